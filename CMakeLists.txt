@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.22)
+project(mempin VERSION 0.1.0 DESCRIPTION "Long-term memory for AI agents" LANGUAGES C)
+
+option(MEMPIN_TESTS "Build the C tests" OFF)
+option(MEMPIN_WERROR "Treat warnings as errors" OFF)
+set(MEMPIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -Wno-format-nonliteral
+                    $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+                    $<$<BOOL:${MEMPIN_WERROR}>:-Werror>)
+if(MEMPIN_SANITIZE)
+  add_compile_options(-fsanitize=${MEMPIN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${MEMPIN_SANITIZE})
+endif()
+
+include(cmake/Dependencies.cmake)
+add_subdirectory(core)
+
+if(MEMPIN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,62 @@
+/* jansson, with the library's limits on the way in and short helpers on the way out. */
+#ifndef MP_JSON_H
+#define MP_JSON_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "base/buf.h"
+#include "base/error.h"
+
+enum { MP_JSON_MAX_SIZE = 32 << 20, MP_JSON_MAX_DEPTH = 64 };
+
+/* Parses any JSON value. Fails with `too_large`, or with `code` and a message that never quotes
+ * the text, which may hold a key. Half a surrogate pair becomes U+FFFD and sets `*repaired`
+ * (which may be NULL), so that names can be refused rather than merged by the repair. */
+json_t *mp_json_parse(const char *text, size_t size, bool *repaired, mp_code code, mp_error *err);
+
+/* Appends compact JSON. A NULL value fails the buffer, as it stands for a failed allocation. */
+void mp_json_dump(mp_buf *out, const json_t *value);
+
+/* These two consume `value`, and fail if it or its container is NULL. */
+static inline bool mp_json_put(json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new_nocheck(object, key, value) == 0;
+}
+
+static inline bool mp_json_push(json_t *array, json_t *value)
+{
+    return json_array_append_new(array, value) == 0;
+}
+
+/* Shares `from[key]` as `to[as]`, if it is there. */
+static inline bool mp_json_carry(json_t *to, const char *as, const json_t *from, const char *key)
+{
+    json_t *value = json_object_get(from, key);
+    return !value || mp_json_put(to, as, json_incref(value));
+}
+
+/* NULL when absent or not a string. */
+static inline const char *mp_json_text(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* 0 when absent or not an integer. */
+static inline int64_t mp_json_int(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline bool mp_json_flag(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+/* Whether `value` is exactly this string: a NUL inside it cannot fake a match. */
+bool mp_json_is(const json_t *value, const char *text);
+
+/* The buffer's text as a JSON string, or NULL if the buffer has failed. */
+json_t *mp_json_from_buf(const mp_buf *buf);
+
+#endif

@@ -1,0 +1,147 @@
+#include "base/time.h"
+
+#include <stdio.h>
+#include <time.h>
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return now.tv_sec * MP_SECOND + now.tv_nsec / 1000;
+}
+
+mp_time mp_time_now(void)
+{
+    return read_clock(CLOCK_REALTIME) / MP_MILLISECOND * MP_MILLISECOND;
+}
+
+int64_t mp_time_monotonic(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+/* The calendar is done here because timegm() and gmtime_r() take libc's time zone lock, which a
+ * fork() on another thread can leave held. */
+static int days_in_month(int year, int month)
+{
+    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return days[month - 1] + (month == 2 && leap);
+}
+
+static int64_t days_before_year(int year)
+{
+    int64_t past = year - 1;
+    return past * 365 + past / 4 - past / 100 + past / 400;
+}
+
+bool mp_time_from_date(int year, int month, int day, mp_time *time)
+{
+    if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
+        day > days_in_month(year, month))
+        return false;
+    int64_t days = days_before_year(year) + day - 1;
+    for (int earlier = 1; earlier < month; earlier++)
+        days += days_in_month(year, earlier);
+    *time = MP_TIME_MIN + days * MP_DAY;
+    return true;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool take(const char **at, char expected)
+{
+    bool found = **at == expected;
+    *at += found;
+    return found;
+}
+
+static bool take_number(const char **at, int digits, int most, int *number)
+{
+    for (*number = 0; digits > 0; digits--, ++*at) {
+        if (!is_digit(**at))
+            return false;
+        *number = *number * 10 + (**at - '0');
+    }
+    return *number <= most;
+}
+
+static bool take_time_of_day(const char **at, mp_time *time)
+{
+    int hour = 0;
+    int minute = 0;
+    int second = 0;
+    if (!take_number(at, 2, 23, &hour) || !take(at, ':') || !take_number(at, 2, 59, &minute))
+        return false;
+    bool has_seconds = take(at, ':');
+    if (has_seconds && !take_number(at, 2, 60, &second))
+        return false;
+    *time += hour * MP_HOUR + minute * MP_MINUTE + second * MP_SECOND;
+    if (!has_seconds || !(take(at, '.') || take(at, ',')))
+        return true;
+    const char *fraction = *at;
+    for (int64_t unit = MP_SECOND / 10; is_digit(**at); unit /= 10, ++*at)
+        *time += (**at - '0') * unit;
+    return *at > fraction;
+}
+
+static bool take_offset(const char **at, mp_time *time)
+{
+    if (!**at || take(at, 'Z') || take(at, 'z'))
+        return true;
+    int sign = take(at, '+') ? 1 : -1;
+    int hours = 0;
+    int minutes = 0;
+    if ((sign < 0 && !take(at, '-')) || !take_number(at, 2, 23, &hours))
+        return false;
+    if ((take(at, ':') || **at) && !take_number(at, 2, 59, &minutes))
+        return false;
+    *time -= sign * (hours * MP_HOUR + minutes * MP_MINUTE);
+    return true;
+}
+
+bool mp_time_parse(const char *text, mp_time *time, bool *date_only)
+{
+    const char **at = &text;
+    int year = 0;
+    int month = 0;
+    int day = 0;
+    if (!take_number(at, 4, 9999, &year) || !take(at, '-') || !take_number(at, 2, 12, &month) ||
+        !take(at, '-') || !take_number(at, 2, 31, &day) ||
+        !mp_time_from_date(year, month, day, time))
+        return false;
+    if (date_only)
+        *date_only = !*text;
+    if (!*text)
+        return true;
+    return (take(at, 'T') || take(at, 't') || take(at, ' ')) && take_time_of_day(at, time) &&
+           take_offset(at, time) && !*text && *time >= MP_TIME_MIN && *time <= MP_TIME_MAX;
+}
+
+mp_time_text mp_time_format(mp_time time)
+{
+    time = time < MP_TIME_MIN ? MP_TIME_MIN : time;
+    time = time > MP_TIME_MAX ? MP_TIME_MAX : time;
+    int64_t days = (time - MP_TIME_MIN) / MP_DAY;
+    int64_t rest = (time - MP_TIME_MIN) % MP_DAY;
+    int year = (int)(days / 366) + 1;
+    while (days_before_year(year + 1) <= days)
+        year++;
+    days -= days_before_year(year);
+    int month = 1;
+    for (; month < 12 && days >= days_in_month(year, month); month++)
+        days -= days_in_month(year, month);
+
+    mp_time_text out;
+    int size = snprintf(out.text, sizeof out.text, "%04d-%02d-%02dT%02d:%02d:%02d.%06d", year,
+                        month, (int)days + 1, (int)(rest / MP_HOUR), (int)(rest / MP_MINUTE % 60),
+                        (int)(rest / MP_SECOND % 60), (int)(rest % MP_SECOND));
+    if (rest % MP_MILLISECOND == 0)
+        size -= rest % MP_SECOND ? 3 : 7;
+    out.text[size] = 'Z';
+    out.text[size + 1] = '\0';
+    return out;
+}

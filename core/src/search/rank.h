@@ -1,0 +1,35 @@
+/* Finds and orders the memories that match a question. Runs inside the caller's transaction. */
+#ifndef MP_RANK_H
+#define MP_RANK_H
+
+#include "base/time.h"
+#include "store/db.h"
+
+typedef struct {
+    const char *text;          /* Valid UTF-8. Only ever words: there is no query syntax. */
+    const int64_t *domain_ids; /* Ranked as one collection. No other domain affects a score. */
+    size_t domain_count;
+    mp_time since; /* Both inclusive. */
+    mp_time until;
+} mp_query;
+
+typedef struct {
+    int64_t domain_id;
+    int64_t seq;
+    double score; /* Above 0, and 1 for the best. */
+} mp_hit;
+
+typedef struct mp_ranking mp_ranking;
+
+mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err);
+
+/* The best hit not yet taken, or false. Of equal hits, the later written comes first. */
+bool mp_ranking_next(mp_ranking *ranking, mp_hit *hit);
+
+/* How much of the question, weighted by rarity, the best hit holds: 0 to 1, and exactly 1 when it
+ * holds every term. Words that no memory holds count as the rarest. */
+double mp_ranking_coverage(const mp_ranking *ranking);
+
+void mp_ranking_free(mp_ranking *ranking);
+
+#endif

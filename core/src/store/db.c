@@ -1,0 +1,50 @@
+#include "store/db.h"
+
+mp_rows mp_db_query(mp_db *db, mp_sql sql, mp_error *err)
+{
+    void *statement = db->driver->start(db, sql, err);
+    return (mp_rows){.db = db, .statement = statement, .err = err, .failed = !statement};
+}
+
+bool mp_rows_next(mp_rows *rows)
+{
+    if (!rows->statement)
+        return false;
+    int outcome = rows->db->driver->step(rows->db, rows->statement, rows->column, rows->err);
+    if (outcome > 0)
+        return true;
+    rows->failed = outcome < 0;
+    mp_rows_end(rows);
+    return false;
+}
+
+bool mp_rows_end(mp_rows *rows)
+{
+    if (rows->statement)
+        rows->db->driver->finish(rows->statement);
+    rows->statement = NULL;
+    return !rows->failed;
+}
+
+bool mp_db_run(mp_db *db, mp_sql sql, mp_error *err)
+{
+    int64_t unused = 0;
+    return mp_db_int(db, sql, &unused, err);
+}
+
+bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err)
+{
+    mp_rows rows = mp_db_query(db, sql, err);
+    for (bool first = true; mp_rows_next(&rows); first = false) {
+        if (first && rows.column[0].type == MP_INT)
+            *number = rows.column[0].number;
+    }
+    return mp_rows_end(&rows);
+}
+
+bool mp_db_may_continue(mp_db *db, mp_error *err)
+{
+    if (db->should_stop && db->should_stop(db->stop_context))
+        return mp_fail(err, MP_CANCELLED, "the call was cancelled");
+    return true;
+}

@@ -1,0 +1,334 @@
+/* The SQLite driver. */
+#include <errno.h>
+#include <sqlite3.h>
+#include <stdlib.h>
+
+#include "store/db.h"
+#include "store/schema.h"
+#include "store/sqlite_file.h"
+#include "store/sqlite_vfs.h"
+
+/* More than the library has statements. */
+enum { STATEMENT_SLOTS = 251 };
+
+typedef struct {
+    const char *text;
+    sqlite3_stmt *statement;
+} prepared;
+
+typedef struct {
+    mp_db base;
+    sqlite3 *handle;
+    bool is_ending;  /* A commit or a rollback is never interrupted. */
+    bool is_settled; /* Nothing was committed since the WAL was last copied into the file. */
+    prepared statements[STATEMENT_SLOTS];
+    char path[];
+} connection;
+
+static bool fail(connection *db, int rc, mp_error *err)
+{
+    /* SQLite keeps no errno for a failed commit, but then the thread's own is still fresh. */
+    int number = errno ? errno : sqlite3_system_errno(db->handle);
+    switch (rc & 0xFF) {
+    case SQLITE_BUSY:
+    case SQLITE_PROTOCOL:
+        return mp_fail(err, MP_STORE_BUSY, "another process kept %s locked", db->path);
+    case SQLITE_INTERRUPT:
+        return mp_fail(err, MP_CANCELLED, "the call was cancelled");
+    case SQLITE_NOMEM:
+        return mp_no_memory(err);
+    case SQLITE_FULL:
+        return mp_sqlite_file_fail(db->path, ENOSPC, err);
+    case SQLITE_READONLY:
+    case SQLITE_PERM:
+        return mp_sqlite_file_fail(db->path, EACCES, err);
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return mp_fail(err, MP_STORE_CORRUPT, "%s is damaged; restore it from a backup", db->path);
+    case SQLITE_IOERR:
+    case SQLITE_CANTOPEN:
+        return mp_sqlite_file_fail(db->path, number ? number : EIO, err);
+    default:
+        return mp_fail(err, MP_STORE_UNAVAILABLE, "the store %s failed: %s", db->path,
+                       sqlite3_errmsg(db->handle));
+    }
+}
+
+static bool execute(connection *db, const char *script, mp_error *err)
+{
+    int rc = sqlite3_exec(db->handle, script, NULL, NULL, NULL);
+    return rc == SQLITE_OK || fail(db, rc, err);
+}
+
+static prepared *slot_for(connection *db, const char *text)
+{
+    size_t at = (uintptr_t)text % STATEMENT_SLOTS;
+    for (int tries = 0; tries < STATEMENT_SLOTS; tries++, at = (at + 1) % STATEMENT_SLOTS) {
+        if (!db->statements[at].text || db->statements[at].text == text)
+            return &db->statements[at];
+    }
+    return NULL;
+}
+
+static int prepare(connection *db, const char *text, prepared *slot)
+{
+    /* SQLite numbers $2 by where it first appears, and ?2 by what it says. */
+    char *own = strdup(text);
+    if (!own)
+        return SQLITE_NOMEM;
+    for (char *dollar = strchr(own, '$'); dollar; dollar = strchr(dollar, '$'))
+        *dollar = '?';
+    int rc =
+        sqlite3_prepare_v3(db->handle, own, -1, SQLITE_PREPARE_PERSISTENT, &slot->statement, NULL);
+    if (rc == SQLITE_OK)
+        slot->text = text;
+    free(own);
+    return rc;
+}
+
+static int bind(sqlite3_stmt *statement, int index, const mp_value *value)
+{
+    switch (value->type) {
+    case MP_INT:
+        return sqlite3_bind_int64(statement, index, value->number);
+    case MP_TEXT:
+        return sqlite3_bind_text64(statement, index, value->data, value->size, SQLITE_STATIC,
+                                   SQLITE_UTF8);
+    case MP_BLOB:
+        return sqlite3_bind_blob64(statement, index, value->data, value->size, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, index);
+    }
+}
+
+static void *start(mp_db *base, mp_sql sql, mp_error *err)
+{
+    connection *db = (connection *)base;
+    prepared *slot = slot_for(db, sql.text);
+    int rc = slot ? SQLITE_OK : SQLITE_NOMEM;
+    if (slot && !slot->text)
+        rc = prepare(db, sql.text, slot);
+    for (size_t i = 0; rc == SQLITE_OK && i < sql.count; i++)
+        rc = bind(slot->statement, (int)i + 1, &sql.params[i]);
+    if (rc != SQLITE_OK) {
+        fail(db, rc, err);
+        return NULL;
+    }
+    return slot->statement;
+}
+
+static bool read_column(sqlite3_stmt *statement, int index, mp_value *column)
+{
+    sqlite3_value *value = sqlite3_column_value(statement, index);
+    int type = sqlite3_value_type(value);
+    if (type != SQLITE_TEXT && type != SQLITE_BLOB) {
+        *column = type == SQLITE_NULL ? mp_text(NULL) : mp_int(sqlite3_value_int64(value));
+        return true;
+    }
+    const void *data = type == SQLITE_TEXT ? sqlite3_value_text(value) : sqlite3_value_blob(value);
+    size_t size = (size_t)sqlite3_value_bytes(value);
+    *column = (mp_value){type == SQLITE_TEXT ? MP_TEXT : MP_BLOB, 0, data ? data : "", size};
+    return data || (type == SQLITE_BLOB && size == 0);
+}
+
+static int step(mp_db *base, void *statement, mp_value *columns, mp_error *err)
+{
+    errno = 0;
+    int rc = sqlite3_step(statement);
+    if (rc == SQLITE_DONE)
+        return 0;
+    int count = sqlite3_data_count(statement);
+    for (int i = 0; rc == SQLITE_ROW && i < count && i < MP_MAX_COLUMNS; i++) {
+        if (!read_column(statement, i, &columns[i]))
+            rc = SQLITE_NOMEM;
+    }
+    if (rc == SQLITE_ROW)
+        return 1;
+    fail((connection *)base, rc, err);
+    return -1;
+}
+
+static void finish(void *statement)
+{
+    sqlite3_reset(statement);
+}
+
+static bool begin(mp_db *base, mp_access access, mp_error *err)
+{
+    if (access == MP_READING)
+        return mp_db_run(base, MP_SQL_PLAIN("BEGIN"), err);
+    ((connection *)base)->is_settled = false;
+    return mp_db_run(base, MP_SQL_PLAIN("BEGIN IMMEDIATE"), err);
+}
+
+static bool end_with(mp_db *base, const char *statement, mp_error *err)
+{
+    connection *db = (connection *)base;
+    db->is_ending = true;
+    bool ok = mp_db_run(base, MP_SQL_PLAIN(statement), err);
+    db->is_ending = false;
+    return ok;
+}
+
+static bool commit(mp_db *base, mp_error *err)
+{
+    return end_with(base, "COMMIT", err);
+}
+
+static void rollback(mp_db *base)
+{
+    mp_error ignored; /* If even this fails, is_stale() has the connection replaced. */
+    if (!sqlite3_get_autocommit(((connection *)base)->handle))
+        end_with(base, "ROLLBACK", &ignored);
+}
+
+static bool scrub(mp_db *base, mp_error *err)
+{
+    /* Long enough for other processes' reads to drain while this holds their writers back. */
+    enum { DRAIN_MS = 20 };
+    connection *db = (connection *)base;
+    sqlite3_busy_timeout(db->handle, DRAIN_MS);
+    int rc = sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    sqlite3_busy_timeout(db->handle, 0);
+    /* Cached pages still have their gaps, and would carry them into the next WAL. */
+    sqlite3_db_release_memory(db->handle);
+    db->is_settled = rc == SQLITE_OK;
+    return rc == SQLITE_OK || fail(db, rc, err);
+}
+
+static void settle(mp_db *base)
+{
+    connection *db = (connection *)base;
+    int logged = 0;
+    int copied = 0;
+    if (!db->is_settled && sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE,
+                                                     &logged, &copied) == SQLITE_OK)
+        db->is_settled = copied == logged;
+}
+
+static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
+{
+    connection *db = (connection *)base;
+    /* A path from the environment need not be UTF-8, and then it is left out. */
+    mp_json_put(report, "path", json_string(db->path));
+    bool ok = mp_json_put(report, "format", json_integer(MP_FORMAT_VERSION)) &&
+              mp_json_put(report, "engine", json_sprintf("SQLite %s", sqlite3_libversion()));
+    mp_rows rows = mp_db_query(base, MP_SQL_PLAIN("PRAGMA journal_mode"), err);
+    while (ok && mp_rows_next(&rows))
+        ok = mp_json_put(report, "journal", json_string(rows.column[0].data));
+    if (!mp_rows_end(&rows))
+        return false;
+    rows = mp_db_query(base, MP_SQL_PLAIN("PRAGMA integrity_check(20)"), err);
+    while (ok && mp_rows_next(&rows)) {
+        if (strcmp(rows.column[0].data, "ok") != 0)
+            ok = mp_json_push(problems, json_string(rows.column[0].data));
+    }
+    return mp_rows_end(&rows) && (ok || mp_no_memory(err));
+}
+
+static bool is_stale(mp_db *base)
+{
+    connection *db = (connection *)base;
+    int has_moved = 0;
+    sqlite3_file_control(db->handle, NULL, SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return has_moved || !sqlite3_get_autocommit(db->handle);
+}
+
+static void close_connection(mp_db *base, mp_closing how)
+{
+    connection *db = (connection *)base;
+    for (size_t i = 0; i < STATEMENT_SLOTS; i++)
+        sqlite3_finalize(db->statements[i].statement);
+    if (db->handle)
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, how == MP_CLOSE_QUICK,
+                          NULL);
+    sqlite3_close(db->handle);
+    free(db);
+}
+
+/* Asks again what the header said, since the WAL may hold a later answer. */
+static bool identify(connection *db, bool *is_empty, mp_error *err)
+{
+    static const char sql[] = "SELECT application_id, user_version,"
+                              " NOT EXISTS (SELECT 1 FROM sqlite_master)"
+                              " FROM pragma_application_id, pragma_user_version";
+    mp_rows rows = mp_db_query(&db->base, MP_SQL_PLAIN(sql), err);
+    bool ok = mp_rows_next(&rows);
+    if (ok) {
+        *is_empty = rows.column[2].number;
+        ok = mp_sqlite_file_accept(db->path, rows.column[0].number, rows.column[1].number,
+                                   *is_empty, err);
+    }
+    return mp_rows_end(&rows) && ok;
+}
+
+/* Before the switch to WAL, so that the file's own header says whose it is from the start. */
+static bool create_schema(connection *db, mp_error *err)
+{
+    char stamp[96];
+    bool is_empty = false;
+    sqlite3_snprintf(sizeof stamp, stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                     MP_APPLICATION_ID, MP_FORMAT_VERSION);
+    return begin(&db->base, MP_WRITING, err) && identify(db, &is_empty, err) &&
+           (!is_empty || (execute(db, stamp, err) && execute(db, mp_sqlite_schema, err))) &&
+           commit(&db->base, err);
+}
+
+static int on_progress(void *context)
+{
+    connection *db = context;
+    return !db->is_ending && db->base.should_stop && db->base.should_stop(db->base.stop_context);
+}
+
+static bool configure(connection *db, mp_error *err)
+{
+    /* max_page_count keeps page numbers from looking like page types: see sqlite_vfs.c. */
+    static const char settings[] = "PRAGMA synchronous = EXTRA;"
+                                   "PRAGMA secure_delete = ON;"
+                                   "PRAGMA temp_store = MEMORY;"
+                                   "PRAGMA trusted_schema = OFF;"
+                                   "PRAGMA cache_size = -32768;"
+                                   "PRAGMA journal_size_limit = 16777216;"
+                                   "PRAGMA max_page_count = 33554431";
+    bool is_empty = false;
+    sqlite3_extended_result_codes(db->handle, 1);
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_progress_handler(db->handle, 2000, on_progress, db);
+    return identify(db, &is_empty, err) && execute(db, settings, err) &&
+           (!is_empty || create_schema(db, err)) &&
+           (!mp_sqlite_vfs_owns_locks() || execute(db, "PRAGMA journal_mode = WAL", err));
+}
+
+static mp_db *open_connection(const char *path, mp_error *err)
+{
+    if (strcmp(path, MP_IN_MEMORY) != 0 && !mp_sqlite_file_prepare(path, err))
+        return NULL;
+    const char *vfs = mp_sqlite_vfs();
+    connection *db = vfs ? calloc(1, sizeof *db + strlen(path) + 1) : NULL;
+    if (!db) {
+        mp_no_memory(err);
+        return NULL;
+    }
+    db->base.driver = &mp_sqlite_driver;
+    memcpy(db->path, path, strlen(path) + 1);
+    int rc = sqlite3_open_v2(path, &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs);
+    if (rc == SQLITE_OK ? configure(db, err) : fail(db, rc, err))
+        return &db->base;
+    close_connection(&db->base, MP_CLOSE_QUICK);
+    return NULL;
+}
+
+const mp_driver mp_sqlite_driver = {
+    .open = open_connection,
+    .close = close_connection,
+    .is_stale = is_stale,
+    .begin = begin,
+    .commit = commit,
+    .rollback = rollback,
+    .start = start,
+    .step = step,
+    .finish = finish,
+    .scrub = scrub,
+    .settle = settle,
+    .check = check,
+};

@@ -1,0 +1,135 @@
+#include "store/sqlite_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "store/schema.h"
+
+bool mp_sqlite_file_fail(const char *path, int number, mp_error *err)
+{
+    if (number == ENOSPC || number == EDQUOT || number == EFBIG)
+        return mp_fail(err, MP_STORE_FULL,
+                       "the disk or quota is full, so %s was not changed; free some space", path);
+    if (number == EACCES || number == EPERM || number == EROFS)
+        return mp_fail(err, MP_STORE_READ_ONLY,
+                       "%s or its folder is read-only; allow writing, or set `path` to a copy",
+                       path);
+    return mp_fail(err, MP_STORE_UNAVAILABLE, "cannot use %s as the store: %s; check `path`", path,
+                   mp_strerror(number));
+}
+
+bool mp_sqlite_file_accept(const char *path, int64_t application_id, int64_t format, bool is_empty,
+                           mp_error *err)
+{
+    if (is_empty && application_id == 0 && format == 0)
+        return true;
+    if (application_id != MP_APPLICATION_ID || format < 1)
+        return mp_fail(err, MP_STORE_FOREIGN,
+                       "%s is not a mempin store and was left as it is; set `path` to another file",
+                       path);
+    if (format > MP_FORMAT_VERSION)
+        return mp_fail(err, MP_STORE_TOO_NEW,
+                       "%s has format %" PRId64 ", newer than this mempin's %d, and was left as it "
+                       "is; upgrade mempin",
+                       path, format, MP_FORMAT_VERSION);
+    return true;
+}
+
+/* The default folder sits in a project's tree, where `git add .` would publish it. */
+static void hide_from_git(int folder)
+{
+    int fd = openat(folder, ".gitignore", O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0)
+        return;
+    if (write(fd, "*\n", 2) != 2)
+        unlinkat(folder, ".gitignore", 0);
+    close(fd);
+}
+
+static void finish_folder(const char *path, bool is_new)
+{
+    const char *name = strrchr(path, '/');
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return;
+    if (strcmp(name ? name + 1 : path, ".mempin") == 0)
+        hide_from_git(folder);
+    /* A power cut must not take the folder away from under an acknowledged write. */
+    int parent = is_new ? openat(folder, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (parent >= 0) {
+        fsync(parent);
+        close(parent);
+    }
+    close(folder);
+}
+
+static bool make_folders(const char *path, mp_error *err)
+{
+    char folder[PATH_MAX];
+    if (snprintf(folder, sizeof folder, "%s", path) >= (int)sizeof folder)
+        return mp_sqlite_file_fail(path, ENAMETOOLONG, err);
+    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        bool is_new = mkdir(folder, 0700) == 0;
+        int number = errno;
+        if (!is_new && access(folder, F_OK) != 0)
+            return mp_sqlite_file_fail(path, number, err);
+        if (is_new || !strchr(slash + 1, '/'))
+            finish_folder(folder, is_new);
+        *slash = '/';
+    }
+    return true;
+}
+
+static int64_t big_endian(const unsigned char *bytes, int size)
+{
+    int64_t number = 0;
+    for (int i = 0; i < size; i++)
+        number = number << 8 | bytes[i];
+    return number;
+}
+
+static bool check_header(int fd, const char *path, mp_error *err)
+{
+    enum { USER_VERSION_AT = 60, APPLICATION_ID_AT = 68, SCHEMA_ROWS_AT = 103 };
+    static const char magic[] = "SQLite format 3";
+    unsigned char header[SCHEMA_ROWS_AT + 2];
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return mp_sqlite_file_fail(path, errno, err);
+    if (!S_ISREG(status.st_mode))
+        return mp_sqlite_file_accept(path, 0, 0, false, err);
+    /* Root can write to any file, but whoever took the permission away meant it. */
+    if (!(status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)))
+        return mp_sqlite_file_fail(path, EACCES, err);
+    ssize_t size = pread(fd, header, sizeof header, 0);
+    if (size <= 0)
+        return size == 0 || mp_sqlite_file_fail(path, errno, err);
+    if (size < (ssize_t)sizeof header || memcmp(header, magic, sizeof magic) != 0)
+        return mp_sqlite_file_accept(path, 0, 0, false, err);
+    return mp_sqlite_file_accept(path, big_endian(header + APPLICATION_ID_AT, 4),
+                                 big_endian(header + USER_VERSION_AT, 4),
+                                 big_endian(header + SCHEMA_ROWS_AT, 2) == 0, err);
+}
+
+bool mp_sqlite_file_prepare(const char *path, mp_error *err)
+{
+    int flags = O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
+    int fd = open(path, flags);
+    if (fd < 0 && errno == ENOENT) {
+        if (!make_folders(path, err))
+            return false;
+        fd = open(path, flags | O_CREAT, 0600);
+    }
+    if (fd < 0)
+        return mp_sqlite_file_fail(path, errno, err);
+    bool ok = check_header(fd, path, err);
+    close(fd);
+    return ok;
+}

@@ -1,0 +1,20 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(check REQUIRED IMPORTED_TARGET check)
+
+# Check's assertion macros convert between integer types.
+add_compile_options(-Wno-conversion)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC mempin_objects PkgConfig::check)
+
+# Each file in core/ is one program, which defines test_suite().
+file(GLOB suites CONFIGURE_DEPENDS core/*.c)
+foreach(source ${suites})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_${name} ${source})
+  target_link_libraries(test_${name} PRIVATE test_support mempin_objects)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
