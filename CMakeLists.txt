@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(mempin VERSION 0.1.0 DESCRIPTION "Long-term memory for AI agents" LANGUAGES C)
 
+option(MEMPIN_NODE "Build the Node addon" OFF)
 option(MEMPIN_TESTS "Build the C tests" OFF)
 option(MEMPIN_WERROR "Treat warnings as errors" OFF)
 set(MEMPIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -28,6 +29,10 @@ endif()
 
 include(cmake/Dependencies.cmake)
 add_subdirectory(core)
+
+if(MEMPIN_NODE AND EXISTS ${PROJECT_SOURCE_DIR}/bindings/node)
+  add_subdirectory(bindings/node)
+endif()
 
 if(MEMPIN_TESTS)
   enable_testing()
