@@ -1,0 +1,28 @@
+import { MempinError } from './error.js';
+import { camelKeys, camelMessage } from './names.js';
+import type { Progress } from './types.js';
+
+/** Has exactly one of these keys. */
+export interface CoreEvent {
+  result?: unknown;
+  error?: { code: string; message: string };
+  progress?: Progress;
+}
+
+const LONG_INTEGER = /[:,[]-?\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+const quoteIfUnsafe = (token: string): string =>
+  /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+
+/** Other languages can store 64-bit integers in metadata. They arrive as text, never rounded. */
+export function parseEvent(json: string): CoreEvent {
+  return JSON.parse(LONG_INTEGER.test(json) ? json.replace(STRING_OR_NUMBER, quoteIfUnsafe) : json);
+}
+
+/** The result of a final event, or its error thrown. */
+export function resultOf<T>(event: CoreEvent): T {
+  if (!event.error) return event.result as T;
+  const { code, message, ...details } = event.error;
+  throw Object.assign(new MempinError(code, camelMessage(message)), camelKeys<object>(details));
+}

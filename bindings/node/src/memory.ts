@@ -1,0 +1,94 @@
+import { toolsOf } from './ai-sdk.js';
+import type { Client } from './client.js';
+import { type Fields, fieldsOf } from './encode.js';
+import { MempinError } from './error.js';
+import { camelKeys } from './names.js';
+import type { ImportOptions, Memory, MemoryRecord, Page, ToolCallOptions } from './types.js';
+
+const CALL_OPTIONS: Record<string, (value: unknown) => boolean> = {
+  signal: (value) => typeof (value as AbortSignal).throwIfAborted === 'function',
+  onProgress: (value) => typeof value === 'function',
+  approved: (value) => typeof value === 'boolean',
+};
+
+/** Refuses a stray key: ignoring it in `search('tea', { domain })` would widen the search. */
+function callOptions(given: unknown, ...allowed: string[]): ImportOptions & ToolCallOptions {
+  const options: Fields = {};
+  if (given === undefined) return options;
+  for (const [key, value] of Object.entries(fieldsOf(given, 'call options', 'invalid_argument'))) {
+    if (key !== 'signal' && !allowed.includes(key)) {
+      const message = `\`${key}\` is not a call option; arguments belong in the object before them`;
+      throw new MempinError('invalid_argument', message);
+    }
+    if (value === undefined || value === null) continue;
+    if (!CALL_OPTIONS[key]?.(value)) {
+      throw new MempinError('invalid_argument', `the call option \`${key}\` has the wrong type`);
+    }
+    options[key] = value;
+  }
+  return options;
+}
+
+/** `bare` names the argument that a string on its own stands for. */
+function argumentsOf(given: unknown = {}, bare?: string): Fields {
+  if (bare && typeof given === 'string') return { [bare]: given };
+  return fieldsOf(given, 'the arguments', 'invalid_argument');
+}
+
+async function* exportAll(client: Client, args: unknown, options: unknown) {
+  const fields = argumentsOf(args);
+  const checked = callOptions(options);
+  do {
+    const page = camelKeys<Page>(await client.run('export', fields, checked));
+    for (const record of page.items) {
+      checked.signal?.throwIfAborted();
+      yield record;
+    }
+    fields.cursor = page.nextCursor;
+  } while (fields.cursor);
+}
+
+/** Closures rather than a class, so that every member survives destructuring. */
+export function memoryOf(client: Client): Memory {
+  let tools: Memory['tools'] | undefined;
+  let instructions: string | undefined;
+  let closing: Promise<void> | undefined;
+
+  const operation =
+    <T>(op: string, bare?: string) =>
+    async (args?: unknown, options?: unknown): Promise<T> =>
+      camelKeys(await client.run(op, argumentsOf(args, bare), callOptions(options)));
+
+  const close = (): Promise<void> => {
+    closing ??= client.run('close', {}, {}).then(() => undefined);
+    return closing;
+  };
+
+  return {
+    get tools() {
+      tools ??= toolsOf(client);
+      return tools;
+    },
+    get instructions() {
+      instructions ??= client.ask<{ instructions: string }>({ ask: 'instructions' }).instructions;
+      return instructions;
+    },
+    call: async (name, args = {}, options = undefined) =>
+      client.call(name, args, callOptions(options, 'approved')),
+    write: operation('write', 'content'),
+    writeMany: operation('write_many'),
+    search: operation('search', 'query'),
+    recent: operation('recent'),
+    get: async (args, options) =>
+      client.run<MemoryRecord>('get', argumentsOf(args, 'id'), callOptions(options)),
+    forget: operation('forget', 'id'),
+    erase: operation('erase'),
+    stats: operation('stats'),
+    export: (args, options) => exportAll(client, args, options),
+    import: async (args, options) =>
+      camelKeys(await client.run('import', argumentsOf(args), callOptions(options, 'onProgress'))),
+    check: operation('check'),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

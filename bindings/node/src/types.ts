@@ -1,0 +1,220 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
+/** A named space of memories, usually one end user. An integer means its decimal text. */
+export type Domain = string | number | bigint;
+
+/** ISO 8601 text, which is UTC unless it has an offset, or a Date. */
+export type Time = string | Date;
+
+/** See docs/options.md. */
+export interface MemoryOptions {
+  /** The pin: whose memory this is. Present but undefined, null or blank is refused. */
+  domain?: Domain;
+  backend?: 'local' | undefined;
+  /** The store's file, or `:memory:`. Default: `MEMPIN_PATH`, else `.mempin/memory.db`. */
+  path?: string | URL | undefined;
+  /** The owner of the domains. Accounts in one file see nothing of each other. */
+  account?: string | undefined;
+  /** What the model sees. */
+  toolset?: 'memory' | 'past' | 'supermemory' | undefined;
+  tools?: 'all' | readonly string[] | undefined;
+  /** Tool name to a description of your own. */
+  descriptions?: Readonly<Record<string, string>> | undefined;
+  /** Whether tool calls that write to a room need approval. Default: true. */
+  roomApproval?: boolean | undefined;
+  /** Decides a call that needs approval, when the host has not. Only `true` lets it run. */
+  approve?: ((request: ApprovalRequest) => boolean | PromiseLike<boolean>) | undefined;
+  /** Hits per search, when the call does not say. */
+  limit?: number | undefined;
+  modelOutput?: 'text' | 'json' | undefined;
+  author?: string | undefined;
+  /** Stored with each write, and never shown to the model. */
+  metadata?: object | undefined;
+  /** Per domain. */
+  maxMemories?: number | undefined;
+  /** The longest that a call may take, with its waits. Default: 30,000. */
+  deadlineMs?: number | undefined;
+}
+
+export interface ApprovalRequest {
+  tool: string;
+  /** As the model wrote them, not yet validated. */
+  args: unknown;
+  signal: AbortSignal | undefined;
+}
+
+export interface CallOptions {
+  /** Cancels the work, and rejects with the signal's reason. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface ToolCallOptions extends CallOptions {
+  /** A person's answer. Left out, the `approve` option is asked if the call needs approval. */
+  approved?: boolean | undefined;
+}
+
+export interface ImportOptions extends CallOptions {
+  /** If it throws, the import is cancelled and rejects with that error. */
+  onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** Counts the bytes of a file, or the records of a list. */
+export interface Progress {
+  phase: 'checking' | 'storing';
+  done: number;
+  total: number;
+}
+
+/** Overwritten under a pin. Present but undefined, null or blank is refused. */
+export interface Scope {
+  domain?: Domain;
+}
+
+export interface NewMemory extends Scope {
+  content: string;
+  timestamp?: Time | undefined;
+  /** Makes it a conversation turn. Without one it is a fact. */
+  speaker?: string | undefined;
+  author?: string | undefined;
+  concepts?: readonly string[] | undefined;
+  label?: string | undefined;
+  metadata?: object | undefined;
+  /** Your own id, which makes the write safe to repeat. */
+  ref?: string | undefined;
+}
+
+/** A stored memory, spelled alike in every language and in an export. */
+export interface MemoryRecord {
+  id: string;
+  content: string;
+  domain: string;
+  timestamp: string;
+  speaker?: string;
+  author?: string;
+  concepts?: string[];
+  label?: string;
+  metadata?: Record<string, unknown>;
+  ref?: string;
+}
+
+export interface Hit extends MemoryRecord {
+  /** Comparable only within one answer. */
+  score: number;
+}
+
+export interface Filters extends Scope {
+  since?: Time | undefined;
+  until?: Time | undefined;
+  excludeAuthor?: string | undefined;
+}
+
+export interface SearchArguments extends Filters {
+  query: string;
+  limit?: number | undefined;
+  orderBy?: 'relevance' | 'recency' | undefined;
+}
+
+export interface RecentArguments extends Filters {
+  limit?: number | undefined;
+  cursor?: string | null | undefined;
+  maxChars?: number | undefined;
+}
+
+export type ImportArguments = Scope &
+  ({ path: string | URL } | { items: readonly (NewMemory & { id?: string })[] });
+
+export interface Written {
+  /** False when the memory was there already. */
+  stored: boolean;
+  id: string;
+}
+
+export interface SearchResult {
+  items: Hit[];
+  /** Further memories match. */
+  more: boolean;
+  degraded: boolean;
+}
+
+export interface Page {
+  items: MemoryRecord[];
+  /** Null on the last page. */
+  nextCursor: string | null;
+}
+
+export interface Stats {
+  memories: number;
+  domains: { name: string; memories: number }[];
+}
+
+export interface CheckResult {
+  ok: boolean;
+  problems: string[];
+  path: string;
+  format: number;
+  engine: string;
+  journal: string;
+}
+
+/** An MCP tool result. The model reads only the text. */
+export interface ToolResult {
+  content: { type: 'text'; text: string }[];
+  structuredContent?: Record<string, unknown>;
+  isError?: boolean;
+}
+
+export type ModelOutput = { type: 'text'; value: string } | { type: 'error-text'; value: string };
+
+/** A tool for ai 5, 6 and 7. */
+export interface MemoryTool {
+  description: string;
+  // biome-ignore lint/suspicious/noExplicitAny: each major brands its schemas with a symbol of its own.
+  inputSchema: any;
+  strict: boolean;
+  needsApproval?: (input: unknown, options?: { toolCallId?: string }) => boolean;
+  execute: (
+    input: unknown,
+    options?: { toolCallId?: string; abortSignal?: AbortSignal | undefined },
+  ) => Promise<ToolResult>;
+  toModelOutput: (output: unknown) => ModelOutput;
+}
+
+/** Tools for a model, and operations for your own code. See docs/operations.md. */
+export interface Memory extends AsyncDisposable {
+  /** For `generateText`, `streamText` and agents. */
+  readonly tools: Record<string, MemoryTool>;
+  /** Text for the system prompt, which names only the tools on offer. */
+  readonly instructions: string;
+  /** Runs a tool as a model would. `args` may be JSON text. A failure is an `isError` result. */
+  call(name: string, args?: unknown, options?: ToolCallOptions): Promise<ToolResult>;
+
+  write(memory: string | NewMemory, options?: CallOptions): Promise<Written>;
+  /** All or nothing. */
+  writeMany(
+    args: Scope & { items: readonly NewMemory[] },
+    options?: CallOptions,
+  ): Promise<{ items: Written[] }>;
+  search(args: string | SearchArguments, options?: CallOptions): Promise<SearchResult>;
+  /** Newest first. */
+  recent(args?: RecentArguments, options?: CallOptions): Promise<Page>;
+  /** Rejects with `not_found` when there is no such memory. */
+  get(args: string | { id: string }, options?: CallOptions): Promise<MemoryRecord>;
+  forget(
+    args: string | { id: string } | { ids: readonly string[] },
+    options?: CallOptions,
+  ): Promise<{ erased: number }>;
+  /** Erases a whole domain: the pinned one, or with no pin the one named. */
+  erase(args?: Scope, options?: CallOptions): Promise<{ erased: number }>;
+  stats(args?: Scope, options?: CallOptions): Promise<Stats>;
+  /** Every memory in order of writing, fetched a page at a time. */
+  export(args?: Scope, options?: CallOptions): AsyncIterable<MemoryRecord>;
+  /** Checks everything first, then stores in batches that are safe to repeat. */
+  import(
+    args: ImportArguments,
+    options?: ImportOptions,
+  ): Promise<{ imported: number; duplicates: number }>;
+  /** Reads the whole store to test it. */
+  check(args?: Record<string, never>, options?: CallOptions): Promise<CheckResult>;
+  /** Waits for the calls in flight. Later ones reject with `closed`. Safe to repeat. */
+  close(): Promise<void>;
+}
