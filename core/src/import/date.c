@@ -1,0 +1,326 @@
+#include "import/date.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum { MAX_SIZE = 120, MAX_DIGITS = 18, PARTS = 3 };
+typedef enum { UNKNOWN, READ, DAY_OR_MONTH, SHORT_YEAR } outcome;
+typedef enum { NO_HALF, BEFORE_NOON, AFTER_NOON } half_day;
+
+typedef struct {
+    int64_t value;
+    int digits; /* 0 for a month's name. */
+} number;
+
+/* What has been found so far. The pieces may come in any order. */
+typedef struct {
+    const char *at;
+    const char *end;
+    number parts[PARTS]; /* Year, month and day, in the order written. */
+    int count;
+    bool inside_date; /* A hyphen here joins two parts, and starts no offset. */
+    bool has_clock;
+    int64_t hour;
+    mp_time past_hour;
+    half_day half;
+    bool has_zone;
+    bool has_offset;
+    mp_time offset;
+} spelling;
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_letter(char c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+static bool take(spelling *s, char expected)
+{
+    bool found = *s->at == expected;
+    s->at += found;
+    return found;
+}
+
+static number take_number(spelling *s)
+{
+    number n = {0};
+    for (; is_digit(*s->at) && n.digits < MAX_DIGITS; n.digits++)
+        n.value = n.value * 10 + (*s->at++ - '0');
+    return n;
+}
+
+static mp_time take_fraction(spelling *s)
+{
+    mp_time fraction = 0;
+    if (*s->at != '.' && *s->at != ',')
+        return 0;
+    s->at++;
+    for (int64_t unit = MP_SECOND / 10; is_digit(*s->at); unit /= 10)
+        fraction += (*s->at++ - '0') * unit;
+    return fraction;
+}
+
+static bool set_clock(spelling *s, int64_t hour, int64_t minute, int64_t second)
+{
+    if (s->has_clock || hour > 23 || minute > 59 || second > 60)
+        return false;
+    s->has_clock = true;
+    s->hour = hour;
+    s->past_hour = minute * MP_MINUTE + second * MP_SECOND;
+    return true;
+}
+
+static bool take_clock(spelling *s, number hour)
+{
+    number minute = take_number(s);
+    bool has_seconds = take(s, ':');
+    number second = has_seconds ? take_number(s) : (number){.digits = 2};
+    if (minute.digits != 2 || second.digits != 2 ||
+        !set_clock(s, hour.value, minute.value, second.value))
+        return false;
+    s->past_hour += has_seconds ? take_fraction(s) : 0;
+    return true;
+}
+
+static bool add_part(spelling *s, number part)
+{
+    if (s->count == PARTS || part.digits > 4)
+        return false;
+    s->parts[s->count++] = part;
+    s->inside_date = s->count < PARTS;
+    return true;
+}
+
+/* 20240315 */
+static bool add_packed_date(spelling *s, int64_t digits)
+{
+    return digits >= 19000000 && digits < 22000000 && add_part(s, (number){digits / 10000, 4}) &&
+           add_part(s, (number){digits / 100 % 100, 2}) && add_part(s, (number){digits % 100, 2});
+}
+
+/* 150405 */
+static bool set_packed_clock(spelling *s, int64_t digits)
+{
+    return set_clock(s, digits / 10000, digits / 100 % 100, digits % 100);
+}
+
+static bool read_digits(spelling *s)
+{
+    number n = take_number(s);
+    s->inside_date = false;
+    if (take(s, ':'))
+        return take_clock(s, n);
+    if (n.digits == 8)
+        return add_packed_date(s, n.value);
+    if (s->count < PARTS)
+        return add_part(s, n);
+    if (n.digits <= 2) /* 3 PM */
+        return *s->at && is_letter(s->at[*s->at == ' ']) && set_clock(s, n.value, 0, 0);
+    if (n.digits != 6 || !set_packed_clock(s, n.value))
+        return false;
+    s->past_hour += take_fraction(s);
+    return true;
+}
+
+static bool read_offset(spelling *s)
+{
+    int sign = *s->at++ == '+' ? 1 : -1;
+    number hours = take_number(s);
+    number minutes = {.digits = 2};
+    if (hours.digits == 4) {
+        minutes.value = hours.value % 100;
+        hours = (number){hours.value / 100, 2};
+    } else if (take(s, ':')) {
+        minutes = take_number(s);
+    }
+    /* One digit is an offset only after a zone, as in GMT+1; "3:00-5:00" is a range. */
+    if (s->has_offset || s->offset || hours.digits > 2 || (hours.digits < 2 && !s->has_zone) ||
+        hours.value > 23 || minutes.digits != 2 || minutes.value > 59)
+        return false;
+    s->has_offset = true;
+    s->offset = sign * (hours.value * MP_HOUR + minutes.value * MP_MINUTE);
+    return true;
+}
+
+/* The place in `names` of the one that `word` is, or starts with at least three letters of. */
+static int find_name(const char *word, const char *const *names)
+{
+    for (int i = 0; names[i]; i++) {
+        if (strlen(word) >= 3 ? mp_text_starts_with(names[i], word) : !strcmp(names[i], word))
+            return i;
+    }
+    return -1;
+}
+
+static bool read_zone(spelling *s, const char *word)
+{
+    /* CST, IST and BST are left out: each names several zones. */
+    static const struct {
+        const char *name;
+        int hours;
+    } zones[] = {{"z", 0},    {"ut", 0},   {"utc", 0},  {"gmt", 0},  {"est", -5},
+                 {"edt", -4}, {"cdt", -5}, {"mst", -7}, {"mdt", -6}, {"pst", -8},
+                 {"pdt", -7}, {"cet", 1},  {"cest", 2}, {"jst", 9},  {"kst", 9}};
+    if (s->has_zone)
+        return false;
+    s->has_zone = true;
+    if (s->has_offset) /* The name only repeats it: +0100 CET. */
+        return strlen(word) >= 3;
+    for (size_t i = 0; i < MP_COUNT(zones); i++) {
+        if (strcmp(word, zones[i].name) == 0) {
+            s->offset = zones[i].hours * MP_HOUR;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_word(spelling *s)
+{
+    static const char *const months[] = {"january",  "february", "march",  "april",     "may",
+                                         "june",     "july",     "august", "september", "october",
+                                         "november", "december", NULL};
+    static const char *const fillers[] = {
+        "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "t",
+        "at",     "on",      "of",        "st",       "nd",     "rd",       "th",     NULL};
+    char word[12] = "";
+    for (size_t size = 0; is_letter(*s->at) && size < sizeof word - 1;) {
+        word[size++] = (char)(*s->at++ | 0x20);
+        if (size == 1)
+            take(s, '.'); /* p.m. */
+    }
+    s->inside_date = false;
+    if (strcmp(word, "am") == 0 || strcmp(word, "pm") == 0) {
+        bool first = s->half == NO_HALF;
+        s->half = word[0] == 'a' ? BEFORE_NOON : AFTER_NOON;
+        return first && s->has_clock && s->hour <= 12 && (s->hour > 0 || word[0] == 'a');
+    }
+    int month = find_name(word, months);
+    if (month >= 0)
+        return add_part(s, (number){.value = month + 1});
+    return find_name(word, fillers) >= 0 || read_zone(s, word);
+}
+
+static bool read_piece(spelling *s)
+{
+    char c = *s->at;
+    if (is_digit(c))
+        return read_digits(s);
+    if (is_letter(c))
+        return read_word(s);
+    if ((c == '+' || c == '-') && s->has_clock && !s->inside_date && is_digit(s->at[1]))
+        return read_offset(s);
+    if ((c == '(' || c == '[') && (s->has_offset || s->has_zone)) {
+        s->at = s->end; /* The zone's name once more: (Central European Time), [Europe/Paris]. */
+        return s->end[-1] == (c == '(' ? ')' : ']');
+    }
+    int32_t mark = mp_text_next(&s->at, s->end);
+    return mp_is_space(mark) || mark == ',' || mark == '.' || mark == '/' || mark == '-' ||
+           mark == U'年' || mark == U'月' || mark == U'日';
+}
+
+static outcome find_day(const spelling *s, mp_time *time)
+{
+    if (s->count != PARTS)
+        return UNKNOWN;
+    bool year_first = s->parts[0].digits == 4;
+    number year = s->parts[year_first ? 0 : 2];
+    number month = s->parts[year_first ? 1 : 0];
+    number day = s->parts[year_first ? 2 : 1];
+    if (year.digits != 4)
+        return year.digits == 2 ? SHORT_YEAR : UNKNOWN;
+    bool open_order = !year_first && month.digits && day.digits;
+    if (!day.digits || (open_order && month.value > 12)) {
+        number other = day;
+        day = month;
+        month = other;
+    }
+    if (!day.digits || !mp_time_from_date((int)year.value, (int)month.value, (int)day.value, time))
+        return UNKNOWN;
+    return open_order && day.value <= 12 && day.value != month.value ? DAY_OR_MONTH : READ;
+}
+
+static outcome find_instant(const spelling *s, mp_time *time)
+{
+    outcome found = find_day(s, time);
+    int64_t hour = s->half == NO_HALF ? s->hour : s->hour % 12 + (s->half == AFTER_NOON ? 12 : 0);
+    if (found == READ)
+        *time += hour * MP_HOUR + s->past_hour - s->offset;
+    return found;
+}
+
+/* The size tells the unit for any time since 1973. A smaller number is more likely a year, a
+ * counter or a spreadsheet's day than an instant. `fraction` is in millionths of the unit. */
+static outcome read_epoch(int64_t count, int64_t fraction, mp_time *time)
+{
+    spelling packed = {0};
+    if (!fraction &&
+        (add_packed_date(&packed, count) ||
+         (add_packed_date(&packed, count / 1000000) && set_packed_clock(&packed, count % 1000000))))
+        return find_instant(&packed, time);
+    if (count < INT64_C(100000000))
+        return UNKNOWN;
+    if (count < INT64_C(100000000000))
+        *time = count * MP_SECOND + fraction;
+    else if (count < INT64_C(100000000000000))
+        *time = count * MP_MILLISECOND + fraction / 1000;
+    else
+        *time = count < INT64_C(100000000000000000) ? count : count / 1000;
+    return READ;
+}
+
+static outcome read_text(const char *text, size_t size, mp_time *time)
+{
+    if (size > MAX_SIZE || strlen(text) != size)
+        return UNKNOWN;
+    if (mp_time_parse(text, time, NULL))
+        return READ;
+    text = mp_text_trim(text, &size);
+    spelling s = {.at = text, .end = text + size};
+    number count = take_number(&s);
+    mp_time fraction = take_fraction(&s);
+    if (s.at == s.end)
+        return read_epoch(count.value, fraction, time);
+    for (s.at = text; s.at < s.end;) {
+        if (!read_piece(&s))
+            return UNKNOWN;
+    }
+    return find_instant(&s, time);
+}
+
+static outcome read_value(const json_t *value, mp_time *time)
+{
+    if (json_is_string(value))
+        return read_text(json_string_value(value), json_string_length(value), time);
+    if (json_is_integer(value))
+        return read_epoch(json_integer_value(value), 0, time);
+    double real = json_real_value(value);
+    if (real <= 0 || real >= 9e18)
+        return UNKNOWN;
+    return read_epoch((int64_t)real, llround((real - floor(real)) * 1e6), time);
+}
+
+bool mp_date_read(const char *key, const json_t *value, mp_time *time, mp_error *err)
+{
+    outcome found = read_value(value, time);
+    if (found == READ && *time >= MP_TIME_MIN && *time <= MP_TIME_MAX)
+        return true;
+    const char *cause = "is not a date that can be read";
+    if (found == DAY_OR_MONTH)
+        cause = "is ambiguous, as the day or the month could come first";
+    else if (found == SHORT_YEAR)
+        cause = "is ambiguous without a four-digit year";
+    mp_buf shown = {0};
+    mp_json_dump(&shown, value);
+    mp_error_set(err, MP_INVALID_ARGUMENT,
+                 "%.60s %.60s %s; write it year first, as in 2024-03-15 or 2024-03-15T15:04:00Z",
+                 key, mp_buf_text(&shown), cause);
+    mp_buf_free(&shown);
+    return false;
+}

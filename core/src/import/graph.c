@@ -1,0 +1,189 @@
+#include "import/graph.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "import/keys.h"
+
+enum { TYPE, NAME, ENTITY_TYPE, OBSERVATIONS, FROM, RELATION, TO, ID, REF, PARTS };
+
+/* An entity's id and ref are set aside, since its several memories cannot all have them. */
+static const struct {
+    const char *key;
+    int part;
+} graph_keys[] = {
+    {"type", TYPE}, {"name", NAME},   {"entity_type", ENTITY_TYPE}, {"observations", OBSERVATIONS},
+    {"from", FROM}, {"source", FROM}, {"relation_type", RELATION},  {"relationship", RELATION},
+    {"to", TO},     {"target", TO},   {"destination", TO},          {"id", ID},
+    {"ref", REF},
+};
+
+typedef struct {
+    const char *keys[PARTS]; /* As the record spells them. */
+    json_t *values[PARTS];
+    const char *rival; /* A later key for the same part, with another value. */
+    int contested;
+} parts;
+
+static mp_graph_kind find_parts(json_t *record, parts *found)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (record, key, value) {
+        size_t size = strlen(key);
+        const mp_key *known = mp_key_find(key, size);
+        if (known && known->meaning == MP_KEY_CONTENT)
+            return MP_GRAPH_NONE;
+        for (size_t i = 0; i < MP_COUNT(graph_keys); i++) {
+            int part = graph_keys[i].part;
+            if (!mp_key_is(key, size, graph_keys[i].key))
+                continue;
+            if (!found->keys[part]) {
+                found->keys[part] = key;
+                found->values[part] = value;
+            } else if (!json_equal(found->values[part], value)) {
+                found->rival = key;
+                found->contested = part;
+            }
+        }
+    }
+    const char *verb = found->keys[RELATION];
+    if (found->keys[OBSERVATIONS] || found->keys[ENTITY_TYPE] ||
+        mp_json_is(found->values[TYPE], "entity"))
+        return MP_GRAPH_ENTITY;
+    if (verb && mp_key_is(verb, strlen(verb), "relationship"))
+        return MP_GRAPH_MEM0_RELATION;
+    return verb || mp_json_is(found->values[TYPE], "relation") ? MP_GRAPH_RELATION : MP_GRAPH_NONE;
+}
+
+static void add_text(mp_buf *out, const json_t *text)
+{
+    mp_buf_add(out, json_string_value(text), json_string_length(text));
+}
+
+static bool has_text(const json_t *value)
+{
+    return json_is_string(value) &&
+           !mp_text_is_blank(json_string_value(value), json_string_length(value));
+}
+
+/* Renames a part, or removes it if `as` is NULL. A name that is taken leaves it as it was. */
+static bool move_part(json_t *shared, const parts *found, int part, const char *as)
+{
+    const char *key = found->keys[part];
+    if (!key || (as && json_object_get(shared, as)))
+        return true;
+    json_object_del(shared, key);
+    return !as || mp_json_put(shared, as, json_incref(found->values[part]));
+}
+
+/* Ana (person) */
+static bool open_entity(mp_graph_item *item, const parts *found, mp_error *err)
+{
+    json_t *observations = found->values[OBSERVATIONS];
+    if (!json_is_string(found->values[NAME]))
+        return mp_fail(err, MP_INVALID_ARGUMENT, "an entity needs a \"name\" that is text");
+    if (!json_is_array(observations) && !mp_key_is_unset(observations))
+        return mp_fail(err, MP_INVALID_ARGUMENT, "\"observations\" must be an array of text");
+    add_text(&item->subject, found->values[NAME]);
+    if (has_text(found->values[ENTITY_TYPE])) {
+        mp_buf_puts(&item->subject, " (");
+        add_text(&item->subject, found->values[ENTITY_TYPE]);
+        mp_buf_puts(&item->subject, ")");
+    }
+    item->observations = json_incref(observations);
+    item->count = json_array_size(observations) ? json_array_size(observations) : 1;
+    return (move_part(item->shared, found, NAME, "entity") &&
+            move_part(item->shared, found, ENTITY_TYPE, "entity_type") &&
+            move_part(item->shared, found, ID, "entity_id") &&
+            move_part(item->shared, found, REF, "entity_ref") &&
+            move_part(item->shared, found, OBSERVATIONS, NULL)) ||
+           mp_no_memory(err);
+}
+
+/* Ana works at Acme */
+static bool open_relation(mp_graph_item *item, const parts *found, mp_error *err)
+{
+    if (!json_is_string(found->values[FROM]) || !json_is_string(found->values[RELATION]) ||
+        !json_is_string(found->values[TO]))
+        return mp_fail(err, MP_INVALID_ARGUMENT, "a relation needs %s, each as text",
+                       item->kind == MP_GRAPH_RELATION
+                           ? "\"from\", \"relationType\" and \"to\""
+                           : "\"source\", \"relationship\" and \"target\"");
+    mp_buf *subject = &item->subject;
+    add_text(subject, found->values[FROM]);
+    mp_buf_puts(subject, " ");
+    size_t verb = subject->size;
+    add_text(subject, found->values[RELATION]);
+    for (; verb < subject->size; verb++) {
+        if (subject->data[verb] == '_')
+            subject->data[verb] = ' ';
+    }
+    mp_buf_puts(subject, " ");
+    add_text(subject, found->values[TO]);
+    item->count = 1;
+    return (move_part(item->shared, found, FROM, "from") &&
+            move_part(item->shared, found, RELATION, "relation_type") &&
+            move_part(item->shared, found, TO, "to")) ||
+           mp_no_memory(err);
+}
+
+/* json_copy() hides a failed allocation, by leaving keys out. */
+static json_t *copy(json_t *object)
+{
+    json_t *result = json_object();
+    if (json_object_update(result, object) == 0)
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
+{
+    parts found = {0};
+    mp_graph_close(item);
+    if (json_object_get(record, "content"))
+        return true;
+    item->kind = find_parts(record, &found);
+    if (item->kind == MP_GRAPH_NONE)
+        return true;
+    if (found.rival)
+        return mp_key_clash(found.keys[found.contested], found.rival, err);
+    item->shared = copy(record);
+    if (!item->shared)
+        return mp_no_memory(err);
+    if (mp_json_is(found.values[TYPE], "entity") || mp_json_is(found.values[TYPE], "relation"))
+        json_object_del(item->shared, found.keys[TYPE]);
+    return item->kind == MP_GRAPH_ENTITY ? open_entity(item, &found, err)
+                                         : open_relation(item, &found, err);
+}
+
+json_t *mp_graph_next(mp_graph_item *item, mp_error *err)
+{
+    const json_t *observation = json_array_get(item->observations, item->next++);
+    if (observation && !json_is_string(observation)) {
+        mp_error_set(err, MP_INVALID_ARGUMENT, "observation %zu must be text", item->next);
+        return NULL;
+    }
+    size_t subject_size = item->subject.size;
+    if (has_text(observation)) {
+        mp_buf_puts(&item->subject, ": ");
+        add_text(&item->subject, observation);
+    }
+    json_t *record = copy(item->shared);
+    bool ok = mp_json_put(record, "content", mp_json_from_buf(&item->subject));
+    mp_buf_truncate(&item->subject, subject_size);
+    if (ok)
+        return record;
+    json_decref(record);
+    mp_no_memory(err);
+    return NULL;
+}
+
+void mp_graph_close(mp_graph_item *item)
+{
+    json_decref(item->shared);
+    json_decref(item->observations);
+    mp_buf_free(&item->subject);
+    *item = (mp_graph_item){0};
+}

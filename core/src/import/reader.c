@@ -1,0 +1,133 @@
+#include "import/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "import/fields.h"
+#include "import/graph.h"
+#include "import/split.h"
+
+/* Whose the memories in the current wrapper have been. */
+typedef struct {
+    int64_t wrapper;
+    json_t *domain;
+    bool several;
+} ownership;
+
+struct mp_reader {
+    mp_source source;
+    mp_splitter splitter;
+    mp_graph_item graph;
+    ownership seen;
+    bool repaired;
+};
+
+mp_reader *mp_reader_open(const char *path, mp_error *err)
+{
+    mp_reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        mp_no_memory(err);
+        return NULL;
+    }
+    if (mp_source_open(&reader->source, path, err))
+        return reader;
+    mp_reader_close(reader);
+    return NULL;
+}
+
+static bool next_record(mp_reader *reader, json_t **record, mp_error *err)
+{
+    if (reader->graph.next == reader->graph.count) {
+        if (!mp_split_next(&reader->splitter, &reader->source, record, &reader->repaired, err))
+            return false;
+        if (!*record)
+            return true;
+        if (!mp_graph_open(&reader->graph, *record, err))
+            return false;
+        if (reader->graph.kind == MP_GRAPH_NONE)
+            return true;
+        json_decref(*record);
+    }
+    *record = mp_graph_next(&reader->graph, err);
+    return *record != NULL;
+}
+
+/* mem0 lists a user's relations after their memories, and names the user only on the memories.
+ * Left without a domain, the relations would land in the one that everybody shares. */
+static bool settle_owner(mp_reader *reader, json_t *memory, mp_error *err)
+{
+    ownership *seen = &reader->seen;
+    json_t *domain = json_object_get(memory, "domain");
+    if (seen->wrapper != reader->splitter.wrappers) {
+        json_decref(seen->domain);
+        *seen = (ownership){.wrapper = reader->splitter.wrappers};
+    }
+    if (reader->graph.kind == MP_GRAPH_MEM0_RELATION && !domain) {
+        if (!seen->domain || seen->several)
+            return mp_fail(err, MP_INVALID_ARGUMENT,
+                           "nothing says whose this relation is; add \"user_id\" to it, or beside "
+                           "\"relations\"");
+        return mp_json_put(memory, "domain", json_incref(seen->domain)) || mp_no_memory(err);
+    }
+    if (!seen->domain)
+        seen->domain = json_incref(domain);
+    seen->several = seen->several || !json_equal(seen->domain, domain);
+    return true;
+}
+
+bool mp_reader_next(mp_reader *reader, mp_record *record, mp_error *err)
+{
+    json_t *found = NULL;
+    json_t *memory = NULL;
+    bool ok = next_record(reader, &found, err);
+    if (ok && found) {
+        memory = mp_fields_map(found, reader->splitter.owners, err);
+        ok = memory && (!reader->splitter.owners || settle_owner(reader, memory, err));
+    }
+    json_decref(found);
+    *record = (mp_record){
+        .memory = ok ? memory : NULL,
+        .repaired = reader->repaired,
+        .line = reader->splitter.line,
+    };
+    if (!ok) {
+        json_decref(memory);
+        mp_error_prefix(err, "line %" PRId64 ": ", record->line);
+    }
+    return ok;
+}
+
+static void forget_progress(mp_reader *reader)
+{
+    mp_split_reset(&reader->splitter);
+    mp_graph_close(&reader->graph);
+    json_decref(reader->seen.domain);
+    reader->seen = (ownership){0};
+}
+
+bool mp_reader_rewind(mp_reader *reader, mp_error *err)
+{
+    forget_progress(reader);
+    return mp_source_rewind(&reader->source, err);
+}
+
+int64_t mp_reader_position(const mp_reader *reader)
+{
+    const mp_source *source = &reader->source;
+    /* The window of a UTF-16 file is not measured in the file's bytes. */
+    return source->offset - (source->encoding == MP_UTF8 ? (int64_t)mp_source_ready(source) : 0);
+}
+
+int64_t mp_reader_size(const mp_reader *reader)
+{
+    return reader->source.size;
+}
+
+void mp_reader_close(mp_reader *reader)
+{
+    if (!reader)
+        return;
+    forget_progress(reader);
+    mp_source_close(&reader->source);
+    free(reader);
+}

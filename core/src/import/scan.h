@@ -1,0 +1,31 @@
+/* Finds where JSON values end, without building them. Places count from the window's start, and
+ * nothing is taken from the source. */
+#ifndef MP_SCAN_H
+#define MP_SCAN_H
+
+#include "import/source.h"
+
+typedef enum { MP_SPAN_WHOLE, MP_SPAN_BROKEN, MP_SPAN_CUT, MP_SPAN_TOO_LARGE } mp_span_state;
+
+typedef struct {
+    mp_span_state state;
+    size_t start;
+    size_t end;
+    size_t keys; /* An object's own, as written: jansson keeps only the last of a repeated key. */
+} mp_span;
+
+typedef struct {
+    mp_span key; /* With its quotes. */
+    size_t value_start;
+} mp_member;
+
+/* The first place from `at` that is not white space. */
+size_t mp_scan_space(mp_source *source, size_t at);
+
+/* Looks no further than 32 MiB into the window. A whole span may still be invalid JSON. */
+mp_span mp_scan_value(mp_source *source, size_t at);
+
+/* Reads an optional comma, a key and a colon. False if they are not there. */
+bool mp_scan_member(mp_source *source, size_t at, mp_member *member);
+
+#endif

@@ -1,0 +1,57 @@
+/* A window that slides over a file and shows it as UTF-8. */
+#ifndef MP_SOURCE_H
+#define MP_SOURCE_H
+
+#include <stdint.h>
+#include <time.h>
+
+#include "base/buf.h"
+
+typedef enum { MP_UTF8, MP_UTF16_LE, MP_UTF16_BE } mp_encoding;
+
+typedef struct {
+    int fd;
+    int64_t size;
+    struct timespec modified;
+    mp_encoding encoding;
+    int64_t offset; /* Of the first byte in the file that has not reached the window. */
+    mp_buf window;
+    size_t taken; /* How much of the window is behind us. */
+    int64_t line;
+    bool after_return;
+    bool after_backslash;
+    mp_error failure; /* Sticks: the text seems to end where reading failed. */
+} mp_source;
+
+/* Close the source even if this fails. */
+bool mp_source_open(mp_source *source, const char *path, mp_error *err);
+bool mp_source_rewind(mp_source *source, mp_error *err);
+void mp_source_close(mp_source *source);
+
+/* Widens the window, which may move it. False at the end of the file, or after a failure. */
+bool mp_source_more(mp_source *source);
+
+/* Steps past `size` bytes of the window, counting lines. */
+void mp_source_take(mp_source *source, size_t size);
+
+static inline const char *mp_source_text(const mp_source *source)
+{
+    return mp_buf_text(&source->window) + source->taken;
+}
+
+static inline size_t mp_source_ready(const mp_source *source)
+{
+    return source->window.size - source->taken;
+}
+
+/* The byte that lies `ahead` bytes on, or -1 if the text ends first. */
+static inline int mp_source_peek(mp_source *source, size_t ahead)
+{
+    while (ahead >= mp_source_ready(source)) {
+        if (!mp_source_more(source))
+            return -1;
+    }
+    return (uint8_t)source->window.data[source->taken + ahead];
+}
+
+#endif
