@@ -46,4 +46,15 @@ const char mp_sqlite_schema[] =
     "  term BLOB NOT NULL,"
     "  block INTEGER NOT NULL,"
     "  data BLOB NOT NULL,"
-    "  PRIMARY KEY (domain_id, term, block)) WITHOUT ROWID;";
+    "  PRIMARY KEY (domain_id, term, block)) WITHOUT ROWID;"
+    "CREATE TABLE trait ("
+    "  domain_id INTEGER NOT NULL,"
+    "  block INTEGER NOT NULL,"
+    "  earliest INTEGER NOT NULL,"
+    "  latest INTEGER NOT NULL,"
+    "  data BLOB NOT NULL,"
+    "  PRIMARY KEY (domain_id, block));"
+    "CREATE TABLE collection ("
+    "  domain_id INTEGER PRIMARY KEY,"
+    "  memories INTEGER NOT NULL,"
+    "  length INTEGER NOT NULL);";

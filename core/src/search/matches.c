@@ -1,0 +1,133 @@
+#include "search/matches.h"
+
+#include <math.h>
+
+#include "search/array.h"
+#include "search/traits.h"
+
+enum { TERMS_PER_STATEMENT = 12 };
+
+static bool is_term(const mp_value *column, const mp_value *term)
+{
+    return column->size == term->size && memcmp(column->data, term->data, term->size) == 0;
+}
+
+/* Adds a row to the last list, or to a new one. */
+static bool add_row(mp_matches *matches, const mp_value row[2], size_t term, bool is_new,
+                    mp_error *err)
+{
+    size_t before = MP_LENGTH(mp_posting, matches->postings);
+    if (is_new)
+        mp_buf_add(&matches->lists, &(mp_match_list){term, before, 0}, sizeof(mp_match_list));
+    if (matches->lists.failed)
+        return mp_no_memory(err);
+    if (!is_new && MP_ITEMS(mp_posting, matches->postings)[before - 1].seq >= row[0].number)
+        return mp_index_damaged(err);
+    if (!mp_postings_decode(row, &matches->postings, err))
+        return false;
+    mp_match_list *list =
+        &MP_ITEMS(mp_match_list, matches->lists)[MP_LENGTH(mp_match_list, matches->lists) - 1];
+    list->count = MP_LENGTH(mp_posting, matches->postings) - list->first;
+    return true;
+}
+
+static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
+                       const mp_question *question, size_t first, mp_error *err)
+{
+    static const char sql[] = "SELECT block, data, term FROM posting WHERE domain_id = $1"
+                              " AND term IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+                              " ORDER BY term, block";
+    mp_value params[1 + TERMS_PER_STATEMENT] = {mp_int(domain_id)};
+    mp_value *terms = params + 1;
+    size_t count = 0;
+    for (; count < TERMS_PER_STATEMENT && first + count < MP_LENGTH(mp_term, question->terms);
+         count++) {
+        const char *text = MP_ITEMS(mp_term, question->terms)[first + count].text;
+        terms[count] = mp_blob(text, strlen(text));
+    }
+    mp_rows rows = mp_db_query(db, (mp_sql){sql, params, MP_COUNT(params)}, err);
+    bool ok = true;
+    for (size_t at = 0, previous = SIZE_MAX; ok && mp_rows_next(&rows); previous = at) {
+        while (at < count && !is_term(&rows.column[2], &terms[at]))
+            at++;
+        ok = (at < count || mp_index_damaged(err)) &&
+             add_row(matches, rows.column, first + at, at != previous, err);
+    }
+    return mp_rows_end(&rows) && ok;
+}
+
+static bool load_domain(mp_matches *matches, mp_db *db, int64_t domain_id,
+                        const mp_question *question, mp_error *err)
+{
+    mp_match_domain domain = {domain_id, MP_LENGTH(mp_match_list, matches->lists), 0};
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += TERMS_PER_STATEMENT) {
+        if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain_id, question, i, err))
+            return false;
+    }
+    domain.list_count = MP_LENGTH(mp_match_list, matches->lists) - domain.first_list;
+    mp_buf_add(&matches->domains, &domain, sizeof domain);
+    return !matches->domains.failed || mp_no_memory(err);
+}
+
+static void weigh_terms(mp_matches *matches, const mp_question *question, double memories)
+{
+    size_t holders[MP_QUESTION_TERMS_MAX] = {0};
+    for (size_t i = 0; i < MP_LENGTH(mp_match_list, matches->lists); i++) {
+        const mp_match_list *list = &MP_ITEMS(mp_match_list, matches->lists)[i];
+        holders[list->term] += list->count;
+    }
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
+        double held = fmin((double)holders[i], memories);
+        double rarity = log1p((memories - held + 0.5) / (held + 0.5));
+        matches->worth[i] = MP_ITEMS(mp_term, question->terms)[i].weight * (float)rarity;
+    }
+}
+
+bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
+                     const mp_question *question, mp_error *err)
+{
+    double memories = 0;
+    double length = 0;
+    *matches = (mp_matches){0};
+    for (size_t i = 0; question->terms.size && i < query->domain_count; i++) {
+        mp_totals totals;
+        if (!mp_totals_load(db, query->domain_ids[i], &totals, err) ||
+            (totals.memories && !load_domain(matches, db, query->domain_ids[i], question, err)))
+            return false;
+        memories += (double)totals.memories;
+        length += (double)totals.length;
+    }
+    matches->mean_length = length > memories ? (float)(length / memories) : 1;
+    weigh_terms(matches, question, memories);
+    return true;
+}
+
+double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit)
+{
+    bool holds[MP_QUESTION_TERMS_MAX] = {0};
+    for (size_t i = 0; i < MP_LENGTH(mp_match_domain, matches->domains); i++) {
+        const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, matches->domains)[i];
+        for (size_t k = 0; domain->id == hit.domain_id && k < domain->list_count; k++) {
+            mp_match_list list = MP_ITEMS(mp_match_list, matches->lists)[domain->first_list + k];
+            const mp_posting *postings = MP_ITEMS(mp_posting, matches->postings) + list.first;
+            size_t at = mp_postings_seek(postings, list.count, hit.seq);
+            holds[list.term] = at < list.count && postings[at].seq == hit.seq;
+        }
+    }
+    double held = 0;
+    double lacking = 0;
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
+        if (holds[i])
+            held += matches->worth[i];
+        else if (!MP_ITEMS(mp_term, question->terms)[i].is_optional)
+            lacking += matches->worth[i];
+    }
+    return held > 0 ? held / (held + lacking) : 0;
+}
+
+void mp_matches_free(mp_matches *matches)
+{
+    mp_buf_free(&matches->domains);
+    mp_buf_free(&matches->lists);
+    mp_buf_free(&matches->postings);
+}

@@ -1,0 +1,28 @@
+/* Reads a query into the terms to look up, and what else it says about the answer. */
+#ifndef MP_QUESTION_H
+#define MP_QUESTION_H
+
+#include "base/buf.h"
+#include "search/period.h"
+
+/* A longer query is known by its start and its end. */
+enum { MP_QUESTION_TERMS_MAX = 256 };
+
+typedef struct {
+    char text[MP_WORD_MAX + 1];
+    float weight;
+    bool is_optional; /* Another spelling or a guess, so a memory without it lacks nothing. */
+} mp_term;
+
+typedef struct {
+    mp_buf terms; /* Of mp_term, each once, in byte order. */
+    mp_periods periods;
+    bool asks_when;
+    bool is_about_user;
+} mp_question;
+
+/* The caller frees `question`, also after a failure. */
+bool mp_question_read(mp_question *question, const char *text, mp_error *err);
+void mp_question_free(mp_question *question);
+
+#endif

@@ -1,0 +1,10 @@
+/* Reads a domain's traits where a question reaches, and nowhere else. */
+#ifndef MP_SCAN_H
+#define MP_SCAN_H
+
+#include "search/scorer.h"
+
+/* Adds the domain's candidates to the scorer's. */
+bool mp_scan(mp_db *db, mp_scorer *scorer, const mp_match_domain *domain, mp_error *err);
+
+#endif

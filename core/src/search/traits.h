@@ -1,0 +1,69 @@
+/* What ranking needs to know of each memory, packed by `seq` into the rows of the table `trait`. */
+#ifndef MP_TRAITS_H
+#define MP_TRAITS_H
+
+#include "base/time.h"
+#include "store/db.h"
+
+enum {
+    MP_IS_PRESENT = 1, /* A forgotten memory's record is all zeros. */
+    MP_IS_TURN = 2,
+    MP_IS_BY_USER = 4,
+    MP_HOLDS_QUESTION = 8,
+    MP_ENDS_IN_QUESTION = 16,
+    MP_TELLS_TIME = 32,
+};
+
+typedef struct {
+    mp_time timestamp;
+    uint32_t terms;   /* How many postings it has. Kept to 24 bits. */
+    uint16_t length;  /* In words, without stop words. */
+    uint16_t speaker; /* A hash, only to tell whether two turns have the same one. */
+    uint8_t flags;
+} mp_traits;
+
+/* Records have one size, so none is decoded to reach another. A block fills one SQLite page. */
+enum { MP_TRAITS_SIZE = 16, MP_TRAITS_PER_BLOCK = 248 };
+
+/* Spelled out so that compilers make it one load. */
+static inline uint64_t mp_little_endian(const uint8_t *at)
+{
+    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
+           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
+           (uint64_t)at[7] << 56;
+}
+
+static inline mp_traits mp_traits_unpack(const uint8_t *record)
+{
+    uint64_t rest = mp_little_endian(record + 8);
+    /* Halved in range, so that subtracting two cannot overflow whatever the file holds. */
+    mp_time timestamp = (mp_time)(mp_little_endian(record) & (UINT64_MAX >> 2)) + MP_TIME_MIN;
+    return (mp_traits){timestamp, (uint32_t)(rest >> 40), (uint16_t)(rest >> 8),
+                       (uint16_t)(rest >> 24), (uint8_t)rest};
+}
+
+void mp_traits_pack(const mp_traits *traits, uint8_t *record);
+
+/* Whether the columns `block` and `data` can be a row of the table. */
+bool mp_traits_row_is_sound(const mp_value row[2]);
+
+/* One block, open for changes. */
+typedef struct {
+    int64_t number;
+    uint8_t records[MP_TRAITS_PER_BLOCK][MP_TRAITS_SIZE];
+} mp_traits_block;
+
+bool mp_traits_load(mp_db *db, int64_t domain_id, int64_t number, mp_traits_block *block,
+                    mp_error *err);
+bool mp_traits_save(mp_db *db, int64_t domain_id, const mp_traits_block *block, mp_error *err);
+
+/* The totals over a domain's traits, kept in the table `collection`. */
+typedef struct {
+    int64_t memories;
+    int64_t length;
+} mp_totals;
+
+bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *err);
+bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, mp_error *err);
+
+#endif

@@ -1,0 +1,31 @@
+/* The ranker's numbers, as docs/ranking.md explains them. After a change, run
+ * `scripts/bench recall` and judge all of its sets together. */
+#ifndef MP_WEIGHTS_H
+#define MP_WEIGHTS_H
+
+/* BM25's k1 and b. */
+#define MP_SATURATION 1.2F
+#define MP_LENGTH_EFFECT 0.75F
+
+#define MP_OPTIONAL_TERM_WEIGHT 0.4F
+
+/* What a turn lends to the turns around it. */
+#define MP_LEND_TO_ANSWER 0.7F
+#define MP_LEND_TO_NEXT 0.2F
+#define MP_LEND_TO_SECOND_NEXT 0.35F
+#define MP_LEND_TO_PREVIOUS 0.2F
+#define MP_LEND_TO_SECOND_PREVIOUS 0.2F
+
+#define MP_EPISODE_SATURATION 1.2F
+#define MP_EPISODE_BOOST 0.5F
+
+#define MP_PERIOD_FLOOR 0.25F
+#define MP_PERIOD_BOOST 2.0F
+#define MP_PERIOD_FADE_DAYS 3.0F
+
+#define MP_NAMED_SPEAKER_FACTOR 1.5F
+#define MP_USER_FACTOR 1.5F
+#define MP_TELLS_TIME_FACTOR 1.5F
+#define MP_QUESTION_FACTOR 0.9F
+
+#endif
