@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { MAX_SIZE = 120, MAX_DIGITS = 18, PARTS = 3 };
+enum { MAX_SIZE = 120, PARTS = 3 };
 typedef enum { UNKNOWN, READ, DAY_OR_MONTH, SHORT_YEAR } outcome;
 typedef enum { NO_HALF, BEFORE_NOON, AFTER_NOON } half_day;
 
@@ -50,7 +50,7 @@ static bool take(spelling *s, char expected)
 static number take_number(spelling *s)
 {
     number n = {0};
-    for (; is_digit(*s->at) && n.digits < MAX_DIGITS; n.digits++)
+    for (; is_digit(*s->at) && n.value < INT64_MAX / 10; n.digits++)
         n.value = n.value * 10 + (*s->at++ - '0');
     return n;
 }

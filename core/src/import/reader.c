@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "import/fields.h"
 #include "import/graph.h"
+#include "import/keys.h"
 #include "import/split.h"
 
 /* Whose the memories in the current wrapper have been. */
@@ -52,6 +54,29 @@ static bool next_record(mp_reader *reader, json_t **record, mp_error *err)
     return *record != NULL;
 }
 
+static bool names_one_user(json_t *object)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (object, key, value) {
+        const mp_key *known = mp_key_find(key, strlen(key));
+        if (known && known->meaning == MP_KEY_DOMAIN && !mp_json_is(value, "*"))
+            return true;
+    }
+    return false;
+}
+
+/* mem0's program strips user_id from what it lists, so a list of everyone looks like one user's. */
+static bool check_user_is_known(const mp_splitter *splitter, json_t *record, mp_error *err)
+{
+    return !splitter->owners || !splitter->from_program || names_one_user(splitter->owners) ||
+           names_one_user(record) ||
+           mp_fail(err, MP_INVALID_ARGUMENT,
+                   "this list does not say whose each memory is; export one user at a time with "
+                   "`mem0 list --user-id`, or if it is all one user's, add \"domain\" beside "
+                   "\"data\"");
+}
+
 /* mem0 lists a user's relations after their memories, and names the user only on the memories.
  * Left without a domain, the relations would land in the one that everybody shares. */
 static bool settle_owner(mp_reader *reader, json_t *memory, mp_error *err)
@@ -81,7 +106,8 @@ bool mp_reader_next(mp_reader *reader, mp_record *record, mp_error *err)
     json_t *memory = NULL;
     bool ok = next_record(reader, &found, err);
     if (ok && found) {
-        memory = mp_fields_map(found, reader->splitter.owners, err);
+        if (check_user_is_known(&reader->splitter, found, err))
+            memory = mp_fields_map(found, reader->splitter.owners, err);
         ok = memory && (!reader->splitter.owners || settle_owner(reader, memory, err));
     }
     json_decref(found);

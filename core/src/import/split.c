@@ -188,6 +188,8 @@ static bool read_member(mp_splitter *splitter, mp_source *source, const mp_membe
     json_t *key = parse(splitter, source, member->key, NULL, err);
     json_t *value = key ? parse(splitter, source, span, &repaired, err) : NULL;
     bool ok = value && note_owners(splitter, json_string_value(key), value, late, err);
+    if (ok && mp_key_is(json_string_value(key), json_string_length(key), "command"))
+        splitter->from_program = true;
     if (repaired && json_object_size(splitter->owners) > owners)
         splitter->owner_repaired = true;
     json_decref(key);
@@ -201,6 +203,7 @@ static bool open_wrapper(mp_splitter *splitter, mp_source *source, mp_error *err
 {
     splitter->owners = json_object();
     splitter->owner_repaired = false;
+    splitter->from_program = false;
     splitter->wrappers++;
     if (!splitter->owners)
         return mp_no_memory(err);
@@ -225,10 +228,14 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
         splitter->owners = NULL;
         return true;
     }
-    if (!mp_scan_member(source, 0, &member))
+    if (!mp_scan_member(source, 0, &member)) {
+        mp_span key = mp_scan_value(source, 0);
+        if (next == '"' && mp_source_peek(source, mp_scan_space(source, key.end)) < 0)
+            return fail_cut("a list of memories", err);
         return mp_fail(err, MP_INVALID_ARGUMENT,
                        "not valid JSON: expected a key and a colon, or a closing brace; correct "
                        "the file or export it again");
+    }
     if (is_list(source, &member)) {
         mp_source_take(source, member.value_start + 1);
         splitter->in_list = true;

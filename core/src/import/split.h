@@ -11,6 +11,7 @@ typedef struct {
     bool in_list;
     json_t *owners;      /* The wrapper's keys that say whose its records are; NULL outside one. */
     bool owner_repaired; /* As mp_json_parse() sets it. */
+    bool from_program;   /* The wrapper has a "command", as mem0's program prints it. */
     int64_t wrappers;    /* How many have opened. */
     int64_t line;        /* Of the last record, or of the failure. */
 } mp_splitter;
