@@ -153,6 +153,10 @@ static const struct {
     {TEA "\n]", 2, "expected a JSON object"},
     {"\x1F\x8B\x08\x08", 1, "compressed"},
     {"SQLite format 3", 1, "database"},
+    {TEA "\n// more\n" MAIL, 2, "no comments"},
+    {"{'content':'NaN, }',\n'score':NaN}", 2, "no NaN"},
+    {"{'content':'x',\n'concepts':['a',\n]}", 2, "a comma has nothing after it"},
+    {"{'content':'a\tb'}", 1, "raw tab"},
     {"{`results`: []}", 1, "json.dump"},
     {TEA "\n{'content':'cut sh", 2, "cut short"},
     {"[" TEA ",\n" MAIL, 2, "cut short"},
@@ -170,6 +174,14 @@ START_TEST(damage_is_refused_with_its_line)
 {
     save_records(damaged[_i].text);
     expect_refusal(MP_INVALID_ARGUMENT, damaged[_i].line, damaged[_i].words);
+}
+END_TEST
+
+START_TEST(a_code_fence_is_named)
+{
+    static const char fenced[] = "```json\n[]\n```";
+    save_bytes(fenced, strlen(fenced));
+    expect_refusal(MP_INVALID_ARGUMENT, 1, "Markdown code fence");
 }
 END_TEST
 
@@ -301,6 +313,7 @@ Suite *test_suite(void)
                         ENCODINGS);
     tcase_add_test(tests, a_repaired_owner_marks_the_records_that_inherit_it);
     tcase_add_loop_test(tests, damage_is_refused_with_its_line, 0, MP_COUNT(damaged));
+    tcase_add_test(tests, a_code_fence_is_named);
     tcase_add_test(tests, broken_wide_text_is_refused);
     tcase_add_test(tests, no_part_of_a_file_passes_for_the_whole);
     tcase_add_test(tests, random_damage_is_refused_or_loses_no_record);

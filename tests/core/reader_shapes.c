@@ -1,4 +1,6 @@
 /* The import reader: other programs' records, and whose they are. */
+#include <stdlib.h>
+
 #include "support/records.h"
 #include "support/suite.h"
 
@@ -85,7 +87,8 @@ static const struct {
      "{'type':'entity','name':'Acme','entityType':'firm','observations':[]}\n"
      "{'type':'relation','from':'Ana','to':'Acme','relationType':'works_at'}",
      GRAPH_MEMORIES},
-    {"{'entities':[{'Name':'Ana','Entity Type':'person','OBSERVATIONS':['Likes tea','Cycles']},"
+    {"{'entities':[{'Type':' ENTITY','Name':'Ana','Entity Type':'person','OBSERVATIONS':['Likes "
+     "tea','Cycles']},"
      "{'name':'Ben','entityType':'person','observations':['Likes tea']},"
      "{'name':'Acme','entityType':'firm'}],"
      "'relations':[{'From':'Ana','To':'Acme','relation_type':'works_at'}]}",
@@ -136,11 +139,51 @@ START_TEST(a_record_in_doubt_is_refused)
 }
 END_TEST
 
+static int allocations_left;
+
+static void *allocate_or_fail(size_t size)
+{
+    return allocations_left-- > 0 ? malloc(size) : NULL;
+}
+
+/* Reads with only so many allocations. True if they were enough. */
+static bool read_within(int allocations, const json_t *expected)
+{
+    mp_error err = {0};
+    mp_record record;
+    size_t count = 0;
+    mp_reader *reader = mp_reader_open(RECORDS_FILE, &err);
+    allocations_left = allocations;
+    json_set_alloc_funcs(allocate_or_fail, free);
+    while (mp_reader_next(reader, &record, &err) && record.memory) {
+        ck_assert(json_equal(record.memory, json_array_get(expected, count++)));
+        json_decref(record.memory);
+    }
+    json_set_alloc_funcs(malloc, free);
+    mp_reader_close(reader);
+    ck_assert(err.code != MP_OK || count == json_array_size(expected));
+    return err.code == MP_OK;
+}
+
+START_TEST(running_out_of_memory_alters_no_record)
+{
+    mp_error err = {0};
+    save_records(shapes[_i].file);
+    json_t *expected = read_records(&err);
+    int allocations = 0;
+    while (!read_within(allocations, expected))
+        allocations++;
+    ck_assert_int_gt(allocations, 0);
+    json_decref(expected);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("reader_shapes");
     TCase *tests = add_case(suite, "shapes");
     tcase_add_loop_test(tests, a_record_becomes_memories, 0, MP_COUNT(shapes));
     tcase_add_loop_test(tests, a_record_in_doubt_is_refused, 0, MP_COUNT(refused));
+    tcase_add_loop_test(tests, running_out_of_memory_alters_no_record, 0, MP_COUNT(shapes));
     return suite;
 }

@@ -25,6 +25,13 @@ typedef struct {
     int contested;
 } parts;
 
+static bool has_type(const parts *found, const char *type)
+{
+    const json_t *value = found->values[TYPE];
+    return json_is_string(value) &&
+           mp_key_is(json_string_value(value), json_string_length(value), type);
+}
+
 static mp_graph_kind find_parts(json_t *record, parts *found)
 {
     const char *key = NULL;
@@ -48,12 +55,11 @@ static mp_graph_kind find_parts(json_t *record, parts *found)
         }
     }
     const char *verb = found->keys[RELATION];
-    if (found->keys[OBSERVATIONS] || found->keys[ENTITY_TYPE] ||
-        mp_json_is(found->values[TYPE], "entity"))
+    if (found->keys[OBSERVATIONS] || found->keys[ENTITY_TYPE] || has_type(found, "entity"))
         return MP_GRAPH_ENTITY;
     if (verb && mp_key_is(verb, strlen(verb), "relationship"))
         return MP_GRAPH_MEM0_RELATION;
-    return verb || mp_json_is(found->values[TYPE], "relation") ? MP_GRAPH_RELATION : MP_GRAPH_NONE;
+    return verb || has_type(found, "relation") ? MP_GRAPH_RELATION : MP_GRAPH_NONE;
 }
 
 static void add_text(mp_buf *out, const json_t *text)
@@ -152,7 +158,7 @@ bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
     item->shared = copy(record);
     if (!item->shared)
         return mp_no_memory(err);
-    if (mp_json_is(found.values[TYPE], "entity") || mp_json_is(found.values[TYPE], "relation"))
+    if (has_type(&found, "entity") || has_type(&found, "relation"))
         json_object_del(item->shared, found.keys[TYPE]);
     return item->kind == MP_GRAPH_ENTITY ? open_entity(item, &found, err)
                                          : open_relation(item, &found, err);

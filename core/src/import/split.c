@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "import/explain.h"
 #include "import/keys.h"
 #include "import/scan.h"
 
@@ -23,57 +24,11 @@ static int skip_separators(mp_source *source)
     }
 }
 
-static bool fail_cut(const char *inside, mp_error *err)
-{
-    return mp_fail(err, MP_INVALID_ARGUMENT,
-                   "the file ends inside %s, so it was cut short; export or copy it again", inside);
-}
-
-static bool fail_not_a_record(const mp_splitter *splitter, const mp_source *source, mp_error *err)
-{
-    const char *text = mp_source_text(source);
-    size_t line_size = strcspn(text, "\r\n");
-    if (mp_text_starts_with(text, "\x1F\x8B") || mp_text_starts_with(text, "PK\x03\x04"))
-        return mp_fail(err, MP_INVALID_ARGUMENT, "the file is compressed; unpack it first");
-    if (mp_text_starts_with(text, "SQLite format 3"))
-        return mp_fail(err, MP_INVALID_ARGUMENT,
-                       "the file is a database; export its memories as JSON and import those");
-    if (!splitter->in_list && strcspn(text, ",;\t") < line_size)
-        return mp_fail(err, MP_INVALID_ARGUMENT,
-                       "this looks like CSV or plain text; convert it to JSON Lines, with one "
-                       "{\"content\": \"...\"} on each line");
-    return mp_fail(err, MP_INVALID_ARGUMENT,
-                   "expected a JSON object; write each memory as {\"content\": \"...\"}");
-}
-
-/* Finds a better cause than the parser's, where there is one. */
-static void explain_syntax(mp_splitter *splitter, mp_source *source, mp_span span, mp_error *err)
-{
-    const char *text = mp_source_text(source);
-    const char *end = text + span.end;
-    for (const char *at = text + span.start; at < end;) {
-        if (mp_text_next(&at, end) >= 0)
-            continue;
-        mp_source_take(source, (size_t)(at - text));
-        splitter->line = source->line;
-        mp_error_set(err, MP_INVALID_ARGUMENT,
-                     "the byte 0x%02X is not valid UTF-8; save the file as UTF-8 (for Windows "
-                     "text: iconv -f cp1252 -t utf-8)",
-                     (uint8_t)at[-1]);
-        return;
-    }
-    if (mp_source_peek(source, mp_scan_space(source, span.start + 1)) == '\'')
-        mp_error_set(err, MP_INVALID_ARGUMENT,
-                     "this is a printed Python value, not JSON; write it with json.dump()");
-    else
-        mp_error_prefix(err, "correct or remove the record that starts here, which is ");
-}
-
 static json_t *parse(mp_splitter *splitter, mp_source *source, mp_span span, bool *repaired,
                      mp_error *err)
 {
     if (span.state == MP_SPAN_CUT) {
-        fail_cut("the record that starts here", err);
+        mp_explain_cut("the record that starts here", err);
         return NULL;
     }
     if (span.state == MP_SPAN_TOO_LARGE) {
@@ -89,8 +44,10 @@ static json_t *parse(mp_splitter *splitter, mp_source *source, mp_span span, boo
     else
         mp_error_set(err, MP_INVALID_ARGUMENT,
                      "not valid JSON: a closing quote, a closing brace or a comma is missing");
-    if (!value && err->code == MP_INVALID_ARGUMENT)
-        explain_syntax(splitter, source, span, err);
+    if (!value && err->code == MP_INVALID_ARGUMENT) {
+        mp_explain_syntax(source, span, err);
+        splitter->line = source->line;
+    }
     if (json_is_object(value) && json_object_size(value) != span.keys) {
         json_decref(value);
         mp_error_set(err, MP_INVALID_ARGUMENT, "the record has the same key twice; keep one");
@@ -231,7 +188,7 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
     if (!mp_scan_member(source, 0, &member)) {
         mp_span key = mp_scan_value(source, 0);
         if (next == '"' && mp_source_peek(source, mp_scan_space(source, key.end)) < 0)
-            return fail_cut("a list of memories", err);
+            return mp_explain_cut("a list of memories", err);
         return mp_fail(err, MP_INVALID_ARGUMENT,
                        "not valid JSON: expected a key and a colon, or a closing brace; correct "
                        "the file or export it again");
@@ -259,7 +216,7 @@ static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **ob
         return true;
     }
     if (next != '{')
-        return fail_not_a_record(splitter, source, err);
+        return mp_explain_stray(source, splitter->in_list, err);
     if (!splitter->in_list && is_wrapper(source))
         return open_wrapper(splitter, source, err);
     mp_span span = mp_scan_value(source, 0);
@@ -278,7 +235,8 @@ bool mp_split_next(mp_splitter *splitter, mp_source *source, json_t **object, bo
         int next = skip_separators(source);
         splitter->line = source->line;
         if (next < 0) {
-            ok = !(splitter->in_list || splitter->owners) || fail_cut("a list of memories", err);
+            ok = !(splitter->in_list || splitter->owners) ||
+                 mp_explain_cut("a list of memories", err);
             break;
         }
         ok = step(splitter, source, next, object, repaired, err);

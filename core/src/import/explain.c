@@ -1,0 +1,93 @@
+#include "import/explain.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+typedef struct {
+    const char *start;
+    const char *message;
+} clue;
+
+#define NO_COMMENTS "JSON has no comments; remove this one"
+#define NO_NUMBER "JSON has no NaN or Infinity; write null instead"
+#define PYTHON "this is a printed Python value, not JSON; write it with json.dump()"
+
+static const clue not_records[] = {
+    {"\x1F\x8B", "the file is compressed; unpack it first"},
+    {"PK\x03\x04", "the file is compressed; unpack it first"},
+    {"SQLite format 3", "the file is a database; export its memories as JSON and import those"},
+    {"```", "this is a Markdown code fence; remove it and the one that closes it"},
+    {"#", NO_COMMENTS},
+    {"//", NO_COMMENTS},
+    {"/*", NO_COMMENTS},
+    {0},
+};
+
+static const clue not_values[] = {
+    {"{'", PYTHON},     {"None", PYTHON},    {"NaN", NO_NUMBER},  {"Infinity", NO_NUMBER},
+    {"#", NO_COMMENTS}, {"//", NO_COMMENTS}, {"/*", NO_COMMENTS}, {0},
+};
+
+static const char *recognise(const char *text, const clue *clues)
+{
+    while (clues->start && !mp_text_starts_with(text, clues->start))
+        clues++;
+    return clues->message;
+}
+
+bool mp_explain_cut(const char *inside, mp_error *err)
+{
+    return mp_fail(err, MP_INVALID_ARGUMENT,
+                   "the file ends inside %s, so it was cut short; export or copy it again", inside);
+}
+
+bool mp_explain_stray(const mp_source *source, bool in_list, mp_error *err)
+{
+    const char *text = mp_source_text(source);
+    const char *message = recognise(text, not_records);
+    if (message)
+        return mp_fail(err, MP_INVALID_ARGUMENT, "%s", message);
+    if (!in_list && strcspn(text, ",;\t") < strcspn(text, "\r\n"))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "this looks like CSV or plain text; convert it to JSON Lines, with one "
+                       "{\"content\": \"...\"} on each line");
+    return mp_fail(err, MP_INVALID_ARGUMENT,
+                   "expected a JSON object; write each memory as {\"content\": \"...\"}");
+}
+
+static const char *recognise_mistake(const char *at)
+{
+    if (*at != ',')
+        return recognise(at, not_values);
+    char next = at[1 + strspn(at + 1, " \t\r\n")];
+    return next == '}' || next == ']' ? "a comma has nothing after it; remove it" : NULL;
+}
+
+bool mp_explain_syntax(mp_source *source, mp_span span, mp_error *err)
+{
+    const char *text = mp_source_text(source);
+    const char *end = text + span.end;
+    bool in_string = false;
+    bool escaped = false;
+    for (const char *next = text + span.start; next < end;) {
+        const char *at = next;
+        int32_t c = mp_text_next(&next, end);
+        const char *mistake = in_string ? NULL : recognise_mistake(at);
+        if (in_string && c >= 0 && c < ' ')
+            mistake = "a string holds a raw tab or control character; escape it, as in \\t";
+        if (c < 0 || mistake) {
+            mp_source_take(source, (size_t)(at - text));
+            return mistake ? mp_fail(err, MP_INVALID_ARGUMENT, "%s", mistake)
+                           : mp_fail(err, MP_INVALID_ARGUMENT,
+                                     "the byte 0x%02X is not valid UTF-8; save the file as UTF-8 "
+                                     "(for Windows text: iconv -f cp1252 -t utf-8)",
+                                     (uint8_t)*at);
+        }
+        in_string ^= c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+    }
+    mp_source_take(source, span.start);
+    mp_error_prefix(err, "correct or remove what starts here, which is ");
+    return false;
+}
