@@ -110,6 +110,7 @@ static const struct {
     {"{'content':'x','tenant_id':'acme','user_id':1}", "both say whose"},
     {"{'domain':'work','items':[{'content':'x','user_id':'ana'}]}", "both say whose"},
     {"{'user_id':'ana','scope':{'user_id':'ben'},'items':[]}", "mean the same"},
+    {"{'user_id':'ana','items':[{'content':'x','user':'ben'}]}", "both say whose"},
     {"{'content':'x','user':{'id':1}}", "text or a whole number"},
     {"{'content':'x','mood':1,'metadata':'m'}", "metadata must be an object"},
     {"{'command':'list','data':[{'memory':'x'}]}", "--user-id"},

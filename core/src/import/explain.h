@@ -2,7 +2,7 @@
 #ifndef MP_EXPLAIN_H
 #define MP_EXPLAIN_H
 
-#include "import/scan.h"
+#include "import/span.h"
 
 bool mp_explain_cut(const char *inside, mp_error *err);
 

@@ -8,7 +8,8 @@
 typedef struct {
     const char *key; /* As the record spells it. */
     json_t *value;
-    bool used; /* It fills a field, so metadata need not keep it. */
+    bool inherited; /* It is the wrapper's. */
+    bool used;      /* It fills a field, so metadata need not keep it. */
 } cell;
 
 typedef struct {
@@ -105,7 +106,7 @@ static void inherit_owners(mapping *m, json_t *owners)
     for (size_t row = 0; row < MP_KEY_ROWS; row++) {
         json_t *value = json_object_get(owners, mp_keys[row].name);
         if (value && mp_key_is_unset(m->cells[row].value))
-            m->cells[row] = (cell){.key = mp_keys[row].name, .value = value};
+            m->cells[row] = (cell){.key = mp_keys[row].name, .value = value, .inherited = true};
     }
 }
 
@@ -189,11 +190,12 @@ static bool put_lesser_owners(mapping *m, const cell *content, mp_error *err)
     return ok;
 }
 
-/* Beside a user id, a person's name describes the same user. Beside anything wider, such as a
- * tenant or a "domain" that means a topic, it tells users apart and must not be passed over. */
+/* Beside the record's own user id, a person's name describes the same user. Beside anything wider,
+ * such as a tenant or a "domain" that means a topic, it tells users apart and must not be passed
+ * over. */
 static bool check_people(const mapping *m, const cell *domain, mp_error *err)
 {
-    if (strcmp(mp_keys[domain - m->cells].name, "user_id") == 0)
+    if (!domain->inherited && strcmp(mp_keys[domain - m->cells].name, "user_id") == 0)
         return true;
     for (size_t row = 0; row < MP_KEY_ROWS; row++) {
         if (mp_keys[row].meaning == MP_KEY_PERSON && !mp_key_is_unset(m->cells[row].value) &&

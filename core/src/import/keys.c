@@ -42,6 +42,9 @@ const mp_key mp_keys[] = {
     {"title", MP_KEY_LABEL, true},
     {"meta", MP_KEY_METADATA, true},
     {"user", MP_KEY_PERSON, false},
+    {"user_uuid", MP_KEY_PERSON, false},
+    {"end_user_id", MP_KEY_PERSON, false},
+    {"external_user_id", MP_KEY_PERSON, false},
     {"username", MP_KEY_PERSON, false},
     {"user_email", MP_KEY_PERSON, false},
     {"owner", MP_KEY_PERSON, false},
@@ -83,8 +86,10 @@ bool mp_key_is(const char *key, size_t size, const char *name)
 
 const mp_key *mp_key_find(const char *key, size_t size)
 {
-    for (size_t row = 0; row < MP_KEY_ROWS; row++) {
-        if (mp_key_is(key, size, mp_keys[row].name))
+    for (; size && is_separator(*key); size--)
+        key++;
+    for (size_t row = 0; size && row < MP_KEY_ROWS; row++) {
+        if (mp_keys[row].name[0] == (*key | 0x20) && mp_key_is(key, size, mp_keys[row].name))
             return &mp_keys[row];
     }
     return NULL;

@@ -28,7 +28,7 @@ typedef struct {
     bool fallback; /* Fills its field only if no other key does. */
 } mp_key;
 
-enum { MP_KEY_ROWS = 58 };
+enum { MP_KEY_ROWS = 61 };
 extern const mp_key mp_keys[];
 
 /* Whether `key` is `name`, apart from case and separators: createdAt, "Created At". */

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "import/explain.h"
 #include "import/keys.h"
-#include "import/scan.h"
+#include "import/span.h"
 
 #define BOM "\xEF\xBB\xBF"
 
@@ -83,7 +83,7 @@ static bool is_wrapper(mp_source *source)
     bool has_list = false;
     mp_span value = {.end = 1};
     for (mp_member member;
-         value.state == MP_SPAN_WHOLE && mp_scan_member(source, value.end, &member);) {
+         value.state == MP_SPAN_WHOLE && mp_span_member(source, value.end, &member);) {
         size_t size = 0;
         const char *key = key_text(source, &member, &size);
         const mp_key *known = mp_key_find(key, size);
@@ -91,10 +91,10 @@ static bool is_wrapper(mp_source *source)
             mp_key_is(key, size, "observations"))
             return false;
         if (is_list(source, &member)) {
-            int first = mp_source_peek(source, mp_scan_space(source, member.value_start + 1));
+            int first = mp_source_peek(source, mp_span_skip_space(source, member.value_start + 1));
             has_list = has_list || first == '{' || first == ']';
         }
-        value = mp_scan_value(source, member.value_start);
+        value = mp_span_value(source, member.value_start);
     }
     return has_list;
 }
@@ -166,8 +166,8 @@ static bool open_wrapper(mp_splitter *splitter, mp_source *source, mp_error *err
         return mp_no_memory(err);
     mp_source_take(source, 1);
     mp_span value = {0};
-    for (mp_member member; mp_scan_member(source, value.end, &member);) {
-        value = mp_scan_value(source, member.value_start);
+    for (mp_member member; mp_span_member(source, value.end, &member);) {
+        value = mp_span_value(source, member.value_start);
         if (value.state != MP_SPAN_WHOLE)
             break;
         if (!is_list(source, &member) && !read_member(splitter, source, &member, value, false, err))
@@ -185,9 +185,9 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
         splitter->owners = NULL;
         return true;
     }
-    if (!mp_scan_member(source, 0, &member)) {
-        mp_span key = mp_scan_value(source, 0);
-        if (next == '"' && mp_source_peek(source, mp_scan_space(source, key.end)) < 0)
+    if (!mp_span_member(source, 0, &member)) {
+        mp_span key = mp_span_value(source, 0);
+        if (next == '"' && mp_source_peek(source, mp_span_skip_space(source, key.end)) < 0)
             return mp_explain_cut("a list of memories", err);
         return mp_fail(err, MP_INVALID_ARGUMENT,
                        "not valid JSON: expected a key and a colon, or a closing brace; correct "
@@ -198,7 +198,7 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
         splitter->in_list = true;
         return true;
     }
-    mp_span value = mp_scan_value(source, member.value_start);
+    mp_span value = mp_span_value(source, member.value_start);
     if (!read_member(splitter, source, &member, value, true, err))
         return false;
     mp_source_take(source, value.end);
@@ -219,7 +219,7 @@ static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **ob
         return mp_explain_stray(source, splitter->in_list, err);
     if (!splitter->in_list && is_wrapper(source))
         return open_wrapper(splitter, source, err);
-    mp_span span = mp_scan_value(source, 0);
+    mp_span span = mp_span_value(source, 0);
     *repaired = splitter->owners && splitter->owner_repaired;
     *object = parse(splitter, source, span, repaired, err);
     if (*object)

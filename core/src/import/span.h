@@ -1,7 +1,7 @@
 /* Finds where JSON values end, without building them. Places count from the window's start, and
  * nothing is taken from the source. */
-#ifndef MP_SCAN_H
-#define MP_SCAN_H
+#ifndef MP_SPAN_H
+#define MP_SPAN_H
 
 #include "import/source.h"
 
@@ -20,12 +20,12 @@ typedef struct {
 } mp_member;
 
 /* The first place from `at` that is not white space. */
-size_t mp_scan_space(mp_source *source, size_t at);
+size_t mp_span_skip_space(mp_source *source, size_t at);
 
 /* Looks no further than 32 MiB into the window. A whole span may still be invalid JSON. */
-mp_span mp_scan_value(mp_source *source, size_t at);
+mp_span mp_span_value(mp_source *source, size_t at);
 
 /* Reads an optional comma, a key and a colon. False if they are not there. */
-bool mp_scan_member(mp_source *source, size_t at, mp_member *member);
+bool mp_span_member(mp_source *source, size_t at, mp_member *member);
 
 #endif

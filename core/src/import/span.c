@@ -1,4 +1,4 @@
-#include "import/scan.h"
+#include "import/span.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ static mp_span_state ran_out(size_t at)
     return at < MP_JSON_MAX_SIZE ? MP_SPAN_CUT : MP_SPAN_TOO_LARGE;
 }
 
-size_t mp_scan_space(mp_source *source, size_t at)
+size_t mp_span_skip_space(mp_source *source, size_t at)
 {
     while (is_space(peek_within_limit(source, at)))
         at++;
@@ -48,7 +48,7 @@ static mp_span_state pass_container(mp_source *source, size_t *at, size_t *keys)
     int depth = 0;
     int previous = ':';
     do {
-        *at = mp_scan_space(source, *at);
+        *at = mp_span_skip_space(source, *at);
         int c = peek_within_limit(source, *at);
         if (c < 0)
             return ran_out(*at);
@@ -80,7 +80,7 @@ static mp_span_state pass_word(mp_source *source, size_t *at)
     }
 }
 
-mp_span mp_scan_value(mp_source *source, size_t at)
+mp_span mp_span_value(mp_source *source, size_t at)
 {
     mp_span span = {.start = at, .end = at};
     int first = peek_within_limit(source, at);
@@ -93,19 +93,19 @@ mp_span mp_scan_value(mp_source *source, size_t at)
     return span;
 }
 
-bool mp_scan_member(mp_source *source, size_t at, mp_member *member)
+bool mp_span_member(mp_source *source, size_t at, mp_member *member)
 {
-    at = mp_scan_space(source, at);
+    at = mp_span_skip_space(source, at);
     if (peek_within_limit(source, at) == ',')
-        at = mp_scan_space(source, at + 1);
+        at = mp_span_skip_space(source, at + 1);
     if (peek_within_limit(source, at) != '"')
         return false;
-    member->key = mp_scan_value(source, at);
+    member->key = mp_span_value(source, at);
     if (member->key.state != MP_SPAN_WHOLE)
         return false;
-    at = mp_scan_space(source, member->key.end);
+    at = mp_span_skip_space(source, member->key.end);
     if (peek_within_limit(source, at) != ':')
         return false;
-    member->value_start = mp_scan_space(source, at + 1);
+    member->value_start = mp_span_skip_space(source, at + 1);
     return true;
 }
