@@ -23,7 +23,7 @@ static bool learn(mp_analyzer *analyzer, const mp_token *token)
 {
     char term[MP_WORD_MAX + 1];
     meaning learnt = {0, mp_word_is_stop(token->text), mp_word_tells_time(token->text)};
-    if (!mp_stem(&analyzer->stemmer, token, term) ||
+    if (!mp_stem(&analyzer->stemmer, token->text, term) ||
         !mp_lexicon_add(&analyzer->terms, term, strlen(term), &learnt.term))
         return false;
     if (learnt.term == MP_LENGTH(size_t, analyzer->latest))

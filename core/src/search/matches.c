@@ -4,6 +4,7 @@
 
 #include "search/array.h"
 #include "search/traits.h"
+#include "search/weights.h"
 
 enum { TERMS_PER_STATEMENT = 12 };
 
@@ -71,6 +72,9 @@ static bool load_domain(mp_matches *matches, mp_db *db, int64_t domain_id,
 
 static void weigh_terms(mp_matches *matches, const mp_question *question, double memories)
 {
+    const float weights[] = {[MP_TERM_ASKED] = 1,
+                             [MP_TERM_OPTIONAL] = MP_OPTIONAL_TERM_WEIGHT,
+                             [MP_TERM_RELATED] = MP_RELATED_TERM_WEIGHT};
     size_t holders[MP_QUESTION_TERMS_MAX] = {0};
     for (size_t i = 0; i < MP_LENGTH(mp_match_list, matches->lists); i++) {
         const mp_match_list *list = &MP_ITEMS(mp_match_list, matches->lists)[i];
@@ -79,7 +83,7 @@ static void weigh_terms(mp_matches *matches, const mp_question *question, double
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
         double held = fmin((double)holders[i], memories);
         double rarity = log1p((memories - held + 0.5) / (held + 0.5));
-        matches->worth[i] = MP_ITEMS(mp_term, question->terms)[i].weight * (float)rarity;
+        matches->worth[i] = weights[MP_ITEMS(mp_term, question->terms)[i].role] * (float)rarity;
     }
 }
 
@@ -117,9 +121,10 @@ double mp_matches_coverage(const mp_matches *matches, const mp_question *questio
     double held = 0;
     double lacking = 0;
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
-        if (holds[i])
+        mp_term_role role = MP_ITEMS(mp_term, question->terms)[i].role;
+        if (holds[i] && role != MP_TERM_RELATED)
             held += matches->worth[i];
-        else if (!MP_ITEMS(mp_term, question->terms)[i].is_optional)
+        else if (role == MP_TERM_ASKED)
             lacking += matches->worth[i];
     }
     return held > 0 ? held / (held + lacking) : 0;

@@ -6,11 +6,13 @@
 #include "search/array.h"
 #include "search/fold.h"
 #include "search/stemmer.h"
-#include "search/weights.h"
 #include "search/words.h"
 
 /* Of a long query, this many tokens are kept from each end. */
 enum { TOKENS_PER_END = 512 };
+
+/* A query with this many terms gains nothing from related ones. */
+enum { ENOUGH_TERMS = 24 };
 
 static bool on_token(void *context, const mp_token *token)
 {
@@ -80,21 +82,43 @@ static void read_cues(mp_question *question, const sentence *text)
     }
 }
 
-static bool add_term(mp_question *question, mp_stemmer *stemmer, const mp_token *token)
+static bool add_term(mp_question *question, mp_stemmer *stemmer, const char *word,
+                     mp_term_role role)
 {
-    mp_term term = {.is_optional = token->kind == MP_TOKEN_JOINED || token->kind == MP_TOKEN_HINT};
-    term.weight = term.is_optional ? MP_OPTIONAL_TERM_WEIGHT : 1;
-    if (!mp_stem(stemmer, token, term.text))
+    mp_term term = {.role = role};
+    size_t count = MP_LENGTH(mp_term, question->terms);
+    if (count == MP_QUESTION_TERMS_MAX)
+        return true;
+    if (!mp_stem(stemmer, word, term.text))
         return false;
-    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
+    for (size_t i = 0; i < count; i++) {
         mp_term *known = &MP_ITEMS(mp_term, question->terms)[i];
         if (strcmp(known->text, term.text) == 0) {
-            *known = term.weight > known->weight ? term : *known;
+            known->role = role < known->role ? role : known->role;
             return true;
         }
     }
     mp_buf_add(&question->terms, &term, sizeof term);
     return !question->terms.failed;
+}
+
+/* The words of like meaning, and the root that the stemmer stops short of. */
+static bool add_related(mp_question *question, mp_stemmer *stemmer, const char *word)
+{
+    char other[MP_WORD_MAX + 1];
+    for (const char *rest = mp_word_kin(word); *rest; rest += strspn(rest, " ")) {
+        size_t size = strcspn(rest, " ");
+        memcpy(other, rest, size);
+        other[size] = '\0';
+        rest += size;
+        if (!add_term(question, stemmer, other, MP_TERM_RELATED))
+            return false;
+    }
+    if (!mp_stem(stemmer, word, other))
+        return false;
+    size_t root = mp_word_root_size(other);
+    other[root] = '\0';
+    return !root || add_term(question, stemmer, other, MP_TERM_RELATED);
 }
 
 static int by_text(const void *a, const void *b)
@@ -113,10 +137,15 @@ static bool read_terms(mp_question *question, const sentence *text)
     /* From both ends inwards, since a question may stand before or after a pasted text. */
     for (size_t i = 0; ok && i < text->count; i++) {
         size_t at = i % 2 ? text->count - 1 - i / 2 : i / 2;
-        if (MP_LENGTH(mp_term, question->terms) < MP_QUESTION_TERMS_MAX &&
-            (!any_is_telling || is_telling(text, at)))
-            ok = add_term(question, &stemmer, &text->tokens[at]);
+        const mp_token *token = &text->tokens[at];
+        bool is_optional = token->kind == MP_TOKEN_JOINED || token->kind == MP_TOKEN_HINT;
+        if (!any_is_telling || is_telling(text, at))
+            ok = add_term(question, &stemmer, token->text,
+                          is_optional ? MP_TERM_OPTIONAL : MP_TERM_ASKED);
     }
+    for (size_t i = 0; ok && i < text->count && MP_LENGTH(mp_term, question->terms) < ENOUGH_TERMS;
+         i++)
+        ok = !is_telling(text, i) || add_related(question, &stemmer, word_at(text, i));
     mp_stemmer_free(&stemmer);
     if (ok && question->terms.size)
         qsort(question->terms.data, MP_LENGTH(mp_term, question->terms), sizeof(mp_term), by_text);

@@ -8,10 +8,15 @@
 /* A longer query is known by its start and its end. */
 enum { MP_QUESTION_TERMS_MAX = 256 };
 
+typedef enum {
+    MP_TERM_ASKED,
+    MP_TERM_OPTIONAL, /* Another spelling, or a part. A memory without it lacks nothing. */
+    MP_TERM_RELATED,  /* Not in the query. It moves hits up, but makes none. */
+} mp_term_role;
+
 typedef struct {
     char text[MP_WORD_MAX + 1];
-    float weight;
-    bool is_optional; /* Another spelling or a guess, so a memory without it lacks nothing. */
+    mp_term_role role;
 } mp_term;
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include "search/weights.h"
 
 /* Beside the flags of a memory's traits. */
-enum { IS_WANTED = 1 << 8, IS_ANSWER = 1 << 9, IS_NAMED = 1 << 10 };
+enum { IS_WANTED = 1 << 8, IS_ANSWER = 1 << 9, IS_NAMED = 1 << 10, IS_MATCH = 1 << 11 };
 
 /* One seq. Links are distances, so that slots can move. */
 typedef struct {
@@ -106,6 +106,8 @@ static void score_term(mp_scorer *scorer, size_t list_number, size_t count)
     const mp_match_list *list = &scorer->lists[list_number];
     const mp_posting *postings = MP_ITEMS(mp_posting, scorer->matches->postings) + list->first;
     float worth = scorer->matches->worth[list->term];
+    bool is_related =
+        MP_ITEMS(mp_term, scorer->question->terms)[list->term].role == MP_TERM_RELATED;
     float per_word = MP_LENGTH_EFFECT / scorer->matches->mean_length;
     reached memories = {MP_ITEMS(slot *, scorer->touched), 0};
     reached episodes = {memories.items + count + 1, 0};
@@ -132,6 +134,7 @@ static void score_term(mp_scorer *scorer, size_t list_number, size_t count)
         slot *memory = memories.items[i];
         memory->words += worth * saturate(memory->frequency, MP_SATURATION);
         memory->frequency = 0;
+        memory->flags |= is_related ? 0 : IS_MATCH;
     }
     for (size_t i = 0; i < episodes.count; i++) {
         slot *start = episodes.items[i];
@@ -140,13 +143,14 @@ static void score_term(mp_scorer *scorer, size_t list_number, size_t count)
     }
 }
 
-static inline float factor_for(const mp_question *question, unsigned flags)
+static inline float factor_of(const mp_question *question, const slot *memory)
 {
-    float factor = 1;
+    unsigned flags = memory->flags;
+    float factor = (flags & MP_IS_TURN) && !memory->from_start ? MP_OPENER_FACTOR : 1;
     if (flags & IS_NAMED)
-        factor = MP_NAMED_SPEAKER_FACTOR;
+        factor *= MP_NAMED_SPEAKER_FACTOR;
     else if (question->is_about_user && (flags & MP_IS_BY_USER))
-        factor = MP_USER_FACTOR;
+        factor *= MP_USER_FACTOR;
     if (question->asks_when && (flags & MP_TELLS_TIME))
         factor *= MP_TELLS_TIME_FACTOR;
     return flags & MP_ENDS_IN_QUESTION ? factor * MP_QUESTION_FACTOR : factor;
@@ -167,10 +171,10 @@ static bool score_slots(mp_scorer *scorer, size_t count)
     slot *slots = MP_ITEMS(slot, scorer->slots);
     for (size_t i = 0; i < count; i++) {
         const slot *memory = &slots[i];
-        if ((memory->words > 0 || memory->period > 0) && (memory->flags & IS_WANTED))
+        if (((memory->flags & IS_MATCH) || memory->period > 0) && (memory->flags & IS_WANTED))
             *out++ = (mp_candidate){scorer->base + (int64_t)i, memory->words,
                                     (memory - memory->from_start)->episode, memory->period,
-                                    factor_for(scorer->question, memory->flags)};
+                                    factor_of(scorer->question, memory)};
     }
     mp_buf_truncate(&scorer->candidates, (size_t)((char *)out - scorer->candidates.data));
 

@@ -21,15 +21,15 @@ static bool stem_in(struct sb_stemmer **stemmer, const char *language, const cha
     return true;
 }
 
-bool mp_stem(mp_stemmer *stemmer, const mp_token *token, char term[MP_WORD_MAX + 1])
+bool mp_stem(mp_stemmer *stemmer, const char *word, char term[MP_WORD_MAX + 1])
 {
-    unsigned char first = (unsigned char)token->text[0];
-    memcpy(term, token->text, token->size + 1);
+    unsigned char first = (unsigned char)word[0];
+    memcpy(term, word, strlen(word) + 1);
     if (first == 0xD0 || first == 0xD1) /* Cyrillic, in UTF-8. */
-        return stem_in(&stemmer->russian, "russian", token->text, term);
-    if (first < 'a' || first > 'z' || mp_word_is_stop(token->text))
+        return stem_in(&stemmer->russian, "russian", word, term);
+    if (first < 'a' || first > 'z' || mp_word_is_stop(word))
         return true;
-    return stem_in(&stemmer->english, "english", mp_word_base(token->text), term);
+    return stem_in(&stemmer->english, "english", mp_word_base(word), term);
 }
 
 void mp_stemmer_free(mp_stemmer *stemmer)

@@ -10,8 +10,8 @@ typedef struct {
     struct sb_stemmer *russian;
 } mp_stemmer;
 
-/* Writes the term, with a NUL. False when memory has run out. */
-bool mp_stem(mp_stemmer *stemmer, const mp_token *token, char term[MP_WORD_MAX + 1]);
+/* `word` is a token's text. The term ends in a NUL. False when memory has run out. */
+bool mp_stem(mp_stemmer *stemmer, const char *word, char term[MP_WORD_MAX + 1]);
 
 void mp_stemmer_free(mp_stemmer *stemmer);
 
