@@ -66,14 +66,20 @@ static const char *describe(const json_error_t *problem)
     }
 }
 
+bool mp_json_fits(size_t size, mp_error *err)
+{
+    return size <= MP_JSON_MAX_SIZE ||
+           mp_fail(err, MP_TOO_LARGE, "the JSON is over the limit of 32 MiB; send it in parts");
+}
+
 json_t *mp_json_parse(const char *text, size_t size, bool *repaired, mp_code code, mp_error *err)
 {
     mp_buf mended = {0};
     json_error_t problem = {0};
     json_t *value = NULL;
-    if (size > MP_JSON_MAX_SIZE) {
-        mp_error_set(err, MP_TOO_LARGE, "the JSON is over the limit of 32 MiB; send it in parts");
-    } else if (!text || !size) {
+    if (!mp_json_fits(size, err))
+        return NULL;
+    if (!text || !size) {
         mp_error_set(err, code, "not valid JSON: it is empty");
     } else if (!prescan(text, size, &mended)) {
         mp_error_set(err, MP_TOO_LARGE, "the JSON is nested over the limit of 64 levels");
@@ -123,6 +129,13 @@ void mp_json_dump(mp_buf *out, const json_t *value)
     size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits);
     if (!value || json_dump_callback(value, append, out, flags) != 0)
         out->failed = true;
+}
+
+mp_time mp_json_time(const json_t *object, const char *key, mp_time fallback)
+{
+    const char *text = mp_json_text(object, key);
+    mp_time time = 0;
+    return text && mp_time_parse(text, &time, NULL) ? time : fallback;
 }
 
 bool mp_json_is(const json_t *value, const char *text)

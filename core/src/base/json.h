@@ -7,8 +7,12 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/time.h"
 
 enum { MP_JSON_MAX_SIZE = 32 << 20, MP_JSON_MAX_DEPTH = 64 };
+
+/* Fails with `too_large` for a size that mp_json_parse() would refuse. */
+bool mp_json_fits(size_t size, mp_error *err);
 
 /* Parses any JSON value. Fails with `too_large`, or with `code` and a message that never quotes
  * the text, which may hold a key. Half a surrogate pair becomes U+FFFD and sets `*repaired`
@@ -52,6 +56,9 @@ static inline bool mp_json_flag(const json_t *object, const char *key)
 {
     return json_is_true(json_object_get(object, key));
 }
+
+/* `fallback` when absent or not an ISO 8601 time. */
+mp_time mp_json_time(const json_t *object, const char *key, mp_time fallback);
 
 /* Whether `value` is exactly this string: a NUL inside it cannot fake a match. */
 bool mp_json_is(const json_t *value, const char *text);

@@ -84,8 +84,6 @@ typedef struct {
 
     /* Removes deleted data from every file that the engine keeps. */
     bool (*scrub)(mp_db *db, mp_error *err);
-    /* Leaves the data where a plain copy finds it, if that takes no waiting. */
-    void (*settle)(mp_db *db);
     /* Adds facts about the engine to `report`, and a sentence to `problems` for each fault. */
     bool (*check)(mp_db *db, json_t *report, json_t *problems, mp_error *err);
 } mp_driver;

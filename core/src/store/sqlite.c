@@ -19,8 +19,7 @@ typedef struct {
 typedef struct {
     mp_db base;
     sqlite3 *handle;
-    bool is_ending;  /* A commit or a rollback is never interrupted. */
-    bool is_settled; /* Nothing was committed since the WAL was last copied into the file. */
+    bool is_ending; /* A commit or a rollback is never interrupted. */
     prepared statements[STATEMENT_SLOTS];
     char path[];
 } connection;
@@ -155,10 +154,13 @@ static void finish(void *statement)
 
 static bool begin(mp_db *base, mp_access access, mp_error *err)
 {
-    if (access == MP_READING)
-        return mp_db_run(base, MP_SQL_PLAIN("BEGIN"), err);
-    ((connection *)base)->is_settled = false;
-    return mp_db_run(base, MP_SQL_PLAIN("BEGIN IMMEDIATE"), err);
+    /* A later mempin may have migrated the file since this connection was opened. */
+    int64_t format = 0;
+    return mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
+           mp_db_int(base, MP_SQL_PLAIN("PRAGMA user_version"), &format, err) &&
+           (format <= MP_FORMAT_VERSION ||
+            mp_sqlite_file_accept(((connection *)base)->path, MP_APPLICATION_ID, format, false,
+                                  err));
 }
 
 static bool end_with(mp_db *base, const char *statement, mp_error *err)
@@ -192,18 +194,7 @@ static bool scrub(mp_db *base, mp_error *err)
     sqlite3_busy_timeout(db->handle, 0);
     /* Cached pages still have their gaps, and would carry them into the next WAL. */
     sqlite3_db_release_memory(db->handle);
-    db->is_settled = rc == SQLITE_OK;
     return rc == SQLITE_OK || fail(db, rc, err);
-}
-
-static void settle(mp_db *base)
-{
-    connection *db = (connection *)base;
-    int logged = 0;
-    int copied = 0;
-    if (!db->is_settled && sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE,
-                                                     &logged, &copied) == SQLITE_OK)
-        db->is_settled = copied == logged;
 }
 
 static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
@@ -329,6 +320,5 @@ const mp_driver mp_sqlite_driver = {
     .step = step,
     .finish = finish,
     .scrub = scrub,
-    .settle = settle,
     .check = check,
 };

@@ -1,0 +1,105 @@
+/* The library's one lock, and its conduct when the host forks or exits. */
+#include <pthread.h>
+#include <sodium.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "api/runtime.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t stopping = PTHREAD_MUTEX_INITIALIZER; /* One fork or exit at a time. */
+static pthread_cond_t signal_to_workers;
+static bool has_exited;
+
+static void stop(void)
+{
+    pthread_mutex_lock(&stopping);
+    pthread_mutex_lock(&lock);
+    mp_workers_stop();
+}
+
+static void go_on(void)
+{
+    if (!has_exited)
+        mp_workers_resume();
+    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&stopping);
+}
+
+/* A child inherits no threads, and SQLite loses its commits if it inherits a connection. So the
+ * process forks with neither, and each side starts them again when it has a call. */
+static void before_fork(void)
+{
+    stop();
+    mp_lanes_disconnect(MP_CLOSE_QUICK);
+}
+
+static void in_child(void)
+{
+    mp_queues_drop_pipes();
+    mp_queues_mute(true);
+    mp_jobs_cancel(NULL, 0);
+    mp_queues_mute(has_exited);
+    go_on();
+}
+
+/* A thread that ran on would meet libraries that exit() has already torn down. */
+static void at_exit(void)
+{
+    pthread_mutex_lock(&lock);
+    has_exited = true;
+    mp_queues_mute(true);
+    mp_jobs_cancel(NULL, 0);
+    pthread_mutex_unlock(&lock);
+    stop();
+    mp_lanes_disconnect(MP_CLOSE_TIDY);
+    go_on();
+}
+
+static void set_up(void)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&signal_to_workers, &attributes);
+    pthread_condattr_destroy(&attributes);
+    /* Without these no call may run, which is just how things stand after exit. */
+    has_exited = sodium_init() < 0 || pthread_atfork(before_fork, go_on, in_child) != 0 ||
+                 atexit(at_exit) != 0;
+}
+
+void mp_lock(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    pthread_mutex_lock(&lock);
+}
+
+void mp_unlock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+bool mp_process_has_exited(void)
+{
+    return has_exited;
+}
+
+void mp_await_signal(int64_t until)
+{
+    struct timespec time = {(time_t)(until / MP_SECOND), (long)(until % MP_SECOND * 1000)};
+    if (until == INT64_MAX)
+        pthread_cond_wait(&signal_to_workers, &lock);
+    else
+        pthread_cond_timedwait(&signal_to_workers, &lock, &time);
+}
+
+void mp_signal_one(void)
+{
+    pthread_cond_signal(&signal_to_workers);
+}
+
+void mp_signal_all(void)
+{
+    pthread_cond_broadcast(&signal_to_workers);
+}

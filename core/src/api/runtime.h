@@ -1,0 +1,113 @@
+/* The handles, and the threads that drive calls.
+ *
+ * One lock guards everything declared here, and is never held during a step. Functions in this
+ * header expect it to be held, unless they say otherwise. */
+#ifndef MP_RUNTIME_H
+#define MP_RUNTIME_H
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+
+#include "call/call.h"
+#include "mempin.h"
+
+typedef struct mp_job mp_job;
+typedef struct mp_lane mp_lane;
+typedef TAILQ_HEAD(mp_jobs, mp_job) mp_jobs;
+
+/* process.c. Taking the lock also sets the process up, the first time. */
+void mp_lock(void);
+void mp_unlock(void);
+bool mp_process_has_exited(void);
+
+/* Releases the lock until mp_signal_one() or _all(), or until the monotonic clock says `until`. */
+void mp_await_signal(int64_t until);
+void mp_signal_one(void);
+void mp_signal_all(void);
+
+/* event.c. None of these needs the lock. */
+struct mempin_event {
+    TAILQ_ENTRY(mempin_event) in_queue;
+    uint64_t id;
+    mp_buf text; /* Empty stands for the error "out of memory". */
+};
+
+/* Takes over `text`. Never NULL: with no memory it is a shared event that no queue may hold. */
+mempin_event *mp_event_from(mp_buf *text);
+
+/* client.c */
+struct mempin_client {
+    mp_config config;
+    mp_lane *lane;
+    size_t references; /* The handle's, and one for each job. */
+    size_t jobs;       /* In flight, not counting `close`. */
+    bool is_closed;
+};
+
+void mp_client_mark_closed(mempin_client *client);
+void mp_client_release(mempin_client *client);
+
+/* queue.c */
+struct mempin_queue {
+    TAILQ_ENTRY(mempin_queue) in_process;
+    TAILQ_HEAD(, mempin_event) events;
+    size_t jobs;
+    int pipe[2]; /* Made when first asked for. Holds one byte while there are events. */
+    void (*wake)(void *);
+    void *wake_context;
+};
+
+void mp_queue_post(mempin_queue *queue, mempin_event *event);
+
+/* Hosts are not woken in a child that is still inside fork(), or in a process that is exiting. */
+void mp_queues_mute(bool muted);
+
+/* The child of a fork shares its parent's pipes, and must not touch them. */
+void mp_queues_drop_pipes(void);
+
+/* lane.c. Calls on one store take turns, one step each, on its one connection. */
+struct mp_lane {
+    TAILQ_ENTRY(mp_lane) in_process;
+    TAILQ_ENTRY(mp_lane) in_idle;
+    mp_link link; /* Belongs to whoever has the turn. */
+    size_t references;
+    size_t open_clients;
+    bool is_taken;
+    bool is_idle; /* Connected, and not taken. */
+    int64_t close_at;
+    mp_jobs waiting;
+    mp_jobs wanting_lock; /* In order of arrival. Only the first keeps trying. */
+    char location[];
+};
+
+mp_lane *mp_lane_join(const mp_target *target);
+void mp_lane_leave(mp_lane *lane);
+void mp_lane_take(mp_lane *lane);
+
+/* May free the lane, if no client is left. */
+void mp_lane_give_back(mp_lane *lane);
+
+/* The idle lane whose connection should close first, and when, or NULL. */
+mp_lane *mp_lanes_next_to_close(int64_t *when);
+
+/* Only while no thread runs. In-memory stores stay open, since closing would lose them. */
+void mp_lanes_disconnect(mp_closing how);
+
+/* scheduler.c. A job is a call with its place in line. */
+uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call);
+
+/* Cancels one of a queue's jobs or, with id 0, all of them and for good. NULL means any queue. */
+void mp_jobs_cancel(mempin_queue *queue, uint64_t id);
+
+/* Does one piece of work and returns true, or says in `*idle_until` when to look again. */
+bool mp_work(int64_t *idle_until);
+bool mp_has_work(void);
+
+/* workers.c. False if no thread runs and none can be started. */
+bool mp_workers_summon(void);
+
+/* Lets steps in progress end, and joins the threads, releasing the lock meanwhile. */
+void mp_workers_stop(void);
+void mp_workers_resume(void);
+
+#endif

@@ -1,0 +1,77 @@
+/* A few threads, started when there is work for them. */
+#include <pthread.h>
+#include <signal.h>
+
+#include "api/runtime.h"
+
+enum { MAX_WORKERS = 4, STACK_SIZE = 1 << 20 };
+
+static pthread_t workers[MAX_WORKERS];
+static size_t worker_count;
+static size_t idle_count; /* Waiting for a signal, or still starting. */
+static bool is_stopped;
+
+static void *work(void *unused)
+{
+    mp_lock();
+    idle_count--;
+    while (!is_stopped) {
+        int64_t until = INT64_MAX;
+        if (mp_work(&until))
+            continue;
+        idle_count++;
+        mp_await_signal(until);
+        idle_count--;
+    }
+    mp_unlock();
+    return unused;
+}
+
+static void start_worker(void)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigset_t previous;
+    if (pthread_attr_init(&attributes) != 0)
+        return;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    /* The thread inherits the mask, so that the host's signals go to the host's threads. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    if (pthread_create(&workers[worker_count], &attributes, work, NULL) == 0) {
+        worker_count++;
+        idle_count++;
+    }
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
+}
+
+bool mp_workers_summon(void)
+{
+    if (is_stopped)
+        return true;
+    if (idle_count)
+        mp_signal_one();
+    else if (worker_count < MAX_WORKERS)
+        start_worker();
+    return worker_count > 0;
+}
+
+void mp_workers_stop(void)
+{
+    size_t count = worker_count;
+    is_stopped = true;
+    mp_signal_all();
+    mp_unlock();
+    for (size_t i = 0; i < count; i++)
+        pthread_join(workers[i], NULL);
+    mp_lock();
+    worker_count = 0;
+}
+
+void mp_workers_resume(void)
+{
+    is_stopped = false;
+    if (mp_has_work() && !mp_workers_summon())
+        mp_jobs_cancel(NULL, 0);
+}

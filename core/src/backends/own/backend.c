@@ -1,0 +1,49 @@
+#include "backends/own/own.h"
+
+mp_step mp_own_transact(mp_task *task, mp_access access, json_t *(*body)(mp_txn *txn))
+{
+    /* Overtaking would store a conversation's turns out of order. */
+    if (access == MP_WRITING && task->link->has_writer_ahead) {
+        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
+        return MP_STEP_LOCKED;
+    }
+    json_t *result = NULL;
+    mp_db *db = mp_link_connect(task->link, task->err);
+    if (db && db->driver->begin(db, access, task->err))
+        result = body(&(mp_txn){task, db, task->err});
+    if (result && db->driver->commit(db, task->err)) {
+        json_decref(task->result);
+        task->result = result;
+        return MP_STEP_DONE;
+    }
+    json_decref(result);
+    if (db)
+        db->driver->rollback(db);
+    return task->err->code == MP_STORE_BUSY ? MP_STEP_LOCKED : MP_STEP_FAILED;
+}
+
+json_t *mp_own_made(mp_txn *txn, json_t *value)
+{
+    if (!value)
+        mp_no_memory(txn->err);
+    return value;
+}
+
+const mp_backend mp_local_backend = {
+    .name = "local",
+    .driver = &mp_sqlite_driver,
+    .steps =
+        {
+            [MP_OP_WRITE] = mp_own_write,
+            [MP_OP_SEARCH] = mp_own_search,
+            [MP_OP_RECENT] = mp_own_list,
+            [MP_OP_GET] = mp_own_get,
+            [MP_OP_FORGET] = mp_own_forget,
+            [MP_OP_ERASE] = mp_own_erase,
+            [MP_OP_STATS] = mp_own_stats,
+            [MP_OP_EXPORT] = mp_own_list,
+            [MP_OP_IMPORT] = mp_own_import,
+            [MP_OP_CHECK] = mp_own_check,
+        },
+    .confines = ~0U,
+};

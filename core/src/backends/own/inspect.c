@@ -1,0 +1,136 @@
+/* Looking at the store without searching it: `get`, `stats` and `check`. */
+#include <stdlib.h>
+
+#include "backends/own/domain.h"
+#include "backends/own/row.h"
+
+static json_t *get(mp_txn *txn)
+{
+    mp_id id;
+    mp_row_key key = {0};
+    if (mp_id_parse(mp_json_text(txn->task->args, "id"), &id) &&
+        !mp_row_find(txn, txn->task->domain, id, &key))
+        return NULL;
+    if (key.domain_id)
+        return mp_row_load(txn, key);
+    mp_error_set(txn->err, MP_NOT_FOUND, "no memory has that id");
+    return NULL;
+}
+
+mp_step mp_own_get(mp_task *task)
+{
+    return mp_own_transact(task, MP_READING, get);
+}
+
+static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, int64_t *total)
+{
+    static const char sql[] = "SELECT name, memories FROM domain WHERE id = $1 AND memories > 0";
+    mp_sql query = MP_SQL(sql, mp_int(id));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    bool ok = true;
+    if (mp_rows_next(&rows)) {
+        *total += rows.column[1].number;
+        ok = mp_json_push(domains, json_pack("{s:s,s:I}", "name", rows.column[0].data, "memories",
+                                             (json_int_t)rows.column[1].number));
+    }
+    return mp_rows_end(&rows) && (ok || mp_no_memory(txn->err));
+}
+
+static json_t *stats(mp_txn *txn)
+{
+    mp_scope scope = {0};
+    int64_t total = 0;
+    json_t *domains = json_array();
+    json_t *result = NULL;
+    bool ok = mp_scope_load(txn, &scope);
+    for (size_t i = 0; ok && i < scope.count; i++)
+        ok = count_domain(txn, scope.ids[i], domains, &total);
+    if (ok)
+        result = mp_own_made(
+            txn, json_pack("{s:I,s:O}", "memories", (json_int_t)total, "domains", domains));
+    json_decref(domains);
+    free(scope.ids);
+    return result;
+}
+
+mp_step mp_own_stats(mp_task *task)
+{
+    return mp_own_transact(task, MP_READING, stats);
+}
+
+static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int64_t *count)
+{
+    static const char sql[] = "SELECT seq FROM memory WHERE domain_id = $1 ORDER BY seq";
+    mp_sql query = MP_SQL(sql, mp_int(domain_id));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    bool ok = true;
+    for (; ok && mp_rows_next(&rows); ++*count) {
+        json_t *memory = mp_row_load(txn, (mp_row_key){domain_id, rows.column[0].number});
+        mp_document document = mp_row_document(rows.column[0].number, memory);
+        ok = memory && mp_auditor_add(auditor, &document, txn->err);
+        json_decref(memory);
+    }
+    return mp_rows_end(&rows) && ok;
+}
+
+static bool audit_domain(mp_txn *txn, int64_t id, bool *agrees)
+{
+    static const char sql[] = "SELECT memories FROM domain WHERE id = $1";
+    int64_t counted = 0;
+    int64_t recorded = 0;
+    mp_auditor *auditor = mp_auditor_new(txn->db, id, txn->err);
+    bool ok = auditor && audit_rows(txn, id, auditor, &counted) &&
+              mp_auditor_finish(auditor, agrees, txn->err) &&
+              mp_db_int(txn->db, MP_SQL(sql, mp_int(id)), &recorded, txn->err);
+    mp_auditor_free(auditor);
+    *agrees = *agrees && counted == recorded;
+    return ok;
+}
+
+static bool add_problem(mp_txn *txn, json_t *problems, const char *sentence)
+{
+    return mp_json_push(problems, json_string(sentence)) || mp_no_memory(txn->err);
+}
+
+static bool audit(mp_txn *txn, json_t *problems)
+{
+    static const char sql[] = "SELECT count(*) FROM domain WHERE name IS NULL";
+    mp_scope scope = {0};
+    int64_t half_erased = 0;
+    bool agrees = true;
+    bool ok = mp_scope_load(txn, &scope);
+    for (size_t i = 0; ok && agrees && i < scope.count; i++)
+        ok = audit_domain(txn, scope.ids[i], &agrees);
+    free(scope.ids);
+    if (ok && !agrees)
+        ok = add_problem(txn, problems,
+                         "the search index does not agree with the memories; export them and "
+                         "import them into a new store");
+    if (ok && !txn->task->domain)
+        ok = mp_db_int(txn->db, MP_SQL_PLAIN(sql), &half_erased, txn->err);
+    if (ok && half_erased)
+        ok = add_problem(
+            txn, problems,
+            "an erase has not finished, so its text is still in the file; run it again");
+    return ok;
+}
+
+static json_t *check(mp_txn *txn)
+{
+    json_t *problems = json_array();
+    json_t *report = mp_own_made(txn, json_pack("{s:b,s:O}", "ok", true, "problems", problems));
+    bool ok = report && txn->db->driver->check(txn->db, report, problems, txn->err) &&
+              (json_array_size(problems) || audit(txn, problems));
+    if (ok && json_array_size(problems))
+        ok = mp_json_put(report, "ok", json_false()) || mp_no_memory(txn->err);
+    json_decref(problems);
+    if (ok)
+        return report;
+    json_decref(report);
+    return NULL;
+}
+
+mp_step mp_own_check(mp_task *task)
+{
+    return mp_own_transact(task, MP_READING, check);
+}

@@ -1,0 +1,181 @@
+/* Paging through memories: `recent` newest first, `export` in order of writing. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "backends/own/domain.h"
+#include "backends/own/row.h"
+#include "base/text.h"
+
+/* A memory's place in either order. A cursor is the place of the last one sent, so that writes
+ * and forgets between pages neither repeat nor skip any other. */
+typedef struct {
+    mp_time time;
+    mp_row_key key;
+} place;
+
+typedef struct {
+    mp_txn *txn;
+    mp_scope scope;
+    place after;
+    size_t limit;
+    mp_buf places; /* Up to one more than `limit`, which shows that another page follows. */
+} listing;
+
+static size_t place_count(const listing *list)
+{
+    return list->places.size / sizeof(place);
+}
+
+static place *places_of(const listing *list)
+{
+    return (void *)list->places.data;
+}
+
+static json_t *write_cursor(const mp_task *task, place last)
+{
+    /* A domain's id would tell a pinned reader how many others there are. */
+    return json_sprintf("%" PRIx64 "_%" PRIx64 "_%" PRIx64, (uint64_t)(last.time - MP_TIME_MIN),
+                        (uint64_t)last.key.seq, task->domain ? 0 : (uint64_t)last.key.domain_id);
+}
+
+static bool read_cursor(mp_txn *txn, place *after)
+{
+    const char *text = mp_json_text(txn->task->args, "cursor");
+    int64_t parts[3];
+    if (!text)
+        return true;
+    for (size_t i = 0; i < MP_COUNT(parts); i++) {
+        size_t digits = strspn(text, "0123456789abcdef");
+        if (digits < 1 || digits > 15 || text[digits] != (i + 1 < MP_COUNT(parts) ? '_' : '\0'))
+            return mp_fail(txn->err, MP_INVALID_ARGUMENT,
+                           "`cursor` is not one that an earlier page gave; leave it out to start "
+                           "from the beginning");
+        parts[i] = strtoll(text, NULL, 16);
+        text += digits + 1;
+    }
+    *after = (place){parts[0] + MP_TIME_MIN, {txn->task->domain ? 0 : parts[2], parts[1]}};
+    return true;
+}
+
+static bool collect(listing *list, int64_t domain_id, mp_sql query)
+{
+    mp_rows rows = mp_db_query(list->txn->db, query, list->txn->err);
+    while (mp_rows_next(&rows)) {
+        place found = {rows.column[0].number, {domain_id, rows.column[1].number}};
+        if (found.time < MP_TIME_MIN || found.time > MP_TIME_MAX)
+            found.time = MP_TIME_MIN;
+        mp_buf_add(&list->places, &found, sizeof found);
+    }
+    return mp_rows_end(&rows) && (!list->places.failed || mp_no_memory(list->txn->err));
+}
+
+static int newest_first(const void *left, const void *right)
+{
+    const place *a = left;
+    const place *b = right;
+    if (a->time != b->time)
+        return a->time < b->time ? 1 : -1;
+    if (a->key.seq != b->key.seq)
+        return a->key.seq < b->key.seq ? 1 : -1;
+    return (a->key.domain_id < b->key.domain_id) - (a->key.domain_id > b->key.domain_id);
+}
+
+static bool collect_newest(listing *list)
+{
+    static const char sql[] =
+        "SELECT timestamp, seq FROM memory"
+        " WHERE domain_id = $1 AND timestamp >= $2 AND (timestamp, seq) < ($3, $4)"
+        " AND ($5 = '' OR author IS NULL OR author <> $5)"
+        " ORDER BY timestamp DESC, seq DESC LIMIT $6";
+    const json_t *args = list->txn->task->args;
+    const char *unwanted = mp_json_text(args, "exclude_author");
+    mp_time since = mp_json_time(args, "since", MP_TIME_MIN);
+    place before = {mp_json_time(args, "until", MP_TIME_MAX), {0, INT64_MAX}};
+    if (mp_json_text(args, "cursor") && list->after.time <= before.time)
+        before = list->after;
+    for (size_t i = 0; i < list->scope.count; i++) {
+        int64_t id = list->scope.ids[i];
+        if (!collect(list, id,
+                     MP_SQL(sql, mp_int(id), mp_int(since), mp_int(before.time),
+                            mp_int(before.key.seq + (id < before.key.domain_id)),
+                            mp_text(unwanted ? unwanted : ""), mp_int((int64_t)list->limit + 1))))
+            return false;
+        if (place_count(list) > 1)
+            qsort(places_of(list), place_count(list), sizeof(place), newest_first);
+        if (place_count(list) > list->limit) {
+            mp_buf_truncate(&list->places, (list->limit + 1) * sizeof(place));
+            since = places_of(list)[list->limit].time;
+        }
+    }
+    return true;
+}
+
+static bool collect_as_written(listing *list)
+{
+    static const char sql[] = "SELECT timestamp, seq FROM memory"
+                              " WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+    mp_row_key after = list->after.key;
+    for (size_t i = 0; i < list->scope.count && place_count(list) <= list->limit; i++) {
+        int64_t id = list->scope.ids[i];
+        int64_t seq = id == after.domain_id || list->txn->task->domain ? after.seq : -1;
+        int64_t room = (int64_t)(list->limit + 1 - place_count(list));
+        if (id >= after.domain_id &&
+            !collect(list, id, MP_SQL(sql, mp_int(id), mp_int(seq), mp_int(room))))
+            return false;
+    }
+    return true;
+}
+
+/* The characters in all of a value's strings. */
+static size_t weigh(json_t *value)
+{
+    size_t weight = mp_text_length(json_string_value(value), json_string_length(value));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        weight += 1 + weigh(json_array_get(value, i));
+    for (void *it = json_object_iter(value); it; it = json_object_iter_next(value, it))
+        weight += json_object_iter_key_len(it) + weigh(json_object_iter_value(it));
+    return weight;
+}
+
+static json_t *load_page(const listing *list)
+{
+    mp_txn *txn = list->txn;
+    size_t most = (size_t)mp_json_int(txn->task->args, "max_chars");
+    size_t sent = 0;
+    size_t weight = 0;
+    json_t *items = json_array();
+    bool ok = true;
+    for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
+        json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
+        weight += weigh(memory);
+        ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err));
+    }
+    json_t *page = NULL;
+    if (ok) {
+        bool is_last = sent == place_count(list);
+        json_t *cursor = is_last ? json_null() : write_cursor(txn->task, places_of(list)[sent - 1]);
+        page = mp_own_made(txn, json_pack("{s:O,s:o}", "items", items, "next_cursor", cursor));
+    }
+    json_decref(items);
+    return page;
+}
+
+static json_t *list_page(mp_txn *txn)
+{
+    listing list = {
+        .txn = txn,
+        .after.key.seq = -1,
+        .limit = (size_t)mp_json_int(txn->task->args, "limit"),
+    };
+    bool ok = read_cursor(txn, &list.after) && mp_scope_load(txn, &list.scope) &&
+              (txn->task->op == MP_OP_RECENT ? collect_newest(&list) : collect_as_written(&list));
+    json_t *page = ok ? load_page(&list) : NULL;
+    mp_buf_free(&list.places);
+    free(list.scope.ids);
+    return page;
+}
+
+mp_step mp_own_list(mp_task *task)
+{
+    return mp_own_transact(task, MP_READING, list_page);
+}

@@ -1,0 +1,33 @@
+/* The own stores: every operation, written once over the SQL seam. */
+#ifndef MP_OWN_H
+#define MP_OWN_H
+
+#include "backends/backend.h"
+#include "base/time.h"
+#include "search/index.h"
+
+/* A task inside its transaction. */
+typedef struct {
+    mp_task *task;
+    mp_db *db;
+    mp_error *err;
+} mp_txn;
+
+/* Runs `body` in one transaction. What it returns, once committed, is the task's result.
+ * It may run again after a wait for a lock, so it keeps nothing outside the database. */
+mp_step mp_own_transact(mp_task *task, mp_access access, json_t *(*body)(mp_txn *txn));
+
+/* `value`, or if that is NULL because an allocation failed, NULL with the error set. */
+json_t *mp_own_made(mp_txn *txn, json_t *value);
+
+mp_step mp_own_write(mp_task *task);
+mp_step mp_own_import(mp_task *task);
+mp_step mp_own_search(mp_task *task);
+mp_step mp_own_list(mp_task *task);
+mp_step mp_own_get(mp_task *task);
+mp_step mp_own_stats(mp_task *task);
+mp_step mp_own_forget(mp_task *task);
+mp_step mp_own_erase(mp_task *task);
+mp_step mp_own_check(mp_task *task);
+
+#endif

@@ -1,0 +1,129 @@
+/* `forget` and `erase`. Neither is answered until the text has left the store's files. */
+#include "backends/own/domain.h"
+#include "backends/own/row.h"
+
+enum { REMOVING, PURGING, SCRUBBING };
+
+static json_t *erased(mp_txn *txn, int64_t count)
+{
+    return mp_own_made(txn, json_pack("{s:I}", "erased", (json_int_t)count));
+}
+
+static bool remove_row(mp_txn *txn, mp_row_key key)
+{
+    static const char sql[] = "DELETE FROM memory WHERE domain_id = $1 AND seq = $2";
+    mp_domain domain;
+    mp_indexer *indexer = NULL;
+    json_t *memory = mp_row_load(txn, key);
+    mp_document document = mp_row_document(key.seq, memory);
+    if (memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain)) {
+        domain.memories--;
+        indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
+    }
+    bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
+              mp_indexer_flush(indexer, txn->err) && mp_domain_save(txn, &domain) &&
+              mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
+    mp_indexer_free(indexer);
+    json_decref(memory);
+    return ok;
+}
+
+static json_t *remove_by_ids(mp_txn *txn)
+{
+    const json_t *ids = json_object_get(txn->task->args, "ids");
+    int64_t count = 0;
+    for (size_t i = 0; i < json_array_size(ids); i++) {
+        mp_id id;
+        mp_row_key key;
+        if (!mp_id_parse(json_string_value(json_array_get(ids, i)), &id))
+            continue;
+        if (!mp_row_find(txn, txn->task->domain, id, &key) ||
+            (key.domain_id && !remove_row(txn, key)))
+            return NULL;
+        count += key.domain_id != 0;
+    }
+    return erased(txn, count);
+}
+
+/* One small write hides the whole domain. Its rows then go in batches, so that a large erase
+ * neither holds up other users nor can be seen half done. */
+static json_t *unname_domain(mp_txn *txn)
+{
+    static const char sql[] = "UPDATE domain SET name = NULL, generation = generation + 1"
+                              " WHERE id = $1 RETURNING memories";
+    mp_domain domain;
+    int64_t count = 0;
+    bool ok = mp_domain_find(txn, txn->task->domain, &domain) &&
+              mp_db_int(txn->db, MP_SQL(sql, mp_int(domain.id)), &count, txn->err);
+    return ok ? erased(txn, count) : NULL;
+}
+
+/* Takes any nameless domain, so that an erase also finishes those that a crash cut short. */
+static bool purge_batch(mp_txn *txn, bool *done)
+{
+    static const char find_domain[] = "SELECT min(id) FROM domain WHERE name IS NULL";
+    static const char find_batch[] = "SELECT max(seq) FROM (SELECT seq FROM memory"
+                                     " WHERE domain_id = $1 ORDER BY seq LIMIT 1000) batch";
+    static const char drop_batch[] = "DELETE FROM memory WHERE domain_id = $1 AND seq <= $2";
+    static const char drop_domain[] = "DELETE FROM domain WHERE id = $1";
+    int64_t id = 0;
+    int64_t last = -1;
+    bool index_is_gone = false;
+    if (!mp_db_int(txn->db, MP_SQL_PLAIN(find_domain), &id, txn->err) ||
+        !mp_db_int(txn->db, MP_SQL(find_batch, mp_int(id)), &last, txn->err))
+        return false;
+    *done = id == 0;
+    if (*done)
+        return true;
+    if (last >= 0)
+        return mp_db_run(txn->db, MP_SQL(drop_batch, mp_int(id), mp_int(last)), txn->err);
+    return mp_index_purge(txn->db, id, &index_is_gone, txn->err) &&
+           (!index_is_gone || mp_db_run(txn->db, MP_SQL(drop_domain, mp_int(id)), txn->err));
+}
+
+static json_t *purge(mp_txn *txn)
+{
+    bool done = false;
+    if (!purge_batch(txn, &done))
+        return NULL;
+    if (done)
+        txn->task->phase = SCRUBBING;
+    return json_incref(txn->task->result);
+}
+
+static mp_step scrub(mp_task *task)
+{
+    mp_db *db = mp_link_connect(task->link, task->err);
+    if (db && db->driver->scrub(db, task->err))
+        return MP_STEP_DONE;
+    return task->err->code == MP_STORE_BUSY ? MP_STEP_RETRY : MP_STEP_FAILED;
+}
+
+static mp_step remove_with(mp_task *task, json_t *(*body)(mp_txn *), int next_phase)
+{
+    mp_step step = MP_STEP_DONE;
+    if (task->phase == REMOVING) {
+        step = mp_own_transact(task, MP_WRITING, body);
+        if (step != MP_STEP_DONE)
+            return step;
+        task->phase = next_phase;
+    }
+    if (task->phase == PURGING)
+        step = mp_own_transact(task, MP_WRITING, purge);
+    if (step == MP_STEP_DONE)
+        step = task->phase == PURGING ? MP_STEP_MORE : scrub(task);
+    if (step != MP_STEP_DONE && step != MP_STEP_MORE)
+        mp_error_prefix(task->err, "the memories are gone, but their text stays in the store's "
+                                   "files until this call is repeated: ");
+    return step;
+}
+
+mp_step mp_own_forget(mp_task *task)
+{
+    return remove_with(task, remove_by_ids, SCRUBBING);
+}
+
+mp_step mp_own_erase(mp_task *task)
+{
+    return remove_with(task, unname_domain, PURGING);
+}

@@ -1,0 +1,26 @@
+/* A memory's row, and the JSON that it stands for. */
+#ifndef MP_OWN_ROW_H
+#define MP_OWN_ROW_H
+
+#include "backends/own/own.h"
+#include "base/id.h"
+
+typedef struct {
+    int64_t domain_id; /* 0 if there is no such row. */
+    int64_t seq;
+} mp_row_key;
+
+/* `fingerprint` is NULL for all but facts. */
+bool mp_row_insert(mp_txn *txn, mp_row_key key, mp_id id, const mp_id *fingerprint,
+                   const json_t *memory);
+
+/* Fails as damage if the row is missing, since keys come from the store's own indexes. */
+json_t *mp_row_load(mp_txn *txn, mp_row_key key);
+
+/* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found. */
+bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
+
+/* Borrows from `memory`. */
+mp_document mp_row_document(int64_t seq, const json_t *memory);
+
+#endif

@@ -1,0 +1,82 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "backends/own/domain.h"
+#include "backends/own/row.h"
+#include "search/rank.h"
+
+/* Ranking by words misses a memory that says the same in other words. That is likely when the best
+ * hit holds little of the question, or when there are few hits and none holds all of it. */
+static bool matched_little(size_t hits, double coverage)
+{
+    return hits == 0 || coverage < 0.5 || (hits < 3 && coverage < 1);
+}
+
+/* An insertion sort, since it keeps hits of one instant in order of relevance. */
+static bool add_hit(json_t *items, json_t *memory, bool newest_first)
+{
+    size_t at = json_array_size(items);
+    mp_time time = newest_first ? mp_json_time(memory, "timestamp", 0) : 0;
+    while (newest_first && at && mp_json_time(json_array_get(items, at - 1), "timestamp", 0) < time)
+        at--;
+    return json_array_insert(items, at, memory) == 0;
+}
+
+static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *more)
+{
+    const json_t *args = txn->task->args;
+    const char *unwanted = mp_json_text(args, "exclude_author");
+    bool newest_first = mp_json_is(json_object_get(args, "order_by"), "recency");
+    size_t limit = (size_t)mp_json_int(args, "limit");
+    mp_hit hit;
+    bool ok = true;
+    while (ok && !*more && mp_ranking_next(ranking, &hit)) {
+        json_t *memory = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
+        ok = memory && mp_db_may_continue(txn->db, txn->err);
+        if (ok && !(unwanted && mp_json_is(json_object_get(memory, "author"), unwanted))) {
+            *more = json_array_size(items) == limit;
+            double score = ceil(hit.score * 1e6) / 1e6;
+            ok = *more ||
+                 (mp_json_put(memory, "score", json_real(score)) &&
+                  add_hit(items, memory, newest_first)) ||
+                 mp_no_memory(txn->err);
+        }
+        json_decref(memory);
+    }
+    return ok;
+}
+
+static json_t *search(mp_txn *txn)
+{
+    const json_t *args = txn->task->args;
+    mp_scope scope = {0};
+    mp_ranking *ranking = NULL;
+    json_t *items = json_array();
+    json_t *result = NULL;
+    bool more = false;
+    if (mp_scope_load(txn, &scope)) {
+        mp_query query = {
+            .text = mp_json_text(args, "query"),
+            .domain_ids = scope.ids,
+            .domain_count = scope.count,
+            .since = mp_json_time(args, "since", MP_TIME_MIN),
+            .until = mp_json_time(args, "until", MP_TIME_MAX),
+        };
+        ranking = mp_rank(txn->db, &query, txn->err);
+    }
+    if (ranking && take_hits(txn, ranking, items, &more)) {
+        txn->task->matched_little =
+            matched_little(json_array_size(items) + more, mp_ranking_coverage(ranking));
+        result = mp_own_made(
+            txn, json_pack("{s:O,s:b,s:b}", "items", items, "more", more, "degraded", false));
+    }
+    json_decref(items);
+    mp_ranking_free(ranking);
+    free(scope.ids);
+    return result;
+}
+
+mp_step mp_own_search(mp_task *task)
+{
+    return mp_own_transact(task, MP_READING, search);
+}

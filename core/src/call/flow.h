@@ -1,0 +1,53 @@
+/* Inside a call: a flow runs operations one after another, and makes a result of theirs. */
+#ifndef MP_FLOW_H
+#define MP_FLOW_H
+
+#include "call/call.h"
+#include "policy/operations.h"
+
+/* Runs when the call's task has ended, and either ends the call or starts the next task. */
+typedef mp_step mp_continuation(mp_call *call, bool task_succeeded);
+
+struct mp_call {
+    const mp_config *config;
+    mp_buf text;     /* The request, until it is read. */
+    json_t *request; /* And afterwards. */
+    bool repaired;
+
+    mp_task task;
+    bool task_is_running;
+    mp_continuation *then;
+
+    const mp_tool *tool;
+    mp_task search; /* A tool's search, while the newest memories are fetched to go with it. */
+    struct mp_import *import;
+
+    json_t *progress;
+    json_t *result;
+    mp_error err;
+};
+
+/* Starts an operation. If it is refused, `then` hears of that as of any other failure. */
+mp_step mp_call_perform(mp_call *call, const mp_operation *operation, json_t *args,
+                        mp_continuation *then);
+
+/* Runs the task that the call already holds, again or for the first time. */
+mp_step mp_call_run_task(mp_call *call, mp_continuation *then);
+
+/* Borrows the finished task's result, in the shape that `operation` promises. */
+json_t *mp_call_task_result(const mp_call *call, const mp_operation *operation);
+
+/* Ends the call with `result`, which it takes over. NULL means that memory ran out. */
+mp_step mp_call_finish(mp_call *call, json_t *result);
+
+/* A tool's arguments as a new reference, parsed if they came as the model's own JSON text. */
+json_t *mp_tool_arguments(const json_t *request, bool *repaired, mp_error *err);
+mp_step mp_tool_start(mp_call *call);
+json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err);
+
+/* Takes over once the `import` operation has been admitted. */
+mp_step mp_import_start(mp_call *call);
+void mp_import_explain(const struct mp_import *import, mp_error *err);
+void mp_import_free(struct mp_import *import);
+
+#endif

@@ -1,0 +1,252 @@
+/* Import: check every record first, then store them in batches that are safe to repeat. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/id.h"
+#include "call/flow.h"
+#include "call/ledger.h"
+#include "import/reader.h"
+#include "policy/memory.h"
+
+/* A batch is one transaction, and other calls wait for it. */
+enum { BATCH_RECORDS = 2000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
+
+typedef struct mp_import {
+    json_t *args;      /* The operation's. The task's own are one batch. */
+    mp_reader *reader; /* NULL when the records are the list in `args`. */
+    size_t listed;     /* How many of that list have been read. */
+    mp_time now;
+
+    bool is_storing;
+    bool is_at_end;
+    json_t *first_domain;
+    mp_ledger ledger;
+    mp_id chain;
+    int64_t places[BATCH_RECORDS]; /* The batch's lines, or its indexes in the list. */
+
+    int64_t imported;
+    int64_t duplicates;
+} mp_import;
+
+static bool blame(const mp_import *import, int64_t place, mp_error *err)
+{
+    mp_error_prefix(err, import->reader ? "line %" PRId64 ": " : "items[%" PRId64 "]: ", place);
+    return false;
+}
+
+static bool next_record(mp_call *call, mp_record *record)
+{
+    mp_import *import = call->import;
+    if (import->reader)
+        return mp_reader_next(import->reader, record, &call->err);
+    json_t *listed = json_array_get(json_object_get(import->args, "items"), import->listed);
+    *record = (mp_record){json_incref(listed), call->repaired, (int64_t)import->listed};
+    import->listed += listed != NULL;
+    return true;
+}
+
+/* With a pin or a named domain, the records go there. Several users' records must not. */
+static bool redirect(mp_import *import, json_t *memory, mp_error *err)
+{
+    json_t *own = json_object_get(memory, "domain");
+    if (!json_object_get(import->args, "domain"))
+        return true;
+    if (!import->first_domain)
+        import->first_domain = json_incref(own);
+    if (own && !json_equal(own, import->first_domain))
+        return mp_fail(err, MP_INVALID_DOMAIN,
+                       "the records are of several domains, which would be merged into one; "
+                       "import them with no `domain`, or split them");
+    return mp_json_carry(memory, "domain", import->args, "domain") || mp_no_memory(err);
+}
+
+static mp_id hash_field(mp_id parent, const json_t *memory, const char *key)
+{
+    const json_t *value = json_object_get(memory, key);
+    return mp_id_derive(parent, json_string_value(value), json_string_length(value));
+}
+
+/* Another system's id is the caller's own name for the memory: a `ref`, or else metadata. */
+static bool keep_foreign_id(json_t *memory)
+{
+    if (!json_object_get(memory, "ref"))
+        return mp_json_carry(memory, "ref", memory, "id");
+    json_t *metadata = json_pack("{s:O}", "id", json_object_get(memory, "id"));
+    json_t *own = json_object_get(memory, "metadata");
+    return mp_json_put(memory, "metadata", metadata) &&
+           (!own || json_object_update(metadata, own) == 0);
+}
+
+/* Turns may repeat, so only its place can identify one that has no id or ref. Its id is derived
+ * from it and all such turns before it, and so is the same when the import is run again. */
+static bool identify(mp_import *import, json_t *memory)
+{
+    static const char *const parts[] = {"domain", "speaker", "timestamp", "content"};
+    const char *text = mp_json_text(memory, "id");
+    mp_id id;
+    if (mp_id_parse(text, &id))
+        return mp_json_put(memory, "id", json_string(mp_id_format(id).text));
+    if (text)
+        return keep_foreign_id(memory) && json_object_del(memory, "id") == 0;
+    if (!import->is_storing || json_object_get(memory, "ref") ||
+        !json_object_get(memory, "speaker"))
+        return true;
+    for (size_t i = 0; i < MP_COUNT(parts); i++)
+        import->chain = hash_field(import->chain, memory, parts[i]);
+    return mp_json_put(memory, "id", json_string(mp_id_format(import->chain).text));
+}
+
+static uint64_t short_hash(mp_id hash)
+{
+    uint64_t halves[2];
+    memcpy(halves, &hash, sizeof halves);
+    return halves[0] ^ halves[1];
+}
+
+static bool check_unique(mp_import *import, const json_t *memory, const char *key, mp_error *err)
+{
+    bool clashes = false;
+    if (import->is_storing || !json_object_get(memory, key))
+        return true;
+    mp_id kind = {{(uint8_t)key[0]}};
+    mp_id name = hash_field(hash_field(kind, memory, "domain"), memory, key);
+    if (!mp_ledger_note(&import->ledger, short_hash(name),
+                        short_hash(hash_field(kind, memory, "content")), &clashes, err))
+        return false;
+    return !clashes ||
+           mp_fail(err, MP_CONFLICT,
+                   "an earlier record has this `%s` and other content; change one", key);
+}
+
+static json_t *prepare(mp_import *import, const mp_record *record, mp_error *err)
+{
+    json_t *memory = mp_memory_check_record(record->memory, record->repaired, err);
+    if (memory && redirect(import, memory, err) &&
+        (identify(import, memory) || mp_no_memory(err)) &&
+        mp_memory_complete(memory, NULL, import->now, err) &&
+        check_unique(import, memory, "id", err) && check_unique(import, memory, "ref", err))
+        return memory;
+    json_decref(memory);
+    blame(import, record->line, err);
+    return NULL;
+}
+
+static int64_t position(const mp_import *import)
+{
+    return import->reader ? mp_reader_position(import->reader) : (int64_t)import->listed;
+}
+
+static bool read_batch(mp_call *call, json_t *batch)
+{
+    mp_import *import = call->import;
+    int64_t start = position(import);
+    size_t size = 0;
+    while (json_array_size(batch) < BATCH_RECORDS && size < BATCH_SIZE &&
+           position(import) - start < 4 * (int64_t)BATCH_SIZE) {
+        mp_record record;
+        if (!next_record(call, &record))
+            return false;
+        import->is_at_end = !record.memory;
+        if (import->is_at_end)
+            break;
+        import->places[json_array_size(batch)] = record.line;
+        json_t *memory = prepare(import, &record, &call->err);
+        json_decref(record.memory);
+        size += json_string_length(json_object_get(memory, "content"));
+        if (!memory || !(mp_json_push(batch, memory) || mp_no_memory(&call->err)))
+            return false;
+    }
+    return true;
+}
+
+static mp_step after_batch(mp_call *call, bool succeeded);
+
+static mp_step run_batch(mp_call *call, bool unused)
+{
+    (void)unused;
+    mp_task *task = &call->task;
+    json_decref(task->args);
+    task->args = json_pack("{s:[],s:b}", "items", "rehearse", !call->import->is_storing);
+    if (!task->args)
+        return mp_call_finish(call, NULL);
+    if (!read_batch(call, json_object_get(task->args, "items")))
+        return MP_STEP_FAILED;
+    return mp_call_run_task(call, after_batch);
+}
+
+static void count(mp_import *import, const json_t *outcomes)
+{
+    for (size_t i = 0; i < json_array_size(outcomes); i++) {
+        bool stored = mp_json_flag(json_array_get(outcomes, i), "stored");
+        import->imported += stored;
+        import->duplicates += !stored;
+    }
+}
+
+static json_t *describe_progress(const mp_import *import)
+{
+    int64_t total = import->reader
+                        ? mp_reader_size(import->reader)
+                        : (int64_t)json_array_size(json_object_get(import->args, "items"));
+    return json_pack("{s:s,s:I,s:I}", "phase", import->is_storing ? "storing" : "checking", "done",
+                     (json_int_t)position(import), "total", (json_int_t)total);
+}
+
+static mp_step after_batch(mp_call *call, bool succeeded)
+{
+    mp_import *import = call->import;
+    if (!succeeded) {
+        if (call->task.failed_item)
+            blame(import, import->places[call->task.failed_item - 1], &call->err);
+        return MP_STEP_FAILED;
+    }
+    if (import->is_storing)
+        count(import, json_object_get(call->task.result, "items"));
+    json_decref(call->progress);
+    call->progress = describe_progress(import);
+    if (import->is_at_end && import->is_storing)
+        return mp_call_finish(call, json_pack("{s:I,s:I}", "imported", (json_int_t)import->imported,
+                                              "duplicates", (json_int_t)import->duplicates));
+    if (import->is_at_end) {
+        import->is_storing = !mp_ledger_turn_page(&import->ledger);
+        import->listed = 0;
+        if (import->reader && !mp_reader_rewind(import->reader, &call->err))
+            return MP_STEP_FAILED;
+    }
+    call->then = run_batch;
+    return MP_STEP_MORE;
+}
+
+mp_step mp_import_start(mp_call *call)
+{
+    mp_import *import = call->import = calloc(1, sizeof *import);
+    if (!import)
+        return mp_call_finish(call, NULL);
+    import->args = json_incref(call->task.args);
+    import->now = mp_time_now();
+    import->ledger = mp_ledger_new(LEDGER_SLOTS);
+    const char *path = mp_json_text(import->args, "path");
+    if (path)
+        import->reader = mp_reader_open(path, &call->err);
+    return path && !import->reader ? MP_STEP_FAILED : run_batch(call, true);
+}
+
+void mp_import_explain(const mp_import *import, mp_error *err)
+{
+    if (import->imported)
+        mp_error_prefix(err,
+                        "stopped after storing %" PRId64 " memories, which a second run skips: ",
+                        import->imported);
+}
+
+void mp_import_free(mp_import *import)
+{
+    if (!import)
+        return;
+    if (import->reader)
+        mp_reader_close(import->reader);
+    mp_ledger_free(&import->ledger);
+    json_decref(import->first_domain);
+    json_decref(import->args);
+    free(import);
+}

@@ -1,0 +1,118 @@
+#include "policy/config.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "policy/memory.h"
+#include "policy/tools.h"
+
+static const char *const backend_names[] = {"local", NULL};
+static const mp_backend *const backends[] = {&mp_local_backend};
+
+/* In the order of mp_toolset. */
+static const char *const toolset_names[] = {"memory", "past", "supermemory", NULL};
+
+static const mp_field options[] = {
+    {"room_approval", .type = MP_BOOLEAN},
+    {"domain", .type = MP_DOMAIN},
+    {"backend", MP_STRING, .choices = backend_names},
+    {"toolset", MP_STRING, .choices = toolset_names},
+    {"tools", .type = MP_ANY},
+    {"descriptions", .type = MP_OBJECT},
+    {"path", .type = MP_NAME},
+    {"account", MP_NAME, .max = 255},
+    {"author", MP_STRING, .max = MP_AUTHOR_LENGTH},
+    {"metadata", .type = MP_OBJECT},
+    {"limit", MP_INTEGER, .min = 1, .max = 500},
+    {"model_output", MP_STRING, .choices = (const char *const[]){"text", "json", NULL}},
+    {"max_memories", MP_INTEGER, .min = 1},
+    {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = 30000},
+    {0},
+};
+
+/* The first choice is the default. */
+static size_t chosen(const mp_config *config, const char *key, const char *const *choices)
+{
+    for (size_t i = 0; choices[i]; i++) {
+        if (mp_json_is(json_object_get(config->options, key), choices[i]))
+            return i;
+    }
+    return 0;
+}
+
+/* Made absolute now, so that a later chdir() cannot split one client's memories over two files. */
+static bool locate_file(mp_config *config, mp_error *err)
+{
+    char folder[PATH_MAX];
+    const char *path = mp_json_text(config->options, "path");
+    if (!path)
+        path = getenv("MEMPIN_PATH");
+    if (!path || !*path)
+        path = ".mempin/memory.db";
+    if (path[0] != '/' && strcmp(path, MP_IN_MEMORY) != 0) {
+        if (!getcwd(folder, sizeof folder))
+            return mp_fail(err, MP_INVALID_OPTION,
+                           "the working folder cannot be found (%s); give an absolute `path`",
+                           mp_strerror(errno));
+        mp_buf_printf(&config->location, "%s/", strcmp(folder, "/") == 0 ? "" : folder);
+    }
+    mp_buf_puts(&config->location, path);
+    config->target.location = config->location.data;
+    return !config->location.failed || mp_no_memory(err);
+}
+
+static void read_plain_options(mp_config *config)
+{
+    enum { SUPERMEMORY_CAP = 2000 };
+    const json_t *given = config->options;
+    const char *account = mp_json_text(given, "account");
+    config->pin = mp_json_text(given, "domain");
+    config->toolset = (mp_toolset)chosen(config, "toolset", toolset_names);
+    config->room_approval = !json_is_false(json_object_get(given, "room_approval"));
+    config->json_output = mp_json_is(json_object_get(given, "model_output"), "json");
+    config->limit = mp_json_int(given, "limit");
+    config->deadline_ms = mp_json_int(given, "deadline_ms");
+    config->target.backend = backends[chosen(config, "backend", backend_names)];
+    config->target.account = account ? account : "default";
+    config->target.max_memories = mp_json_int(given, "max_memories");
+    if (!config->target.max_memories && config->toolset == MP_TOOLSET_SUPERMEMORY)
+        config->target.max_memories = SUPERMEMORY_CAP;
+}
+
+static bool check_pin_length(const mp_config *config, mp_error *err)
+{
+    if (!config->pin || mp_text_length(config->pin, strlen(config->pin)) <= MP_TOOL_DOMAIN_LENGTH)
+        return true;
+    for (const mp_tool *tool = mp_tools; tool < mp_tools + mp_tool_count; tool++) {
+        const mp_field *domain = mp_fields_find(tool->input, "domain");
+        if (mp_offer_has(&config->offer, tool) && domain && domain->max > 0)
+            return mp_fail(err, MP_INVALID_DOMAIN,
+                           "`domain` is over %s's limit of %d characters; use a hash of the id",
+                           tool->name, MP_TOOL_DOMAIN_LENGTH);
+    }
+    return true;
+}
+
+bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *err)
+{
+    mp_checking how = {.source = MP_FROM_SETTINGS};
+    json_t *given = mp_json_parse(text, size, &how.repaired, MP_INVALID_OPTION, err);
+    *config = (mp_config){.options = given ? mp_fields_check(options, given, how, err) : NULL};
+    json_decref(given);
+    if (!config->options)
+        return false;
+    read_plain_options(config);
+    return mp_tools_choose(config, err) && locate_file(config, err) &&
+           mp_metadata_check(json_object_get(config->options, "metadata"), MP_INVALID_OPTION,
+                             err) &&
+           check_pin_length(config, err);
+}
+
+void mp_config_free(mp_config *config)
+{
+    json_decref(config->options);
+    mp_buf_free(&config->location);
+}

@@ -1,0 +1,25 @@
+/* A client's options, checked. Nothing changes them afterwards, so any thread may read them. */
+#ifndef MP_CONFIG_H
+#define MP_CONFIG_H
+
+#include "backends/backend.h"
+#include "tools/definition.h"
+
+typedef struct {
+    json_t *options; /* Owns what the rest borrows. */
+    mp_buf location;
+    mp_target target;
+    mp_offer offer;
+    mp_toolset toolset;
+    const char *pin;
+    bool room_approval;
+    bool json_output;
+    int64_t limit; /* Hits per search, or 0 for each tool's own default. */
+    int64_t deadline_ms;
+} mp_config;
+
+/* Reads the environment and the working folder, and no file. Free it even after a failure. */
+bool mp_config_load(mp_config *config, const char *options, size_t size, mp_error *err);
+void mp_config_free(mp_config *config);
+
+#endif

@@ -1,0 +1,87 @@
+#include "policy/memory.h"
+
+#include "policy/pin.h"
+
+enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16 };
+
+static const mp_field record_fields[] = {
+    {"id", MP_NAME, .max = 255},
+    {"content", MP_STRING, .required = true},
+    {"domain", .type = MP_DOMAIN},
+    {"timestamp", .type = MP_TIME},
+    {"speaker", MP_STRING, .max = 200},
+    {"author", MP_STRING, .max = MP_AUTHOR_LENGTH},
+    {"concepts", MP_STRINGS, .max = 256, .item_max = 1000},
+    {"label", MP_STRING, .max = 1000},
+    {"metadata", .type = MP_OBJECT},
+    {"ref", MP_NAME, .max = 255},
+    {0},
+};
+
+/* A write has all but the `id`. */
+static const mp_field *const write_fields = record_fields + 1;
+
+bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err)
+{
+    if (metadata && json_dumpb(metadata, NULL, 0, JSON_COMPACT) > MAX_METADATA_SIZE)
+        return mp_fail(err, code, "`metadata` is over the limit of 64 KiB");
+    return true;
+}
+
+static bool check_sizes(const json_t *memory, mp_error *err)
+{
+    if (json_string_length(json_object_get(memory, "content")) > MAX_CONTENT_SIZE)
+        return mp_fail(err, MP_TOO_LARGE,
+                       "`content` is over the limit of 1 MiB; store it as several memories");
+    return mp_metadata_check(json_object_get(memory, "metadata"), MP_TOO_LARGE, err);
+}
+
+static json_t *kept_if(bool ok, json_t *memory)
+{
+    if (ok)
+        return memory;
+    json_decref(memory);
+    return NULL;
+}
+
+static bool put_if_absent(json_t *memory, const char *key, const char *text)
+{
+    return !text || json_object_get(memory, key) || mp_json_put(memory, key, json_string(text));
+}
+
+bool mp_memory_complete(json_t *memory, const char *domain, mp_time now, mp_error *err)
+{
+    return (put_if_absent(memory, "domain", domain ? domain : MP_DEFAULT_DOMAIN) &&
+            (json_object_get(memory, "timestamp") ||
+             put_if_absent(memory, "timestamp", mp_time_format(now).text))) ||
+           mp_no_memory(err);
+}
+
+static bool add_options(const mp_config *config, json_t *memory)
+{
+    json_t *shared = json_object_get(config->options, "metadata");
+    json_t *own = json_object_get(memory, "metadata");
+    return put_if_absent(memory, "author", mp_json_text(config->options, "author")) &&
+           (!shared || (own ? json_object_update_missing(own, shared) == 0
+                            : mp_json_put(memory, "metadata", json_incref(shared))));
+}
+
+json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
+                        mp_time now, mp_error *err)
+{
+    mp_pin_strip(config, given);
+    mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
+    json_t *memory = mp_fields_check(write_fields, given, how, err);
+    return kept_if(
+        memory &&
+            ((mp_pin_apply(config, memory) && add_options(config, memory)) || mp_no_memory(err)) &&
+            mp_memory_complete(memory, domain, now, err) && check_sizes(memory, err),
+        memory);
+}
+
+json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err)
+{
+    mp_checking how = {.source = MP_FROM_CODE, .repaired = repaired};
+    json_t *memory = mp_fields_check(record_fields, given, how, err);
+    return kept_if(memory && check_sizes(memory, err), memory);
+}

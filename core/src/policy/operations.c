@@ -1,0 +1,194 @@
+#include "policy/operations.h"
+
+#include "policy/memory.h"
+#include "policy/pin.h"
+
+struct mp_admission {
+    const mp_config *config;
+    json_t *given;
+    json_t *args;
+    bool repaired;
+    mp_error *err;
+};
+
+/* clang-format off */
+#define DOMAIN {"domain", .type = MP_DOMAIN}
+#define FILTERS \
+    DOMAIN, {"since", .type = MP_TIME}, {"until", .type = MP_TIME_END}, \
+    {"exclude_author", MP_STRING, .max = MP_AUTHOR_LENGTH}
+#define PAGING(page_size) \
+    {"limit", MP_INTEGER, .min = 1, .max = 1000, .fallback = (page_size)}, \
+    {"cursor", MP_STRING, .max = 512}, \
+    {"max_chars", MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000}
+
+static const mp_field no_fields[] = {{0}};
+static const mp_field domain_fields[] = {DOMAIN, {0}};
+static const mp_field write_many_fields[] = {{"items", MP_ARRAY, .required = true}, DOMAIN, {0}};
+static const mp_field recent_fields[] = {FILTERS, PAGING(20), {0}};
+static const mp_field export_fields[] = {DOMAIN, PAGING(1000), {0}};
+static const mp_field get_fields[] = {{"id", MP_NAME, .required = true}, DOMAIN, {0}};
+static const mp_field forget_fields[] = {
+    {"id", .type = MP_NAME}, {"ids", MP_STRINGS, .max = 1000}, DOMAIN, {0},
+};
+static const mp_field import_fields[] = {
+    {"path", .type = MP_NAME}, {"items", .type = MP_ARRAY}, DOMAIN, {0},
+};
+static const mp_field search_fields[] = {
+    {"query", MP_WORDS, .required = true},
+    {"limit", MP_INTEGER, .min = 1, .max = 500},
+    {"order_by", MP_STRING, .choices = (const char *const[]){"relevance", "recency", NULL}},
+    {"diversity", MP_NUMBER, .max = 1, .needs = MP_FEATURE_DIVERSITY},
+    FILTERS,
+    {0},
+};
+/* clang-format on */
+
+static bool put(mp_admission *a, const char *key, json_t *value)
+{
+    return mp_json_put(a->args, key, value) || mp_no_memory(a->err);
+}
+
+static bool refine_write(mp_admission *a)
+{
+    json_t *memory = mp_memory_admit(a->config, a->given, a->repaired, NULL, mp_time_now(), a->err);
+    return memory && put(a, "items", json_pack("[o]", memory));
+}
+
+static bool refine_write_many(mp_admission *a)
+{
+    json_t *items = json_object_get(a->args, "items");
+    const char *domain = mp_json_text(a->args, "domain");
+    mp_time now = mp_time_now();
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        json_t *memory =
+            mp_memory_admit(a->config, json_array_get(items, i), a->repaired, domain, now, a->err);
+        if (!memory) {
+            mp_error_prefix(a->err, "items[%zu]: ", i);
+            return false;
+        }
+        json_array_set_new(items, i, memory);
+    }
+    return true;
+}
+
+static bool check_period(mp_admission *a)
+{
+    if (mp_json_time(a->args, "since", MP_TIME_MIN) > mp_json_time(a->args, "until", MP_TIME_MAX))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT, "`since` is after `until`; swap them");
+    return true;
+}
+
+static bool refine_search(mp_admission *a)
+{
+    enum { DEFAULT_LIMIT = 10 };
+    int64_t limit = a->config->limit ? a->config->limit : DEFAULT_LIMIT;
+    return check_period(a) &&
+           (json_object_get(a->args, "limit") || put(a, "limit", json_integer(limit)));
+}
+
+static bool check_one_of(mp_admission *a, const char *first, const char *second)
+{
+    if (!json_object_get(a->args, first) == !json_object_get(a->args, second))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT, "give either `%s` or `%s`", first, second);
+    return true;
+}
+
+static bool refine_forget(mp_admission *a)
+{
+    json_t *id = json_object_get(a->args, "id");
+    return check_one_of(a, "id", "ids") && (!id || put(a, "ids", json_pack("[O]", id)));
+}
+
+static bool refine_erase(mp_admission *a)
+{
+    if (!json_object_get(a->args, "domain"))
+        return mp_fail(a->err, MP_INVALID_DOMAIN, "with no pin, erase must name its `domain`");
+    return true;
+}
+
+static bool refine_import(mp_admission *a)
+{
+    return check_one_of(a, "path", "items");
+}
+
+static const mp_operation operations[] = {
+    {"write", MP_OP_WRITE, NULL, refine_write},
+    {"write_many", MP_OP_WRITE, write_many_fields, refine_write_many},
+    {"search", MP_OP_SEARCH, search_fields, refine_search},
+    {"recent", MP_OP_RECENT, recent_fields, check_period},
+    {"get", MP_OP_GET, get_fields, NULL},
+    {"forget", MP_OP_FORGET, forget_fields, refine_forget},
+    {"erase", MP_OP_ERASE, domain_fields, refine_erase},
+    {"stats", MP_OP_STATS, domain_fields, NULL},
+    {"export", MP_OP_EXPORT, export_fields, NULL},
+    {"import", MP_OP_IMPORT, import_fields, refine_import},
+    {"check", MP_OP_CHECK, no_fields, NULL},
+};
+
+const mp_operation *mp_operation_find(const char *name)
+{
+    for (size_t i = 0; name && i < MP_COUNT(operations); i++) {
+        if (strcmp(name, operations[i].name) == 0)
+            return &operations[i];
+    }
+    return NULL;
+}
+
+static bool check_available(const mp_config *config, const mp_operation *operation, mp_error *err)
+{
+    const mp_backend *backend = config->target.backend;
+    if (!backend->steps[operation->op])
+        return mp_fail(err, MP_UNSUPPORTED, "the %s backend has no %s operation", backend->name,
+                       operation->name);
+    if (!mp_pin_holds(config, operation->op))
+        return mp_fail(err, MP_UNSUPPORTED,
+                       "the %s backend cannot keep %s inside a pin; use a client with no `domain`",
+                       backend->name, operation->name);
+    return true;
+}
+
+static json_t *check_and_pin(const mp_operation *operation, mp_admission *a)
+{
+    const mp_config *config = a->config;
+    mp_checking how = {MP_FROM_CODE, config->offer.features, a->repaired};
+    /* Overwriting the domain here would erase one user when another was meant. */
+    bool must_agree = operation->op == MP_OP_ERASE;
+    if (!must_agree)
+        mp_pin_strip(config, a->given);
+    json_t *args = operation->fields ? mp_fields_check(operation->fields, a->given, how, a->err)
+                                     : json_object();
+    if (!args && operation->fields)
+        return NULL;
+    const char *named = mp_json_text(args, "domain");
+    if (config->pin && named && strcmp(named, config->pin) != 0)
+        mp_error_set(a->err, MP_INVALID_DOMAIN,
+                     "`domain` is not the pinned one, so nothing was erased");
+    else if ((args && mp_pin_apply(config, args)) || mp_no_memory(a->err))
+        return args;
+    json_decref(args);
+    return NULL;
+}
+
+bool mp_operation_admit(const mp_config *config, const mp_operation *operation, json_t *args,
+                        bool repaired, mp_task *task, mp_error *err)
+{
+    mp_admission admission = {config, args, NULL, repaired, err};
+    mp_task_clear(task);
+    if (check_available(config, operation, err))
+        admission.args = check_and_pin(operation, &admission);
+    *task = (mp_task){
+        .target = &config->target,
+        .op = operation->op,
+        .args = admission.args,
+        .domain = mp_json_text(admission.args, "domain"),
+        .err = err,
+    };
+    return admission.args && (!operation->refine || operation->refine(&admission));
+}
+
+void mp_task_clear(mp_task *task)
+{
+    json_decref(task->args);
+    json_decref(task->result);
+    *task = (mp_task){0};
+}

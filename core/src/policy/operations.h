@@ -1,0 +1,25 @@
+/* The one gate to a backend: every task, from a tool or from code, is made here. */
+#ifndef MP_OPERATIONS_H
+#define MP_OPERATIONS_H
+
+#include "policy/config.h"
+
+typedef struct mp_admission mp_admission;
+
+typedef struct {
+    const char *name;
+    mp_op op;
+    const mp_field *fields; /* NULL when the arguments are one memory. */
+    bool (*refine)(mp_admission *admission);
+} mp_operation;
+
+const mp_operation *mp_operation_find(const char *name);
+
+/* Checks and pins `args`, which it may change, and sets `task` up to run the operation.
+ * `task` holds an earlier task or zeros, and needs mp_task_clear() whatever the outcome. */
+bool mp_operation_admit(const mp_config *config, const mp_operation *operation, json_t *args,
+                        bool repaired, mp_task *task, mp_error *err);
+
+void mp_task_clear(mp_task *task);
+
+#endif

@@ -1,0 +1,19 @@
+/* The pin: code, never the model, says whose memory it is. */
+#ifndef MP_PIN_H
+#define MP_PIN_H
+
+#include "policy/config.h"
+
+/* Whether the backend can keep this operation inside the pin. True when there is no pin. */
+bool mp_pin_holds(const mp_config *config, mp_op op);
+
+/* Under a pin, removes a supplied `domain` before anything can read it or complain of it. */
+void mp_pin_strip(const mp_config *config, json_t *args);
+
+/* Under a pin, sets `domain` to it. False when memory has run out. */
+bool mp_pin_apply(const mp_config *config, json_t *args);
+
+/* Errs towards yes: a service may trim or fold what we would not call a room's address. */
+bool mp_domain_may_be_room(const char *domain);
+
+#endif

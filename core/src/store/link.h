@@ -1,0 +1,21 @@
+/* A connection that is opened when a call needs it, and may be closed between any two steps. */
+#ifndef MP_LINK_H
+#define MP_LINK_H
+
+#include "store/db.h"
+
+typedef struct mp_link {
+    const mp_driver *driver;
+    const char *location;
+    mp_db *db;
+
+    /* Set by whoever lends the link to a step. */
+    bool (*should_stop)(void *context);
+    void *stop_context;
+    bool has_writer_ahead; /* An earlier call still waits for the write lock. */
+} mp_link;
+
+mp_db *mp_link_connect(mp_link *link, mp_error *err);
+void mp_link_disconnect(mp_link *link, mp_closing how);
+
+#endif

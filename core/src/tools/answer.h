@@ -1,0 +1,28 @@
+/* From an operation's result to what the model reads, and the structured twin of that. */
+#ifndef MP_ANSWER_H
+#define MP_ANSWER_H
+
+#include "base/json.h"
+
+typedef struct {
+    const json_t *args; /* The operation's. */
+    const json_t *result;
+    const json_t *newest; /* After a search that matched little, the scope's newest memories. */
+    bool is_pinned;
+
+    mp_buf text;
+    json_t *structured;
+} mp_answer;
+
+/* Each fills in `text` and `structured`, and returns false only when memory has run out. */
+bool mp_answer_write(mp_answer *answer);
+bool mp_answer_ingest(mp_answer *answer);
+bool mp_answer_read(mp_answer *answer);
+bool mp_answer_recall(mp_answer *answer);
+bool mp_answer_recent(mp_answer *answer);
+bool mp_answer_stats(mp_answer *answer);
+bool mp_answer_forget(mp_answer *answer);
+
+enum { MP_NEWEST_SHOWN = 5 };
+
+#endif

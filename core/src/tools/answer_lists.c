@@ -1,0 +1,130 @@
+/* Answers that list memories. */
+#include "base/text.h"
+#include "tools/answer.h"
+#include "tools/print.h"
+
+static json_t *structured_items(const json_t *memories)
+{
+    json_t *items = json_array();
+    for (size_t i = 0; items && i < json_array_size(memories); i++) {
+        const json_t *memory = json_array_get(memories, i);
+        json_t *item = json_object();
+        if (!mp_json_push(items, item) || !mp_json_carry(item, "memory_id", memory, "id") ||
+            !mp_json_carry(item, "content", memory, "content") ||
+            !mp_json_carry(item, "domain", memory, "domain") ||
+            !mp_json_carry(item, "created_at", memory, "timestamp") ||
+            !mp_json_carry(item, "author", memory, "author")) {
+            json_decref(items);
+            return NULL;
+        }
+    }
+    return json_pack("{s:o}", "items", items);
+}
+
+static unsigned showing(const mp_answer *answer, unsigned wanted)
+{
+    return wanted | (json_object_get(answer->args, "domain") ? 0 : MP_SHOW_DOMAIN);
+}
+
+static bool has_room(const mp_answer *answer)
+{
+    return mp_text_length(answer->text.data, answer->text.size) < MP_ANSWER_LENGTH;
+}
+
+static bool is_filtered(const json_t *args)
+{
+    return json_object_get(args, "since") || json_object_get(args, "until") ||
+           json_object_get(args, "exclude_author");
+}
+
+static bool is_among(const json_t *memory, const json_t *memories)
+{
+    for (size_t i = 0; i < json_array_size(memories); i++) {
+        if (json_equal(json_object_get(memory, "id"),
+                       json_object_get(json_array_get(memories, i), "id")))
+            return true;
+    }
+    return false;
+}
+
+static void print_newest(mp_answer *answer, const json_t *hits, unsigned wanted)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < json_array_size(answer->newest) && shown < MP_NEWEST_SHOWN; i++) {
+        const json_t *memory = json_array_get(answer->newest, i);
+        if (is_among(memory, hits) || !has_room(answer))
+            continue;
+        if (!shown++)
+            mp_buf_puts(&answer->text, "Not matches, but the newest memories, in case one says it "
+                                       "in other words:\n");
+        mp_buf_puts(&answer->text, "- ");
+        mp_print_memory(&answer->text, memory, showing(answer, wanted));
+    }
+}
+
+static void explain_empty(mp_answer *answer, const char *finding)
+{
+    if (is_filtered(answer->args))
+        mp_buf_printf(&answer->text, "%s within these filters.\n", finding);
+    else if (answer->newest && !json_array_size(answer->newest))
+        mp_buf_printf(&answer->text, "%s: nothing is stored here yet.\n", finding);
+    else
+        mp_buf_printf(&answer->text, "%s.\n", finding);
+    if (!answer->is_pinned && json_object_get(answer->args, "domain"))
+        mp_buf_puts(&answer->text, "Only that domain was read, and its name must be exact.\n");
+}
+
+static bool answer_search(mp_answer *answer, unsigned wanted)
+{
+    const json_t *hits = json_object_get(answer->result, "items");
+    size_t count = json_array_size(hits);
+    size_t shown = 0;
+    for (; shown < count && has_room(answer); shown++) {
+        mp_buf_printf(&answer->text, "%zu. ", shown + 1);
+        mp_print_memory(&answer->text, json_array_get(hits, shown), showing(answer, wanted));
+    }
+    if (!count)
+        explain_empty(answer, "No memory matches");
+    if (shown < count || mp_json_flag(answer->result, "more"))
+        mp_buf_puts(&answer->text, "More matches exist than are shown. Narrow the query to reach "
+                                   "them.\n");
+    print_newest(answer, hits, wanted);
+    answer->structured = structured_items(hits);
+    return answer->structured != NULL;
+}
+
+bool mp_answer_read(mp_answer *answer)
+{
+    return answer_search(answer, MP_SHOW_ID);
+}
+
+/* For the toolsets in which nothing takes an id. */
+bool mp_answer_recall(mp_answer *answer)
+{
+    return answer_search(answer, 0);
+}
+
+/* The page is printed whole, or its cursor would skip entries: the operation kept it short. */
+bool mp_answer_recent(mp_answer *answer)
+{
+    const json_t *memories = json_object_get(answer->result, "items");
+    const char *cursor = mp_json_text(answer->result, "next_cursor");
+    size_t count = json_array_size(memories);
+    for (size_t i = 0; i < count; i++) {
+        mp_buf_printf(&answer->text, "%zu. ", i + 1);
+        mp_print_memory(&answer->text, json_array_get(memories, i), showing(answer, MP_SHOW_ID));
+    }
+    if (cursor) {
+        mp_buf_puts(&answer->text, "More exist. For older ones, call again with cursor ");
+        mp_print_text(&answer->text, cursor, SIZE_MAX);
+    } else if (count) {
+        mp_buf_puts(&answer->text, "There are no older ones.");
+    } else {
+        explain_empty(answer, json_object_get(answer->args, "cursor")
+                                  ? "There are no memories past this cursor"
+                                  : "There are no memories");
+    }
+    answer->structured = structured_items(memories);
+    return answer->structured &&
+           mp_json_carry(answer->structured, "next_cursor", answer->result, "next_cursor");
+}

@@ -1,0 +1,115 @@
+#include "backends/backend.h"
+#include "tools/catalog.h"
+#include "tools/shapes.h"
+
+/* clang-format off */
+#define CONTENT(key) \
+    {key, MP_STRING, .required = true, .max = 10000, .as = "content", \
+     .description = "One fact that makes sense by itself, up to 10,000 characters."}
+#define QUERY(key) \
+    {key, MP_WORDS, .required = true, .max = 5000, .as = "query", \
+     .description = "What to look for, in words that the memory is likely to hold."}
+#define READ_DOMAIN \
+    {"domain", MP_DOMAIN, .description = "One domain or room address. Default: all domains, no rooms."}
+#define FILTERS \
+    {"since", MP_TIME, .description = "Earliest time, ISO 8601."}, \
+    {"until", MP_TIME_END, .description = "Latest time, ISO 8601."}, \
+    {"exclude_author", MP_STRING, .max = 200, .description = "Leave out this author's memories."}
+#define ROOM_ADDRESS \
+    {"domain", MP_DOMAIN, .description = "The room's address, for a room's memories."}
+#define MEMORY_IDS \
+    {"memory_ids", MP_STRINGS, .required = true, .as = "ids", \
+     .description = "The memories' ids, exactly as they were shown."}
+
+const mp_field mp_no_input[] = {{0}};
+
+const mp_field mp_write_input[] = {
+    CONTENT("content"),
+    {"concepts", MP_STRINGS, .max = 256, .description = "A few keywords to find it by."},
+    {"domain", MP_DOMAIN, .max = MP_TOOL_DOMAIN_LENGTH,
+     .description = "Domain or room address to save in. Default: general."},
+    {0},
+};
+
+const mp_field mp_read_input[] = {
+    QUERY("query"),
+    {"top_k", MP_INTEGER, .min = 1, .max = 500, .as = "limit",
+     .description = "How many, 1 to 500. Default 5."},
+    READ_DOMAIN,
+    {"order_by", MP_STRING, .choices = (const char *const[]){"relevance", "recency", NULL},
+     .description = "Order of the matches. Default: relevance."},
+    FILTERS,
+    {"diversity", MP_NUMBER, .max = 1, .needs = MP_FEATURE_DIVERSITY,
+     .description = "0 to 1. Higher skips near repeats. Default 0."},
+    {0},
+};
+
+const mp_field mp_recent_input[] = {
+    READ_DOMAIN,
+    FILTERS,
+    {"limit", MP_INTEGER, .min = 1, .max = 100, .fallback = 20,
+     .description = "How many, 1 to 100. Default 20."},
+    {"cursor", MP_STRING, .max = 512,
+     .description = "From the previous page. Keep the other arguments the same."},
+    {0},
+};
+
+const mp_field mp_feedback_input[] = {
+    MEMORY_IDS,
+    {"outcome", MP_NUMBER, .required = true, .min = -1, .max = 1,
+     .description = "From -1 (misleading) to 1 (helped)."},
+    ROOM_ADDRESS,
+    {0},
+};
+
+const mp_field mp_create_room_input[] = {
+    {"name", MP_STRING, .required = true, .max = 200,
+     .description = "A name that no other of your rooms has, up to 200 characters."},
+    {"description", MP_STRING, .max = 2000,
+     .description = "What the room is for, up to 2,000 characters."},
+    {0},
+};
+
+const mp_field mp_invite_input[] = {
+    {"room_id", MP_NAME, .required = true, .max = 100, .description = "The id of a room you own."},
+    {"scope", MP_STRING, .choices = (const char *const[]){"read", "read_write", NULL},
+     .description = "What the guest may do. Default: read_write."},
+    {"expires_in_days", MP_INTEGER, .min = 1, .max = 90, .description = "1 to 90. Default 7."},
+    {"max_uses", MP_INTEGER, .min = 1, .max = 1000,
+     .description = "How many may join with it, 1 to 1,000. Default 1."},
+    {0},
+};
+
+const mp_field mp_join_input[] = {
+    {"code", MP_NAME, .required = true, .max = 200, .description = "The invitation's code."},
+    {0},
+};
+
+const mp_field mp_graph_input[] = {
+    {"seeds", MP_STRINGS, .required = true, .max = 20, .item_max = 200,
+     .description = "1 to 20 concepts to start from."},
+    {"depth", MP_INTEGER, .min = 1, .max = 3, .fallback = 1,
+     .description = "How many links to follow, 1 to 3. Default 1."},
+    ROOM_ADDRESS,
+    {"min_weight", MP_NUMBER, .description = "Skip links weaker than this, 0 or more."},
+    {"limit", MP_INTEGER, .min = 1, .max = 500, .fallback = 100,
+     .description = "How many links, 1 to 500. Default 100."},
+    {0},
+};
+
+const mp_field mp_forget_input[] = {MEMORY_IDS, {0}};
+
+const mp_field mp_recall_input[] = {QUERY("query"), {0}};
+
+const mp_field mp_ingest_input[] = {
+    {"content", MP_STRING, .required = true,
+     .description = "The text to keep. Say whom it is about."},
+    {"timestamp", MP_TIME, .description = "When it happened, ISO 8601. Default: now."},
+    {"label", MP_STRING, .description = "A short title."},
+    {0},
+};
+
+const mp_field mp_add_input[] = {CONTENT("thingToRemember"), {0}};
+
+const mp_field mp_look_up_input[] = {QUERY("informationToGet"), {0}};
+/* clang-format on */

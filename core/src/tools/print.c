@@ -1,0 +1,94 @@
+#include "tools/print.h"
+
+#include "backends/backend.h"
+#include "base/text.h"
+
+enum { CONTENT_LENGTH = 10000, NAME_LENGTH = 256, CONCEPTS_SHOWN = 12 };
+
+/* Unicode's tag characters spell ASCII that a model reads and a person reviewing it cannot see. */
+static bool is_tag(int32_t c)
+{
+    return c >= 0xE0000 && c <= 0xE007F;
+}
+
+void mp_print_text(mp_buf *out, const char *text, size_t max_length)
+{
+    size_t size = strlen(text);
+    text = mp_text_trim(text, &size);
+    size_t kept = mp_text_prefix(text, size, max_length);
+    for (const char *at = text, *end = text + kept; at < end;) {
+        const char *start = at;
+        int32_t c = mp_text_next(&at, end);
+        if (c == '\n')
+            mp_buf_puts(out, "\\n");
+        else if (c < 0 || mp_is_control(c))
+            mp_buf_puts(out, c == '\r' && at < end && *at == '\n' ? "" : " ");
+        else if (!is_tag(c))
+            mp_buf_add(out, start, (size_t)(at - start));
+    }
+    if (kept < size)
+        mp_buf_printf(out, " [cut: %zu more characters are stored]",
+                      mp_text_length(text + kept, size - kept));
+}
+
+static void print_escape(mp_buf *out, uint32_t c)
+{
+    if (c > 0xFFFF)
+        mp_buf_printf(out, "\\u%04x\\u%04x", 0xD7C0 + (c >> 10), 0xDC00 + (c & 0x3FF));
+    else
+        mp_buf_printf(out, "\\u%04x", c);
+}
+
+void mp_print_name(mp_buf *out, const char *name)
+{
+    size_t size = strlen(name);
+    const char *end = name + mp_text_prefix(name, size, NAME_LENGTH);
+    mp_buf_puts(out, "\"");
+    for (const char *at = name; at < end;) {
+        const char *start = at;
+        int32_t c = mp_text_next(&at, end);
+        if (c == '"' || c == '\\')
+            mp_buf_printf(out, "\\%c", c);
+        else if (c < 0 || mp_is_control(c) || mp_is_format(c) || (c != ' ' && mp_is_space(c)))
+            print_escape(out, c < 0 ? 0xFFFD : (uint32_t)c);
+        else
+            mp_buf_add(out, start, (size_t)(at - start));
+    }
+    mp_buf_puts(out, *end ? "\" (cut)" : "\"");
+}
+
+static void print_named(mp_buf *out, const char *what, const char *name)
+{
+    if (!name)
+        return;
+    mp_buf_printf(out, ", %s ", what);
+    mp_print_name(out, name);
+}
+
+void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
+{
+    const char *time = mp_json_text(memory, "timestamp");
+    const char *domain = mp_json_text(memory, "domain");
+    const json_t *concepts = json_object_get(memory, "concepts");
+    if (time)
+        mp_buf_printf(out, "[%.10s %.5s UTC", time, time + strlen("2026-03-02T"));
+    else
+        mp_buf_puts(out, "[undated");
+    if (showing & MP_SHOW_ID) {
+        mp_buf_puts(out, ", id ");
+        mp_print_text(out, mp_json_text(memory, "id"), SIZE_MAX);
+    }
+    if ((showing & MP_SHOW_DOMAIN) && domain && strcmp(domain, MP_DEFAULT_DOMAIN) != 0)
+        print_named(out, "domain", domain);
+    print_named(out, "said by", mp_json_text(memory, "speaker"));
+    print_named(out, "saved by", mp_json_text(memory, "author"));
+    print_named(out, "titled", mp_json_text(memory, "label"));
+    for (size_t i = 0; i < json_array_size(concepts) && i < CONCEPTS_SHOWN; i++) {
+        const char *concept = json_string_value(json_array_get(concepts, i));
+        mp_buf_puts(out, i ? " " : ", about ");
+        mp_print_name(out, concept ? concept : "");
+    }
+    mp_buf_puts(out, "] ");
+    mp_print_text(out, mp_json_text(memory, "content"), CONTENT_LENGTH);
+    mp_buf_puts(out, "\n");
+}

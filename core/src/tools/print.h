@@ -1,0 +1,25 @@
+/* Stored text inside text for a model. A memory is one line whatever it holds, so it can never
+ * pass for another entry or for the words around the list. */
+#ifndef MP_PRINT_H
+#define MP_PRINT_H
+
+#include "base/json.h"
+
+/* About how many characters of memories one answer holds. */
+enum { MP_ANSWER_LENGTH = 24000 };
+
+typedef enum {
+    MP_SHOW_ID = 1,
+    MP_SHOW_DOMAIN = 2,
+} mp_showing;
+
+/* On one line, and saying so if it is cut after `max_length` characters. */
+void mp_print_text(mp_buf *out, const char *text, size_t max_length);
+
+/* In quotes and escaped, for names that a model may need to send back exactly. */
+void mp_print_name(mp_buf *out, const char *name);
+
+/* One line: what is known about the memory, in brackets, and then its text. */
+void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing);
+
+#endif
