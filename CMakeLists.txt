@@ -27,10 +27,13 @@ if(MEMPIN_SANITIZE)
   add_link_options(-fsanitize=${MEMPIN_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 add_subdirectory(core)
+add_subdirectory(core/cli)
+include(cmake/Install.cmake)
 
-if(MEMPIN_NODE AND EXISTS ${PROJECT_SOURCE_DIR}/bindings/node)
+if(MEMPIN_NODE)
   add_subdirectory(bindings/node)
 endif()
 

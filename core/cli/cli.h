@@ -1,0 +1,65 @@
+/* One run of the `mempin` program, which is a client of mempin.h like any other. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <jansson.h>
+#include <mempin.h>
+#include <stdbool.h>
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
+enum { MAX_OPERANDS = 2 };
+
+typedef struct cli_command cli_command;
+
+typedef struct {
+    const cli_command *command;
+    const char *operands[MAX_OPERANDS];
+    json_t *options; /* For mempin_client_new(). */
+    json_t *args;    /* For the command's operation. */
+    json_t *flags;   /* For the program itself. */
+    bool json;
+
+    mempin_client *client;
+    mempin_queue *queue;
+
+    int status;
+    json_t *error; /* As in an error event. main() prints it. */
+} cli_run;
+
+/* Each of these records why the run ends, and returns false. */
+bool fail(cli_run *run, const char *code, const char *format, ...) PRINTF_LIKE(3);
+bool fail_usage(cli_run *run, const char *format, ...) PRINTF_LIKE(2);
+bool fail_no_memory(cli_run *run);
+bool fail_with(cli_run *run, json_t *error); /* Takes the reference. */
+
+/* Ends the run as failed, for a command whose own output has said why. */
+bool fail_quietly(cli_run *run);
+
+void print_failure(const cli_run *run);
+
+/* Takes `value`, which is NULL if it could not be made. */
+static inline bool set_member(cli_run *run, json_t *object, const char *key, json_t *value)
+{
+    return json_object_set_new(object, key, value) == 0 || fail_no_memory(run);
+}
+
+/* NULL unless the member is a string. */
+static inline const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static inline long long count_of(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline bool is_set(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+#endif

@@ -1,0 +1,130 @@
+#include "client.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "input.h"
+#include "progress.h"
+#include "signals.h"
+
+/* A signal that lands just before the wait begins is noticed this late. */
+enum { WAIT_MS = 100 };
+
+/* Frees the event. */
+static json_t *read_event(mempin_event *event)
+{
+    json_t *body =
+        json_loadb(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
+    mempin_event_free(event);
+    return body;
+}
+
+/* Takes the body of a final event. */
+static json_t *take_result(cli_run *run, json_t *body)
+{
+    json_t *result = json_incref(json_object_get(body, "result"));
+    if (!result)
+        fail_with(run, json_incref(json_object_get(body, "error")));
+    json_decref(body);
+    return result;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* The library's default follows the working folder. A person's memory should not. */
+static bool set_default_path(cli_run *run)
+{
+    const char *backend = text_of(run->options, "backend");
+    if ((backend && strcmp(backend, "local") != 0) || json_object_get(run->options, "path") ||
+        variable("MEMPIN_PATH"))
+        return true;
+
+    const char *base = variable("XDG_DATA_HOME");
+    const char *below = "";
+    if (!base || base[0] != '/') {
+        base = variable("HOME");
+        below = "/.local/share";
+    }
+    if (!base) {
+        const struct passwd *user = getpwuid(getuid());
+        base = user ? user->pw_dir : NULL;
+    }
+    if (!base || !is_utf8(base, strlen(base)))
+        return fail_usage(run, "your data folder is unknown or its name is not UTF-8; give --path");
+    return set_member(run, run->options, "path",
+                      json_sprintf("%s%s/mempin/memory.db", base, below));
+}
+
+bool client_open(cli_run *run)
+{
+    if (!set_default_path(run))
+        return false;
+    char *options = json_dumps(run->options, JSON_COMPACT);
+    if (!options)
+        return fail_no_memory(run);
+    mempin_event *refusal = NULL;
+    run->client = mempin_client_new(options, strlen(options), &refusal);
+    free(options);
+    if (!run->client) {
+        json_decref(take_result(run, read_event(refusal)));
+        const char *code = text_of(run->error, "code");
+        if (code && strcmp(code, "out_of_memory") != 0)
+            run->status = STATUS_USAGE;
+        return false;
+    }
+    run->queue = mempin_queue_new();
+    return run->queue || fail_no_memory(run);
+}
+
+void client_close(cli_run *run)
+{
+    mempin_queue_free(run->queue);
+    mempin_client_free(run->client);
+}
+
+json_t *client_ask(cli_run *run, const char *question)
+{
+    return take_result(run, read_event(mempin_client_ask(run->client, question, strlen(question))));
+}
+
+static json_t *wait_for_final_event(cli_run *run, uint64_t id)
+{
+    for (;;) {
+        if (signals_pending())
+            mempin_cancel(run->queue, id);
+        mempin_event *event = mempin_wait(run->queue, WAIT_MS);
+        if (!event)
+            continue;
+        json_t *body = read_event(event);
+        const json_t *progress = json_object_get(body, "progress");
+        if (!progress)
+            return body;
+        progress_show(text_of(progress, "phase"), count_of(progress, "done"),
+                      count_of(progress, "total"));
+        json_decref(body);
+    }
+}
+
+json_t *client_request(cli_run *run, json_t *request)
+{
+    char *text = json_dumps(request, JSON_COMPACT);
+    json_decref(request);
+    signals_defer(true);
+    uint64_t id = text ? mempin_submit(run->queue, run->client, text, strlen(text)) : 0;
+    free(text);
+    json_t *body = id ? wait_for_final_event(run, id) : NULL;
+    signals_defer(false);
+    return take_result(run, body);
+}
+
+json_t *client_operate(cli_run *run, const char *operation)
+{
+    return client_request(run, json_pack("{sssOsb}", "op", operation, "args", run->args, "progress",
+                                         progress_is_visible()));
+}

@@ -1,0 +1,76 @@
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "cli.h"
+#include "commands.h"
+#include "output.h"
+
+static json_t *make_error(const char *code, const char *format, va_list values)
+{
+    return json_pack("{ssso}", "code", code, "message", json_vsprintf(format, values));
+}
+
+bool fail_with(cli_run *run, json_t *error)
+{
+    /* The first failure is the cause of any that follow. */
+    if (run->status != STATUS_OK) {
+        json_decref(error);
+        return false;
+    }
+    run->status = STATUS_FAILED;
+    run->error = error ? error : json_null();
+    return false;
+}
+
+bool fail(cli_run *run, const char *code, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    fail_with(run, make_error(code, format, values));
+    va_end(values);
+    return false;
+}
+
+bool fail_usage(cli_run *run, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    fail_with(run, make_error("usage", format, values));
+    va_end(values);
+    run->status = STATUS_USAGE;
+    return false;
+}
+
+bool fail_no_memory(cli_run *run)
+{
+    return fail_with(run, NULL);
+}
+
+bool fail_quietly(cli_run *run)
+{
+    run->status = STATUS_FAILED;
+    return false;
+}
+
+void print_failure(const cli_run *run)
+{
+    if (!run->error)
+        return;
+    const char *message = text_of(run->error, "message");
+    if (run->json) {
+        fputs("{\"error\":", stderr);
+        if (message)
+            print_json(stderr, run->error);
+        else
+            fputs("{\"code\":\"out_of_memory\",\"message\":\"out of memory\"}", stderr);
+        fputs("}\n", stderr);
+        return;
+    }
+    fputs("mempin: ", stderr);
+    print_inline(stderr, message ? message : "out of memory");
+    fputc('\n', stderr);
+    if (run->status == STATUS_USAGE && run->command)
+        fprintf(stderr, "See 'mempin %s --help'.\n", run->command->name);
+    else if (run->status == STATUS_USAGE)
+        fputs("See 'mempin --help'.\n", stderr);
+}

@@ -1,0 +1,53 @@
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "client.h"
+#include "commands.h"
+#include "output.h"
+#include "progress.h"
+#include "signals.h"
+
+/* If one was left closed, the next file opened would take its number and our output with it.
+ * Each stand-in is opened the wrong way round, so that using it still fails. */
+static bool reserve_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", fd ? O_RDONLY : O_WRONLY) != fd)
+            return false;
+    }
+    return true;
+}
+
+static bool dispatch(cli_run *run)
+{
+    if (is_set(run->flags, "help"))
+        print_help(run->command);
+    else if (is_set(run->flags, "version"))
+        printf(run->json ? "{\"version\":\"%s\"}\n" : "mempin %s\n", mempin_version());
+    else
+        return client_open(run) && run->command->perform(run);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    if (!reserve_standard_streams())
+        return STATUS_FAILED;
+    signals_init();
+
+    cli_run run = {.options = json_object(), .args = json_object(), .flags = json_object()};
+    if (!run.options || !run.args || !run.flags)
+        fail_no_memory(&run);
+    else if (parse_command_line(&run, argc, argv) && dispatch(&run))
+        flush_output(&run);
+    progress_wipe();
+    print_failure(&run);
+
+    client_close(&run);
+    json_decref(run.options);
+    json_decref(run.args);
+    json_decref(run.flags);
+    json_decref(run.error);
+    return run.status;
+}

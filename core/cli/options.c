@@ -1,0 +1,227 @@
+#include "options.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "input.h"
+
+/* clang-format off */
+const cli_option cli_options[OPTION_COUNT] = {
+    [OPTION_DOMAIN] = {"--domain", "NAME", AS_TEXT, FOR_CLIENT, "domain",
+        "Work on this domain alone, usually one user's"},
+    [OPTION_PATH] = {"--path", "FILE", AS_TEXT, FOR_CLIENT, "path",
+        "The store; default $MEMPIN_PATH, else in your data folder"},
+    [OPTION_BACKEND] = {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",
+        "Where memories live; default local"},
+    [OPTION_URL] = {"--url", "DSN", AS_TEXT, FOR_CLIENT, "url",
+        "The connection string, for a backend that has one"},
+    [OPTION_BASE_URL] = {"--base-url", "URL", AS_TEXT, FOR_CLIENT, "base_url",
+        "The service's address, for a backend that has one"},
+    [OPTION_ACCOUNT] = {"--account", "NAME", AS_TEXT, FOR_CLIENT, "account",
+        "Who owns the domains"},
+    [OPTION_TOOLSET] = {"--toolset", "NAME", AS_TEXT, FOR_CLIENT, "toolset",
+        "memory (the default), past or supermemory"},
+    [OPTION_TOOLS] = {"--tools", "A,B", AS_NAMES, FOR_CLIENT, "tools",
+        "Offer only these tools"},
+    [OPTION_JSON] = {"--json", NULL, AS_FLAG, FOR_PROGRAM, "json",
+        "Print results and errors as JSON"},
+    [OPTION_HELP] = {"--help", NULL, AS_FLAG, FOR_PROGRAM, "help",
+        "Explain the program, or a command"},
+    [OPTION_VERSION] = {"--version", NULL, AS_FLAG, FOR_PROGRAM, "version",
+        "Print the version"},
+
+    [OPTION_SPEAKER] = {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
+        "Store it as a conversation turn, not a fact"},
+    [OPTION_REF] = {"--ref", "ID", AS_TEXT, FOR_OPERATION, "ref",
+        "Your own id for it, which makes a retry safe"},
+    [OPTION_LABEL] = {"--label", "TEXT", AS_TEXT, FOR_OPERATION, "label",
+        "A title"},
+    [OPTION_CONCEPT] = {"--concept", "WORD", AS_REPEATED, FOR_OPERATION, "concepts",
+        "A keyword to find it by; repeat for more"},
+    [OPTION_TIMESTAMP] = {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
+        "When it happened, in ISO 8601; default now"},
+    [OPTION_AUTHOR] = {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author",
+        "Who wrote it"},
+    [OPTION_METADATA] = {"--metadata", "JSON", AS_JSON, FOR_OPERATION, "metadata",
+        "An object to keep with it, never shown to a model"},
+    [OPTION_LIMIT] = {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit",
+        "Show at most N memories"},
+    [OPTION_SINCE] = {"--since", "TIME", AS_TEXT, FOR_OPERATION, "since",
+        "Nothing before this ISO 8601 date or time"},
+    [OPTION_UNTIL] = {"--until", "TIME", AS_TEXT, FOR_OPERATION, "until",
+        "Nothing after it; a date includes its whole day"},
+    [OPTION_CURSOR] = {"--cursor", "CURSOR", AS_TEXT, FOR_OPERATION, "cursor",
+        "Go on from the end of an earlier page"},
+    [OPTION_YES] = {"--yes", NULL, AS_FLAG, FOR_PROGRAM, "yes",
+        "Confirm; required"},
+    [OPTION_APPROVE] = {"--approve", NULL, AS_FLAG, FOR_PROGRAM, "approve",
+        "Approve a call that needs a person's approval"},
+};
+/* clang-format on */
+
+typedef struct {
+    cli_run *run;
+    char **next; /* The words not yet read, ending in NULL. */
+    option_set given;
+    size_t operand_count;
+} parser;
+
+static json_t *split_names(const char *text)
+{
+    if (strcmp(text, "all") == 0)
+        return json_string(text);
+    json_t *names = json_array();
+    while (names && *(text += strspn(text, ", "))) {
+        size_t size = strcspn(text, ", ");
+        if (json_array_append_new(names, json_stringn(text, size)) != 0) {
+            json_decref(names);
+            return NULL;
+        }
+        text += size;
+    }
+    return names;
+}
+
+static bool store_option(cli_run *run, const cli_option *option, const char *text)
+{
+    json_t *target = option->target == FOR_CLIENT      ? run->options
+                     : option->target == FOR_OPERATION ? run->args
+                                                       : run->flags;
+    json_t *value = NULL;
+    switch (option->type) {
+    case AS_FLAG:
+        value = json_true();
+        break;
+    case AS_TEXT:
+        value = json_string(text);
+        break;
+    case AS_NAMES:
+        value = split_names(text);
+        break;
+    case AS_INTEGER: {
+        char *end = NULL;
+        errno = 0;
+        long long number = strtoll(text, &end, 10);
+        if (errno || end == text || *end)
+            return fail_usage(run, "%s needs a whole number", option->name);
+        value = json_integer(number);
+        break;
+    }
+    case AS_JSON:
+        value = json_loads(text, JSON_ALLOW_NUL, NULL);
+        if (!json_is_object(value)) {
+            json_decref(value);
+            return fail_usage(run, "%s needs a JSON object, such as '{\"source\":\"crm\"}'",
+                              option->name);
+        }
+        break;
+    case AS_REPEATED:
+        value = json_object_get(target, option->key);
+        value = value ? json_incref(value) : json_array();
+        if (json_array_append_new(value, json_string(text)) != 0) {
+            json_decref(value);
+            return fail_no_memory(run);
+        }
+        break;
+    }
+    return set_member(run, target, option->key, value);
+}
+
+static const cli_option *find_option(const char *name, size_t size)
+{
+    for (const cli_option *option = cli_options; option < cli_options + OPTION_COUNT; option++) {
+        if (strlen(option->name) == size && memcmp(option->name, name, size) == 0)
+            return option;
+    }
+    return NULL;
+}
+
+/* No message repeats a value, which may be a key or a connection string. */
+static bool read_option(parser *p, const char *word)
+{
+    if (strcmp(word, "-h") == 0)
+        word = "--help";
+    size_t size = strcspn(word, "=");
+    const cli_option *option = find_option(word, size);
+    if (!option && strspn(word, "-abcdefghijklmnopqrstuvwxyz_") == size)
+        return fail_usage(p->run, "unknown option %.*s", (int)size, word);
+    if (!option)
+        return fail_usage(p->run, "unknown option; put -- before text that starts with a dash");
+
+    option_set bit = (option_set)1 << (option - cli_options);
+    if ((p->given & bit) && option->type != AS_REPEATED && option->type != AS_FLAG)
+        return fail_usage(p->run, "%s is given twice", option->name);
+    p->given |= bit;
+
+    if (option->type == AS_FLAG) {
+        if (word[size])
+            return fail_usage(p->run, "%s takes no value", option->name);
+        return store_option(p->run, option, "");
+    }
+    /* With an unset $USER_ID, `--domain $USER_ID --json` must not pin the domain "--json". */
+    if (!word[size] && (!*p->next || strncmp(*p->next, "--", 2) == 0))
+        return fail_usage(p->run, "%s needs a value: %s=%s", option->name, option->name,
+                          option->placeholder);
+    return store_option(p->run, option, word[size] ? word + size + 1 : *p->next++);
+}
+
+static bool read_operand(parser *p, const char *word)
+{
+    cli_run *run = p->run;
+    if (run->command) {
+        if (p->operand_count < MAX_OPERANDS)
+            run->operands[p->operand_count] = word;
+        p->operand_count++;
+        return true;
+    }
+    if (strcmp(word, "help") == 0)
+        return read_option(p, "--help");
+    run->command = find_command(word);
+    return run->command || fail_usage(run, "unknown command '%s'", word);
+}
+
+static bool check_against_command(const parser *p)
+{
+    cli_run *run = p->run;
+    const cli_command *command = run->command;
+    if (!command)
+        return fail_usage(run, "name a command, such as write or search");
+    option_set stray = p->given & ~(GENERAL_OPTIONS | command->options);
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        if (stray >> i & 1)
+            return fail_usage(run, "%s does not take %s", command->name, cli_options[i].name);
+    }
+    if (p->operand_count < command->min_operands)
+        return fail_usage(run, "%s needs %s", command->name, command->operands);
+    if (p->operand_count > command->max_operands && !command->operands)
+        return fail_usage(run, "%s takes options only", command->name);
+    if (p->operand_count > command->max_operands)
+        return fail_usage(run, "%s takes only %s; put quotes around text with spaces",
+                          command->name, command->operands);
+    return true;
+}
+
+bool parse_command_line(cli_run *run, int argc, char **argv)
+{
+    /* Look ahead, since --json also governs an error in the words before it. */
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        run->json |= strcmp(argv[i], "--json") == 0;
+    for (int i = 1; i < argc; i++) {
+        if (!is_utf8(argv[i], strlen(argv[i])))
+            return fail_usage(run, "argument %d is not UTF-8; convert it, as with iconv", i);
+    }
+
+    parser p = {.run = run, .next = argv + (argc > 0)};
+    bool options_ended = false;
+    while (*p.next) {
+        const char *word = *p.next++;
+        bool is_option = !options_ended && word[0] == '-' && word[1];
+        if (is_option && strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (!(is_option ? read_option(&p, word) : read_operand(&p, word)))
+            return false;
+    }
+    return (p.given & (OPTION(HELP) | OPTION(VERSION))) || check_against_command(&p);
+}

@@ -1,0 +1,30 @@
+/* Printing text that others wrote. None of it can move the cursor or reorder a line. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include <stdio.h>
+
+#include "cli.h"
+
+/* On the current line: line breaks show as escapes too. NULL prints nothing. */
+void print_inline(FILE *out, const char *text);
+
+/* Keeps line breaks and tabs, starts each further line with `indent`, and ends the last. */
+void print_lines(FILE *out, const char *text, const char *indent);
+
+/* Compact, with no line break. */
+void print_json(FILE *out, json_t *value);
+
+/* As one line of stdout. */
+void print_json_line(json_t *value);
+
+/* "1 memory", "2 memories", on stdout. */
+void print_count(long long count, const char *one, const char *many);
+
+/* Fails if anything printed to stdout so far did not arrive. */
+bool flush_output(cli_run *run);
+
+/* Also waits for the disk, if stdout is a file: some report that they are full only then. */
+bool sync_output(cli_run *run);
+
+#endif

@@ -1,0 +1,98 @@
+/* tools and call. */
+#include <stdio.h>
+#include <string.h>
+
+#include "client.h"
+#include "commands.h"
+#include "input.h"
+#include "output.h"
+
+enum { TEXT_WIDTH = 76 };
+
+static bool holds(const json_t *names, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *held = json_string_value(json_array_get(names, i));
+        if (held && strcmp(held, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Indented, and broken between words. */
+static void print_paragraph(const char *text)
+{
+    while (text && *(text += strspn(text, " \n"))) {
+        size_t size = strcspn(text, "\n");
+        if (size > TEXT_WIDTH) {
+            const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
+            size = space ? (size_t)(space - text) : TEXT_WIDTH;
+        }
+        char line[TEXT_WIDTH + 1];
+        snprintf(line, sizeof line, "%.*s", (int)size, text);
+        fputs("    ", stdout);
+        print_lines(stdout, line, "");
+        text += size;
+    }
+}
+
+static void print_tool(const json_t *tool)
+{
+    const json_t *schema = json_object_get(tool, "inputSchema");
+    const char *separator = "";
+    const char *name = NULL;
+    json_t *property = NULL;
+    print_inline(stdout, text_of(tool, "name"));
+    putchar('(');
+    json_object_foreach (json_object_get(schema, "properties"), name, property) {
+        fputs(separator, stdout);
+        print_inline(stdout, name);
+        fputs(holds(json_object_get(schema, "required"), name) ? "" : "?", stdout);
+        separator = ", ";
+    }
+    puts(")");
+    print_paragraph(text_of(tool, "description"));
+}
+
+bool command_tools(cli_run *run)
+{
+    json_t *result = client_ask(run, "{\"ask\":\"tools\"}");
+    if (!result)
+        return false;
+    if (run->json) {
+        json_object_del(result, "may_need_approval");
+        print_json_line(result);
+    } else {
+        const json_t *tools = json_object_get(result, "tools");
+        for (size_t i = 0; i < json_array_size(tools); i++) {
+            fputs(i ? "\n" : "", stdout);
+            print_tool(json_array_get(tools, i));
+        }
+    }
+    json_decref(result);
+    return true;
+}
+
+bool command_call(cli_run *run)
+{
+    /* As a string, so that the library judges it as it would a model's. */
+    json_t *args = read_text(run, run->operands[1] ? run->operands[1] : "{}");
+    if (!args)
+        return false;
+    json_t *result =
+        client_request(run, json_pack("{sssosb}", "tool", run->operands[0], "args", args,
+                                      "approved", is_set(run->flags, "approve")));
+    if (!result)
+        return false;
+
+    bool failed = is_set(result, "isError");
+    if (run->json) {
+        print_json_line(result);
+    } else {
+        const json_t *parts = json_object_get(result, "content");
+        for (size_t i = 0; i < json_array_size(parts); i++)
+            print_lines(failed ? stderr : stdout, text_of(json_array_get(parts, i), "text"), "");
+    }
+    json_decref(result);
+    return flush_output(run) && (!failed || fail_quietly(run));
+}

@@ -1,0 +1,37 @@
+import re
+
+
+def test_a_sound_store(mempin):
+    for domain, text in ("ana", "one"), ("ana", "two"), ("ben", "three"):
+        mempin("write", text, "--domain", domain)
+    report = mempin.json("doctor")
+    expected = {"ok": True, "problems": [], "path": str(mempin.store), "memories": 3, "domains": 2}
+    assert report == report | expected | mempin.json("--version")
+    assert mempin.json("doctor", "--domain=ben")["memories"] == 1
+
+    text = mempin("doctor").out
+    for row in "version", "path", "format", "memories", "domains":
+        assert re.search(rf"^{row} +{re.escape(str(report[row]))}$", text, re.MULTILINE)
+    assert text.endswith("No problems found.\n")
+
+
+def test_a_foreign_file_is_a_problem_and_is_left_alone(mempin):
+    original = "A shopping list.\n" * 100
+    mempin.store.write_text(original)
+    report = mempin.json("doctor", status=1)
+    assert report["ok"] is False
+    assert report["path"] == str(mempin.store)
+    assert report["problems"] == [mempin.error("recent")["message"]]
+    assert f"1 problem:\n  - {report['problems'][0]}" in mempin("doctor", status=1).out
+    assert mempin.store.read_text() == original
+
+
+def test_a_damaged_store_is_a_problem(mempin):
+    mempin("import", mempin.notes(2000))
+    with mempin.store.open("r+b") as file:
+        file.seek(mempin.store.stat().st_size // 2)
+        file.write(b"\xff" * 32768)
+    report = mempin.json("doctor", status=1)
+    assert report["ok"] is False
+    assert report["problems"]
+    assert "No problems" not in mempin("doctor", status=1).out

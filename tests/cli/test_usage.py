@@ -1,0 +1,142 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+COMMANDS = ["write", "search", "recent", "forget", "erase"]
+COMMANDS += ["import", "export", "tools", "call", "doctor"]
+MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
+
+
+def test_help_lists_every_command(mempin):
+    text = mempin("--help").out
+    assert re.findall(r"^  ([a-z]+) ", text, re.MULTILINE) == COMMANDS
+    assert mempin("-h").out == mempin("help").out == text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_each_command_has_help_that_the_manual_covers(mempin, command):
+    text = mempin(command, "--help").out
+    assert text.startswith(f"Usage: mempin [OPTIONS] {command}")
+    assert mempin("help", command).out == text
+    assert max(map(len, text.splitlines())) <= 80
+    for name in [command, *re.findall(r"^  (--[a-z-]+)", text, re.MULTILINE)]:
+        assert f"`{name}" in MANUAL
+    assert not mempin.store.exists()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_example_in_the_help_runs(mempin, command):
+    mempin.notes(1).rename(mempin.folder / "backup.jsonl")
+    example = mempin(command, "--help").out.splitlines()[-1]
+    words = shlex.split(example.partition(" > ")[0])
+    assert words[0] == "mempin"
+    assert command in words
+    assert mempin(*words[1:]).err == ""
+
+
+def test_version(mempin):
+    version = mempin.json("--version")["version"]
+    assert re.fullmatch(r"\d+\.\d+\.\d+", version)
+    assert mempin("--version").out == f"mempin {version}\n"
+
+
+@pytest.mark.parametrize(
+    ("args", "named"),
+    [
+        ([], "command"),
+        (["remember", "x"], "remember"),
+        (["recent", "--colour"], "--colour"),
+        (["write"], "TEXT"),
+        (["write", "Uses", "Neovim", "daily"], "quotes"),
+        (["write", "-5 degrees"], "put -- before"),
+        (["write", "x", "--limit", "3"], "--limit"),
+        (["write", "x", "--metadata", "{"], "--metadata"),
+        (["write", "x", "--metadata", "[]"], "--metadata"),
+        (["recent", "extra"], "options only"),
+        (["recent", "--limit", "many"], "--limit"),
+        (["recent", "--limit", "9" * 30], "--limit"),
+        (["recent", "--limit"], "--limit"),
+        (["recent", "--domain", "--json"], "--domain"),
+        (["recent", "--domain=a", "--domain=b"], "twice"),
+        (["erase", "--domain=a"], "--yes"),
+        (["erase", "--domain=a", "--yes=no"], "--yes"),
+        (["write", b"caf\xe9"], "UTF-8"),
+        (["recent", b"--domain=\xed\xa0\xbc"], "UTF-8"),
+    ],
+)
+def test_wrong_usage_names_its_cause_and_opens_nothing(mempin, args, named):
+    error = mempin.error(*args, status=2)
+    assert error["code"] == "usage"
+    assert named in error["message"]
+    done = mempin(*args, status=2)
+    assert done.out == ""
+    assert named in done.err
+    assert not mempin.store.exists()
+
+
+@pytest.mark.parametrize(
+    ("option", "code"),
+    [
+        ("--domain=", "invalid_domain"),
+        ("--domain=  ", "invalid_domain"),
+        ("--toolset=past", "invalid_domain"),
+        ("--toolset=other", "invalid_option"),
+        ("--tools=memory_read,memory_dream", "unknown_tool"),
+        ("--tools=", "empty_tools"),
+        ("--backend=other", "invalid_option"),
+        ("--path=", "invalid_option"),
+    ],
+)
+def test_a_refused_option_is_wrong_usage(mempin, option, code):
+    assert mempin.error(option, "write", "x", status=2)["code"] == code
+    assert not mempin.store.exists()
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        ["--api-key=s3cret"],
+        ["--api-key", "s3cret"],
+        ["--url", "postgres://ana:s3cret@127.0.0.1/db"],
+        ["--base-url", "http://ana:s3cret@127.0.0.1"],
+    ],
+)
+def test_a_secret_in_an_argument_is_not_repeated(mempin, args):
+    assert "s3cret" not in mempin(*args, "tools", status=2).err
+
+
+def test_json_governs_an_error_that_comes_before_it(mempin):
+    assert mempin("--colour", "--json", status=2).err.startswith('{"error":')
+
+
+def test_options_stand_anywhere_until_a_double_dash(mempin):
+    mempin("--domain", "a=b", "--label=x=y", "write", "first")
+    mempin("write", "second", "--domain=a=b")
+    assert mempin("write", "--domain", "a=b", "--", "--json").out.startswith("Stored")
+    memories = mempin.exported("--domain=a=b")
+    assert [memory["content"] for memory in memories] == ["first", "second", "--json"]
+    assert memories[0]["label"] == "x=y"
+
+
+@pytest.mark.parametrize(
+    ("variables", "args", "expected"),
+    [
+        ({}, [], "home/.local/share/mempin/memory.db"),
+        ({"XDG_DATA_HOME": "{}/data"}, ["--backend=local"], "data/mempin/memory.db"),
+        (
+            {"XDG_DATA_HOME": "relative", "MEMPIN_PATH": ""},
+            [],
+            "home/.local/share/mempin/memory.db",
+        ),
+        ({"XDG_DATA_HOME": "{}/data", "MEMPIN_PATH": "set.db"}, [], "set.db"),
+        ({"MEMPIN_PATH": "set.db"}, ["--path=given.db"], "given.db"),
+    ],
+)
+def test_where_the_store_is(mempin, variables, args, expected):
+    del mempin.env["MEMPIN_PATH"]
+    mempin.env |= {name: value.format(mempin.folder) for name, value in variables.items()}
+    mempin(*args, "write", "x")
+    assert list(mempin.folder.rglob("*.db")) == [mempin.folder / expected]
