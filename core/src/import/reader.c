@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/fields.h"
 #include "import/graph.h"
 #include "import/keys.h"
+#include "import/mapping.h"
 #include "import/split.h"
 
 /* Whose the memories in the current wrapper have been. */
@@ -107,7 +107,7 @@ bool mp_reader_next(mp_reader *reader, mp_record *record, mp_error *err)
     bool ok = next_record(reader, &found, err);
     if (ok && found) {
         if (check_user_is_known(&reader->splitter, found, err))
-            memory = mp_fields_map(found, reader->splitter.owners, err);
+            memory = mp_map_record(found, reader->splitter.owners, err);
         ok = memory && (!reader->splitter.owners || settle_owner(reader, memory, err));
     }
     json_decref(found);

@@ -1,4 +1,4 @@
-#include "import/fields.h"
+#include "import/mapping.h"
 
 #include <string.h>
 
@@ -278,7 +278,7 @@ static bool map(mapping *m, json_t *record, json_t *owners, mp_error *err)
     return owned && put_extras(m, err);
 }
 
-json_t *mp_fields_map(json_t *record, json_t *owners, mp_error *err)
+json_t *mp_map_record(json_t *record, json_t *owners, mp_error *err)
 {
     if (!json_object_size(owners) && is_already_a_memory(record))
         return json_incref(record);
