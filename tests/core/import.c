@@ -87,11 +87,15 @@ START_TEST(a_bad_record_names_its_line_and_nothing_is_stored)
 }
 END_TEST
 
-START_TEST(a_file_that_would_pass_the_limit_stores_nothing)
+START_TEST(an_import_stopped_by_the_limit_is_finished_by_a_second_run)
 {
     mempin_client *client = open_client("{'path':'store.db','max_memories':3000}");
     save_long_file("");
-    expect_nothing_stored(client, "limit_reached", "line 3001: ");
+    json_t *error = run_failing(client, "import", FROM_FILE);
+    ck_assert_str_eq(text_at(error, "code"), "limit_reached");
+    assert_contains(text_at(error, "message"), "line 3001: ");
+    int stored = (int)count(client);
+    expect_import(open_store(), SEVERAL_BATCHES - stored, stored);
 }
 END_TEST
 
@@ -119,7 +123,8 @@ END_TEST
 START_TEST(a_uuid_stays_the_id_and_any_other_id_becomes_the_ref)
 {
     mempin_client *client = open_store();
-    save_records("{'id':'" ID "','content':'a'}\n{'id':'m7','content':'b'}\n{'id':8,'content':'c'}");
+    save_records("{'id':'" ID
+                 "','content':'a'}\n{'id':'m7','content':'b'}\n{'id':8,'content':'c'}");
     expect_import(client, 3, 0);
     json_t *items = exported(client);
     ck_assert_str_eq(text_at(items, "0.id"), ID);
@@ -171,9 +176,10 @@ END_TEST
 START_TEST(a_graph_is_found_by_the_names_of_its_entities)
 {
     mempin_client *client = open_store();
-    save_records("{'type':'entity','name':'Ana_Silva','entityType':'person','observations':['Runs']}\n"
-                 "{'type':'entity','name':'Ben','entityType':'person','observations':['Runs']}\n"
-                 "{'type':'relation','from':'Ben','to':'Acme','relationType':'works_at'}");
+    save_records(
+        "{'type':'entity','name':'Ana_Silva','entityType':'person','observations':['Runs']}\n"
+        "{'type':'entity','name':'Ben','entityType':'person','observations':['Runs']}\n"
+        "{'type':'relation','from':'Ben','to':'Acme','relationType':'works_at'}");
     expect_import(client, 3, 0);
     ck_assert_str_eq(joined(at(run(client, "search", "{'query':'silva'}"), "items"), "content"),
                      "Ana_Silva (person): Runs");
@@ -211,7 +217,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("import");
     TCase *tests = add_case(suite, "import");
     tcase_add_loop_test(tests, a_bad_record_names_its_line_and_nothing_is_stored, 0, MP_COUNT(bad));
-    tcase_add_test(tests, a_file_that_would_pass_the_limit_stores_nothing);
+    tcase_add_test(tests, an_import_stopped_by_the_limit_is_finished_by_a_second_run);
     tcase_add_test(tests, a_missing_file_is_not_found_and_an_empty_one_is_fine);
     tcase_add_test(tests, importing_twice_stores_nothing_new);
     tcase_add_test(tests, a_uuid_stays_the_id_and_any_other_id_becomes_the_ref);
