@@ -42,7 +42,11 @@ static size_t read_from_year(mp_period *date, const char *before, const char *co
     if (month < 1 || month > 12)
         return leads_to_date(before);
     date->month = month;
-    date->day = day_in(words[2]);
+    /* The time of day may be attached, as in 2024-03-08T09:30. */
+    char day[3] = "";
+    if (strlen(words[2]) > 3 && words[2][2] == 't')
+        memcpy(day, words[2], 2);
+    date->day = day_in(*day ? day : words[2]);
     return date->day ? 3 : 2;
 }
 

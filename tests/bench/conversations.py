@@ -1,0 +1,56 @@
+"""Reads conversations whose questions name the turns that answer them."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Turn:
+    ref: str
+    speaker: str | None
+    text: str
+    timestamp: str | None
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    evidence: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    name: str
+    turns: list[Turn]
+    questions: list[Question]
+
+
+def read_conversation(path: Path) -> Conversation:
+    try:
+        data = json.loads(path.read_bytes())
+        turns = [
+            Turn(str(turn["id"]), turn.get("speaker"), turn["text"], turn.get("timestamp"))
+            for turn in data["turns"]
+            if turn["text"].strip()
+        ]
+        questions = [
+            Question(question["question"], frozenset(map(str, question["evidence"])))
+            for question in data["questions"]
+            if question["evidence"]
+        ]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        sys.exit(f"{path} is not a conversation ({error!r}); see docs/performance.md")
+    return Conversation(path.stem, turns, questions)
+
+
+def read_sets(folder: Path) -> dict[str, list[Conversation]]:
+    sets: dict[str, list[Conversation]] = {}
+    for path in sorted(folder.glob("*/*.json")):
+        conversation = read_conversation(path)
+        if conversation.turns and conversation.questions:
+            sets.setdefault(path.parent.name, []).append(conversation)
+    if not sets:
+        sys.exit(f"{folder} holds no <set>/<conversation>.json; see docs/performance.md")
+    return sets

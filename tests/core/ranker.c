@@ -1,0 +1,217 @@
+/* One test for each rule of docs/ranking.md. */
+#include "search/traits.h"
+#include "support/corpus.h"
+#include "support/suite.h"
+
+#define FACT(seq, text)                                                                            \
+    {                                                                                              \
+        seq, CORPUS_NOON, .content = (text)                                                        \
+    }
+#define TURN(seq, who, text)                                                                       \
+    {                                                                                              \
+        seq, CORPUS_NOON, .content = (text), .speaker = (who)                                      \
+    }
+#define DATED(seq, days, text)                                                                     \
+    {                                                                                              \
+        seq, CORPUS_NOON + MP_DAY *(days), .content = (text)                                       \
+    }
+#define ADD(domain_id, ...)                                                                        \
+    corpus_add(db, domain_id, (mp_document[]){__VA_ARGS__},                                        \
+               sizeof((mp_document[]){__VA_ARGS__}) / sizeof(mp_document))
+#define EXPECT(query, order) ck_assert_str_eq(corpus_order(db, CORPUS_QUERY(1, query)), order)
+
+static mp_db *db;
+
+static void open_index(void)
+{
+    db = corpus_open();
+}
+
+static void close_index(void)
+{
+    corpus_close(db);
+}
+
+static double coverage(const char *text)
+{
+    mp_error err;
+    mp_ranking *ranking = mp_rank(db, CORPUS_QUERY(1, text), &err);
+    ck_assert_ptr_nonnull(ranking);
+    double share = mp_ranking_coverage(ranking);
+    mp_ranking_free(ranking);
+    return share;
+}
+
+START_TEST(rare_words_and_short_texts_come_first_and_ties_go_to_the_later)
+{
+    ADD(1, FACT(0, "oolong cup"), FACT(1, "tea cup"), FACT(2, "tea pot"),
+        FACT(3, "tea from a small farm high in the hills"), FACT(4, "coffee"));
+    EXPECT("oolong tea", "0 2 1 3");
+}
+END_TEST
+
+START_TEST(labels_concepts_and_speakers_are_searched)
+{
+    json_t *concepts = json_pack("[ss]", "billing", "vip");
+    ADD(1, {0, 0, "Pays late", "Ingrid", "Accounts", concepts}, FACT(1, "Likes tea"));
+    json_decref(concepts);
+    EXPECT("vip", "0");
+    EXPECT("account", "0");
+    EXPECT("ingrid", "0");
+}
+END_TEST
+
+START_TEST(an_answer_borrows_from_its_question)
+{
+    ADD(1, TURN(0, "ben", "Hello"), TURN(1, "ana", "Morning"), TURN(2, "ben", "Which editor?"),
+        TURN(3, "ana", "Neovim"), TURN(4, "ben", "Nice"), TURN(5, "ana", "Bye"));
+    EXPECT("editor", "2 3 4 0 1");
+}
+END_TEST
+
+START_TEST(facts_neither_borrow_nor_lend_nor_part_turns)
+{
+    ADD(1, TURN(0, "ben", "Which editor?"), FACT(1, "Likes tea"), FACT(2, "Owns a kayak"),
+        TURN(3, "ana", "Neovim"));
+    EXPECT("tea", "1");
+    EXPECT("editor", "0 3");
+}
+END_TEST
+
+START_TEST(a_pause_ends_an_episode)
+{
+    ADD(1, TURN(0, "ben", "Which editor?"),
+        {1, CORPUS_NOON + MP_HOUR + 1, .content = "Lunch", .speaker = "ana"});
+    EXPECT("editor", "0");
+}
+END_TEST
+
+START_TEST(turns_borrow_across_blocks)
+{
+    enum { EDGE = MP_TRAITS_PER_BLOCK };
+    ADD(1, TURN(EDGE - 3, "ben", "Which editor?"), TURN(EDGE + 2, "ana", "Neovim"),
+        TURN(EDGE * 100, "ana", "Neovim"));
+    EXPECT("editor", "245 250");
+    EXPECT("neovim", "24800 250 245");
+}
+END_TEST
+
+START_TEST(a_forgotten_turn_neither_borrows_nor_lends)
+{
+    mp_document secret = TURN(1, "ana", "Zanzibar");
+    ADD(1, TURN(0, "ben", "Where to?"), secret, TURN(2, "ben", "Lovely"));
+    corpus_remove(db, 1, &secret, 1);
+    EXPECT("zanzibar", "");
+    EXPECT("lovely", "2 0");
+    EXPECT("on 10 March 2024", "0 2");
+}
+END_TEST
+
+START_TEST(the_speaker_that_is_named_comes_first)
+{
+    ADD(1, TURN(0, "Ana", "Ben paints"), TURN(100, "Ben", "Ana paints"),
+        TURN(200, "user", "Sails often"), TURN(300, "assistant", "Sails often"));
+    EXPECT("What does Ana paint?", "0 100");
+    EXPECT("What does Ben paint?", "100 0");
+    EXPECT("Who sails?", "300 200");
+    EXPECT("Do I sail?", "200 300");
+}
+END_TEST
+
+START_TEST(when_prefers_a_memory_that_tells_the_time)
+{
+    ADD(1, FACT(0, "Moved yesterday"), FACT(1, "Moved gladly"));
+    EXPECT("Who moved?", "1 0");
+    EXPECT("When did she move?", "0 1");
+}
+END_TEST
+
+START_TEST(related_words_raise_hits_but_make_none)
+{
+    ADD(1, FACT(0, "Ana saw a film"), FACT(1, "Ana saw a fox"), FACT(2, "A long film"));
+    EXPECT("Ana's movies", "0 1");
+    ck_assert_double_lt(coverage("Ana's movies"), 0.5);
+}
+END_TEST
+
+static const struct {
+    const char *query;
+    const char *order;
+} dates[] = {
+    {"on 10 March 2024", "1 2"},
+    {"March 10th, 2024", "1 2"},
+    {"the 10th of March, 2024", "1 2"},
+    {"2024-03-10", "1 2"},
+    {"2024-03-10T09:30:00Z", "1 2"},
+    {"Mar 2024", "2 1 0"},
+    {"in March", "4 2 1 0"},
+    {"March 10", "4 1 2"},
+    {"in 2024", "3 2 1 0"},
+    {"in May", "3"},
+    {"error 2024", ""},
+    {"protest march", ""},
+    {"31 February 2024", ""},
+};
+
+START_TEST(a_date_surfaces_its_period_and_the_days_after)
+{
+    ADD(1, DATED(0, -1, "Rowed"), DATED(1, 0, "Swam"), DATED(2, 2, "Ran"), DATED(3, 60, "Hiked"),
+        DATED(4, 365, "Skied"));
+    EXPECT(dates[_i].query, dates[_i].order);
+}
+END_TEST
+
+START_TEST(time_limits_are_inclusive)
+{
+    ADD(1, DATED(0, 0, "tea"), DATED(1, 1, "tea"), DATED(2, 2, "tea"), DATED(3, 3, "tea"));
+    mp_query *query = CORPUS_QUERY(1, "tea");
+    query->since = CORPUS_NOON + MP_DAY;
+    query->until = CORPUS_NOON + 2 * MP_DAY;
+    ck_assert_str_eq(corpus_order(db, query), "2 1");
+}
+END_TEST
+
+START_TEST(several_domains_rank_as_one_but_lend_nothing_across)
+{
+    ADD(1, FACT(0, "tea"), FACT(1, "tea"), TURN(2, "ana", "oolong"));
+    ADD(2, TURN(3, "ana", "hello"), FACT(4, "tea"));
+    mp_query query = {"oolong tea", (int64_t[]){1, 7, 2}, 3, MP_TIME_MIN, MP_TIME_MAX};
+    mp_hit hits[8];
+    ck_assert_str_eq(corpus_order(db, &query), "2 4 1 0");
+    corpus_rank(db, &query, hits, 8);
+    ck_assert(hits[0].score == 1 && hits[1].domain_id == 2 && hits[1].score == hits[2].score);
+}
+END_TEST
+
+START_TEST(coverage_is_the_share_that_the_best_hit_holds)
+{
+    ADD(1, FACT(0, "The locker is blue, with wi fi"), FACT(1, "The door is red"));
+    ck_assert(coverage("Is the locker blue?") == 1);
+    ck_assert(coverage("wi-fi") == 1);
+    ck_assert(coverage("blue door") == 0.5);
+    ck_assert(coverage("blue kayak") > 0 && coverage("blue kayak") < 0.5);
+    ck_assert(coverage("kayak") == 0);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("ranker");
+    TCase *tests = add_case(suite, "ranker");
+    tcase_add_checked_fixture(tests, open_index, close_index);
+    tcase_add_test(tests, rare_words_and_short_texts_come_first_and_ties_go_to_the_later);
+    tcase_add_test(tests, labels_concepts_and_speakers_are_searched);
+    tcase_add_test(tests, an_answer_borrows_from_its_question);
+    tcase_add_test(tests, facts_neither_borrow_nor_lend_nor_part_turns);
+    tcase_add_test(tests, a_pause_ends_an_episode);
+    tcase_add_test(tests, turns_borrow_across_blocks);
+    tcase_add_test(tests, a_forgotten_turn_neither_borrows_nor_lends);
+    tcase_add_test(tests, the_speaker_that_is_named_comes_first);
+    tcase_add_test(tests, when_prefers_a_memory_that_tells_the_time);
+    tcase_add_test(tests, related_words_raise_hits_but_make_none);
+    tcase_add_loop_test(tests, a_date_surfaces_its_period_and_the_days_after, 0, MP_COUNT(dates));
+    tcase_add_test(tests, time_limits_are_inclusive);
+    tcase_add_test(tests, several_domains_rank_as_one_but_lend_nothing_across);
+    tcase_add_test(tests, coverage_is_the_share_that_the_best_hit_holds);
+    return suite;
+}
