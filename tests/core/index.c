@@ -33,7 +33,7 @@ static void invent_memories(unsigned from_seed)
             size += snprintf(contents[i] + size, sizeof contents[i] - size, " %s",
                              words[below(MP_COUNT(words))]);
         time += below(30) ? MP_MINUTE : 5 * MP_HOUR;
-        seq += below(200) ? 1 : 1 + below(20000);
+        seq += below(200) ? 1 : 1 + (int64_t)below(20000);
         documents[i] = (mp_document){seq, time, contents[i], .speaker = speakers[below(4)]};
     }
 }

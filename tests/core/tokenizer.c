@@ -93,7 +93,7 @@ START_TEST(a_query_finds_its_memory)
 {
     mp_db *db = corpus_open();
     for (size_t i = 0; i < MP_COUNT(texts); i++)
-        corpus_add(db, 1, &(mp_document){.seq = i, .content = texts[i]}, 1);
+        corpus_add(db, 1, &(mp_document){.seq = (int64_t)i, .content = texts[i]}, 1);
     const char *order = corpus_order(db, CORPUS_QUERY(1, searches[_i].query));
     ck_assert_msg(strcmp(order, searches[_i].order) == 0, "%s found [%s]", searches[_i].query,
                   order);

@@ -147,10 +147,8 @@ static inline float factor_of(const mp_question *question, const slot *memory)
 {
     unsigned flags = memory->flags;
     float factor = (flags & MP_IS_TURN) && !memory->from_start ? MP_OPENER_FACTOR : 1;
-    if (flags & IS_NAMED)
+    if ((flags & IS_NAMED) || (question->is_about_user && (flags & MP_IS_BY_USER)))
         factor *= MP_NAMED_SPEAKER_FACTOR;
-    else if (question->is_about_user && (flags & MP_IS_BY_USER))
-        factor *= MP_USER_FACTOR;
     if (question->asks_when && (flags & MP_TELLS_TIME))
         factor *= MP_TELLS_TIME_FACTOR;
     return flags & MP_ENDS_IN_QUESTION ? factor * MP_QUESTION_FACTOR : factor;
