@@ -6,6 +6,14 @@ import { parseEvent, resultOf } from './events.js';
 import type { Queue } from './queue.js';
 import type { ImportOptions, MemoryOptions, ToolCallOptions, ToolResult } from './types.js';
 
+function parsedIfPossible(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
 /** One client of the core: operations, tool calls and questions, with JavaScript values. */
 export class Client {
   readonly #queue: Queue;
@@ -63,7 +71,7 @@ export class Client {
     const approve = this.#approve;
     if (approved === undefined && approve && this.needsApproval(tool, args)) {
       approved = await unlessAborted(signal, () =>
-        approve({ tool, args: JSON.parse(args), signal }),
+        approve({ tool, args: parsedIfPossible(args), signal }),
       );
     }
     const request = { tool, args, approved: approved === true };

@@ -1,0 +1,39 @@
+// Type-checked against each major of `ai`, as ESM and as CommonJS. Never run.
+import {
+  convertToModelMessages,
+  generateText,
+  type LanguageModel,
+  stepCountIs,
+  streamText,
+  type ToolSet,
+} from 'ai';
+import { createMemory, type MemoryRecord, MempinError, type ToolResult } from 'mempin';
+
+export async function consume(model: LanguageModel, userId: string | undefined) {
+  await using memory = createMemory({ domain: 7, deadlineMs: 500, approve: async () => true });
+  const { tools, instructions: system } = memory;
+  tools satisfies ToolSet;
+
+  const result = await generateText({
+    model,
+    system,
+    tools,
+    stopWhen: stepCountIs(5),
+    prompt: 'Hi.',
+  });
+  for (const { output } of result.staticToolResults) output satisfies ToolResult;
+  streamText({ model, tools: { ...tools }, messages: await convertToModelMessages([], { tools }) });
+
+  const records: MemoryRecord[] = (await memory.search({ query: 'tea', since: new Date() })).items;
+  for await (const record of memory.export()) records.push(record);
+  await memory.import({ items: records }, { onProgress: ({ done, total }) => done / total });
+  await memory.recent({ cursor: (await memory.recent()).nextCursor });
+  await memory.get('id').catch((error) => error instanceof MempinError && error.code.length);
+
+  // @ts-expect-error A user id that may be missing is no pin.
+  createMemory({ domain: userId });
+  // @ts-expect-error Options are camelCase.
+  createMemory({ deadline_ms: 500 });
+  // @ts-expect-error A memory needs content.
+  await memory.write({ label: 'tea' });
+}
