@@ -3,8 +3,8 @@
 #include <napi.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <memory>
-#include <new>
 
 namespace {
 
@@ -37,10 +37,9 @@ public:
     {
         if (napi_get_value_string_utf8(value.Env(), value, nullptr, 0, &size_) != napi_ok)
             return;
-        bytes_.reset(new (std::nothrow) char[size_ + 1]);
-        if (bytes_ &&
-            napi_get_value_string_utf8(value.Env(), value, data(), size_ + 1, &size_) != napi_ok)
-            bytes_.reset();
+        bytes_.reset(static_cast<char *>(std::malloc(size_ + 1)));
+        // With no buffer this only measures again, and data() stays null.
+        napi_get_value_string_utf8(value.Env(), value, data(), size_ + 1, &size_);
     }
 
     char *data() const
@@ -54,7 +53,7 @@ public:
     }
 
 private:
-    std::unique_ptr<char[]> bytes_;
+    std::unique_ptr<char, decltype(&std::free)> bytes_{nullptr, std::free};
     size_t size_ = 0;
 };
 
