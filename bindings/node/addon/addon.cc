@@ -3,8 +3,8 @@
 #include <napi.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <memory>
+#include <new>
 
 namespace {
 
@@ -30,19 +30,21 @@ Napi::Value fail(Napi::Env env, const char *message)
     return {};
 }
 
-// A string's UTF-8. std::string would end the process when memory runs out.
+// A string's UTF-8, or null. std::string would end the process when memory runs out.
 class Text {
 public:
     explicit Text(Napi::Value value)
     {
-        if (napi_get_value_string_utf8(value.Env(), value, nullptr, 0, &size_) != napi_ok)
+        size_t size = 0;
+        if (napi_get_value_string_utf8(value.Env(), value, nullptr, 0, &size) != napi_ok)
             return;
-        bytes_.reset(static_cast<char *>(std::malloc(size_ + 1)));
-        // With no buffer this only measures again, and data() stays null.
-        napi_get_value_string_utf8(value.Env(), value, data(), size_ + 1, &size_);
+        bytes_.reset(new (std::nothrow) char[size + 1]);
+        // With no buffer, this only measures again.
+        napi_get_value_string_utf8(value.Env(), value, bytes_.get(), size + 1, &size);
+        size_ = size;
     }
 
-    char *data() const
+    const char *data() const
     {
         return bytes_.get();
     }
@@ -53,7 +55,7 @@ public:
     }
 
 private:
-    std::unique_ptr<char, decltype(&std::free)> bytes_{nullptr, std::free};
+    std::unique_ptr<char[]> bytes_;
     size_t size_ = 0;
 };
 

@@ -9,6 +9,7 @@ export interface CoreEvent {
   progress?: Progress;
 }
 
+const RECORD_PLACE = /^(items\[\d+\]|line \d+): /;
 const LONG_INTEGER = /[:,[]-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
@@ -24,5 +25,8 @@ export function parseEvent(json: string): CoreEvent {
 export function resultOf<T>(event: CoreEvent): T {
   if (!event.error) return event.result as T;
   const { code, message, ...details } = event.error;
-  throw Object.assign(new MempinError(code, camelMessage(message)), camelKeys<object>(details));
+  // A record's fields keep their wire spelling, so a complaint about one does too.
+  const isAboutRecord = code === 'invalid_argument' && RECORD_PLACE.test(message);
+  const spelled = isAboutRecord ? message : camelMessage(message);
+  throw Object.assign(new MempinError(code, spelled), camelKeys<object>(details));
 }

@@ -77,6 +77,9 @@ describe('operations', () => {
       code: 'tool_not_allowed_with_domain',
       message: /memory_stats/,
     });
+    await assert.rejects(newMemory().import({ items: [{ content: 'tea', created_at: 1 }] }), {
+      message: /`created_at`/,
+    });
     await assert.rejects(newMemory().search({ query: 'tea', orderBy: 'luck' }), (error) => {
       assert.ok(error instanceof MempinError);
       assert.match(error.message, /`orderBy`/);

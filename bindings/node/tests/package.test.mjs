@@ -52,7 +52,7 @@ describe('the package', () => {
 
   test('a missing addon says what to do', async () => {
     const { stderr } = await run(['-e', "require('mempin').createMemory()"], { cwd: install() });
-    assert.match(stderr, /serverExternalPackages[\s\S]*addon_unavailable/);
+    assert.match(stderr, /is missing.*serverExternalPackages[\s\S]*addon_unavailable/);
   });
 
   test('a second load in one thread, as on a hot reload, works beside the first', async () => {
