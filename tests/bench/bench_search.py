@@ -1,7 +1,8 @@
 """The time to import one large domain, made by repeating a set's turns, and to search it."""
 
 import argparse
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -10,25 +11,32 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 from conversations import Turn, read_sets
-from engines import ENGINES, Engine
+from engines import ENGINES
 
 BATCH = 10_000
 QUESTIONS = 200
 
 
-def measure(kind: type[Engine], turns: list[Turn], questions: list[str]) -> tuple[float, float]:
-    """Seconds to import, and median milliseconds to search, in CPU time over all threads."""
-    with TemporaryDirectory() as folder, closing(kind(Path(folder, "store.db"))) as engine:
-        start = process_time()
-        for first in range(0, len(turns), BATCH):
-            engine.add(0, turns[first : first + BATCH])
-        importing = process_time() - start
-        searching = []
-        for question in questions:
-            start = process_time()
-            engine.search(0, question)
-            searching.append(process_time() - start)
-    return importing, median(searching) * 1000
+def timed(work: Callable[..., object], *args: object) -> float:
+    """Seconds of CPU time, over all threads."""
+    start = process_time()
+    work(*args)
+    return process_time() - start
+
+
+def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
+    """The engines take turns at each step, so that a busy machine slows both alike."""
+    batches = [turns[first : first + BATCH] for first in range(0, len(turns), BATCH)]
+    with TemporaryDirectory() as folder, ExitStack() as stack:
+        engines = [kind(Path(folder, kind.__name__)) for kind in ENGINES]
+        for engine in engines:
+            stack.callback(engine.close)
+        imports = [[timed(engine.add, 0, batch) for engine in engines] for batch in batches]
+        searches = [[timed(engine.search, 0, text) for engine in engines] for text in questions]
+    return {
+        "import, s": [sum(times) for times in zip(*imports, strict=True)],
+        "search p50, ms": [median(times) * 1000 for times in zip(*searches, strict=True)],
+    }
 
 
 def main() -> None:
@@ -47,11 +55,11 @@ def main() -> None:
     turns = [replace(next(source), ref=str(number)) for number in range(args.memories)]
     questions = [q.text for conversation in sets[args.set] for q in conversation.questions]
     questions = questions[:: max(1, len(questions) // QUESTIONS)]
-    peers, ours = (measure(kind, turns, questions) for kind in ENGINES)
+    figures = measure(turns, questions)
 
     print(f"{args.memories:,} memories, {len(questions)} questions")
     print(f"{'CPU time':<16}{'FTS5':>8}{'mempin':>8}{'FTS5 / mempin':>15}")
-    for name, peer, own in zip(("import, s", "search p50, ms"), peers, ours, strict=True):
+    for name, (peer, own) in figures.items():
         print(f"{name:<16}{peer:>8.2f}{own:>8.2f}{peer / own:>15.2f}")
 
 

@@ -101,8 +101,12 @@ class Fts5:
     def search(self, domain: int, query: str) -> list[str]:
         words = dict.fromkeys(re.findall(r"[^\W_]+", query.lower()))
         telling = [word for word in words if not STOP_WORDS.fullmatch(word)] or words
+        table = f"d{domain}"
+        # Ranking bare rowids and then fetching ten rows is quicker than ORDER BY rank.
         rows = self.db.execute(
-            f"SELECT ref, text FROM d{domain} WHERE d{domain} MATCH ? ORDER BY rank LIMIT {HITS}",
+            f"SELECT ref, text FROM (SELECT rowid AS id, bm25({table}) AS score FROM {table}"
+            f" WHERE {table} MATCH ? ORDER BY score LIMIT {HITS}) AS best"
+            f" CROSS JOIN {table} ON {table}.rowid = best.id ORDER BY score",
             [" OR ".join(f'"{word}"' for word in telling) or '""'],
         )
         return [ref for ref, _ in rows]
