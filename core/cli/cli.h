@@ -26,7 +26,7 @@ typedef struct {
     mempin_queue *queue;
 
     int status;
-    json_t *error; /* As in an error event. main() prints it. */
+    json_t *error; /* As in an error event, or JSON null if memory ran out. */
 } cli_run;
 
 /* Each of these records why the run ends, and returns false. */
@@ -38,6 +38,7 @@ bool fail_with(cli_run *run, json_t *error); /* Takes the reference. */
 /* Ends the run as failed, for a command whose own output has said why. */
 bool fail_quietly(cli_run *run);
 
+bool has_failed_with(const cli_run *run, const char *code);
 void print_failure(const cli_run *run);
 
 /* Takes `value`, which is NULL if it could not be made. */

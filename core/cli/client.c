@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "commands.h"
 #include "input.h"
 #include "progress.h"
 #include "signals.h"
@@ -63,6 +64,9 @@ static bool set_default_path(cli_run *run)
 
 bool client_open(cli_run *run)
 {
+    int deadline_ms = run->command->deadline_ms;
+    if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
+        return false;
     if (!set_default_path(run))
         return false;
     char *options = json_dumps(run->options, JSON_COMPACT);
@@ -73,8 +77,7 @@ bool client_open(cli_run *run)
     free(options);
     if (!run->client) {
         json_decref(take_result(run, read_event(refusal)));
-        const char *code = text_of(run->error, "code");
-        if (code && strcmp(code, "out_of_memory") != 0)
+        if (!has_failed_with(run, "out_of_memory"))
             run->status = STATUS_USAGE;
         return false;
     }

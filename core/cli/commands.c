@@ -97,6 +97,7 @@ static const cli_command commands[] = {
     {
         .name = "doctor",
         .perform = command_doctor,
+        .deadline_ms = 10 * 60 * 1000, /* One call reads the whole store. */
         .summary = "Check the store, and say how to fix it",
         .details = "Reads the whole store and repairs nothing. Exits with 1 if it finds a problem.",
         .example = "--path .mempin/memory.db doctor",

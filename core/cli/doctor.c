@@ -69,10 +69,11 @@ static void describe(const json_t *report)
 
 bool command_doctor(cli_run *run)
 {
-    /* `check` gives the full path. This one stands in when the store cannot be opened. */
+    /* `check` gives the full path. This one stands in when the store cannot be opened, and is
+     * left out if it is not UTF-8. */
     const char *path = text_of(run->options, "path");
-    json_t *report = json_pack("{sssbs[]ss?}", "version", mempin_version(), "ok", true, "problems",
-                               "path", path ? path : getenv("MEMPIN_PATH"));
+    json_t *report = json_pack("{sssbs[]so*}", "version", mempin_version(), "ok", true, "problems",
+                               "path", json_string(path ? path : getenv("MEMPIN_PATH")));
     if (!report)
         return fail_no_memory(run);
     bool ok = examine(run, report);

@@ -1,5 +1,6 @@
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "cli.h"
 #include "commands.h"
@@ -50,6 +51,12 @@ bool fail_quietly(cli_run *run)
 {
     run->status = STATUS_FAILED;
     return false;
+}
+
+bool has_failed_with(const cli_run *run, const char *code)
+{
+    const char *actual = text_of(run->error, "code");
+    return run->error && strcmp(actual ? actual : "out_of_memory", code) == 0;
 }
 
 void print_failure(const cli_run *run)

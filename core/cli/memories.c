@@ -122,5 +122,8 @@ bool command_erase(cli_run *run)
 {
     if (!is_set(run->flags, "yes"))
         return fail_usage(run, "erase deletes a whole domain for good; add --yes to confirm");
-    return report(run, "erase", describe_erased);
+    bool ok = report(run, "erase", describe_erased);
+    if (has_failed_with(run, "invalid_domain")) /* --domain was left out. */
+        run->status = STATUS_USAGE;
+    return ok;
 }

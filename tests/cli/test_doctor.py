@@ -15,6 +15,12 @@ def test_a_sound_store(mempin):
     assert text.endswith("No problems found.\n")
 
 
+def test_a_path_that_is_not_utf8(mempin):
+    mempin.env["MEMPIN_PATH"] = b"caf\xe9.db"
+    mempin("write", "one")
+    assert mempin.json("doctor")["memories"] == 1
+
+
 def test_a_foreign_file_is_a_problem_and_is_left_alone(mempin):
     original = "A shopping list.\n" * 100
     mempin.store.write_text(original)

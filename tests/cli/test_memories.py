@@ -97,7 +97,7 @@ def test_erase_takes_one_named_domain(mempin):
     for domain, text in ("ana", "zebrafish"), ("ana", "two"), ("ben", "three"):
         mempin("write", text, "--domain", domain)
     mempin("erase", "--domain=ana", status=2)
-    assert "domain" in mempin.error("erase", "--yes")["message"]
+    assert "domain" in mempin.error("erase", "--yes", status=2)["message"]
     assert mempin.json("erase", "--domain=*", "--yes") == {"erased": 0}
     assert mempin("erase", "--domain=ana", "--yes").out == "Erased 2 memories.\n"
     assert mempin.contents("recent") == ["three"]
