@@ -254,8 +254,9 @@ static bool is_left_out(const check *c, const json_t *value)
     /* A model in strict mode sends every key. In code, a null domain is a user id gone missing. */
     if (c->field->type == MP_DOMAIN && c->how.source != MP_FROM_MODEL)
         return false;
-    return json_is_null(value) ||
-           (c->how.source != MP_FROM_SETTINGS && !c->field->required && is_blank(value));
+    bool may_be_empty =
+        c->how.source != MP_FROM_SETTINGS && !c->field->required && c->field->type != MP_ANY;
+    return json_is_null(value) || (may_be_empty && is_blank(value));
 }
 
 static bool check_field(const check *c, json_t *value, json_t *checked)

@@ -107,8 +107,10 @@ static bool read_request(mp_call *call)
         err->code = err->code == MP_INVALID_ARGUMENT ? MP_INVALID_REQUEST : err->code;
         return false;
     }
-    if (!json_object_get(call->request, "op") == !json_object_get(call->request, "tool"))
+    if (!json_object_get(call->request, "op") == !json_object_get(call->request, "tool")) {
+        json_object_clear(call->request);
         return mp_fail(err, MP_INVALID_REQUEST, "a request names either an `op` or a `tool`");
+    }
     return json_object_get(call->request, "args") ||
            mp_json_put(call->request, "args", json_object()) || mp_no_memory(err);
 }

@@ -1,0 +1,178 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "support/client.h"
+
+static const struct {
+    const char *options;
+    const char *code;
+    const char *mentions;
+} refusals[] = {
+    {"null", "invalid_option", "must be an object"},
+    {"[]", "invalid_option", "must be an object"},
+    {"{'domain':", "invalid_option", "not valid JSON"},
+    {"{'domian':'ana'}", "invalid_option", "`domian`"},
+    {"{'backend':'redis'}", "invalid_option", "local"},
+    {"{'toolset':'Past'}", "invalid_option", "`toolset`"},
+    {"{'room_approval':'false'}", "invalid_option", "`room_approval`"},
+    {"{'limit':'4'}", "invalid_option", "`limit`"},
+    {"{'limit':0}", "invalid_option", "1 to 500"},
+    {"{'deadline_ms':1.5}", "invalid_option", "`deadline_ms`"},
+    {"{'deadline_ms':2147483648}", "invalid_option", "`deadline_ms`"},
+    {"{'max_memories':0}", "invalid_option", "`max_memories`"},
+    {"{'metadata':[]}", "invalid_option", "`metadata`"},
+    {"{'path':''}", "invalid_option", "`path`"},
+    {"{'path':'a\\u0000b'}", "invalid_option", "NUL"},
+    {"{'account':' '}", "invalid_option", "`account`"},
+    {"{'account':'a\\ud83c'}", "invalid_option", "broken Unicode"},
+    {"{'tools':'memory_read'}", "invalid_option", "`tools`"},
+    {"{'descriptions':{'memory_read':7}}", "invalid_option", "memory_read"},
+    {"{'domain':null}", "invalid_domain", "`domain`"},
+    {"{'domain':''}", "invalid_domain", "`domain`"},
+    {"{'domain':' \\t\\u00a0\\ufeff'}", "invalid_domain", "`domain`"},
+    {"{'domain':false}", "invalid_domain", "`domain`"},
+    {"{'domain':1.5}", "invalid_domain", "`domain`"},
+    {"{'domain':9007199254740993.0}", "invalid_domain", "`domain`"},
+    {"{'domain':{'id':1}}", "invalid_domain", "`domain`"},
+    {"{'domain':'ana\\u0000ben'}", "invalid_domain", "NUL"},
+    {"{'domain':'ana\\ud83c'}", "invalid_domain", "broken Unicode"},
+    {"{'toolset':'past'}", "invalid_domain", "`domain`"},
+    {"{'toolset':'supermemory'}", "invalid_domain", "`domain`"},
+    {"{'tools':[]}", "empty_tools", "`tools`"},
+    {"{'tools':['memory_delete']}", "unknown_tool", "memory_forget"},
+    {"{'tools':[7]}", "unknown_tool", "`tools`"},
+    {"{'tools':['memory_read\\u0000']}", "unknown_tool", "`tools`"},
+    {"{'tools':['recall']}", "unknown_tool", "recall"},
+    {"{'descriptions':{'memory_reed':'Search.'}}", "unknown_tool", "`descriptions`"},
+    {"{'domain':'ana','tools':['memory_stats']}", "tool_not_allowed_with_domain", "memory_stats"},
+    {"{'domain':'xroom:a','tools':['vault_list']}", "tool_not_allowed_with_domain", "vault_list"},
+    {"{'domain':'a','tools':['memory_join_room']}", "tool_not_allowed_with_domain", "join_room"},
+    {"{'tools':['memory_graph']}", "unsupported", "memory_graph"},
+};
+
+START_TEST(bad_options_are_refused_with_a_code_and_a_cause)
+{
+    json_t *error = refusal_of("%s", refusals[_i].options);
+    ck_assert_str_eq(text_at(error, "code"), refusals[_i].code);
+    assert_contains(text_at(error, "message"), refusals[_i].mentions);
+}
+END_TEST
+
+START_TEST(a_refusal_never_repeats_a_value)
+{
+    static const char *const holders[] = {
+        "{'backend':'%s'}", "{'tools':['%s']}", "{'limit':'%s'}",
+        "{'%s':1}",         "{'path':%s}",      "{'descriptions':{'%s':'x'}}",
+    };
+    for (size_t i = 0; i < MP_COUNT(holders); i++) {
+        json_t *error = refusal_of(holders[i], "mk_live_0f1e2d3c");
+        ck_assert_ptr_nonnull(error);
+        assert_lacks(dumped(error), "0f1e2d3c");
+    }
+}
+END_TEST
+
+START_TEST(null_means_left_out)
+{
+    ck_assert_ptr_null(refusal_of("{'backend':null,'tools':null,'path':null,'limit':null}"));
+}
+END_TEST
+
+START_TEST(a_pin_must_fit_the_write_tool_only_while_that_is_offered)
+{
+    ck_assert_ptr_null(refusal_of("{'domain':'%s'}", repeated("é", 100)));
+    ck_assert_str_eq(text_at(refusal_of("{'domain':'%s'}", repeated("e", 101)), "code"),
+                     "invalid_domain");
+    ck_assert_ptr_null(refusal_of("{'domain':'%s','tools':['memory_read']}", repeated("e", 1024)));
+    json_t *error = refusal_of("{'domain':'%s','tools':['memory_read']}", repeated("e", 1025));
+    assert_contains(text_at(error, "message"), "1024 bytes");
+}
+END_TEST
+
+START_TEST(the_path_comes_from_the_option_then_the_environment_at_creation)
+{
+    mempin_client *by_default = open_client("{}");
+    setenv("MEMPIN_PATH", "from-env.db", 1);
+    mempin_client *by_variable = open_client("{}");
+    mempin_client *by_option = open_client("{'path':'from-option.db'}");
+    const char *folder = jsonf("%s", getcwd((char[256]){0}, 256));
+    setenv("MEMPIN_PATH", "too-late.db", 1);
+    ck_assert_int_eq(chdir("/"), 0);
+
+    ck_assert_str_eq(text_at(run(by_default, "check", "{}"), "path"),
+                     jsonf("%s/.mempin/memory.db", folder));
+    ck_assert_str_eq(text_at(run(by_variable, "check", "{}"), "path"),
+                     jsonf("%s/from-env.db", folder));
+    ck_assert_str_eq(text_at(run(by_option, "check", "{}"), "path"),
+                     jsonf("%s/from-option.db", folder));
+}
+END_TEST
+
+START_TEST(each_in_memory_client_has_a_store_of_its_own)
+{
+    mempin_client *first = open_client("{'path':':memory:'}");
+    run(first, "write", "{'content':'Likes tea'}");
+    ck_assert_int_eq(mp_json_int(run(first, "stats", "{}"), "memories"), 1);
+    ck_assert_int_eq(
+        mp_json_int(run(open_client("{'path':':memory:'}"), "stats", "{}"), "memories"), 0);
+    ck_assert_int_ne(access(":memory:", F_OK), 0);
+}
+END_TEST
+
+START_TEST(author_and_metadata_go_with_each_write_and_a_writes_own_win)
+{
+    mempin_client *client = open_client("{'author':'bot','metadata':{'app':'kite','tier':1}}");
+    call_tool(client, "memory_write", "{'content':'Likes tea'}");
+    run(client, "write", "{'content':'Likes jam','author':'ana','metadata':{'tier':2}}");
+    json_t *items = at(run(client, "export", "{}"), "items");
+    ck_assert_str_eq(joined(items, "author"), "bot|ana");
+    ck_assert(json_equal(at(items, "0.metadata"), parsed(jsonf("{'app':'kite','tier':1}"))));
+    ck_assert(json_equal(at(items, "1.metadata"), parsed(jsonf("{'app':'kite','tier':2}"))));
+    assert_lacks(dumped(call_tool(client, "memory_read", "{'query':'likes'}")), "kite");
+    assert_lacks(dumped(call_tool(client, "memory_list_recent", "{}")), "kite");
+}
+END_TEST
+
+START_TEST(max_memories_holds_on_the_true_count_of_each_domain)
+{
+    mempin_client *ana = open_client("{'domain':'ana','max_memories':2}");
+    const char *first = text_at(run(ana, "write", "{'content':'one'}"), "id");
+    json_t *error = run_failing(ana, "write_many", "{'items':[{'content':'2'},{'content':'3'}]}");
+    ck_assert_str_eq(text_at(error, "code"), "limit_reached");
+    run(ana, "write", "{'content':'two'}");
+    ck_assert(json_is_false(at(run(ana, "write", "{'content':'two'}"), "stored")));
+    assert_contains(tool_text(call_tool(ana, "memory_write", "{'content':'three'}")), "limit of 2");
+    run(open_client("{'domain':'ben','max_memories':2}"), "write", "{'content':'three'}");
+    run(ana, "forget", "{'id':'%s'}", first);
+    run(ana, "write", "{'content':'three'}");
+}
+END_TEST
+
+START_TEST(the_supermemory_toolset_stops_at_2000)
+{
+    mempin_client *client = open_client("{'domain':'ana','toolset':'supermemory'}");
+    const char *turn = "{'content':'hello','speaker':'user'}";
+    run(client, "write_many", "{'items':[%s%s]}", repeated(jsonf("%s,", turn), 1998), turn);
+    ck_assert_ptr_null(
+        at(call_tool(client, "addToSupermemory", "{'thingToRemember':'a'}"), "isError"));
+    ck_assert(
+        mp_json_flag(call_tool(client, "addToSupermemory", "{'thingToRemember':'b'}"), "isError"));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("options");
+    TCase *tests = add_case(suite, "options");
+    tcase_add_loop_test(tests, bad_options_are_refused_with_a_code_and_a_cause, 0,
+                        MP_COUNT(refusals));
+    tcase_add_test(tests, a_refusal_never_repeats_a_value);
+    tcase_add_test(tests, null_means_left_out);
+    tcase_add_test(tests, a_pin_must_fit_the_write_tool_only_while_that_is_offered);
+    tcase_add_test(tests, the_path_comes_from_the_option_then_the_environment_at_creation);
+    tcase_add_test(tests, each_in_memory_client_has_a_store_of_its_own);
+    tcase_add_test(tests, author_and_metadata_go_with_each_write_and_a_writes_own_win);
+    tcase_add_test(tests, max_memories_holds_on_the_true_count_of_each_domain);
+    tcase_add_test(tests, the_supermemory_toolset_stops_at_2000);
+    return suite;
+}
