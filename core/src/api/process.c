@@ -36,7 +36,7 @@ static void before_fork(void)
 
 static void in_child(void)
 {
-    mp_queues_drop_pipes();
+    mp_queues_leave_parent();
     mp_queues_mute(true);
     mp_jobs_cancel(NULL, 0);
     mp_queues_mute(has_exited);

@@ -32,20 +32,21 @@ static void close_pipe(mempin_queue *queue)
     }
 }
 
-static void wake_host(const mempin_queue *queue)
+static void wake_host(mempin_queue *queue)
 {
-    if (queue->wake && !are_muted)
-        queue->wake(queue->wake_context);
+    if (!queue->wake || are_muted || queue->is_announced)
+        return;
+    queue->is_announced = true;
+    queue->wake(queue->wake_context);
 }
 
 void mp_queue_post(mempin_queue *queue, mempin_event *event)
 {
     bool was_empty = TAILQ_EMPTY(&queue->events);
     TAILQ_INSERT_TAIL(&queue->events, event, in_queue);
-    if (was_empty) {
+    if (was_empty)
         raise_fd(queue);
-        wake_host(queue);
-    }
+    wake_host(queue);
 }
 
 void mp_queues_mute(bool muted)
@@ -53,10 +54,12 @@ void mp_queues_mute(bool muted)
     are_muted = muted;
 }
 
-void mp_queues_drop_pipes(void)
+void mp_queues_leave_parent(void)
 {
-    for (mempin_queue *queue = TAILQ_FIRST(&queues); queue; queue = TAILQ_NEXT(queue, in_process))
+    for (mempin_queue *queue = TAILQ_FIRST(&queues); queue; queue = TAILQ_NEXT(queue, in_process)) {
         close_pipe(queue);
+        queue->is_announced = false;
+    }
 }
 
 mempin_queue *mempin_queue_new(void)
@@ -92,6 +95,7 @@ void mempin_queue_notify(mempin_queue *queue, void (*wake)(void *), void *contex
     mp_lock();
     queue->wake = wake;
     queue->wake_context = context;
+    queue->is_announced = false;
     if (!TAILQ_EMPTY(&queue->events))
         wake_host(queue);
     mp_unlock();
@@ -140,8 +144,10 @@ static mempin_event *take_event(mempin_queue *queue, bool *expects_more)
     mempin_event *event = TAILQ_FIRST(&queue->events);
     if (event)
         TAILQ_REMOVE(&queue->events, event, in_queue);
-    if (event && TAILQ_EMPTY(&queue->events))
+    if (event && TAILQ_EMPTY(&queue->events)) {
         lower_fd(queue);
+        queue->is_announced = false;
+    }
     *expects_more = queue->jobs > 0;
     mp_unlock();
     return event;

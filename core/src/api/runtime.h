@@ -52,7 +52,8 @@ struct mempin_queue {
     TAILQ_ENTRY(mempin_queue) in_process;
     TAILQ_HEAD(, mempin_event) events;
     size_t jobs;
-    int pipe[2]; /* Made when first asked for. Holds one byte while there are events. */
+    int pipe[2];       /* Made when first asked for. Holds one byte while there are events. */
+    bool is_announced; /* `wake` has run in this process since the queue was last empty. */
     void (*wake)(void *);
     void *wake_context;
 };
@@ -62,8 +63,8 @@ void mp_queue_post(mempin_queue *queue, mempin_event *event);
 /* Hosts are not woken in a child that is still inside fork(), or in a process that is exiting. */
 void mp_queues_mute(bool muted);
 
-/* The child of a fork shares its parent's pipes, and must not touch them. */
-void mp_queues_drop_pipes(void);
+/* The child of a fork shares its parent's pipes, and must not touch them. Nor was it woken. */
+void mp_queues_leave_parent(void);
 
 /* lane.c. Calls on one store take turns, one step each, on its one connection. */
 struct mp_lane {

@@ -219,10 +219,10 @@ static mp_step close_client(mp_job *job)
     mp_client_mark_closed(client);
     if (client->jobs)
         return MP_STEP_RETRY;
-    bool is_last = !client->lane->open_clients && TAILQ_EMPTY(&client->lane->waiting);
+    bool is_last = !client->lane->open_clients;
     mp_unlock();
     if (is_last)
-        mp_link_disconnect(&client->lane->link, MP_CLOSE_TIDY);
+        mp_link_finish(&client->lane->link);
     take_reply(job);
     mp_lock();
     return MP_STEP_DONE;

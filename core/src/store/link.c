@@ -1,5 +1,7 @@
 #include "store/link.h"
 
+#include <unistd.h>
+
 mp_db *mp_link_connect(mp_link *link, mp_error *err)
 {
     /* A write to a file that has been deleted or replaced would be acknowledged and lost. */
@@ -16,7 +18,18 @@ mp_db *mp_link_connect(mp_link *link, mp_error *err)
 
 void mp_link_disconnect(mp_link *link, mp_closing how)
 {
-    if (link->db)
-        link->driver->close(link->db, how);
+    if (!link->db)
+        return;
+    link->driver->close(link->db, how);
     link->db = NULL;
+    link->left_in_haste = how == MP_CLOSE_QUICK;
+}
+
+void mp_link_finish(mp_link *link)
+{
+    /* Only a file has anything to tidy, and one that has been deleted must not come back. */
+    mp_error ignored;
+    if (!link->db && link->left_in_haste && access(link->location, F_OK) == 0)
+        link->db = link->driver->open(link->location, &ignored);
+    mp_link_disconnect(link, MP_CLOSE_TIDY);
 }

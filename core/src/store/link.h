@@ -8,6 +8,7 @@ typedef struct mp_link {
     const mp_driver *driver;
     const char *location;
     mp_db *db;
+    bool left_in_haste; /* The last connection was closed without tidying up. */
 
     /* Set by whoever lends the link to a step. */
     bool (*should_stop)(void *context);
@@ -17,5 +18,8 @@ typedef struct mp_link {
 
 mp_db *mp_link_connect(mp_link *link, mp_error *err);
 void mp_link_disconnect(mp_link *link, mp_closing how);
+
+/* Disconnects tidily, also making up for an earlier connection that did not. */
+void mp_link_finish(mp_link *link);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     mp_db base;
     sqlite3 *handle;
+    uint64_t wal;
     bool is_ending; /* A commit or a rollback is never interrupted. */
     prepared statements[STATEMENT_SLOTS];
     char path[];
@@ -26,8 +27,11 @@ typedef struct {
 
 static bool fail(connection *db, int rc, mp_error *err)
 {
-    /* SQLite keeps no errno for a failed commit, but then the thread's own is still fresh. */
-    int number = errno ? errno : sqlite3_system_errno(db->handle);
+    /* SQLite's record of errno misses a failed commit, and outlives the failure that set it.
+     * So each call that can touch a file clears the thread's own first. */
+    int number = errno;
+    if (rc == SQLITE_IOERR_NOMEM)
+        return mp_no_memory(err);
     switch (rc & 0xFF) {
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
@@ -43,7 +47,10 @@ static bool fail(connection *db, int rc, mp_error *err)
         return mp_sqlite_file_fail(db->path, EACCES, err);
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-        return mp_fail(err, MP_STORE_CORRUPT, "%s is damaged; restore it from a backup", db->path);
+    case SQLITE_ERROR: /* The statements are constants that fit a sound store. */
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH:
+        return mp_sqlite_file_damaged(db->path, sqlite3_errmsg(db->handle), err);
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
         return mp_sqlite_file_fail(db->path, number ? number : EIO, err);
@@ -55,6 +62,7 @@ static bool fail(connection *db, int rc, mp_error *err)
 
 static bool execute(connection *db, const char *script, mp_error *err)
 {
+    errno = 0;
     int rc = sqlite3_exec(db->handle, script, NULL, NULL, NULL);
     return rc == SQLITE_OK || fail(db, rc, err);
 }
@@ -77,6 +85,7 @@ static int prepare(connection *db, const char *text, prepared *slot)
         return SQLITE_NOMEM;
     for (char *dollar = strchr(own, '$'); dollar; dollar = strchr(dollar, '$'))
         *dollar = '?';
+    errno = 0;
     int rc =
         sqlite3_prepare_v3(db->handle, own, -1, SQLITE_PREPARE_PERSISTENT, &slot->statement, NULL);
     if (rc == SQLITE_OK)
@@ -190,11 +199,13 @@ static bool scrub(mp_db *base, mp_error *err)
     enum { DRAIN_MS = 20 };
     connection *db = (connection *)base;
     sqlite3_busy_timeout(db->handle, DRAIN_MS);
+    errno = 0;
     int rc = sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    bool ok = rc == SQLITE_OK || fail(db, rc, err);
     sqlite3_busy_timeout(db->handle, 0);
     /* Cached pages still have their gaps, and would carry them into the next WAL. */
     sqlite3_db_release_memory(db->handle);
-    return rc == SQLITE_OK || fail(db, rc, err);
+    return ok;
 }
 
 static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
@@ -217,12 +228,22 @@ static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
     return mp_rows_end(&rows) && (ok || mp_no_memory(err));
 }
 
+static const char *resolved_path(connection *db)
+{
+    return sqlite3_db_filename(db->handle, "main");
+}
+
+static bool has_moved(connection *db)
+{
+    int moved = 0;
+    sqlite3_file_control(db->handle, NULL, SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved;
+}
+
 static bool is_stale(mp_db *base)
 {
     connection *db = (connection *)base;
-    int has_moved = 0;
-    sqlite3_file_control(db->handle, NULL, SQLITE_FCNTL_HAS_MOVED, &has_moved);
-    return has_moved || !sqlite3_get_autocommit(db->handle);
+    return has_moved(db) || !sqlite3_get_autocommit(db->handle);
 }
 
 static void close_connection(mp_db *base, mp_closing how)
@@ -230,6 +251,11 @@ static void close_connection(mp_db *base, mp_closing how)
     connection *db = (connection *)base;
     for (size_t i = 0; i < STATEMENT_SLOTS; i++)
         sqlite3_finalize(db->statements[i].statement);
+    /* The WAL's commits follow their file, wherever it went, and stay out of its successor. */
+    if (db->wal && has_moved(db)) {
+        sqlite3_wal_checkpoint(db->handle, NULL);
+        mp_sqlite_file_drop_wal(resolved_path(db), db->wal);
+    }
     if (db->handle)
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, how == MP_CLOSE_QUICK,
                           NULL);
@@ -260,8 +286,10 @@ static bool create_schema(connection *db, mp_error *err)
     bool is_empty = false;
     sqlite3_snprintf(sizeof stamp, stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                      MP_APPLICATION_ID, MP_FORMAT_VERSION);
-    return begin(&db->base, MP_WRITING, err) && identify(db, &is_empty, err) &&
-           (!is_empty || (execute(db, stamp, err) && execute(db, mp_sqlite_schema, err))) &&
+    if (!begin(&db->base, MP_WRITING, err) || !identify(db, &is_empty, err))
+        return false;
+    mp_sqlite_file_drop_orphan(resolved_path(db));
+    return (!is_empty || (execute(db, stamp, err) && execute(db, mp_sqlite_schema, err))) &&
            commit(&db->base, err);
 }
 
@@ -269,6 +297,15 @@ static int on_progress(void *context)
 {
     connection *db = context;
     return !db->is_ending && db->base.should_stop && db->base.should_stop(db->base.stop_context);
+}
+
+static bool use_wal(connection *db, mp_error *err)
+{
+    /* It is the first read after the switch that opens the WAL. */
+    if (!execute(db, "PRAGMA journal_mode = WAL; PRAGMA user_version", err))
+        return false;
+    db->wal = mp_sqlite_file_wal(resolved_path(db));
+    return true;
 }
 
 static bool configure(connection *db, mp_error *err)
@@ -287,7 +324,7 @@ static bool configure(connection *db, mp_error *err)
     sqlite3_progress_handler(db->handle, 2000, on_progress, db);
     return identify(db, &is_empty, err) && execute(db, settings, err) &&
            (!is_empty || create_schema(db, err)) &&
-           (!mp_sqlite_vfs_owns_locks() || execute(db, "PRAGMA journal_mode = WAL", err));
+           (!mp_sqlite_vfs_owns_locks() || use_wal(db, err));
 }
 
 static mp_db *open_connection(const char *path, mp_error *err)
@@ -302,6 +339,7 @@ static mp_db *open_connection(const char *path, mp_error *err)
     }
     db->base.driver = &mp_sqlite_driver;
     memcpy(db->path, path, strlen(path) + 1);
+    errno = 0;
     int rc = sqlite3_open_v2(path, &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs);
     if (rc == SQLITE_OK ? configure(db, err) : fail(db, rc, err))
         return &db->base;

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,6 +23,12 @@ bool mp_sqlite_file_fail(const char *path, int number, mp_error *err)
                        path);
     return mp_fail(err, MP_STORE_UNAVAILABLE, "cannot use %s as the store: %s; check `path`", path,
                    mp_strerror(number));
+}
+
+bool mp_sqlite_file_damaged(const char *path, const char *symptom, mp_error *err)
+{
+    return mp_fail(err, MP_STORE_CORRUPT, "%s is damaged (%s); restore it from a backup", path,
+                   symptom);
 }
 
 bool mp_sqlite_file_accept(const char *path, int64_t application_id, int64_t format, bool is_empty,
@@ -97,7 +104,13 @@ static int64_t big_endian(const unsigned char *bytes, int size)
 
 static bool check_header(int fd, const char *path, mp_error *err)
 {
-    enum { USER_VERSION_AT = 60, APPLICATION_ID_AT = 68, SCHEMA_ROWS_AT = 103 };
+    enum {
+        JOURNAL_AT = 18,
+        WAL = 2,
+        USER_VERSION_AT = 60,
+        APPLICATION_ID_AT = 68,
+        SCHEMA_ROWS_AT = 103
+    };
     static const char magic[] = "SQLite format 3";
     unsigned char header[SCHEMA_ROWS_AT + 2];
     struct stat status;
@@ -111,11 +124,14 @@ static bool check_header(int fd, const char *path, mp_error *err)
     ssize_t size = pread(fd, header, sizeof header, 0);
     if (size <= 0)
         return size == 0 || mp_sqlite_file_fail(path, errno, err);
-    if (size < (ssize_t)sizeof header || memcmp(header, magic, sizeof magic) != 0)
+    if (size < (ssize_t)sizeof magic || memcmp(header, magic, sizeof magic) != 0)
         return mp_sqlite_file_accept(path, 0, 0, false, err);
+    if (size < (ssize_t)sizeof header)
+        return mp_sqlite_file_damaged(path, "it ends inside its header", err);
+    /* Ours is stamped before it has a WAL. Another's may have all of its tables there. */
+    bool is_empty = big_endian(header + SCHEMA_ROWS_AT, 2) == 0 && header[JOURNAL_AT] != WAL;
     return mp_sqlite_file_accept(path, big_endian(header + APPLICATION_ID_AT, 4),
-                                 big_endian(header + USER_VERSION_AT, 4),
-                                 big_endian(header + SCHEMA_ROWS_AT, 2) == 0, err);
+                                 big_endian(header + USER_VERSION_AT, 4), is_empty, err);
 }
 
 bool mp_sqlite_file_prepare(const char *path, mp_error *err)
@@ -132,4 +148,44 @@ bool mp_sqlite_file_prepare(const char *path, mp_error *err)
     bool ok = check_header(fd, path, err);
     close(fd);
     return ok;
+}
+
+typedef struct {
+    char text[PATH_MAX];
+} file_name;
+
+static file_name beside(const char *path, const char *suffix)
+{
+    file_name name;
+    if (!*path || snprintf(name.text, PATH_MAX, "%s%s", path, suffix) >= PATH_MAX)
+        name.text[0] = '\0';
+    return name;
+}
+
+uint64_t mp_sqlite_file_wal(const char *path)
+{
+    struct stat status;
+    return stat(beside(path, "-wal").text, &status) == 0 ? status.st_ino : 0;
+}
+
+void mp_sqlite_file_drop_wal(const char *path, uint64_t wal)
+{
+    struct stat status;
+    int fd = open(beside(path, "-wal").text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return;
+    /* Every process that had the file open comes here, and only the first may remove anything. */
+    if (fstat(fd, &status) == 0 && status.st_ino == wal && flock(fd, LOCK_EX) == 0 &&
+        mp_sqlite_file_wal(path) == wal) {
+        unlink(beside(path, "-shm").text);
+        unlink(beside(path, "-wal").text);
+    }
+    close(fd);
+}
+
+void mp_sqlite_file_drop_orphan(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size == 0)
+        unlink(beside(path, "-shm").text);
 }

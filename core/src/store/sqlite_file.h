@@ -17,6 +17,20 @@ bool mp_sqlite_file_prepare(const char *path, mp_error *err);
 bool mp_sqlite_file_accept(const char *path, int64_t application_id, int64_t format, bool is_empty,
                            mp_error *err);
 
+/* SQLite finds a store's WAL and its index by name, so those of a file that has gone would be
+ * applied to the next one at `path`. These three take the path with its links resolved. */
+
+/* The WAL's inode, or 0. */
+uint64_t mp_sqlite_file_wal(const char *path);
+
+/* Removes the WAL and its index, unless the name has passed to a WAL other than `wal`. */
+void mp_sqlite_file_drop_wal(const char *path, uint64_t wal);
+
+/* Removes the index beside a file of no bytes. Only while holding that file's write lock. */
+void mp_sqlite_file_drop_orphan(const char *path);
+
+bool mp_sqlite_file_damaged(const char *path, const char *symptom, mp_error *err);
+
 /* Fails with the code and advice that fit a system call's `errno`. */
 bool mp_sqlite_file_fail(const char *path, int number, mp_error *err);
 

@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static sqlite3_vfs *system_vfs;
 static sqlite3_vfs scrubbing_vfs;
@@ -28,6 +29,26 @@ static int fcntl_with_own_locks(int fd, int command, ...)
     if (command == F_GETLK)
         return fcntl(fd, F_OFD_GETLK, argument);
     return fcntl(fd, command == F_SETLK ? F_OFD_SETLK : F_OFD_SETLKW, argument);
+}
+
+static int (*system_fstat)(int, struct stat *);
+
+/* SQLite lets connections to one inode share their locks, which is right only for POSIX locks. So
+ * it is told that each descriptor is on a device of its own, and they meet as processes do. */
+static int fstat_as_unshared(int fd, struct stat *status)
+{
+    int rc = system_fstat(fd, status);
+    status->st_dev = (dev_t)fd;
+    return rc;
+}
+
+static bool take_over_locking(sqlite3_vfs *vfs)
+{
+    system_fstat = (int (*)(int, struct stat *))vfs->xGetSystemCall(vfs, "fstat");
+    return system_fstat &&
+           vfs->xSetSystemCall(vfs, "fcntl", (sqlite3_syscall_ptr)fcntl_with_own_locks) ==
+               SQLITE_OK &&
+           vfs->xSetSystemCall(vfs, "fstat", (sqlite3_syscall_ptr)fstat_as_unshared) == SQLITE_OK;
 }
 #endif
 
@@ -94,8 +115,7 @@ static void set_up(void)
     if (!system_vfs)
         return;
 #ifdef F_OFD_SETLK
-    owns_locks = system_vfs->xSetSystemCall(system_vfs, "fcntl",
-                                            (sqlite3_syscall_ptr)fcntl_with_own_locks) == SQLITE_OK;
+    owns_locks = take_over_locking(system_vfs);
 #endif
     scrubbing_vfs = *system_vfs;
     scrubbing_vfs.zName = "mempin";

@@ -19,7 +19,10 @@ mp_step mp_own_transact(mp_task *task, mp_access access, json_t *(*body)(mp_txn 
     json_decref(result);
     if (db)
         db->driver->rollback(db);
-    return task->err->code == MP_STORE_BUSY ? MP_STEP_LOCKED : MP_STEP_FAILED;
+    if (task->err->code != MP_STORE_BUSY)
+        return MP_STEP_FAILED;
+    /* A read is held up only for a moment, and must not queue behind writes that wait for long. */
+    return access == MP_WRITING ? MP_STEP_LOCKED : MP_STEP_RETRY;
 }
 
 json_t *mp_own_made(mp_txn *txn, json_t *value)
