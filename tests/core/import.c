@@ -70,6 +70,7 @@ static const struct {
     {"{'content':'x','user_id':'a\\ud83c'}", "invalid_domain", "domain"},
     {"{'content':'other','ref':'r2'}", "conflict", "ref"},
     {"{'content':'other','id':'r2'}", "conflict", "ref"},
+    {"{'content':'other','id':'m1','ref':'new'}", "invalid_argument", "not a UUID"},
     {"{'content':'other','id':'" ID "'}", "conflict", "id"},
     {"{'content':'other','ref':'stored'}", "conflict", "ref"},
 };

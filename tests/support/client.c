@@ -29,7 +29,7 @@ static const char *format_json(const char *format, va_list args)
 #define FORMAT(text, format)                                                                       \
     va_list rest;                                                                                  \
     va_start(rest, format);                                                                        \
-    const char *text = format_json(format, rest);                                                  \
+    const char *(text) = format_json(format, rest);                                                \
     va_end(rest)
 
 const char *jsonf(const char *format, ...)

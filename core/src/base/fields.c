@@ -139,7 +139,7 @@ static json_t *check_name(const check *c, json_t *value)
 static json_t *check_domain(const check *c, json_t *value)
 {
     if (json_is_null(value) || is_blank(value))
-        return refuse(c, "is present but has no value; pass the user's id, or leave the key out");
+        return refuse(c, "is given but has no value; pass the user's id, or no `domain` at all");
     if (json_string_length(value) > MP_MAX_DOMAIN_SIZE)
         return refuse_over(c, MP_MAX_DOMAIN_SIZE, "bytes");
     return check_name(c, value);

@@ -44,12 +44,12 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
     return result;
 }
 
-void mp_ask(const mp_config *config, const char *text, size_t size, mp_buf *out)
+void mp_ask(const mp_config *config, const char *question, size_t size, mp_buf *out)
 {
     mp_error err;
-    json_t *question = mp_json_parse(text, size, NULL, MP_INVALID_REQUEST, &err);
-    json_t *result = question ? answer(config, question, &err) : NULL;
+    json_t *parsed = mp_json_parse(question, size, NULL, MP_INVALID_REQUEST, &err);
+    json_t *result = parsed ? answer(config, parsed, &err) : NULL;
     mp_write_outcome(out, result, &err);
     json_decref(result);
-    json_decref(question);
+    json_decref(parsed);
 }

@@ -66,34 +66,40 @@ static mp_id hash_field(mp_id parent, const json_t *memory, const char *key)
     return mp_id_derive(parent, json_string_value(value), json_string_length(value));
 }
 
-/* Another system's id is the caller's own name for the memory: a `ref`, or else metadata. */
-static bool keep_foreign_id(json_t *memory)
+/* Another system's id is the caller's own name for the memory, which is what a `ref` is. */
+static bool keep_foreign_id(json_t *memory, mp_error *err)
 {
-    if (!json_object_get(memory, "ref"))
-        return mp_json_carry(memory, "ref", memory, "id");
-    json_t *metadata = json_pack("{s:O}", "id", json_object_get(memory, "id"));
-    json_t *own = json_object_get(memory, "metadata");
-    return mp_json_put(memory, "metadata", metadata) &&
-           (!own || json_object_update(metadata, own) == 0);
+    json_t *ref = json_object_get(memory, "ref");
+    if (ref && !json_equal(ref, json_object_get(memory, "id")))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "`id` is not a UUID and would become the `ref`, but the record has one; "
+                       "move one of them into `metadata`");
+    return (mp_json_carry(memory, "ref", memory, "id") && json_object_del(memory, "id") == 0) ||
+           mp_no_memory(err);
+}
+
+static bool set_id(json_t *memory, mp_id id, mp_error *err)
+{
+    return mp_json_put(memory, "id", json_string(mp_id_format(id).text)) || mp_no_memory(err);
 }
 
 /* Turns may repeat, so only its place can identify one that has no id or ref. Its id is derived
  * from it and all such turns before it, and so is the same when the import is run again. */
-static bool identify(mp_import *import, json_t *memory)
+static bool identify(mp_import *import, json_t *memory, mp_error *err)
 {
     static const char *const parts[] = {"domain", "speaker", "timestamp", "content"};
     const char *text = mp_json_text(memory, "id");
     mp_id id;
     if (mp_id_parse(text, &id))
-        return mp_json_put(memory, "id", json_string(mp_id_format(id).text));
+        return set_id(memory, id, err);
     if (text)
-        return keep_foreign_id(memory) && json_object_del(memory, "id") == 0;
+        return keep_foreign_id(memory, err);
     if (!import->is_storing || json_object_get(memory, "ref") ||
         !json_object_get(memory, "speaker"))
         return true;
     for (size_t i = 0; i < MP_COUNT(parts); i++)
         import->chain = hash_field(import->chain, memory, parts[i]);
-    return mp_json_put(memory, "id", json_string(mp_id_format(import->chain).text));
+    return set_id(memory, import->chain, err);
 }
 
 static uint64_t short_hash(mp_id hash)
@@ -121,8 +127,7 @@ static bool check_unique(mp_import *import, const json_t *memory, const char *ke
 static json_t *prepare(mp_import *import, const mp_record *record, mp_error *err)
 {
     json_t *memory = mp_memory_check_record(record->memory, record->repaired, err);
-    if (memory && redirect(import, memory, err) &&
-        (identify(import, memory) || mp_no_memory(err)) &&
+    if (memory && redirect(import, memory, err) && identify(import, memory, err) &&
         mp_memory_complete(memory, NULL, import->now, err) &&
         check_unique(import, memory, "id", err) && check_unique(import, memory, "ref", err))
         return memory;
