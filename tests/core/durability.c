@@ -77,6 +77,14 @@ START_TEST(processes_that_start_together_on_a_new_file_lose_nothing)
 }
 END_TEST
 
+static void write_for_ever(mempin_client *client, int domain, int acks)
+{
+    for (int i = 0;; i++) {
+        run(client, "write", "{'content':'note %d','domain':'%d'}", i, domain);
+        send_byte(acks);
+    }
+}
+
 START_TEST(a_kill_during_writes_keeps_those_acknowledged)
 {
     uint64_t seed = 3;
@@ -86,10 +94,8 @@ START_TEST(a_kill_during_writes_keeps_those_acknowledged)
         char bytes[65536];
         require(pipe(acks) == 0);
         pid_t child = fork_child();
-        for (int i = 0; child == 0; i++) {
-            run(client, "write", "{'content':'note %d','domain':'%d'}", i, round);
-            send_byte(acks[1]);
-        }
+        if (child == 0)
+            write_for_ever(client, round, acks[1]);
         close(acks[1]);
         usleep(draw(&seed, 5000 * (round + 1)));
         kill_child(child);

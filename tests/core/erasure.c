@@ -124,15 +124,24 @@ START_TEST(rebalanced_pages_keep_no_copies)
 }
 END_TEST
 
+/* Several writes are always in flight, so the lock is free only between two transactions. */
+static pid_t fork_busy_writer(mempin_client *client, const char *text)
+{
+    pid_t child = fork_child();
+    if (child)
+        return child;
+    mempin_queue *queue = mempin_queue_new();
+    for (int i = 0;; i++) {
+        submit_write(queue, client, text, i);
+        if (i >= 8)
+            require(!strcmp(next_outcome(queue, NULL), "result"));
+    }
+}
+
 START_TEST(forget_completes_while_other_processes_write)
 {
-    pid_t writers[2];
     mempin_client *client = open_store();
-    for (int w = 0; w < 2; w++) {
-        writers[w] = fork_child();
-        for (int i = 0; writers[w] == 0; i++)
-            write_numbered(client, w ? "left" : "right", i);
-    }
+    pid_t writers[] = {fork_busy_writer(client, "left"), fork_busy_writer(client, "right")};
     while (count_memories(client) < 20)
         usleep(1000);
     for (int i = 0; i < 5; i++) {
