@@ -90,6 +90,30 @@ START_TEST(a_fact_is_stored_once_and_a_turn_may_repeat)
 }
 END_TEST
 
+/* Putting these in canonical order would take a quarter of an hour, with the store locked. */
+START_TEST(a_mebibyte_of_combining_marks_is_stored_once)
+{
+    const char *text = jsonf("a%s%s", repeated("\u0301", 250000), repeated("\u0316", 250000));
+    ck_assert(mp_json_flag(run(client, "write", "{'content':'%s'}", text), "stored"));
+    ck_assert(!mp_json_flag(run(client, "write", "{'content':'%s'}", text), "stored"));
+
+    run(client, "write", "{'content':'q\u0316%s'}", repeated("\u0301", 29));
+    json_t *reordered = run(client, "write", "{'content':'q%s\u0316'}", repeated("\u0301", 29));
+    ck_assert(!mp_json_flag(reordered, "stored"));
+}
+END_TEST
+
+START_TEST(a_search_of_large_memories_ends_early_and_says_so)
+{
+    const char *padding = repeated("-", 1000000);
+    for (int i = 0; i < 5; i++)
+        run(client, "write", "{'content':'tea %d %s'}", i, padding);
+    json_t *result = run(client, "search", "{'query':'tea','limit':500}");
+    ck_assert_uint_eq(json_array_size(at(result, "items")), 4);
+    ck_assert(mp_json_flag(result, "more"));
+}
+END_TEST
+
 START_TEST(a_ref_names_one_content_in_one_domain)
 {
     const char *id = text_at(run(client, "write", "{'content':'a','ref':7}"), "id");
@@ -257,6 +281,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, each_query_finds_its_own_memory_and_no_other);
     tcase_add_test(tests, half_a_surrogate_pair_is_mended_in_text_and_refused_in_names);
     tcase_add_test(tests, a_fact_is_stored_once_and_a_turn_may_repeat);
+    tcase_add_test(tests, a_mebibyte_of_combining_marks_is_stored_once);
+    tcase_add_test(tests, a_search_of_large_memories_ends_early_and_says_so);
     tcase_add_test(tests, a_ref_names_one_content_in_one_domain);
     tcase_add_test(tests, write_many_keeps_order_and_is_all_or_nothing);
     tcase_add_test(tests, filters_apply_before_the_limit);

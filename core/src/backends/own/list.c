@@ -4,7 +4,6 @@
 
 #include "backends/own/domain.h"
 #include "backends/own/row.h"
-#include "base/text.h"
 
 /* A memory's place in either order. A cursor is the place of the last one sent, so that writes
  * and forgets between pages neither repeat nor skip any other. */
@@ -126,17 +125,6 @@ static bool collect_as_written(listing *list)
     return true;
 }
 
-/* The characters in all of a value's strings. */
-static size_t weigh(json_t *value)
-{
-    size_t weight = mp_text_length(json_string_value(value), json_string_length(value));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        weight += 1 + weigh(json_array_get(value, i));
-    for (void *it = json_object_iter(value); it; it = json_object_iter_next(value, it))
-        weight += json_object_iter_key_len(it) + weigh(json_object_iter_value(it));
-    return weight;
-}
-
 static json_t *load_page(const listing *list)
 {
     mp_txn *txn = list->txn;
@@ -147,7 +135,7 @@ static json_t *load_page(const listing *list)
     bool ok = true;
     for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
         json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
-        weight += weigh(memory);
+        weight += mp_row_weigh(memory);
         ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err));
     }
     json_t *page = NULL;

@@ -5,6 +5,9 @@
 #include "backends/own/row.h"
 #include "search/rank.h"
 
+/* Without this, 500 of the largest memories make a reply that no JavaScript string can hold. */
+enum { MAX_CHARS = 4000000 };
+
 /* Ranking by words misses a memory that says the same in other words. That is likely when the best
  * hit holds little of the question, or when there are few hits and none holds all of it. */
 static bool matched_little(size_t hits, double coverage)
@@ -28,13 +31,15 @@ static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *mor
     const char *unwanted = mp_json_text(args, "exclude_author");
     bool newest_first = mp_json_is(json_object_get(args, "order_by"), "recency");
     size_t limit = (size_t)mp_json_int(args, "limit");
+    size_t weight = 0;
     mp_hit hit;
     bool ok = true;
     while (ok && !*more && mp_ranking_next(ranking, &hit)) {
         json_t *memory = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
         if (ok && !(unwanted && mp_json_is(json_object_get(memory, "author"), unwanted))) {
-            *more = json_array_size(items) == limit;
+            *more = json_array_size(items) == limit || weight >= MAX_CHARS;
+            weight += mp_row_weigh(memory);
             double score = ceil(hit.score * 1e6) / 1e6;
             ok = *more ||
                  (mp_json_put(memory, "score", json_real(score)) &&
