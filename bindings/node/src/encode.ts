@@ -55,7 +55,7 @@ function toData(value: unknown, name: string, fault: Fault, depth = 0): unknown 
   const kind = kindOf(value);
   const { toJSON } = value as Fields;
   if (kind === 'Date' && Number.isNaN(Number(value))) refuse('holds an invalid Date');
-  if (kind === 'URL' && (value as URL).href.startsWith('file:///') && depth === 0) {
+  if (kind === 'URL' && (value as URL).href.startsWith('file:///') && name === 'path') {
     return decodeURIComponent((value as URL).pathname);
   }
   if (typeof toJSON === 'function') return inner(toJSON.call(value));

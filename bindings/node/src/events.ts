@@ -11,14 +11,20 @@ export interface CoreEvent {
 
 const RECORD_PLACE = /^(items\[\d+\]|line \d+): /;
 const LONG_INTEGER = /[:,[]-?\d{16}/;
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+// Never a whole string at once: one with millions of escapes overflows the matcher's stack.
+const QUOTE_ESCAPES_OR_INTEGER = /"|(?:\\.[^"\\]*){1,999}|(?<=[:,[])-?\d{16,}(?=[,\]}])/g;
 
-const quoteIfUnsafe = (token: string): string =>
-  /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
+function quoteUnsafeIntegers(json: string): string {
+  let inString = false;
+  return json.replace(QUOTE_ESCAPES_OR_INTEGER, (token) => {
+    if (token === '"') inString = !inString;
+    return token === '"' || inString || Number.isSafeInteger(Number(token)) ? token : `"${token}"`;
+  });
+}
 
 /** Other languages can store 64-bit integers in metadata. They arrive as text, never rounded. */
 export function parseEvent(json: string): CoreEvent {
-  return JSON.parse(LONG_INTEGER.test(json) ? json.replace(STRING_OR_NUMBER, quoteIfUnsafe) : json);
+  return JSON.parse(LONG_INTEGER.test(json) ? quoteUnsafeIntegers(json) : json);
 }
 
 /** The result of a final event, or its error thrown. */

@@ -177,6 +177,19 @@ describe('other values', () => {
     await assert.rejects(memory.recent({ since: new Date('never') }), { message: /`since`/ });
   });
 
+  test('a file URL stays a URL everywhere but in `path`', async () => {
+    const url = new URL('file:///a%20b%ff?x=1#y');
+    assert.equal((await roundTrip(newMemory(), { content: url })).content, url.href);
+  });
+
+  test('long digits among millions of escapes come back as they were', async () => {
+    const memory = newMemory({ modelOutput: 'json' });
+    const content = `tea ,9007199254740993, ${'"'.repeat(1_000_000)}\\`;
+    for (const ref of ['a', 'b', 'c', 'd']) await memory.write({ content, ref });
+    const { structuredContent } = await memory.call('memory_read', { query: 'tea' });
+    assert.equal(structuredContent.items.filter((item) => item.content === content).length, 4);
+  });
+
   test('a 64-bit integer that another language stored is not rounded', async () => {
     const path = join(newFolder(), 'notes.jsonl');
     writeFileSync(
