@@ -70,6 +70,10 @@ MEMPIN_API uint64_t mempin_submit(mempin_queue *queue, mempin_client *client, co
  * An id that is unknown or finished is ignored. */
 MEMPIN_API void mempin_cancel(mempin_queue *queue, uint64_t id);
 
+/** Answers an `http` event, which only a client made with the `fetch` option ever posts.
+ * An answer that comes after its request has ended is ignored. */
+MEMPIN_API void mempin_feed(mempin_queue *queue, uint64_t id, const char *answer, size_t size);
+
 /** The oldest event, or NULL. After a wake-up, call it until it returns NULL. */
 MEMPIN_API mempin_event *mempin_next(mempin_queue *queue);
 

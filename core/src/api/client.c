@@ -44,7 +44,8 @@ mempin_event *mempin_client_ask(mempin_client *client, const char *question, siz
 {
     mp_buf text = {0};
     if (!client)
-        return error_event(&(mp_error){MP_INVALID_REQUEST, "the client is NULL"});
+        return error_event(
+            &(mp_error){.code = MP_INVALID_REQUEST, .message = "the client is NULL"});
     mp_ask(&client->config, question, size, &text);
     return mp_event_from(&text);
 }
@@ -62,6 +63,7 @@ void mp_client_release(mempin_client *client)
     mp_client_mark_closed(client);
     mp_lane_leave(client->lane);
     mp_config_free(&client->config);
+    json_decref(client->recalls);
     free(client);
 }
 

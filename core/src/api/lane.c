@@ -10,10 +10,10 @@ static TAILQ_HEAD(, mp_lane) lanes = TAILQ_HEAD_INITIALIZER(lanes);
 static TAILQ_HEAD(, mp_lane) idle_lanes = TAILQ_HEAD_INITIALIZER(idle_lanes);
 static size_t idle_count;
 
-/* A lane that no other client can name: an in-memory store, or a service with no connection. */
+/* A lane that no other client can name. */
 static bool is_private(const char *location)
 {
-    return !*location || strcmp(location, MP_IN_MEMORY) == 0;
+    return strcmp(location, MP_IN_MEMORY) == 0;
 }
 
 static mp_lane *find(const mp_driver *driver, const char *location)
@@ -43,7 +43,7 @@ static mp_lane *create(const mp_driver *driver, const char *location)
 
 mp_lane *mp_lane_join(const mp_target *target)
 {
-    const char *location = target->location ? target->location : "";
+    const char *location = target->location;
     mp_lane *lane = find(target->backend->driver, location);
     if (!lane)
         lane = create(target->backend->driver, location);

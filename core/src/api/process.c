@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "api/runtime.h"
+#include "net/curl.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t stopping = PTHREAD_MUTEX_INITIALIZER; /* One fork or exit at a time. */
@@ -14,14 +15,17 @@ static bool has_exited;
 static void stop(void)
 {
     pthread_mutex_lock(&stopping);
+    mp_curl_pause();
     pthread_mutex_lock(&lock);
     mp_workers_stop();
 }
 
 static void go_on(void)
 {
-    if (!has_exited)
+    if (!has_exited) {
+        mp_curl_resume();
         mp_workers_resume();
+    }
     pthread_mutex_unlock(&lock);
     pthread_mutex_unlock(&stopping);
 }
@@ -38,7 +42,8 @@ static void in_child(void)
 {
     mp_queues_leave_parent();
     mp_queues_mute(true);
-    mp_jobs_cancel(NULL, 0);
+    mp_curl_forget();
+    mp_jobs_end();
     mp_queues_mute(has_exited);
     go_on();
 }
@@ -52,8 +57,16 @@ static void at_exit(void)
     mp_jobs_cancel(NULL, 0);
     pthread_mutex_unlock(&lock);
     stop();
+    mp_curl_forget();
+    mp_jobs_end();
     mp_lanes_disconnect(MP_CLOSE_TIDY);
     go_on();
+}
+
+/* Exit handlers run newest first, and ours must come before the TLS library's. */
+static void register_exit_again(void)
+{
+    (void)atexit(at_exit);
 }
 
 static void set_up(void)
@@ -63,6 +76,7 @@ static void set_up(void)
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&signal_to_workers, &attributes);
     pthread_condattr_destroy(&attributes);
+    mp_curl_on_set_up(register_exit_again);
     /* Without these no call may run, which is just how things stand after exit. */
     has_exited = sodium_init() < 0 || pthread_atfork(before_fork, go_on, in_child) != 0 ||
                  atexit(at_exit) != 0;

@@ -42,6 +42,7 @@ struct mempin_client {
     size_t references; /* The handle's, and one for each job. */
     size_t jobs;       /* In flight, not counting `close`. */
     bool is_closed;
+    json_t *recalls; /* Belongs to whoever has the lane's turn. */
 };
 
 void mp_client_mark_closed(mempin_client *client);
@@ -70,7 +71,8 @@ void mp_queues_leave_parent(void);
 struct mp_lane {
     TAILQ_ENTRY(mp_lane) in_process;
     TAILQ_ENTRY(mp_lane) in_idle;
-    mp_link link; /* Belongs to whoever has the turn. */
+    mp_link link; /* This and the next belong to whoever has the turn. */
+    int64_t removals;
     size_t references;
     size_t open_clients;
     bool is_taken;
@@ -94,11 +96,14 @@ mp_lane *mp_lanes_next_to_close(int64_t *when);
 /* Only while no thread runs. In-memory stores stay open, since closing would lose them. */
 void mp_lanes_disconnect(mp_closing how);
 
-/* scheduler.c. A job is a call with its place in line. */
+/* scheduler.c */
 uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call);
 
 /* Cancels one of a queue's jobs or, with id 0, all of them and for good. NULL means any queue. */
 void mp_jobs_cancel(mempin_queue *queue, uint64_t id);
+
+/* Once the libcurl driver has forgotten its transfers: cancels every job, theirs included. */
+void mp_jobs_end(void);
 
 /* Does one piece of work and returns true, or says in `*idle_until` when to look again. */
 bool mp_work(int64_t *idle_until);
@@ -110,5 +115,8 @@ bool mp_workers_summon(void);
 /* Lets steps in progress end, and joins the threads, releasing the lock meanwhile. */
 void mp_workers_stop(void);
 void mp_workers_resume(void);
+
+/* For how long mp_workers_stop() has been waiting, or 0. Needs no lock. */
+int64_t mp_workers_awaited_for(void);
 
 #endif

@@ -2,37 +2,12 @@
  * be cancelled or timed out at once, and other jobs go past it. */
 #include <stdlib.h>
 
-#include "api/runtime.h"
+#include "api/job.h"
 
 #define SWEEP_INTERVAL (20 * MP_MILLISECOND)
+#define FORK_PATIENCE (10 * MP_MILLISECOND)
 #define FIRST_PAUSE (MP_MILLISECOND / 2)
 #define LONGEST_PAUSE (8 * MP_MILLISECOND)
-
-typedef enum {
-    WAITING,  /* For its lane. */
-    READY,    /* Has its lane, and waits for a thread. */
-    RUNNING,  /* Its thread alone may touch its call, or end it. */
-    SLEEPING, /* Until `wake_at`. */
-    PARKED,   /* Until it is first in line for the write lock. */
-} job_state;
-
-struct mp_job {
-    TAILQ_ENTRY(mp_job) in_process;
-    TAILQ_ENTRY(mp_job) in_state; /* Its lane's `waiting`, `ready` or `sleeping`. */
-    TAILQ_ENTRY(mp_job) in_lock_line;
-    mp_call *call;
-    mempin_client *client;
-    mempin_queue *queue; /* NULL once nobody listens. */
-    mempin_event *reply; /* Made up front, so that a final event can always be posted. */
-    job_state state;
-    bool has_started;
-    bool wants_lock;
-    bool is_closing;
-    atomic_bool is_cancelled;
-    int64_t deadline;
-    int64_t wake_at;
-    int64_t pause;
-};
 
 static mp_jobs jobs = TAILQ_HEAD_INITIALIZER(jobs);
 static mp_jobs ready = TAILQ_HEAD_INITIALIZER(ready);
@@ -44,7 +19,7 @@ static int64_t next_sweep;
 
 static void make_ready(mp_job *job)
 {
-    job->state = READY;
+    job->state = MP_READY;
     TAILQ_INSERT_TAIL(&ready, job, in_state);
 }
 
@@ -52,7 +27,7 @@ static void ask_for_turn(mp_job *job)
 {
     mp_lane *lane = job->client->lane;
     if (lane->is_taken) {
-        job->state = WAITING;
+        job->state = MP_WAITING;
         TAILQ_INSERT_TAIL(&lane->waiting, job, in_state);
     } else {
         mp_lane_take(lane);
@@ -71,19 +46,26 @@ static void pass_turn(mp_lane *lane)
     }
 }
 
+void mp_job_sleep(mp_job *job, int64_t duration)
+{
+    job->wake_at = mp_time_monotonic() + duration;
+    job->state = MP_SLEEPING;
+    mp_job *earlier = TAILQ_LAST(&sleeping, mp_jobs);
+    if (earlier && TAILQ_FIRST(&sleeping)->wake_at > job->wake_at)
+        earlier = NULL;
+    while (earlier && earlier->wake_at > job->wake_at)
+        earlier = TAILQ_PREV(earlier, mp_jobs, in_state);
+    if (earlier)
+        TAILQ_INSERT_AFTER(&sleeping, earlier, job, in_state);
+    else
+        TAILQ_INSERT_HEAD(&sleeping, job, in_state);
+}
+
 static void pause_job(mp_job *job)
 {
     job->pause = job->pause ? job->pause * 2 : FIRST_PAUSE;
     job->pause = job->pause < LONGEST_PAUSE ? job->pause : LONGEST_PAUSE;
-    job->wake_at = mp_time_monotonic() + job->pause;
-    job->state = SLEEPING;
-    mp_job *later = TAILQ_FIRST(&sleeping);
-    while (later && later->wake_at <= job->wake_at)
-        later = TAILQ_NEXT(later, in_state);
-    if (later)
-        TAILQ_INSERT_BEFORE(later, job, in_state);
-    else
-        TAILQ_INSERT_TAIL(&sleeping, job, in_state);
+    mp_job_sleep(job, job->pause);
 }
 
 static void join_lock_line(mp_job *job)
@@ -95,7 +77,7 @@ static void join_lock_line(mp_job *job)
     if (TAILQ_FIRST(line) == job)
         pause_job(job);
     else
-        job->state = PARKED;
+        job->state = MP_PARKED;
 }
 
 static void leave_lock_line(mp_job *job)
@@ -106,7 +88,7 @@ static void leave_lock_line(mp_job *job)
     job->wants_lock = false;
     TAILQ_REMOVE(line, job, in_lock_line);
     mp_job *first = TAILQ_FIRST(line);
-    if (first && first->state == PARKED)
+    if (first && first->state == MP_PARKED)
         ask_for_turn(first);
 }
 
@@ -118,10 +100,14 @@ static void take_reply(mp_job *job)
     job->call = NULL;
 }
 
+/* A fork waits for every step, and the host's thread with it: in Node, each spawn is one. So a
+ * long step gives way and starts again afterwards, though not so often that it can never end. */
 static bool should_stop(void *context)
 {
+    enum { MAX_INTERRUPTIONS = 8 };
     mp_job *job = context;
-    return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline;
+    return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline ||
+           (job->interruptions < MAX_INTERRUPTIONS && mp_workers_awaited_for() > FORK_PATIENCE);
 }
 
 static void retire(mp_job *job)
@@ -140,15 +126,15 @@ static void retire(mp_job *job)
     free(job);
 }
 
-/* Ends a job that is not running. */
+/* Ends a job that no thread and no driver holds. */
 static void abandon(mp_job *job, mp_code why)
 {
     mp_lane *lane = job->client->lane;
-    if (job->state == WAITING) {
+    if (job->state == MP_WAITING) {
         TAILQ_REMOVE(&lane->waiting, job, in_state);
-    } else if (job->state == SLEEPING) {
+    } else if (job->state == MP_SLEEPING) {
         TAILQ_REMOVE(&sleeping, job, in_state);
-    } else if (job->state == READY) {
+    } else if (job->state == MP_READY) {
         TAILQ_REMOVE(&ready, job, in_state);
         pass_turn(lane);
     }
@@ -157,10 +143,42 @@ static void abandon(mp_job *job, mp_code why)
     retire(job);
 }
 
+static void set_deadline(mp_job *job)
+{
+    job->deadline = job->clock_start + mp_call_deadline_ms(job->call) * MP_MILLISECOND;
+}
+
 static void renew_deadline(mp_job *job)
 {
-    job->deadline = mp_time_monotonic() + job->client->config.deadline_ms * MP_MILLISECOND;
+    job->clock_start = mp_time_monotonic();
     job->pause = 0;
+    job->interruptions = 0;
+    set_deadline(job);
+}
+
+void mp_job_proceed(mp_job *job)
+{
+    if (job->state == MP_SLEEPING)
+        TAILQ_REMOVE(&sleeping, job, in_state);
+    job->state = MP_PARKED;
+    job->awaits_host = false;
+    if (atomic_load(&job->is_cancelled))
+        abandon(job, MP_CANCELLED);
+    else if (job->deadline <= mp_time_monotonic())
+        abandon(job, MP_TIMEOUT);
+    else
+        ask_for_turn(job);
+}
+
+/* One that is held ends when its holder lets go. */
+static void stop_job(mp_job *job, mp_code why)
+{
+    if (why == MP_CANCELLED)
+        atomic_store(&job->is_cancelled, true);
+    if (job->state == MP_FETCHING)
+        mp_curl_cancel(&job->transfer);
+    else if (job->state != MP_RUNNING)
+        abandon(job, why);
 }
 
 uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call)
@@ -189,23 +207,33 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     return id;
 }
 
+mp_job *mp_job_find(const mempin_queue *queue, uint64_t id)
+{
+    mp_job *job = TAILQ_FIRST(&jobs);
+    while (job && job->reply->id != id)
+        job = TAILQ_NEXT(job, in_process);
+    return job && queue && job->queue == queue ? job : NULL;
+}
+
 void mp_jobs_cancel(mempin_queue *queue, uint64_t id)
 {
-    for (mp_job *job = TAILQ_FIRST(&jobs), *next = NULL; job; job = next) {
-        next = TAILQ_NEXT(job, in_process);
-        if ((queue && job->queue != queue) || (id && job->reply->id != id))
+    mp_job *job = id ? mp_job_find(queue, id) : TAILQ_FIRST(&jobs);
+    for (mp_job *next = NULL; job; job = next) {
+        next = id ? NULL : TAILQ_NEXT(job, in_process);
+        if (queue && job->queue != queue)
             continue;
         if (queue && !id)
             job->queue = NULL;
-        if (job->state == RUNNING)
-            atomic_store(&job->is_cancelled, true);
-        else
-            abandon(job, MP_CANCELLED);
-        if (id)
-            break;
+        stop_job(job, MP_CANCELLED);
     }
     if (!TAILQ_EMPTY(&ready))
         mp_workers_summon();
+}
+
+void mp_jobs_end(void)
+{
+    while (!TAILQ_EMPTY(&jobs))
+        abandon(TAILQ_FIRST(&jobs), MP_CANCELLED);
 }
 
 /* `close` waits for the client's other calls. The last client to close takes the connection with
@@ -228,15 +256,16 @@ static mp_step close_client(mp_job *job)
     return MP_STEP_DONE;
 }
 
-static void post_progress(mp_job *job, mp_buf *text)
+bool mp_job_post(mp_job *job, mp_buf *text)
 {
     mempin_event *event = job->queue && text->size && !text->failed ? malloc(sizeof *event) : NULL;
     if (!event) {
         mp_buf_free(text);
-        return;
+        return false;
     }
     *event = (mempin_event){.id = job->reply->id, .text = *text};
     mp_queue_post(job->queue, event);
+    return true;
 }
 
 /* Releases the lock for the step. A call that has ended is gone from the job afterwards. */
@@ -245,30 +274,50 @@ static mp_step take_step(mp_job *job)
     mp_lane *lane = job->client->lane;
     mp_job *first_for_lock = TAILQ_FIRST(&lane->wanting_lock);
     mp_buf progress = {0};
+    mp_turn turn = {
+        .link = &lane->link,
+        .removals = &lane->removals,
+        .recalls = &job->client->recalls,
+        .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,
+        .is_closed = job->client->is_closed,
+    };
     lane->link.should_stop = should_stop;
     lane->link.stop_context = job;
     lane->link.has_writer_ahead = first_for_lock && first_for_lock != job;
-    bool is_refused = job->client->is_closed && !job->has_started;
-    job->has_started = true;
     mp_unlock();
 
-    mp_step step =
-        is_refused ? mp_call_step_closed(job->call) : mp_call_step(job->call, &lane->link);
-    if (step == MP_STEP_FAILED && mp_call_was_interrupted(job->call))
-        mp_call_abandon(job->call, atomic_load(&job->is_cancelled) ? MP_CANCELLED : MP_TIMEOUT);
+    mp_step step = mp_call_step(job->call, &turn);
     mp_call_write_progress(job->call, &progress);
     if (step == MP_STEP_DONE || step == MP_STEP_FAILED)
         take_reply(job);
 
     mp_lock();
-    post_progress(job, &progress);
+    if (job->call)
+        set_deadline(job);
+    mp_job_post(job, &progress);
     return step;
+}
+
+static void follow_up(mp_job *job, mp_step step)
+{
+    if (step == MP_STEP_MORE)
+        renew_deadline(job);
+    if (step == MP_STEP_MORE || step == MP_STEP_STOPPED || atomic_load(&job->is_cancelled))
+        mp_job_proceed(job);
+    else if (step == MP_STEP_HTTP)
+        mp_job_send(job);
+    else if (step == MP_STEP_SLEEP)
+        mp_job_sleep(job, mp_call_wait_ms(job->call) * MP_MILLISECOND);
+    else if (step == MP_STEP_LOCKED)
+        join_lock_line(job);
+    else
+        pause_job(job);
 }
 
 static void run(mp_job *job)
 {
     TAILQ_REMOVE(&ready, job, in_state);
-    job->state = RUNNING;
+    job->state = MP_RUNNING;
     /* Another thread keeps watch over the other jobs, however long this step takes. */
     if (++running_count < job_count)
         mp_workers_summon();
@@ -276,38 +325,32 @@ static void run(mp_job *job)
     if (step == MP_STEP_CLOSE)
         step = close_client(job);
     running_count--;
+    job->interruptions += step == MP_STEP_STOPPED;
+    if (step == MP_STEP_STOPPED && !atomic_load(&job->is_cancelled) &&
+        mp_time_monotonic() < job->deadline) {
+        make_ready(job); /* It gave way to a fork, and keeps its turn. */
+        return;
+    }
     if (step != MP_STEP_LOCKED)
         leave_lock_line(job);
     pass_turn(job->client->lane);
-
-    if (!job->call) {
+    if (job->call)
+        follow_up(job, step);
+    else
         retire(job);
-    } else if (atomic_load(&job->is_cancelled)) {
-        abandon(job, MP_CANCELLED);
-    } else if (step == MP_STEP_MORE) {
-        renew_deadline(job);
-        ask_for_turn(job);
-    } else if (step == MP_STEP_LOCKED) {
-        join_lock_line(job);
-    } else {
-        pause_job(job);
-    }
 }
 
 static void attend_to_clocks(int64_t now)
 {
-    for (mp_job *job = TAILQ_FIRST(&sleeping); job && job->wake_at <= now;
-         job = TAILQ_FIRST(&sleeping)) {
-        TAILQ_REMOVE(&sleeping, job, in_state);
-        ask_for_turn(job);
-    }
+    while (!TAILQ_EMPTY(&sleeping) && TAILQ_FIRST(&sleeping)->wake_at <= now)
+        mp_job_proceed(TAILQ_FIRST(&sleeping));
     if (now < next_sweep)
         return;
     next_sweep = now + SWEEP_INTERVAL;
     for (mp_job *job = TAILQ_FIRST(&jobs), *next = NULL; job; job = next) {
         next = TAILQ_NEXT(job, in_process);
-        if (job->state != RUNNING && job->deadline <= now)
-            abandon(job, MP_TIMEOUT);
+        if (job->deadline <= now)
+            stop_job(job, MP_TIMEOUT);
     }
 }
 

@@ -10,6 +10,7 @@ static pthread_t workers[MAX_WORKERS];
 static size_t worker_count;
 static size_t idle_count; /* Waiting for a signal, or still starting. */
 static bool is_stopped;
+static _Atomic int64_t awaited_since;
 
 static void *work(void *unused)
 {
@@ -61,12 +62,20 @@ void mp_workers_stop(void)
 {
     size_t count = worker_count;
     is_stopped = true;
+    atomic_store(&awaited_since, mp_time_monotonic());
     mp_signal_all();
     mp_unlock();
     for (size_t i = 0; i < count; i++)
         pthread_join(workers[i], NULL);
     mp_lock();
     worker_count = 0;
+    atomic_store(&awaited_since, 0);
+}
+
+int64_t mp_workers_awaited_for(void)
+{
+    int64_t since = atomic_load(&awaited_since);
+    return since ? mp_time_monotonic() - since : 0;
 }
 
 void mp_workers_resume(void)

@@ -4,6 +4,7 @@
 #define MP_BACKEND_H
 
 #include "base/json.h"
+#include "net/exchange.h"
 #include "store/link.h"
 
 typedef enum {
@@ -24,6 +25,8 @@ typedef enum {
     MP_OP_JOIN_ROOM,
     MP_OP_LIST_ROOMS,
     MP_OP_LIST_SECRETS,
+    MP_OP_LIST_AUDIENCES,
+    MP_OP_LIST_IDENTITIES,
     MP_OP_COUNT,
 } mp_op;
 
@@ -32,6 +35,10 @@ typedef enum {
 /* What a backend can do beyond an operation's basics. Fields that need one say so. */
 enum {
     MP_FEATURE_DIVERSITY = MP_BIT(0),
+    MP_FEATURE_PERIOD = MP_BIT(1),        /* `since` and `until`. */
+    MP_FEATURE_AUTHOR_FILTER = MP_BIT(2), /* `exclude_author`. */
+    MP_FEATURE_COUNTING = MP_BIT(3),      /* A domain's true count, and so `max_memories`. */
+    MP_FEATURE_PAST = MP_BIT(4),          /* Arguments that only past.dev has. */
 };
 
 /* How a step ends. No step waits: it says what it would wait for, and is run again. */
@@ -41,39 +48,66 @@ typedef enum {
     MP_STEP_MORE,   /* A batch is done. Other calls get a turn, and the deadline starts anew. */
     MP_STEP_LOCKED, /* The write lock is taken. The call joins the line for it. */
     MP_STEP_RETRY,  /* Something else is in the way for a moment. */
+    MP_STEP_HTTP,   /* A request is ready to be sent. */
+    MP_STEP_SLEEP,  /* For the task's `wait_ms`. */
 
     /* Never from a backend. */
-    MP_STEP_NEXT,  /* Inside a call: its next task is ready to run. */
-    MP_STEP_CLOSE, /* The call is `close`, which its driver carries out. */
+    MP_STEP_STOPPED, /* Told to stop, it undid its work, and may be run again. */
+    MP_STEP_NEXT,    /* Inside a call: its next task is ready to run. */
+    MP_STEP_CLOSE,   /* The call is `close`, which its driver carries out. */
 } mp_step;
 
 typedef struct mp_backend mp_backend;
+typedef struct mp_service mp_service;
+typedef struct mp_task mp_task;
 
 /* The part of a client's options that backends read. Fixed once the client exists. */
 typedef struct {
     const mp_backend *backend;
-    const char *location; /* Of an own store. */
+    const char *location;  /* Clients with the same one take turns, and share what is open. */
+    const json_t *options; /* Checked. For those that one backend alone reads. */
     const char *account;
+    bool is_pinned;
     int64_t max_memories; /* Per domain, or 0. */
+
+    /* Of a hosted service. */
+    const char *base_url; /* With no slash at its end. */
+    const char *api_key;
+    json_t *headers; /* All that a request carries, the key's too. */
+    mp_route route;
+    int64_t timeout_ms;
 } mp_target;
 
-typedef struct {
+struct mp_task {
     const mp_target *target;
     mp_op op;
     json_t *args;       /* Checked, and canonical. */
     const char *domain; /* Nothing outside it may be touched. NULL for the whole account. */
-    mp_link *link;      /* Lent for the length of one step. */
+    mp_time now;        /* Fixed before the first try: the time of a memory that gives none. */
+    bool is_for_model;  /* A tool will word the result, and has a use for `findings`. */
     mp_error *err;
 
-    int phase; /* The backend's own, 0 at first. */
+    /* Good for the length of one step. */
+    mp_link *link;
+    int64_t time_left_ms;
+
+    /* The backend's own, between steps. All start as zero. */
+    int phase;
+    json_t *state;
+    mp_step (*resume)(mp_task *task); /* The next step, in place of the operation's first. */
+    struct mp_conversation *conversation;
+    int64_t wait_ms;
+
     json_t *result;
+    json_t *findings;    /* What else a model should be told, such as why nothing was found. */
     size_t failed_item;  /* Which of `items` a failure is about, from 1. */
     bool matched_little; /* Set by a search that knows it may have missed what was meant. */
-} mp_task;
+};
 
 struct mp_backend {
     const char *name;
-    const mp_driver *driver; /* Of an own store. */
+    const mp_driver *driver;   /* Of an own store. */
+    const mp_service *service; /* Of a hosted one. */
     mp_step (*steps[MP_OP_COUNT])(mp_task *task);
     unsigned confines; /* MP_BIT() of each operation that it can keep inside any pin. */
     unsigned features;
@@ -81,7 +115,24 @@ struct mp_backend {
 
 extern const mp_backend mp_local_backend;
 
+/* The default first, and NULL at the end. */
+extern const mp_backend *const mp_backends[];
+
+#define MP_DEFAULT_ACCOUNT "default"
 #define MP_DEFAULT_DOMAIN "general"
 #define MP_ROOM_PREFIX "xroom:"
+
+mp_step mp_task_step(mp_task *task);
+
+/* Ends the task with `result`, which it takes over. NULL means that memory ran out. */
+mp_step mp_task_finish(mp_task *task, json_t *result);
+
+void mp_task_clear(mp_task *task);
+
+bool mp_memory_is_superseded(const json_t *memory);
+
+/* Shares `hit`, the best not yet added, in the place that the task's `order_by` gives it. */
+bool mp_hits_add(const mp_task *task, json_t *hits, json_t *hit);
+json_t *mp_hits_result(json_t *hits, bool more);
 
 #endif

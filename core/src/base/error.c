@@ -32,6 +32,12 @@ static void make_printable(char *message)
     }
 }
 
+void mp_error_copy_text(char *to, size_t size, const char *text)
+{
+    (void)snprintf(to, size, "%s", text);
+    make_printable(to);
+}
+
 void mp_error_set(mp_error *err, mp_code code, const char *format, ...)
 {
     mp_error fresh = {.code = code};

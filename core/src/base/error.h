@@ -3,6 +3,7 @@
 #define MP_ERROR_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define MP_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 #define MP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -26,6 +27,17 @@
     X(MP_TIMEOUT, "timeout")                                                                       \
     X(MP_CLOSED, "closed")                                                                         \
     X(MP_OUT_OF_MEMORY, "out_of_memory")                                                           \
+    X(MP_MISSING_KEY, "missing_key")                                                               \
+    X(MP_PLACEHOLDER_KEY, "placeholder_key")                                                       \
+    X(MP_UNSENDABLE_KEY, "unsendable_key")                                                         \
+    X(MP_INSECURE_BASE_URL, "insecure_base_url")                                                   \
+    X(MP_UNAUTHORIZED, "unauthorized")                                                             \
+    X(MP_FORBIDDEN, "forbidden")                                                                   \
+    X(MP_RATE_LIMITED, "rate_limited")                                                             \
+    X(MP_QUOTA_EXCEEDED, "quota_exceeded")                                                         \
+    X(MP_SERVICE_ERROR, "service_error")                                                           \
+    X(MP_NETWORK_ERROR, "network_error")                                                           \
+    X(MP_UNREADABLE_ANSWER, "unreadable_answer")                                                   \
     X(MP_STORE_BUSY, "store_busy") /* Retried until the deadline, so callers never see it. */      \
     X(MP_STORE_FULL, "store_full")                                                                 \
     X(MP_STORE_READ_ONLY, "store_read_only")                                                       \
@@ -37,10 +49,21 @@
 #define MP_CODE_ENUM(code, name) code,
 typedef enum { MP_CODES(MP_CODE_ENUM) } mp_code;
 
-/* The message is a fixed buffer, so that failing works with no memory left. */
+typedef struct {
+    bool was_tried; /* Otherwise the rest is empty. */
+    bool retryable;
+    bool outcome_unknown;
+    int status; /* 0 without an answer. */
+    char request_id[128];
+    char service_code[64];
+    char service_message[300];
+} mp_http_facts;
+
+/* All in fixed buffers, so that failing works with no memory left. */
 typedef struct {
     mp_code code;
-    char message[640];
+    char message[768];
+    mp_http_facts http;
 } mp_error;
 
 const char *mp_code_name(mp_code code);
@@ -50,6 +73,9 @@ void mp_error_set(mp_error *err, mp_code code, const char *format, ...) MP_PRINT
 
 /* Puts a place, such as "line 7: ", before the message. */
 void mp_error_prefix(mp_error *err, const char *format, ...) MP_PRINTF(2, 3);
+
+/* Copies as much as fits, made printable in the same way. */
+void mp_error_copy_text(char *to, size_t size, const char *text);
 
 /* Functions that can fail return true on success, so a failure reads `return mp_fail(...)`.
  * These are macros so that the compiler and the analyser can see the `false`. */

@@ -1,20 +1,100 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "backends/hosted/failure.h"
+#include "backends/hosted/http.h"
 #include "call/flow.h"
+
+static bool check_request(mp_call *call, const json_t *given)
+{
+    static const mp_field fields[] = {
+        {"op", .type = MP_STRING},
+        {"tool", .type = MP_ANY},
+        {"args", .type = MP_ANY},
+        {"approved", .type = MP_BOOLEAN},
+        {"progress", .type = MP_BOOLEAN},
+        {"raw", .type = MP_BOOLEAN},
+        {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX},
+        {0},
+    };
+    mp_error *err = &call->err;
+    call->request = mp_fields_check(fields, given, (mp_checking){.source = MP_FROM_CODE}, err);
+    if (!call->request) {
+        err->code = err->code == MP_INVALID_ARGUMENT ? MP_INVALID_REQUEST : err->code;
+        return false;
+    }
+    if (!json_object_get(call->request, "op") == !json_object_get(call->request, "tool"))
+        return mp_fail(err, MP_INVALID_REQUEST, "a request names either an `op` or a `tool`");
+    return json_object_get(call->request, "args") ||
+           mp_json_put(call->request, "args", json_object()) || mp_no_memory(err);
+}
+
+static void read_request(mp_call *call, const char *text, size_t size)
+{
+    json_t *given = mp_json_parse(text, size, &call->repaired, MP_INVALID_REQUEST, &call->err);
+    if (given && !check_request(call, given)) {
+        json_decref(call->request);
+        call->request = NULL;
+    }
+    json_decref(given);
+    call->is_read = true;
+}
+
+static bool has_request(mp_call *call)
+{
+    if (!call->is_read)
+        read_request(call, call->text.data, call->text.size);
+    mp_buf_free(&call->text);
+    return call->request != NULL;
+}
 
 mp_call *mp_call_new(const mp_config *config, const char *request, size_t size)
 {
+    /* Reading this much takes the host's thread no noticeable time, and gives the call's own
+     * deadline at once. A longer request waits for the first step. */
+    enum { READ_AT_ONCE = 16384 };
     mp_call *call = calloc(1, sizeof *call);
     if (!call)
         return NULL;
     call->config = config;
-    if (mp_json_fits(size, &call->err) && request)
+    if (!request || size <= READ_AT_ONCE || size > MP_JSON_MAX_SIZE)
+        read_request(call, request, size);
+    else
         mp_buf_add(&call->text, request, size);
     if (!call->text.failed)
         return call;
     mp_call_free(call);
     return NULL;
+}
+
+static const mp_operation *operation_of(const mp_call *call)
+{
+    return mp_operation_find(mp_json_text(call->request, "op"));
+}
+
+int64_t mp_call_deadline_ms(const mp_call *call)
+{
+    const mp_operation *operation = operation_of(call);
+    int64_t asked = mp_json_int(call->request, "deadline_ms");
+    int64_t usual = call->config->deadline_ms;
+    if (operation && operation->deadline_ms && operation->deadline_ms < usual)
+        usual = operation->deadline_ms;
+    return asked ? asked : usual;
+}
+
+const mp_request *mp_call_request(const mp_call *call)
+{
+    return mp_http_request(&call->task);
+}
+
+mp_response *mp_call_response(const mp_call *call)
+{
+    return mp_http_response(&call->task);
+}
+
+int64_t mp_call_wait_ms(const mp_call *call)
+{
+    return call->task.wait_ms;
 }
 
 void mp_call_free(mp_call *call)
@@ -23,7 +103,7 @@ void mp_call_free(mp_call *call)
         return;
     mp_buf_free(&call->text);
     mp_task_clear(&call->task);
-    mp_task_clear(&call->search);
+    mp_task_clear(&call->first);
     mp_import_free(call->import);
     json_decref(call->request);
     json_decref(call->progress);
@@ -43,7 +123,22 @@ mp_step mp_call_perform(mp_call *call, const mp_operation *operation, json_t *ar
 {
     if (!mp_operation_admit(call->config, operation, args, call->repaired, &call->task, &call->err))
         return then(call, false);
+    call->task.is_for_model = call->tool != NULL;
     return mp_call_run_task(call, then);
+}
+
+mp_step mp_call_perform_named(mp_call *call, const char *name, json_t *args, mp_continuation *then)
+{
+    mp_step step = args ? mp_call_perform(call, mp_operation_find(name), args, then)
+                        : mp_call_finish(call, NULL);
+    json_decref(args);
+    return step;
+}
+
+void mp_call_set_task_aside(mp_call *call)
+{
+    call->first = call->task;
+    call->task = (mp_task){0};
 }
 
 mp_step mp_call_finish(mp_call *call, json_t *result)
@@ -60,102 +155,84 @@ json_t *mp_call_task_result(const mp_call *call, const mp_operation *operation)
 
 static mp_step finish_operation(mp_call *call, bool succeeded)
 {
-    const mp_operation *operation = mp_operation_find(mp_json_text(call->request, "op"));
-    if (succeeded)
-        return mp_call_finish(call, json_incref(mp_call_task_result(call, operation)));
-    if (call->task.failed_item && operation->fields)
-        mp_error_prefix(&call->err, "items[%zu]: ", call->task.failed_item - 1);
-    return MP_STEP_FAILED;
-}
-
-static bool is_close(const mp_call *call)
-{
-    return mp_json_is(json_object_get(call->request, "op"), "close");
+    const mp_operation *operation = operation_of(call);
+    if (!succeeded) {
+        if (call->task.failed_item && operation->fields)
+            mp_error_prefix(&call->err, "items[%zu]: ", call->task.failed_item - 1);
+        return MP_STEP_FAILED;
+    }
+    json_t *result = mp_call_task_result(call, operation);
+    json_t *raw = mp_json_flag(call->request, "raw") ? mp_http_answer(&call->task) : NULL;
+    /* A copy, since the result may be that very answer. */
+    bool ok = !raw || mp_json_put(result, "raw", json_deep_copy(raw));
+    return mp_call_finish(call, ok ? json_incref(result) : NULL);
 }
 
 static mp_step start_operation(mp_call *call)
 {
-    const mp_operation *operation = mp_operation_find(mp_json_text(call->request, "op"));
-    json_t *args = json_object_get(call->request, "args");
-    if (is_close(call))
-        return mp_call_finish(call, json_object()) == MP_STEP_DONE ? MP_STEP_CLOSE : MP_STEP_FAILED;
+    static const struct {
+        const char *name;
+        mp_step (*start)(mp_call *call);
+    } flows[] = {
+        {"import", mp_import_start},
+        {"context", mp_context_start},
+        {"capture", mp_capture_start},
+    };
+    const mp_operation *operation = operation_of(call);
     if (!operation) {
         mp_error_set(&call->err, MP_INVALID_REQUEST, "`op` names no operation");
         return MP_STEP_FAILED;
     }
+    json_t *args = json_object_get(call->request, "args");
     mp_step step = mp_call_perform(call, operation, args, finish_operation);
-    return step == MP_STEP_NEXT && operation->op == MP_OP_IMPORT ? mp_import_start(call) : step;
-}
-
-static bool read_request(mp_call *call)
-{
-    static const mp_field fields[] = {
-        {"op", .type = MP_STRING},        {"tool", .type = MP_ANY},
-        {"args", .type = MP_ANY},         {"approved", .type = MP_BOOLEAN},
-        {"progress", .type = MP_BOOLEAN}, {0},
-    };
-    mp_error *err = &call->err;
-    if (err->code)
-        return false;
-    json_t *given =
-        mp_json_parse(call->text.data, call->text.size, &call->repaired, MP_INVALID_REQUEST, err);
-    mp_buf_free(&call->text);
-    if (given)
-        call->request = mp_fields_check(fields, given, (mp_checking){.source = MP_FROM_CODE}, err);
-    json_decref(given);
-    if (!call->request) {
-        err->code = err->code == MP_INVALID_ARGUMENT ? MP_INVALID_REQUEST : err->code;
-        return false;
+    for (size_t i = 0; step == MP_STEP_NEXT && i < MP_COUNT(flows); i++) {
+        if (strcmp(operation->name, flows[i].name) == 0)
+            return flows[i].start(call);
     }
-    if (!json_object_get(call->request, "op") == !json_object_get(call->request, "tool")) {
-        json_object_clear(call->request);
-        return mp_fail(err, MP_INVALID_REQUEST, "a request names either an `op` or a `tool`");
-    }
-    return json_object_get(call->request, "args") ||
-           mp_json_put(call->request, "args", json_object()) || mp_no_memory(err);
+    return step;
 }
 
 static mp_step start(mp_call *call)
 {
-    if (!read_request(call))
+    call->has_started = true;
+    if (!has_request(call))
         return MP_STEP_FAILED;
+    if (mp_json_is(json_object_get(call->request, "op"), "close"))
+        return mp_call_finish(call, json_object()) == MP_STEP_DONE ? MP_STEP_CLOSE : MP_STEP_FAILED;
+    if (call->turn->is_closed) {
+        mp_call_abandon(call, MP_CLOSED);
+        return MP_STEP_FAILED;
+    }
     return json_object_get(call->request, "tool") ? mp_tool_start(call) : start_operation(call);
 }
 
-static mp_step advance(mp_call *call, mp_link *link)
+static mp_step advance(mp_call *call)
 {
     mp_task *task = &call->task;
     if (!call->task_is_running)
         return call->then(call, true);
-    task->link = link;
-    mp_step step = task->target->backend->steps[task->op](task);
+    task->link = call->turn->link;
+    task->time_left_ms = call->turn->time_left_ms;
+    *call->turn->removals += task->op == MP_OP_FORGET || task->op == MP_OP_ERASE;
+    mp_step step = mp_task_step(task);
+    if (step == MP_STEP_FAILED && call->err.code == MP_CANCELLED)
+        return MP_STEP_STOPPED;
     if (step != MP_STEP_DONE && step != MP_STEP_FAILED)
         return step;
     call->task_is_running = false;
     return call->then(call, step == MP_STEP_DONE);
 }
 
-mp_step mp_call_step(mp_call *call, mp_link *link)
+mp_step mp_call_step(mp_call *call, const mp_turn *turn)
 {
-    mp_step step = call->request ? MP_STEP_NEXT : start(call);
+    call->turn = turn;
+    mp_step step = call->has_started ? MP_STEP_NEXT : start(call);
     while (step == MP_STEP_NEXT) {
         call->err.code = MP_OK;
-        step = advance(call, link);
+        step = advance(call);
     }
+    call->turn = NULL;
     return step;
-}
-
-mp_step mp_call_step_closed(mp_call *call)
-{
-    if (read_request(call) && is_close(call))
-        return start_operation(call);
-    mp_call_abandon(call, MP_CLOSED);
-    return MP_STEP_FAILED;
-}
-
-bool mp_call_was_interrupted(const mp_call *call)
-{
-    return !call->result && call->err.code == MP_CANCELLED;
 }
 
 static void time_out(mp_call *call)
@@ -164,14 +241,14 @@ static void time_out(mp_call *call)
     if (err->code != MP_STORE_BUSY)
         mp_error_set(err, MP_TIMEOUT, "try again, or allow it longer");
     mp_error_prefix(err, "the call passed its `deadline_ms` of %" PRId64 ": ",
-                    call->config->deadline_ms);
+                    mp_call_deadline_ms(call));
     err->code = MP_TIMEOUT;
 }
 
 void mp_call_abandon(mp_call *call, mp_code why)
 {
     /* Even a tool call that never had its turn must time out as a result that a model can read. */
-    if (why == MP_TIMEOUT && !call->request && !read_request(call))
+    if (why == MP_TIMEOUT && !has_request(call))
         return;
     json_decref(call->result);
     call->result = NULL;
@@ -183,43 +260,6 @@ void mp_call_abandon(mp_call *call, mp_code why)
         mp_error_set(&call->err, why, "the call was cancelled");
     else
         mp_error_set(&call->err, why, "the process could not start a thread");
-}
-
-static void write_event(mp_buf *out, const char *key, const json_t *value)
-{
-    mp_buf_printf(out, "{\"%s\":", key);
-    mp_json_dump(out, value);
-    mp_buf_puts(out, "}");
-}
-
-void mp_write_outcome(mp_buf *out, const json_t *result, const mp_error *err)
-{
-    if (result) {
-        write_event(out, "result", result);
-        return;
-    }
-    json_t *error =
-        json_pack("{s:s,s:s}", "code", mp_code_name(err->code), "message", err->message);
-    write_event(out, "error", error);
-    json_decref(error);
-}
-
-void mp_call_write_progress(mp_call *call, mp_buf *out)
-{
-    if (call->progress && mp_json_flag(call->request, "progress"))
-        write_event(out, "progress", call->progress);
-    json_decref(call->progress);
-    call->progress = NULL;
-}
-
-void mp_call_write_reply(mp_call *call, mp_buf *out)
-{
-    mp_code code = call->err.code;
-    bool is_for_model = json_object_get(call->request, "tool") && code != MP_CANCELLED &&
-                        code != MP_CLOSED && code != MP_OUT_OF_MEMORY;
-    if (!call->result && is_for_model)
-        mp_call_finish(call, mp_tool_failure(call->tool, &call->err));
-    if (!call->result && call->import)
-        mp_import_explain(call->import, &call->err);
-    mp_write_outcome(out, call->result, &call->err);
+    if (mp_http_is_in_doubt(&call->task))
+        mp_failure_add_doubt(&call->err);
 }

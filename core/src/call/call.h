@@ -7,19 +7,31 @@
 
 typedef struct mp_call mp_call;
 
-/* Copies the request and leaves reading it to the first step. `config` must outlive the call. */
+/* What a step may use. Whoever drives the call sees that no other step has these meanwhile. */
+typedef struct {
+    mp_link *link;
+    int64_t *removals; /* Counts the steps of every forget and erase at this location. */
+    json_t **recalls;  /* The client's recent recall blocks. Starts as NULL. */
+    int64_t time_left_ms;
+    bool is_closed; /* Which refuses a call that has not started. */
+} mp_turn;
+
+/* Copies the request. `config` must outlive the call. */
 mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
 
-mp_step mp_call_step(mp_call *call, mp_link *link);
+/* How long the call may take. For a long request, that is known only after its first step. */
+int64_t mp_call_deadline_ms(const mp_call *call);
 
-/* In place of the first step, once the client is closed: refuses all but a second `close`. */
-mp_step mp_call_step_closed(mp_call *call);
+mp_step mp_call_step(mp_call *call, const mp_turn *turn);
+
+/* After MP_STEP_HTTP: the request, and where its outcome goes. After MP_STEP_SLEEP: how long. */
+const mp_request *mp_call_request(const mp_call *call);
+mp_response *mp_call_response(const mp_call *call);
+int64_t mp_call_wait_ms(const mp_call *call);
 
 /* Ends the call from outside, in place of a further step: MP_CANCELLED, MP_TIMEOUT, MP_CLOSED or
- * MP_OUT_OF_MEMORY. Also after a step that failed because it was told to stop. */
+ * MP_OUT_OF_MEMORY. */
 void mp_call_abandon(mp_call *call, mp_code why);
-
-bool mp_call_was_interrupted(const mp_call *call);
 
 /* Append an event's JSON. The first adds nothing unless the last step had progress to report. */
 void mp_call_write_progress(mp_call *call, mp_buf *out);

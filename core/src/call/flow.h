@@ -10,16 +10,20 @@ typedef mp_step mp_continuation(mp_call *call, bool task_succeeded);
 
 struct mp_call {
     const mp_config *config;
-    mp_buf text;     /* The request, until it is read. */
-    json_t *request; /* And afterwards. */
+    const mp_turn *turn; /* During a step. */
+    mp_buf text;         /* The request, until it is read. */
+    json_t *request;     /* And afterwards, unless it was at fault. */
+    bool is_read;
     bool repaired;
+    bool has_started;
 
     mp_task task;
     bool task_is_running;
     mp_continuation *then;
 
     const mp_tool *tool;
-    mp_task search; /* A tool's search, while the newest memories are fetched to go with it. */
+    mp_task first; /* An earlier task, set aside while a later one runs. */
+    int64_t removals_at_start;
     struct mp_import *import;
 
     json_t *progress;
@@ -30,6 +34,11 @@ struct mp_call {
 /* Starts an operation. If it is refused, `then` hears of that as of any other failure. */
 mp_step mp_call_perform(mp_call *call, const mp_operation *operation, json_t *args,
                         mp_continuation *then);
+
+/* The same by name. Takes over `args`, and NULL means that memory ran out. */
+mp_step mp_call_perform_named(mp_call *call, const char *name, json_t *args, mp_continuation *then);
+
+void mp_call_set_task_aside(mp_call *call);
 
 /* Runs the task that the call already holds, again or for the first time. */
 mp_step mp_call_run_task(mp_call *call, mp_continuation *then);
@@ -45,8 +54,12 @@ json_t *mp_tool_arguments(const json_t *request, bool *repaired, mp_error *err);
 mp_step mp_tool_start(mp_call *call);
 json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err);
 
-/* Takes over once the `import` operation has been admitted. */
+/* Each takes over once its operation has been admitted. */
+mp_step mp_context_start(mp_call *call);
+mp_step mp_capture_start(mp_call *call);
 mp_step mp_import_start(mp_call *call);
+
+bool mp_is_captured(const json_t *memory);
 void mp_import_explain(const struct mp_import *import, mp_error *err);
 void mp_import_free(struct mp_import *import);
 

@@ -15,7 +15,6 @@ typedef struct mp_import {
     json_t *args;      /* The operation's. The task's own are one batch. */
     mp_reader *reader; /* NULL when the records are the list in `args`. */
     size_t listed;     /* How many of that list have been read. */
-    mp_time now;
 
     bool is_storing;
     bool is_at_end;
@@ -128,8 +127,8 @@ static json_t *prepare(mp_import *import, const mp_record *record, mp_error *err
 {
     json_t *memory = mp_memory_check_record(record->memory, record->repaired, err);
     if (memory && redirect(import, memory, err) && identify(import, memory, err) &&
-        mp_memory_complete(memory, NULL, import->now, err) &&
-        check_unique(import, memory, "id", err) && check_unique(import, memory, "ref", err))
+        mp_memory_place(memory, NULL, err) && check_unique(import, memory, "id", err) &&
+        check_unique(import, memory, "ref", err))
         return memory;
     json_decref(memory);
     blame(import, record->line, err);
@@ -228,7 +227,6 @@ mp_step mp_import_start(mp_call *call)
     if (!import)
         return mp_call_finish(call, NULL);
     import->args = json_incref(call->task.args);
-    import->now = mp_time_now();
     import->ledger = mp_ledger_new(LEDGER_SLOTS);
     const char *path = mp_json_text(import->args, "path");
     if (path)

@@ -35,6 +35,7 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         .args = args,
         .result = result,
         .newest = newest,
+        .findings = call->task.findings,
         .is_pinned = call->config->pin != NULL,
     };
     json_t *reply = NULL;
@@ -54,25 +55,24 @@ static mp_step answer_with_newest(mp_call *call, bool succeeded)
 {
     if (!succeeded)
         return MP_STEP_FAILED;
-    return answer(call, call->search.args, call->search.result,
+    return answer(call, call->first.args, call->first.result,
                   json_object_get(call->task.result, "items"));
 }
 
 static mp_step fetch_newest(mp_call *call)
 {
     static const char *const filters[] = {"domain", "since", "until", "exclude_author"};
-    call->search = call->task;
-    call->task = (mp_task){0};
+    mp_call_set_task_aside(call);
     /* The hits may be among the newest, and are not shown twice. */
-    size_t hits = json_array_size(json_object_get(call->search.result, "items"));
+    size_t hits = json_array_size(json_object_get(call->first.result, "items"));
     json_t *args = json_pack("{s:I}", "limit", (json_int_t)hits + MP_NEWEST_SHOWN);
     bool ok = args != NULL;
     for (size_t i = 0; ok && i < MP_COUNT(filters); i++)
-        ok = mp_json_carry(args, filters[i], call->search.args, filters[i]);
-    mp_step step = ok ? mp_call_perform(call, mp_operation_find("recent"), args, answer_with_newest)
-                      : mp_call_finish(call, NULL);
+        ok = mp_json_carry(args, filters[i], call->first.args, filters[i]);
+    if (ok)
+        return mp_call_perform_named(call, "recent", args, answer_with_newest);
     json_decref(args);
-    return step;
+    return mp_call_finish(call, NULL);
 }
 
 static mp_step after_operation(mp_call *call, bool succeeded)

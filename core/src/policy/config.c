@@ -7,18 +7,20 @@
 
 #include "base/text.h"
 #include "policy/memory.h"
+#include "policy/service.h"
 #include "policy/tools.h"
-
-static const char *const backend_names[] = {"local", NULL};
-static const mp_backend *const backends[] = {&mp_local_backend};
 
 /* In the order of mp_toolset. */
 static const char *const toolset_names[] = {"memory", "past", "supermemory", NULL};
 
+static const char *const levels[] = {"low", "medium", "high", "extra-high", NULL};
+
+/* Another backend's options are accepted and unused, so that changing `backend` is enough.
+ * Those of any type are checked later, to keep the order in which refusals are made. */
 static const mp_field options[] = {
     {"room_approval", .type = MP_BOOLEAN},
     {"domain", .type = MP_DOMAIN},
-    {"backend", MP_STRING, .choices = backend_names},
+    {"backend", .type = MP_STRING},
     {"toolset", MP_STRING, .choices = toolset_names},
     {"tools", .type = MP_ANY},
     {"descriptions", .type = MP_OBJECT},
@@ -30,6 +32,17 @@ static const mp_field options[] = {
     {"model_output", MP_STRING, .choices = (const char *const[]){"text", "json", NULL}},
     {"max_memories", MP_INTEGER, .min = 1},
     {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = 30000},
+    {"api_key", .type = MP_ANY},
+    {"base_url", .type = MP_ANY},
+    {"timeout_ms", .type = MP_ANY},
+    {"fetch", .type = MP_ANY},
+    {"headers", .type = MP_ANY},
+    {"ca_file", .type = MP_NAME},
+    {"audience", MP_NAME, .max = 40},
+    {"private", .type = MP_BOOLEAN},
+    {"verbatim_ids", .type = MP_BOOLEAN},
+    {"level", MP_STRING, .choices = levels},
+    {"max_tokens", MP_INTEGER, .min = 1, .max = INT32_MAX},
     {0},
 };
 
@@ -48,6 +61,8 @@ static bool locate_file(mp_config *config, mp_error *err)
 {
     char folder[PATH_MAX];
     const char *path = mp_json_text(config->options, "path");
+    if (config->target.backend->service)
+        return true;
     if (!path)
         path = getenv("MEMPIN_PATH");
     if (!path || !*path)
@@ -64,9 +79,42 @@ static bool locate_file(mp_config *config, mp_error *err)
     return !config->location.failed || mp_no_memory(err);
 }
 
-static void read_plain_options(mp_config *config)
+static bool choose_backend(mp_config *config, mp_error *err)
+{
+    const char *name = mp_json_text(config->options, "backend");
+    mp_buf names = {0};
+    for (const mp_backend *const *backend = mp_backends; *backend; backend++) {
+        if (!name || strcmp(name, (*backend)->name) == 0) {
+            config->target.backend = *backend;
+            return true;
+        }
+    }
+    for (const mp_backend *const *backend = mp_backends; *backend; backend++)
+        mp_buf_printf(&names, "%s%s", names.size ? ", " : "", (*backend)->name);
+    mp_error_set(err, MP_INVALID_OPTION, "`backend` must be one of: %s", mp_buf_text(&names));
+    mp_buf_free(&names);
+    return false;
+}
+
+static bool read_limits(mp_config *config, mp_error *err)
 {
     enum { SUPERMEMORY_CAP = 2000 };
+    mp_target *target = &config->target;
+    bool can_count = target->backend->features & MP_FEATURE_COUNTING;
+    target->max_memories = mp_json_int(config->options, "max_memories");
+    if (target->max_memories && !can_count)
+        return mp_fail(err, MP_INVALID_OPTION,
+                       "the %s backend cannot count a domain's memories; leave `max_memories` out",
+                       target->backend->name);
+    if (!target->max_memories && can_count && config->toolset == MP_TOOLSET_SUPERMEMORY)
+        target->max_memories = SUPERMEMORY_CAP;
+    if (json_object_get(config->options, "level") && json_object_get(config->options, "max_tokens"))
+        return mp_fail(err, MP_INVALID_OPTION, "give either `level` or `max_tokens`");
+    return mp_metadata_check(json_object_get(config->options, "metadata"), MP_INVALID_OPTION, err);
+}
+
+static void read_plain_options(mp_config *config)
+{
     const json_t *given = config->options;
     const char *account = mp_json_text(given, "account");
     config->pin = mp_json_text(given, "domain");
@@ -75,11 +123,9 @@ static void read_plain_options(mp_config *config)
     config->json_output = mp_json_is(json_object_get(given, "model_output"), "json");
     config->limit = mp_json_int(given, "limit");
     config->deadline_ms = mp_json_int(given, "deadline_ms");
-    config->target.backend = backends[chosen(config, "backend", backend_names)];
-    config->target.account = account ? account : "default";
-    config->target.max_memories = mp_json_int(given, "max_memories");
-    if (!config->target.max_memories && config->toolset == MP_TOOLSET_SUPERMEMORY)
-        config->target.max_memories = SUPERMEMORY_CAP;
+    config->target.options = given;
+    config->target.account = account ? account : MP_DEFAULT_ACCOUNT;
+    config->target.is_pinned = config->pin != NULL;
 }
 
 static bool check_pin_length(const mp_config *config, mp_error *err)
@@ -101,18 +147,19 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
     mp_checking how = {.source = MP_FROM_SETTINGS};
     json_t *given = mp_json_parse(text, size, &how.repaired, MP_INVALID_OPTION, err);
     *config = (mp_config){.options = given ? mp_fields_check(options, given, how, err) : NULL};
+    if (config->options)
+        read_plain_options(config);
+    bool ok = config->options && choose_backend(config, err) && mp_tools_choose(config, err) &&
+              mp_service_configure(config, given, err) && locate_file(config, err) &&
+              read_limits(config, err) && check_pin_length(config, err);
     json_decref(given);
-    if (!config->options)
-        return false;
-    read_plain_options(config);
-    return mp_tools_choose(config, err) && locate_file(config, err) &&
-           mp_metadata_check(json_object_get(config->options, "metadata"), MP_INVALID_OPTION,
-                             err) &&
-           check_pin_length(config, err);
+    return ok;
 }
 
 void mp_config_free(mp_config *config)
 {
     json_decref(config->options);
+    json_decref(config->kept);
+    json_decref(config->target.headers);
     mp_buf_free(&config->location);
 }

@@ -7,6 +7,7 @@
 
 typedef struct {
     json_t *options; /* Owns what the rest borrows. */
+    json_t *kept;    /* And so does this array, of what came from the environment. */
     mp_buf location;
     mp_target target;
     mp_offer offer;
@@ -14,6 +15,7 @@ typedef struct {
     const char *pin;
     bool room_approval;
     bool json_output;
+    bool uses_host_fetch;
     int64_t limit; /* Hits per search, or 0 for each tool's own default. */
     int64_t deadline_ms;
 } mp_config;

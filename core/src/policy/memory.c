@@ -15,6 +15,7 @@ static const mp_field record_fields[] = {
     {"label", MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
     {"ref", MP_NAME, .max = 255},
+    {"idempotency_key", MP_NAME, .max = 200, .needs = MP_FEATURE_PAST},
     {0},
 };
 
@@ -28,9 +29,10 @@ bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err)
     return true;
 }
 
-static bool check_sizes(const json_t *memory, mp_error *err)
+/* A service has a limit of its own on content, and says so when it is passed. */
+static bool check_sizes(const json_t *memory, bool is_hosted, mp_error *err)
 {
-    if (json_string_length(json_object_get(memory, "content")) > MAX_CONTENT_SIZE)
+    if (!is_hosted && json_string_length(json_object_get(memory, "content")) > MAX_CONTENT_SIZE)
         return mp_fail(err, MP_TOO_LARGE,
                        "`content` is over the limit of 1 MiB; store it as several memories");
     return mp_metadata_check(json_object_get(memory, "metadata"), MP_TOO_LARGE, err);
@@ -49,11 +51,9 @@ static bool put_if_absent(json_t *memory, const char *key, const char *text)
     return !text || json_object_get(memory, key) || mp_json_put(memory, key, json_string(text));
 }
 
-bool mp_memory_complete(json_t *memory, const char *domain, mp_time now, mp_error *err)
+bool mp_memory_place(json_t *memory, const char *domain, mp_error *err)
 {
-    return (put_if_absent(memory, "domain", domain ? domain : MP_DEFAULT_DOMAIN) &&
-            (json_object_get(memory, "timestamp") ||
-             put_if_absent(memory, "timestamp", mp_time_format(now).text))) ||
+    return put_if_absent(memory, "domain", domain ? domain : MP_DEFAULT_DOMAIN) ||
            mp_no_memory(err);
 }
 
@@ -67,7 +67,7 @@ static bool add_options(const mp_config *config, json_t *memory)
 }
 
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
-                        mp_time now, mp_error *err)
+                        mp_error *err)
 {
     mp_pin_strip(config, given);
     mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
@@ -75,7 +75,8 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
     return kept_if(
         memory &&
             ((mp_pin_apply(config, memory) && add_options(config, memory)) || mp_no_memory(err)) &&
-            mp_memory_complete(memory, domain, now, err) && check_sizes(memory, err),
+            mp_memory_place(memory, domain, err) &&
+            check_sizes(memory, config->target.backend->service != NULL, err),
         memory);
 }
 
@@ -83,5 +84,5 @@ json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err
 {
     mp_checking how = {.source = MP_FROM_CODE, .repaired = repaired};
     json_t *memory = mp_fields_check(record_fields, given, how, err);
-    return kept_if(memory && check_sizes(memory, err), memory);
+    return kept_if(memory && check_sizes(memory, false, err), memory);
 }

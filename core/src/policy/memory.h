@@ -2,20 +2,19 @@
 #ifndef MP_MEMORY_H
 #define MP_MEMORY_H
 
-#include "base/time.h"
 #include "policy/config.h"
 
 enum { MP_AUTHOR_LENGTH = 200 };
 
-/* Checks a memory to be written, and completes it with the options, `domain` and `now`. */
+/* Checks a memory to be written, and completes it with the options and `domain`. */
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
-                        mp_time now, mp_error *err);
+                        mp_error *err);
 
 /* Checks a record to be imported, which may have an `id`, and adds nothing to it. */
 json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err);
 
-/* Gives a memory that lacks them a domain (NULL for the default one) and a time. */
-bool mp_memory_complete(json_t *memory, const char *domain, mp_time now, mp_error *err);
+/* Gives a memory that lacks one a domain, with NULL the default one. */
+bool mp_memory_place(json_t *memory, const char *domain, mp_error *err);
 
 /* Accepts NULL. */
 bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err);

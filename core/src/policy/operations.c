@@ -2,6 +2,7 @@
 
 #include "policy/memory.h"
 #include "policy/pin.h"
+#include "tools/shapes.h"
 
 struct mp_admission {
     const mp_config *config;
@@ -14,8 +15,9 @@ struct mp_admission {
 /* clang-format off */
 #define DOMAIN {"domain", .type = MP_DOMAIN}
 #define FILTERS \
-    DOMAIN, {"since", .type = MP_TIME}, {"until", .type = MP_TIME_END}, \
-    {"exclude_author", MP_STRING, .max = MP_AUTHOR_LENGTH}
+    DOMAIN, {"since", MP_TIME, .needs = MP_FEATURE_PERIOD}, \
+    {"until", MP_TIME_END, .needs = MP_FEATURE_PERIOD}, \
+    {"exclude_author", MP_STRING, .max = MP_AUTHOR_LENGTH, .needs = MP_FEATURE_AUTHOR_FILTER}
 #define PAGING(page_size) \
     {"limit", MP_INTEGER, .min = 1, .max = 1000, .fallback = (page_size)}, \
     {"cursor", MP_STRING, .max = 512}, \
@@ -38,8 +40,34 @@ static const mp_field search_fields[] = {
     {"limit", MP_INTEGER, .min = 1, .max = 500},
     {"order_by", MP_STRING, .choices = (const char *const[]){"relevance", "recency", NULL}},
     {"diversity", MP_NUMBER, .max = 1, .needs = MP_FEATURE_DIVERSITY},
+    {"include_superseded", .type = MP_BOOLEAN},
+    {"max_tokens", MP_INTEGER, .min = 1, .max = INT32_MAX, .needs = MP_FEATURE_PAST},
+    {"as_of", MP_TIME_END, .needs = MP_FEATURE_PAST},
+    {"sort", MP_STRING, .choices = (const char *const[]){"relevance", "chronological", NULL},
+     .needs = MP_FEATURE_PAST},
     FILTERS,
     {0},
+};
+static const mp_field context_fields[] = {
+    {"query", .type = MP_WORDS},
+    {"limit", MP_INTEGER, .min = 1, .max = 500, .fallback = 5},
+    {"max_tokens", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = 1000},
+    {"max_chars", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = 4000},
+    {"skip_superseded", .type = MP_BOOLEAN},
+    DOMAIN,
+    {0},
+};
+static const mp_field capture_fields[] = {
+    {"messages", MP_ARRAY, .required = true}, {"answer", .type = MP_WORDS}, DOMAIN, {0},
+};
+static const mp_field feedback_fields[] = {
+    {"ids", MP_STRINGS, .required = true, .max = 1000},
+    {"outcome", MP_NUMBER, .required = true, .min = -1, .max = 1},
+    DOMAIN,
+    {0},
+};
+static const mp_field identities_fields[] = {
+    {"limit", MP_INTEGER, .min = 1, .max = 1000}, {"cursor", .type = MP_STRING}, {0},
 };
 /* clang-format on */
 
@@ -50,7 +78,7 @@ static bool put(mp_admission *a, const char *key, json_t *value)
 
 static bool refine_write(mp_admission *a)
 {
-    json_t *memory = mp_memory_admit(a->config, a->given, a->repaired, NULL, mp_time_now(), a->err);
+    json_t *memory = mp_memory_admit(a->config, a->given, a->repaired, NULL, a->err);
     return memory && put(a, "items", json_pack("[o]", memory));
 }
 
@@ -58,10 +86,9 @@ static bool refine_write_many(mp_admission *a)
 {
     json_t *items = json_object_get(a->args, "items");
     const char *domain = mp_json_text(a->args, "domain");
-    mp_time now = mp_time_now();
     for (size_t i = 0; i < json_array_size(items); i++) {
         json_t *memory =
-            mp_memory_admit(a->config, json_array_get(items, i), a->repaired, domain, now, a->err);
+            mp_memory_admit(a->config, json_array_get(items, i), a->repaired, domain, a->err);
         if (!memory) {
             mp_error_prefix(a->err, "items[%zu]: ", i);
             return false;
@@ -111,18 +138,32 @@ static bool refine_import(mp_admission *a)
     return check_one_of(a, "path", "items");
 }
 
+/* A model call waits for these two, so they give up early. */
+enum { PROMPT_DEADLINE_MS = 3000 };
+
 static const mp_operation operations[] = {
-    {"write", MP_OP_WRITE, NULL, refine_write},
-    {"write_many", MP_OP_WRITE, write_many_fields, refine_write_many},
-    {"search", MP_OP_SEARCH, search_fields, refine_search},
-    {"recent", MP_OP_RECENT, recent_fields, check_period},
-    {"get", MP_OP_GET, get_fields, NULL},
-    {"forget", MP_OP_FORGET, forget_fields, refine_forget},
-    {"erase", MP_OP_ERASE, domain_fields, refine_erase},
-    {"stats", MP_OP_STATS, domain_fields, NULL},
-    {"export", MP_OP_EXPORT, export_fields, NULL},
-    {"import", MP_OP_IMPORT, import_fields, refine_import},
-    {"check", MP_OP_CHECK, no_fields, NULL},
+    {"write", MP_OP_WRITE, .refine = refine_write},
+    {"write_many", MP_OP_WRITE, write_many_fields, .refine = refine_write_many},
+    {"search", MP_OP_SEARCH, search_fields, .refine = refine_search},
+    {"recent", MP_OP_RECENT, recent_fields, .refine = check_period},
+    {"get", MP_OP_GET, .fields = get_fields},
+    {"forget", MP_OP_FORGET, forget_fields, .refine = refine_forget},
+    {"erase", MP_OP_ERASE, domain_fields, .refine = refine_erase},
+    {"stats", MP_OP_STATS, .fields = domain_fields},
+    {"export", MP_OP_EXPORT, .fields = export_fields},
+    {"import", MP_OP_IMPORT, import_fields, .refine = refine_import},
+    {"check", MP_OP_CHECK, .fields = no_fields},
+    {"context", MP_OP_SEARCH, context_fields, .deadline_ms = PROMPT_DEADLINE_MS},
+    {"capture", MP_OP_WRITE, capture_fields, .deadline_ms = PROMPT_DEADLINE_MS},
+    {"feedback", MP_OP_FEEDBACK, .fields = feedback_fields},
+    {"graph", MP_OP_GRAPH, .fields = mp_graph_input},
+    {"create_room", MP_OP_CREATE_ROOM, .fields = mp_create_room_input},
+    {"invite_to_room", MP_OP_INVITE, .fields = mp_invite_input},
+    {"join_room", MP_OP_JOIN_ROOM, .fields = mp_join_input},
+    {"list_rooms", MP_OP_LIST_ROOMS, .fields = no_fields},
+    {"list_secrets", MP_OP_LIST_SECRETS, .fields = no_fields},
+    {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = no_fields},
+    {"list_identities", MP_OP_LIST_IDENTITIES, .fields = identities_fields},
 };
 
 const mp_operation *mp_operation_find(const char *name)
@@ -181,14 +222,8 @@ bool mp_operation_admit(const mp_config *config, const mp_operation *operation, 
         .op = operation->op,
         .args = admission.args,
         .domain = mp_json_text(admission.args, "domain"),
+        .now = mp_time_now(),
         .err = err,
     };
     return admission.args && (!operation->refine || operation->refine(&admission));
-}
-
-void mp_task_clear(mp_task *task)
-{
-    json_decref(task->args);
-    json_decref(task->result);
-    *task = (mp_task){0};
 }

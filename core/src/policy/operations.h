@@ -11,6 +11,7 @@ typedef struct {
     mp_op op;
     const mp_field *fields; /* NULL when the arguments are one memory. */
     bool (*refine)(mp_admission *admission);
+    int deadline_ms; /* A default shorter than the client's, or 0. */
 } mp_operation;
 
 const mp_operation *mp_operation_find(const char *name);
@@ -19,7 +20,5 @@ const mp_operation *mp_operation_find(const char *name);
  * `task` holds an earlier task or zeros, and needs mp_task_clear() whatever the outcome. */
 bool mp_operation_admit(const mp_config *config, const mp_operation *operation, json_t *args,
                         bool repaired, mp_task *task, mp_error *err);
-
-void mp_task_clear(mp_task *task);
 
 #endif

@@ -150,6 +150,8 @@ static bool bound_answer(const mp_config *config, const mp_tool *tool, json_t *a
 {
     if (mp_operation_find(tool->operation)->op == MP_OP_RECENT)
         return mp_json_put(args, "max_chars", json_integer(MP_ANSWER_LENGTH));
+    if (tool->shows_superseded && !mp_json_put(args, "include_superseded", json_true()))
+        return false;
     if (tool->hits && !config->limit && !json_object_get(args, "limit"))
         return mp_json_put(args, "limit", json_integer(tool->hits));
     return true;

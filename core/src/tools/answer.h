@@ -7,7 +7,8 @@
 typedef struct {
     const json_t *args; /* The operation's. */
     const json_t *result;
-    const json_t *newest; /* After a search that matched little, the scope's newest memories. */
+    const json_t *newest;   /* After a search that matched little, the scope's newest memories. */
+    const json_t *findings; /* The task's. */
     bool is_pinned;
 
     mp_buf text;

@@ -170,6 +170,7 @@ const mp_tool mp_tools[] = {
         .toolset = MP_TOOLSET_PAST,
         .class = MP_CLASS_DOMAIN,
         .operation = "search",
+        .shows_superseded = true,
         .input = mp_recall_input,
         .output = mp_items_output,
         .answer = mp_answer_recall,

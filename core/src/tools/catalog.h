@@ -27,6 +27,7 @@ typedef struct {
     mp_class class;
     mp_effect effect;
     bool only_by_name;
+    bool shows_superseded;
     const char *operation;
     int hits;              /* A search's own default, if it has one. */
     const mp_field *input; /* Checked, these are the operation's arguments. */

@@ -12,9 +12,10 @@
 #define READ_DOMAIN \
     {"domain", MP_DOMAIN, .description = "One domain or room address. Default: all domains, no rooms."}
 #define FILTERS \
-    {"since", MP_TIME, .description = "Earliest time, ISO 8601."}, \
-    {"until", MP_TIME_END, .description = "Latest time, ISO 8601."}, \
-    {"exclude_author", MP_STRING, .max = 200, .description = "Leave out this author's memories."}
+    {"since", MP_TIME, .needs = MP_FEATURE_PERIOD, .description = "Earliest time, ISO 8601."}, \
+    {"until", MP_TIME_END, .needs = MP_FEATURE_PERIOD, .description = "Latest time, ISO 8601."}, \
+    {"exclude_author", MP_STRING, .max = 200, .needs = MP_FEATURE_AUTHOR_FILTER, \
+     .description = "Leave out this author's memories."}
 #define ROOM_ADDRESS \
     {"domain", MP_DOMAIN, .description = "The room's address, for a room's memories."}
 #define MEMORY_IDS \

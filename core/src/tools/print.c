@@ -74,7 +74,9 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
         mp_buf_printf(out, "[%.10s %.5s UTC", time, time + strlen("2026-03-02T"));
     else
         mp_buf_puts(out, "[undated");
-    if (showing & MP_SHOW_ID) {
+    if (mp_memory_is_superseded(memory))
+        mp_buf_puts(out, ", superseded");
+    if ((showing & MP_SHOW_ID) && mp_json_text(memory, "id")) {
         mp_buf_puts(out, ", id ");
         mp_print_text(out, mp_json_text(memory, "id"), SIZE_MAX);
     }

@@ -11,11 +11,8 @@ mp_step mp_own_transact(mp_task *task, mp_access access, json_t *(*body)(mp_txn 
     mp_db *db = mp_link_connect(task->link, task->err);
     if (db && db->driver->begin(db, access, task->err))
         result = body(&(mp_txn){task, db, task->err});
-    if (result && db->driver->commit(db, task->err)) {
-        json_decref(task->result);
-        task->result = result;
-        return MP_STEP_DONE;
-    }
+    if (result && db->driver->commit(db, task->err))
+        return mp_task_finish(task, result);
     json_decref(result);
     if (db)
         db->driver->rollback(db);
@@ -49,4 +46,5 @@ const mp_backend mp_local_backend = {
             [MP_OP_CHECK] = mp_own_check,
         },
     .confines = ~0U,
+    .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING,
 };

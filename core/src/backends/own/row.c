@@ -37,7 +37,7 @@ bool mp_row_insert(mp_txn *txn, mp_row_key key, mp_id id, const mp_id *fingerpri
     mp_buf concepts = {0};
     mp_buf metadata = {0};
     mp_sql insert = MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq), mp_blob(&id, sizeof id),
-                           mp_int(mp_json_time(memory, "timestamp", 0)),
+                           mp_int(mp_json_time(memory, "timestamp", txn->task->now)),
                            mp_blob(fingerprint, sizeof *fingerprint), text_of(memory, "ref"),
                            text_of(memory, "speaker"), text_of(memory, "author"),
                            text_of(memory, "label"), json_of(memory, "concepts", &concepts),

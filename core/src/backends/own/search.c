@@ -15,21 +15,10 @@ static bool matched_little(size_t hits, double coverage)
     return hits == 0 || coverage < 0.5 || (hits < 3 && coverage < 1);
 }
 
-/* An insertion sort, since it keeps hits of one instant in order of relevance. */
-static bool add_hit(json_t *items, json_t *memory, bool newest_first)
-{
-    size_t at = json_array_size(items);
-    mp_time time = newest_first ? mp_json_time(memory, "timestamp", 0) : 0;
-    while (newest_first && at && mp_json_time(json_array_get(items, at - 1), "timestamp", 0) < time)
-        at--;
-    return json_array_insert(items, at, memory) == 0;
-}
-
 static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *more)
 {
     const json_t *args = txn->task->args;
     const char *unwanted = mp_json_text(args, "exclude_author");
-    bool newest_first = mp_json_is(json_object_get(args, "order_by"), "recency");
     size_t limit = (size_t)mp_json_int(args, "limit");
     size_t weight = 0;
     mp_hit hit;
@@ -43,7 +32,7 @@ static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *mor
             double score = ceil(hit.score * 1e6) / 1e6;
             ok = *more ||
                  (mp_json_put(memory, "score", json_real(score)) &&
-                  add_hit(items, memory, newest_first)) ||
+                  mp_hits_add(txn->task, items, memory)) ||
                  mp_no_memory(txn->err);
         }
         json_decref(memory);
@@ -72,8 +61,7 @@ static json_t *search(mp_txn *txn)
     if (ranking && take_hits(txn, ranking, items, &more)) {
         txn->task->matched_little =
             matched_little(json_array_size(items) + more, mp_ranking_coverage(ranking));
-        result = mp_own_made(
-            txn, json_pack("{s:O,s:b,s:b}", "items", items, "more", more, "degraded", false));
+        result = mp_own_made(txn, mp_hits_result(items, more));
     }
     json_decref(items);
     mp_ranking_free(ranking);

@@ -132,6 +132,7 @@ static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
                        " memories; forget some, or raise `max_memories`",
                        most);
     mp_document document = mp_row_document(domain->next_seq++, it->memory);
+    document.timestamp = mp_json_time(it->memory, "timestamp", txn->task->now);
     domain->memories++;
     return mp_row_insert(txn, (mp_row_key){domain->id, document.seq}, it->id, fingerprint,
                          it->memory) &&

@@ -1,0 +1,53 @@
+/* A job is a call with its place in line. Shared by the scheduler and the transport. */
+#ifndef MP_JOB_H
+#define MP_JOB_H
+
+#include "api/runtime.h"
+#include "net/curl.h"
+
+typedef enum {
+    MP_WAITING,  /* For its lane. */
+    MP_READY,    /* Has its lane, and waits for a thread. */
+    MP_RUNNING,  /* Its thread alone may touch its call, or end it. */
+    MP_FETCHING, /* The same, with the libcurl driver in that thread's place. */
+    MP_SLEEPING, /* Until `wake_at`, or until the host answers its request. */
+    MP_PARKED,   /* Until it is first in line for the write lock. */
+} mp_job_state;
+
+struct mp_job {
+    TAILQ_ENTRY(mp_job) in_process;
+    TAILQ_ENTRY(mp_job) in_state; /* Its lane's `waiting`, `ready` or `sleeping`. */
+    TAILQ_ENTRY(mp_job) in_lock_line;
+    mp_call *call;
+    mempin_client *client;
+    mempin_queue *queue; /* NULL once nobody listens. */
+    mempin_event *reply; /* Made up front, so that a final event can always be posted. */
+    mp_job_state state;
+    bool wants_lock;
+    bool is_closing;
+    atomic_bool is_cancelled;
+    int interruptions; /* Of its current step, by a fork. */
+    int64_t clock_start;
+    int64_t deadline;
+    int64_t wake_at;
+    int64_t pause;
+
+    mp_transfer transfer;
+    int64_t host_requests;
+    bool awaits_host;
+};
+
+/* scheduler.c */
+mp_job *mp_job_find(const mempin_queue *queue, uint64_t id);
+void mp_job_sleep(mp_job *job, int64_t duration);
+
+/* Puts a job that has stopped waiting back in line, or ends it if it is cancelled or too late. */
+void mp_job_proceed(mp_job *job);
+
+/* Posts an event that is not final, taking over `text`. False if it could not. */
+bool mp_job_post(mp_job *job, mp_buf *text);
+
+/* transport.c. Hands the call's request to libcurl or to the host. */
+void mp_job_send(mp_job *job);
+
+#endif

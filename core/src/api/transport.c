@@ -1,0 +1,63 @@
+/* Carries a call's HTTP request to a driver, and the outcome back. */
+#include <stddef.h>
+
+#include "api/job.h"
+#include "net/host.h"
+
+static void on_transfer_done(mp_transfer *transfer)
+{
+    mp_lock();
+    mp_job_proceed((mp_job *)(void *)((char *)transfer - offsetof(mp_job, transfer)));
+    mp_workers_summon();
+    mp_unlock();
+}
+
+static bool ask_host(mp_job *job, const mp_request *request, mp_response *response)
+{
+    mp_buf event = {0};
+    mp_host_write_request(request, ++job->host_requests, &event);
+    if (!mp_job_post(job, &event))
+        return false;
+    /* Stands unless the host answers in time. */
+    response->delivery = MP_TIMED_OUT;
+    job->awaits_host = true;
+    mp_job_sleep(job, request->timeout_ms * MP_MILLISECOND);
+    return true;
+}
+
+static bool ask_curl(mp_job *job, const mp_request *request, mp_response *response)
+{
+    job->transfer =
+        (mp_transfer){.request = request, .response = response, .done = on_transfer_done};
+    if (!mp_curl_start(&job->transfer))
+        return false;
+    job->state = MP_FETCHING;
+    return true;
+}
+
+void mp_job_send(mp_job *job)
+{
+    const mp_request *request = mp_call_request(job->call);
+    mp_response *response = mp_call_response(job->call);
+    if ((job->client->config.uses_host_fetch ? ask_host : ask_curl)(job, request, response))
+        return;
+    response->delivery = MP_NO_MEMORY;
+    mp_job_proceed(job);
+}
+
+void mempin_feed(mempin_queue *queue, uint64_t id, const char *answer, size_t size)
+{
+    mp_response response = {0};
+    int64_t number = mp_host_read_response(answer, size, &response);
+    mp_lock();
+    mp_job *job = mp_job_find(queue, id);
+    /* An answer that cannot be read fails the request, rather than leave it to time out. */
+    if (job && job->awaits_host && (number == job->host_requests || number == 0)) {
+        *mp_call_response(job->call) = response;
+        response = (mp_response){0};
+        mp_job_proceed(job);
+        mp_workers_summon();
+    }
+    mp_unlock();
+    mp_response_clear(&response);
+}

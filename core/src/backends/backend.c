@@ -1,0 +1,54 @@
+#include "backends/backend.h"
+
+#include "backends/hosted/http.h"
+
+const mp_backend *const mp_backends[] = {
+    &mp_local_backend,
+    NULL,
+};
+
+mp_step mp_task_step(mp_task *task)
+{
+    mp_step (*step)(mp_task *) =
+        task->resume ? task->resume : task->target->backend->steps[task->op];
+    return step(task);
+}
+
+mp_step mp_task_finish(mp_task *task, json_t *result)
+{
+    json_decref(task->result);
+    task->result = result;
+    return result || mp_no_memory(task->err) ? MP_STEP_DONE : MP_STEP_FAILED;
+}
+
+void mp_task_clear(mp_task *task)
+{
+    json_decref(task->args);
+    json_decref(task->state);
+    json_decref(task->result);
+    json_decref(task->findings);
+    mp_http_free(task->conversation);
+    *task = (mp_task){0};
+}
+
+bool mp_memory_is_superseded(const json_t *memory)
+{
+    return json_object_get(memory, "superseded_by") || json_object_get(memory, "superseded_at");
+}
+
+/* An insertion sort, since it keeps hits of one instant in order of relevance. */
+bool mp_hits_add(const mp_task *task, json_t *hits, json_t *hit)
+{
+    size_t at = json_array_size(hits);
+    if (mp_json_is(json_object_get(task->args, "order_by"), "recency")) {
+        mp_time time = mp_json_time(hit, "timestamp", MP_TIME_MIN);
+        while (at && mp_json_time(json_array_get(hits, at - 1), "timestamp", MP_TIME_MIN) < time)
+            at--;
+    }
+    return json_array_insert(hits, at, hit) == 0;
+}
+
+json_t *mp_hits_result(json_t *hits, bool more)
+{
+    return json_pack("{s:O,s:b,s:b}", "items", hits, "more", more, "degraded", false);
+}

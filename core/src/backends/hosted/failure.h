@@ -1,0 +1,17 @@
+/* From a request that went wrong to an error that says whose problem it is and what to do. */
+#ifndef MP_FAILURE_H
+#define MP_FAILURE_H
+
+#include "backends/hosted/service.h"
+
+/* `body` is the response's JSON, already free of the key, or NULL. */
+void mp_failure_describe(const mp_target *target, const mp_request *request,
+                         const mp_response *response, const json_t *body, mp_error *err);
+
+void mp_failure_unreadable(const mp_target *target, const mp_response *response, const char *what,
+                           mp_error *err);
+
+/* Says that a change may or may not have been made. */
+void mp_failure_add_doubt(mp_error *err);
+
+#endif

@@ -1,0 +1,226 @@
+#include "backends/hosted/http.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "backends/hosted/failure.h"
+#include "backends/hosted/secret.h"
+#include "base/text.h"
+
+enum {
+    MAX_RATE_LIMIT_RETRIES = 2,
+    MAX_RETRY_AFTER_MS = 10000,
+    FIRST_RATE_LIMIT_WAIT_MS = 1000,
+    FAULT_WAIT_MS = 200,
+    NEVER = -1,
+};
+
+/* A task's latest request. */
+typedef struct mp_conversation {
+    mp_http http;
+    mp_request request;
+    mp_response response;
+    json_t *answer;
+    int rate_limits;
+    int faults;
+    bool is_in_flight;
+    bool may_have_arrived; /* An earlier try may have been carried out. */
+} mp_conversation;
+
+void mp_http_free(mp_conversation *conversation)
+{
+    if (!conversation)
+        return;
+    mp_request_clear(&conversation->request);
+    mp_response_clear(&conversation->response);
+    json_decref(conversation->answer);
+    free(conversation);
+}
+
+const mp_request *mp_http_request(const mp_task *task)
+{
+    return &task->conversation->request;
+}
+
+mp_response *mp_http_response(const mp_task *task)
+{
+    return &task->conversation->response;
+}
+
+json_t *mp_http_answer(const mp_task *task)
+{
+    return task->conversation ? task->conversation->answer : NULL;
+}
+
+bool mp_http_is_in_doubt(const mp_task *task)
+{
+    const mp_conversation *c = task->conversation;
+    return c && c->http.safety != MP_READ && (c->is_in_flight || c->may_have_arrived);
+}
+
+mp_step mp_http_unreadable(mp_task *task, const char *what)
+{
+    mp_failure_unreadable(task->target, &task->conversation->response, what, task->err);
+    if (task->conversation->http.safety != MP_READ)
+        mp_failure_add_doubt(task->err);
+    return MP_STEP_FAILED;
+}
+
+/* Seconds only: a date needs a clock that agrees with the service's, and reads as no header. */
+static int64_t rate_limit_wait(const mp_conversation *c)
+{
+    const char *seconds = c->response.retry_after;
+    size_t digits = strspn(seconds, "0123456789");
+    if (c->rate_limits >= MAX_RATE_LIMIT_RETRIES)
+        return NEVER;
+    if (!digits || (seconds[digits] && seconds[digits] != '.'))
+        return (int64_t)FIRST_RATE_LIMIT_WAIT_MS << c->rate_limits;
+    int64_t wait = digits > 6 ? INT32_MAX : 1000 * strtoll(seconds, NULL, 10);
+    for (int64_t unit = 100; seconds[digits] && unit; unit /= 10) {
+        char digit = seconds[++digits];
+        if (digit < '0' || digit > '9')
+            break;
+        wait += unit * (digit - '0');
+    }
+    /* Trying sooner than the service asked would only be refused again. */
+    return wait <= MAX_RETRY_AFTER_MS ? wait : NEVER;
+}
+
+static int64_t retry_wait(const mp_conversation *c, const mp_error *err)
+{
+    if (!err->http.retryable || c->http.patience_ms)
+        return NEVER;
+    if (err->code == MP_RATE_LIMITED)
+        return rate_limit_wait(c);
+    /* A request that timed out has had its time already. */
+    bool is_safe = c->http.safety != MP_CHANGE && err->code != MP_TIMEOUT;
+    return is_safe && !c->faults ? FAULT_WAIT_MS : NEVER;
+}
+
+static mp_step take_outcome(mp_task *task);
+
+static mp_step send_now(mp_task *task)
+{
+    mp_conversation *c = task->conversation;
+    mp_response_clear(&c->response);
+    json_decref(c->answer);
+    c->answer = NULL;
+    c->is_in_flight = true;
+    task->resume = take_outcome;
+    return MP_STEP_HTTP;
+}
+
+static mp_step give_up(mp_task *task)
+{
+    mp_step (*otherwise)(mp_task *) = task->conversation->http.otherwise;
+    return otherwise && task->err->code != MP_OUT_OF_MEMORY ? otherwise(task) : MP_STEP_FAILED;
+}
+
+static mp_step retry_or_give_up(mp_task *task)
+{
+    mp_conversation *c = task->conversation;
+    const mp_response *response = &c->response;
+    mp_failure_describe(task->target, &c->request, response, c->answer, task->err);
+    if (response->delivery == MP_ANSWERED
+            ? response->status >= 500
+            : response->delivery != MP_UNREACHABLE && response->delivery != MP_UNTRUSTED)
+        c->may_have_arrived = true;
+    task->wait_ms = retry_wait(c, task->err);
+    if (task->wait_ms != NEVER && task->wait_ms < task->time_left_ms) {
+        ++*(task->err->code == MP_RATE_LIMITED ? &c->rate_limits : &c->faults);
+        task->resume = send_now;
+        return MP_STEP_SLEEP;
+    }
+    if (mp_http_is_in_doubt(task))
+        mp_failure_add_doubt(task->err);
+    return give_up(task);
+}
+
+static mp_step take_outcome(mp_task *task)
+{
+    mp_conversation *c = task->conversation;
+    mp_response *response = &c->response;
+    mp_error unreadable = {0};
+    c->is_in_flight = false;
+    if (response->delivery == MP_ANSWERED && response->body.size)
+        c->answer = mp_json_parse(response->body.data, response->body.size, NULL,
+                                  MP_UNREADABLE_ANSWER, &unreadable);
+    if (unreadable.code == MP_OUT_OF_MEMORY || !mp_secret_scrub(task->target->api_key, c->answer))
+        return mp_task_finish(task, NULL);
+    if (response->delivery != MP_ANSWERED || response->status / 100 != 2)
+        return retry_or_give_up(task);
+    c->may_have_arrived = false;
+    if (unreadable.code) {
+        mp_http_unreadable(task, "valid JSON");
+        return give_up(task);
+    }
+    if (!c->answer)
+        c->answer = json_object();
+    return c->answer ? c->http.then(task, c->answer) : mp_task_finish(task, NULL);
+}
+
+static bool add_encoded(mp_buf *url, const char *text, mp_error *err)
+{
+    static const char unreserved[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
+    /* No encoding saves these from URL parsers, and the request would go to the parent route. */
+    bool is_segment = url->size && url->data[url->size - 1] == '/';
+    if (is_segment && (!*text || strcmp(text, ".") == 0 || strcmp(text, "..") == 0))
+        return mp_fail(err, MP_INVALID_ARGUMENT, "an id cannot be empty, \".\" or \"..\"");
+    for (; *text; text++) {
+        if (strchr(unreserved, *text))
+            mp_buf_add(url, text, 1);
+        else
+            mp_buf_printf(url, "%%%02X", (unsigned char)*text);
+    }
+    return true;
+}
+
+static bool write_url(mp_task *task, mp_buf *url, const char *path, va_list parts)
+{
+    mp_buf_puts(url, task->target->base_url);
+    for (const char *gap; (gap = strstr(path, "%s")); path = gap + 2) {
+        mp_buf_add(url, path, (size_t)(gap - path));
+        if (!add_encoded(url, va_arg(parts, const char *), task->err))
+            return false;
+    }
+    mp_buf_puts(url, path);
+    return true;
+}
+
+static bool write_rest(mp_task *task, mp_request *request, const mp_http *http)
+{
+    const mp_target *target = task->target;
+    bool is_hurried = http->patience_ms && http->patience_ms < target->timeout_ms;
+    request->method = http->method;
+    request->headers = json_incref(target->headers);
+    request->timeout_ms = is_hurried ? http->patience_ms : target->timeout_ms;
+    request->route = &target->route;
+    if (!json_is_null(http->body))
+        mp_json_dump(&request->body, http->body);
+    if (request->url.failed || request->body.failed)
+        return mp_no_memory(task->err);
+    return mp_json_fits(request->body.size, task->err);
+}
+
+mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...)
+{
+    mp_conversation *c = calloc(1, sizeof *c);
+    va_list parts;
+    va_start(parts, path);
+    bool ok =
+        c ? write_url(task, &c->request.url, path, parts) && write_rest(task, &c->request, &http)
+          : mp_no_memory(task->err);
+    va_end(parts);
+    json_decref(http.body);
+    if (!ok) {
+        mp_http_free(c);
+        return MP_STEP_FAILED;
+    }
+    c->http = http;
+    c->http.body = NULL;
+    /* Only now, since the path and the body may have borrowed from the last answer. */
+    mp_http_free(task->conversation);
+    task->conversation = c;
+    return send_now(task);
+}

@@ -1,0 +1,47 @@
+/* How a hosted backend talks to its service. A step yields one request and names the function that
+ * takes the answer. Retries, the wording of failures and keeping the key out of sight are here. */
+#ifndef MP_HTTP_H
+#define MP_HTTP_H
+
+#include "backends/hosted/service.h"
+
+typedef enum {
+    MP_READ,
+    MP_REPEATABLE_CHANGE, /* Sent twice, it has the effect of once. */
+    MP_CHANGE,            /* Never sent again once it may have arrived. */
+} mp_safety;
+
+typedef struct {
+    const char *method;
+    json_t *body; /* Taken over. MP_NO_BODY for none: NULL is a failed allocation. */
+    mp_safety safety;
+    /* Borrows the JSON of a 2xx answer, until it sends again. An empty answer is {}. */
+    mp_step (*then)(mp_task *task, json_t *answer);
+    /* If given, gets a failure in `task->err`, and may go on regardless. */
+    mp_step (*otherwise)(mp_task *task);
+    /* If given, the request is an extra that is tried once, and for no longer than this. */
+    int64_t patience_ms;
+} mp_http;
+
+#define MP_NO_BODY json_null()
+
+/* `path` follows the base URL. Each %s in it, the only conversion, is percent-encoded. */
+mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...) MP_PRINTF(3, 4);
+
+/* Fails the task, since the answer lacks `what` and so can be read as neither success nor "none".
+ */
+mp_step mp_http_unreadable(mp_task *task, const char *what);
+
+/* For the driver of a call, after MP_STEP_HTTP: what to send, and where its outcome goes. */
+const mp_request *mp_http_request(const mp_task *task);
+mp_response *mp_http_response(const mp_task *task);
+
+/* The last answer as the service gave it, or NULL. */
+json_t *mp_http_answer(const mp_task *task);
+
+/* Whether a change has been sent and has had no answer. */
+bool mp_http_is_in_doubt(const mp_task *task);
+
+void mp_http_free(struct mp_conversation *conversation);
+
+#endif

@@ -1,0 +1,29 @@
+/* What sets one hosted service apart from another, short of its operations. */
+#ifndef MP_SERVICE_H
+#define MP_SERVICE_H
+
+#include "backends/backend.h"
+
+/* What a service says in the body of a failure. The strings are borrowed from that body. */
+typedef struct {
+    const char *code;
+    const char *message;
+    const char *request_id;
+    const char *advice; /* Ours, in place of the usual advice for the status. */
+    bool is_quota;      /* A 429 that waiting will not cure. */
+    mp_buf scratch;     /* For a message that has to be put together. */
+} mp_complaint;
+
+struct mp_service {
+    const char *title; /* As people write it. */
+    const char *base_url;
+    const char *url_variable;
+    const char *key_variable;
+    const char *key_header;
+    const char *key_prefix;
+    bool (*is_placeholder)(const char *key); /* May be NULL. */
+    /* `body` is NULL when it is empty or not JSON. */
+    void (*read_complaint)(int status, const json_t *body, mp_complaint *complaint);
+};
+
+#endif

@@ -1,0 +1,80 @@
+/* `capture`: stores a conversation's newest user turn and its final answer, once each. */
+#include "base/id.h"
+#include "base/text.h"
+#include "call/flow.h"
+#include "tools/block.h"
+
+#define REF_PREFIX "turn-"
+
+bool mp_is_captured(const json_t *memory)
+{
+    const char *ref = mp_json_text(memory, "ref");
+    return ref && mp_text_starts_with(ref, REF_PREFIX);
+}
+
+static mp_id extend(mp_id history, const json_t *text)
+{
+    return mp_id_derive(history, json_string_value(text), json_string_length(text));
+}
+
+/* A turn's ref is a hash of all that the user has said up to it. A retry or a regenerated answer
+ * then finds the turn stored, while a second "yes" later on is a turn of its own. */
+static bool add_turn(json_t *turns, const char *speaker, const json_t *said, mp_id history)
+{
+    mp_buf text = {0};
+    const char *end = json_string_value(said) + json_string_length(said);
+    for (const char *part = json_string_value(said); part < end; part += strlen(part) + 1) {
+        mp_buf_puts(&text, text.size ? " " : ""); /* In place of a NUL. */
+        mp_block_remove(&text, part);
+    }
+    bool ok = !text.failed &&
+              (mp_text_is_blank(mp_buf_text(&text), text.size) ||
+               mp_json_push(turns, json_pack("{s:o,s:s,s:s+}", "content", mp_json_from_buf(&text),
+                                             "speaker", speaker, "ref", REF_PREFIX,
+                                             mp_id_format(history).text)));
+    mp_buf_free(&text);
+    return ok;
+}
+
+static bool is_from_user(const json_t *message)
+{
+    return mp_json_is(json_object_get(message, "role"), "user");
+}
+
+static bool list_turns(const json_t *args, json_t *turns, mp_error *err)
+{
+    const json_t *messages = json_object_get(args, "messages");
+    const json_t *answer = json_object_get(args, "answer");
+    const json_t *last = NULL;
+    mp_id history = {{0}};
+    for (size_t i = 0; i < json_array_size(messages); i++) {
+        last = json_array_get(messages, i);
+        if (!mp_json_text(last, "role") || !mp_json_text(last, "text"))
+            return mp_fail(err, MP_INVALID_ARGUMENT,
+                           "each of `messages` needs a `role` and a `text`");
+        if (is_from_user(last))
+            history = extend(history, json_object_get(last, "text"));
+    }
+    /* Later in a tool loop the last message is a tool's, and the user's is stored already. */
+    bool ok =
+        !is_from_user(last) || add_turn(turns, "user", json_object_get(last, "text"), history);
+    mp_id reply = extend(mp_id_derive(history, "", 1), answer);
+    return (ok && (!answer || add_turn(turns, "assistant", answer, reply))) || mp_no_memory(err);
+}
+
+static mp_step after_write(mp_call *call, bool succeeded)
+{
+    return succeeded ? mp_call_finish(call, json_incref(call->task.result)) : MP_STEP_FAILED;
+}
+
+mp_step mp_capture_start(mp_call *call)
+{
+    mp_call_set_task_aside(call);
+    json_t *args = json_pack("{s:[],s:s*}", "items", "domain", call->first.domain);
+    json_t *turns = json_object_get(args, "items");
+    if (!args || !list_turns(call->first.args, turns, &call->err)) {
+        json_decref(args);
+        return args ? MP_STEP_FAILED : mp_call_finish(call, NULL);
+    }
+    return mp_call_perform_named(call, "write_many", args, after_write);
+}

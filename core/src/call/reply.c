@@ -1,0 +1,72 @@
+/* A call's outcome as an event's JSON. */
+#include "call/flow.h"
+
+static void write_event(mp_buf *out, const char *key, const json_t *value)
+{
+    mp_buf_printf(out, "{\"%s\":", key);
+    mp_json_dump(out, value);
+    mp_buf_puts(out, "}");
+}
+
+static const char *unless_empty(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static json_t *error_json(const mp_error *err)
+{
+    const mp_http_facts *http = &err->http;
+    json_t *error =
+        json_pack("{s:s,s:s}", "code", mp_code_name(err->code), "message", err->message);
+    if (!http->was_tried)
+        return error;
+    json_t *facts =
+        json_pack("{s:b,s:O*,s:s*,s:s*,s:s*}", "retryable", http->retryable, "outcome_unknown",
+                  http->outcome_unknown ? json_true() : NULL, "request_id",
+                  unless_empty(http->request_id), "service_code", unless_empty(http->service_code),
+                  "service_message", unless_empty(http->service_message));
+    bool ok = (!http->status || mp_json_put(error, "status", json_integer(http->status))) &&
+              json_object_update(error, facts) == 0;
+    json_decref(facts);
+    if (ok)
+        return error;
+    json_decref(error);
+    return NULL;
+}
+
+void mp_write_outcome(mp_buf *out, const json_t *result, const mp_error *err)
+{
+    json_t *error = result ? NULL : error_json(err);
+    write_event(out, result ? "result" : "error", result ? result : error);
+    json_decref(error);
+}
+
+void mp_call_write_progress(mp_call *call, mp_buf *out)
+{
+    if (call->progress && mp_json_flag(call->request, "progress"))
+        write_event(out, "progress", call->progress);
+    json_decref(call->progress);
+    call->progress = NULL;
+}
+
+/* For hosts that raise a tool's failure, `raw` puts the error beside the words for the model. */
+static json_t *failure_for_model(const mp_call *call)
+{
+    json_t *result = mp_tool_failure(call->tool, &call->err);
+    if (!mp_json_flag(call->request, "raw") || mp_json_put(result, "error", error_json(&call->err)))
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+void mp_call_write_reply(mp_call *call, mp_buf *out)
+{
+    mp_code code = call->err.code;
+    bool is_for_model = json_object_get(call->request, "tool") && code != MP_CANCELLED &&
+                        code != MP_CLOSED && code != MP_OUT_OF_MEMORY;
+    if (!call->result && is_for_model)
+        mp_call_finish(call, failure_for_model(call));
+    if (!call->result && call->import)
+        mp_import_explain(call->import, &call->err);
+    mp_write_outcome(out, call->result, &call->err);
+}

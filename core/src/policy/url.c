@@ -1,0 +1,63 @@
+#include "policy/url.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS
+
+static bool skip(const char **at, const char *prefix)
+{
+    bool found = strncasecmp(*at, prefix, strlen(prefix)) == 0;
+    *at += found ? strlen(prefix) : 0;
+    return found;
+}
+
+static size_t host_size(const char *host)
+{
+    if (*host != '[')
+        return strspn(host, ALPHANUMERIC "-._");
+    size_t inside = strspn(host + 1, DIGITS "abcdefABCDEF:.");
+    return inside && host[inside + 1] == ']' ? inside + 2 : 0;
+}
+
+static bool is_loopback(const char *host, size_t size)
+{
+    static const char *const names[] = {"localhost", "127.0.0.1", "[::1]"};
+    for (size_t i = 0; i < MP_COUNT(names); i++) {
+        if (size == strlen(names[i]) && strncasecmp(host, names[i], size) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_port_and_path(const char *rest)
+{
+    if (skip(&rest, ":")) {
+        size_t digits = strspn(rest, DIGITS);
+        if (digits < 1 || digits > 5 || strtol(rest, NULL, 10) > 65535)
+            return false;
+        rest += digits;
+    }
+    return !*rest || (*rest == '/' && !rest[strspn(rest, ALPHANUMERIC "/-._~%:@!$&'()*+,;=")]);
+}
+
+bool mp_url_check(const char *text, const char *source, mp_url *url, mp_error *err)
+{
+    url->is_https = skip(&text, "https://");
+    bool has_scheme = url->is_https || skip(&text, "http://");
+    if (has_scheme && memchr(text, '@', strcspn(text, "/?#")))
+        return mp_fail(err, MP_INSECURE_BASE_URL, "%s holds credentials; pass them as `api_key`",
+                       source);
+    size_t size = host_size(text);
+    if (!has_scheme || !size || !is_port_and_path(text + size))
+        return mp_fail(err, MP_INSECURE_BASE_URL,
+                       "%s must be https:// and a host, with at most a port and a path", source);
+    url->is_loopback = is_loopback(text, size);
+    if (!url->is_https && !url->is_loopback)
+        return mp_fail(err, MP_INSECURE_BASE_URL,
+                       "%s must use https, unless its host is localhost, 127.0.0.1 or [::1]",
+                       source);
+    return true;
+}
