@@ -15,8 +15,6 @@ const cli_option cli_options[OPTION_COUNT] = {
         "The store; default $MEMPIN_PATH, else in your data folder"},
     [OPTION_BACKEND] = {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",
         "Where memories live; default local"},
-    [OPTION_URL] = {"--url", "DSN", AS_TEXT, FOR_CLIENT, "url",
-        "The connection string, for a backend that has one"},
     [OPTION_BASE_URL] = {"--base-url", "URL", AS_TEXT, FOR_CLIENT, "base_url",
         "The service's address, for a backend that has one"},
     [OPTION_ACCOUNT] = {"--account", "NAME", AS_TEXT, FOR_CLIENT, "account",

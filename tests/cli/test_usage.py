@@ -101,7 +101,7 @@ def test_a_refused_option_is_wrong_usage(mempin, option, code):
         ["--api-key=s3cret"],
         ["--api-key", "s3cret"],
         ["--url", "postgres://ana:s3cret@127.0.0.1/db"],
-        ["--base-url", "http://ana:s3cret@127.0.0.1"],
+        ["--backend", "past", "--base-url", "http://ana:s3cret@127.0.0.1"],
     ],
 )
 def test_a_secret_in_an_argument_is_not_repeated(mempin, args):

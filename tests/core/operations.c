@@ -272,6 +272,30 @@ START_TEST(a_malformed_request_gets_an_error)
 }
 END_TEST
 
+START_TEST(what_could_not_be_read_back_or_would_balloon_is_refused)
+{
+    const char *deep = jsonf("{'a':%s%s}", repeated("[", 32), repeated("]", 32));
+    assert_contains(dumped(run_failing(client, "write", "{'content':'a','metadata':%s}", deep)),
+                    "32 levels");
+    mempin_client *heavy = open_client("{'metadata':{'a':'%s'}}", repeated("b", 60000));
+    assert_contains(
+        dumped(run_failing(heavy, "write_many", "{'items':[%s{}]}", repeated("{},", 600))),
+        "32 MiB");
+    assert_contains(dumped(run_failing(client, "forget", "{'ids':[null]}")), "`ids`");
+}
+END_TEST
+
+START_TEST(undated_conversations_that_open_alike_are_both_imported_whole)
+{
+    static const char *const cities[] = {"Paris", "Rome", "Rome"};
+    for (size_t i = 0; i < MP_COUNT(cities); i++)
+        run(client, "import",
+            "{'items':[{'speaker':'user','content':'Book'},{'speaker':'bot','content':'%s'}]}",
+            cities[i]);
+    ck_assert_str_eq(contents(run(client, "export", "{}")), "Book|Paris|Book|Rome");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("operations");
@@ -291,5 +315,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_large_domain_is_erased_whole);
     tcase_add_test(tests, each_limit_is_refused_by_name);
     tcase_add_test(tests, a_malformed_request_gets_an_error);
+    tcase_add_test(tests, what_could_not_be_read_back_or_would_balloon_is_refused);
+    tcase_add_test(tests, undated_conversations_that_open_alike_are_both_imported_whole);
     return suite;
 }

@@ -272,6 +272,37 @@ START_TEST(model_output_json_gives_the_structured_result_as_text)
 }
 END_TEST
 
+START_TEST(json_for_the_model_is_bounded_and_cleaned_as_prose_is)
+{
+    store_notes(50, jsonf("invoice\\udb40\\udc41 %s", repeated("paid ", 1900)));
+    mempin_client *as_json = open_client("{'domain':'ana','model_output':'json'}");
+    const char *text =
+        tool_text(call_tool(as_json, "memory_read", "{'query':'invoice','top_k':50}"));
+    ck_assert_uint_lt(strlen(text), 36000);
+    ck_assert(mp_json_flag(parsed(text), "more"));
+    assert_contains(text, "invoice paid");
+}
+END_TEST
+
+START_TEST(metadata_takes_no_room_on_a_page)
+{
+    client = open_client("{'metadata':{'a':'%s'}}", repeated("b", 30000));
+    store_notes(5, "note");
+    ck_assert_uint_eq(item_count(call_tool(client, "memory_list_recent", "'null'")), 5);
+}
+END_TEST
+
+START_TEST(a_hit_by_date_alone_says_so)
+{
+    run(client, "write", "{'content':'Likes tea 2030','timestamp':'2024-03-05'}");
+    assert_contains(
+        tool_text(call_tool(client, "memory_read", "{'query':'dentist in March 2024'}")),
+        "none of the query");
+    assert_lacks(tool_text(call_tool(client, "memory_read", "{'query':2030}")),
+                 "none of the query");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("tools");
@@ -293,5 +324,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, with_no_pin_answers_say_which_domain);
     tcase_add_test(tests, every_toolset_reads_what_another_wrote);
     tcase_add_test(tests, model_output_json_gives_the_structured_result_as_text);
+    tcase_add_test(tests, json_for_the_model_is_bounded_and_cleaned_as_prose_is);
+    tcase_add_test(tests, metadata_takes_no_room_on_a_page);
+    tcase_add_test(tests, a_hit_by_date_alone_says_so);
     return suite;
 }

@@ -110,6 +110,8 @@ static json_t *check_string(const check *c, json_t *value, double max_length)
 static json_t *check_words(const check *c, json_t *value)
 {
     size_t size = json_string_length(value);
+    if (is_whole(value))
+        return digits_of(c, value);
     if (!size || !memchr(json_string_value(value), '\0', size))
         return check_string(c, value, c->field->max);
     mp_buf text = {0};
@@ -178,7 +180,9 @@ static json_t *check_number(const check *c, json_t *value)
 
 static bool add_string(const check *c, json_t *list, json_t *item)
 {
-    if (json_is_null(item) || is_blank(item))
+    /* In code, a null among ids is one gone missing, and forgetting "none" would look like success.
+     */
+    if (is_blank(item) || (json_is_null(item) && c->how.source == MP_FROM_MODEL))
         return true;
     json_t *text = NULL;
     if (is_whole(item))

@@ -20,7 +20,8 @@ typedef struct mp_import {
     bool is_at_end;
     json_t *first_domain;
     mp_ledger ledger;
-    mp_id chain;
+    mp_id chain;                   /* A hash of the turns so far that have no id or ref. */
+    mp_id whole;                   /* And of them all, once they have been checked. */
     int64_t places[BATCH_RECORDS]; /* The batch's lines, or its indexes in the list. */
 
     int64_t imported;
@@ -83,7 +84,8 @@ static bool set_id(json_t *memory, mp_id id, mp_error *err)
 }
 
 /* Turns may repeat, so only its place can identify one that has no id or ref. Its id is derived
- * from it and all such turns before it, and so is the same when the import is run again. */
+ * from it and all such turns before it, and so is the same when the import is run again. Two
+ * conversations may open alike, so without a time it depends on the turns after it as well. */
 static bool identify(mp_import *import, json_t *memory, mp_error *err)
 {
     static const char *const parts[] = {"domain", "speaker", "timestamp", "content"};
@@ -93,12 +95,17 @@ static bool identify(mp_import *import, json_t *memory, mp_error *err)
         return set_id(memory, id, err);
     if (text)
         return keep_foreign_id(memory, err);
-    if (!import->is_storing || json_object_get(memory, "ref") ||
-        !json_object_get(memory, "speaker"))
+    if (json_object_get(memory, "ref") || !json_object_get(memory, "speaker"))
         return true;
     for (size_t i = 0; i < MP_COUNT(parts); i++)
         import->chain = hash_field(import->chain, memory, parts[i]);
-    return set_id(memory, import->chain, err);
+    if (!import->is_storing)
+        return true;
+    bool is_dated = json_object_get(memory, "timestamp") != NULL;
+    return set_id(memory,
+                  is_dated ? import->chain
+                           : mp_id_derive(import->whole, &import->chain, sizeof import->chain),
+                  err);
 }
 
 static uint64_t short_hash(mp_id hash)
@@ -214,6 +221,8 @@ static mp_step after_batch(mp_call *call, bool succeeded)
     if (import->is_at_end) {
         import->is_storing = !mp_ledger_turn_page(&import->ledger);
         import->listed = 0;
+        import->whole = import->chain;
+        import->chain = (mp_id){{ 0 }};
         if (import->reader && !mp_reader_rewind(import->reader, &call->err))
             return MP_STEP_FAILED;
     }

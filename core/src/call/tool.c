@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "call/flow.h"
 #include "policy/tools.h"
+#include "tools/print.h"
 
 /* Takes over `structured`. Without it the result is an error, which must carry none: some MCP
  * clients would check it against the output schema. */
@@ -35,14 +36,14 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         .args = args,
         .result = result,
         .newest = newest,
-        .findings = call->task.findings,
+        .findings = newest ? call->first.findings : call->task.findings,
         .is_pinned = call->config->pin != NULL,
     };
     json_t *reply = NULL;
     if (call->tool->answer(&answer)) {
         if (call->config->json_output) {
             mp_buf_truncate(&answer.text, 0);
-            mp_json_dump(&answer.text, answer.structured);
+            mp_print_json(&answer.text, answer.structured, mp_json_flag(result, "more"));
         }
         reply = mcp_result(&answer.text, json_incref(answer.structured));
     }
@@ -95,6 +96,8 @@ json_t *mp_tool_arguments(const json_t *request, bool *repaired, mp_error *err)
     if (mp_text_is_blank(text, size))
         return mp_json_parse("{}", 2, NULL, MP_INVALID_ARGUMENT, err);
     args = mp_json_parse(text, size, repaired, MP_INVALID_ARGUMENT, err);
+    if (json_is_null(args))
+        return mp_json_parse("{}", 2, NULL, MP_INVALID_ARGUMENT, err);
     if (!args && err->code == MP_INVALID_ARGUMENT)
         mp_error_prefix(err, "the arguments are ");
     return args;

@@ -2,7 +2,7 @@
 
 #include "policy/pin.h"
 
-enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16 };
+enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16, MAX_METADATA_DEPTH = 32 };
 
 static const mp_field record_fields[] = {
     {"id", MP_NAME, .max = 255},
@@ -22,10 +22,34 @@ static const mp_field record_fields[] = {
 /* A write has all but the `id`. */
 static const mp_field *const write_fields = record_fields + 1;
 
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+static int depth_of(json_t *value)
+{
+    int deepest = 0;
+    for (size_t i = 0; i < json_array_size(value); i++)
+        deepest = larger(deepest, depth_of(json_array_get(value, i)));
+    for (void *it = json_object_iter(value); it; it = json_object_iter_next(value, it))
+        deepest = larger(deepest, depth_of(json_object_iter_value(it)));
+    return deepest + (json_is_array(value) || json_is_object(value));
+}
+
+size_t mp_metadata_size(const json_t *metadata)
+{
+    return metadata ? json_dumpb(metadata, NULL, 0, JSON_COMPACT) : 0;
+}
+
 bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err)
 {
-    if (metadata && json_dumpb(metadata, NULL, 0, JSON_COMPACT) > MAX_METADATA_SIZE)
+    if (mp_metadata_size(metadata) > MAX_METADATA_SIZE)
         return mp_fail(err, code, "`metadata` is over the limit of 64 KiB");
+    /* Well inside JSON's own limit, so that an export can be read back whatever it is wrapped in.
+     */
+    if (depth_of((json_t *)metadata) > MAX_METADATA_DEPTH)
+        return mp_fail(err, code, "`metadata` is nested over the limit of 32 levels");
     return true;
 }
 

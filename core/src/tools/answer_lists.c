@@ -85,6 +85,9 @@ static bool answer_search(mp_answer *answer, unsigned wanted)
     }
     if (!count)
         explain_empty(answer, "No memory matches");
+    else if (mp_json_flag(answer->findings, "is_indirect"))
+        mp_buf_puts(&answer->text, "The first holds none of the query's words: it was found by its "
+                                   "date, or by the turns around it.\n");
     if (shown < count || mp_json_flag(answer->result, "more"))
         mp_buf_puts(&answer->text, "More matches exist than are shown. Narrow the query to reach "
                                    "them.\n");

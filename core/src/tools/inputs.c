@@ -19,7 +19,7 @@
 #define ROOM_ADDRESS \
     {"domain", MP_DOMAIN, .description = "The room's address, for a room's memories."}
 #define MEMORY_IDS \
-    {"memory_ids", MP_STRINGS, .required = true, .as = "ids", \
+    {"memory_ids", MP_STRINGS, .required = true, .max = 1000, .as = "ids", \
      .description = "The memories' ids, exactly as they were shown."}
 
 const mp_field mp_no_input[] = {{0}};

@@ -11,7 +11,7 @@ static bool is_tag(int32_t c)
     return c >= 0xE0000 && c <= 0xE007F;
 }
 
-void mp_print_text(mp_buf *out, const char *text, size_t max_length)
+static void print_clean(mp_buf *out, const char *text, size_t max_length, const char *line_break)
 {
     size_t size = strlen(text);
     text = mp_text_trim(text, &size);
@@ -20,7 +20,7 @@ void mp_print_text(mp_buf *out, const char *text, size_t max_length)
         const char *start = at;
         int32_t c = mp_text_next(&at, end);
         if (c == '\n')
-            mp_buf_puts(out, "\\n");
+            mp_buf_puts(out, line_break);
         else if (c < 0 || mp_is_control(c))
             mp_buf_puts(out, c == '\r' && at < end && *at == '\n' ? "" : " ");
         else if (!is_tag(c))
@@ -29,6 +29,11 @@ void mp_print_text(mp_buf *out, const char *text, size_t max_length)
     if (kept < size)
         mp_buf_printf(out, " [cut: %zu more characters are stored]",
                       mp_text_length(text + kept, size - kept));
+}
+
+void mp_print_text(mp_buf *out, const char *text, size_t max_length)
+{
+    print_clean(out, text, max_length, "\\n");
 }
 
 static void print_escape(mp_buf *out, uint32_t c)
@@ -93,4 +98,42 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
     mp_buf_puts(out, "] ");
     mp_print_text(out, mp_json_text(memory, "content"), CONTENT_LENGTH);
     mp_buf_puts(out, "\n");
+}
+
+/* `*room` counts down the characters of strings, and a list stops once it has run out. */
+static json_t *bounded(json_t *value, int64_t *room, bool *more)
+{
+    if (json_is_string(value)) {
+        mp_buf text = {0};
+        print_clean(&text, json_string_value(value), CONTENT_LENGTH, "\n");
+        *room -= (int64_t)mp_text_length(text.data, text.size);
+        json_t *string = mp_json_from_buf(&text);
+        mp_buf_free(&text);
+        return string;
+    }
+    if (!json_is_array(value) && !json_is_object(value))
+        return json_incref(value);
+    json_t *copy = json_is_array(value) ? json_array() : json_object();
+    bool ok = copy != NULL;
+    size_t kept = 0;
+    for (; ok && kept < json_array_size(value) && *room > 0; kept++)
+        ok = mp_json_push(copy, bounded(json_array_get(value, kept), room, more));
+    *more |= kept < json_array_size(value);
+    for (void *it = json_object_iter(value); ok && it; it = json_object_iter_next(value, it))
+        ok = mp_json_put(copy, json_object_iter_key(it),
+                         bounded(json_object_iter_value(it), room, more));
+    if (ok)
+        return copy;
+    json_decref(copy);
+    return NULL;
+}
+
+void mp_print_json(mp_buf *out, json_t *structured, bool more)
+{
+    /* A page with a cursor is short already, and cutting it would skip entries. */
+    int64_t room = json_object_get(structured, "next_cursor") ? INT64_MAX : MP_ANSWER_LENGTH;
+    json_t *copy = bounded(structured, &room, &more);
+    out->failed |= more && !mp_json_put(copy, "more", json_true());
+    mp_json_dump(out, copy);
+    json_decref(copy);
 }

@@ -22,4 +22,8 @@ void mp_print_name(mp_buf *out, const char *name);
 /* One line: what is known about the memory, in brackets, and then its text. */
 void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing);
 
+/* A tool's structured result as JSON, within the limits of prose: strings are cut and cleaned, and
+ * a list that does not fit ends early and sets `more`. */
+void mp_print_json(mp_buf *out, json_t *structured, bool more);
+
 #endif

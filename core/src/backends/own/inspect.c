@@ -3,6 +3,7 @@
 
 #include "backends/own/domain.h"
 #include "backends/own/row.h"
+#include "base/text.h"
 
 static json_t *get(mp_txn *txn)
 {
@@ -29,6 +30,11 @@ static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, int64_t *tota
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
     if (mp_rows_next(&rows)) {
+        if (!mp_text_is_valid(rows.column[0].data, rows.column[0].size)) {
+            mp_rows_end(&rows);
+            return mp_fail(txn->err, MP_STORE_CORRUPT,
+                           "a domain's name is damaged; restore the file from a backup");
+        }
         *total += rows.column[1].number;
         ok = mp_json_push(domains, json_pack("{s:s,s:I}", "name", rows.column[0].data, "memories",
                                              (json_int_t)rows.column[1].number));
@@ -119,8 +125,11 @@ static json_t *check(mp_txn *txn)
 {
     json_t *problems = json_array();
     json_t *report = mp_own_made(txn, json_pack("{s:b,s:O}", "ok", true, "problems", problems));
-    bool ok = report && txn->db->driver->check(txn->db, report, problems, txn->err) &&
-              (json_array_size(problems) || audit(txn, problems));
+    bool ok = report && txn->db->driver->check(txn->db, report, problems, txn->err);
+    bool is_damaged = json_array_size(problems) > 0;
+    ok = ok && (is_damaged || audit(txn, problems));
+    if (ok && is_damaged)
+        ok = add_problem(txn, problems, "the file is damaged; restore it from a backup");
     if (ok && json_array_size(problems))
         ok = mp_json_put(report, "ok", json_false()) || mp_no_memory(txn->err);
     json_decref(problems);

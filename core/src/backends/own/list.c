@@ -135,7 +135,7 @@ static json_t *load_page(const listing *list)
     bool ok = true;
     for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
         json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
-        weight += mp_row_weigh(memory);
+        weight += mp_row_weigh(txn, memory);
         ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err));
     }
     json_t *page = NULL;

@@ -132,12 +132,18 @@ bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)
     return mp_rows_end(&rows);
 }
 
-size_t mp_row_weigh(json_t *value)
+static size_t weigh(json_t *value)
 {
     size_t weight = mp_text_length(json_string_value(value), json_string_length(value));
     for (size_t i = 0; i < json_array_size(value); i++)
-        weight += 1 + mp_row_weigh(json_array_get(value, i));
+        weight += 1 + weigh(json_array_get(value, i));
     for (void *it = json_object_iter(value); it; it = json_object_iter_next(value, it))
-        weight += json_object_iter_key_len(it) + mp_row_weigh(json_object_iter_value(it));
+        weight += json_object_iter_key_len(it) + weigh(json_object_iter_value(it));
     return weight;
+}
+
+size_t mp_row_weigh(const mp_txn *txn, json_t *memory)
+{
+    json_t *unseen = txn->task->is_for_model ? json_object_get(memory, "metadata") : NULL;
+    return weigh(memory) - weigh(unseen);
 }

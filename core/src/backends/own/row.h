@@ -20,8 +20,8 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key);
 /* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found. */
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
 
-/* The characters in all of a value's strings. */
-size_t mp_row_weigh(json_t *value);
+/* The characters in all of a memory's strings that its reader will get. */
+size_t mp_row_weigh(const mp_txn *txn, json_t *memory);
 
 /* Borrows from `memory`. */
 mp_document mp_row_document(int64_t seq, const json_t *memory);

@@ -28,7 +28,7 @@ static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *mor
         ok = memory && mp_db_may_continue(txn->db, txn->err);
         if (ok && !(unwanted && mp_json_is(json_object_get(memory, "author"), unwanted))) {
             *more = json_array_size(items) == limit || weight >= MAX_CHARS;
-            weight += mp_row_weigh(memory);
+            weight += mp_row_weigh(txn, memory);
             double score = ceil(hit.score * 1e6) / 1e6;
             ok = *more ||
                  (mp_json_put(memory, "score", json_real(score)) &&
@@ -59,6 +59,8 @@ static json_t *search(mp_txn *txn)
         ranking = mp_rank(txn->db, &query, txn->err);
     }
     if (ranking && take_hits(txn, ranking, items, &more)) {
+        json_decref(txn->task->findings);
+        txn->task->findings = json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
         txn->task->matched_little =
             matched_little(json_array_size(items) + more, mp_ranking_coverage(ranking));
         result = mp_own_made(txn, mp_hits_result(items, more));
