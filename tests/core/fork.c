@@ -1,8 +1,10 @@
 /* fork() and exit(). */
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support/host.h"
@@ -107,6 +109,49 @@ static void *fork_writers(void *client)
     return NULL;
 }
 
+/* Asks the kernel, since trying to take SQLite's write lock would get in the writer's way. */
+static bool is_being_written(int wal_index)
+{
+    enum { WRITE_LOCK_BYTE = 120 };
+    struct flock lock = {.l_type = F_WRLCK, .l_start = WRITE_LOCK_BYTE, .l_len = 1};
+    require(fcntl(wal_index, F_OFD_GETLK, &lock) == 0);
+    return lock.l_type != F_UNLCK;
+}
+
+START_TEST(a_long_transaction_gives_way_to_a_fork_and_is_then_stored_once)
+{
+    enum { TURNS = 20000 };
+    const char *turn = "{'content':'one two three four five six','speaker':'user'}";
+    const char *request = jsonf("{'op':'write_many','args':{'items':[%s%s]}}",
+                                repeated(jsonf("%s,", turn), TURNS - 1), turn);
+    mempin_client *client = open_store();
+    mempin_queue *queue = mempin_queue_new();
+    bool gave_way = false;
+    int rounds = 0;
+    /* On a busy machine the write may end before the fork begins, and then it is tried again. */
+    for (; !gave_way && rounds < 5; rounds++) {
+        ck_assert_int_eq(count_memories(client), rounds * TURNS);
+        int wal_index = open(STORE "-shm", O_RDWR);
+        struct pollfd answered = {.fd = mempin_queue_fd(queue), .events = POLLIN};
+        mempin_submit(queue, client, request, strlen(request));
+        while (!is_being_written(wal_index) && poll(&answered, 1, 1) == 0)
+            continue;
+        close(wal_index);
+        pid_t child = fork_child();
+        if (child == 0)
+            _exit(strcmp(next_outcome(queue, NULL), "cancelled") != 0);
+        int status = 1;
+        waitpid(child, &status, 0);
+        gave_way = status == 0;
+        ck_assert_str_eq(next_outcome(queue, NULL), "result");
+    }
+    ck_assert(gave_way);
+    ck_assert_int_eq(count_memories(client), rounds * TURNS);
+    require_intact(client);
+    mempin_queue_free(queue);
+}
+END_TEST
+
 START_TEST(several_threads_fork_during_calls)
 {
     pthread_t threads[FORKERS];
@@ -196,6 +241,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, close_after_a_fork_still_leaves_one_file);
     tcase_add_test(tests, calls_in_flight_go_on_in_the_parent_and_are_cancelled_in_the_child);
     tcase_add_test(tests, an_import_survives_forks);
+    tcase_add_test(tests, a_long_transaction_gives_way_to_a_fork_and_is_then_stored_once);
     tcase_add_test(tests, several_threads_fork_during_calls);
     tcase_add_test(tests, each_side_has_its_own_copy_of_a_store_in_memory);
     tcase_add_loop_test(tests, exit_during_an_import_and_writes_leaves_a_closed_store, 0, 3);
