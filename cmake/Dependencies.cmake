@@ -13,6 +13,7 @@ function(mempin_dependency name header library debian_package)
     INTERFACE_INCLUDE_DIRECTORIES ${MEMPIN_${name}_INCLUDE})
 endfunction()
 
+mempin_dependency(curl curl/curl.h curl libcurl4-openssl-dev)
 mempin_dependency(jansson jansson.h jansson libjansson-dev)
 mempin_dependency(sodium sodium.h sodium libsodium-dev)
 mempin_dependency(stemmer libstemmer.h stemmer libstemmer-dev)

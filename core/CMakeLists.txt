@@ -5,7 +5,8 @@ add_library(mempin_objects OBJECT ${sources})
 target_include_directories(mempin_objects PUBLIC include src)
 target_compile_definitions(mempin_objects PRIVATE MP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mempin_objects
-  PUBLIC deps::jansson deps::sodium deps::sqlite deps::stemmer deps::utf8proc Threads::Threads m)
+  PUBLIC deps::curl deps::jansson deps::sodium deps::sqlite deps::stemmer deps::utf8proc
+         Threads::Threads m)
 
 add_library(mempin SHARED)
 add_library(mempin::mempin ALIAS mempin)

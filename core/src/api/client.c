@@ -19,8 +19,11 @@ static bool set_up(mempin_client *client, const char *options, size_t size, mp_e
     if (!mp_config_load(&client->config, options, size, err))
         return false;
     client->references = 1;
+    const mp_config *config = &client->config;
+    bool needs_curl = config->target.backend->service && !config->uses_host_fetch;
     mp_lock();
-    client->lane = mp_lane_join(&client->config.target);
+    if (!needs_curl || mp_process_set_up_curl())
+        client->lane = mp_lane_join(&config->target);
     mp_unlock();
     return client->lane || mp_no_memory(err);
 }

@@ -63,12 +63,6 @@ static void at_exit(void)
     go_on();
 }
 
-/* Exit handlers run newest first, and ours must come before the TLS library's. */
-static void register_exit_again(void)
-{
-    (void)atexit(at_exit);
-}
-
 static void set_up(void)
 {
     pthread_condattr_t attributes;
@@ -76,7 +70,6 @@ static void set_up(void)
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&signal_to_workers, &attributes);
     pthread_condattr_destroy(&attributes);
-    mp_curl_on_set_up(register_exit_again);
     /* Without these no call may run, which is just how things stand after exit. */
     has_exited = sodium_init() < 0 || pthread_atfork(before_fork, go_on, in_child) != 0 ||
                  atexit(at_exit) != 0;
@@ -92,6 +85,15 @@ void mp_lock(void)
 void mp_unlock(void)
 {
     pthread_mutex_unlock(&lock);
+}
+
+bool mp_process_set_up_curl(void)
+{
+    static bool is_set_up;
+    /* Exit handlers run newest first, and ours must come before the TLS library's. */
+    if (!is_set_up && !has_exited)
+        is_set_up = mp_curl_set_up() && atexit(at_exit) == 0;
+    return is_set_up || has_exited;
 }
 
 bool mp_process_has_exited(void)

@@ -1,29 +1,307 @@
+/* The driver's thread: takes transfers in, moves them along, and hands them back. */
 #include "net/curl.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/time.h"
+#include "net/curl_attempt.h"
+#include "net/curl_trust.h"
+
+enum { MAX_KEPT_CONNECTIONS = 256, STACK_SIZE = 1 << 20 };
+
+typedef TAILQ_HEAD(transfers, mp_transfer) transfers;
+
+/* One process's libcurl. Only the thread touches it, or whoever has paused the thread. */
+typedef struct engine {
+    struct engine *forgotten; /* Never freed, and kept in reach so as not to pass for leaks. */
+    CURLM *multi;
+    mp_sockets sockets;
+    transfers active;
+    int64_t timer; /* When libcurl next wants a turn. */
+    int bell;      /* Wakes the thread. */
+} engine;
+
+/* Guards what follows, and each transfer's `is_cancelled`. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static engine *current;
+static engine *forgotten;
+static transfers arrivals = TAILQ_HEAD_INITIALIZER(arrivals);
+static pthread_t thread;
+static bool has_thread;
+static bool has_cancellations;
+static bool has_rung;
+static atomic_bool is_paused;
+
+static int on_socket(CURL *easy, curl_socket_t fd, int what, void *context, void *unused)
+{
+    (void)easy, (void)unused;
+    engine *e = context;
+    int events = (what & CURL_POLL_IN ? POLLIN : 0) | (what & CURL_POLL_OUT ? POLLOUT : 0);
+    /* Reporting a failure would end every transfer. Unwatched, this one alone times out. */
+    (void)mp_sockets_watch(&e->sockets, fd, (short)events);
+    return 0;
+}
+
+static int on_timer(CURLM *multi, long wait_ms, void *context)
+{
+    (void)multi;
+    engine *e = context;
+    e->timer = wait_ms < 0 ? INT64_MAX : mp_time_monotonic() + wait_ms * MP_MILLISECOND;
+    return 0;
+}
+
+static engine *new_engine(void)
+{
+    engine *e = calloc(1, sizeof *e);
+    if (!e)
+        return NULL;
+    TAILQ_INIT(&e->active);
+    e->timer = INT64_MAX;
+    e->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (e->bell >= 0 && mp_sockets_watch(&e->sockets, e->bell, POLLIN))
+        e->multi = curl_multi_init();
+    if (!e->multi) {
+        if (e->bell >= 0)
+            close(e->bell);
+        mp_sockets_forget(&e->sockets);
+        free(e);
+        return NULL;
+    }
+    curl_multi_setopt(e->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    curl_multi_setopt(e->multi, CURLMOPT_SOCKETDATA, e);
+    curl_multi_setopt(e->multi, CURLMOPT_TIMERFUNCTION, on_timer);
+    curl_multi_setopt(e->multi, CURLMOPT_TIMERDATA, e);
+    curl_multi_setopt(e->multi, CURLMOPT_MAXCONNECTS, (long)MAX_KEPT_CONNECTIONS);
+    return e;
+}
+
+static void begin(engine *e, mp_transfer *transfer)
+{
+    mp_attempt *attempt = mp_attempt_new(transfer, &e->sockets);
+    if (attempt && curl_multi_add_handle(e->multi, attempt->easy) == CURLM_OK) {
+        transfer->state = attempt;
+        TAILQ_INSERT_TAIL(&e->active, transfer, in_driver);
+        return;
+    }
+    if (attempt)
+        mp_attempt_conclude(attempt, CURLE_OUT_OF_MEMORY);
+    mp_attempt_free(attempt);
+    transfer->done(transfer);
+}
+
+/* Takes a transfer that has left `active` from libcurl, which closes it if it is unfinished. */
+static void end(engine *e, mp_transfer *transfer, CURLcode result)
+{
+    mp_attempt *attempt = transfer->state;
+    curl_multi_remove_handle(e->multi, attempt->easy);
+    bool starts_again = attempt->met_stale_connection;
+    if (!starts_again)
+        mp_attempt_conclude(attempt, result);
+    mp_attempt_free(attempt);
+    transfer->state = NULL;
+    if (starts_again) {
+        pthread_mutex_lock(&lock);
+        TAILQ_INSERT_HEAD(&arrivals, transfer, in_driver);
+        pthread_mutex_unlock(&lock);
+    } else {
+        transfer->done(transfer);
+    }
+}
+
+static void act(engine *e, curl_socket_t fd, int events)
+{
+    int count = 0;
+    curl_multi_socket_action(e->multi, fd, events, &count);
+    for (const CURLMsg *message; (message = curl_multi_info_read(e->multi, &count));) {
+        char *attempt = NULL;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &attempt);
+        mp_transfer *transfer = ((mp_attempt *)(void *)attempt)->transfer;
+        TAILQ_REMOVE(&e->active, transfer, in_driver);
+        end(e, transfer, message->data.result);
+    }
+}
+
+static void end_cancelled(engine *e)
+{
+    transfers cancelled = TAILQ_HEAD_INITIALIZER(cancelled);
+    pthread_mutex_lock(&lock);
+    mp_transfer *transfer = has_cancellations ? TAILQ_FIRST(&e->active) : NULL;
+    for (mp_transfer *next = NULL; transfer; transfer = next) {
+        next = TAILQ_NEXT(transfer, in_driver);
+        if (transfer->is_cancelled) {
+            TAILQ_REMOVE(&e->active, transfer, in_driver);
+            TAILQ_INSERT_TAIL(&cancelled, transfer, in_driver);
+        }
+    }
+    has_cancellations = false;
+    pthread_mutex_unlock(&lock);
+    while ((transfer = TAILQ_FIRST(&cancelled))) {
+        TAILQ_REMOVE(&cancelled, transfer, in_driver);
+        end(e, transfer, CURLE_ABORTED_BY_CALLBACK);
+    }
+}
+
+/* False once none is left. From then on, anything new rings the bell. */
+static bool admit_one(engine *e)
+{
+    pthread_mutex_lock(&lock);
+    mp_transfer *transfer = TAILQ_FIRST(&arrivals);
+    bool is_cancelled = transfer && transfer->is_cancelled;
+    if (transfer)
+        TAILQ_REMOVE(&arrivals, transfer, in_driver);
+    else
+        has_rung = false;
+    pthread_mutex_unlock(&lock);
+    if (is_cancelled) {
+        transfer->response->delivery = MP_UNREACHABLE;
+        transfer->done(transfer);
+    } else if (transfer) {
+        begin(e, transfer);
+        act(e, CURL_SOCKET_TIMEOUT, 0);
+    }
+    return transfer != NULL;
+}
+
+static int time_to_wait(const engine *e)
+{
+    if (e->timer == INT64_MAX)
+        return -1;
+    int64_t wait = (e->timer - mp_time_monotonic() + MP_MILLISECOND - 1) / MP_MILLISECOND;
+    return wait < 0 ? 0 : (int)(wait < INT32_MAX ? wait : INT32_MAX);
+}
+
+static void attend_to_sockets(engine *e, int timeout_ms)
+{
+    size_t count = mp_sockets_wait(&e->sockets, timeout_ms);
+    for (size_t i = 0; i < count && !is_paused; i++) {
+        struct pollfd ready = mp_sockets_ready(&e->sockets, i);
+        eventfd_t rings = 0;
+        if (ready.fd == e->bell)
+            eventfd_read(e->bell, &rings);
+        else
+            act(e, ready.fd,
+                (ready.revents & ~POLLOUT ? CURL_CSELECT_IN : 0) |
+                    (ready.revents & POLLOUT ? CURL_CSELECT_OUT : 0));
+    }
+    if (!is_paused && e->timer <= mp_time_monotonic()) {
+        /* libcurl stays silent if its next time is unchanged, as it is after an early turn. */
+        long wait_ms = -1;
+        act(e, CURL_SOCKET_TIMEOUT, 0);
+        curl_multi_timeout(e->multi, &wait_ms);
+        on_timer(e->multi, wait_ms, e);
+    }
+}
+
+static void *drive(void *context)
+{
+    /* In batches, so that a flood of requests does not keep answers waiting. */
+    enum { BATCH = 32 };
+    engine *e = context;
+    while (!is_paused) {
+        int admitted = 0;
+        while (admitted < BATCH && admit_one(e))
+            admitted++;
+        end_cancelled(e);
+        attend_to_sockets(e, admitted == BATCH ? 0 : time_to_wait(e));
+    }
+    return NULL;
+}
+
+static bool start_thread(void)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigset_t previous;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    /* The thread inherits the mask, so a SIGPIPE that it causes is never delivered. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    has_thread = pthread_create(&thread, &attributes, drive, current) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
+    return has_thread;
+}
+
+/* With the lock held. */
+static bool wake(void)
+{
+    if (!current || is_paused)
+        return current != NULL;
+    if (!has_thread)
+        return start_thread();
+    if (!has_rung)
+        eventfd_write(current->bell, 1);
+    has_rung = true;
+    return true;
+}
+
+bool mp_curl_set_up(void)
+{
+    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+}
 
 bool mp_curl_start(mp_transfer *transfer)
 {
-    (void)transfer;
-    return false;
+    pthread_mutex_lock(&lock);
+    if (!current)
+        current = new_engine();
+    bool ok = wake();
+    if (ok)
+        TAILQ_INSERT_TAIL(&arrivals, transfer, in_driver);
+    pthread_mutex_unlock(&lock);
+    return ok;
 }
 
 void mp_curl_cancel(mp_transfer *transfer)
 {
-    (void)transfer;
-}
-
-void mp_curl_on_set_up(void (*hook)(void))
-{
-    (void)hook;
+    pthread_mutex_lock(&lock);
+    transfer->is_cancelled = true;
+    has_cancellations = true;
+    wake();
+    pthread_mutex_unlock(&lock);
 }
 
 void mp_curl_pause(void)
 {
+    pthread_mutex_lock(&lock);
+    bool must_join = has_thread;
+    is_paused = true;
+    has_thread = false;
+    if (must_join)
+        eventfd_write(current->bell, 1);
+    pthread_mutex_unlock(&lock);
+    if (must_join)
+        pthread_join(thread, NULL);
 }
 
 void mp_curl_resume(void)
 {
+    pthread_mutex_lock(&lock);
+    is_paused = false;
+    if (current && !(TAILQ_EMPTY(&arrivals) && TAILQ_EMPTY(&current->active)))
+        wake();
+    pthread_mutex_unlock(&lock);
 }
 
+/* Cleaning up would send TLS's farewell down connections that the parent still uses. */
 void mp_curl_forget(void)
 {
+    pthread_mutex_lock(&lock);
+    TAILQ_INIT(&arrivals);
+    if (current) {
+        close(current->bell);
+        mp_sockets_forget(&current->sockets);
+        mp_trust_forget();
+        current->forgotten = forgotten;
+        forgotten = current;
+        current = NULL;
+    }
+    pthread_mutex_unlock(&lock);
 }

@@ -21,16 +21,16 @@ typedef struct mp_transfer {
     bool is_cancelled;
 } mp_transfer;
 
+/* Sets up libcurl and its TLS library, which read the environment and register their teardown with
+ * atexit(). So call it on a thread of the host's, once, before any transfer. */
+bool mp_curl_set_up(void);
+
 /* Neither blocks, and the caller may hold a lock that `done` takes. False, and no `done`, if the
  * thread cannot be started. */
 bool mp_curl_start(mp_transfer *transfer);
 
 /* Closes the request, and `done` follows soon. Harmless when `done` is already on its way. */
 void mp_curl_cancel(mp_transfer *transfer);
-
-/* `hook` runs on the driver's thread once libcurl has been set up, and with it a TLS library that
- * may have registered its own teardown with atexit(). */
-void mp_curl_on_set_up(void (*hook)(void));
 
 /* Joins the thread, so the caller must hold no lock that `done` takes. Transfers stand still, and
  * new ones only queue, until mp_curl_resume(). */

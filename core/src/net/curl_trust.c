@@ -1,0 +1,122 @@
+#include "net/curl_trust.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A bundle and an extra file, joined in a file in memory. libcurl would take the bytes themselves,
+ * but would then parse every certificate again for each connection. */
+typedef struct joined {
+    struct joined *next;
+    int fd;
+    char path[32];
+    const char *extra;
+    char bundle[]; /* Both names. */
+} joined;
+
+static joined *all_joined;
+
+static bool is_readable(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    /* Opening a pipe would hold up every request in the process. */
+    errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    return S_ISREG(status.st_mode) && faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0;
+}
+
+static const char *system_bundle(void)
+{
+    static const char *const paths[] = {
+        "/etc/ssl/certs/ca-certificates.crt",
+        "/etc/pki/tls/certs/ca-bundle.crt",
+        "/etc/ssl/ca-bundle.pem",
+        "/etc/ssl/cert.pem",
+    };
+    for (size_t i = 0; i < MP_COUNT(paths); i++) {
+        if (is_readable(paths[i]))
+            return paths[i];
+    }
+    return NULL;
+}
+
+static const char *refuse(mp_response *response, const char *what)
+{
+    char words[80];
+    response->delivery = errno == ENOMEM ? MP_NO_MEMORY : MP_UNTRUSTED;
+    (void)snprintf(response->problem, sizeof response->problem, "%s: %s", what,
+                   strerror_r(errno, words, sizeof words));
+    return NULL;
+}
+
+static bool append_file(int to, const char *path)
+{
+    char block[16384];
+    ssize_t size = -1;
+    int from = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (from < 0)
+        return false;
+    do
+        size = read(from, block, sizeof block);
+    while (size > 0 && write(to, block, (size_t)size) == size);
+    close(from);
+    return size == 0 && write(to, "\n", 1) == 1;
+}
+
+static const char *join(const char *bundle, const char *extra, mp_response *response)
+{
+    for (const joined *old = all_joined; old; old = old->next) {
+        if (strcmp(old->bundle, bundle) == 0 && strcmp(old->extra, extra) == 0)
+            return old->path;
+    }
+    size_t bundle_size = strlen(bundle) + 1;
+    size_t extra_size = strlen(extra) + 1;
+    joined *both = malloc(sizeof *both + bundle_size + extra_size);
+    int fd = both ? memfd_create("mempin-ca", MFD_CLOEXEC) : -1;
+    if (fd < 0 || !append_file(fd, bundle) || !append_file(fd, extra)) {
+        refuse(response, "the file in NODE_EXTRA_CA_CERTS cannot be added to the CA bundle");
+        if (fd >= 0)
+            close(fd);
+        free(both);
+        return NULL;
+    }
+    both->fd = fd;
+    (void)snprintf(both->path, sizeof both->path, "/proc/self/fd/%d", fd);
+    memcpy(both->bundle, bundle, bundle_size);
+    both->extra = memcpy(both->bundle + bundle_size, extra, extra_size);
+    both->next = all_joined;
+    all_joined = both;
+    return both->path;
+}
+
+const char *mp_trust_find(const mp_route *route, mp_response *response)
+{
+    const char *extra = route->extra_ca_file;
+    const char *bundle = route->ca_file ? route->ca_file : system_bundle();
+    if (route->ca_file && !is_readable(bundle))
+        return refuse(response,
+                      "the CA bundle in ca_file, SSL_CERT_FILE or CURL_CA_BUNDLE cannot be read");
+    if (extra && !is_readable(extra))
+        return refuse(response, "the file in NODE_EXTRA_CA_CERTS cannot be read");
+    if (!bundle && !extra)
+        return refuse(response, "this system has no CA bundle (install ca-certificates)");
+    if (bundle && extra)
+        return join(bundle, extra, response);
+    return bundle ? bundle : extra;
+}
+
+void mp_trust_forget(void)
+{
+    while (all_joined) {
+        joined *first = all_joined;
+        all_joined = first->next;
+        close(first->fd);
+        free(first);
+    }
+}
