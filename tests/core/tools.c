@@ -256,7 +256,10 @@ START_TEST(every_toolset_reads_what_another_wrote)
     call_tool(super, "addToSupermemory", "{'thingToRemember':'Desk lamp is green'}");
     ck_assert_uint_eq(
         item_count(call_tool(super, "searchSupermemory", "{'informationToGet':'desk'}")), 2);
-    ck_assert_uint_eq(item_count(call_tool(past, "recall", "{'query':'desk'}")), 1);
+    const json_t *recalled = call_tool(past, "recall", "{'query':'desk'}");
+    ck_assert_uint_eq(
+        json_array_size(json_object_get(json_object_get(recalled, "structuredContent"), "results")),
+        1);
     ck_assert_str_eq(tool_text(call_tool(past, "recall", "{'query':'floor'}")),
                      "1. [2026-04-20 00:00 UTC] Desk on floor 6");
 }

@@ -4,6 +4,7 @@
 
 const mp_backend *const mp_backends[] = {
     &mp_local_backend,
+    &mp_past_backend,
     NULL,
 };
 

@@ -114,6 +114,7 @@ struct mp_backend {
 };
 
 extern const mp_backend mp_local_backend;
+extern const mp_backend mp_past_backend;
 
 /* The default first, and NULL at the end. */
 extern const mp_backend *const mp_backends[];

@@ -20,9 +20,14 @@ bool mp_answer_write(mp_answer *answer);
 bool mp_answer_ingest(mp_answer *answer);
 bool mp_answer_read(mp_answer *answer);
 bool mp_answer_recall(mp_answer *answer);
+bool mp_answer_look_up(mp_answer *answer);
 bool mp_answer_recent(mp_answer *answer);
 bool mp_answer_stats(mp_answer *answer);
 bool mp_answer_forget(mp_answer *answer);
+
+/* The text alone, for answers that differ in their structured form. `wanted` is of mp_showing. */
+void mp_print_write(mp_answer *answer);
+void mp_print_hits(mp_answer *answer, unsigned wanted);
 
 enum { MP_NEWEST_SHOWN = 5 };
 

@@ -9,7 +9,7 @@ static const char *memories(int64_t count)
     return count == 1 ? "memory" : "memories";
 }
 
-static void print_write(mp_answer *answer)
+void mp_print_write(mp_answer *answer)
 {
     mp_buf_puts(&answer->text, mp_json_flag(answer->result, "stored")
                                    ? "Stored, with id "
@@ -19,17 +19,9 @@ static void print_write(mp_answer *answer)
 
 bool mp_answer_write(mp_answer *answer)
 {
-    print_write(answer);
+    mp_print_write(answer);
     answer->structured = json_pack("{s:b,s:s?}", "stored", mp_json_flag(answer->result, "stored"),
                                    "memory_id", mp_json_text(answer->result, "id"));
-    return answer->structured != NULL;
-}
-
-bool mp_answer_ingest(mp_answer *answer)
-{
-    print_write(answer);
-    answer->structured = json_pack("{s:b,s:s?}", "stored", mp_json_flag(answer->result, "stored"),
-                                   "sourceId", mp_json_text(answer->result, "id"));
     return answer->structured != NULL;
 }
 

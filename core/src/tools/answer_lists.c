@@ -74,7 +74,7 @@ static void explain_empty(mp_answer *answer, const char *finding)
         mp_buf_puts(&answer->text, "Only that domain was read, and its name must be exact.\n");
 }
 
-static bool answer_search(mp_answer *answer, unsigned wanted)
+void mp_print_hits(mp_answer *answer, unsigned wanted)
 {
     const json_t *hits = json_object_get(answer->result, "items");
     size_t count = json_array_size(hits);
@@ -92,7 +92,12 @@ static bool answer_search(mp_answer *answer, unsigned wanted)
         mp_buf_puts(&answer->text, "More matches exist than are shown. Narrow the query to reach "
                                    "them.\n");
     print_newest(answer, hits, wanted);
-    answer->structured = structured_items(hits);
+}
+
+static bool answer_search(mp_answer *answer, unsigned wanted)
+{
+    mp_print_hits(answer, wanted);
+    answer->structured = structured_items(json_object_get(answer->result, "items"));
     return answer->structured != NULL;
 }
 
@@ -101,8 +106,8 @@ bool mp_answer_read(mp_answer *answer)
     return answer_search(answer, MP_SHOW_ID);
 }
 
-/* For the toolsets in which nothing takes an id. */
-bool mp_answer_recall(mp_answer *answer)
+/* For a toolset in which nothing takes an id. */
+bool mp_answer_look_up(mp_answer *answer)
 {
     return answer_search(answer, 0);
 }

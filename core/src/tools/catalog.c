@@ -172,7 +172,7 @@ const mp_tool mp_tools[] = {
         .operation = "search",
         .shows_superseded = true,
         .input = mp_recall_input,
-        .output = mp_items_output,
+        .output = mp_recall_output,
         .answer = mp_answer_recall,
     },
     {
@@ -211,7 +211,7 @@ const mp_tool mp_tools[] = {
         .operation = "search",
         .input = mp_look_up_input,
         .output = mp_items_output,
-        .answer = mp_answer_recall,
+        .answer = mp_answer_look_up,
     },
 };
 

@@ -68,6 +68,14 @@ const mp_field mp_graph_output[] = {
 
 const mp_field mp_forget_output[] = {ALWAYS("erased", MP_INTEGER), {0}};
 
+const mp_field mp_recall_output[] = {
+    LIST("results", MAYBE("id", MP_STRING), ALWAYS("rank", MP_INTEGER),
+         MAYBE("occurredAt", MP_STRING), ALWAYS("content", MP_STRING), MAYBE("artifact", MP_OBJECT),
+         LIST("sources", ALWAYS("sourceId", MP_STRING), MAYBE("occurredAt", MP_STRING),
+              MAYBE("label", MP_STRING), ALWAYS("excerpts", MP_STRINGS))),
+    {0},
+};
+
 const mp_field mp_ingest_output[] = {
     ALWAYS("stored", MP_BOOLEAN), {"sourceId", MP_STRING, .required = true, .nullable = true}, {0},
 };

@@ -3,7 +3,7 @@
 #include "backends/backend.h"
 #include "base/text.h"
 
-enum { CONTENT_LENGTH = 10000, NAME_LENGTH = 256, CONCEPTS_SHOWN = 12 };
+enum { CONTENT_LENGTH = 10000, NAME_LENGTH = 256, CONCEPTS_SHOWN = 12, EXCERPTS_SHOWN = 2 };
 
 /* Unicode's tag characters spell ASCII that a model reads and a person reviewing it cannot see. */
 static bool is_tag(int32_t c)
@@ -70,6 +70,20 @@ static void print_named(mp_buf *out, const char *what, const char *name)
     mp_print_name(out, name);
 }
 
+static void print_excerpts(mp_buf *out, const json_t *memory)
+{
+    const json_t *excerpts = json_object_get(memory, "excerpts");
+    const json_t *last = NULL;
+    for (size_t i = 0, shown = 0; i < json_array_size(excerpts) && shown < EXCERPTS_SHOWN; i++) {
+        const json_t *excerpt = json_array_get(excerpts, i);
+        if (json_equal(excerpt, last) || json_equal(excerpt, json_object_get(memory, "content")))
+            continue;
+        mp_buf_puts(out, shown++ ? " and " : " Quoted: ");
+        mp_print_name(out, json_string_value(excerpt));
+        last = excerpt;
+    }
+}
+
 void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
 {
     const char *time = mp_json_text(memory, "timestamp");
@@ -97,6 +111,8 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
     }
     mp_buf_puts(out, "] ");
     mp_print_text(out, mp_json_text(memory, "content"), CONTENT_LENGTH);
+    if (showing & MP_SHOW_EXCERPTS)
+        print_excerpts(out, memory);
     mp_buf_puts(out, "\n");
 }
 

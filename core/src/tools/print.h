@@ -11,6 +11,7 @@ enum { MP_ANSWER_LENGTH = 24000 };
 typedef enum {
     MP_SHOW_ID = 1,
     MP_SHOW_DOMAIN = 2,
+    MP_SHOW_EXCERPTS = 4,
 } mp_showing;
 
 /* On one line, and saying so if it is cut after `max_length` characters. */

@@ -13,6 +13,6 @@ extern const mp_field mp_no_input[], mp_write_input[], mp_read_input[], mp_recen
 extern const mp_field mp_write_output[], mp_items_output[], mp_recent_output[],
     mp_feedback_output[], mp_stats_output[], mp_create_room_output[], mp_invite_output[],
     mp_join_output[], mp_rooms_output[], mp_vault_output[], mp_graph_output[], mp_forget_output[],
-    mp_ingest_output[];
+    mp_recall_output[], mp_ingest_output[];
 
 #endif

@@ -1,0 +1,57 @@
+#include "backends/past/past.h"
+
+/* Codes whose cure is not the usual one for their status. */
+static const struct {
+    const char *code;
+    const char *advice;
+} cures[] = {
+    {"audience-unknown", "create the `audience` in the project, or leave that option out"},
+    {"audience-slug-invalid", "an `audience` is 2 to 40 of a-z, 0-9 and inner dashes"},
+    {"id-invalid", "with `verbatim_ids`, a `ref` cannot hold a slash"},
+    {"malformed-api-key", "copy the project key again; it starts with past_sk_"},
+    {"unauthorized", "`api_key` must be a live project key (past_sk_), not a management key"},
+    {"out-of-credits", "add credits to the account; retrying will not help"},
+    {"project-archived", "restore the project, or use another project's key"},
+    {"idempotency-conflict", "this idempotency key was used for another write; choose a new one"},
+    {"data-point-deleted",
+     "it was forgotten, and its id can never be used again; give another `ref`"},
+};
+
+static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
+{
+    const json_t *code = json_object_get(body, "code");
+    (void)status;
+    complaint->code = json_string_value(code);
+    complaint->message = mp_json_text(body, "debugMessage");
+    complaint->is_quota =
+        mp_json_is(code, "project-cap-reached") || mp_json_is(code, "spend-cap-reached");
+    for (size_t i = 0; i < MP_COUNT(cures); i++) {
+        if (mp_json_is(code, cures[i].code))
+            complaint->advice = cures[i].advice;
+    }
+}
+
+static const mp_service service = {
+    .title = "past.dev",
+    .base_url = "https://api.past.dev",
+    .url_variable = "PAST_API_HOST",
+    .key_variable = "PAST_API_KEY",
+    .key_header = "Authorization",
+    .key_prefix = "Bearer ",
+    .read_complaint = read_complaint,
+};
+
+const mp_backend mp_past_backend = {
+    .name = "past",
+    .service = &service,
+    .steps =
+        {
+            [MP_OP_WRITE] = mp_past_ingest,
+            [MP_OP_SEARCH] = mp_past_recall,
+            [MP_OP_FORGET] = mp_past_forget,
+            [MP_OP_LIST_AUDIENCES] = mp_past_list_audiences,
+            [MP_OP_LIST_IDENTITIES] = mp_past_list_identities,
+        },
+    .confines = MP_BIT(MP_OP_WRITE) | MP_BIT(MP_OP_SEARCH) | MP_BIT(MP_OP_FORGET),
+    .features = MP_FEATURE_PERIOD | MP_FEATURE_PAST,
+};
