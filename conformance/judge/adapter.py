@@ -1,0 +1,106 @@
+"""An adapter's process, and all that it prints."""
+
+import json
+import os
+import subprocess
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from .patterns import Failure, Json, Values
+
+ADAPTERS = Path(__file__).resolve().parents[1] / "adapters"
+COMMANDS = {
+    "c": ["{build}/conformance_adapter"],
+    "node": ["node", "{adapters}/adapter.mjs", "{build}"],
+    "node-fetch": ["node", "{adapters}/adapter.mjs", "{build}", "fetch"],
+}
+# Keys, proxies and URLs in the caller's environment must not reach a case.
+INHERITED = ("PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")
+PATIENCE_SECONDS = 60
+
+
+def command_of(name: str, build: Path) -> list[str]:
+    return [word.format(build=build, adapters=ADAPTERS) for word in COMMANDS[name]]
+
+
+class Adapter:
+    def __init__(self, command: list[str]) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="mempin-adapter-")
+        log = Path(self._folder.name, "stderr")
+        with log.open("wb") as stderr:
+            self._process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=stderr,
+                cwd=self._folder.name,
+                env={name: os.environ[name] for name in INHERITED if name in os.environ},
+            )
+        self._stderr = log.open(errors="replace")
+        self._printed: list[str] = []
+
+    def send(self, verb: str, name: str, value: Json = None) -> Values:
+        stdin, stdout = self._process.stdin, self._process.stdout
+        assert stdin is not None
+        assert stdout is not None
+        watchdog = threading.Timer(PATIENCE_SECONDS, self._process.kill)
+        watchdog.start()
+        with suppress(BrokenPipeError):
+            stdin.write(f"{verb} {name} {json.dumps(value)}\n".encode())
+            stdin.flush()
+        line = stdout.readline()
+        watchdog.cancel()
+        with suppress(ValueError):
+            answer = json.loads(line)
+            if isinstance(answer, dict) and len(answer.keys() & {"result", "error"}) == 1:
+                self._printed.append(json.dumps(answer))
+                return answer
+        self._process.kill()
+        self._process.wait()
+        raise Failure(f"the adapter answered `{verb}` with {line!r}\n{self._stderr.read()}")
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def take_output(self) -> str:
+        """Both streams since the last time, with the escapes of Python's JSON."""
+        printed, self._printed = self._printed, []
+        return "\n".join([*printed, json.dumps(self._stderr.read())])
+
+    def stop(self) -> str:
+        """Ends the process. Returns what was wrong with its exit, if anything."""
+        try:
+            rest, _ = self._process.communicate(timeout=PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            rest, _ = self._process.communicate()
+        with self._folder, self._stderr:
+            noise = rest.decode(errors="replace") + self._stderr.read()
+        status = self._process.returncode
+        return f"exit status {status}\n{noise}" if status or noise else ""
+
+
+class Catalog:
+    """The tools' output schemas, which not every binding shows. They come from the C adapter."""
+
+    def __init__(self, build: Path) -> None:
+        self.adapter = Adapter(command_of("c", build))
+        self._lock = threading.Lock()
+        self._schemas: Values = {}
+
+    def output_schema(self, tool: str, options: Values) -> Json:
+        with self._lock:
+            if tool not in self._schemas:
+                offer = {key: options.get(key) for key in ("backend", "toolset", "tools")}
+                pin = {"domain": options["domain"]} if "domain" in options else {}
+                self.adapter.send("open", "catalog", offer | pin | {"api_key": "unused"})
+                answer = self.adapter.send("ask", "catalog", {"ask": "tools"})
+                self.adapter.send("free", "catalog")
+                for definition in answer["result"]["tools"]:
+                    self._schemas[definition["name"]] = definition["outputSchema"]
+            if tool not in self._schemas:
+                raise Failure(f"{tool} ran, though it is not on offer")
+            return self._schemas[tool]
