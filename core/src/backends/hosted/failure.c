@@ -61,6 +61,8 @@ static void describe_status(const mp_target *target, const mp_response *response
         code = MP_QUOTA_EXCEEDED;
         advice = "a quota or spending cap is reached; retrying will not help";
     }
+    if (complaint.is_unserved)
+        code = MP_SERVICE_ERROR;
     mp_error facts = {0};
     add_facts(target, response, &complaint, &facts);
     const char *name = facts.http.service_code;

@@ -11,6 +11,7 @@ typedef struct {
     const char *request_id;
     const char *advice; /* Ours, in place of the usual advice for the status. */
     bool is_quota;      /* A 429 that waiting will not cure. */
+    bool is_unserved;   /* A 404 for the route, which says nothing of the thing asked for. */
     mp_buf scratch;     /* For a message that has to be put together. */
 } mp_complaint;
 
