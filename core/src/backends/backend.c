@@ -1,9 +1,11 @@
 #include "backends/backend.h"
 
 #include "backends/hosted/http.h"
+#include "base/text.h"
 
 const mp_backend *const mp_backends[] = {
     &mp_local_backend,
+    &mp_mnemoverse_backend,
     &mp_past_backend,
     NULL,
 };
@@ -30,6 +32,17 @@ void mp_task_clear(mp_task *task)
     json_decref(task->findings);
     mp_http_free(task->conversation);
     *task = (mp_task){0};
+}
+
+bool mp_domain_is_room(const char *domain)
+{
+    return domain && mp_text_starts_with(domain, MP_ROOM_PREFIX);
+}
+
+bool mp_args_are_filtered(const json_t *args)
+{
+    return json_object_get(args, "since") || json_object_get(args, "until") ||
+           json_object_get(args, "exclude_author");
 }
 
 bool mp_memory_is_superseded(const json_t *memory)

@@ -114,6 +114,7 @@ struct mp_backend {
 };
 
 extern const mp_backend mp_local_backend;
+extern const mp_backend mp_mnemoverse_backend;
 extern const mp_backend mp_past_backend;
 
 /* The default first, and NULL at the end. */
@@ -129,6 +130,12 @@ mp_step mp_task_step(mp_task *task);
 mp_step mp_task_finish(mp_task *task, json_t *result);
 
 void mp_task_clear(mp_task *task);
+
+/* `domain` may be NULL. */
+bool mp_domain_is_room(const char *domain);
+
+/* Whether a read leaves out some of its domain, by time or by author. */
+bool mp_args_are_filtered(const json_t *args);
 
 bool mp_memory_is_superseded(const json_t *memory);
 
