@@ -65,6 +65,11 @@ mempin_client *client_of(Napi::Value value)
     return ours ? value.As<Client>().Data() : nullptr;
 }
 
+uint64_t id_of(Napi::Value value)
+{
+    return static_cast<uint64_t>(value.As<Napi::Number>().Int64Value());
+}
+
 // One per Node environment: the main thread, or a worker.
 class Addon : public Napi::Addon<Addon> {
 public:
@@ -77,6 +82,7 @@ public:
                                  InstanceMethod("keepAlive", &Addon::keep_alive),
                                  InstanceMethod("submit", &Addon::submit),
                                  InstanceMethod("cancel", &Addon::cancel),
+                                 InstanceMethod("feed", &Addon::feed),
                                  InstanceMethod("next", &Addon::next),
                              });
     }
@@ -170,7 +176,16 @@ private:
     void cancel(const Napi::CallbackInfo &info)
     {
         if (queue_)
-            mempin_cancel(queue_, static_cast<uint64_t>(info[0].As<Napi::Number>().Int64Value()));
+            mempin_cancel(queue_, id_of(info[0]));
+    }
+
+    void feed(const Napi::CallbackInfo &info)
+    {
+        const Text answer(info[1]);
+        if (!answer.data())
+            fail(info.Env(), "mempin could not copy the answer");
+        else if (queue_)
+            mempin_feed(queue_, id_of(info[0]), answer.data(), answer.size());
     }
 
     Napi::Value next(const Napi::CallbackInfo &info)

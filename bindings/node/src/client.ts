@@ -1,10 +1,26 @@
 import { unlessAborted } from './abort.js';
-import { type Fields, fieldsOf, respelled, toolArguments } from './encode.js';
+import { browserRefusal, isBrowser } from './browser.js';
+import { type Fields, respelled, toolArguments } from './encode.js';
 import type { Handle } from './engine.js';
 import { MempinError } from './error.js';
-import { parseEvent, resultOf } from './events.js';
+import { type CoreEvent, parseEvent, resultOf } from './events.js';
+import type { Fetch } from './fetch.js';
+import { reworded, settingsOf } from './options.js';
 import type { Queue } from './queue.js';
 import type { ImportOptions, MemoryOptions, ToolCallOptions, ToolResult } from './types.js';
+
+export type RequestOptions = ImportOptions & ToolCallOptions & { raw?: boolean };
+
+/** A hosted backend's defaults. An own store has none. */
+export interface Service {
+  base_url?: string;
+  timeout_ms?: number;
+}
+
+function refuse(json: string): never {
+  const { error } = parseEvent(json);
+  return resultOf<never>(error ? { error: { ...error, message: reworded(error.message) } } : {});
+}
 
 function parsedIfPossible(text: string): unknown {
   try {
@@ -19,29 +35,33 @@ export class Client {
   readonly #queue: Queue;
   readonly #handle: Handle;
   readonly #approve: MemoryOptions['approve'];
+  readonly #fetch: Fetch | undefined;
 
   constructor(queue: Queue, options: unknown) {
-    const fields = fieldsOf(options, 'the options', 'invalid_option');
-    const { approve } = fields;
-    delete fields.approve;
-    if (typeof approve === 'function') {
-      this.#approve = approve.bind(options);
-    } else if (approve !== undefined && approve !== null) {
-      throw new MempinError('invalid_option', '`approve` must be a function');
-    }
-    const opened = queue.engine.open(JSON.stringify(respelled(fields, 'invalid_option')));
-    this.#handle = typeof opened === 'string' ? resultOf<never>(parseEvent(opened)) : opened;
+    const { json, approve, fetch, allowsBrowser } = settingsOf(options);
+    const opened = queue.engine.open(json);
+    this.#handle = typeof opened === 'string' ? refuse(opened) : opened;
     this.#queue = queue;
+    this.#approve = approve;
+    this.#fetch = fetch;
+    if (!allowsBrowser && isBrowser() && this.ask<Service>({ ask: 'service' }).base_url) {
+      throw browserRefusal();
+    }
   }
 
   ask<T>(question: object): T {
     return resultOf(parseEvent(this.#queue.engine.ask(this.#handle, JSON.stringify(question))));
   }
 
-  async run<T extends object>(op: string, args: Fields, options: ImportOptions): Promise<T> {
+  async run<T extends object>(op: string, args: Fields, options: RequestOptions): Promise<T> {
     const request: Fields = { op, args: respelled(args, 'invalid_argument') };
     if (options.onProgress) request.progress = true;
-    return resultOf(await this.#queue.submit(this.#handle, request, options));
+    return resultOf(await this.#submit(request, options));
+  }
+
+  #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {
+    const whole = { ...request, deadline_ms: options.deadlineMs, raw: options.raw };
+    return this.#queue.submit(this.#handle, whole, options, this.#fetch);
   }
 
   /** False for a call that cannot be read: that one fails when it runs, approved or not. */
@@ -55,7 +75,7 @@ export class Client {
     }
   }
 
-  async call(tool: string, input: unknown, options: ToolCallOptions): Promise<ToolResult> {
+  async call(tool: string, input: unknown, options: RequestOptions): Promise<ToolResult> {
     const { signal } = options;
     signal?.throwIfAborted();
     let args: string;
@@ -75,6 +95,6 @@ export class Client {
       );
     }
     const request = { tool, args, approved: approved === true };
-    return resultOf(await this.#queue.submit(this.#handle, request, { signal }));
+    return resultOf(await this.#submit(request, options));
   }
 }

@@ -13,7 +13,8 @@ const MAX_DEPTH = 128;
 // From here on a number prints with an exponent, and no longer passes for an exact integer.
 const EXPONENT_FORM = 1e21;
 
-const kindOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
+export const kindOf = (value: unknown): string =>
+  Object.prototype.toString.call(value).slice(8, -1);
 
 // Not by identity: Jest and node:vm have an Object.prototype of their own.
 const isObjectPrototype = (layer: object): boolean =>

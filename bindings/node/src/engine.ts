@@ -13,5 +13,6 @@ export interface Engine {
   /** The call's id, or 0 when memory has run out. */
   submit(client: Handle, request: string): number;
   cancel(id: number): void;
+  feed(id: number, answer: string): void;
   next(): { id: number; json: string } | undefined;
 }

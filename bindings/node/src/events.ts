@@ -1,4 +1,5 @@
 import { MempinError } from './error.js';
+import type { HttpRequest } from './fetch.js';
 import { camelKeys, camelMessage } from './names.js';
 import type { Progress } from './types.js';
 
@@ -7,6 +8,7 @@ export interface CoreEvent {
   result?: unknown;
   error?: { code: string; message: string };
   progress?: Progress;
+  http?: HttpRequest;
 }
 
 const RECORD_PLACE = /^(items\[\d+\]|line \d+): /;

@@ -7,6 +7,7 @@ import type { ImportOptions, Memory, MemoryRecord, Page, ToolCallOptions } from 
 
 const CALL_OPTIONS: Record<string, (value: unknown) => boolean> = {
   signal: (value) => typeof (value as AbortSignal).throwIfAborted === 'function',
+  deadlineMs: (value) => Number.isInteger(value),
   onProgress: (value) => typeof value === 'function',
   approved: (value) => typeof value === 'boolean',
 };
@@ -16,7 +17,7 @@ function callOptions(given: unknown, ...allowed: string[]): ImportOptions & Tool
   const options: Fields = {};
   if (given === undefined) return options;
   for (const [key, value] of Object.entries(fieldsOf(given, 'call options', 'invalid_argument'))) {
-    if (key !== 'signal' && !allowed.includes(key)) {
+    if (key !== 'signal' && key !== 'deadlineMs' && !allowed.includes(key)) {
       const message = `\`${key}\` is not a call option; arguments belong in the object before them`;
       throw new MempinError('invalid_argument', message);
     }
@@ -88,6 +89,17 @@ export function memoryOf(client: Client): Memory {
     import: async (args, options) =>
       camelKeys(await client.run('import', argumentsOf(args), callOptions(options, 'onProgress'))),
     check: operation('check'),
+    context: operation('context', 'query'),
+    capture: operation('capture'),
+    feedback: operation('feedback'),
+    graph: operation('graph'),
+    createRoom: operation('create_room', 'name'),
+    inviteToRoom: operation('invite_to_room', 'roomId'),
+    joinRoom: operation('join_room', 'code'),
+    listRooms: operation('list_rooms'),
+    listSecrets: operation('list_secrets'),
+    listAudiences: operation('list_audiences'),
+    listIdentities: operation('list_identities'),
     close,
     [Symbol.asyncDispose]: close,
   };

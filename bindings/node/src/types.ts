@@ -1,5 +1,21 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import type {
+  Audience,
+  Graph,
+  GraphArguments,
+  HostedOptions,
+  Identity,
+  Invitation,
+  InviteArguments,
+  JoinedRoom,
+  Rating,
+  Room,
+  Secret,
+} from './hosted-types.js';
+
+export type * from './hosted-types.js';
+
 /** A named space of memories, usually one end user. An integer means its decimal text. */
 export type Domain = string | number | bigint;
 
@@ -7,10 +23,10 @@ export type Domain = string | number | bigint;
 export type Time = string | Date;
 
 /** See docs/options.md. */
-export interface MemoryOptions {
+export interface MemoryOptions extends HostedOptions {
   /** The pin: whose memory this is. Present but undefined, null or blank is refused. */
   domain?: Domain;
-  backend?: 'local' | undefined;
+  backend?: 'local' | 'mnemoverse' | 'past' | 'supermemory' | undefined;
   /** The store's file, or `:memory:`. Default: `MEMPIN_PATH`, else `.mempin/memory.db`. */
   path?: string | URL | undefined;
   /** The owner of the domains. Accounts in one file see nothing of each other. */
@@ -46,6 +62,8 @@ export interface ApprovalRequest {
 export interface CallOptions {
   /** Cancels the work, and rejects with the signal's reason. */
   signal?: AbortSignal | undefined;
+  /** In place of the memory's own, for this call. */
+  deadlineMs?: number | undefined;
 }
 
 export interface ToolCallOptions extends CallOptions {
@@ -95,11 +113,14 @@ export interface MemoryRecord {
   label?: string;
   metadata?: Record<string, unknown>;
   ref?: string;
+  /** What replaced it, or when, on a backend that knows. */
+  superseded_by?: string;
+  superseded_at?: string;
 }
 
 export interface Hit extends MemoryRecord {
-  /** Comparable only within one answer. */
-  score: number;
+  /** Comparable only within one answer. past.dev gives none. */
+  score?: number;
 }
 
 export interface Filters extends Scope {
@@ -112,12 +133,37 @@ export interface SearchArguments extends Filters {
   query: string;
   limit?: number | undefined;
   orderBy?: 'relevance' | 'recency' | undefined;
+  includeSuperseded?: boolean | undefined;
+  /** Mnemoverse only. From 0 to 1. */
+  diversity?: number | undefined;
+  /** past.dev only, as are `asOf` and `sort`. */
+  maxTokens?: number | undefined;
+  asOf?: Time | undefined;
+  sort?: 'relevance' | 'chronological' | undefined;
 }
 
 export interface RecentArguments extends Filters {
   limit?: number | undefined;
   cursor?: string | null | undefined;
   maxChars?: number | undefined;
+}
+
+/** What goes into the recall block. See docs/recall.md. */
+export interface RecallLimits extends Scope {
+  /** Default: 5. */
+  limit?: number | undefined;
+  /** Default: 1,000. */
+  maxTokens?: number | undefined;
+  /** Of the whole block. Default: 4,000. */
+  maxChars?: number | undefined;
+  /** Default: true. */
+  skipSuperseded?: boolean | undefined;
+}
+
+export interface CaptureArguments extends Scope {
+  /** The conversation so far. */
+  messages: readonly { role: string; text: string }[];
+  answer?: string | undefined;
 }
 
 export type ImportArguments = Scope &
@@ -215,6 +261,38 @@ export interface Memory extends AsyncDisposable {
   ): Promise<{ imported: number; duplicates: number }>;
   /** Reads the whole store to test it. */
   check(args?: Record<string, never>, options?: CallOptions): Promise<CheckResult>;
+  /** The recall block for a user's message, or `''`, and the memories in it. */
+  context(
+    args: string | (RecallLimits & { query: string }),
+    options?: CallOptions,
+  ): Promise<{ text: string; items: Hit[] }>;
+  /** Stores the newest user turn and the answer, once each. */
+  capture(args: CaptureArguments, options?: CallOptions): Promise<{ items: Written[] }>;
+
+  /** `outcome` runs from -1 (misled) to 1 (helped). */
+  feedback(
+    args: Scope & { ids: readonly string[]; outcome: number },
+    options?: CallOptions,
+  ): Promise<Rating>;
+  graph(args: Scope & GraphArguments, options?: CallOptions): Promise<Graph>;
+  createRoom(
+    args: string | { name: string; description?: string | undefined },
+    options?: CallOptions,
+  ): Promise<{ roomId: string; address: string; name?: string }>;
+  inviteToRoom(args: string | InviteArguments, options?: CallOptions): Promise<Invitation>;
+  joinRoom(args: string | { code: string }, options?: CallOptions): Promise<JoinedRoom>;
+  listRooms(args?: Record<string, never>, options?: CallOptions): Promise<{ rooms: Room[] }>;
+  /** Their aliases, never their values. */
+  listSecrets(args?: Record<string, never>, options?: CallOptions): Promise<{ secrets: Secret[] }>;
+  listAudiences(
+    args?: Record<string, never>,
+    options?: CallOptions,
+  ): Promise<{ audiences: Audience[] }>;
+  listIdentities(
+    args?: { limit?: number | undefined; cursor?: string | null | undefined },
+    options?: CallOptions,
+  ): Promise<{ identities: Identity[]; nextCursor: string | null }>;
+
   /** Waits for the calls in flight. Later ones reject with `closed`. Safe to repeat. */
   close(): Promise<void>;
 }

@@ -1,5 +1,7 @@
 /* Questions that the options alone can answer. */
+#include "backends/hosted/service.h"
 #include "call/flow.h"
+#include "policy/service.h"
 #include "policy/tools.h"
 
 static json_t *list_tools(const mp_config *config)
@@ -27,6 +29,35 @@ static json_t *test_approval(const mp_config *config, const json_t *question)
     return json_pack("{s:b}", "needs_approval", needed);
 }
 
+static json_t *list_catalog(const mp_config *config)
+{
+    static const char *const classes[] = {
+        [MP_CLASS_DOMAIN] = "domain",
+        [MP_CLASS_ROOM_ROUTED] = "room-routed",
+        [MP_CLASS_ACCOUNT] = "account",
+        [MP_CLASS_ROOM_ADMIN] = "room-admin",
+    };
+    json_t *catalog = json_object();
+    for (mp_class kind = MP_CLASS_DOMAIN; kind <= MP_CLASS_ROOM_ADMIN; kind++) {
+        for (const mp_tool *tool = mp_tools; tool < mp_tools + mp_tool_count; tool++) {
+            if (tool->toolset == config->toolset && tool->class == kind &&
+                !mp_json_put(catalog, tool->name, json_string(classes[kind]))) {
+                json_decref(catalog);
+                return NULL;
+            }
+        }
+    }
+    return json_pack("{s:o}", "classes", catalog);
+}
+
+static json_t *describe_service(const mp_service *service)
+{
+    if (!service)
+        return json_object();
+    return json_pack("{s:s,s:i}", "base_url", service->base_url, "timeout_ms",
+                     MP_DEFAULT_TIMEOUT_MS);
+}
+
 static json_t *answer(const mp_config *config, const json_t *question, mp_error *err)
 {
     const json_t *topic = json_object_get(question, "ask");
@@ -38,9 +69,13 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = json_pack("{s:o}", "instructions", mp_offer_instructions(&config->offer));
     else if (mp_json_is(topic, "needs_approval"))
         result = test_approval(config, question);
+    else if (mp_json_is(topic, "classes"))
+        result = list_catalog(config);
+    else if (mp_json_is(topic, "service"))
+        result = describe_service(config->target.backend->service);
     else
         mp_error_set(err, MP_INVALID_REQUEST,
-                     "`ask` must be one of: tools, instructions, needs_approval");
+                     "`ask` must be one of: tools, instructions, needs_approval, classes, service");
     return result;
 }
 

@@ -184,7 +184,7 @@ static bool make_headers(mp_config *config, mp_error *err)
 static bool read_transport(mp_config *config, mp_error *err)
 {
     static const mp_field fields[] = {
-        {"timeout_ms", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = 10000},
+        {"timeout_ms", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = MP_DEFAULT_TIMEOUT_MS},
         {"fetch", .type = MP_BOOLEAN},
         {0},
     };
