@@ -8,7 +8,7 @@ typedef struct {
     const json_t *args; /* The operation's. */
     const json_t *result;
     const json_t *newest;   /* After a search that matched little, the scope's newest memories. */
-    const json_t *findings; /* The task's. */
+    const json_t *findings; /* The task's. See findings.h. */
     bool is_pinned;
 
     mp_buf text;
@@ -24,6 +24,13 @@ bool mp_answer_look_up(mp_answer *answer);
 bool mp_answer_recent(mp_answer *answer);
 bool mp_answer_stats(mp_answer *answer);
 bool mp_answer_forget(mp_answer *answer);
+bool mp_answer_feedback(mp_answer *answer);
+bool mp_answer_create_room(mp_answer *answer);
+bool mp_answer_invite(mp_answer *answer);
+bool mp_answer_join_room(mp_answer *answer);
+bool mp_answer_list_rooms(mp_answer *answer);
+bool mp_answer_list_secrets(mp_answer *answer);
+bool mp_answer_graph(mp_answer *answer);
 
 /* The text alone, for answers that differ in their structured form. `wanted` is of mp_showing. */
 void mp_print_write(mp_answer *answer);

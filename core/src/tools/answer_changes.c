@@ -3,6 +3,7 @@
 
 #include "tools/answer.h"
 #include "tools/print.h"
+#include "tools/tidy.h"
 
 static const char *memories(int64_t count)
 {
@@ -11,17 +12,37 @@ static const char *memories(int64_t count)
 
 void mp_print_write(mp_answer *answer)
 {
-    mp_buf_puts(&answer->text, mp_json_flag(answer->result, "stored")
-                                   ? "Stored, with id "
-                                   : "Not stored again: this is already remembered, with id ");
-    mp_print_text(&answer->text, mp_json_text(answer->result, "id"), SIZE_MAX);
+    const char *id = mp_json_text(answer->result, "id");
+    const char *reason = mp_json_text(answer->result, "reason");
+    bool is_stored = mp_json_flag(answer->result, "stored");
+    if (is_stored)
+        mp_buf_puts(&answer->text, "Stored");
+    else if (id)
+        mp_buf_puts(&answer->text, "Not stored again: this is already remembered");
+    else
+        mp_buf_puts(&answer->text, "Not stored: near repeats of a memory are refused, so do not "
+                                   "send it again as it is");
+    mp_print_figure(&answer->text, ", novelty ", json_object_get(answer->result, "importance"));
+    if (reason && !is_stored) {
+        mp_buf_puts(&answer->text, ", reason ");
+        mp_print_name(&answer->text, reason);
+    }
+    if (id) {
+        mp_buf_puts(&answer->text, ", with id ");
+        mp_print_id(&answer->text, id);
+    }
 }
 
 bool mp_answer_write(mp_answer *answer)
 {
+    const json_t *result = answer->result;
+    json_t *outcome =
+        json_pack("{s:b,s:s?,s:s*,s:O*}", "stored", mp_json_flag(result, "stored"), "memory_id",
+                  mp_json_text(result, "id"), "reason", mp_json_text(result, "reason"),
+                  "importance", json_object_get(result, "importance"));
     mp_print_write(answer);
-    answer->structured = json_pack("{s:b,s:s?}", "stored", mp_json_flag(answer->result, "stored"),
-                                   "memory_id", mp_json_text(answer->result, "id"));
+    answer->structured = mp_tidied(outcome);
+    json_decref(outcome);
     return answer->structured != NULL;
 }
 
@@ -37,27 +58,53 @@ bool mp_answer_forget(mp_answer *answer)
     return answer->structured != NULL;
 }
 
+static void print_domain(mp_buf *text, const json_t *domain)
+{
+    mp_print_name(text, mp_json_text(domain, "name"));
+    if (json_object_get(domain, "memories"))
+        mp_buf_printf(text, ": %" PRId64, mp_json_int(domain, "memories"));
+}
+
+/* Those that the backend has. */
+static bool add_figures(mp_answer *answer)
+{
+    static const struct {
+        const char *key;
+        const char *label;
+    } figures[] = {
+        {"episodes", "Episodes: "},
+        {"prototypes", "Prototypes: "},
+        {"hebbian_edges", "Links between concepts: "},
+        {"avg_valence", "Average rating: "},
+        {"avg_importance", "Average novelty: "},
+    };
+    for (size_t i = 0; i < MP_COUNT(figures); i++) {
+        const json_t *figure = json_object_get(answer->result, figures[i].key);
+        if (json_is_integer(figure))
+            mp_buf_printf(&answer->text, "%s%" JSON_INTEGER_FORMAT, figures[i].label,
+                          json_integer_value(figure));
+        else
+            mp_print_figure(&answer->text, figures[i].label, figure);
+        mp_buf_puts(&answer->text, figure ? "\n" : "");
+        if (!mp_json_carry(answer->structured, figures[i].key, answer->result, figures[i].key))
+            return false;
+    }
+    return true;
+}
+
 bool mp_answer_stats(mp_answer *answer)
 {
-    enum { DOMAINS_SHOWN = 100 };
     const json_t *domains = json_object_get(answer->result, "domains");
     int64_t total = mp_json_int(answer->result, "memories");
     size_t count = json_array_size(domains);
     answer->structured = json_pack("{s:I,s:[]}", "memory_count", (json_int_t)total, "domains");
     json_t *names = json_object_get(answer->structured, "domains");
+    for (size_t i = 0; i < count; i++) {
+        if (json_array_append(names, json_object_get(json_array_get(domains, i), "name")) != 0)
+            return false;
+    }
     mp_buf_printf(&answer->text, "%" PRId64 " %s in %zu domain%s.\n", total, memories(total), count,
                   count == 1 ? "" : "s");
-    for (size_t i = 0; i < count; i++) {
-        const json_t *domain = json_array_get(domains, i);
-        if (json_array_append(names, json_object_get(domain, "name")) != 0)
-            return false;
-        if (i >= DOMAINS_SHOWN)
-            continue;
-        mp_buf_puts(&answer->text, "- ");
-        mp_print_name(&answer->text, mp_json_text(domain, "name"));
-        mp_buf_printf(&answer->text, ": %" PRId64 "\n", mp_json_int(domain, "memories"));
-    }
-    if (count > DOMAINS_SHOWN)
-        mp_buf_printf(&answer->text, "%zu more domains exist.\n", count - DOMAINS_SHOWN);
-    return names != NULL;
+    mp_print_list(&answer->text, domains, print_domain);
+    return names && add_figures(answer);
 }

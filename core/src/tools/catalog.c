@@ -63,6 +63,7 @@ const mp_tool mp_tools[] = {
         .operation = "feedback",
         .input = mp_feedback_input,
         .output = mp_feedback_output,
+        .answer = mp_answer_feedback,
     },
     {
         .name = "memory_stats",
@@ -88,6 +89,7 @@ const mp_tool mp_tools[] = {
         .operation = "create_room",
         .input = mp_create_room_input,
         .output = mp_create_room_output,
+        .answer = mp_answer_create_room,
     },
     {
         .name = "memory_invite_to_room",
@@ -101,6 +103,7 @@ const mp_tool mp_tools[] = {
         .operation = "invite_to_room",
         .input = mp_invite_input,
         .output = mp_invite_output,
+        .answer = mp_answer_invite,
     },
     {
         .name = "memory_join_room",
@@ -114,6 +117,7 @@ const mp_tool mp_tools[] = {
         .operation = "join_room",
         .input = mp_join_input,
         .output = mp_join_output,
+        .answer = mp_answer_join_room,
     },
     {
         .name = "memory_list_rooms",
@@ -126,6 +130,7 @@ const mp_tool mp_tools[] = {
         .operation = "list_rooms",
         .input = mp_no_input,
         .output = mp_rooms_output,
+        .answer = mp_answer_list_rooms,
     },
     {
         .name = "vault_list",
@@ -137,6 +142,7 @@ const mp_tool mp_tools[] = {
         .operation = "list_secrets",
         .input = mp_no_input,
         .output = mp_vault_output,
+        .answer = mp_answer_list_secrets,
     },
     {
         .name = "memory_graph",
@@ -148,6 +154,7 @@ const mp_tool mp_tools[] = {
         .operation = "graph",
         .input = mp_graph_input,
         .output = mp_graph_output,
+        .answer = mp_answer_graph,
     },
     {
         .name = "memory_forget",

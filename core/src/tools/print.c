@@ -62,6 +62,52 @@ void mp_print_name(mp_buf *out, const char *name)
     mp_buf_puts(out, *end ? "\" (cut)" : "\"");
 }
 
+void mp_print_id(mp_buf *out, const char *id)
+{
+    enum { ID_LENGTH = 512 };
+    static const char alphabet[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.@:+/=-";
+    size_t size = strspn(id, alphabet);
+    if (size && size <= ID_LENGTH && !id[size])
+        mp_buf_puts(out, id);
+    else
+        mp_print_name(out, id);
+}
+
+/* In integers, since %f would follow the host's locale. */
+void mp_print_figure(mp_buf *out, const char *label, const json_t *number)
+{
+    double value = json_number_value(number);
+    double size = value < 0 ? -value : value;
+    if (!json_is_number(number) || size > 1e15)
+        return;
+    long long hundredths = ((long long)(size * 200) + 1) / 2;
+    mp_buf_printf(out, "%s%s%lld.%02lld", label, value < 0 && hundredths ? "-" : "",
+                  hundredths / 100, hundredths % 100);
+}
+
+void mp_print_room(mp_buf *out, const json_t *room)
+{
+    if (mp_json_text(room, "name")) {
+        mp_print_name(out, mp_json_text(room, "name"));
+        mp_buf_puts(out, " ");
+    }
+    mp_buf_puts(out, "at ");
+    mp_print_id(out, mp_json_text(room, "address"));
+}
+
+void mp_print_list(mp_buf *out, const json_t *items, void (*print)(mp_buf *, const json_t *))
+{
+    size_t shown = 0;
+    for (; shown < json_array_size(items) && out->size < MP_ANSWER_LENGTH; shown++) {
+        mp_buf_puts(out, "- ");
+        print(out, json_array_get(items, shown));
+        mp_buf_puts(out, "\n");
+    }
+    if (shown < json_array_size(items))
+        mp_buf_printf(out, "%zu more are not shown.\n", json_array_size(items) - shown);
+}
+
 static void print_named(mp_buf *out, const char *what, const char *name)
 {
     if (!name)
@@ -97,12 +143,14 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
         mp_buf_puts(out, ", superseded");
     if ((showing & MP_SHOW_ID) && mp_json_text(memory, "id")) {
         mp_buf_puts(out, ", id ");
-        mp_print_text(out, mp_json_text(memory, "id"), SIZE_MAX);
+        mp_print_id(out, mp_json_text(memory, "id"));
     }
     if ((showing & MP_SHOW_DOMAIN) && domain && strcmp(domain, MP_DEFAULT_DOMAIN) != 0)
         print_named(out, "domain", domain);
     print_named(out, "said by", mp_json_text(memory, "speaker"));
     print_named(out, "saved by", mp_json_text(memory, "author"));
+    if (mp_domain_is_room(domain) && !mp_json_text(memory, "author"))
+        mp_buf_puts(out, ", saved by someone in the room");
     print_named(out, "titled", mp_json_text(memory, "label"));
     for (size_t i = 0; i < json_array_size(concepts) && i < CONCEPTS_SHOWN; i++) {
         const char *concept = json_string_value(json_array_get(concepts, i));

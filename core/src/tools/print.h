@@ -20,6 +20,18 @@ void mp_print_text(mp_buf *out, const char *text, size_t max_length);
 /* In quotes and escaped, for names that a model may need to send back exactly. */
 void mp_print_name(mp_buf *out, const char *name);
 
+/* Bare if it is made of what ids and addresses are made of, and otherwise as a name. */
+void mp_print_id(mp_buf *out, const char *id);
+
+/* The label, then the number to two decimals. Nothing if `number` is not one. */
+void mp_print_figure(mp_buf *out, const char *label, const json_t *number);
+
+/* A room's name, if it has one, and its address. */
+void mp_print_room(mp_buf *out, const json_t *room);
+
+/* A line for each item while the answer has room, and then how many are left. */
+void mp_print_list(mp_buf *out, const json_t *items, void (*print)(mp_buf *, const json_t *));
+
 /* One line: what is known about the memory, in brackets, and then its text. */
 void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing);
 

@@ -1,0 +1,102 @@
+/* Answers about ratings, and the links between concepts. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "tools/answer.h"
+#include "tools/print.h"
+
+bool mp_answer_feedback(mp_answer *answer)
+{
+    mp_buf *text = &answer->text;
+    int64_t rated = mp_json_int(answer->result, "updated_count");
+    int64_t asked = (int64_t)json_array_size(json_object_get(answer->args, "ids"));
+    if (rated) {
+        mp_buf_printf(text, "Rated %" PRId64 " %s", rated, rated == 1 ? "memory" : "memories");
+        mp_print_figure(text, " with ", json_object_get(answer->args, "outcome"));
+        mp_print_figure(text, ", for an average rating of ",
+                        json_object_get(answer->result, "avg_valence"));
+        mp_buf_puts(text, ".");
+    } else {
+        mp_buf_puts(text, "Nothing was rated.");
+    }
+    if (rated < asked)
+        mp_buf_printf(text, " %" PRId64 " %s not found: mistyped or forgotten%s.", asked - rated,
+                      asked - rated == 1 ? "id was" : "ids were",
+                      answer->is_pinned ? "" : ", or in a room whose address was not given");
+    else if (rated > asked)
+        mp_buf_puts(text, " That count is the store's, and is more than the ids sent.");
+    answer->structured = json_deep_copy(answer->result);
+    return answer->structured != NULL;
+}
+
+static void print_edge(mp_buf *text, const json_t *edge)
+{
+    mp_time time = mp_json_time(edge, "updated_at", MP_TIME_MIN);
+    mp_print_name(text, mp_json_text(edge, "source"));
+    mp_buf_puts(text, " and ");
+    mp_print_name(text, mp_json_text(edge, "target"));
+    mp_print_figure(text, ": weight ", json_object_get(edge, "weight"));
+    mp_print_figure(text, ", rating ", json_object_get(edge, "valence"));
+    mp_buf_printf(text, ", count %" PRId64, mp_json_int(edge, "count"));
+    if (time != MP_TIME_MIN)
+        mp_buf_printf(text, ", changed %.10s", mp_time_format(time).text);
+}
+
+typedef struct {
+    double weight;
+    size_t index;
+} ranked;
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const ranked *a = left;
+    const ranked *b = right;
+    if (a->weight != b->weight)
+        return a->weight < b->weight ? 1 : -1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static json_t *by_weight(const json_t *edges)
+{
+    size_t count = json_array_size(edges);
+    ranked *order = calloc(count + 1, sizeof *order);
+    if (!order)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        order[i] =
+            (ranked){json_number_value(json_object_get(json_array_get(edges, i), "weight")), i};
+    qsort(order, count, sizeof *order, heaviest_first);
+    json_t *sorted = json_array();
+    for (size_t i = 0; sorted && i < count; i++) {
+        if (json_array_append(sorted, json_array_get(edges, order[i].index)) != 0) {
+            json_decref(sorted);
+            sorted = NULL;
+        }
+    }
+    free(order);
+    return sorted;
+}
+
+bool mp_answer_graph(mp_answer *answer)
+{
+    mp_buf *text = &answer->text;
+    const json_t *floor = json_object_get(answer->result, "min_weight_applied");
+    json_t *edges = by_weight(json_object_get(answer->result, "edges"));
+    size_t count = json_array_size(edges);
+    if (!edges)
+        return false;
+    if (count)
+        mp_buf_printf(text, "%zu link%s", count, count == 1 ? "" : "s, strongest first,");
+    else
+        mp_buf_puts(text, "No links");
+    mp_buf_printf(text, " within depth %" PRId64, mp_json_int(answer->args, "depth"));
+    if (json_number_value(floor) > 0)
+        mp_print_figure(text, ", leaving out weights under ", floor);
+    mp_buf_puts(text, mp_json_flag(answer->result, "truncated")
+                          ? ". The walk was cut short, so more may exist.\n"
+                          : ".\n");
+    mp_print_list(text, edges, print_edge);
+    json_decref(edges);
+    answer->structured = json_deep_copy(answer->result);
+    return answer->structured != NULL;
+}
