@@ -1,6 +1,8 @@
 #include "backends/hosted/http.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backends/hosted/failure.h"
@@ -157,6 +159,13 @@ static mp_step take_outcome(mp_task *task)
     if (!c->answer)
         c->answer = json_object();
     return c->answer ? c->http.then(task, c->answer) : mp_task_finish(task, NULL);
+}
+
+mp_number mp_number_of(int64_t number)
+{
+    mp_number digits;
+    (void)snprintf(digits.text, sizeof digits.text, "%" PRId64, number);
+    return digits;
 }
 
 static bool add_encoded(mp_buf *url, const char *text, mp_error *err)

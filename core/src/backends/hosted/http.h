@@ -28,6 +28,13 @@ typedef struct {
 /* `path` follows the base URL. Each %s in it, the only conversion, is percent-encoded. */
 mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...) MP_PRINTF(3, 4);
 
+/* A number as a part of such a path. */
+typedef struct {
+    char text[24];
+} mp_number;
+
+mp_number mp_number_of(int64_t number);
+
 /* Fails the task, since the answer lacks `what` and so can be read as neither success nor "none".
  */
 mp_step mp_http_unreadable(mp_task *task, const char *what);

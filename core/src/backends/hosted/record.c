@@ -22,11 +22,26 @@ mp_digest mp_digest_of(const char *first, const char *second)
     return digest;
 }
 
+/* A caller's key that starts like ours gets the prefix twice, so it cannot pass for a field. */
+static bool pack(json_t *metadata, json_t *own)
+{
+    mp_buf name = {0};
+    const char *key = NULL;
+    json_t *value = NULL;
+    bool ok = true;
+    json_object_foreach (own, key, value) {
+        mp_buf_truncate(&name, 0);
+        mp_buf_printf(&name, "%s%s", mp_text_starts_with(key, PREFIX) ? PREFIX : "", key);
+        ok = ok && !name.failed && mp_json_put(metadata, mp_buf_text(&name), json_incref(value));
+    }
+    mp_buf_free(&name);
+    return ok;
+}
+
 json_t *mp_record_metadata(const json_t *memory, const char *const *fields)
 {
-    json_t *own = json_object_get(memory, "metadata");
     json_t *metadata = json_object();
-    bool ok = metadata && (!own || json_object_update(metadata, own) == 0);
+    bool ok = metadata && pack(metadata, json_object_get(memory, "metadata"));
     for (; ok && *fields; fields++) {
         char key[32];
         const json_t *value = json_object_get(memory, *fields);
@@ -75,9 +90,10 @@ static bool unpack(json_t *memory, json_t *metadata)
     json_t *value = NULL;
     bool ok = rest != NULL;
     json_object_foreach (metadata, key, value) {
-        ok = ok &&
-             (mp_text_starts_with(key, PREFIX) ? unpack_field(memory, key + strlen(PREFIX), value)
-                                               : mp_json_put(rest, key, json_incref(value)));
+        const char *name = mp_text_starts_with(key, PREFIX) ? key + strlen(PREFIX) : key;
+        bool is_field = name != key && !mp_text_starts_with(name, PREFIX);
+        ok = ok && (is_field ? unpack_field(memory, name, value)
+                             : mp_json_put(rest, name, json_incref(value)));
     }
     ok = ok && (!json_object_size(rest) || mp_json_put(memory, "metadata", json_incref(rest)));
     json_decref(rest);
@@ -92,6 +108,23 @@ json_t *mp_record_memory(const char *id, json_t *content, const char *domain, co
         return memory;
     json_decref(memory);
     return NULL;
+}
+
+json_t *mp_record_ids(const mp_task *task)
+{
+    const json_t *given = json_object_get(task->args, "ids");
+    json_t *seen = json_object();
+    json_t *ids = json_array();
+    for (size_t i = 0; ids && i < json_array_size(given); i++) {
+        const char *id = json_string_value(json_array_get(given, i));
+        if (!json_object_get(seen, id) &&
+            !(mp_json_put(seen, id, json_true()) && mp_json_push(ids, json_string(id)))) {
+            json_decref(ids);
+            ids = NULL;
+        }
+    }
+    json_decref(seen);
+    return ids;
 }
 
 mp_step mp_record_finish_search(mp_task *task, json_t *hits)

@@ -22,6 +22,9 @@ json_t *mp_record_metadata(const json_t *memory, const char *const *fields);
 json_t *mp_record_memory(const char *id, json_t *content, const char *domain, const char *time,
                          json_t *metadata);
 
+/* The task's `ids`, each once. NULL when memory has run out. */
+json_t *mp_record_ids(const mp_task *task);
+
 /* A search's result, from all the hits in order of relevance, which it takes over. Applies the
  * `include_superseded`, `limit` and `order_by` that the service may not have. */
 mp_step mp_record_finish_search(mp_task *task, json_t *hits);

@@ -20,11 +20,11 @@ static const struct {
 static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
 {
     const json_t *code = json_object_get(body, "code");
-    (void)status;
     complaint->code = json_string_value(code);
     complaint->message = mp_json_text(body, "debugMessage");
     complaint->is_quota =
         mp_json_is(code, "project-cap-reached") || mp_json_is(code, "spend-cap-reached");
+    complaint->is_unserved = status == 404 && !complaint->code;
     for (size_t i = 0; i < MP_COUNT(cures); i++) {
         if (mp_json_is(code, cures[i].code))
             complaint->advice = cures[i].advice;

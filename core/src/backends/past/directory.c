@@ -1,6 +1,4 @@
 /* The project's audiences and identities, as the service describes them. */
-#include <stdio.h>
-
 #include "backends/past/past.h"
 
 static mp_step take_audiences(mp_task *task, json_t *answer)
@@ -31,11 +29,11 @@ mp_step mp_past_list_identities(mp_task *task)
 {
     mp_http http = {"GET", MP_NO_BODY, MP_READ, .then = take_identities};
     const char *cursor = mp_json_text(task->args, "cursor");
-    char limit[16];
     if (!json_object_get(task->args, "limit"))
         return cursor ? mp_http_send(task, http, "/api/v1/identities?after=%s", cursor)
                       : mp_http_send(task, http, "/api/v1/identities");
-    (void)snprintf(limit, sizeof limit, "%d", (int)mp_json_int(task->args, "limit"));
-    return cursor ? mp_http_send(task, http, "/api/v1/identities?limit=%s&after=%s", limit, cursor)
-                  : mp_http_send(task, http, "/api/v1/identities?limit=%s", limit);
+    mp_number limit = mp_number_of(mp_json_int(task->args, "limit"));
+    return cursor ? mp_http_send(task, http, "/api/v1/identities?limit=%s&after=%s", limit.text,
+                                 cursor)
+                  : mp_http_send(task, http, "/api/v1/identities?limit=%s", limit.text);
 }

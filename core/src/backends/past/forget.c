@@ -49,21 +49,6 @@ static mp_step go_one_by_one(mp_task *task)
     return is_unknown_id(task) ? delete_next(task) : MP_STEP_FAILED;
 }
 
-static bool choose_ids(mp_task *task)
-{
-    const json_t *ids = json_object_get(task->args, "ids");
-    json_t *seen = json_object();
-    task->state = json_array();
-    bool ok = seen && task->state;
-    for (size_t i = 0; ok && i < json_array_size(ids); i++) {
-        const char *id = json_string_value(json_array_get(ids, i));
-        if (!json_object_get(seen, id) && (!task->domain || mp_past_owns(task->domain, id)))
-            ok = mp_json_put(seen, id, json_true()) && mp_json_push(task->state, json_string(id));
-    }
-    json_decref(seen);
-    return ok;
-}
-
 mp_step mp_past_forget(mp_task *task)
 {
     if (task->domain && mp_past_is_verbatim(task)) {
@@ -71,8 +56,13 @@ mp_step mp_past_forget(mp_task *task)
                      "with `verbatim_ids` an id does not say whose it is; forget with no `domain`");
         return MP_STEP_FAILED;
     }
-    if (!choose_ids(task))
+    task->state = mp_record_ids(task);
+    if (!task->state)
         return mp_task_finish(task, NULL);
+    for (size_t i = json_array_size(task->state); task->domain && i--;) {
+        if (!mp_past_owns(task->domain, json_string_value(json_array_get(task->state, i))))
+            json_array_remove(task->state, i);
+    }
     if (json_array_size(task->state) < 2)
         return delete_next(task);
     mp_http http = {"POST", json_pack("{s:O}", "ids", task->state), MP_REPEATABLE_CHANGE, after_all,
