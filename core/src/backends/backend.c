@@ -4,10 +4,7 @@
 #include "base/text.h"
 
 const mp_backend *const mp_backends[] = {
-    &mp_local_backend,
-    &mp_mnemoverse_backend,
-    &mp_past_backend,
-    NULL,
+    &mp_local_backend, &mp_mnemoverse_backend, &mp_past_backend, &mp_supermemory_backend, NULL,
 };
 
 mp_step mp_task_step(mp_task *task)

@@ -94,7 +94,8 @@ struct mp_task {
     /* The backend's own, between steps. All start as zero. */
     int phase;
     json_t *state;
-    mp_step (*resume)(mp_task *task); /* The next step, in place of the operation's first. */
+    mp_step (*resume)(mp_task *task);       /* The next step, in place of the operation's first. */
+    mp_step (*after_detour)(mp_task *task); /* For steps that several operations share. */
     struct mp_conversation *conversation;
     int64_t wait_ms;
 
@@ -116,6 +117,7 @@ struct mp_backend {
 extern const mp_backend mp_local_backend;
 extern const mp_backend mp_mnemoverse_backend;
 extern const mp_backend mp_past_backend;
+extern const mp_backend mp_supermemory_backend;
 
 /* The default first, and NULL at the end. */
 extern const mp_backend *const mp_backends[];

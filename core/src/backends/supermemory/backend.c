@@ -1,0 +1,60 @@
+#include "backends/supermemory/supermemory.h"
+
+static void add_issue(mp_buf *text, const json_t *issue)
+{
+    const json_t *path = json_object_get(issue, "path");
+    const char *message = mp_json_text(issue, "message");
+    mp_buf_puts(text, text->size ? "; " : "");
+    for (size_t i = 0; i < json_array_size(path); i++) {
+        const json_t *step = json_array_get(path, i);
+        mp_buf_puts(text, json_is_string(step) ? json_string_value(step)
+                                               : mp_number_of(json_integer_value(step)).text);
+        mp_buf_puts(text, i + 1 < json_array_size(path) ? "." : ": ");
+    }
+    mp_buf_puts(text, message ? message : "invalid");
+}
+
+/* `error` is a sentence, or a list of what failed validation. */
+static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
+{
+    const json_t *error = json_object_get(body, "error");
+    const char *details = mp_json_text(body, "details");
+    mp_buf *text = &complaint->scratch;
+    for (size_t i = 0; i < json_array_size(error); i++)
+        add_issue(text, json_array_get(error, i));
+    mp_buf_puts(text, json_is_string(error) ? json_string_value(error) : "");
+    if (details)
+        mp_buf_printf(text, "%s%s", text->size ? ": " : "", details);
+    complaint->message = text->failed ? NULL : mp_buf_text(text);
+    /* The operations deal with every 404 that means "not there". */
+    complaint->is_unserved = status == 404;
+    if (complaint->is_unserved)
+        complaint->advice = "check that `base_url` leads to a server with API v5";
+}
+
+static const mp_service service = {
+    .title = "Supermemory",
+    .base_url = "https://api.supermemory.ai",
+    .url_variable = "SUPERMEMORY_BASE_URL",
+    .key_variable = "SUPERMEMORY_API_KEY",
+    .key_header = "Authorization",
+    .key_prefix = "Bearer ",
+    .read_complaint = read_complaint,
+};
+
+const mp_backend mp_supermemory_backend = {
+    .name = "supermemory",
+    .service = &service,
+    .steps =
+        {
+            [MP_OP_WRITE] = mp_supermemory_write,
+            [MP_OP_SEARCH] = mp_supermemory_search,
+            [MP_OP_RECENT] = mp_supermemory_recent,
+            [MP_OP_GET] = mp_supermemory_get,
+            [MP_OP_FORGET] = mp_supermemory_forget,
+            [MP_OP_ERASE] = mp_supermemory_erase,
+            [MP_OP_STATS] = mp_supermemory_stats,
+        },
+    .confines = ~0U, /* Every route is inside one namespace. */
+    .features = MP_FEATURE_COUNTING,
+};
