@@ -15,13 +15,15 @@ Check = Callable[[Adapter, Catalog], None]
 
 
 class _Tampered(Adapter):
-    """Commits the faults that no sound binding can be made to: `stderr` and `answer`."""
+    """Commits the faults that no sound binding can be made to: `options`, `stderr`, `answer`."""
 
     def __init__(self, real: Adapter, faults: Values) -> None:
         self._real, self._faults = real, faults
         self._process = real._process
 
     def send(self, verb: str, name: str, value: Json = None) -> Values:
+        if verb == "open":
+            value = value | self._faults.get("options", {})
         answer = self._real.send(verb, name, value)
         if verb != "call":
             return answer
