@@ -148,7 +148,8 @@ def parse(file: Json) -> list[Case]:
         try:
             _require(rows, "`each` is empty")
             for number, row in enumerate(rows, 1):
-                values = {"key": KEY} | file.get("values", {}) | row
+                shared = {"key": KEY} | file.get("values", {})
+                values = shared | fill(row, shared)
                 clashes = values.keys() & {*KINDS, *SURROUNDINGS, "absent"}
                 _require(not clashes, f"the names {sorted(clashes)} are reserved")
                 filled, defaults = fill([given, file.get("options", {})], values)
