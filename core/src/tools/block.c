@@ -1,7 +1,6 @@
 #include "tools/block.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 #include "tools/print.h"
@@ -20,11 +19,26 @@ static size_t utf16_length(const char *text, size_t size)
     return length;
 }
 
+/* Reads on from a '<' as a model might: past slashes, gaps and what is invisible, in any case. */
+static bool spells_tag(const char *at, const char *end)
+{
+    const char *wanted = TAG;
+    for (int32_t c = 0, before = 0; *wanted && at < end; before = c) {
+        c = mp_text_next(&at, end);
+        bool is_line_break = before == '\\' && c == 'n';
+        if (c == *wanted || c == *wanted - 'a' + 'A')
+            wanted++;
+        else if (c != '/' && c != '\\' && !is_line_break && !mp_is_space(c) && !mp_is_format(c))
+            break;
+    }
+    return !*wanted;
+}
+
 /* Whatever a model might take for the frame's own tag gets a round bracket instead. */
 static void defuse_tags(mp_buf *line)
 {
     for (char *at = line->data; at && (at = strchr(at, '<')); at++) {
-        if (strncasecmp(at + 1 + strspn(at + 1, "/\\ "), TAG, strlen(TAG)) == 0)
+        if (spells_tag(at + 1, line->data + line->size))
             *at = '(';
     }
 }
