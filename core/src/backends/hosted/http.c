@@ -69,14 +69,12 @@ mp_step mp_http_unreadable(mp_task *task, const char *what)
 }
 
 /* Seconds only: a date needs a clock that agrees with the service's, and reads as no header. */
-static int64_t rate_limit_wait(const mp_conversation *c)
+static int64_t asked_wait(const mp_conversation *c, int64_t otherwise)
 {
     const char *seconds = c->response.retry_after;
     size_t digits = strspn(seconds, "0123456789");
-    if (c->rate_limits >= MAX_RATE_LIMIT_RETRIES)
-        return NEVER;
     if (!digits || (seconds[digits] && seconds[digits] != '.'))
-        return (int64_t)FIRST_RATE_LIMIT_WAIT_MS << c->rate_limits;
+        return otherwise;
     int64_t wait = digits > 6 ? INT32_MAX : 1000 * strtoll(seconds, NULL, 10);
     for (int64_t unit = 100; seconds[digits] && unit; unit /= 10) {
         char digit = seconds[++digits];
@@ -93,10 +91,12 @@ static int64_t retry_wait(const mp_conversation *c, const mp_error *err)
     if (!err->http.retryable || c->http.patience_ms)
         return NEVER;
     if (err->code == MP_RATE_LIMITED)
-        return rate_limit_wait(c);
+        return c->rate_limits < MAX_RATE_LIMIT_RETRIES
+                   ? asked_wait(c, (int64_t)FIRST_RATE_LIMIT_WAIT_MS << c->rate_limits)
+                   : NEVER;
     /* A request that timed out has had its time already. */
     bool is_safe = c->http.safety != MP_CHANGE && err->code != MP_TIMEOUT;
-    return is_safe && !c->faults ? FAULT_WAIT_MS : NEVER;
+    return is_safe && !c->faults ? asked_wait(c, FAULT_WAIT_MS) : NEVER;
 }
 
 static mp_step take_outcome(mp_task *task);
@@ -138,6 +138,15 @@ static mp_step retry_or_give_up(mp_task *task)
     return give_up(task);
 }
 
+/* A host's fetch() drops a byte order mark, and the two drivers must agree. */
+static json_t *parse_body(const mp_buf *body, mp_error *err)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    size_t skipped = mp_text_starts_with(body->data, mark) ? strlen(mark) : 0;
+    return mp_json_parse(body->data + skipped, body->size - skipped, NULL, MP_UNREADABLE_ANSWER,
+                         err);
+}
+
 static mp_step take_outcome(mp_task *task)
 {
     mp_conversation *c = task->conversation;
@@ -145,8 +154,7 @@ static mp_step take_outcome(mp_task *task)
     mp_error unreadable = {0};
     c->is_in_flight = false;
     if (response->delivery == MP_ANSWERED && response->body.size)
-        c->answer = mp_json_parse(response->body.data, response->body.size, NULL,
-                                  MP_UNREADABLE_ANSWER, &unreadable);
+        c->answer = parse_body(&response->body, &unreadable);
     if (unreadable.code == MP_OUT_OF_MEMORY || !mp_secret_scrub(task->target->api_key, c->answer))
         return mp_task_finish(task, NULL);
     if (response->delivery != MP_ANSWERED || response->status / 100 != 2)
