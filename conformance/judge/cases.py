@@ -136,6 +136,8 @@ def _build(given: Values, defaults: Values, label: str) -> Case:
         _check_step(step, clients)
     refusal = None if steps else {"error": given["refused"], **wording}
     env, preview = given.get("env", {}), given.get("preview", False)
+    sets_fetch = any("fetch" in options for options in clients.values())
+    _require(not (sets_fetch and steps), "`fetch` is the adapter's to set")
     return Case(given["name"] + label, clients, env, preview, refusal, steps)
 
 

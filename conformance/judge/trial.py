@@ -61,7 +61,9 @@ class Trial:
 
     def _open_clients(self, clients: ExitStack) -> None:
         case = self._case
-        env = fill({"MEMPIN_PATH": "${dir}/memory.db"} | case.env, self._bound)
+        # Should a binding send a previewed request after all, it goes no further than this.
+        fence = {"https_proxy": "${closed}"} if case.preview else {}
+        env = fill({"MEMPIN_PATH": "${dir}/memory.db"} | case.env | fence, self._bound)
         for name, value in env.items():
             self._adapter.send("env", name, value)
             clients.callback(self._undo, "env", name)
