@@ -1,5 +1,6 @@
 /* `recent` and `export`. A cursor stands for a whole batch, so a page is made of whole batches. The
- * result holds those taken so far, and the cursor after them. `phase` counts the requests. */
+ * result holds those taken so far, and the cursor after them. `phase` counts the requests, and
+ * `state` is the size of the last. */
 #include "backends/mnemoverse/atom.h"
 #include "backends/mnemoverse/mnemoverse.h"
 
@@ -49,7 +50,7 @@ static mp_step after_failure(mp_task *task)
     return MP_STEP_FAILED;
 }
 
-static mp_step follow(mp_task *task, json_t *cursor, size_t batch_size)
+static mp_step follow(mp_task *task, json_t *cursor, bool may_go_on)
 {
     bool is_last = !cursor || json_is_null(cursor) || mp_json_is(cursor, "");
     bool is_stuck = json_equal(cursor, json_object_get(task->result, "next_cursor"));
@@ -64,7 +65,7 @@ static mp_step follow(mp_task *task, json_t *cursor, size_t batch_size)
         return mp_task_finish(task, NULL);
     if (is_last)
         return mp_mnemoverse_explain(task);
-    if (!batch_size || !still_wanted(task) || task->phase >= MAX_REQUESTS)
+    if (!may_go_on || !still_wanted(task) || task->phase >= MAX_REQUESTS)
         return MP_STEP_DONE;
     return ask_for(task, still_wanted(task));
 }
@@ -72,22 +73,26 @@ static mp_step follow(mp_task *task, json_t *cursor, size_t batch_size)
 static mp_step take_batch(mp_task *task, json_t *answer)
 {
     size_t sent = json_array_size(json_object_get(answer, "items"));
+    size_t asked = (size_t)json_integer_value(task->state);
     json_t *batch = NULL;
     /* A surplus could be neither kept within `limit` nor dropped without a gap. */
-    if (sent > (size_t)json_integer_value(task->state))
+    if (sent > asked)
         mp_http_unreadable(task, "keeping to the `limit` asked for");
     else
         batch = mp_atom_list(task, answer);
     if (!batch)
         return after_failure(task);
     bool is_first = !json_array_size(taken(task));
-    bool is_wanted = (is_first && json_array_size(batch) <= 1) || fits(task, batch);
+    bool has_room = fits(task, batch);
+    bool was_halved = asked < still_wanted(task);
+    bool is_wanted = has_room || (is_first && json_array_size(batch) <= 1);
     bool ok = !is_wanted || json_array_extend(taken(task), batch) == 0;
     json_decref(batch);
     if (!ok)
         return mp_task_finish(task, NULL);
     if (is_wanted)
-        return follow(task, json_object_get(answer, "next_cursor"), sent);
+        return follow(task, json_object_get(answer, "next_cursor"),
+                      sent && has_room && !was_halved);
     return is_first ? ask_for(task, sent / 2) : MP_STEP_DONE;
 }
 
