@@ -10,7 +10,8 @@ static json_t *structured_items(const json_t *memories)
     json_t *items = json_array();
     for (size_t i = 0; items && i < json_array_size(memories); i++) {
         const json_t *memory = json_array_get(memories, i);
-        json_t *item = json_object();
+        /* The schema promises an id, which a hit that cannot be forgotten does not have. */
+        json_t *item = json_pack("{s:s}", "memory_id", "");
         if (!mp_json_push(items, item) || !mp_json_carry(item, "memory_id", memory, "id") ||
             !mp_json_carry(item, "content", memory, "content") ||
             !mp_json_carry(item, "domain", memory, "domain") ||
