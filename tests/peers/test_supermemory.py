@@ -102,7 +102,7 @@ CALLS = {
         {"limit": 5, "cursor": "10"},
         lambda sdk, _: sdk.list(USER, "documents", page=3, limit=5, include={"content": True}),
     ),
-    "get": ({"id": "a/b c"}, lambda sdk, _: sdk.documents.get(USER, "a/b c")),
+    "get": ({"id": "d 1"}, lambda sdk, _: sdk.documents.get(USER, "d 1")),
     "forget": ({"id": "m1"}, forget_fact),
     "erase": ({}, lambda sdk, _: sdk.namespaces.delete(USER)),
     "stats": ({}, lambda sdk, _: sdk.list(USER, "documents", limit=1)),

@@ -176,16 +176,17 @@ mp_number mp_number_of(int64_t number)
     return digits;
 }
 
-static bool add_encoded(mp_buf *url, const char *text, mp_error *err)
+static bool add_encoded(const mp_task *task, mp_buf *url, const char *text)
 {
     static const char unreserved[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
     /* No encoding saves these from URL parsers, and the request would go to the parent route. */
     bool is_segment = url->size && url->data[url->size - 1] == '/';
     if (is_segment && (!*text || strcmp(text, ".") == 0 || strcmp(text, "..") == 0))
-        return mp_fail(err, MP_INVALID_ARGUMENT, "an id cannot be empty, \".\" or \"..\"");
+        return mp_fail(task->err, MP_INVALID_ARGUMENT, "an id cannot be empty, \".\" or \"..\"");
     for (; *text; text++) {
-        if (strchr(unreserved, *text))
+        if (strchr(unreserved, *text) ||
+            (*text == ':' && task->target->backend->service->keeps_colons))
             mp_buf_add(url, text, 1);
         else
             mp_buf_printf(url, "%%%02X", (unsigned char)*text);
@@ -198,7 +199,7 @@ static bool write_url(mp_task *task, mp_buf *url, const char *path, va_list part
     mp_buf_puts(url, task->target->base_url);
     for (const char *gap; (gap = strstr(path, "%s")); path = gap + 2) {
         mp_buf_add(url, path, (size_t)(gap - path));
-        if (!add_encoded(url, va_arg(parts, const char *), task->err))
+        if (!add_encoded(task, url, va_arg(parts, const char *)))
             return false;
     }
     mp_buf_puts(url, path);

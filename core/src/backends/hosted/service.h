@@ -22,6 +22,7 @@ struct mp_service {
     const char *key_variable;
     const char *key_header;
     const char *key_prefix;
+    bool keeps_colons;                       /* Its own clients leave them unencoded in a path. */
     bool (*is_placeholder)(const char *key); /* May be NULL. */
     /* `body` is NULL when it is empty or not JSON. */
     void (*read_complaint)(int status, const json_t *body, mp_complaint *complaint);

@@ -39,6 +39,7 @@ static const mp_service service = {
     .key_variable = "SUPERMEMORY_API_KEY",
     .key_header = "Authorization",
     .key_prefix = "Bearer ",
+    .keeps_colons = true,
     .read_complaint = read_complaint,
 };
 
