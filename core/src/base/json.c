@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <errno.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,6 +73,23 @@ bool mp_json_fits(size_t size, mp_error *err)
            mp_fail(err, MP_TOO_LARGE, "the JSON is over the limit of 32 MiB; send it in parts");
 }
 
+/* When an allocation fails, jansson may report a syntax error, or leave a byte out of a string and
+ * go on. Only errno tells, and not if a later number has cleared it. A malloc() that succeeds can
+ * set it too, hence the further tries. */
+static json_t *load(const char *text, size_t size, json_error_t *problem)
+{
+    enum { TRIES = 3 };
+    for (int i = 0; i < TRIES; i++) {
+        errno = 0;
+        json_t *value = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
+        if (errno != ENOMEM)
+            return value;
+        json_decref(value);
+    }
+    *problem = (json_error_t){0};
+    return NULL;
+}
+
 json_t *mp_json_parse(const char *text, size_t size, bool *repaired, mp_code code, mp_error *err)
 {
     mp_buf mended = {0};
@@ -86,8 +104,7 @@ json_t *mp_json_parse(const char *text, size_t size, bool *repaired, mp_code cod
     } else if (mended.failed) {
         mp_no_memory(err);
     } else {
-        value = json_loadb(mended.size ? mended.data : text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL,
-                           &problem);
+        value = load(mended.size ? mended.data : text, size, &problem);
         if (!value && (!problem.text[0] || json_error_code(&problem) == json_error_out_of_memory))
             mp_no_memory(err);
         else if (!value)

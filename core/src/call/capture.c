@@ -70,7 +70,8 @@ static mp_step after_write(mp_call *call, bool succeeded)
 mp_step mp_capture_start(mp_call *call)
 {
     mp_call_set_task_aside(call);
-    json_t *args = json_pack("{s:[],s:s*}", "items", "domain", call->first.domain);
+    json_t *args =
+        json_pack("{s:[],s:O*}", "items", "domain", json_object_get(call->first.args, "domain"));
     json_t *turns = json_object_get(args, "items");
     if (!args || !list_turns(call->first.args, turns, &call->err)) {
         json_decref(args);

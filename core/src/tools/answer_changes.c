@@ -37,8 +37,8 @@ bool mp_answer_write(mp_answer *answer)
 {
     const json_t *result = answer->result;
     json_t *outcome =
-        json_pack("{s:b,s:s?,s:s*,s:O*}", "stored", mp_json_flag(result, "stored"), "memory_id",
-                  mp_json_text(result, "id"), "reason", mp_json_text(result, "reason"),
+        json_pack("{s:b,s:O?,s:O*,s:O*}", "stored", mp_json_flag(result, "stored"), "memory_id",
+                  json_object_get(result, "id"), "reason", json_object_get(result, "reason"),
                   "importance", json_object_get(result, "importance"));
     mp_print_write(answer);
     answer->structured = mp_tidied(outcome);

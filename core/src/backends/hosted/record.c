@@ -103,7 +103,8 @@ static bool unpack(json_t *memory, json_t *metadata)
 json_t *mp_record_memory(const char *id, json_t *content, const char *domain, const char *time,
                          json_t *metadata)
 {
-    json_t *memory = json_pack("{s:s*,s:O,s:s}", "id", id, "content", content, "domain", domain);
+    json_t *memory = id ? json_pack("{s:s,s:O,s:s}", "id", id, "content", content, "domain", domain)
+                        : json_pack("{s:O,s:s}", "content", content, "domain", domain);
     if (memory && put_time(memory, time) && unpack(memory, metadata))
         return memory;
     json_decref(memory);

@@ -74,8 +74,9 @@ mp_step mp_mnemoverse_feedback(mp_task *task)
         json_decref(ids);
         return mp_task_finish(task, json_pack("{s:i}", "updated_count", 0));
     }
-    json_t *body = json_pack("{s:o,s:O,s:s*}", "atom_ids", ids, "outcome",
-                             json_object_get(task->args, "outcome"), "domain", task->domain);
+    json_t *body = json_pack("{s:o,s:O,s:O*}", "atom_ids", ids, "outcome",
+                             json_object_get(task->args, "outcome"), "domain",
+                             json_object_get(task->args, "domain"));
     return mp_http_send(task, (mp_http){"POST", body, MP_CHANGE, .then = take_feedback},
                         "/memory/feedback");
 }

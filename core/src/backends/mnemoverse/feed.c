@@ -101,8 +101,9 @@ static mp_step ask_for(mp_task *task, size_t count)
     task->phase++;
     json_decref(task->state);
     task->state = json_integer((json_int_t)count);
-    json_t *body = json_pack("{s:O,s:s*}", "limit", task->state, "cursor",
-                             mp_json_text(task->result, "next_cursor"));
+    json_t *cursor = json_object_get(task->result, "next_cursor");
+    json_t *body = json_pack("{s:O,s:O*}", "limit", task->state, "cursor",
+                             json_is_null(cursor) ? NULL : cursor);
     mp_http http = {"POST", mp_atom_filtered(task, body), MP_READ, take_batch,
                     .otherwise = after_failure};
     return mp_http_send(task, http, "/memory/recent");
@@ -111,7 +112,7 @@ static mp_step ask_for(mp_task *task, size_t count)
 mp_step mp_mnemoverse_feed(mp_task *task)
 {
     json_t *page =
-        json_pack("{s:[],s:s?}", "items", "next_cursor", mp_json_text(task->args, "cursor"));
+        json_pack("{s:[],s:O?}", "items", "next_cursor", json_object_get(task->args, "cursor"));
     return mp_task_finish(task, page) == MP_STEP_DONE ? ask_for(task, still_wanted(task))
                                                       : MP_STEP_FAILED;
 }
