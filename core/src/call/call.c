@@ -165,6 +165,9 @@ static mp_step finish_operation(mp_call *call, bool succeeded)
     json_t *raw = mp_json_flag(call->request, "raw") ? mp_http_answer(&call->task) : NULL;
     /* A copy, since the result may be that very answer. */
     bool ok = !raw || mp_json_put(result, "raw", json_deep_copy(raw));
+    const char *request_id = call->err.http.request_id;
+    if (ok && raw && *request_id && mp_call_response(call)->status >= 400)
+        ok = mp_json_put(result, "request_id", json_string(request_id));
     return mp_call_finish(call, ok ? json_incref(result) : NULL);
 }
 
