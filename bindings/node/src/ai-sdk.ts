@@ -1,5 +1,6 @@
 // The core's tools in the shape that ai 5, 6 and 7 all accept, without importing any of them.
-import type { Client } from './client.js';
+import { Grants, isObject } from './approval.js';
+import type { Client, RequestOptions } from './client.js';
 import type { MemoryTool, ModelOutput, ToolResult } from './types.js';
 
 interface Definition {
@@ -16,12 +17,12 @@ const schemaOf = (jsonSchema: object): object => ({
   validate: undefined,
 });
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
+/** What `toModelOutput` is given. ai 5 passes the output itself; later majors wrap it. */
+export const unwrapped = (given: unknown): unknown =>
+  isObject(given) && 'toolCallId' in given && 'output' in given ? given.output : given;
 
-/** ai 5 passes the output itself; later majors wrap it. */
 function toModelOutput(given: unknown): ModelOutput {
-  const output =
-    isObject(given) && 'toolCallId' in given && 'output' in given ? given.output : given;
+  const output = unwrapped(given);
   const result = output as ToolResult | undefined;
   if (!Array.isArray(result?.content)) {
     // A chat's history may hold anything that an earlier tool of this name returned.
@@ -36,41 +37,28 @@ function toModelOutput(given: unknown): ModelOutput {
   };
 }
 
-function toolOf(client: Client, definition: Definition, mayNeedApproval: boolean): MemoryTool {
-  const { name, description, inputSchema } = definition;
-  // `execute` is never told that a person agreed. But a host that was told "this call needs
-  // approval" runs it only once they have, and ai 5 never asks. Keyed by the very input object,
-  // a denied call's entry is plain garbage, and cannot serve a later call that reuses its id.
-  const held = new WeakMap<object, string>();
+/** `always` goes with each call. */
+export function toolsOf(client: Client, always: RequestOptions = {}): Record<string, MemoryTool> {
+  const offer = client.ask<{ tools: Definition[]; may_need_approval: string[] }>({ ask: 'tools' });
 
-  const tool: MemoryTool = {
-    description,
-    inputSchema: schemaOf(inputSchema),
-    // OpenAI's Responses API reads a missing `strict` as true, and makes every argument required.
-    strict: false,
-    toModelOutput,
-    execute(input, { toolCallId, abortSignal } = {}) {
-      const granted =
-        isObject(input) && held.has(input) && held.get(input) === toolCallId && held.delete(input);
-      return client.call(name, input, { signal: abortSignal, approved: granted || undefined });
-    },
-  };
-  if (mayNeedApproval) {
-    tool.needsApproval = (input, { toolCallId } = {}) => {
-      const needed = client.needsApproval(name, input);
-      if (needed && isObject(input) && toolCallId !== undefined) held.set(input, toolCallId);
-      return needed;
+  function toolOf({ name, description, inputSchema }: Definition): MemoryTool {
+    const schema = schemaOf(inputSchema);
+    const grants = offer.may_need_approval.includes(name)
+      ? new Grants(schema, (input) => client.needsApproval(name, input))
+      : undefined;
+    return {
+      description,
+      inputSchema: schema,
+      // OpenAI's Responses API reads a missing `strict` as true, and makes every argument required.
+      strict: false,
+      toModelOutput,
+      execute(input, options = {}) {
+        const approved = grants?.take(input, options) || undefined;
+        return client.call(name, input, { signal: options.abortSignal, approved, ...always });
+      },
+      ...(grants && { needsApproval: grants.test }),
     };
   }
-  return tool;
-}
 
-export function toolsOf(client: Client): Record<string, MemoryTool> {
-  const offer = client.ask<{ tools: Definition[]; may_need_approval: string[] }>({ ask: 'tools' });
-  return Object.fromEntries(
-    offer.tools.map((definition) => [
-      definition.name,
-      toolOf(client, definition, offer.may_need_approval.includes(definition.name)),
-    ]),
-  );
+  return Object.fromEntries(offer.tools.map((definition) => [definition.name, toolOf(definition)]));
 }

@@ -3,7 +3,7 @@ import { browserRefusal, isBrowser } from './browser.js';
 import { type Fields, respelled, toolArguments } from './encode.js';
 import type { Handle } from './engine.js';
 import { MempinError } from './error.js';
-import { type CoreEvent, parseEvent, resultOf } from './events.js';
+import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from './events.js';
 import type { Fetch } from './fetch.js';
 import { reworded, settingsOf } from './options.js';
 import type { Queue } from './queue.js';
@@ -18,8 +18,8 @@ export interface Service {
 }
 
 function refuse(json: string): never {
-  const { error } = parseEvent(json);
-  return resultOf<never>(error ? { error: { ...error, message: reworded(error.message) } } : {});
+  const { error }: { error: CoreError } = JSON.parse(json);
+  throw errorOf({ ...error, message: reworded(error.message) });
 }
 
 function parsedIfPossible(text: string): unknown {
@@ -36,6 +36,7 @@ export class Client {
   readonly #handle: Handle;
   readonly #approve: MemoryOptions['approve'];
   readonly #fetch: Fetch | undefined;
+  #closing: Promise<void> | undefined;
 
   constructor(queue: Queue, options: unknown) {
     const { json, approve, fetch, allowsBrowser } = settingsOf(options);
@@ -57,6 +58,22 @@ export class Client {
     const request: Fields = { op, args: respelled(args, 'invalid_argument') };
     if (options.onProgress) request.progress = true;
     return resultOf(await this.#submit(request, options));
+  }
+
+  /** Refuses now what `run` would refuse later, for arguments that were given as options. */
+  checkAsOptions(op: string, args: Fields, deadlineMs: unknown): void {
+    const request = respelled({ op, deadlineMs }, 'invalid_option');
+    try {
+      this.ask({ ask: 'admit', ...request, args: respelled(args, 'invalid_option') });
+    } catch (error) {
+      const isArgument = error instanceof MempinError && error.code === 'invalid_argument';
+      throw isArgument ? new MempinError('invalid_option', error.message) : error;
+    }
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.run('close', {}, {}).then(() => undefined);
+    return this.#closing;
   }
 
   #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {

@@ -3,10 +3,15 @@ import type { HttpRequest } from './fetch.js';
 import { camelKeys, camelMessage } from './names.js';
 import type { Progress } from './types.js';
 
+export interface CoreError {
+  code: string;
+  message: string;
+}
+
 /** Has exactly one of these keys. */
 export interface CoreEvent {
   result?: unknown;
-  error?: { code: string; message: string };
+  error?: CoreError;
   progress?: Progress;
   http?: HttpRequest;
 }
@@ -29,12 +34,15 @@ export function parseEvent(json: string): CoreEvent {
   return JSON.parse(LONG_INTEGER.test(json) ? quoteUnsafeIntegers(json) : json);
 }
 
-/** The result of a final event, or its error thrown. */
-export function resultOf<T>(event: CoreEvent): T {
-  if (!event.error) return event.result as T;
-  const { code, message, ...details } = event.error;
+export function errorOf({ code, message, ...details }: CoreError): MempinError {
   // A record's fields keep their wire spelling, so a complaint about one does too.
   const isAboutRecord = code === 'invalid_argument' && RECORD_PLACE.test(message);
   const spelled = isAboutRecord ? message : camelMessage(message);
-  throw Object.assign(new MempinError(code, spelled), camelKeys<object>(details));
+  return Object.assign(new MempinError(code, spelled), camelKeys<object>(details));
+}
+
+/** The result of a final event, or its error thrown. */
+export function resultOf<T>(event: CoreEvent): T {
+  if (event.error) throw errorOf(event.error);
+  return event.result as T;
 }

@@ -2,6 +2,7 @@ import { connect } from './connect.js';
 import { memoryOf } from './memory.js';
 import type { Memory, MemoryOptions } from './types.js';
 
+export { toolApproval, toolApprovalFor } from './approval.js';
 export { MempinError } from './error.js';
 export type * from './types.js';
 

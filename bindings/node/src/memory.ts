@@ -2,6 +2,7 @@ import { toolsOf } from './ai-sdk.js';
 import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
+import { middlewareOf } from './middleware.js';
 import { camelKeys } from './names.js';
 import type { ImportOptions, Memory, MemoryRecord, Page, ToolCallOptions } from './types.js';
 
@@ -13,7 +14,7 @@ const CALL_OPTIONS: Record<string, (value: unknown) => boolean> = {
 };
 
 /** Refuses a stray key: ignoring it in `search('tea', { domain })` would widen the search. */
-function callOptions(given: unknown, ...allowed: string[]): ImportOptions & ToolCallOptions {
+export function callOptions(given: unknown, ...allowed: string[]): ImportOptions & ToolCallOptions {
   const options: Fields = {};
   if (given === undefined) return options;
   for (const [key, value] of Object.entries(fieldsOf(given, 'call options', 'invalid_argument'))) {
@@ -53,17 +54,13 @@ async function* exportAll(client: Client, args: unknown, options: unknown) {
 export function memoryOf(client: Client): Memory {
   let tools: Memory['tools'] | undefined;
   let instructions: string | undefined;
-  let closing: Promise<void> | undefined;
 
   const operation =
     <T>(op: string, bare?: string) =>
     async (args?: unknown, options?: unknown): Promise<T> =>
       camelKeys(await client.run(op, argumentsOf(args, bare), callOptions(options)));
 
-  const close = (): Promise<void> => {
-    closing ??= client.run('close', {}, {}).then(() => undefined);
-    return closing;
-  };
+  const close = (): Promise<void> => client.close();
 
   return {
     get tools() {
@@ -74,6 +71,7 @@ export function memoryOf(client: Client): Memory {
       instructions ??= client.ask<{ instructions: string }>({ ask: 'instructions' }).instructions;
       return instructions;
     },
+    middleware: (options = {}) => middlewareOf(client, options),
     call: async (name, args = {}, options = undefined) =>
       client.call(name, args, callOptions(options, 'approved')),
     write: operation('write', 'content'),

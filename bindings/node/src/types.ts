@@ -1,5 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import type { MempinError } from './error.js';
 import type {
   Audience,
   Graph,
@@ -211,6 +212,37 @@ export interface ToolResult {
 
 export type ModelOutput = { type: 'text'; value: string } | { type: 'error-text'; value: string };
 
+export interface ExecuteOptions {
+  toolCallId?: string;
+  messages?: readonly unknown[];
+  abortSignal?: AbortSignal | undefined;
+}
+
+export type ApprovalStatus = 'user-approval' | undefined;
+
+/** See docs/recall.md. */
+export interface MiddlewareOptions<Failure = MempinError> extends RecallLimits {
+  /** Told of each failure to recall or capture. Whatever it returns or throws is ignored. */
+  onError?: ((error: Failure) => unknown) | undefined;
+  /** A failure to recall fails the model call. By default the model answers without memory. */
+  required?: boolean | undefined;
+  /** For one recall, or one capture. Default: 3,000. */
+  deadlineMs?: number | undefined;
+  /** Stores each user turn and final answer, once. */
+  capture?: boolean | undefined;
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: each major has its own types for a model call.
+type OfHost = any;
+
+/** For `wrapLanguageModel` in ai 5, 6 and 7. */
+export interface MemoryMiddleware {
+  readonly specificationVersion: 'v3';
+  transformParams: (call: { params: OfHost }) => Promise<OfHost>;
+  wrapGenerate?: (call: { doGenerate: () => OfHost; params: OfHost }) => Promise<OfHost>;
+  wrapStream?: (call: { doStream: () => OfHost; params: OfHost }) => Promise<OfHost>;
+}
+
 /** A tool for ai 5, 6 and 7. */
 export interface MemoryTool {
   description: string;
@@ -218,10 +250,7 @@ export interface MemoryTool {
   inputSchema: any;
   strict: boolean;
   needsApproval?: (input: unknown, options?: { toolCallId?: string }) => boolean;
-  execute: (
-    input: unknown,
-    options?: { toolCallId?: string; abortSignal?: AbortSignal | undefined },
-  ) => Promise<ToolResult>;
+  execute: (input: unknown, options?: ExecuteOptions) => Promise<ToolResult>;
   toModelOutput: (output: unknown) => ModelOutput;
 }
 
@@ -231,6 +260,8 @@ export interface Memory extends AsyncDisposable {
   readonly tools: Record<string, MemoryTool>;
   /** Text for the system prompt, which names only the tools on offer. */
   readonly instructions: string;
+  /** Shows the model what bears on the user's last message, with no tool call. */
+  middleware(options?: MiddlewareOptions): MemoryMiddleware;
   /** Runs a tool as a model would. `args` may be JSON text. A failure is an `isError` result. */
   call(name: string, args?: unknown, options?: ToolCallOptions): Promise<ToolResult>;
 

@@ -14,28 +14,23 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
 import * as mempin from 'mempin';
-import { hosts, shownTo, use } from './support/hosts.mjs';
-import { cleanExit, newFolder, newPath, root, run } from './support/stores.mjs';
+import { hosts, promptsOf, shownTo, use } from './support/hosts.mjs';
+import { cleanExit, install, newPath, root, run } from './support/stores.mjs';
 
 const require = createRequire(import.meta.url);
 const examples = join(root, 'bindings/node/examples');
 
-/** An application's folder, holding copies of these parts of the package and nothing else. */
-function install(...parts) {
-  const folder = newFolder();
-  for (const part of ['package.json', 'bindings/node/dist', ...parts]) {
-    cpSync(join(root, part), join(folder, 'node_modules/mempin', part), {
-      recursive: true,
-      dereference: true,
-    });
-  }
-  return folder;
-}
-
 describe('the package', () => {
-  test('import and require give the same objects', () => {
-    assert.deepEqual(Object.keys(mempin), ['MempinError', 'createMemory']);
-    assert.deepEqual({ ...require('mempin') }, { ...mempin });
+  test('import and require give the same objects', async () => {
+    assert.deepEqual(Object.keys(mempin), [
+      'MempinError',
+      'createMemory',
+      'toolApproval',
+      'toolApprovalFor',
+    ]);
+    for (const name of ['mempin', 'mempin/mnemoverse', 'mempin/past']) {
+      assert.deepEqual({ ...require(name) }, { ...(await import(name)) });
+    }
   });
 
   test('a copy runs in another folder, with no other package and no build tree', async () => {
@@ -79,6 +74,7 @@ describe('the package', () => {
         writeFileSync(join(folder, `${name}.${extension}`), source.replace("'ai'", `'${name}'`));
       }
     }
+    cpSync(join(import.meta.dirname, 'consumer/ai7.ts'), join(folder, 'ai7.mts'));
     const compilerOptions = {
       module: 'nodenext',
       target: 'es2022',
@@ -99,8 +95,10 @@ describe('the examples', () => {
   const modelOf = hosts.at(-1).model;
   process.env.MEMPIN_PATH = newPath();
 
-  test('are the code in docs/node.md', () => {
-    const page = readFileSync(join(root, 'docs/node.md'), 'utf8');
+  test('are the code in the docs', () => {
+    const page = ['node', 'recall']
+      .map((name) => readFileSync(join(root, `docs/${name}.md`)))
+      .join('');
     const blocks = Array.from(page.matchAll(/^```js\n(.*?)^```/gms), (match) => match[1]);
     const files = readdirSync(examples).map((name) => readFileSync(join(examples, name), 'utf8'));
     assert.deepEqual(blocks.sort(), files.sort());
@@ -140,6 +138,15 @@ describe('the examples', () => {
     );
     assert.match(await response.text(), /Welcome back\./);
     assert.deepEqual(shownTo(model), [{ type: 'text', value: output.content[0].text }]);
+  });
+
+  test('recall.mjs shows one chat what another said', async () => {
+    const { reply } = await import('../examples/recall.mjs');
+    const model = modelOf('Noted.', 'Oolong.');
+    for (const content of ['My tea is oolong.', 'Which tea?']) {
+      await reply(model, { id: 3 }, [{ role: 'user', content }]);
+    }
+    assert.match(promptsOf(model)[1][0].content, /My tea is oolong/);
   });
 
   test('operations.mjs prints what its comments say', async () => {

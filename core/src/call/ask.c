@@ -1,6 +1,7 @@
 /* Questions that the options alone can answer. */
 #include "backends/hosted/service.h"
 #include "call/flow.h"
+#include "policy/operations.h"
 #include "policy/service.h"
 #include "policy/tools.h"
 
@@ -58,6 +59,27 @@ static json_t *describe_service(const mp_service *service)
                      MP_DEFAULT_TIMEOUT_MS);
 }
 
+static json_t *test_admission(const mp_config *config, const json_t *question, mp_error *err)
+{
+    static const mp_field fields[] = {
+        {"ask", .type = MP_STRING},
+        {"op", MP_STRING, .required = true},
+        {"args", MP_OBJECT, .required = true},
+        {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX},
+        {0},
+    };
+    json_t *request = mp_fields_check(fields, question, (mp_checking){.source = MP_FROM_CODE}, err);
+    const mp_operation *operation = mp_operation_find(mp_json_text(request, "op"));
+    mp_task task = {0};
+    if (request && !operation)
+        mp_error_set(err, MP_INVALID_REQUEST, "`op` names no operation");
+    bool ok = operation && mp_operation_admit(config, operation, json_object_get(request, "args"),
+                                              false, &task, err);
+    mp_task_clear(&task);
+    json_decref(request);
+    return ok ? json_object() : NULL;
+}
+
 static json_t *answer(const mp_config *config, const json_t *question, mp_error *err)
 {
     const json_t *topic = json_object_get(question, "ask");
@@ -69,13 +91,16 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = json_pack("{s:o}", "instructions", mp_offer_instructions(&config->offer));
     else if (mp_json_is(topic, "needs_approval"))
         result = test_approval(config, question);
+    else if (mp_json_is(topic, "admit"))
+        result = test_admission(config, question, err);
     else if (mp_json_is(topic, "classes"))
         result = list_catalog(config);
     else if (mp_json_is(topic, "service"))
         result = describe_service(config->target.backend->service);
     else
-        mp_error_set(err, MP_INVALID_REQUEST,
-                     "`ask` must be one of: tools, instructions, needs_approval, classes, service");
+        mp_error_set(
+            err, MP_INVALID_REQUEST,
+            "`ask` must be one of: tools, instructions, needs_approval, admit, classes, service");
     return result;
 }
 

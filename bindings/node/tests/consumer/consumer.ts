@@ -6,8 +6,11 @@ import {
   stepCountIs,
   streamText,
   type ToolSet,
+  wrapLanguageModel,
 } from 'ai';
 import { createMemory, type MemoryRecord, MempinError, type ToolResult } from 'mempin';
+import { createMnemoverseTools, type MemoryToolName, TOOL_CLASSES } from 'mempin/mnemoverse';
+import { createPastClient, pastRecallMiddleware, pastTools } from 'mempin/past';
 
 export async function consume(model: LanguageModel, userId: string | undefined) {
   await using memory = createMemory({ domain: 7, deadlineMs: 500, approve: async () => true });
@@ -36,4 +39,27 @@ export async function consume(model: LanguageModel, userId: string | undefined) 
   createMemory({ deadline_ms: 500 });
   // @ts-expect-error A memory needs content.
   await memory.write({ label: 'tea' });
+}
+
+export async function consumeHosted(model: Parameters<typeof wrapLanguageModel>[0]['model']) {
+  const memory = createMemory({ backend: 'past', fetch, headers: new Headers(), private: false });
+  wrapLanguageModel({
+    model,
+    middleware: [
+      memory.middleware({ capture: true, onError: (error) => error.retryable }),
+      pastRecallMiddleware({ identity: 'ana', onError: (error) => error.debugMessage }),
+    ],
+  });
+
+  const names: MemoryToolName[] = ['memory_read'];
+  (await createMnemoverseTools({ tools: names })).tools satisfies ToolSet;
+  TOOL_CLASSES.memory_read satisfies string;
+
+  const result = await generateText({ model, tools: pastTools({ identity: 'ana' }), prompt: '' });
+  for (const call of result.staticToolResults) {
+    if (call.toolName === 'ingest') call.output.sourceId satisfies string;
+  }
+  (await createPastClient().recall({ query: 'tea', identity: 'ana' })).asOf satisfies string;
+  // @ts-expect-error The tools need an identity.
+  pastTools({});
 }

@@ -6,9 +6,11 @@ export const hosts = await Promise.all(
     { major: 7, name: 'ai', mock: 'MockLanguageModelV4', provider: '@ai-sdk/anthropic' },
   ].map(async (host) => {
     const Mock = (await import(`${host.name}/test`))[host.mock];
+    const ai = await import(host.name);
     return {
       ...host,
-      ai: await import(host.name),
+      ai,
+      loops: { generate: ai.generateText, stream: (settings) => streamed(ai, settings) },
       model: (...steps) => new Mock(script(host.major, steps)),
     };
   }),
@@ -16,10 +18,37 @@ export const hosts = await Promise.all(
 
 export const use = (toolName, input) => ({ type: 'tool-call', toolName, input });
 
+/** Runs `streamText` to its end, and gives or throws what `generateText` would. */
+async function streamed(ai, settings) {
+  const result = ai.streamText({ ...settings, onError() {} });
+  for await (const part of result.fullStream) {
+    if (part.type === 'error') throw part.error;
+    if (part.type === 'abort') throw settings.abortSignal.reason;
+  }
+  return { text: await result.text, steps: await result.steps, response: await result.response };
+}
+
+/** Runs `call` to its approval request, answers that, and resumes with new `settings()`. */
+export async function answering(host, loop, settings, call, approved) {
+  const messages = [{ role: 'user', content: 'Hi.' }];
+  const first = await loop({ ...settings(), model: host.model(call), messages });
+  const { approvalId } = first.steps[0].content.find(
+    (part) => part.type === 'tool-approval-request',
+  );
+  const content = [{ type: 'tool-approval-response', approvalId, approved }];
+  messages.push(...first.response.messages, { role: 'tool', content });
+  const model = host.model('Done.');
+  await loop({ ...settings(), model, messages: JSON.parse(JSON.stringify(messages)) });
+  return shownTo(model);
+}
+
+export const promptsOf = (model) =>
+  [...model.doGenerateCalls, ...model.doStreamCalls].map((call) => call.prompt);
+
 /** The tool outputs that the model was shown in its last request. */
 export function shownTo(model) {
-  const { prompt } = [...model.doGenerateCalls, ...model.doStreamCalls].at(-1);
-  return prompt
+  return promptsOf(model)
+    .at(-1)
     .filter((message) => message.role === 'tool')
     .flatMap((message) => message.content.map((part) => part.output));
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -19,6 +19,18 @@ export const contents = ({ items }) => items.map((item) => item.content);
 export const stored = async (memory) =>
   (await Array.fromAsync(memory.export())).map((item) => item.content);
 export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
+/** An application's folder, holding copies of these parts of the package and nothing else. */
+export function install(...parts) {
+  const folder = newFolder();
+  for (const part of ['package.json', 'bindings/node/dist', ...parts]) {
+    cpSync(join(root, part), join(folder, 'node_modules/mempin', part), {
+      recursive: true,
+      dereference: true,
+    });
+  }
+  return folder;
+}
 
 export const program = (name) => join(import.meta.dirname, `../programs/${name}.mjs`);
 

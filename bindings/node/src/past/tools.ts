@@ -1,0 +1,44 @@
+import { toolsOf, unwrapped } from '../ai-sdk.js';
+import { isObject } from '../approval.js';
+import { type CoreEvent, errorOf } from '../events.js';
+import { middlewareOf } from '../middleware.js';
+import type { MemoryMiddleware, MemoryTool, ToolResult } from '../types.js';
+import { asApiError, connectPast, renamed, take } from './mapping.js';
+import type { PastMiddlewareOptions, PastTool, PastTools, PastToolsOptions } from './types.js';
+
+function textOf(output: unknown): string {
+  if (typeof output === 'string') return output;
+  if (isObject(output) && 'text' in output) return String(output.text);
+  // A chat's history may hold what the vendor's tools returned, metadata and all.
+  return JSON.stringify(output ?? null, (key, value) => (key === 'metadata' ? undefined : value));
+}
+
+function vendorTool(tool: MemoryTool): PastTool<object> {
+  return {
+    ...tool,
+    async execute(input, options) {
+      const result: ToolResult & CoreEvent = await tool.execute(input, options);
+      if (result.error) throw asApiError(errorOf(result.error));
+      const { value: text } = tool.toModelOutput(result);
+      if (result.isError) throw asApiError(errorOf({ code: 'invalid_argument', message: text }));
+      return { ...result.structuredContent, text };
+    },
+    toModelOutput: (given) => ({ type: 'text', value: textOf(unwrapped(given)) }),
+  };
+}
+
+/** `recall` and `ingest` for one identity. Checks `options` and sends nothing. */
+export function pastTools(options: PastToolsOptions): PastTools {
+  const client = connectPast({ ...renamed(options, 'invalid_option'), toolset: 'past' });
+  const tools = Object.entries(toolsOf(client, { raw: true }));
+  return Object.fromEntries(tools.map(([name, tool]) => [name, vendorTool(tool)])) as PastTools;
+}
+
+/** Shows the model what bears on the user's last message. See docs/recall.md. */
+export function pastRecallMiddleware(options: PastMiddlewareOptions): MemoryMiddleware {
+  const settings = renamed(options, 'invalid_option');
+  const limits = take(settings, 'limit', 'maxTokens', 'maxChars', 'skipSuperseded', 'deadlineMs');
+  const conduct = take(settings, 'onError', 'required', 'capture');
+  const client = connectPast({ ...settings, toolset: 'past' });
+  return middlewareOf(client, { ...limits, ...conduct }, asApiError);
+}
