@@ -6,7 +6,7 @@ import { describe, test } from 'node:test';
 import * as entry from 'mempin/mnemoverse';
 import { answering, hosts, shownTo, use } from './support/hosts.mjs';
 import { json, KEY, mnemoverse, serve } from './support/service.mjs';
-import { install, root } from './support/stores.mjs';
+import { cleanExit, install, root, run } from './support/stores.mjs';
 
 const { createMnemoverseTools, MnemoverseConfigError } = entry;
 const roomWrite = use('memory_write', { content: 'Launch is on Friday.', domain: 'xroom:room_1' });
@@ -93,6 +93,16 @@ test('another major of ai is refused, ahead of the options', async () => {
     const refusal = { code: 'incompatible_ai_versions' };
     await assert.rejects(createMnemoverseTools({ roomApproval: 1 }), refusal);
   }
+});
+
+test('with no ai on disk, as in a bundle, a room write that nobody approved is refused', async () => {
+  const script = `
+    require('mempin/mnemoverse')
+      .createMnemoverseTools({ apiKey: '${KEY}', fetch: () => console.log('sent') })
+      .then(({ tools }) => tools.memory_write.execute(${JSON.stringify(roomWrite.input)}))
+      .then(({ content }) => console.log(content[0].text.includes('approval_required')));`;
+  const cwd = install('build/mempin.node', 'build/libmempin.so.0');
+  assert.deepEqual(await run(['-e', script], { cwd, env: {} }), cleanExit('true\n'));
 });
 
 test('the refusals come in order', async (t) => {
