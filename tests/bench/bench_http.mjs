@@ -6,12 +6,12 @@ import http from 'node:http';
 import { parseArgs } from 'node:util';
 import { createMemory } from 'mempin';
 
-const CALLS = 500;
+const CALLS = 2000; // Enough that garbage left by one contender hardly counts against the next.
 const BURST = 200;
-const WARM_UP_ROUNDS = 4;
+const WARM_UP_ROUNDS = 3;
 
 const { values } = parseArgs({
-  options: { rounds: { type: 'string', default: '15' }, help: { type: 'boolean', short: 'h' } },
+  options: { rounds: { type: 'string', default: '11' }, help: { type: 'boolean', short: 'h' } },
 });
 const rounds = Number(values.rounds);
 if (values.help || !(rounds >= 1)) {

@@ -20,7 +20,11 @@ const server = createServer({ keepAliveTimeout: 600_000 }, (request, response) =
     response.writeHead(200, { 'content-type': 'application/json', 'content-length': body.length });
     response.end(body);
   };
-  request.resume().on('end', () => (request.url.startsWith('/slow') ? setTimeout(reply, 100) : reply()));
+  request
+    .resume()
+    .on('end', () => (request.url.startsWith('/slow') ? setTimeout(reply, 100) : reply()));
 });
-server.listen({ host: '127.0.0.1', port: 0, backlog: 1024 }, () => process.send(server.address().port));
+server.listen({ host: '127.0.0.1', port: 0, backlog: 1024 }, () =>
+  process.send(server.address().port),
+);
 process.on('disconnect', () => process.exit());

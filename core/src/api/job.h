@@ -44,6 +44,9 @@ void mp_job_sleep(mp_job *job, int64_t duration);
 /* Puts a job that has stopped waiting back in line, or ends it if it is cancelled or too late. */
 void mp_job_proceed(mp_job *job);
 
+/* The same, and if its lane is free, takes its next step on this thread. */
+void mp_job_proceed_here(mp_job *job);
+
 /* Posts an event that is not final, taking over `text`. False if it could not. */
 bool mp_job_post(mp_job *job, mp_buf *text);
 

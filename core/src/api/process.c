@@ -10,7 +10,17 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t stopping = PTHREAD_MUTEX_INITIALIZER; /* One fork or exit at a time. */
 static pthread_cond_t signal_to_workers;
+static size_t signals_due;
 static bool has_exited;
+
+static void init_signal(void)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&signal_to_workers, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
 
 static void stop(void)
 {
@@ -26,7 +36,7 @@ static void go_on(void)
         mp_curl_resume();
         mp_workers_resume();
     }
-    pthread_mutex_unlock(&lock);
+    mp_unlock();
     pthread_mutex_unlock(&stopping);
 }
 
@@ -40,6 +50,7 @@ static void before_fork(void)
 
 static void in_child(void)
 {
+    init_signal(); /* Another of the parent's threads may have been sending one. */
     mp_queues_leave_parent();
     mp_queues_mute(true);
     mp_curl_forget();
@@ -55,7 +66,7 @@ static void at_exit(void)
     has_exited = true;
     mp_queues_mute(true);
     mp_jobs_cancel(NULL, 0);
-    pthread_mutex_unlock(&lock);
+    mp_unlock();
     stop();
     mp_curl_forget();
     mp_jobs_end();
@@ -65,11 +76,7 @@ static void at_exit(void)
 
 static void set_up(void)
 {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&signal_to_workers, &attributes);
-    pthread_condattr_destroy(&attributes);
+    init_signal();
     /* Without these no call may run, which is just how things stand after exit. */
     has_exited = sodium_init() < 0 || pthread_atfork(before_fork, go_on, in_child) != 0 ||
                  atexit(at_exit) != 0;
@@ -82,9 +89,14 @@ void mp_lock(void)
     pthread_mutex_lock(&lock);
 }
 
+/* Signals go out after the lock is free, or a worker would wake only to wait for it. */
 void mp_unlock(void)
 {
+    size_t signals = signals_due;
+    signals_due = 0;
     pthread_mutex_unlock(&lock);
+    for (; signals; signals--)
+        pthread_cond_signal(&signal_to_workers);
 }
 
 bool mp_process_set_up_curl(void)
@@ -104,6 +116,8 @@ bool mp_process_has_exited(void)
 void mp_await_signal(int64_t until)
 {
     struct timespec time = {(time_t)(until / MP_SECOND), (long)(until % MP_SECOND * 1000)};
+    for (; signals_due; signals_due--)
+        pthread_cond_signal(&signal_to_workers);
     if (until == INT64_MAX)
         pthread_cond_wait(&signal_to_workers, &lock);
     else
@@ -112,7 +126,7 @@ void mp_await_signal(int64_t until)
 
 void mp_signal_one(void)
 {
-    pthread_cond_signal(&signal_to_workers);
+    signals_due++;
 }
 
 void mp_signal_all(void)

@@ -156,18 +156,25 @@ static void renew_deadline(mp_job *job)
     set_deadline(job);
 }
 
-void mp_job_proceed(mp_job *job)
+/* False if the job has ended, and is gone. */
+static bool proceed(mp_job *job)
 {
     if (job->state == MP_SLEEPING)
         TAILQ_REMOVE(&sleeping, job, in_state);
     job->state = MP_PARKED;
     job->awaits_host = false;
-    if (atomic_load(&job->is_cancelled))
-        abandon(job, MP_CANCELLED);
-    else if (job->deadline <= mp_time_monotonic())
-        abandon(job, MP_TIMEOUT);
-    else
+    bool is_cancelled = atomic_load(&job->is_cancelled);
+    bool goes_on = !is_cancelled && job->deadline > mp_time_monotonic();
+    if (goes_on)
         ask_for_turn(job);
+    else
+        abandon(job, is_cancelled ? MP_CANCELLED : MP_TIMEOUT);
+    return goes_on;
+}
+
+void mp_job_proceed(mp_job *job)
+{
+    proceed(job);
 }
 
 /* One that is held ends when its holder lets go. */
@@ -338,6 +345,12 @@ static void run(mp_job *job)
         follow_up(job, step);
     else
         retire(job);
+}
+
+void mp_job_proceed_here(mp_job *job)
+{
+    if (proceed(job) && job->state == MP_READY)
+        run(job);
 }
 
 static void attend_to_clocks(int64_t now)

@@ -6,9 +6,18 @@
 
 static void on_transfer_done(mp_transfer *transfer)
 {
+    /* A hosted call's step only computes. With this little to read, the driver's thread takes it
+     * and saves waking another. More would keep the other transfers waiting. */
+    enum { BRIEF_SIZE = 32 * 1024 };
+    mp_job *job = (mp_job *)(void *)((char *)transfer - offsetof(mp_job, transfer));
+    bool is_brief = transfer->request->body.size + transfer->response->body.size <= BRIEF_SIZE;
     mp_lock();
-    mp_job_proceed((mp_job *)(void *)((char *)transfer - offsetof(mp_job, transfer)));
-    mp_workers_summon();
+    if (is_brief)
+        mp_job_proceed_here(job);
+    else
+        mp_job_proceed(job);
+    if (mp_has_work())
+        mp_workers_summon();
     mp_unlock();
 }
 

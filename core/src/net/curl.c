@@ -229,17 +229,20 @@ static bool start_thread(void)
     return has_thread;
 }
 
-/* With the lock held. */
-static bool wake(void)
+/* With the lock held. False if the thread should run, and cannot. */
+static bool ensure_thread(void)
 {
-    if (!current || is_paused)
-        return current != NULL;
-    if (!has_thread)
-        return start_thread();
-    if (!has_rung)
-        eventfd_write(current->bell, 1);
+    return current && (is_paused || has_thread || start_thread());
+}
+
+/* In that order, or the thread would wake only to wait for the lock. */
+static void unlock_and_ring(void)
+{
+    int bell = has_thread && !has_rung ? current->bell : -1;
     has_rung = true;
-    return true;
+    pthread_mutex_unlock(&lock);
+    if (bell >= 0)
+        eventfd_write(bell, 1);
 }
 
 bool mp_curl_set_up(void)
@@ -252,10 +255,10 @@ bool mp_curl_start(mp_transfer *transfer)
     pthread_mutex_lock(&lock);
     if (!current)
         current = new_engine();
-    bool ok = wake();
+    bool ok = ensure_thread();
     if (ok)
         TAILQ_INSERT_TAIL(&arrivals, transfer, in_driver);
-    pthread_mutex_unlock(&lock);
+    unlock_and_ring();
     return ok;
 }
 
@@ -264,8 +267,8 @@ void mp_curl_cancel(mp_transfer *transfer)
     pthread_mutex_lock(&lock);
     transfer->is_cancelled = true;
     has_cancellations = true;
-    wake();
-    pthread_mutex_unlock(&lock);
+    ensure_thread();
+    unlock_and_ring();
 }
 
 void mp_curl_pause(void)
@@ -286,7 +289,7 @@ void mp_curl_resume(void)
     pthread_mutex_lock(&lock);
     is_paused = false;
     if (current && !(TAILQ_EMPTY(&arrivals) && TAILQ_EMPTY(&current->active)))
-        wake();
+        ensure_thread();
     pthread_mutex_unlock(&lock);
 }
 

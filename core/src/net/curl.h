@@ -38,7 +38,8 @@ void mp_curl_pause(void);
 void mp_curl_resume(void);
 
 /* While paused, in the child of a fork or at exit: drops every transfer without calling `done`,
- * and every connection without a word to its peer, which may still be talking to the parent. */
+ * and every connection without a word to its peer, which may still be talking to the parent.
+ * No other function here may be running. */
 void mp_curl_forget(void);
 
 #endif
