@@ -90,7 +90,6 @@ static void *failing_once(size_t size)
     return NULL;
 }
 
-/* No number follows a long string here: mp_json_parse() cannot see that one failing. */
 static const struct {
     const char *request;
     const char *answer;
@@ -105,7 +104,7 @@ static const struct {
     {"{'tool':'memory_list_recent'}", "{'items':[{" ATOM("ana") "}]}"},
     {"{'op':'forget','args':{'id':'" ID "','domain':'ana'}}", "{" ATOM("ana") ",'deleted':1}"},
     {"{'tool':'memory_stats'}", "{'total_atoms':1,'domains':['a'],'episodes':1}"},
-    {"{'args':{'outcome':1,'memory_ids':['" ID "']},'tool':'memory_feedback'}",
+    {"{'tool':'memory_feedback','args':{'memory_ids':['" ID "'],'outcome':1}}",
      "{'updated_count':1}"},
     {"{'tool':'memory_list_rooms'}", "[{'room_id':'r','role':'owner'}]"},
     {"{'tool':'vault_list'}", "{'secrets':[{'alias':'a','context':'b','concepts':['c']}]}"},

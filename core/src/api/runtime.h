@@ -74,8 +74,8 @@ void mp_queues_leave_parent(void);
 struct mp_lane {
     TAILQ_ENTRY(mp_lane) in_process;
     TAILQ_ENTRY(mp_lane) in_idle;
-    mp_link link; /* This and the next belong to whoever has the turn. */
-    int64_t removals;
+    mp_link link; /* Belongs to whoever has the turn. */
+    _Atomic int64_t removals;
     size_t references;
     size_t open_clients;
     bool is_taken;

@@ -73,16 +73,46 @@ bool mp_json_fits(size_t size, mp_error *err)
            mp_fail(err, MP_TOO_LARGE, "the JSON is over the limit of 32 MiB; send it in parts");
 }
 
-/* When an allocation fails, jansson may report a syntax error, or leave a byte out of a string and
- * go on. Only errno tells, and not if a later number has cleared it. A malloc() that succeeds can
- * set it too, hence the further tries. */
+typedef struct {
+    const char *at;
+    const char *end;
+    bool ran_out_of_memory;
+} source;
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* When an allocation fails, jansson may leave a byte out of a string or a number and go on, which
+ * could turn one user's id into another's. Only errno tells, and converting a number clears it. So
+ * the text is handed over in pieces that end where a run of digits does, and errno read between. */
+static size_t read_piece(void *buffer, size_t capacity, void *context)
+{
+    source *from = context;
+    const char *at = from->at;
+    size_t most = (size_t)(from->end - at) < capacity ? (size_t)(from->end - at) : capacity;
+    size_t size = 0;
+    while (size < most && !is_digit(at[size]))
+        size++;
+    while (size < most && is_digit(at[size]))
+        size++;
+    from->ran_out_of_memory |= errno == ENOMEM;
+    memcpy(buffer, at, size);
+    from->at += size;
+    return size;
+}
+
+/* A malloc() that succeeds can set errno too, hence the further tries. */
 static json_t *load(const char *text, size_t size, json_error_t *problem)
 {
     enum { TRIES = 3 };
     for (int i = 0; i < TRIES; i++) {
+        source from = {text, text + size, false};
         errno = 0;
-        json_t *value = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
-        if (errno != ENOMEM)
+        json_t *value =
+            json_load_callback(read_piece, &from, JSON_DECODE_ANY | JSON_ALLOW_NUL, problem);
+        if (!from.ran_out_of_memory && errno != ENOMEM)
             return value;
         json_decref(value);
     }

@@ -33,6 +33,17 @@ static inline bool mp_json_push(json_t *array, json_t *value)
     return json_array_append_new(array, value) == 0;
 }
 
+/* These two stand in for json_pack()'s "s?" and "s*", which take a failed allocation for NULL. */
+static inline json_t *mp_json_text_or_null(const char *text)
+{
+    return text ? json_string(text) : json_null();
+}
+
+static inline bool mp_json_put_text(json_t *object, const char *key, const char *text)
+{
+    return !text || mp_json_put(object, key, json_string(text));
+}
+
 /* Shares `from[key]` as `to[as]`, if it is there. */
 static inline bool mp_json_carry(json_t *to, const char *as, const json_t *from, const char *key)
 {

@@ -216,7 +216,10 @@ static mp_step advance(mp_call *call)
         return call->then(call, true);
     task->link = call->turn->link;
     task->time_left_ms = call->turn->time_left_ms;
-    *call->turn->removals += task->op == MP_OP_FORGET || task->op == MP_OP_ERASE;
+    if (task->op == MP_OP_FORGET || task->op == MP_OP_ERASE) {
+        call->removals = call->turn->removals;
+        ++*call->removals;
+    }
     mp_step step = mp_task_step(task);
     if (step == MP_STEP_FAILED && call->err.code == MP_CANCELLED)
         return MP_STEP_STOPPED;
@@ -263,6 +266,9 @@ void mp_call_abandon(mp_call *call, mp_code why)
         mp_error_set(&call->err, why, "the call was cancelled");
     else
         mp_error_set(&call->err, why, "the process could not start a thread");
+    /* The service may have carried it out after a recall that was made meanwhile. */
+    if (call->removals)
+        ++*call->removals;
     if (mp_http_is_in_doubt(&call->task))
         mp_failure_add_doubt(&call->err);
 }

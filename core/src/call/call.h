@@ -10,8 +10,8 @@ typedef struct mp_call mp_call;
 /* What a step may use. Whoever drives the call sees that no other step has these meanwhile. */
 typedef struct {
     mp_link *link;
-    int64_t *removals; /* Counts the steps of every forget and erase at this location. */
-    json_t **recalls;  /* The client's recent recall blocks. Starts as NULL. */
+    _Atomic int64_t *removals; /* Counts every forget's and erase's steps at this location. */
+    json_t **recalls;          /* The client's recent recall blocks. Starts as NULL. */
     int64_t time_left_ms;
     bool is_closed; /* Which refuses a call that has not started. */
 } mp_turn;

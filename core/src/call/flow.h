@@ -24,6 +24,7 @@ struct mp_call {
     const mp_tool *tool;
     mp_task first; /* An earlier task, set aside while a later one runs. */
     int64_t removals_at_start;
+    _Atomic int64_t *removals; /* Its turn's, once it has started a forget or an erase. */
     struct mp_import *import;
 
     json_t *progress;

@@ -72,7 +72,7 @@ static json_t *kept_if(bool ok, json_t *memory)
 
 static bool put_if_absent(json_t *memory, const char *key, const char *text)
 {
-    return !text || json_object_get(memory, key) || mp_json_put(memory, key, json_string(text));
+    return json_object_get(memory, key) || mp_json_put_text(memory, key, text);
 }
 
 bool mp_memory_place(json_t *memory, const char *domain, mp_error *err)

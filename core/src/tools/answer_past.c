@@ -38,7 +38,8 @@ bool mp_answer_recall(mp_answer *answer)
 bool mp_answer_ingest(mp_answer *answer)
 {
     mp_print_write(answer);
-    answer->structured = json_pack("{s:b,s:s?}", "stored", mp_json_flag(answer->result, "stored"),
-                                   "sourceId", mp_json_text(answer->result, "id"));
+    answer->structured =
+        json_pack("{s:b,s:o}", "stored", mp_json_flag(answer->result, "stored"), "sourceId",
+                  mp_json_text_or_null(mp_json_text(answer->result, "id")));
     return answer->structured != NULL;
 }

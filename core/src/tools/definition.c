@@ -66,9 +66,9 @@ static json_t *object_schema(const mp_field *fields, const mp_offer *offer);
 /* Inputs keep to the keywords that every provider accepts: one refusal fails the whole request. */
 static json_t *field_schema(const mp_field *field, const mp_offer *offer)
 {
-    json_t *schema =
-        json_pack("{s:s,s:s*}", "type", type_name(field->type), "description", field->description);
-    bool ok = schema && (!offer || put_bounds(schema, field)) &&
+    json_t *schema = json_pack("{s:s}", "type", type_name(field->type));
+    bool ok = schema && mp_json_put_text(schema, "description", field->description) &&
+              (!offer || put_bounds(schema, field)) &&
               (!field->choices || put_choices(schema, field->choices));
     if (ok && field->type == MP_STRINGS)
         ok = mp_json_put(schema, "items", json_pack("{s:s}", "type", "string"));

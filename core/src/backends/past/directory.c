@@ -21,8 +21,8 @@ static mp_step take_identities(mp_task *task, json_t *answer)
     const char *cursor = mp_json_flag(answer, "hasMore") ? mp_json_text(answer, "endCursor") : NULL;
     if (!json_is_array(identities))
         return mp_http_unreadable(task, "a list of `identities`");
-    return mp_task_finish(task,
-                          json_pack("{s:O,s:s?}", "identities", identities, "next_cursor", cursor));
+    return mp_task_finish(task, json_pack("{s:O,s:o}", "identities", identities, "next_cursor",
+                                          mp_json_text_or_null(cursor)));
 }
 
 mp_step mp_past_list_identities(mp_task *task)

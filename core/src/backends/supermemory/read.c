@@ -63,8 +63,9 @@ static mp_step finish_page(mp_task *task)
 {
     int64_t offset = mp_json_int(task->state, "offset");
     bool has_more = offset < mp_json_int(task->state, "total");
-    return mp_task_finish(task, json_pack("{s:O,s:s?}", "items", part(task, "items"), "next_cursor",
-                                          has_more ? mp_number_of(offset).text : NULL));
+    return mp_task_finish(
+        task, json_pack("{s:O,s:o}", "items", part(task, "items"), "next_cursor",
+                        has_more ? json_string(mp_number_of(offset).text) : json_null()));
 }
 
 static void pass_document(mp_task *task)
