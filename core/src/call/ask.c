@@ -4,6 +4,7 @@
 #include "policy/operations.h"
 #include "policy/service.h"
 #include "policy/tools.h"
+#include "tools/provider.h"
 
 static json_t *list_tools(const mp_config *config)
 {
@@ -80,6 +81,29 @@ static json_t *test_admission(const mp_config *config, const json_t *question, m
     return ok ? json_object() : NULL;
 }
 
+static json_t *under(const char *key, json_t *value)
+{
+    return value ? json_pack("{s:o}", key, value) : NULL;
+}
+
+static json_t *speak_for_provider(const mp_config *config, const json_t *question, mp_error *err)
+{
+    const json_t *topic = json_object_get(question, "ask");
+    const json_t *call = json_object_get(question, "call");
+    const mp_provider *provider = mp_provider_find(json_object_get(question, "format"), err);
+    if (!provider)
+        return NULL;
+    if (mp_json_is(topic, "provider_call"))
+        return mp_provider_read_call(provider, call, err);
+    if (mp_json_is(topic, "provider_message"))
+        return under("message",
+                     mp_provider_message(provider, call, json_object_get(question, "result"), err));
+    json_t *definitions = mp_offer_definitions(&config->offer);
+    json_t *tools = mp_provider_tools(provider, definitions, mp_json_flag(question, "strict"), err);
+    json_decref(definitions);
+    return under("tools", tools);
+}
+
 static json_t *answer(const mp_config *config, const json_t *question, mp_error *err)
 {
     const json_t *topic = json_object_get(question, "ask");
@@ -97,10 +121,11 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = list_catalog(config);
     else if (mp_json_is(topic, "service"))
         result = describe_service(config->target.backend->service);
+    else if (mp_json_is(topic, "provider_tools") || mp_json_is(topic, "provider_call") ||
+             mp_json_is(topic, "provider_message"))
+        result = speak_for_provider(config, question, err);
     else
-        mp_error_set(
-            err, MP_INVALID_REQUEST,
-            "`ask` must be one of: tools, instructions, needs_approval, admit, classes, service");
+        mp_error_set(err, MP_INVALID_REQUEST, "`ask` names no question");
     return result;
 }
 
