@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 root=$(pwd -P)
 node_home=$root/.tools/node
 python_home=$root/.tools/python
-export PATH=$root/build:$node_home/node_modules/.bin:$PATH
+export PATH=$root/build:$node_home/node_modules/.bin:$python_home/bin:$PATH
 jobs=$(getconf _NPROCESSORS_ONLN)
 
 say() {
