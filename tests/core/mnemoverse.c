@@ -20,7 +20,7 @@ static const char *converse(const char *pin, const char *request, const char *co
     mp_config config = {0};
     mp_error err;
     json_t *recalls = NULL;
-    mp_turn turn = {.removals = &(int64_t){0}, .recalls = &recalls, .time_left_ms = 30000};
+    mp_turn turn = {.removals = &(_Atomic int64_t){0}, .recalls = &recalls, .time_left_ms = 30000};
     int size = snprintf(options, sizeof options,
                         "{\"backend\":\"mnemoverse\",\"api_key\":\"test-key-7f3a\","
                         "\"base_url\":\"http://127.0.0.1\"%s}",

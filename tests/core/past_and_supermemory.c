@@ -32,7 +32,7 @@ static const char *play(const script *scene, const char *request)
     mp_buf options = {0};
     mp_config config = {0};
     mp_error err;
-    mp_turn turn = {.removals = &(int64_t){0}, .time_left_ms = 30000};
+    mp_turn turn = {.removals = &(_Atomic int64_t){0}, .time_left_ms = 30000};
     mp_buf_printf(&options,
                   "{\"backend\":\"%s\",\"api_key\":\"test-key-7f3a\",\"domain\":\"ana\","
                   "\"toolset\":\"past\",\"base_url\":\"http://127.0.0.1\"}",
