@@ -165,3 +165,34 @@ describe('createPastClient', () => {
     assert.deepEqual(sent, [['https://api.past.dev/api/v1/recall', `Bearer ${KEY}`]]);
   });
 });
+
+describe('capture, where ids are project-wide', () => {
+  const prompt = [{ role: 'user', content: [{ type: 'text', text: 'I have moved.' }] }];
+  const capturing = (service, identity) =>
+    pastRecallMiddleware(at(service, { identity, private: true, capture: true }));
+  const turn = (middleware) =>
+    middleware.wrapGenerate({
+      params: { prompt },
+      doGenerate: async () => ({ content: [], finishReason: 'tool-calls' }),
+    });
+
+  test('two users who say the same do not replace each other', async (t) => {
+    const service = await serve(t, past);
+    for (const identity of ['ana', 'ben', 'ana']) await turn(capturing(service, identity));
+    const [ana, ben, again] = bodies(service).map(({ id }) => id);
+    assert.notEqual(ana, ben);
+    assert.equal(ana, again);
+  });
+
+  test('a captured message is not recalled for itself', async (t) => {
+    const service = await serve(t, (request) => {
+      if (request.url !== '/api/v1/recall') return past(request);
+      const [{ id, content }] = bodies(service);
+      return { results: [{ content, sources: [{ sourceId: id }] }] };
+    });
+    const middleware = capturing(service, 'ana');
+    await turn(middleware);
+    assert.deepEqual(await middleware.transformParams({ params: { prompt } }), { prompt });
+    assert.equal(service.requests.length, 2);
+  });
+});

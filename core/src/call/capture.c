@@ -41,12 +41,14 @@ static bool is_from_user(const json_t *message)
     return mp_json_is(json_object_get(message, "role"), "user");
 }
 
-static bool list_turns(const json_t *args, json_t *turns, mp_error *err)
+static bool list_turns(const mp_task *task, json_t *turns, mp_error *err)
 {
-    const json_t *messages = json_object_get(args, "messages");
-    const json_t *answer = json_object_get(args, "answer");
+    const json_t *messages = json_object_get(task->args, "messages");
+    const json_t *answer = json_object_get(task->args, "answer");
     const json_t *last = NULL;
-    mp_id history = {{0}};
+    /* With `verbatim_ids` refs span domains, and two users who say the same must not share one. */
+    const char *domain = task->domain ? task->domain : MP_DEFAULT_DOMAIN;
+    mp_id history = mp_id_derive((mp_id){{0}}, domain, strlen(domain));
     for (size_t i = 0; i < json_array_size(messages); i++) {
         last = json_array_get(messages, i);
         if (!mp_json_text(last, "role") || !mp_json_text(last, "text"))
@@ -73,7 +75,7 @@ mp_step mp_capture_start(mp_call *call)
     json_t *args =
         json_pack("{s:[],s:O*}", "items", "domain", json_object_get(call->first.args, "domain"));
     json_t *turns = json_object_get(args, "items");
-    if (!args || !list_turns(call->first.args, turns, &call->err)) {
+    if (!args || !list_turns(&call->first, turns, &call->err)) {
         json_decref(args);
         return args ? MP_STEP_FAILED : mp_call_finish(call, NULL);
     }

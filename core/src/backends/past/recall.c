@@ -77,6 +77,7 @@ static bool add_hit(const mp_task *task, json_t *hits, const json_t *result)
         mp_json_text(result, "occurredAt"), json_object_get(source, "metadata"));
     bool ok =
         mp_json_push(hits, hit) && carry_text(hit, "label", source, "label") &&
+        (!mp_past_is_verbatim(task) || carry_text(hit, "ref", source, "sourceId")) &&
         carry_text(hit, "superseded_at", json_object_get(result, "artifact"), "supersededAt") &&
         mp_json_put(hit, "excerpts", json_array());
     for (size_t i = 0; ok && i < json_array_size(sources); i++)
