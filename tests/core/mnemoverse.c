@@ -66,7 +66,7 @@ START_TEST(a_long_list_goes_in_batches_and_a_failure_says_how_far_it_got)
     const char *full = jsonf("{'results':[%s%s]}", repeated(jsonf("%s,", row), 99), row);
     const char *reply = converse("", request, ANSWERS(full, jsonf("{'results':[%s]}", row)));
     ck_assert_uint_eq(json_array_size(at(parsed(reply), "result.items")), 101);
-    assert_contains(converse("", request, ANSWERS(full, "{}")), "the first 100 items were written");
+    assert_contains(converse("", request, ANSWERS(full, "{}")), "100 of the items were written");
 }
 END_TEST
 
@@ -77,6 +77,18 @@ START_TEST(a_feed_of_strays_is_not_followed_for_ever)
         answers[i] = jsonf("{'items':[{" ATOM("ben") "}],'next_cursor':'c%d'}", i + 1);
     assert_contains(converse(PINNED, jsonf("{'op':'recent'}"), answers), "\"c16\"");
     ck_assert_int_eq(requests, 16);
+}
+END_TEST
+
+START_TEST(an_export_passes_over_empty_pages_but_not_for_ever)
+{
+    const char *answers[41] = {0};
+    for (int i = 0; i < 40; i++)
+        answers[i] = jsonf("{'items':[],'next_cursor':'c%d'}", i + 1);
+    assert_contains(converse(PINNED, jsonf("{'op':'export'}"), answers), "unreadable_answer");
+    ck_assert_int_eq(requests, 16);
+    answers[3] = jsonf("{'items':[{" ATOM("ana") "}]}");
+    assert_contains(converse(PINNED, jsonf("{'op':'export'}"), answers), "tea");
 }
 END_TEST
 
@@ -133,6 +145,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_raw_answer_holds_nothing_from_outside_the_pin);
     tcase_add_test(tests, a_long_list_goes_in_batches_and_a_failure_says_how_far_it_got);
     tcase_add_test(tests, a_feed_of_strays_is_not_followed_for_ever);
+    tcase_add_test(tests, an_export_passes_over_empty_pages_but_not_for_ever);
     tcase_add_loop_test(tests, a_failed_allocation_gives_an_error_or_the_whole_result, 0,
                         MP_COUNT(calls));
     return suite;

@@ -209,3 +209,22 @@ test('an event that cannot be taken or read leaves no call pending', async () =>
   assert.deepEqual(await submit(), { result: 4 });
   assert.equal(engine.isAlive, false);
 });
+
+test('a list that was written in part is not called retryable', async (t) => {
+  const items = Array.from({ length: 101 }, (_, i) => ({
+    content: `Fact ${i}`,
+    domain: i < 100 ? 'ana' : 'ben',
+  }));
+  const results = Array(100).fill({ stored: true, atom_id: 'a', id: 'a' });
+  const limited = json(429, { code: 'RATE_LIMITED', retryable: true }, { 'Retry-After': '60' });
+  for (const backend of ['mnemoverse', 'supermemory']) {
+    const service = await serve(t, () => (service.requests.length > 1 ? limited : { results }));
+    const memory = createMemory({ backend, apiKey: KEY, baseUrl: service.url });
+    await assert.rejects(memory.writeMany({ items }), {
+      code: 'rate_limited',
+      message: /^100 of the items were written/,
+      retryable: false,
+    });
+    await assert.rejects(memory.writeMany({ items }), { retryable: true });
+  }
+});

@@ -123,6 +123,15 @@ void mp_failure_unreadable(const mp_target *target, const mp_response *response,
     add_facts(target, response, &(mp_complaint){0}, err);
 }
 
+void mp_failure_add_progress(mp_error *err, size_t written)
+{
+    if (!written)
+        return;
+    mp_error_prefix(err, "%zu of the items %s written, and then: ", written,
+                    written == 1 ? "was" : "were");
+    err->http.retryable = false;
+}
+
 void mp_failure_add_doubt(mp_error *err)
 {
     mp_error_prefix(err, "outcome unknown, so look before you send it again: ");

@@ -65,6 +65,11 @@ static mp_step follow(mp_task *task, json_t *cursor, bool may_go_on)
         return mp_task_finish(task, NULL);
     if (is_last)
         return mp_mnemoverse_explain(task);
+    /* An export's caller follows cursors to the end, so empty pages would keep it going for ever.
+     */
+    if (task->op == MP_OP_EXPORT && !json_array_size(taken(task)))
+        return task->phase < MAX_REQUESTS ? ask_for(task, still_wanted(task))
+                                          : mp_http_unreadable(task, "a memory on page after page");
     if (!may_go_on || !still_wanted(task) || task->phase >= MAX_REQUESTS)
         return MP_STEP_DONE;
     return ask_for(task, still_wanted(task));

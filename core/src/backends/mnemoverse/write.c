@@ -1,4 +1,5 @@
 /* One memory goes by itself, and more in batches. The result grows by one outcome for each. */
+#include "backends/hosted/failure.h"
 #include "backends/hosted/record.h"
 #include "backends/mnemoverse/atom.h"
 #include "backends/mnemoverse/mnemoverse.h"
@@ -82,9 +83,7 @@ static bool take_outcome(mp_task *task, const json_t *answer)
 
 static mp_step fail_partway(mp_task *task)
 {
-    if (done_count(task))
-        mp_error_prefix(task->err,
-                        "the first %zu items were written, and then: ", done_count(task));
+    mp_failure_add_progress(task->err, done_count(task));
     return MP_STEP_FAILED;
 }
 

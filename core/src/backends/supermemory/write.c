@@ -6,6 +6,7 @@
  * The phase is the place of the memory being looked up, and then of the domain being counted. */
 #include <inttypes.h>
 
+#include "backends/hosted/failure.h"
 #include "backends/supermemory/supermemory.h"
 
 enum { MAX_BATCH = 600 };
@@ -75,6 +76,15 @@ static mp_step take_receipts(mp_task *task, json_t *answer)
     return add_next_domain(task);
 }
 
+static mp_step fail_partway(mp_task *task)
+{
+    size_t written = 0;
+    for (json_int_t i = 0; entry(task, "results", i); i++)
+        written += mp_json_flag(entry(task, "results", i), "stored");
+    mp_failure_add_progress(task->err, written);
+    return MP_STEP_FAILED;
+}
+
 static json_t *batch_of(const mp_task *task, const json_t *places)
 {
     json_t *body = json_pack("{s:[]}", "documents");
@@ -95,7 +105,7 @@ static mp_step add_next_domain(mp_task *task)
         return finish(task);
     const json_t *places = json_object_iter_value(domain);
     mp_namespace name = mp_supermemory_namespace(json_object_iter_key(domain));
-    mp_http http = {"POST", NULL, MP_REPEATABLE_CHANGE, .then = take_receipts};
+    mp_http http = {"POST", NULL, MP_REPEATABLE_CHANGE, take_receipts, .otherwise = fail_partway};
     if (json_array_size(places) > 1) {
         http.body = batch_of(task, places);
         return mp_http_send(task, http, "/ns/%s/document/batch", name.text);
