@@ -4,6 +4,7 @@ import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
 import { middlewareOf } from './middleware.js';
 import { camelKeys } from './names.js';
+import { providerTools, respond } from './providers.js';
 import type { ImportOptions, Memory, MemoryRecord, Page, ToolCallOptions } from './types.js';
 
 const CALL_OPTIONS: Record<string, (value: unknown) => boolean> = {
@@ -74,6 +75,9 @@ export function memoryOf(client: Client): Memory {
     middleware: (options = {}) => middlewareOf(client, options),
     call: async (name, args = {}, options = undefined) =>
       client.call(name, args, callOptions(options, 'approved')),
+    providerTools: (format, options = {}) => providerTools(client, format, options),
+    respond: async (format, call, options) =>
+      respond(client, format, call, callOptions(options, 'approved')),
     write: operation('write', 'content'),
     writeMany: operation('write_many'),
     search: operation('search', 'query'),

@@ -119,7 +119,11 @@ export interface MemoryRecord {
   superseded_at?: string;
 }
 
-export interface Hit extends MemoryRecord {
+export interface Hit extends Omit<MemoryRecord, 'id'> {
+  /** What `forget` takes. A hosted service can find text that this memory cannot forget. */
+  id?: string;
+  /** The quotations behind it. past.dev only. */
+  excerpts?: string[];
   /** Comparable only within one answer. past.dev gives none. */
   score?: number;
 }
@@ -170,11 +174,8 @@ export interface CaptureArguments extends Scope {
 export type ImportArguments = Scope &
   ({ path: string | URL } | { items: readonly (NewMemory & { id?: string })[] });
 
-export interface Written {
-  /** False when the memory was there already. */
-  stored: boolean;
-  id: string;
-}
+/** `stored` is false when the memory was there already. Mnemoverse may then not say which it is. */
+export type Written = { stored: true; id: string } | { stored: false; id: string | null };
 
 export interface SearchResult {
   items: Hit[];
@@ -243,6 +244,12 @@ export interface MemoryMiddleware {
   wrapStream?: (call: { doStream: () => OfHost; params: OfHost }) => Promise<OfHost>;
 }
 
+/** See docs/providers.md. */
+export type ProviderFormat = 'openai_chat' | 'openai_responses' | 'anthropic' | 'gemini';
+
+// biome-ignore lint/suspicious/noExplicitAny: it must fit the types of each provider's own SDK.
+type OfProvider = any;
+
 /** A tool for ai 5, 6 and 7. */
 export interface MemoryTool {
   description: string;
@@ -264,9 +271,13 @@ export interface Memory extends AsyncDisposable {
   middleware(options?: MiddlewareOptions): MemoryMiddleware;
   /** Runs a tool as a model would. `args` may be JSON text. A failure is an `isError` result. */
   call(name: string, args?: unknown, options?: ToolCallOptions): Promise<ToolResult>;
+  /** The value of `tools` in a request to the provider's own API. */
+  providerTools(format: ProviderFormat, options?: { strict?: boolean | undefined }): OfProvider[];
+  /** Runs one tool call of that provider's reply, and gives what answers it, on failure too. */
+  respond(format: ProviderFormat, call: object, options?: ToolCallOptions): Promise<OfProvider>;
 
   write(memory: string | NewMemory, options?: CallOptions): Promise<Written>;
-  /** All or nothing. */
+  /** All or nothing, except on Mnemoverse and Supermemory. */
   writeMany(
     args: Scope & { items: readonly NewMemory[] },
     options?: CallOptions,
@@ -283,7 +294,7 @@ export interface Memory extends AsyncDisposable {
   /** Erases a whole domain: the pinned one, or with no pin the one named. */
   erase(args?: Scope, options?: CallOptions): Promise<{ erased: number }>;
   stats(args?: Scope, options?: CallOptions): Promise<Stats>;
-  /** Every memory in order of writing, fetched a page at a time. */
+  /** Every memory in order of writing (on Mnemoverse, newest first), fetched a page at a time. */
   export(args?: Scope, options?: CallOptions): AsyncIterable<MemoryRecord>;
   /** Checks everything first, then stores in batches that are safe to repeat. */
   import(

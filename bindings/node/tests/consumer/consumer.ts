@@ -27,7 +27,17 @@ export async function consume(model: LanguageModel, userId: string | undefined) 
   for (const { output } of result.staticToolResults) output satisfies ToolResult;
   streamText({ model, tools: { ...tools }, messages: await convertToModelMessages([], { tools }) });
 
-  const records: MemoryRecord[] = (await memory.search({ query: 'tea', since: new Date() })).items;
+  for (const hit of (await memory.search({ query: 'tea', since: new Date() })).items) {
+    [hit.superseded_at, hit.excerpts?.[0]] satisfies (string | undefined)[];
+    // @ts-expect-error A hosted service's hit may have no id.
+    await memory.forget(hit.id);
+  }
+  const written = await memory.write('Likes tea.');
+  if (written.stored) await memory.forget(written.id);
+  memory.providerTools('anthropic', { strict: true }) satisfies { name: string }[];
+  (await memory.respond('anthropic', {}, { approved: true })) satisfies { type: 'tool_result' };
+
+  const records: MemoryRecord[] = [];
   for await (const record of memory.export()) records.push(record);
   await memory.import({ items: records }, { onProgress: ({ done, total }) => done / total });
   await memory.recent({ cursor: (await memory.recent()).nextCursor });
