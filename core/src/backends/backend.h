@@ -20,15 +20,27 @@ typedef enum {
     MP_OP_CHECK,
     MP_OP_FEEDBACK,
     MP_OP_GRAPH,
+    /* Those above work inside one domain, and those below on the account. */
     MP_OP_CREATE_ROOM,
     MP_OP_INVITE,
     MP_OP_JOIN_ROOM,
     MP_OP_LIST_ROOMS,
+    MP_OP_LEAVE_ROOM,
+    MP_OP_LIST_MEMBERS,
+    MP_OP_REMOVE_MEMBER,
+    MP_OP_LIST_INVITES,
+    MP_OP_REVOKE_INVITE,
+    MP_OP_ARCHIVE_ROOM,
     MP_OP_LIST_SECRETS,
+    MP_OP_PUT_SECRET,
+    MP_OP_GET_SECRET,
+    MP_OP_DELETE_SECRET,
     MP_OP_LIST_AUDIENCES,
     MP_OP_LIST_IDENTITIES,
     MP_OP_COUNT,
 } mp_op;
+
+_Static_assert(MP_OP_COUNT <= 32, "a set of operations is an unsigned");
 
 #define MP_BIT(index) (1U << (index))
 
@@ -68,7 +80,8 @@ typedef struct {
     const json_t *options; /* Checked. For those that one backend alone reads. */
     const char *account;
     bool is_pinned;
-    int64_t max_memories; /* Per domain, or 0. */
+    int64_t max_memories;  /* Per domain, or 0. */
+    const char *vault_key; /* Of an own store, or NULL. */
 
     /* Of a hosted service. */
     const char *base_url; /* With no slash at its end. */

@@ -38,6 +38,7 @@
     X(MP_SERVICE_ERROR, "service_error")                                                           \
     X(MP_NETWORK_ERROR, "network_error")                                                           \
     X(MP_UNREADABLE_ANSWER, "unreadable_answer")                                                   \
+    X(MP_WRONG_VAULT_KEY, "wrong_vault_key")                                                       \
     X(MP_STORE_BUSY, "store_busy") /* Retried until the deadline, so callers never see it. */      \
     X(MP_STORE_FULL, "store_full")                                                                 \
     X(MP_STORE_READ_ONLY, "store_read_only")                                                       \

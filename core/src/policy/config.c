@@ -26,6 +26,7 @@ static const mp_field options[] = {
     {"descriptions", .type = MP_OBJECT},
     {"path", .type = MP_NAME},
     {"account", MP_NAME, .max = 255},
+    {"vault_key", .type = MP_NAME},
     {"author", MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"metadata", .type = MP_OBJECT},
     {"limit", MP_INTEGER, .min = 1, .max = 500},
@@ -96,6 +97,15 @@ static bool choose_backend(mp_config *config, mp_error *err)
     return false;
 }
 
+static bool read_vault_key(mp_config *config, const json_t *given, mp_error *err)
+{
+    const char *key = json_object_get(given, "vault_key") ? NULL : getenv("MEMPIN_VAULT_KEY");
+    if (key && *key && !mp_json_put(config->options, "vault_key", json_string_nocheck(key)))
+        return mp_no_memory(err);
+    config->target.vault_key = mp_json_text(config->options, "vault_key");
+    return true;
+}
+
 static bool read_limits(mp_config *config, mp_error *err)
 {
     enum { SUPERMEMORY_CAP = 2000 };
@@ -151,7 +161,8 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
         read_plain_options(config);
     bool ok = config->options && choose_backend(config, err) && mp_tools_choose(config, err) &&
               mp_service_configure(config, given, err) && locate_file(config, err) &&
-              read_limits(config, err) && check_pin_length(config, err);
+              read_vault_key(config, given, err) && read_limits(config, err) &&
+              check_pin_length(config, err);
     json_decref(given);
     return ok;
 }

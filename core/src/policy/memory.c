@@ -6,6 +6,7 @@ enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16, MAX_METADATA_DEP
 
 static const mp_field record_fields[] = {
     {"id", MP_NAME, .max = 255},
+    {"writer", .type = MP_ANY}, /* In a room's export. The store sets it anew. */
     {"content", MP_STRING, .required = true},
     {"domain", .type = MP_DOMAIN},
     {"timestamp", .type = MP_TIME},
@@ -19,8 +20,8 @@ static const mp_field record_fields[] = {
     {0},
 };
 
-/* A write has all but the `id`. */
-static const mp_field *const write_fields = record_fields + 1;
+/* A write has all but those first two. */
+static const mp_field *const write_fields = record_fields + 2;
 
 static int larger(int a, int b)
 {

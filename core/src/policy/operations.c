@@ -66,6 +66,19 @@ static const mp_field feedback_fields[] = {
     DOMAIN,
     {0},
 };
+#define ROOM {"room_id", MP_NAME, .required = true, .max = 100}
+#define ALIAS {"alias", MP_NAME, .required = true, .max = 200}
+static const mp_field room_fields[] = {ROOM, {0}};
+static const mp_field member_fields[] = {ROOM, {"account", MP_NAME, .required = true}, {0}};
+static const mp_field revoke_fields[] = {{"invite_id", MP_NAME, .required = true}, {0}};
+static const mp_field alias_fields[] = {ALIAS, {0}};
+static const mp_field secret_fields[] = {
+    ALIAS,
+    {"value", MP_NAME, .required = true, .max = 65536},
+    {"context", MP_STRING, .max = 10000},
+    {"concepts", MP_STRINGS, .max = 256, .item_max = 200},
+    {0},
+};
 static const mp_field identities_fields[] = {
     {"limit", MP_INTEGER, .min = 1, .max = 1000}, {"cursor", .type = MP_STRING}, {0},
 };
@@ -138,6 +151,15 @@ static bool refine_erase(mp_admission *a)
     return true;
 }
 
+static bool check_alias(mp_admission *a)
+{
+    const char *alias = mp_json_text(a->args, "alias");
+    if (alias[strspn(alias, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-")])
+        return mp_fail(a->err, MP_INVALID_ARGUMENT,
+                       "`alias` may hold only ASCII letters, digits, \".\", \"_\" and \"-\"");
+    return true;
+}
+
 static bool refine_import(mp_admission *a)
 {
     return check_one_of(a, "path", "items");
@@ -166,6 +188,15 @@ static const mp_operation operations[] = {
     {"invite_to_room", MP_OP_INVITE, .fields = mp_invite_input},
     {"join_room", MP_OP_JOIN_ROOM, .fields = mp_join_input},
     {"list_rooms", MP_OP_LIST_ROOMS, .fields = no_fields},
+    {"leave_room", MP_OP_LEAVE_ROOM, .fields = room_fields},
+    {"archive_room", MP_OP_ARCHIVE_ROOM, .fields = room_fields},
+    {"list_members", MP_OP_LIST_MEMBERS, .fields = room_fields},
+    {"remove_member", MP_OP_REMOVE_MEMBER, .fields = member_fields},
+    {"list_invites", MP_OP_LIST_INVITES, .fields = room_fields},
+    {"revoke_invite", MP_OP_REVOKE_INVITE, .fields = revoke_fields},
+    {"put_secret", MP_OP_PUT_SECRET, secret_fields, .refine = check_alias},
+    {"get_secret", MP_OP_GET_SECRET, .fields = alias_fields},
+    {"delete_secret", MP_OP_DELETE_SECRET, .fields = alias_fields},
     {"list_secrets", MP_OP_LIST_SECRETS, .fields = no_fields},
     {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = no_fields},
     {"list_identities", MP_OP_LIST_IDENTITIES, .fields = identities_fields},

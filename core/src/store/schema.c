@@ -18,14 +18,16 @@ const char mp_sqlite_schema[] =
     "  UNIQUE (account_id, name));"
     "CREATE INDEX domain_erased ON domain (id) WHERE name IS NULL;"
 
-    /* `seq` is the order of writing. `fingerprint` finds a fact that is stored again. The long
-     * columns come last, so that the others are read without following overflow pages. */
+    /* `seq` is the order of writing. `writer` is an account's name in a room, and '' elsewhere.
+     * `fingerprint` finds a fact that is stored again. The long columns come last, so that the
+     * others are read without following overflow pages. */
     "CREATE TABLE memory ("
     "  domain_id INTEGER NOT NULL,"
     "  seq INTEGER NOT NULL,"
     "  id BLOB NOT NULL,"
     "  timestamp INTEGER NOT NULL,"
     "  fingerprint BLOB,"
+    "  writer TEXT NOT NULL,"
     "  ref TEXT,"
     "  speaker TEXT,"
     "  author TEXT,"
@@ -36,9 +38,49 @@ const char mp_sqlite_schema[] =
     "  PRIMARY KEY (domain_id, seq));"
     "CREATE INDEX memory_by_id ON memory (id);"
     "CREATE INDEX memory_by_time ON memory (domain_id, timestamp, seq);"
-    "CREATE UNIQUE INDEX memory_by_ref ON memory (domain_id, ref) WHERE ref IS NOT NULL;"
+    "CREATE UNIQUE INDEX memory_by_ref ON memory (domain_id, ref, writer) WHERE ref IS NOT NULL;"
     "CREATE INDEX memory_by_fingerprint ON memory (domain_id, fingerprint)"
     "  WHERE fingerprint IS NOT NULL;"
+
+    /* A room's memories are the domain that is named by its address. `barred_through` is the last
+     * invitation, by `number`, that no longer admits a removed member. */
+    "CREATE TABLE room ("
+    "  id TEXT PRIMARY KEY,"
+    "  owner_id INTEGER NOT NULL,"
+    "  name TEXT NOT NULL,"
+    "  description TEXT,"
+    "  created_at INTEGER NOT NULL,"
+    "  archived INTEGER NOT NULL DEFAULT 0,"
+    "  UNIQUE (owner_id, name)) WITHOUT ROWID;"
+    "CREATE TABLE member ("
+    "  account_id INTEGER NOT NULL,"
+    "  room_id TEXT NOT NULL,"
+    "  can_write INTEGER NOT NULL,"
+    "  joined_at INTEGER NOT NULL,"
+    "  is_active INTEGER NOT NULL DEFAULT 1,"
+    "  barred_through INTEGER NOT NULL DEFAULT 0,"
+    "  PRIMARY KEY (room_id, account_id)) WITHOUT ROWID;"
+    "CREATE INDEX member_by_account ON member (account_id);"
+    "CREATE TABLE invite ("
+    "  room_id TEXT NOT NULL,"
+    "  number INTEGER NOT NULL,"
+    "  id TEXT NOT NULL UNIQUE,"
+    "  code_hash BLOB NOT NULL UNIQUE,"
+    "  can_write INTEGER NOT NULL,"
+    "  expires_at INTEGER NOT NULL,"
+    "  max_uses INTEGER NOT NULL,"
+    "  uses INTEGER NOT NULL DEFAULT 0,"
+    "  revoked INTEGER NOT NULL DEFAULT 0,"
+    "  PRIMARY KEY (room_id, number)) WITHOUT ROWID;"
+
+    "CREATE TABLE secret ("
+    "  account_id INTEGER NOT NULL,"
+    "  alias TEXT NOT NULL,"
+    "  created_at INTEGER NOT NULL,"
+    "  concepts TEXT NOT NULL,"
+    "  context TEXT NOT NULL,"
+    "  sealed BLOB NOT NULL,"
+    "  PRIMARY KEY (account_id, alias));"
 
     /* The search index. */
     "CREATE TABLE posting ("

@@ -16,6 +16,7 @@ static json_t *structured_items(const json_t *memories)
             !mp_json_carry(item, "content", memory, "content") ||
             !mp_json_carry(item, "domain", memory, "domain") ||
             !mp_json_carry(item, "created_at", memory, "timestamp") ||
+            !mp_json_carry(item, "author", memory, "writer") ||
             !mp_json_carry(item, "author", memory, "author")) {
             json_decref(items);
             return NULL;

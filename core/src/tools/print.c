@@ -149,7 +149,9 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
         print_named(out, "domain", domain);
     print_named(out, "said by", mp_json_text(memory, "speaker"));
     print_named(out, "saved by", mp_json_text(memory, "author"));
-    if (mp_domain_is_room(domain) && !mp_json_text(memory, "author"))
+    print_named(out, "from the account", mp_json_text(memory, "writer"));
+    if (mp_domain_is_room(domain) && !mp_json_text(memory, "author") &&
+        !mp_json_text(memory, "writer"))
         mp_buf_puts(out, ", saved by someone in the room");
     print_named(out, "titled", mp_json_text(memory, "label"));
     for (size_t i = 0; i < json_array_size(concepts) && i < CONCEPTS_SHOWN; i++) {

@@ -2,49 +2,63 @@
 
 #include <stdlib.h>
 
-#include "base/text.h"
+/* Joins the domains of the account named by $1, as `d`. */
+#define OWN_DOMAINS "account a JOIN domain d ON a.name = $1 AND d.account_id = a.id"
+
+/* Rooms' domains belong to an account that does not exist, so no account-wide read meets them. */
+#define NO_ACCOUNT 0
 
 static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
 {
-    *domain = (mp_domain){0};
     mp_rows rows = mp_db_query(txn->db, sql, txn->err);
-    while (mp_rows_next(&rows))
-        *domain = (mp_domain){rows.column[0].number, rows.column[1].number, rows.column[2].number};
+    while (mp_rows_next(&rows)) {
+        domain->id = rows.column[0].number;
+        domain->memories = rows.column[1].number;
+        domain->next_seq = rows.column[2].number;
+    }
     return mp_rows_end(&rows);
 }
 
-bool mp_domain_find(mp_txn *txn, const char *name, mp_domain *domain)
+bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
 {
-    static const char sql[] =
-        "SELECT d.id, d.memories, d.next_seq FROM " MP_OWN_DOMAINS " WHERE d.name = $2";
-    /* A room's address must never come to name a plain domain, which has no members to check. */
-    if (mp_text_starts_with(name, MP_ROOM_PREFIX))
-        return mp_fail(txn->err, MP_NOT_FOUND,
-                       "there is no such room; a domain that starts \"" MP_ROOM_PREFIX
-                       "\" is a room's address");
-    return read_domain(txn, MP_SQL(sql, mp_text(txn->task->target->account), mp_text(name)),
-                       domain);
+    static const char own[] =
+        "SELECT d.id, d.memories, d.next_seq FROM " OWN_DOMAINS " WHERE d.name = $2";
+    static const char shared[] =
+        "SELECT id, memories, next_seq FROM domain WHERE account_id = $1 AND name = $2";
+    const char *account = txn->task->target->account;
+    *domain = (mp_domain){.writer = "", .is_own = true};
+    if (!mp_domain_is_room(name))
+        return read_domain(txn, MP_SQL(own, mp_text(account), mp_text(name)), domain);
+    domain->writer = account;
+    return mp_member_check(txn, name + strlen(MP_ROOM_PREFIX), purpose, &domain->is_own) &&
+           read_domain(txn, MP_SQL(shared, mp_int(NO_ACCOUNT), mp_text(name)), domain);
 }
 
 static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 {
-    static const char add_account[] = "INSERT INTO account (name) VALUES ($1)"
-                                      " ON CONFLICT (name) DO NOTHING";
-    static const char add_domain[] = "INSERT INTO domain (account_id, name)"
-                                     " SELECT id, $2 FROM account WHERE name = $1"
-                                     " ON CONFLICT (account_id, name) DO NOTHING";
-    mp_value account = mp_text(txn->task->target->account);
-    return mp_db_run(txn->db, MP_SQL(add_account, account), txn->err) &&
-           mp_db_run(txn->db, MP_SQL(add_domain, account, mp_text(name)), txn->err) &&
-           mp_domain_find(txn, name, domain);
+    static const char sql[] = "INSERT INTO domain (account_id, name) VALUES ($1, $2)"
+                              " ON CONFLICT (account_id, name) DO NOTHING";
+    int64_t account = NO_ACCOUNT;
+    return (mp_domain_is_room(name) || mp_account_enrol(txn, &account)) &&
+           mp_db_run(txn->db, MP_SQL(sql, mp_int(account), mp_text(name)), txn->err) &&
+           mp_domain_find(txn, name, MP_TO_WRITE, domain);
 }
 
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
 {
     static const char sql[] = "UPDATE domain SET generation = generation + 1 WHERE id = $1"
                               " RETURNING id, memories, next_seq";
-    return mp_domain_find(txn, name, domain) && (domain->id || create(txn, name, domain)) &&
+    return mp_domain_find(txn, name, MP_TO_WRITE, domain) &&
+           (domain->id || create(txn, name, domain)) &&
            read_domain(txn, MP_SQL(sql, mp_int(domain->id)), domain);
+}
+
+bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory)
+{
+    if (domain->is_own || mp_json_is(json_object_get(memory, "writer"), domain->writer))
+        return true;
+    return mp_fail(txn->err, MP_FORBIDDEN,
+                   "another member wrote that memory; only they or the room's owner may change it");
 }
 
 bool mp_domain_save(mp_txn *txn, const mp_domain *domain)
@@ -56,25 +70,35 @@ bool mp_domain_save(mp_txn *txn, const mp_domain *domain)
         txn->err);
 }
 
-static bool list_all(mp_txn *txn, mp_buf *ids)
+static bool load_ids(mp_txn *txn, mp_sql query, mp_scope *scope)
 {
-    static const char sql[] =
-        "SELECT d.id FROM " MP_OWN_DOMAINS " WHERE d.name IS NOT NULL ORDER BY d.id";
-    mp_sql query = MP_SQL(sql, mp_text(txn->task->target->account));
+    mp_buf ids = {0};
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     while (mp_rows_next(&rows))
-        mp_buf_add(ids, &rows.column[0].number, sizeof(int64_t));
-    return mp_rows_end(&rows);
+        mp_buf_add(&ids, &rows.column[0].number, sizeof(int64_t));
+    *scope = (mp_scope){(void *)ids.data, ids.size / sizeof(int64_t)};
+    return mp_rows_end(&rows) && (!ids.failed || mp_no_memory(txn->err));
 }
 
 bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 {
-    mp_buf ids = {0};
-    mp_domain only = {0};
-    const char *name = txn->task->domain;
-    bool ok = name ? mp_domain_find(txn, name, &only) : list_all(txn, &ids);
-    if (only.id)
-        mp_buf_add(&ids, &only.id, sizeof only.id);
-    *scope = (mp_scope){(void *)ids.data, ids.size / sizeof(int64_t)};
-    return ok && (!ids.failed || mp_no_memory(txn->err));
+    static const char sql[] = "SELECT d.id FROM " OWN_DOMAINS " WHERE d.name IS NOT NULL ORDER BY d.id";
+    mp_domain only;
+    *scope = (mp_scope){0};
+    if (!txn->task->domain)
+        return load_ids(txn, MP_SQL(sql, mp_text(txn->task->target->account)), scope);
+    if (!mp_domain_find(txn, txn->task->domain, MP_TO_READ, &only))
+        return false;
+    scope->ids = malloc(sizeof *scope->ids);
+    if (!scope->ids)
+        return mp_no_memory(txn->err);
+    scope->ids[0] = only.id;
+    scope->count = only.id != 0;
+    return true;
+}
+
+bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope)
+{
+    static const char sql[] = "SELECT id FROM domain WHERE name IS NOT NULL ORDER BY id";
+    return txn->task->domain ? mp_scope_load(txn, scope) : load_ids(txn, MP_SQL_PLAIN(sql), scope);
 }

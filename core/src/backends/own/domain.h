@@ -3,12 +3,14 @@
 #ifndef MP_OWN_DOMAIN_H
 #define MP_OWN_DOMAIN_H
 
-#include "backends/own/own.h"
+#include "backends/own/member.h"
 
 typedef struct {
     int64_t id; /* 0 if there is no such domain. */
     int64_t memories;
     int64_t next_seq;
+    const char *writer; /* In a room, the task's account. Otherwise "". */
+    bool is_own;        /* False in a room that another account owns. */
 } mp_domain;
 
 /* The domains that a task may read, oldest first. */
@@ -17,17 +19,21 @@ typedef struct {
     size_t count;
 } mp_scope;
 
-/* Joins the live domains of the account named by $1, as `d`. */
-#define MP_OWN_DOMAINS "account a JOIN domain d ON a.name = $1 AND d.account_id = a.id"
-
-bool mp_domain_find(mp_txn *txn, const char *name, mp_domain *domain);
+/* For a room's address, fails unless the account may use the room for `purpose`. */
+bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain);
 
 /* Creates the domain if need be, and locks it for this transaction by raising its generation. */
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain);
+
+/* Fails in a room unless the account wrote `memory`, or owns the room. */
+bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory);
 
 bool mp_domain_save(mp_txn *txn, const mp_domain *domain);
 
 /* The caller frees `scope->ids`, even after a failure. */
 bool mp_scope_load(mp_txn *txn, mp_scope *scope);
+
+/* With no domain, that of every account and room. Only for work that shows none of it. */
+bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope);
 
 #endif

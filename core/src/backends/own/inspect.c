@@ -104,7 +104,7 @@ static bool audit(mp_txn *txn, json_t *problems)
     mp_scope scope = {0};
     int64_t half_erased = 0;
     bool agrees = true;
-    bool ok = mp_scope_load(txn, &scope);
+    bool ok = mp_scope_load_for_upkeep(txn, &scope);
     for (size_t i = 0; ok && agrees && i < scope.count; i++)
         ok = audit_domain(txn, scope.ids[i], &agrees);
     free(scope.ids);

@@ -84,7 +84,7 @@ static bool collect_newest(listing *list)
     static const char sql[] =
         "SELECT timestamp, seq FROM memory"
         " WHERE domain_id = $1 AND timestamp >= $2 AND (timestamp, seq) < ($3, $4)"
-        " AND ($5 = '' OR author IS NULL OR author <> $5)"
+        " AND ($5 = '' OR (coalesce(author, '') <> $5 AND writer <> $5))"
         " ORDER BY timestamp DESC, seq DESC LIMIT $6";
     const json_t *args = list->txn->task->args;
     const char *unwanted = mp_json_text(args, "exclude_author");

@@ -17,6 +17,9 @@ typedef struct {
  * It may run again after a wait for a lock, so it keeps nothing outside the database. */
 mp_step mp_own_transact(mp_task *task, mp_access access, json_t *(*body)(mp_txn *txn));
 
+/* The same for a write that removes something: it is answered once that has left the files. */
+mp_step mp_own_transact_and_scrub(mp_task *task, json_t *(*body)(mp_txn *txn));
+
 /* `value`, or if that is NULL because an allocation failed, NULL with the error set. */
 json_t *mp_own_made(mp_txn *txn, json_t *value);
 
@@ -29,5 +32,20 @@ mp_step mp_own_stats(mp_task *task);
 mp_step mp_own_forget(mp_task *task);
 mp_step mp_own_erase(mp_task *task);
 mp_step mp_own_check(mp_task *task);
+
+mp_step mp_own_create_room(mp_task *task);
+mp_step mp_own_list_rooms(mp_task *task);
+mp_step mp_own_leave_room(mp_task *task);
+mp_step mp_own_archive_room(mp_task *task);
+mp_step mp_own_list_members(mp_task *task);
+mp_step mp_own_remove_member(mp_task *task);
+mp_step mp_own_invite(mp_task *task);
+mp_step mp_own_join_room(mp_task *task);
+mp_step mp_own_list_invites(mp_task *task);
+mp_step mp_own_revoke_invite(mp_task *task);
+mp_step mp_own_put_secret(mp_task *task);
+mp_step mp_own_get_secret(mp_task *task);
+mp_step mp_own_delete_secret(mp_task *task);
+mp_step mp_own_list_secrets(mp_task *task);
 
 #endif

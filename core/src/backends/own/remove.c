@@ -16,7 +16,8 @@ static bool remove_row(mp_txn *txn, mp_row_key key)
     mp_indexer *indexer = NULL;
     json_t *memory = mp_row_load(txn, key);
     mp_document document = mp_row_document(key.seq, memory);
-    if (memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain)) {
+    if (memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain) &&
+        mp_domain_may_change(txn, &domain, memory)) {
         domain.memories--;
         indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     }
@@ -53,7 +54,7 @@ static json_t *unname_domain(mp_txn *txn)
                               " WHERE id = $1 RETURNING memories";
     mp_domain domain;
     int64_t count = 0;
-    bool ok = mp_domain_find(txn, txn->task->domain, &domain) &&
+    bool ok = mp_domain_find(txn, txn->task->domain, MP_TO_WIND_UP, &domain) &&
               mp_db_int(txn->db, MP_SQL(sql, mp_int(domain.id)), &count, txn->err);
     return ok ? erased(txn, count) : NULL;
 }
@@ -113,14 +114,19 @@ static mp_step remove_with(mp_task *task, json_t *(*body)(mp_txn *), int next_ph
     if (step == MP_STEP_DONE)
         step = task->phase == PURGING ? MP_STEP_MORE : scrub(task);
     if (step != MP_STEP_DONE && step != MP_STEP_MORE)
-        mp_error_prefix(task->err, "the memories are gone, but their text stays in the store's "
+        mp_error_prefix(task->err, "the change is made, but the old text stays in the store's "
                                    "files until this call is repeated: ");
     return step;
 }
 
+mp_step mp_own_transact_and_scrub(mp_task *task, json_t *(*body)(mp_txn *txn))
+{
+    return remove_with(task, body, SCRUBBING);
+}
+
 mp_step mp_own_forget(mp_task *task)
 {
-    return remove_with(task, remove_by_ids, SCRUBBING);
+    return mp_own_transact_and_scrub(task, remove_by_ids);
 }
 
 mp_step mp_own_erase(mp_task *task)

@@ -2,7 +2,7 @@
 #ifndef MP_OWN_ROW_H
 #define MP_OWN_ROW_H
 
-#include "backends/own/own.h"
+#include "backends/own/domain.h"
 #include "base/id.h"
 
 typedef struct {
@@ -10,8 +10,8 @@ typedef struct {
     int64_t seq;
 } mp_row_key;
 
-/* `fingerprint` is NULL for all but facts. */
-bool mp_row_insert(mp_txn *txn, mp_row_key key, mp_id id, const mp_id *fingerprint,
+/* Stores it as the domain's `next_seq`. `fingerprint` is NULL for all but facts. */
+bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
                    const json_t *memory);
 
 /* Fails as damage if the row is missing, since keys come from the store's own indexes. */

@@ -15,6 +15,12 @@ static bool matched_little(size_t hits, double coverage)
     return hits == 0 || coverage < 0.5 || (hits < 3 && coverage < 1);
 }
 
+static bool is_by(const json_t *memory, const char *name)
+{
+    return name && (mp_json_is(json_object_get(memory, "author"), name) ||
+                    mp_json_is(json_object_get(memory, "writer"), name));
+}
+
 static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *more)
 {
     const json_t *args = txn->task->args;
@@ -26,7 +32,7 @@ static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *mor
     while (ok && !*more && mp_ranking_next(ranking, &hit)) {
         json_t *memory = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
-        if (ok && !(unwanted && mp_json_is(json_object_get(memory, "author"), unwanted))) {
+        if (ok && !is_by(memory, unwanted)) {
             *more = json_array_size(items) == limit || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
             double score = ceil(hit.score * 1e6) / 1e6;

@@ -97,7 +97,8 @@ static bool match_by_id(mp_txn *txn, const mp_domain *domain, mp_id wanted, item
 /* Sets the item's id, and whether it is new. */
 static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerprint, item *it)
 {
-    static const char by_ref[] = "SELECT id, content FROM memory WHERE domain_id = $1 AND ref = $2";
+    static const char by_ref[] =
+        "SELECT id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
     static const char by_text[] = "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2";
     const char *ref = mp_json_text(it->memory, "ref");
     mp_id wanted;
@@ -107,7 +108,8 @@ static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerp
     else if (!match_by_id(txn, domain, wanted, it))
         return false;
     if (it->is_new && ref)
-        return match(txn, MP_SQL(by_ref, mp_int(domain->id), mp_text(ref)), "ref", it);
+        return match(txn, MP_SQL(by_ref, mp_int(domain->id), mp_text(ref), mp_text(domain->writer)),
+                     "ref", it);
     if (it->is_new && fingerprint)
         return match(txn,
                      MP_SQL(by_text, mp_int(domain->id), mp_blob(fingerprint, sizeof *fingerprint)),
@@ -131,18 +133,19 @@ static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
                        "this domain is at its limit of %" PRId64
                        " memories; forget some, or raise `max_memories`",
                        most);
-    mp_document document = mp_row_document(domain->next_seq++, it->memory);
+    mp_document document = mp_row_document(domain->next_seq, it->memory);
     document.timestamp = mp_json_time(it->memory, "timestamp", txn->task->now);
+    if (!mp_row_insert(txn, domain, it->id, fingerprint, it->memory))
+        return false;
+    domain->next_seq++;
     domain->memories++;
-    return mp_row_insert(txn, (mp_row_key){domain->id, document.seq}, it->id, fingerprint,
-                         it->memory) &&
-           mp_indexer_add(indexer, &document, txn->err);
+    return mp_indexer_add(indexer, &document, txn->err);
 }
 
 static bool blame(mp_txn *txn, const item *it)
 {
     if (txn->err->code == MP_CONFLICT || txn->err->code == MP_LIMIT_REACHED ||
-        txn->err->code == MP_NOT_FOUND)
+        txn->err->code == MP_NOT_FOUND || txn->err->code == MP_FORBIDDEN)
         txn->task->failed_item = it->index + 1;
     return false;
 }
@@ -166,7 +169,7 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
 static bool rehearse_run(mp_txn *txn, item *items, size_t count)
 {
     mp_domain domain;
-    bool ok = mp_domain_find(txn, items->domain, &domain) || blame(txn, items);
+    bool ok = mp_domain_find(txn, items->domain, MP_TO_WRITE, &domain) || blame(txn, items);
     for (item *it = items; ok && domain.id && it < items + count; it++)
         ok = recognise(txn, &domain, NULL, it) || blame(txn, it);
     return ok;

@@ -1,0 +1,30 @@
+/* Who may do what in a room. Every way into one, by its id or by its address, asks here. */
+#ifndef MP_OWN_MEMBER_H
+#define MP_OWN_MEMBER_H
+
+#include "backends/own/own.h"
+
+typedef enum {
+    MP_TO_READ,
+    MP_TO_WRITE,
+    MP_TO_MANAGE,   /* The owner alone. */
+    MP_TO_WIND_UP,  /* The owner alone, and also once the room is archived. */
+    MP_TO_WALK_OUT, /* Any member, and also once the room is archived. */
+} mp_purpose;
+
+/* Fails unless the task's account may use the room so. `is_owner` may be NULL. */
+bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool *is_owner);
+
+/* The id of the task's account, which is created if it is new. */
+bool mp_account_enrol(mp_txn *txn, int64_t *id);
+
+/* A new id of the form PREFIX and a ULID. */
+typedef struct {
+    char text[40];
+} mp_public_id;
+
+mp_public_id mp_public_id_new(const char *prefix);
+
+const char *mp_scope_name(bool can_write);
+
+#endif
