@@ -16,7 +16,7 @@ static const struct {
     const char *options;
     const char *names;
 } offers[] = {
-    {"{}", "memory_write|memory_read|memory_list_recent|memory_stats"},
+    {"{}", "memory_write|memory_read|memory_list_recent|memory_stats|memory_list_rooms|vault_list"},
     {"{'domain':'ana','tools':'all'}", "memory_write|memory_read|memory_list_recent"},
     {"{'domain':'ana','tools':['memory_forget','memory_read','memory_read']}",
      "memory_read|memory_forget"},

@@ -4,26 +4,6 @@
 
 #include "support/host.h"
 
-static mp_buf read_store(void)
-{
-    static const char *const paths[] = {STORE, STORE "-wal", STORE "-shm", STORE "-journal"};
-    mp_buf all = {0};
-    for (size_t i = 0; i < MP_COUNT(paths); i++) {
-        mp_buf bytes = read_bytes(paths[i]);
-        mp_buf_add(&all, mp_buf_text(&bytes), bytes.size);
-        mp_buf_free(&bytes);
-    }
-    return all;
-}
-
-static bool is_in_files(const char *word)
-{
-    mp_buf all = read_store();
-    bool found = memmem(all.data, all.size, word, strlen(word));
-    mp_buf_free(&all);
-    return found;
-}
-
 START_TEST(no_field_is_left_in_the_files)
 {
     static const char *const words[] = {"zqtext",  "zqtail",    "zqspeaker", "zqref",   "zqmeta",
@@ -38,15 +18,15 @@ START_TEST(no_field_is_left_in_the_files)
                           "'author':'zqauthor','domain':'zqdomain'}",
                           repeated("filler ", 3000));
     for (size_t i = 0; i < MP_COUNT(words); i++)
-        ck_assert(is_in_files(words[i]));
+        ck_assert(store_holds(words[i]));
     if (erases)
         run(client, "erase", "{'domain':'zqdomain'}");
     else
         run(client, "forget", "{'id':'%s'}", text_at(written, "id"));
     /* A domain keeps its name until it is erased. */
     for (size_t i = 0; i < MP_COUNT(words) - !erases; i++)
-        ck_assert_msg(!is_in_files(words[i]), "%s is left", words[i]);
-    ck_assert(is_in_files("bystander"));
+        ck_assert_msg(!store_holds(words[i]), "%s is left", words[i]);
+    ck_assert(store_holds("bystander"));
     if (other)
         kill_child(other);
 }
@@ -147,7 +127,7 @@ START_TEST(forget_completes_while_other_processes_write)
     for (int i = 0; i < 5; i++) {
         json_t *written = run(client, "write", "{'content':'zqsecret'}");
         run(client, "forget", "{'id':'%s'}", text_at(written, "id"));
-        ck_assert(!is_in_files("zqsecret"));
+        ck_assert(!store_holds("zqsecret"));
     }
     kill_child(writers[0]);
     kill_child(writers[1]);
@@ -164,7 +144,7 @@ START_TEST(forget_does_not_claim_success_while_a_reader_pins_the_text)
     ck_assert_str_eq(text_at(run_failing(hasty, "forget", "{'id':'%s'}", id), "code"), "timeout");
     kill_child(reader);
     run(client, "forget", "{'id':'%s'}", id);
-    ck_assert(!is_in_files("zqsecret"));
+    ck_assert(!store_holds("zqsecret"));
 }
 END_TEST
 

@@ -103,7 +103,8 @@ START_TEST(a_room_is_read_only_by_its_address)
     ck_assert_uint_eq(json_array_size(at(run(ana, "export", "{}"), "items")), 0);
     ck_assert_int_eq(mp_json_int(run(ana, "stats", "{}"), "memories"), 0);
     ck_assert_int_eq(mp_json_int(run(ana, "forget", "{'id':'%s'}", id), "erased"), 0);
-    ck_assert_str_eq(outcome(ana, "get", jsonf("{'id':'%s','domain':' %s'}", id, address)), "not_found");
+    ck_assert_str_eq(outcome(ana, "get", jsonf("{'id':'%s','domain':' %s'}", id, address)),
+                     "not_found");
     ck_assert_str_eq(outcome(ana, "recent", "{'domain':'xroom:room_0'}"), "not_found");
     ck_assert(mp_json_flag(run(eve, "check", "{}"), "ok"));
 }
@@ -112,21 +113,29 @@ END_TEST
 START_TEST(a_member_changes_only_their_own_words_and_cannot_sign_for_another)
 {
     join(ben, "");
-    const char *own = text_at(
-        run(ben, "write", "{'content':'Budget is 9','domain':'%s','author':'ana','ref':'r'}", address), "id");
+    const char *own =
+        text_at(run(ben, "write",
+                    "{'content':'Budget is 9','domain':'%s','author':'ana','ref':'r'}", address),
+                "id");
     run(ana, "write", "{'content':'Budget is 5','domain':'%s','ref':'r'}", address);
-    run(ben, "import", "{'items':[{'content':'Budget is 7','writer':'ana'}],'domain':'%s'}", address);
-    ck_assert_str_eq(joined(at(run(ana, "export", "{'domain':'%s'}", address), "items"), "writer"), "ben|ana|ben");
+    run(ben, "import", "{'items':[{'content':'Budget is 7','writer':'ana'}],'domain':'%s'}",
+        address);
+    ck_assert_str_eq(joined(at(run(ana, "export", "{'domain':'%s'}", address), "items"), "writer"),
+                     "ben|ana|ben");
 
-    const char *text = tool_text(call_tool(ana, "memory_read", "{'query':'budget','domain':'%s'}", address));
+    const char *text =
+        tool_text(call_tool(ana, "memory_read", "{'query':'budget','domain':'%s'}", address));
     assert_contains(text, "other people");
     assert_contains(text, "from the account \"ben\"] Budget is 9");
     json_t *others = run(ana, "recent", "{'domain':'%s','exclude_author':'ben'}", address);
     ck_assert_str_eq(joined(at(others, "items"), "content"), "Budget is 5");
 
     const char *anas = text_at(others, "items.0.id");
-    ck_assert_str_eq(outcome(ben, "forget", jsonf("{'ids':['%s','%s'],'domain':'%s'}", own, anas, address)), "forbidden");
-    ck_assert_int_eq(mp_json_int(run(ben, "forget", "{'id':'%s','domain':'%s'}", own, address), "erased"), 1);
+    ck_assert_str_eq(
+        outcome(ben, "forget", jsonf("{'ids':['%s','%s'],'domain':'%s'}", own, anas, address)),
+        "forbidden");
+    ck_assert_int_eq(
+        mp_json_int(run(ben, "forget", "{'id':'%s','domain':'%s'}", own, address), "erased"), 1);
 }
 END_TEST
 
@@ -181,8 +190,10 @@ START_TEST(a_removed_member_needs_a_new_invitation)
     ck_assert_str_eq(joined(members, "role"), "owner|member|member");
 
     ck_assert_str_eq(outcome(ana, "leave_room", jsonf("{'room_id':'%s'}", room)), "forbidden");
-    ck_assert_str_eq(outcome(ana, "remove_member", jsonf("{'room_id':'%s','account':'ana'}", room)), "forbidden");
-    ck_assert_str_eq(outcome(ben, "remove_member", jsonf("{'room_id':'%s','account':'eve'}", room)), "forbidden");
+    ck_assert_str_eq(outcome(ana, "remove_member", jsonf("{'room_id':'%s','account':'ana'}", room)),
+                     "forbidden");
+    ck_assert_str_eq(outcome(ben, "remove_member", jsonf("{'room_id':'%s','account':'eve'}", room)),
+                     "forbidden");
 }
 END_TEST
 
@@ -236,8 +247,10 @@ END_TEST
 
 START_TEST(a_pin_to_a_room_needs_membership_and_manages_nothing)
 {
-    mempin_client *pinned = open_client("{'path':'" STORE "','account':'ben','domain':'%s'}", address);
-    assert_contains(tool_text(call_tool(pinned, "memory_read", "{'query':'a'}")), "not an active member");
+    mempin_client *pinned =
+        open_client("{'path':'" STORE "','account':'ben','domain':'%s'}", address);
+    assert_contains(tool_text(call_tool(pinned, "memory_read", "{'query':'a'}")),
+                    "not an active member");
     ck_assert_str_eq(try_code(pinned, invite("")), "unsupported");
     ck_assert_str_eq(outcome(pinned, "list_rooms", "{}"), "unsupported");
     join(ben, "");

@@ -13,7 +13,8 @@ static mempin_client *open_with(const char *options)
 static mempin_client *stock(const char *key)
 {
     mempin_client *client = open_with(jsonf(",'vault_key':'%s'", key));
-    run(client, "put_secret", "{'alias':'shop','value':'" VALUE "','context':'Refunds at zanzibar'}");
+    run(client, "put_secret",
+        "{'alias':'shop','value':'" VALUE "','context':'Refunds at zanzibar'}");
     return client;
 }
 
@@ -31,7 +32,8 @@ START_TEST(only_the_key_opens_a_secret_and_neither_is_in_the_file)
     ck_assert(store_holds("Refunds"));
     ck_assert(!store_holds(VALUE));
     ck_assert(!store_holds(keys[_i]));
-    ck_assert_str_eq(failure_of_get(open_with(jsonf(",'vault_key':'%s0'", keys[_i])), "shop"), "wrong_vault_key");
+    ck_assert_str_eq(failure_of_get(open_with(jsonf(",'vault_key':'%s0'", keys[_i])), "shop"),
+                     "wrong_vault_key");
     ck_assert_str_eq(failure_of_get(open_with(""), "shop"), "missing_key");
     ck_assert_str_eq(failure_of_get(client, "Shop"), "not_found");
 }
@@ -66,12 +68,14 @@ START_TEST(nothing_but_get_secret_gives_a_value)
     ck_assert_str_eq(failure_of_get(other, "shop"), "not_found");
     ck_assert_uint_eq(json_array_size(at(run(other, "list_secrets", "{}"), "secrets")), 0);
     ck_assert_int_eq(mp_json_int(run(other, "delete_secret", "{'alias':'shop'}"), "erased"), 0);
-    ck_assert_str_eq(failure_of_get(open_with(",'domain':'a','vault_key':'" KEY "'"), "shop"), "unsupported");
+    ck_assert_str_eq(failure_of_get(open_with(",'domain':'a','vault_key':'" KEY "'"), "shop"),
+                     "unsupported");
 }
 END_TEST
 
 static const char *const tamperings[] = {
-    "UPDATE secret SET sealed = (SELECT sealed FROM secret WHERE alias = 'other') WHERE alias = 'shop'",
+    "UPDATE secret SET sealed = (SELECT sealed FROM secret WHERE alias = 'other') WHERE alias = "
+    "'shop'",
     "UPDATE secret SET sealed = substr(sealed, 1, length(sealed) - 1)",
     "UPDATE secret SET sealed = x'01'",
 };
@@ -89,9 +93,11 @@ START_TEST(replacing_or_deleting_leaves_nothing_behind)
 {
     mempin_client *client = stock(KEY);
     run(client, "put_secret", "{'alias':'shop','value':' two\\nlines ','context':'timbuktu'}");
-    ck_assert_str_eq(text_at(run(client, "get_secret", "{'alias':'shop'}"), "value"), " two\nlines ");
+    ck_assert_str_eq(text_at(run(client, "get_secret", "{'alias':'shop'}"), "value"),
+                     " two\nlines ");
     ck_assert(!store_holds("zanzibar"));
-    ck_assert_int_eq(mp_json_int(run(open_with(""), "delete_secret", "{'alias':'shop'}"), "erased"), 1);
+    ck_assert_int_eq(mp_json_int(run(open_with(""), "delete_secret", "{'alias':'shop'}"), "erased"),
+                     1);
     ck_assert(!store_holds("timbuktu"));
     ck_assert_str_eq(failure_of_get(client, "shop"), "not_found");
 }
@@ -118,10 +124,12 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("vault");
     TCase *tests = add_case(suite, "vault");
-    tcase_add_loop_test(tests, only_the_key_opens_a_secret_and_neither_is_in_the_file, 0, MP_COUNT(keys));
+    tcase_add_loop_test(tests, only_the_key_opens_a_secret_and_neither_is_in_the_file, 0,
+                        MP_COUNT(keys));
     tcase_add_test(tests, the_variable_counts_only_when_the_option_is_absent);
     tcase_add_test(tests, nothing_but_get_secret_gives_a_value);
-    tcase_add_loop_test(tests, a_row_that_was_moved_or_altered_does_not_open, 0, MP_COUNT(tamperings));
+    tcase_add_loop_test(tests, a_row_that_was_moved_or_altered_does_not_open, 0,
+                        MP_COUNT(tamperings));
     tcase_add_test(tests, replacing_or_deleting_leaves_nothing_behind);
     tcase_add_test(tests, a_refusal_names_the_argument_and_not_the_secret);
     return suite;

@@ -170,3 +170,23 @@ int draw(uint64_t *seed, int bound)
     *seed = *seed * 6364136223846793005U + 1442695040888963407U;
     return (int)((*seed >> 33) % (uint64_t)bound);
 }
+
+mp_buf read_store(void)
+{
+    static const char *const paths[] = {STORE, STORE "-wal", STORE "-shm", STORE "-journal"};
+    mp_buf all = {0};
+    for (size_t i = 0; i < MP_COUNT(paths); i++) {
+        mp_buf bytes = read_bytes(paths[i]);
+        mp_buf_add(&all, mp_buf_text(&bytes), bytes.size);
+        mp_buf_free(&bytes);
+    }
+    return all;
+}
+
+bool store_holds(const char *word)
+{
+    mp_buf all = read_store();
+    bool found = memmem(all.data, all.size, word, strlen(word));
+    mp_buf_free(&all);
+    return found;
+}

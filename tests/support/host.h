@@ -47,6 +47,10 @@ bool exists(const char *path);
 mp_buf read_bytes(const char *path);
 void write_bytes(const char *path, const void *data, size_t size);
 
+/* The bytes of all the store's files, for the caller to free, and whether a word is among them. */
+mp_buf read_store(void);
+bool store_holds(const char *word);
+
 /* A number below `bound`, from a sequence that depends only on the seed. */
 int draw(uint64_t *seed, int bound);
 
