@@ -16,8 +16,11 @@ static const struct {
     const char *options;
     const char *names;
 } offers[] = {
-    {"{}", "memory_write|memory_read|memory_list_recent|memory_stats|memory_list_rooms|vault_list"},
-    {"{'domain':'ana','tools':'all'}", "memory_write|memory_read|memory_list_recent"},
+    {"{}",
+     "memory_write|memory_read|memory_list_recent|memory_feedback|memory_stats|memory_list_rooms|"
+     "vault_list|memory_graph"},
+    {"{'domain':'ana','tools':'all'}",
+     "memory_write|memory_read|memory_list_recent|memory_feedback|memory_graph"},
     {"{'domain':'ana','tools':['memory_forget','memory_read','memory_read']}",
      "memory_read|memory_forget"},
     {"{'domain':'ana','toolset':'past'}", "recall|ingest"},

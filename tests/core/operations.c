@@ -225,7 +225,8 @@ START_TEST(a_large_domain_is_erased_whole)
     run(client, "write_many", "{'domain':'ana','items':[%s%s]}", repeated(jsonf("%s,", turn), 3499),
         turn);
     ck_assert_int_eq(mp_json_int(run(client, "erase", "{'domain':'ana'}"), "erased"), 3500);
-    ck_assert_str_eq(dumped(run(client, "stats", "{}")), jsonf("{'memories':0,'domains':[]}"));
+    ck_assert_str_eq(dumped(run(client, "stats", "{}")),
+                     jsonf("{'memories':0,'domains':[],'superseded':0,'hebbian_edges':0}"));
     ck_assert(mp_json_flag(run(client, "check", "{}"), "ok"));
 }
 END_TEST
@@ -267,7 +268,7 @@ START_TEST(a_malformed_request_gets_an_error)
     assert_contains(dumped(run_failing(client, "search", "{'query':'a','domian':'b'}")),
                     "`domian`");
     assert_contains(dumped(run_failing(client, "forget", "{}")), "`ids`");
-    assert_contains(dumped(run_failing(client, "search", "{'query':'a','diversity':1}")),
+    assert_contains(dumped(run_failing(client, "search", "{'query':'a','max_tokens':1}")),
                     "unsupported");
 }
 END_TEST

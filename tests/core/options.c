@@ -47,7 +47,7 @@ static const struct {
     {"{'domain':'ana','tools':['memory_stats']}", "tool_not_allowed_with_domain", "memory_stats"},
     {"{'domain':'xroom:a','tools':['vault_list']}", "tool_not_allowed_with_domain", "vault_list"},
     {"{'domain':'a','tools':['memory_join_room']}", "tool_not_allowed_with_domain", "join_room"},
-    {"{'tools':['memory_graph']}", "unsupported", "memory_graph"},
+    {"{'backend':'past','api_key':'k','tools':['memory_graph']}", "unsupported", "memory_graph"},
 };
 
 START_TEST(bad_options_are_refused_with_a_code_and_a_cause)

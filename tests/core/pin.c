@@ -90,7 +90,8 @@ START_TEST(whatever_domain_is_supplied_the_pin_replaces_it)
         assert_lacks(dumped(answers[i]), "is red");
     }
     ck_assert_str_eq(dumped(run(ana, "stats", "{'domain':%s}", domain)),
-                     jsonf("{'memories':3,'domains':[{'name':'ana','memories':3}]}"));
+                     jsonf("{'memories':3,'domains':[{'name':'ana','memories':3}],'superseded':0,'"
+                           "hebbian_edges':0}"));
 }
 END_TEST
 

@@ -241,7 +241,7 @@ START_TEST(with_no_pin_answers_say_which_domain)
                     "domain \"ben \"] locker is red");
     json_t *stats = call_tool(all, "memory_stats", "{}");
     ck_assert_str_eq(dumped(at(stats, "structuredContent")),
-                     jsonf("{'memory_count':2,'domains':['general','ben ']}"));
+                     jsonf("{'memory_count':2,'domains':['general','ben '],'hebbian_edges':0}"));
     assert_contains(tool_text(stats), "2 memories in 2 domains");
 }
 END_TEST

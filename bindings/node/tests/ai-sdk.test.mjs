@@ -148,7 +148,7 @@ for (const { major, ai, model: modelOf, provider } of hosts) {
       assert.equal(body.system[0].text, memory.instructions);
       assert.deepEqual(
         body.tools.map((tool) => tool.name),
-        ['memory_write', 'memory_read', 'memory_list_recent'],
+        ['memory_write', 'memory_read', 'memory_list_recent', 'memory_feedback', 'memory_graph'],
       );
       assert.deepEqual(body.tools[0].input_schema.required, ['content']);
       assert.equal(body.tools[0].input_schema.properties.domain, undefined);

@@ -111,6 +111,8 @@ describe('operations', () => {
     assert.deepEqual(await memory.stats(), {
       memories: 1,
       domains: [{ name: 'ben', memories: 1 }],
+      superseded: 0,
+      hebbianEdges: 0,
     });
   });
 });

@@ -12,6 +12,7 @@ typedef enum {
     MP_OP_SEARCH,
     MP_OP_RECENT,
     MP_OP_GET,
+    MP_OP_UPDATE, /* An `id`, and its `changes`. A null `label` is to be removed. */
     MP_OP_FORGET,
     MP_OP_ERASE,
     MP_OP_STATS,
@@ -51,7 +52,12 @@ enum {
     MP_FEATURE_AUTHOR_FILTER = MP_BIT(2), /* `exclude_author`. */
     MP_FEATURE_COUNTING = MP_BIT(3),      /* A domain's true count, and so `max_memories`. */
     MP_FEATURE_PAST = MP_BIT(4),          /* Arguments that only past.dev has. */
+    MP_FEATURE_HISTORY = MP_BIT(5),       /* `supersedes`, and listing what was superseded. */
 };
+
+/* The most that one write supersedes, that a memory is joined to by feedback, and that a count of
+ * ratings reaches. */
+enum { MP_MAX_SUPERSEDED = 32, MP_MAX_PARTNERS = 32, MP_MAX_RATINGS = 1000000 };
 
 /* How a step ends. No step waits: it says what it would wait for, and is run again. */
 typedef enum {

@@ -1,27 +1,47 @@
 #include "policy/memory.h"
 
+#include "base/id.h"
 #include "policy/pin.h"
 
 enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16, MAX_METADATA_DEPTH = 32 };
 
-static const mp_field record_fields[] = {
-    {"id", MP_NAME, .max = 255},
-    {"writer", .type = MP_ANY}, /* In a room's export. The store sets it anew. */
-    {"content", MP_STRING, .required = true},
-    {"domain", .type = MP_DOMAIN},
-    {"timestamp", .type = MP_TIME},
-    {"speaker", MP_STRING, .max = 200},
-    {"author", MP_STRING, .max = MP_AUTHOR_LENGTH},
-    {"concepts", MP_STRINGS, .max = 256, .item_max = 1000},
-    {"label", MP_STRING, .max = 1000},
-    {"metadata", .type = MP_OBJECT},
-    {"ref", MP_NAME, .max = 255},
+/* clang-format off */
+#define FIELDS(needs_content) \
+    {"content", MP_STRING, .required = (needs_content)}, \
+    {"domain", .type = MP_DOMAIN}, \
+    {"timestamp", .type = MP_TIME}, \
+    {"speaker", MP_STRING, .max = 200}, \
+    {"author", MP_STRING, .max = MP_AUTHOR_LENGTH}, \
+    {"concepts", MP_STRINGS, .max = 256, .item_max = 1000}, \
+    {"label", MP_STRING, .max = 1000}, \
+    {"metadata", .type = MP_OBJECT}
+#define REF {"ref", MP_NAME, .max = 255}
+
+static const mp_field write_fields[] = {
+    FIELDS(true),
+    REF,
+    {"supersedes", MP_STRINGS, .max = MP_MAX_SUPERSEDED, .needs = MP_FEATURE_HISTORY},
     {"idempotency_key", MP_NAME, .max = 200, .needs = MP_FEATURE_PAST},
     {0},
 };
-
-/* A write has all but those first two. */
-static const mp_field *const write_fields = record_fields + 2;
+static const mp_field update_fields[] = {{"id", MP_NAME, .required = true}, FIELDS(false), {0}};
+static const mp_field record_fields[] = {
+    {"id", MP_NAME, .max = 255},
+    FIELDS(true),
+    REF,
+    {"writer", .type = MP_ANY}, /* In a room's export. The store sets it anew. */
+    {"superseded_by", .type = MP_NAME},
+    {"feedback", .type = MP_ARRAY},
+    {0},
+};
+static const mp_field rating_fields[] = {
+    {"valence", MP_NUMBER, .required = true, .min = -1, .max = 1},
+    {"count", MP_INTEGER, .required = true, .min = 1, .max = MP_MAX_RATINGS},
+    {"rated_at", MP_TIME, .required = true},
+    {"with", .type = MP_NAME},
+    {0},
+};
+/* clang-format on */
 
 static int larger(int a, int b)
 {
@@ -105,9 +125,69 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
         memory);
 }
 
+static json_t *as_update(const mp_config *config, json_t *changes, mp_error *err)
+{
+    json_t *shared = json_object_get(config->options, "metadata");
+    json_t *metadata = json_object_get(changes, "metadata");
+    json_t *update = json_pack("{s:O,s:O*,s:O}", "id", json_object_get(changes, "id"), "domain",
+                               json_object_get(changes, "domain"), "changes", changes);
+    json_object_del(changes, "id");
+    json_object_del(changes, "domain");
+    bool is_made =
+        update && (!shared || !metadata || json_object_update_missing(metadata, shared) == 0);
+    return kept_if(
+        (is_made || mp_no_memory(err)) && check_sizes(changes, false, err) &&
+            (json_object_size(changes) ||
+             mp_fail(err, MP_INVALID_ARGUMENT, "give a field to change, such as `content`")),
+        update);
+}
+
+json_t *mp_memory_admit_update(const mp_config *config, json_t *given, bool repaired, mp_error *err)
+{
+    mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
+    json_t *changes = mp_fields_check(update_fields, given, how, err);
+    json_t *update = NULL;
+    if (changes && (!mp_json_is(json_object_get(given, "label"), "") ||
+                    mp_json_put(changes, "label", json_null()) || mp_no_memory(err)))
+        update = as_update(config, changes, err);
+    json_decref(changes);
+    return update;
+}
+
+static bool check_uuid(const json_t *object, const char *key, mp_error *err)
+{
+    mp_id id;
+    return !json_object_get(object, key) || mp_id_parse(mp_json_text(object, key), &id) ||
+           mp_fail(err, MP_INVALID_ARGUMENT, "`%s` must be a memory's id, which is a UUID", key);
+}
+
+/* What an export says of a memory's past. */
+static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
+{
+    json_t *feedback = json_object_get(memory, "feedback");
+    mp_id id;
+    if (json_array_size(feedback) > 1 + MP_MAX_PARTNERS)
+        return mp_fail(err, MP_INVALID_ARGUMENT, "`feedback` is over the limit of %d items",
+                       1 + MP_MAX_PARTNERS);
+    for (size_t i = 0; i < json_array_size(feedback); i++) {
+        json_t *rating = mp_fields_check(rating_fields, json_array_get(feedback, i), how, err);
+        if (!kept_if(rating && check_uuid(rating, "with", err), rating)) {
+            mp_error_prefix(err, "feedback[%zu]: ", i);
+            return false;
+        }
+        json_array_set_new(feedback, i, rating);
+    }
+    /* Its text does not identify it, so a second import would store it again. */
+    if (mp_memory_is_superseded(memory) && !mp_id_parse(mp_json_text(memory, "id"), &id))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "a record with `superseded_by` needs a UUID as its `id`");
+    return check_uuid(memory, "superseded_by", err);
+}
+
 json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err)
 {
     mp_checking how = {.source = MP_FROM_CODE, .repaired = repaired};
     json_t *memory = mp_fields_check(record_fields, given, how, err);
-    return kept_if(memory && check_sizes(memory, false, err), memory);
+    return kept_if(memory && check_sizes(memory, false, err) && check_past(memory, how, err),
+                   memory);
 }

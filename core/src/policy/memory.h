@@ -10,6 +10,10 @@ enum { MP_AUTHOR_LENGTH = 200 };
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
                         mp_error *err);
 
+/* Checks the arguments of `update`, and gives `{id, domain?, changes}`. */
+json_t *mp_memory_admit_update(const mp_config *config, json_t *given, bool repaired,
+                               mp_error *err);
+
 /* Checks a record to be imported, which may have an `id`, and adds nothing to it. */
 json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err);
 

@@ -26,7 +26,9 @@ struct mp_admission {
 static const mp_field no_fields[] = {{0}};
 static const mp_field domain_fields[] = {DOMAIN, {0}};
 static const mp_field write_many_fields[] = {{"items", MP_ARRAY, .required = true}, DOMAIN, {0}};
-static const mp_field recent_fields[] = {FILTERS, PAGING(20), {0}};
+static const mp_field recent_fields[] = {
+    FILTERS, PAGING(20), {"include_superseded", MP_BOOLEAN, .needs = MP_FEATURE_HISTORY}, {0},
+};
 static const mp_field export_fields[] = {DOMAIN, PAGING(1000), {0}};
 static const mp_field get_fields[] = {{"id", MP_NAME, .required = true}, DOMAIN, {0}};
 static const mp_field forget_fields[] = {
@@ -116,6 +118,14 @@ static bool refine_write_many(mp_admission *a)
     return true;
 }
 
+static bool refine_update(mp_admission *a)
+{
+    json_t *update = mp_memory_admit_update(a->config, a->given, a->repaired, a->err);
+    bool ok = update && (json_object_update(a->args, update) == 0 || mp_no_memory(a->err));
+    json_decref(update);
+    return ok;
+}
+
 static bool check_period(mp_admission *a)
 {
     if (mp_json_time(a->args, "since", MP_TIME_MIN) > mp_json_time(a->args, "until", MP_TIME_MAX))
@@ -174,6 +184,7 @@ static const mp_operation operations[] = {
     {"search", MP_OP_SEARCH, search_fields, .refine = refine_search},
     {"recent", MP_OP_RECENT, recent_fields, .refine = check_period},
     {"get", MP_OP_GET, .fields = get_fields},
+    {"update", MP_OP_UPDATE, .refine = refine_update},
     {"forget", MP_OP_FORGET, forget_fields, .refine = refine_forget},
     {"erase", MP_OP_ERASE, domain_fields, .refine = refine_erase},
     {"stats", MP_OP_STATS, .fields = domain_fields},
@@ -257,9 +268,10 @@ bool mp_operation_admit(const mp_config *config, const mp_operation *operation, 
         .target = &config->target,
         .op = operation->op,
         .args = admission.args,
-        .domain = mp_json_text(admission.args, "domain"),
         .now = mp_time_now(),
         .err = err,
     };
-    return admission.args && (!operation->refine || operation->refine(&admission));
+    bool ok = admission.args && (!operation->refine || operation->refine(&admission));
+    task->domain = mp_json_text(admission.args, "domain");
+    return ok;
 }

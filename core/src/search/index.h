@@ -8,7 +8,7 @@
 
 /* What the index needs of a memory. The strings are valid UTF-8; all but `content` may be NULL. */
 typedef struct {
-    int64_t seq; /* From 0, rising with each write to the domain, never reused. */
+    int64_t seq; /* From 0, rising with each write to the domain. An update keeps it. */
     mp_time timestamp;
     const char *content;
     const char *speaker;
@@ -20,6 +20,8 @@ typedef struct {
 typedef struct mp_indexer mp_indexer;
 
 mp_indexer *mp_indexer_new(mp_db *db, int64_t domain_id, mp_error *err);
+
+/* A `seq` that was removed earlier may be added again, by an indexer that adds nothing else. */
 bool mp_indexer_add(mp_indexer *indexer, const mp_document *document, mp_error *err);
 
 /* `document` is as it was added. No word of it stays behind, nor its speaker's name. */

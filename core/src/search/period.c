@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "search/relative.h"
 #include "search/words.h"
 
 /* The number that is the whole word, or all of it but "st" or the like if that is allowed. */
@@ -66,12 +67,13 @@ static size_t read_from_month(mp_period *date, const char *before, const char *c
 static size_t read_from_day(mp_period *date, const char *const *words)
 {
     size_t month_at = strcmp(words[1], "of") == 0 ? 2 : 1;
-    *date =
-        (mp_period){year_in(words[month_at + 1]), mp_word_month(words[month_at]), day_in(words[0])};
+    *date = (mp_period){.year = year_in(words[month_at + 1]),
+                        .month = mp_word_month(words[month_at]),
+                        .day = day_in(words[0])};
     return date->month ? month_at + 1 + (date->year != 0) : 0;
 }
 
-size_t mp_periods_read(mp_periods *periods, const char *before,
+size_t mp_periods_read(mp_periods *periods, mp_time now, const char *before,
                        const char *const words[MP_DATE_WORDS])
 {
     mp_period date = {0};
@@ -82,6 +84,8 @@ size_t mp_periods_read(mp_periods *periods, const char *before,
         taken = read_from_month(&date, before, words);
     else if (day_in(words[0]))
         taken = read_from_day(&date, words);
+    if (!taken)
+        taken = mp_relative_read(&date, now, before, words);
     if (taken && periods->count < MP_PERIODS_MAX)
         periods->items[periods->count++] = date;
     return taken;
@@ -102,6 +106,8 @@ static bool bounds(mp_period date, int year, mp_time *start, mp_time *end)
 static mp_time lag_after(mp_period date, mp_time earliest, mp_time latest)
 {
     const mp_time mean_year = 31556952 * MP_SECOND;
+    if (date.start < date.end)
+        return date.start > latest ? INT64_MAX : earliest < date.end ? 0 : earliest - date.end + 1;
     /* Without a year, the last time that it came round. The estimate is off by one at most. */
     int first = date.year ? date.year : (int)((latest - MP_TIME_MIN) / mean_year) - 1;
     for (int year = date.year ? first : first + 3; year >= first; year--) {

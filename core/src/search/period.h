@@ -12,6 +12,8 @@ typedef struct {
     int year;
     int month;
     int day;
+    mp_time start; /* In place of those, when `end` is later: the days from one to the other. */
+    mp_time end;
 } mp_period;
 
 typedef struct {
@@ -21,7 +23,7 @@ typedef struct {
 
 /* Notes the date that starts at `words[0]`, if any, and returns how many words it takes.
  * `before` is the previous word. Past either end of the text, words are "". */
-size_t mp_periods_read(mp_periods *periods, const char *before,
+size_t mp_periods_read(mp_periods *periods, mp_time now, const char *before,
                        const char *const words[MP_DATE_WORDS]);
 
 /* How long `earliest` is after the end of a period that starts by `latest`, at the least: 0 when

@@ -49,14 +49,34 @@ static bool load(mp_posting_table *table, mp_value term, int64_t seq, mp_posting
     return mp_rows_end(&rows) && ok;
 }
 
+/* Puts a posting among the later ones in the scratch. */
+static bool insert(mp_posting_table *table, mp_posting posting, mp_error *err)
+{
+    size_t count = MP_LENGTH(mp_posting, table->scratch);
+    if (!MP_EXTEND(mp_posting, table->scratch, 1))
+        return mp_no_memory(err);
+    mp_posting *postings = MP_ITEMS(mp_posting, table->scratch);
+    size_t at = mp_postings_seek(postings, count, posting.seq);
+    if (postings[at].seq == posting.seq)
+        return mp_index_damaged(err);
+    memmove(postings + at + 1, postings + at, (count - at) * sizeof *postings);
+    postings[at] = posting;
+    return true;
+}
+
 bool mp_postings_append(mp_posting_table *table, mp_value term, const mp_posting *postings,
                         size_t count, mp_error *err)
 {
     mp_posting_block block;
     if (!load(table, term, postings[0].seq, &block, err))
         return false;
-    if (block.size && block.last >= postings[0].seq)
-        return mp_index_damaged(err);
+    if (block.size && block.last >= postings[0].seq) {
+        if (!(count == 1 ? insert(table, postings[0], err) : mp_index_damaged(err)))
+            return false;
+        postings = MP_ITEMS(mp_posting, table->scratch);
+        count = MP_LENGTH(mp_posting, table->scratch);
+        mp_posting_block_start(&block, block.key);
+    }
     for (size_t done = 0;; mp_posting_block_start(&block, postings[done].seq)) {
         size_t taken = mp_posting_block_fill(&block, postings + done, count - done);
         if (taken && !save(table, term, &block, err))

@@ -61,7 +61,7 @@ static bool is_telling(const sentence *text, size_t at)
     return !mp_word_is_stop(text->tokens[at].text) || is_name(text, at);
 }
 
-static void read_cues(mp_question *question, const sentence *text)
+static void read_cues(mp_question *question, const sentence *text, mp_time now)
 {
     for (size_t i = 0; i < text->count; i++) {
         const char *word = word_at(text, i);
@@ -77,7 +77,7 @@ static void read_cues(mp_question *question, const sentence *text)
         const char *words[MP_DATE_WORDS];
         for (size_t ahead = 0; ahead < MP_DATE_WORDS; ahead++)
             words[ahead] = word_at(text, i + ahead);
-        size_t taken = mp_periods_read(&question->periods, word_at(text, i - 1), words);
+        size_t taken = mp_periods_read(&question->periods, now, word_at(text, i - 1), words);
         i += taken ? taken : 1;
     }
 }
@@ -152,7 +152,7 @@ static bool read_terms(mp_question *question, const sentence *text)
     return ok;
 }
 
-bool mp_question_read(mp_question *question, const char *text, mp_error *err)
+bool mp_question_read(mp_question *question, const char *text, mp_time now, mp_error *err)
 {
     mp_buf folded = {0};
     mp_buf tokens = {0};
@@ -162,12 +162,27 @@ bool mp_question_read(mp_question *question, const char *text, mp_error *err)
     if (ok) {
         sentence words = {MP_ITEMS(mp_token, tokens), MP_LENGTH(mp_token, tokens),
                           strpbrk(text, "abcdefghijklmnopqrstuvwxyz") != NULL};
-        read_cues(question, &words);
+        read_cues(question, &words, now);
         ok = read_terms(question, &words);
     }
     mp_buf_free(&folded);
     mp_buf_free(&tokens);
     return ok || mp_no_memory(err);
+}
+
+size_t mp_question_overlap(const mp_question *a, const mp_question *b)
+{
+    size_t shared = 0;
+    for (size_t i = 0, k = 0;
+         i < MP_LENGTH(mp_term, a->terms) && k < MP_LENGTH(mp_term, b->terms);) {
+        const mp_term *left = &MP_ITEMS(mp_term, a->terms)[i];
+        const mp_term *right = &MP_ITEMS(mp_term, b->terms)[k];
+        int order = by_text(left, right);
+        shared += !order && left->role == MP_TERM_ASKED && right->role != MP_TERM_RELATED;
+        i += order <= 0;
+        k += order >= 0;
+    }
+    return shared;
 }
 
 void mp_question_free(mp_question *question)

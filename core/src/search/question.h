@@ -26,8 +26,12 @@ typedef struct {
     bool is_about_user;
 } mp_question;
 
-/* The caller frees `question`, also after a failure. */
-bool mp_question_read(mp_question *question, const char *text, mp_error *err);
+/* Relative dates count from `now`. The caller frees `question`, also after a failure. */
+bool mp_question_read(mp_question *question, const char *text, mp_time now, mp_error *err);
+
+/* How many of the terms that `a` asks for are in the text of `b`. */
+size_t mp_question_overlap(const mp_question *a, const mp_question *b);
+
 void mp_question_free(mp_question *question);
 
 #endif

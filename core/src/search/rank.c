@@ -122,7 +122,8 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     mp_matches matches = {0};
     mp_scorer scorer = {.query = query, .question = &question, .matches = &matches};
     mp_ranking *ranking = calloc(1, sizeof *ranking);
-    bool ok = (ranking || mp_no_memory(err)) && mp_question_read(&question, query->text, err) &&
+    bool ok = (ranking || mp_no_memory(err)) &&
+              mp_question_read(&question, query->text, query->now, err) &&
               mp_matches_load(&matches, db, query, &question, err) &&
               gather(ranking, db, &scorer, err);
     if (ok)

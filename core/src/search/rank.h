@@ -11,6 +11,7 @@ typedef struct {
     size_t domain_count;
     mp_time since; /* Both inclusive. */
     mp_time until;
+    mp_time now; /* What "yesterday" counts from. */
 } mp_query;
 
 typedef struct {

@@ -29,4 +29,10 @@
 #define MP_QUESTION_FACTOR 0.9F
 #define MP_OPENER_FACTOR 1.15F
 
+/* A valence of 1 or -1 moves a score by this share. Judge it with `scripts/bench feedback`. */
+#define MP_FEEDBACK_EFFECT 0.2
+
+/* A search follows no lighter edge between concepts. */
+#define MP_WEAKEST_LINK 0.05
+
 #endif

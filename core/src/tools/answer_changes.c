@@ -31,15 +31,19 @@ void mp_print_write(mp_answer *answer)
         mp_buf_puts(&answer->text, ", with id ");
         mp_print_id(&answer->text, id);
     }
+    size_t replaced = json_array_size(json_object_get(answer->result, "superseded"));
+    if (replaced)
+        mp_buf_printf(&answer->text, ". It supersedes %zu %s.", replaced,
+                      memories((int64_t)replaced));
 }
 
 bool mp_answer_write(mp_answer *answer)
 {
     const json_t *result = answer->result;
-    json_t *outcome =
-        json_pack("{s:b,s:O?,s:O*,s:O*}", "stored", mp_json_flag(result, "stored"), "memory_id",
-                  json_object_get(result, "id"), "reason", json_object_get(result, "reason"),
-                  "importance", json_object_get(result, "importance"));
+    json_t *outcome = json_pack(
+        "{s:b,s:O?,s:O*,s:O*,s:O*}", "stored", mp_json_flag(result, "stored"), "memory_id",
+        json_object_get(result, "id"), "reason", json_object_get(result, "reason"), "importance",
+        json_object_get(result, "importance"), "superseded", json_object_get(result, "superseded"));
     mp_print_write(answer);
     answer->structured = mp_tidied(outcome);
     json_decref(outcome);

@@ -27,6 +27,8 @@ const mp_field mp_no_input[] = {{0}};
 const mp_field mp_write_input[] = {
     CONTENT("content"),
     {"concepts", MP_STRINGS, .max = 256, .description = "A few keywords to find it by."},
+    {"supersedes", MP_STRINGS, .max = MP_MAX_SUPERSEDED, .needs = MP_FEATURE_HISTORY,
+     .description = "Ids of memories that this one corrects."},
     {"domain", MP_DOMAIN, .max = MP_TOOL_DOMAIN_LENGTH,
      .description = "Domain or room address to save in. Default: general."},
     {0},

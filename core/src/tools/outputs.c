@@ -10,7 +10,8 @@
 
 const mp_field mp_write_output[] = {
     ALWAYS("stored", MP_BOOLEAN), {"memory_id", MP_STRING, .required = true, .nullable = true},
-    MAYBE("reason", MP_STRING), MAYBE("importance", MP_NUMBER), {0},
+    MAYBE("reason", MP_STRING), MAYBE("importance", MP_NUMBER),
+    MAYBE("superseded", MP_STRINGS), {0},
 };
 
 const mp_field mp_items_output[] = {ITEMS, {0}};

@@ -141,6 +141,8 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
         mp_buf_puts(out, "[undated");
     if (mp_memory_is_superseded(memory))
         mp_buf_puts(out, ", superseded");
+    if (mp_json_text(memory, "via"))
+        mp_buf_puts(out, ", not a match but related");
     if ((showing & MP_SHOW_ID) && mp_json_text(memory, "id")) {
         mp_buf_puts(out, ", id ");
         mp_print_id(out, mp_json_text(memory, "id"));

@@ -38,12 +38,15 @@ const mp_backend mp_local_backend = {
             [MP_OP_SEARCH] = mp_own_search,
             [MP_OP_RECENT] = mp_own_list,
             [MP_OP_GET] = mp_own_get,
+            [MP_OP_UPDATE] = mp_own_update,
             [MP_OP_FORGET] = mp_own_forget,
             [MP_OP_ERASE] = mp_own_erase,
             [MP_OP_STATS] = mp_own_stats,
             [MP_OP_EXPORT] = mp_own_list,
             [MP_OP_IMPORT] = mp_own_import,
             [MP_OP_CHECK] = mp_own_check,
+            [MP_OP_FEEDBACK] = mp_own_feedback,
+            [MP_OP_GRAPH] = mp_own_graph,
             [MP_OP_CREATE_ROOM] = mp_own_create_room,
             [MP_OP_LIST_ROOMS] = mp_own_list_rooms,
             [MP_OP_LEAVE_ROOM] = mp_own_leave_room,
@@ -61,5 +64,6 @@ const mp_backend mp_local_backend = {
         },
     /* Rooms and the vault belong to the account. */
     .confines = MP_BIT(MP_OP_CREATE_ROOM) - 1,
-    .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING,
+    .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING |
+                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY,
 };

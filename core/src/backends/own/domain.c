@@ -15,6 +15,7 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
         domain->id = rows.column[0].number;
         domain->memories = rows.column[1].number;
         domain->next_seq = rows.column[2].number;
+        domain->is_rated = rows.column[3].number;
     }
     return mp_rows_end(&rows);
 }
@@ -22,9 +23,9 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
 bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
 {
     static const char own[] =
-        "SELECT d.id, d.memories, d.next_seq FROM " OWN_DOMAINS " WHERE d.name = $2";
+        "SELECT d.id, d.memories, d.next_seq, d.is_rated FROM " OWN_DOMAINS " WHERE d.name = $2";
     static const char shared[] =
-        "SELECT id, memories, next_seq FROM domain WHERE account_id = $1 AND name = $2";
+        "SELECT id, memories, next_seq, is_rated FROM domain WHERE account_id = $1 AND name = $2";
     const char *account = txn->task->target->account;
     *domain = (mp_domain){.writer = "", .is_own = true};
     if (!mp_domain_is_room(name))
@@ -47,7 +48,7 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
 {
     static const char sql[] = "UPDATE domain SET generation = generation + 1 WHERE id = $1"
-                              " RETURNING id, memories, next_seq";
+                              " RETURNING id, memories, next_seq, is_rated";
     return mp_domain_find(txn, name, MP_TO_WRITE, domain) &&
            (domain->id || create(txn, name, domain)) &&
            read_domain(txn, MP_SQL(sql, mp_int(domain->id)), domain);
@@ -74,15 +75,19 @@ static bool load_ids(mp_txn *txn, mp_sql query, mp_scope *scope)
 {
     mp_buf ids = {0};
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
-    while (mp_rows_next(&rows))
+    bool is_rated = false;
+    while (mp_rows_next(&rows)) {
         mp_buf_add(&ids, &rows.column[0].number, sizeof(int64_t));
-    *scope = (mp_scope){(void *)ids.data, ids.size / sizeof(int64_t)};
+        is_rated |= rows.column[1].number != 0;
+    }
+    *scope = (mp_scope){(void *)ids.data, ids.size / sizeof(int64_t), is_rated};
     return mp_rows_end(&rows) && (!ids.failed || mp_no_memory(txn->err));
 }
 
 bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 {
-    static const char sql[] = "SELECT d.id FROM " OWN_DOMAINS " WHERE d.name IS NOT NULL ORDER BY d.id";
+    static const char sql[] =
+        "SELECT d.id, d.is_rated FROM " OWN_DOMAINS " WHERE d.name IS NOT NULL ORDER BY d.id";
     mp_domain only;
     *scope = (mp_scope){0};
     if (!txn->task->domain)
@@ -94,11 +99,12 @@ bool mp_scope_load(mp_txn *txn, mp_scope *scope)
         return mp_no_memory(txn->err);
     scope->ids[0] = only.id;
     scope->count = only.id != 0;
+    scope->is_rated = only.is_rated;
     return true;
 }
 
 bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope)
 {
-    static const char sql[] = "SELECT id FROM domain WHERE name IS NOT NULL ORDER BY id";
+    static const char sql[] = "SELECT id, is_rated FROM domain WHERE name IS NOT NULL ORDER BY id";
     return txn->task->domain ? mp_scope_load(txn, scope) : load_ids(txn, MP_SQL_PLAIN(sql), scope);
 }

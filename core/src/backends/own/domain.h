@@ -9,6 +9,7 @@ typedef struct {
     int64_t id; /* 0 if there is no such domain. */
     int64_t memories;
     int64_t next_seq;
+    bool is_rated;      /* It has had feedback. */
     const char *writer; /* In a room, the task's account. Otherwise "". */
     bool is_own;        /* False in a room that another account owns. */
 } mp_domain;
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     int64_t *ids;
     size_t count;
+    bool is_rated; /* Any of them. */
 } mp_scope;
 
 /* For a room's address, fails unless the account may use the room for `purpose`. */

@@ -2,20 +2,13 @@
 #include <stdlib.h>
 
 #include "backends/own/domain.h"
-#include "backends/own/row.h"
+#include "backends/own/links.h"
 #include "base/text.h"
 
 static json_t *get(mp_txn *txn)
 {
-    mp_id id;
-    mp_row_key key = {0};
-    if (mp_id_parse(mp_json_text(txn->task->args, "id"), &id) &&
-        !mp_row_find(txn, txn->task->domain, id, &key))
-        return NULL;
-    if (key.domain_id)
-        return mp_row_load(txn, key);
-    mp_error_set(txn->err, MP_NOT_FOUND, "no memory has that id");
-    return NULL;
+    mp_row_key key;
+    return mp_row_require(txn, &key) ? mp_row_load(txn, key) : NULL;
 }
 
 mp_step mp_own_get(mp_task *task)
@@ -23,9 +16,19 @@ mp_step mp_own_get(mp_task *task)
     return mp_own_transact(task, MP_READING, get);
 }
 
-static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, int64_t *total)
+typedef struct {
+    json_int_t memories;
+    json_int_t superseded;
+    json_int_t edges;
+} totals;
+
+static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, totals *total)
 {
-    static const char sql[] = "SELECT name, memories FROM domain WHERE id = $1 AND memories > 0";
+    static const char sql[] =
+        "SELECT name, memories,"
+        " (SELECT count(*) FROM memory WHERE domain_id = $1 AND superseded_by IS NOT NULL),"
+        " (SELECT count(*) FROM edge WHERE domain_id = $1) FROM domain WHERE id = $1 AND memories "
+        "> 0";
     mp_sql query = MP_SQL(sql, mp_int(id));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
@@ -35,7 +38,9 @@ static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, int64_t *tota
             return mp_fail(txn->err, MP_STORE_CORRUPT,
                            "a domain's name is damaged; restore the file from a backup");
         }
-        *total += rows.column[1].number;
+        total->memories += rows.column[1].number;
+        total->superseded += rows.column[2].number;
+        total->edges += rows.column[3].number;
         ok = mp_json_push(domains, json_pack("{s:s,s:I}", "name", rows.column[0].data, "memories",
                                              (json_int_t)rows.column[1].number));
     }
@@ -45,15 +50,16 @@ static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, int64_t *tota
 static json_t *stats(mp_txn *txn)
 {
     mp_scope scope = {0};
-    int64_t total = 0;
+    totals total = {0};
     json_t *domains = json_array();
     json_t *result = NULL;
     bool ok = mp_scope_load(txn, &scope);
     for (size_t i = 0; ok && i < scope.count; i++)
         ok = count_domain(txn, scope.ids[i], domains, &total);
     if (ok)
-        result = mp_own_made(
-            txn, json_pack("{s:I,s:O}", "memories", (json_int_t)total, "domains", domains));
+        result = mp_own_made(txn, json_pack("{s:I,s:O,s:I,s:I}", "memories", total.memories,
+                                            "domains", domains, "superseded", total.superseded,
+                                            "hebbian_edges", total.edges));
     json_decref(domains);
     free(scope.ids);
     return result;
@@ -64,7 +70,8 @@ mp_step mp_own_stats(mp_task *task)
     return mp_own_transact(task, MP_READING, stats);
 }
 
-static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int64_t *count)
+static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int64_t *count,
+                       bool *links_agree)
 {
     static const char sql[] = "SELECT seq FROM memory WHERE domain_id = $1 ORDER BY seq";
     mp_sql query = MP_SQL(sql, mp_int(domain_id));
@@ -73,7 +80,9 @@ static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int6
     for (; ok && mp_rows_next(&rows); ++*count) {
         json_t *memory = mp_row_load(txn, (mp_row_key){domain_id, rows.column[0].number});
         mp_document document = mp_row_document(rows.column[0].number, memory);
-        ok = memory && mp_auditor_add(auditor, &document, txn->err);
+        ok = memory && mp_auditor_add(auditor, &document, txn->err) &&
+             mp_links_audit_memory(txn, (mp_row_key){domain_id, document.seq}, document.concepts,
+                                   links_agree);
         json_decref(memory);
     }
     return mp_rows_end(&rows) && ok;
@@ -84,12 +93,14 @@ static bool audit_domain(mp_txn *txn, int64_t id, bool *agrees)
     static const char sql[] = "SELECT memories FROM domain WHERE id = $1";
     int64_t counted = 0;
     int64_t recorded = 0;
+    bool links_agree = true;
     mp_auditor *auditor = mp_auditor_new(txn->db, id, txn->err);
-    bool ok = auditor && audit_rows(txn, id, auditor, &counted) &&
+    bool ok = auditor && audit_rows(txn, id, auditor, &counted, &links_agree) &&
+              mp_links_audit(txn, id, &links_agree) &&
               mp_auditor_finish(auditor, agrees, txn->err) &&
               mp_db_int(txn->db, MP_SQL(sql, mp_int(id)), &recorded, txn->err);
     mp_auditor_free(auditor);
-    *agrees = *agrees && counted == recorded;
+    *agrees = *agrees && links_agree && counted == recorded;
     return ok;
 }
 

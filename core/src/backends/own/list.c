@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/own/domain.h"
-#include "backends/own/row.h"
+#include "backends/own/rating.h"
 
 /* A memory's place in either order. A cursor is the place of the last one sent, so that writes
  * and forgets between pages neither repeat nor skip any other. */
@@ -85,7 +85,7 @@ static bool collect_newest(listing *list)
         "SELECT timestamp, seq FROM memory"
         " WHERE domain_id = $1 AND timestamp >= $2 AND (timestamp, seq) < ($3, $4)"
         " AND ($5 = '' OR (coalesce(author, '') <> $5 AND writer <> $5))"
-        " ORDER BY timestamp DESC, seq DESC LIMIT $6";
+        " AND ($7 = 1 OR superseded_by IS NULL) ORDER BY timestamp DESC, seq DESC LIMIT $6";
     const json_t *args = list->txn->task->args;
     const char *unwanted = mp_json_text(args, "exclude_author");
     mp_time since = mp_json_time(args, "since", MP_TIME_MIN);
@@ -97,7 +97,8 @@ static bool collect_newest(listing *list)
         if (!collect(list, id,
                      MP_SQL(sql, mp_int(id), mp_int(since), mp_int(before.time),
                             mp_int(before.key.seq + (id < before.key.domain_id)),
-                            mp_text(unwanted ? unwanted : ""), mp_int((int64_t)list->limit + 1))))
+                            mp_text(unwanted ? unwanted : ""), mp_int((int64_t)list->limit + 1),
+                            mp_int(mp_json_flag(args, "include_superseded")))))
             return false;
         if (place_count(list) > 1)
             qsort(places_of(list), place_count(list), sizeof(place), newest_first);
@@ -131,12 +132,14 @@ static json_t *load_page(const listing *list)
     size_t most = (size_t)mp_json_int(txn->task->args, "max_chars");
     size_t sent = 0;
     size_t weight = 0;
+    bool shows_feedback = txn->task->op == MP_OP_EXPORT && list->scope.is_rated;
     json_t *items = json_array();
     bool ok = true;
     for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
         json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
-        weight += mp_row_weigh(txn, memory);
-        ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err));
+        ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err)) &&
+             (!shows_feedback || mp_ratings_export(txn, places_of(list)[sent].key, memory));
+        weight += ok ? mp_row_weigh(txn, memory) : 0;
     }
     json_t *page = NULL;
     if (ok) {

@@ -1,6 +1,7 @@
 /* `forget` and `erase`. Neither is answered until the text has left the store's files. */
 #include "backends/own/domain.h"
-#include "backends/own/row.h"
+#include "backends/own/history.h"
+#include "backends/own/rating.h"
 
 enum { REMOVING, PURGING, SCRUBBING };
 
@@ -9,22 +10,29 @@ static json_t *erased(mp_txn *txn, int64_t count)
     return mp_own_made(txn, json_pack("{s:I}", "erased", (json_int_t)count));
 }
 
+bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory)
+{
+    mp_document document = mp_row_document(key.seq, memory);
+    mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
+    bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
+              mp_indexer_flush(indexer, txn->err) &&
+              (!document.concepts || mp_links_remove(txn, key));
+    mp_indexer_free(indexer);
+    return ok;
+}
+
 static bool remove_row(mp_txn *txn, mp_row_key key)
 {
     static const char sql[] = "DELETE FROM memory WHERE domain_id = $1 AND seq = $2";
-    mp_domain domain;
-    mp_indexer *indexer = NULL;
+    mp_domain domain = {0};
     json_t *memory = mp_row_load(txn, key);
-    mp_document document = mp_row_document(key.seq, memory);
-    if (memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain) &&
-        mp_domain_may_change(txn, &domain, memory)) {
-        domain.memories--;
-        indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
-    }
-    bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
-              mp_indexer_flush(indexer, txn->err) && mp_domain_save(txn, &domain) &&
-              mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
-    mp_indexer_free(indexer);
+    bool ok = memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain) &&
+              mp_domain_may_change(txn, &domain, memory);
+    domain.memories--;
+    ok = ok && mp_row_unindex(txn, key, memory) &&
+         (!domain.is_rated || mp_ratings_drop(txn, key)) &&
+         mp_history_bypass(txn, key.domain_id, memory) && mp_domain_save(txn, &domain) &&
+         mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
     json_decref(memory);
     return ok;
 }
@@ -79,6 +87,7 @@ static bool purge_batch(mp_txn *txn, bool *done)
     if (last >= 0)
         return mp_db_run(txn->db, MP_SQL(drop_batch, mp_int(id), mp_int(last)), txn->err);
     return mp_index_purge(txn->db, id, &index_is_gone, txn->err) &&
+           (!index_is_gone || mp_links_purge(txn, id, &index_is_gone)) &&
            (!index_is_gone || mp_db_run(txn->db, MP_SQL(drop_domain, mp_int(id)), txn->err));
 }
 

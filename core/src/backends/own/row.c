@@ -51,11 +51,31 @@ bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *
     return ok;
 }
 
+bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const json_t *memory)
+{
+    static const char sql[] =
+        "UPDATE memory SET timestamp = $3, fingerprint = $4, speaker = $5, author = $6, label = $7,"
+        " concepts = $8, metadata = $9, content = $10 WHERE domain_id = $1 AND seq = $2";
+    mp_buf concepts = {0};
+    mp_buf metadata = {0};
+    mp_sql update = MP_SQL(
+        sql, mp_int(key.domain_id), mp_int(key.seq), mp_int(mp_json_time(memory, "timestamp", 0)),
+        mp_blob(fingerprint, sizeof *fingerprint), text_of(memory, "speaker"),
+        text_of(memory, "author"), text_of(memory, "label"), json_of(memory, "concepts", &concepts),
+        json_of(memory, "metadata", &metadata), text_of(memory, "content"));
+    bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
+                                                 : mp_db_run(txn->db, update, txn->err);
+    mp_buf_free(&concepts);
+    mp_buf_free(&metadata);
+    return ok;
+}
+
 json_t *mp_row_load(mp_txn *txn, mp_row_key key)
 {
     static const char sql[] =
         "SELECT m.id, m.content, d.name, m.timestamp, m.speaker, m.author, m.concepts, m.label,"
-        " m.metadata, m.ref, nullif(m.writer, '') FROM memory m JOIN domain d ON d.id = m.domain_id"
+        " m.metadata, m.ref, nullif(m.writer, ''), m.superseded_by"
+        " FROM memory m JOIN domain d ON d.id = m.domain_id"
         " WHERE m.domain_id = $1 AND m.seq = $2";
     static const mp_column columns[] = {
         {"id", .form = MP_AS_ID},
@@ -69,6 +89,7 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
         {"metadata", MP_AS_JSON, .is_optional = true},
         {"ref", .is_optional = true},
         {"writer", .is_optional = true},
+        {"superseded_by", MP_AS_ID, .is_optional = true},
         {0},
     };
     mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq));
@@ -103,6 +124,32 @@ bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)
         return find_key(txn, MP_SQL(in_account, wanted, mp_text(txn->task->target->account)), key);
     return mp_domain_find(txn, domain, MP_TO_READ, &found) &&
            find_key(txn, MP_SQL(in_domain, wanted, mp_int(found.id)), key);
+}
+
+bool mp_row_require(mp_txn *txn, mp_row_key *key)
+{
+    mp_id id;
+    *key = (mp_row_key){0};
+    if (mp_id_parse(mp_json_text(txn->task->args, "id"), &id) &&
+        !mp_row_find(txn, txn->task->domain, id, key))
+        return false;
+    return key->domain_id || mp_fail(txn->err, MP_NOT_FOUND, "no memory has that id");
+}
+
+bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
+{
+    mp_id stand_in = mp_id_derive(*id, domain, strlen(domain));
+    mp_row_key key;
+    if (!mp_row_find(txn, domain, *id, &key))
+        return false;
+    if (key.domain_id)
+        return true;
+    if (!mp_row_find(txn, domain, stand_in, &key) ||
+        (!key.domain_id && !mp_row_find(txn, NULL, *id, &key)))
+        return false;
+    if (key.domain_id)
+        *id = stand_in;
+    return true;
 }
 
 static size_t weigh(json_t *value)

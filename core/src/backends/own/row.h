@@ -10,15 +10,32 @@ typedef struct {
     int64_t seq;
 } mp_row_key;
 
+/* A fact has no `speaker` and no `ref`, so its text alone tells it from others. */
+bool mp_row_is_fact(const json_t *memory);
+bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err);
+
 /* Stores it as the domain's `next_seq`. `fingerprint` is NULL for all but facts. */
 bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
                    const json_t *memory);
+
+/* Rewrites the fields that an update may change. */
+bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const json_t *memory);
+
+/* Removes all that was derived from a memory's text, before its row is changed or deleted. */
+bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory);
 
 /* Fails as damage if the row is missing, since keys come from the store's own indexes. */
 json_t *mp_row_load(mp_txn *txn, mp_row_key key);
 
 /* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found. */
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
+
+/* The row that the task's `id` names. Fails if there is none. */
+bool mp_row_require(mp_txn *txn, mp_row_key *key);
+
+/* Turns an imported id into the one that it has in `domain`, or will have. It stays as it is unless
+ * another of the account's domains has it. Its stand-in is derived, so a second import finds it. */
+bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id);
 
 /* The characters in all of a memory's strings that its reader will get. */
 size_t mp_row_weigh(const mp_txn *txn, json_t *memory);

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 
 #include "backends/own/domain.h"
-#include "backends/own/row.h"
+#include "backends/own/related.h"
+#include "backends/own/reorder.h"
+#include "search/diversity.h"
 #include "search/rank.h"
 
 /* Without this, 500 of the largest memories make a reply that no JavaScript string can hold. */
@@ -21,19 +23,26 @@ static bool is_by(const json_t *memory, const char *name)
                     mp_json_is(json_object_get(memory, "writer"), name));
 }
 
-static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *more)
+bool mp_search_admits(const json_t *args, const json_t *memory)
+{
+    return !is_by(memory, mp_json_text(args, "exclude_author")) &&
+           (!mp_memory_is_superseded(memory) || mp_json_flag(args, "include_superseded"));
+}
+
+static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
 {
     const json_t *args = txn->task->args;
-    const char *unwanted = mp_json_text(args, "exclude_author");
+    double diversity = json_number_value(json_object_get(args, "diversity"));
     size_t limit = (size_t)mp_json_int(args, "limit");
+    size_t pool = mp_diversity_pool(limit, diversity);
     size_t weight = 0;
     mp_hit hit;
     bool ok = true;
-    while (ok && !*more && mp_ranking_next(ranking, &hit)) {
+    while (ok && !*more && mp_reorder_next(order, &hit)) {
         json_t *memory = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
-        if (ok && !is_by(memory, unwanted)) {
-            *more = json_array_size(items) == limit || weight >= MAX_CHARS;
+        if (ok && mp_search_admits(args, memory)) {
+            *more = json_array_size(items) == pool || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
             double score = ceil(hit.score * 1e6) / 1e6;
             ok = *more ||
@@ -43,6 +52,21 @@ static bool take_hits(mp_txn *txn, mp_ranking *ranking, json_t *items, bool *mor
         }
         json_decref(memory);
     }
+    *more |= json_array_size(items) > limit;
+    return ok && !order->failed && mp_diversify(items, limit, diversity, txn->err);
+}
+
+/* Fills the places that matches have left. */
+static bool add_related(mp_txn *txn, json_t *items)
+{
+    size_t limit = (size_t)mp_json_int(txn->task->args, "limit");
+    if (json_array_size(items) == limit)
+        return true;
+    json_t *related = mp_own_made(txn, json_array());
+    bool ok = related && mp_related_find(txn, items, related);
+    for (size_t i = 0; ok && i < json_array_size(related) && json_array_size(items) < limit; i++)
+        ok = mp_hits_add(txn->task, items, json_array_get(related, i)) || mp_no_memory(txn->err);
+    json_decref(related);
     return ok;
 }
 
@@ -61,15 +85,18 @@ static json_t *search(mp_txn *txn)
             .domain_count = scope.count,
             .since = mp_json_time(args, "since", MP_TIME_MIN),
             .until = mp_json_time(args, "until", MP_TIME_MAX),
+            .now = txn->task->now,
         };
         ranking = mp_rank(txn->db, &query, txn->err);
     }
-    if (ranking && take_hits(txn, ranking, items, &more)) {
+    mp_reorder order = {.txn = txn, .ranking = ranking, .is_rated = scope.is_rated};
+    if (ranking && take_hits(txn, &order, items, &more)) {
         json_decref(txn->task->findings);
         txn->task->findings = json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
         txn->task->matched_little =
             matched_little(json_array_size(items) + more, mp_ranking_coverage(ranking));
-        result = mp_own_made(txn, mp_hits_result(items, more));
+        if (more || add_related(txn, items))
+            result = mp_own_made(txn, mp_hits_result(items, more));
     }
     json_decref(items);
     mp_ranking_free(ranking);

@@ -1,11 +1,10 @@
 /* Storing memories, and recognising those that are stored already. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <utf8proc.h>
 
 #include "backends/own/domain.h"
-#include "backends/own/row.h"
-#include "base/text.h"
+#include "backends/own/history.h"
+#include "backends/own/rating.h"
 
 typedef struct {
     const json_t *memory;
@@ -13,47 +12,8 @@ typedef struct {
     size_t index;
     mp_id id;
     bool is_new;
+    json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
 } item;
-
-static bool is_ascii(const char *text, size_t size)
-{
-    unsigned char seen = 0;
-    for (size_t i = 0; i < size; i++)
-        seen |= (unsigned char)text[i];
-    return seen < 0x80;
-}
-
-/* utf8proc orders a run of marks in quadratic time, and cannot be interrupted. No language needs
- * more than 30 in a row: see "stream-safe" in Unicode's annex 15. */
-static bool is_stream_safe(const char *text, size_t size)
-{
-    enum { LONGEST_RUN = 30 };
-    size_t run = 0;
-    for (const char *end = text + size; text < end && run <= LONGEST_RUN;) {
-        utf8proc_category_t kind = utf8proc_category(mp_text_next(&text, end));
-        run = kind == UTF8PROC_CATEGORY_MN || kind == UTF8PROC_CATEGORY_MC ? run + 1 : 0;
-    }
-    return run <= LONGEST_RUN;
-}
-
-static bool take_fingerprint(const char *content, mp_id *fingerprint, mp_error *err)
-{
-    size_t size = strlen(content);
-    const char *text = mp_text_trim(content, &size);
-    utf8proc_uint8_t *composed = NULL;
-    if (!is_ascii(text, size) && is_stream_safe(text, size)) {
-        utf8proc_ssize_t composed_size =
-            utf8proc_map((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)size, &composed,
-                         UTF8PROC_STABLE | UTF8PROC_COMPOSE);
-        if (composed_size < 0)
-            return mp_no_memory(err);
-        text = (const char *)composed;
-        size = (size_t)composed_size;
-    }
-    *fingerprint = mp_id_derive((mp_id){{0}}, text, size);
-    free(composed);
-    return true;
-}
 
 /* `query` selects an id and a content. If it finds a row, the item is that memory. `key` names
  * what they share when their contents must agree as well, and is NULL otherwise. */
@@ -74,24 +34,13 @@ static bool match(mp_txn *txn, mp_sql query, const char *key, item *it)
     return mp_rows_end(&rows) && ok;
 }
 
-/* An imported memory keeps its id, unless another of the account's domains has that one. Its
- * stand-in is derived, so that importing the same file again finds it. */
-static bool match_by_id(mp_txn *txn, const mp_domain *domain, mp_id wanted, item *it)
+static bool match_by_id(mp_txn *txn, const mp_domain *domain, item *it)
 {
-    static const char sql[] =
-        "SELECT id, content FROM memory WHERE id IN ($2, $3) AND domain_id + 0 = $1";
-    mp_id stand_in = mp_id_derive(wanted, it->domain, strlen(it->domain));
-    mp_sql query = MP_SQL(sql, mp_int(domain->id), mp_blob(&wanted, sizeof wanted),
-                          mp_blob(&stand_in, sizeof stand_in));
-    mp_row_key taken = {0};
-    if (!match(txn, query, "id", it))
+    static const char sql[] = "SELECT id, content FROM memory WHERE id = $2 AND domain_id + 0 = $1";
+    if (!mp_row_translate_id(txn, it->domain, &it->id))
         return false;
-    if (!it->is_new)
-        return true;
-    if (!mp_row_find(txn, NULL, wanted, &taken))
-        return false;
-    it->id = taken.domain_id ? stand_in : wanted;
-    return true;
+    mp_id id = it->id;
+    return match(txn, MP_SQL(sql, mp_int(domain->id), mp_blob(&id, sizeof id)), "id", it);
 }
 
 /* Sets the item's id, and whether it is new. */
@@ -99,34 +48,64 @@ static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerp
 {
     static const char by_ref[] =
         "SELECT id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
-    static const char by_text[] = "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2";
+    static const char by_text[] = "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2"
+                                  " AND superseded_by IS NULL";
     const char *ref = mp_json_text(it->memory, "ref");
-    mp_id wanted;
     it->is_new = true;
-    if (!mp_id_parse(mp_json_text(it->memory, "id"), &wanted))
+    if (!mp_id_parse(mp_json_text(it->memory, "id"), &it->id))
         it->id = mp_id_new();
-    else if (!match_by_id(txn, domain, wanted, it))
+    else if (!match_by_id(txn, domain, it))
         return false;
     if (it->is_new && ref)
         return match(txn, MP_SQL(by_ref, mp_int(domain->id), mp_text(ref), mp_text(domain->writer)),
                      "ref", it);
-    if (it->is_new && fingerprint)
+    if (it->is_new && fingerprint && !mp_memory_is_superseded(it->memory))
         return match(txn,
                      MP_SQL(by_text, mp_int(domain->id), mp_blob(fingerprint, sizeof *fingerprint)),
                      NULL, it);
     return true;
 }
 
+/* An imported record that is stored under another id is still the successor that others name. */
+static bool adopt_predecessors(mp_txn *txn, const mp_domain *domain, const item *it)
+{
+    mp_id named;
+    return !mp_id_parse(mp_json_text(it->memory, "id"), &named) ||
+           memcmp(&named, &it->id, sizeof named) == 0 ||
+           (mp_row_translate_id(txn, it->domain, &named) &&
+            mp_history_redirect(txn, domain->id, domain->writer, named, it->id));
+}
+
+/* Links a new row's concepts, and restores what an export says of its past. */
+static bool connect_row(mp_txn *txn, mp_row_key key, const item *it)
+{
+    mp_id successor;
+    return mp_links_add(txn, key, json_object_get(it->memory, "concepts")) &&
+           mp_ratings_import(txn, it->domain, key, json_object_get(it->memory, "feedback")) &&
+           (!mp_id_parse(mp_json_text(it->memory, "superseded_by"), &successor) ||
+            (mp_row_translate_id(txn, it->domain, &successor) &&
+             mp_history_mark(txn, key, successor)));
+}
+
+static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
+{
+    const json_t *ids = json_object_get(it->memory, "supersedes");
+    if (!json_array_size(ids))
+        return true;
+    it->replaced = mp_own_made(txn, json_array());
+    return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
+}
+
 static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
 {
     mp_id print;
-    bool is_fact = !json_object_get(it->memory, "speaker") && !json_object_get(it->memory, "ref");
+    bool is_fact = mp_row_is_fact(it->memory);
     const mp_id *fingerprint = is_fact ? &print : NULL;
-    if ((is_fact && !take_fingerprint(mp_json_text(it->memory, "content"), &print, txn->err)) ||
+    if ((is_fact && !mp_row_fingerprint(it->memory, &print, txn->err)) ||
         !recognise(txn, domain, fingerprint, it))
         return false;
     if (!it->is_new)
-        return true;
+        return adopt_predecessors(txn, domain, it);
     int64_t most = txn->task->target->max_memories;
     if (most && domain->memories >= most)
         return mp_fail(txn->err, MP_LIMIT_REACHED,
@@ -135,7 +114,8 @@ static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
                        most);
     mp_document document = mp_row_document(domain->next_seq, it->memory);
     document.timestamp = mp_json_time(it->memory, "timestamp", txn->task->now);
-    if (!mp_row_insert(txn, domain, it->id, fingerprint, it->memory))
+    if (!mp_row_insert(txn, domain, it->id, fingerprint, it->memory) ||
+        !connect_row(txn, (mp_row_key){domain->id, document.seq}, it))
         return false;
     domain->next_seq++;
     domain->memories++;
@@ -159,7 +139,8 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
     mp_indexer *indexer = mp_indexer_new(txn->db, domain.id, txn->err);
     bool ok = indexer != NULL;
     for (item *it = items; ok && it < items + count; it++)
-        ok = (mp_db_may_continue(txn->db, txn->err) && store(txn, &domain, indexer, it)) ||
+        ok = (mp_db_may_continue(txn->db, txn->err) && store(txn, &domain, indexer, it) &&
+              supersede(txn, &domain, it)) ||
              blame(txn, it);
     ok = ok && mp_indexer_flush(indexer, txn->err) && mp_domain_save(txn, &domain);
     mp_indexer_free(indexer);
@@ -193,8 +174,9 @@ static json_t *describe(mp_txn *txn, const item *items, size_t count)
     json_t *outcomes = json_array();
     bool ok = true;
     for (const item *it = items; ok && it < items + count; it++)
-        ok = mp_json_push(outcomes, json_pack("{s:b,s:s}", "stored", it->is_new, "id",
-                                              mp_id_format(it->id).text));
+        ok = mp_json_push(outcomes,
+                          json_pack("{s:b,s:s,s:O*}", "stored", it->is_new, "id",
+                                    mp_id_format(it->id).text, "superseded", it->replaced));
     json_t *result = ok ? json_pack("{s:O}", "items", outcomes) : NULL;
     json_decref(outcomes);
     return mp_own_made(txn, result);
@@ -221,6 +203,8 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
     }
     qsort(items, count, sizeof *items, by_index);
     json_t *result = ok ? describe(txn, items, count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        json_decref(items[i].replaced);
     free(items);
     return result;
 }

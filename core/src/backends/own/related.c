@@ -1,0 +1,163 @@
+#include "backends/own/related.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "backends/own/links.h"
+#include "backends/own/table.h"
+#include "base/text.h"
+#include "search/question.h"
+#include "search/weights.h"
+
+enum { MAX_SEEDS = 4, NEIGHBOURS_PER_SEED = 8, HOLDERS_PER_NEIGHBOUR = 32, MAX_RELATED = 5 };
+
+typedef struct {
+    int64_t domain_id;
+    json_t *concept;
+    double weight;
+} neighbour;
+
+typedef struct {
+    mp_txn *txn;
+    const json_t *hits;
+    json_t *related;
+    mp_question question;
+    json_t *tried; /* A set of domains' concepts. */
+    size_t seeds;
+    neighbour neighbours[MAX_SEEDS * NEIGHBOURS_PER_SEED]; /* Heaviest first. */
+    size_t count;
+} reach;
+
+static bool add_neighbour(reach *r, int64_t domain_id, const mp_value *row)
+{
+    double weight = mp_link_weight(row[1].number);
+    if (weight < MP_WEAKEST_LINK)
+        return true;
+    if (!row[0].data || !mp_text_is_valid(row[0].data, row[0].size))
+        return mp_fail_as_damage(r->txn->err);
+    size_t at = r->count++;
+    for (; at && r->neighbours[at - 1].weight < weight; at--)
+        r->neighbours[at] = r->neighbours[at - 1];
+    r->neighbours[at] =
+        (neighbour){domain_id, json_stringn_nocheck(row[0].data, row[0].size), weight};
+    return r->neighbours[at].concept || mp_no_memory(r->txn->err);
+}
+
+static bool add_neighbours(reach *r, const char *domain_name, const char *seed)
+{
+    static const char sql[] =
+        "SELECT target, strength FROM edge WHERE domain_id = $1 AND source = $2 UNION ALL"
+        " SELECT source, strength FROM edge WHERE domain_id = $1 AND target = $2"
+        " ORDER BY 2 DESC, 1 LIMIT $3";
+    mp_domain domain;
+    if (!mp_domain_find(r->txn, domain_name, MP_TO_READ, &domain))
+        return false;
+    mp_sql query =
+        MP_SQL(sql, mp_int(domain.id), mp_blob(seed, strlen(seed)), mp_int(NEIGHBOURS_PER_SEED));
+    mp_rows rows = mp_db_query(r->txn->db, query, r->txn->err);
+    bool ok = true;
+    r->seeds++;
+    while (ok && mp_rows_next(&rows))
+        ok = add_neighbour(r, domain.id, rows.column);
+    return mp_rows_end(&rows) && ok;
+}
+
+/* A concept is a seed if the query has all of its words. */
+static bool try_seed(reach *r, const char *domain, const char *concept)
+{
+    mp_error *err = r->txn->err;
+    mp_question words = {0};
+    char *name = mp_concept_name(concept, err);
+    if (!name)
+        return false;
+    mp_id_text key = mp_id_format(
+        mp_id_derive(mp_id_derive((mp_id){{0}}, domain, strlen(domain)), name, strlen(name)));
+    bool ok = true;
+    if (!json_object_get(r->tried, key.text)) {
+        ok = (mp_json_put(r->tried, key.text, json_true()) || mp_no_memory(err)) &&
+             (r->question.terms.size ||
+              mp_question_read(&r->question, mp_json_text(r->txn->task->args, "query"), 0, err)) &&
+             mp_question_read(&words, name, 0, err);
+        size_t size = mp_question_overlap(&words, &words);
+        if (ok && size && mp_question_overlap(&words, &r->question) == size)
+            ok = add_neighbours(r, domain, name);
+    }
+    mp_question_free(&words);
+    free(name);
+    return ok;
+}
+
+static bool find_neighbours(reach *r)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(r->hits); i++) {
+        const json_t *hit = json_array_get(r->hits, i);
+        const json_t *concepts = json_object_get(hit, "concepts");
+        for (size_t k = 0; ok && k < MP_LINKED_CONCEPTS && r->seeds < MAX_SEEDS; k++) {
+            const char *concept = json_string_value(json_array_get(concepts, k));
+            ok = !concept || try_seed(r, mp_json_text(hit, "domain"), concept);
+        }
+    }
+    return ok;
+}
+
+static bool is_among(const json_t *memory, const json_t *memories)
+{
+    for (size_t i = 0; i < json_array_size(memories); i++) {
+        if (json_equal(json_object_get(memory, "id"),
+                       json_object_get(json_array_get(memories, i), "id")))
+            return true;
+    }
+    return false;
+}
+
+static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling)
+{
+    json_t *memory = mp_row_load(r->txn, (mp_row_key){via->domain_id, seq});
+    bool ok = memory != NULL;
+    if (ok && mp_search_admits(r->txn->task->args, memory) && !is_among(memory, r->hits) &&
+        !is_among(memory, r->related))
+        ok = (mp_json_put(memory, "score", json_real(ceil(ceiling * via->weight * 5e5) / 1e6)) &&
+              json_object_set(memory, "via", via->concept) == 0 &&
+              json_array_append(r->related, memory) == 0) ||
+             mp_no_memory(r->txn->err);
+    json_decref(memory);
+    return ok;
+}
+
+/* The latest written first, and none that feedback has called misleading. */
+static bool take_holders(reach *r, const neighbour *via, double ceiling)
+{
+    static const char sql[] =
+        "SELECT c.seq FROM concept c CROSS JOIN memory m WHERE c.domain_id = $1 AND c.name = $2"
+        " AND m.domain_id = $1 AND m.seq = c.seq AND m.timestamp + 0 BETWEEN $3 AND $4"
+        " AND NOT EXISTS (SELECT 1 FROM rating r WHERE r.domain_id = $1 AND r.seq = c.seq"
+        " AND r.partner = c.seq AND r.valence < 0) ORDER BY c.seq DESC LIMIT $5";
+    const json_t *args = r->txn->task->args;
+    mp_sql query =
+        MP_SQL(sql, mp_int(via->domain_id),
+               mp_blob(json_string_value(via->concept), json_string_length(via->concept)),
+               mp_int(mp_json_time(args, "since", MP_TIME_MIN)),
+               mp_int(mp_json_time(args, "until", MP_TIME_MAX)), mp_int(HOLDERS_PER_NEIGHBOUR));
+    mp_rows rows = mp_db_query(r->txn->db, query, r->txn->err);
+    bool ok = true;
+    while (ok && json_array_size(r->related) < MAX_RELATED && mp_rows_next(&rows))
+        ok = consider(r, via, rows.column[0].number, ceiling);
+    return mp_rows_end(&rows) && ok;
+}
+
+bool mp_related_find(mp_txn *txn, const json_t *hits, json_t *related)
+{
+    reach r = {.txn = txn, .hits = hits, .related = related, .tried = json_object()};
+    double lowest = 1;
+    for (size_t i = 0; i < json_array_size(hits); i++)
+        lowest = fmin(lowest, json_number_value(json_object_get(json_array_get(hits, i), "score")));
+    bool ok = (r.tried || mp_no_memory(txn->err)) && find_neighbours(&r);
+    for (size_t i = 0; i < r.count; i++) {
+        ok = ok && take_holders(&r, &r.neighbours[i], lowest);
+        json_decref(r.neighbours[i].concept);
+    }
+    mp_question_free(&r.question);
+    json_decref(r.tried);
+    return ok;
+}
