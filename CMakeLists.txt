@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mempin VERSION 0.1.0 DESCRIPTION "Long-term memory for AI agents" LANGUAGES C)
 
 option(MEMPIN_NODE "Build the Node addon" OFF)
+option(MEMPIN_RUBY "Build the Ruby extension" OFF)
 option(MEMPIN_TESTS "Build the C tests" OFF)
 option(MEMPIN_WERROR "Treat warnings as errors" OFF)
 set(MEMPIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -35,6 +36,10 @@ include(cmake/Install.cmake)
 
 if(MEMPIN_NODE)
   add_subdirectory(bindings/node)
+endif()
+
+if(MEMPIN_RUBY)
+  add_subdirectory(bindings/ruby)
 endif()
 
 if(MEMPIN_TESTS)

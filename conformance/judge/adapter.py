@@ -15,6 +15,7 @@ COMMANDS = {
     "c": ["{build}/conformance_adapter"],
     "node": ["node", "{adapters}/adapter.mjs", "{build}"],
     "node-fetch": ["node", "{adapters}/adapter.mjs", "{build}", "fetch"],
+    "ruby": ["ruby", "{adapters}/adapter.rb", "{build}"],
 }
 # Keys, proxies and URLs in the caller's environment must not reach a case.
 INHERITED = ("PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")

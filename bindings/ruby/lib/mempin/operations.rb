@@ -1,0 +1,84 @@
+# frozen_string_literal: true
+
+require_relative "results"
+
+module Mempin
+  # The operations of docs/operations.md. Arguments are keywords, which the core checks. Each
+  # method also takes `deadline_ms`, and most take their main argument without its name.
+  module Operations
+    class << self
+      private
+
+      def operation(name, type, main = nil)
+        define_method(name) { |*given, **args| type.new(run(name, named(main, given, args))) }
+      end
+
+      # Yields every item of every page, or returns an Enumerator that fetches pages as it goes.
+      def paged(method, name, type)
+        define_method(method) do |**args, &block|
+          return Enumerator.new { |items| public_send(method, **args, &items) } unless block
+
+          begin
+            page = type.new(run(name, args))
+            page.each(&block)
+            args = args.except("cursor").merge(cursor: page.next_cursor)
+          end while page.next_cursor # rubocop:disable Lint/Loop -- `loop` would swallow a StopIteration.
+        end
+      end
+    end
+
+    operation :write, Written, :content
+    operation :write_many, Batch, :items
+    operation :search, Hits, :query
+    operation :recent, Page
+    operation :get, Record, :id
+    operation :forget, Erased, :id
+    operation :erase, Erased
+    operation :stats, Stats
+    operation :check, Checked
+    operation :context, Context, :query
+    operation :capture, Batch, :messages
+    operation :feedback, Rating, :ids
+    operation :graph, Graph, :seeds
+    operation :create_room, Room, :name
+    operation :invite_to_room, Invitation, :room_id
+    operation :join_room, Room, :code
+    operation :list_rooms, Rooms
+    operation :list_secrets, Secrets
+    operation :list_audiences, Audiences
+    operation :list_identities, Identities
+
+    paged :export, :export, Page
+    paged :each_recent, :recent, Page
+    paged :each_identity, :list_identities, Identities
+
+    # Yields each Progress. Leaving the block early cancels the import.
+    def import(*given, **args)
+      progress = ->(fields) { yield Progress.new(fields) } if block_given?
+      Imported.new(run(:import, named(:path, given, args), &progress))
+    end
+
+    private
+
+    def run(name, args, &)
+      @client.run(name, args.except(:deadline_ms), deadline_ms: args[:deadline_ms], &)
+    end
+
+    # Refuses now what `run` would refuse later.
+    def admit(name, args)
+      @client.ask(:admit, op: name, args: Encoder::Raw.new(Encoder.dump(args.except(:deadline_ms))),
+                          **args.slice(:deadline_ms).compact)
+    end
+
+    def named(main, given, args)
+      return args if given.empty?
+
+      if given.size > 1 || main.nil?
+        raise ArgumentError, "wrong number of arguments (given #{given.size}, expected #{main ? "0..1" : 0})"
+      end
+      raise ArgumentError, "`#{main}` was given twice" if args.key?(main)
+
+      args.merge(main => given.first)
+    end
+  end
+end

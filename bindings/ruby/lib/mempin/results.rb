@@ -1,0 +1,127 @@
+# frozen_string_literal: true
+
+require_relative "result"
+
+module Mempin
+  # A stored memory. A hit has a `score`, where the backend gives one.
+  class Record < Result
+    fields :id, :content, :domain, :timestamp, :speaker, :author, :concepts, :label, :metadata, :ref,
+           :superseded_by, :superseded_at, :score
+  end
+
+  # `stored?` is false when the memory was there already.
+  class Written < Result
+    fields :stored?, :id
+  end
+
+  class Batch < List
+    fields items: Written
+  end
+
+  class Hits < List
+    fields :more?, :degraded?, items: Record
+  end
+
+  # `next_cursor` is nil on the last page.
+  class Page < List
+    fields :next_cursor, items: Record
+  end
+
+  # The recall block, or "", and the memories in it.
+  class Context < List
+    fields :text, items: Record
+  end
+
+  class Erased < Result
+    fields :erased
+  end
+
+  class DomainCount < Result
+    fields :name, :memories
+  end
+
+  class Stats < Result
+    fields :memories, domains: DomainCount
+  end
+
+  class Imported < Result
+    fields :imported, :duplicates
+  end
+
+  # Counts the bytes of a file, or the records of a list.
+  class Progress < Result
+    fields :phase, :done, :total
+  end
+
+  class Checked < Result
+    fields :ok?, :problems, :path, :format, :engine, :journal
+  end
+
+  class Rating < Result
+    fields :updated_count, :avg_valence, :coactivation_edges
+  end
+
+  class Node < Result
+    fields :concept, :degree
+  end
+
+  class Edge < Result
+    fields :source, :target, :weight, :valence, :count, :updated_at
+  end
+
+  class Graph < Result
+    fields :truncated?, :min_weight_applied, nodes: Node, edges: Edge
+  end
+
+  class Room < Result
+    fields :room_id, :address, :name, :role, :scope, :archived?, :already_member?
+  end
+
+  class Rooms < List
+    fields rooms: Room
+  end
+
+  class Invitation < Result
+    fields :share_message, :join_url, :code, :scope, :room_address, :expires_at
+  end
+
+  # Its alias, never its value.
+  class Secret < Result
+    fields :alias, :context, :concepts
+  end
+
+  class Secrets < List
+    fields secrets: Secret
+  end
+
+  class Audience < Result
+    fields :slug, :name, :kind, :member_count, :memory_count, :reaches_nobody?, :recomputed_at, :created_at,
+           :identities, :rule
+  end
+
+  class Audiences < List
+    fields audiences: Audience
+  end
+
+  class Identity < Result
+    fields :identity, :traits, :last_seen_at, :created_at, :updated_at, :origin
+  end
+
+  class Identities < List
+    fields :next_cursor, identities: Identity
+  end
+
+  # A tool as MCP defines it.
+  class ToolDefinition < Result
+    fields :name, :title, :description, :input_schema, :output_schema, :annotations
+  end
+
+  # An MCP tool result. The model reads only the text.
+  class ToolResult < Result
+    fields :content, :structured_content
+
+    def error? = self[:isError] == true
+    def text = content.map { _1["text"] }.join("\n")
+    alias to_s text
+  end
+end
