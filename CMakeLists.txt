@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mempin VERSION 0.1.0 DESCRIPTION "Long-term memory for AI agents" LANGUAGES C)
 
 option(MEMPIN_NODE "Build the Node addon" OFF)
+option(MEMPIN_PYTHON "Build the Python extension" OFF)
 option(MEMPIN_RUBY "Build the Ruby extension" OFF)
 option(MEMPIN_TESTS "Build the C tests" OFF)
 option(MEMPIN_WERROR "Treat warnings as errors" OFF)
@@ -40,6 +41,10 @@ endif()
 
 if(MEMPIN_RUBY)
   add_subdirectory(bindings/ruby)
+endif()
+
+if(MEMPIN_PYTHON)
+  add_subdirectory(bindings/python)
 endif()
 
 if(MEMPIN_TESTS)

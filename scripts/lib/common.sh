@@ -60,7 +60,7 @@ compile() {
 
 # The optimised build with its tests, which is also what clang-tidy reads.
 configure_for_tests() {
-    configure build CMAKE_BUILD_TYPE=Release MEMPIN_NODE=ON MEMPIN_RUBY=ON MEMPIN_TESTS=ON MEMPIN_WERROR=ON
+    configure build CMAKE_BUILD_TYPE=Release MEMPIN_NODE=ON MEMPIN_PYTHON=ON MEMPIN_RUBY=ON MEMPIN_TESTS=ON MEMPIN_WERROR=ON
 }
 
 # Lets any file under the root import 'mempin'. npm removes the link whenever it installs.

@@ -1,0 +1,138 @@
+"""One client of the core, with no waiting in it.
+
+Whatever takes time is written once, as a plan: a generator that yields each step and is sent its
+outcome. `_blocking` and `_awaiting` are the two ways to run one.
+"""
+
+import json
+from collections.abc import Callable, Generator, Mapping
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from ._errors import InvalidInputError
+from ._native import lib
+from ._queue import result_of, take
+from ._results import ApprovalRequest, ToolResult
+from ._values import encode, fields_of, to_data, tool_arguments
+
+T = TypeVar("T")
+Plan: TypeAlias = Generator["Request | Callback", Any, T]
+Handler: TypeAlias = Callable[[Any], Plan[bytes | None]]
+"""Deals with an event that comes before a call's last, and gives the answer to feed, if any."""
+
+
+class Request(NamedTuple):
+    """A step whose outcome is the call's final event."""
+
+    client: "Client"
+    json: bytes
+    handlers: Mapping[str, Handler]
+
+
+class Callback(NamedTuple):
+    """A step whose outcome is what the application's function returns, or raises."""
+
+    name: str
+    function: Callable[[Any], object]
+    argument: object
+
+
+def check_callback(name: str, function: object, code: str) -> None:
+    if function is not None and not callable(function):
+        raise InvalidInputError(code, f"`{name}` must be a function")
+
+
+def _failure(message: str) -> ToolResult:
+    return ToolResult({"content": [{"type": "text", "text": f"Error: {message}"}], "isError": True})
+
+
+class Client:
+    handle: object = None
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self._approve = options.pop("approve", None)
+        check_callback("approve", self._approve, "invalid_option")
+        self.handlers: dict[str, Handler] = {}
+        """By kind, for the events that any call of this client may post."""
+        # Kept here, since at exit a module's names may go before its objects do.
+        self._free = lib.mempin_client_free
+        self.handle, refusal = lib.mempin_client_new(encode(fields_of(options, "invalid_option")))
+        if self.handle is None:
+            result_of(take(refusal))
+
+    # Not at `close`, when another thread may be about to use the handle.
+    def __del__(self) -> None:
+        handle, self.handle = self.handle, None
+        if handle is not None:
+            self._free(handle)
+
+    def ask(self, topic: str, **fields: object) -> Any:
+        question = encode({"ask": topic, **fields_of(fields)})
+        return result_of(take(lib.mempin_client_ask(self.handle, question)))
+
+    def _submit(self, request: dict[str, Any], handlers: Mapping[str, Handler]) -> Plan[Any]:
+        return result_of((yield Request(self, encode(request), {**self.handlers, **handlers})))
+
+    def run(
+        self,
+        op: str,
+        kind: Callable[[Any], T],
+        given: Mapping[str, object],
+        progress: Handler | None = None,
+    ) -> Plan[T]:
+        """An operation. `given` is its method's `locals()`, so the signature is the only list."""
+        args = fields_of({name: value for name, value in given.items() if name != "self"})
+        request = {"op": op, "deadline_ms": args.pop("deadline_ms", None), "args": args}
+        if progress:
+            request["progress"] = True
+        return kind((yield from self._submit(request, {"progress": progress} if progress else {})))
+
+    def needs_approval(self, tool: str, args: object) -> bool:
+        """False for a call that cannot be read: that one fails when it runs, approved or not."""
+        try:
+            answer = self.ask("needs_approval", tool=tool, args=tool_arguments(args))
+        except InvalidInputError:
+            return False
+        return bool(answer["needs_approval"])
+
+    def call(
+        self, tool: str, args: object, approved: bool | None, deadline_ms: int | None
+    ) -> Plan[ToolResult]:
+        if not isinstance(approved, bool | None):
+            raise InvalidInputError("invalid_argument", "`approved` must be True, False or None")
+        try:
+            # Fixed here, so that what runs is what `approve` was shown.
+            text = tool_arguments(args)
+        except InvalidInputError as error:
+            return _failure(error.message)
+        if approved is None and self._approve is not None and self.needs_approval(tool, text):
+            try:
+                shown = json.loads(text)
+            except (ValueError, RecursionError):
+                shown = text
+            asking = ApprovalRequest({"tool": tool, "args": shown})
+            approved = (yield Callback("approve", self._approve, asking)) is True
+        request = {
+            "tool": tool,
+            "args": text,
+            "approved": bool(approved),
+            "deadline_ms": deadline_ms,
+        }
+        return ToolResult((yield from self._submit(fields_of(request), {})))
+
+    def respond(
+        self, format: str, call: object, approved: bool | None, deadline_ms: int | None
+    ) -> Plan[dict[str, Any]]:
+        # The providers' SDKs give Pydantic models.
+        if dump := getattr(call, "model_dump", None):
+            call = dump(mode="json", by_alias=True, exclude_none=True)
+        # A number that JSON cannot carry is the model's mistake, so the model is told.
+        problems: list[str] = []
+        data = to_data(call, problems.append)
+        asked = self.ask("provider_call", format=format, call=data)
+        if problems:
+            result = _failure(f"the call {problems[0]}")
+        else:
+            result = yield from self.call(asked["tool"], asked["args"], approved, deadline_ms)
+        return dict(
+            self.ask("provider_message", format=format, call=data, result=result)["message"]
+        )

@@ -1,0 +1,317 @@
+"""The methods that wait, each written once for both classes. See docs/operations.md."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+
+from . import _results as results
+from ._client import Callback, Client, Plan, check_callback
+from ._methods import Pages, iteration, operation
+from ._values import ABSENT, Absent
+
+if TYPE_CHECKING:
+    from uuid import UUID
+
+T = TypeVar("T")
+Id: TypeAlias = "str | UUID"
+Domain: TypeAlias = "str | int | UUID | Absent"
+Time: TypeAlias = str | date
+"""ISO 8601 text, a date or a datetime. With no offset it is UTC."""
+Format: TypeAlias = Literal["openai_chat", "openai_responses", "anthropic", "gemini"]
+
+
+class Operations:
+    _client: Client
+
+    def _pages(self, op: str, kind: type[results.Paged[T]], given: dict[str, Any]) -> Pages[T]:
+        given = {"cursor": None, **given}
+        return lambda at: self._client.run(op, kind, given | {"cursor": at or given["cursor"]})
+
+    @operation
+    def call(
+        self,
+        name: str,
+        args: Mapping[str, Any] | str | None = None,
+        *,
+        approved: bool | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.ToolResult]:
+        """Runs a tool as a model would. `args` may be JSON text. A failure is a result too.
+
+        `approved` is a person's answer. Left out, `approve` is asked if the call needs approval.
+        """
+        return self._client.call(name, args, approved, deadline_ms)
+
+    @operation
+    def respond(
+        self,
+        format: Format,
+        call: object,
+        *,
+        approved: bool | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[dict[str, Any]]:
+        """Runs one tool call of a provider's reply, and gives what answers it."""
+        return self._client.respond(format, call, approved, deadline_ms)
+
+    @operation
+    def write(
+        self,
+        content: str,
+        *,
+        domain: Domain = ABSENT,
+        timestamp: Time | None = None,
+        speaker: str | None = None,
+        author: str | None = None,
+        concepts: Sequence[str] | None = None,
+        label: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        ref: Id | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Written]:
+        """Stores a fact, or with `speaker` a conversation turn. `ref` makes it safe to repeat."""
+        return self._client.run("write", results.Written, locals())
+
+    @operation
+    def write_many(
+        self,
+        items: Iterable[Mapping[str, Any]],
+        *,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Batch]:
+        """Stores all or nothing. Each item holds the arguments of `write`."""
+        return self._client.run("write_many", results.Batch, locals())
+
+    @operation
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        order_by: Literal["relevance", "recency"] | None = None,
+        include_superseded: bool | None = None,
+        domain: Domain = ABSENT,
+        since: Time | None = None,
+        until: Time | None = None,
+        exclude_author: str | None = None,
+        diversity: float | None = None,
+        max_tokens: int | None = None,
+        as_of: Time | None = None,
+        sort: Literal["relevance", "chronological"] | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.SearchResult]:
+        """The best matches. Only Mnemoverse takes `diversity`, and only past.dev `as_of`, `sort`
+        and `max_tokens`.
+        """
+        return self._client.run("search", results.SearchResult, locals())
+
+    @operation
+    def recent(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        max_chars: int | None = None,
+        domain: Domain = ABSENT,
+        since: Time | None = None,
+        until: Time | None = None,
+        exclude_author: str | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Page]:
+        """One page, newest first."""
+        return self._client.run("recent", results.Page, locals())
+
+    @iteration
+    def iter_recent(
+        self,
+        *,
+        domain: Domain = ABSENT,
+        since: Time | None = None,
+        until: Time | None = None,
+        exclude_author: str | None = None,
+        deadline_ms: int | None = None,
+    ) -> Pages[results.Record]:
+        """Every memory that passes the filters, newest first."""
+        return self._pages("recent", results.Page, locals())
+
+    @operation
+    def get(
+        self, id: Id, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Record]:
+        """Raises NotFoundError when there is no such memory."""
+        return self._client.run("get", results.Record, locals())
+
+    @operation
+    def forget(
+        self,
+        id: Id | None = None,
+        *,
+        ids: Sequence[Id] | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Erased]:
+        """Erases one memory, or several."""
+        return self._client.run("forget", results.Erased, locals())
+
+    @operation
+    def erase(
+        self, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Erased]:
+        """Erases a whole domain: the pinned one, or with no pin the one named."""
+        return self._client.run("erase", results.Erased, locals())
+
+    @operation
+    def stats(
+        self, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Stats]:
+        """Counts the memories, in all and by domain."""
+        return self._client.run("stats", results.Stats, locals())
+
+    @iteration
+    def export(
+        self, *, domain: Domain = ABSENT, cursor: str | None = None, deadline_ms: int | None = None
+    ) -> Pages[results.Record]:
+        """Every memory in order of writing, with all that `import_` needs."""
+        return self._pages("export", results.Page, locals())
+
+    @operation
+    def import_(
+        self,
+        path: str | PathLike[str] | None = None,
+        *,
+        items: Iterable[results.Record | Mapping[str, Any]] | None = None,
+        domain: Domain = ABSENT,
+        on_progress: Callable[[results.Progress], object] | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Imported]:
+        """Checks a file or `items` whole, then stores in batches that are safe to repeat.
+
+        If `on_progress` raises, the import is cancelled.
+        """
+        given = dict(locals())
+        check_callback("on_progress", given.pop("on_progress"), "invalid_argument")
+
+        def report(body: Any) -> Plan[None]:
+            if on_progress is not None:
+                yield Callback("on_progress", on_progress, results.Progress(body))
+
+        return self._client.run("import", results.Imported, given, progress=report)
+
+    @operation
+    def check(self, *, deadline_ms: int | None = None) -> Plan[results.CheckResult]:
+        """Reads the whole store to test it."""
+        return self._client.run("check", results.CheckResult, locals())
+
+    @operation
+    def context(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        max_chars: int | None = None,
+        max_tokens: int | None = None,
+        skip_superseded: bool | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Context]:
+        """The recall block for a user's message, and the memories in it. See docs/recall.md."""
+        return self._client.run("context", results.Context, locals())
+
+    @operation
+    def capture(
+        self,
+        messages: Iterable[Mapping[str, str]],
+        answer: str | None = None,
+        *,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Batch]:
+        """Stores the newest user turn and the answer, once each. A message is `{role, text}`."""
+        return self._client.run("capture", results.Batch, locals())
+
+    @operation
+    def feedback(
+        self,
+        ids: Sequence[Id],
+        outcome: float,
+        *,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Rating]:
+        """Rates memories from -1 (misled) to 1 (helped)."""
+        return self._client.run("feedback", results.Rating, locals())
+
+    @operation
+    def graph(
+        self,
+        seeds: Sequence[str],
+        *,
+        depth: int | None = None,
+        min_weight: float | None = None,
+        limit: int | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Graph]:
+        """The concepts that are linked to `seeds`."""
+        return self._client.run("graph", results.Graph, locals())
+
+    @operation
+    def create_room(
+        self, name: str, *, description: str | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.Room]:
+        """Makes a domain that other accounts can be invited to."""
+        return self._client.run("create_room", results.Room, locals())
+
+    @operation
+    def invite_to_room(
+        self,
+        room_id: str,
+        *,
+        scope: Literal["read", "read_write"] | None = None,
+        expires_in_days: int | None = None,
+        max_uses: int | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Invitation]:
+        """Makes a code with which another account can join."""
+        return self._client.run("invite_to_room", results.Invitation, locals())
+
+    @operation
+    def join_room(self, code: str, *, deadline_ms: int | None = None) -> Plan[results.Room]:
+        """Joins with an invitation's code."""
+        return self._client.run("join_room", results.Room, locals())
+
+    @operation
+    def list_rooms(self, *, deadline_ms: int | None = None) -> Plan[results.Rooms]:
+        """The rooms that the account owns or has joined."""
+        return self._client.run("list_rooms", results.Rooms, locals())
+
+    @operation
+    def list_secrets(self, *, deadline_ms: int | None = None) -> Plan[results.Secrets]:
+        """Their aliases, never their values."""
+        return self._client.run("list_secrets", results.Secrets, locals())
+
+    @operation
+    def list_audiences(self, *, deadline_ms: int | None = None) -> Plan[results.Audiences]:
+        """A past.dev project's audiences."""
+        return self._client.run("list_audiences", results.Audiences, locals())
+
+    @operation
+    def list_identities(
+        self, *, limit: int | None = None, cursor: str | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.Identities]:
+        """One page of a past.dev project's identities."""
+        return self._client.run("list_identities", results.Identities, locals())
+
+    @iteration
+    def iter_identities(self, *, deadline_ms: int | None = None) -> Pages[results.Identity]:
+        """All of a past.dev project's identities."""
+        return self._pages("list_identities", results.Identities, locals())
+
+    @operation
+    def close(self) -> Plan[None]:
+        """Waits for the calls in flight. Later ones raise ClosedError. Safe to repeat."""
+        return self._client.run("close", lambda _: None, {})
