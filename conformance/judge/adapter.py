@@ -15,6 +15,10 @@ COMMANDS = {
     "c": ["{build}/conformance_adapter"],
     "node": ["node", "{adapters}/adapter.mjs", "{build}"],
     "node-fetch": ["node", "{adapters}/adapter.mjs", "{build}", "fetch"],
+    "python": ["python", "{adapters}/adapter.py", "{build}", "swig", "sync"],
+    "python-async": ["python", "{adapters}/adapter.py", "{build}", "swig", "async"],
+    "python-cffi": ["python", "{adapters}/adapter.py", "{build}", "cffi", "sync"],
+    "python-cffi-async": ["python", "{adapters}/adapter.py", "{build}", "cffi", "async"],
     "ruby": ["ruby", "{adapters}/adapter.rb", "{build}"],
 }
 # Keys, proxies and URLs in the caller's environment must not reach a case.

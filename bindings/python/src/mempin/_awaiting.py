@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import deque
 from collections.abc import Awaitable
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -12,12 +13,31 @@ from ._queue import FINAL, Event, Queue
 T = TypeVar("T")
 
 
+class _Inbox:
+    """One call's events. asyncio.Queue would raise if collected after its loop has closed."""
+
+    def __init__(self) -> None:
+        self._events: deque[Event] = deque()
+        self._arrival: asyncio.Future[None] | None = None
+
+    def put(self, event: Event) -> None:
+        self._events.append(event)
+        if self._arrival and not self._arrival.done():
+            self._arrival.set_result(None)
+
+    async def get(self) -> Event:
+        if not self._events:
+            self._arrival = asyncio.get_running_loop().create_future()
+            await self._arrival
+        return self._events.popleft()
+
+
 class _Dispatcher:
     """A loop's queue. It lasts only while calls are in flight, so an idle loop holds nothing."""
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop, self._process = loop, os.getpid()
-        self._inboxes: dict[int, asyncio.Queue[Event]] = {}
+        self._inboxes: dict[int, _Inbox] = {}
         self._queue = Queue()
         self._descriptor = self._queue.fileno()
         loop.add_reader(self._descriptor, self._drain)
@@ -26,7 +46,7 @@ class _Dispatcher:
         while taken := self._queue.next():
             call, event = taken
             if call in self._inboxes:
-                self._inboxes[call].put_nowait(event)
+                self._inboxes[call].put(event)
 
     def _retire(self) -> None:
         _dispatchers.pop((self._process, id(self._loop)), None)
@@ -39,7 +59,7 @@ class _Dispatcher:
         call = 0
         try:
             call = self._queue.submit(request.client.handle, request.json)
-            inbox = self._inboxes[call] = asyncio.Queue()
+            inbox = self._inboxes[call] = _Inbox()
             while (event := await inbox.get())[0] not in FINAL:
                 if answer := await run(request.handlers[event[0]](event[1])):
                     self._queue.feed(call, answer)

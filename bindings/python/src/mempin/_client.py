@@ -12,7 +12,7 @@ from ._errors import InvalidInputError
 from ._native import lib
 from ._queue import result_of, take
 from ._results import ApprovalRequest, ToolResult
-from ._values import encode, fields_of, to_data, tool_arguments
+from ._values import arguments, encode, fields_of, to_data, tool_arguments
 
 T = TypeVar("T")
 Plan: TypeAlias = Generator["Request | Callback", Any, T]
@@ -80,7 +80,7 @@ class Client:
         progress: Handler | None = None,
     ) -> Plan[T]:
         """An operation. `given` is its method's `locals()`, so the signature is the only list."""
-        args = fields_of({name: value for name, value in given.items() if name != "self"})
+        args = fields_of(arguments(given))
         request = {"op": op, "deadline_ms": args.pop("deadline_ms", None), "args": args}
         if progress:
             request["progress"] = True

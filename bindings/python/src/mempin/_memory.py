@@ -11,7 +11,7 @@ from ._errors import MempinError
 from ._methods import install
 from ._operations import Domain, Format, Operations
 from ._results import ApprovalRequest, Tool
-from ._values import ABSENT, Absent
+from ._values import ABSENT, Absent, arguments
 
 Self = TypeVar("Self", bound="_Base")
 Blocking = TypeVar("Blocking", bound="Memory")
@@ -52,7 +52,7 @@ class _Base(Operations):
 
         `domain` is the pin: whose memory this is. None is refused, never taken for "no pin".
         """
-        options = {name: value for name, value in locals().items() if name != "self"}
+        options = arguments(locals())
         # Error trackers record each frame's variables, so no frame that is raised holds a secret.
         del api_key, base_url, headers
         try:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 from . import _results as results
 from ._client import Callback, Client, Plan, check_callback
 from ._methods import Pages, iteration, operation
-from ._values import ABSENT, Absent
+from ._values import ABSENT, Absent, arguments
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -70,6 +70,7 @@ class Operations:
         label: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         ref: Id | None = None,
+        idempotency_key: str | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Written]:
         """Stores a fact, or with `speaker` a conversation turn. `ref` makes it safe to repeat."""
@@ -192,7 +193,7 @@ class Operations:
 
         If `on_progress` raises, the import is cancelled.
         """
-        given = dict(locals())
+        given = arguments(locals())
         check_callback("on_progress", given.pop("on_progress"), "invalid_argument")
 
         def report(body: Any) -> Plan[None]:

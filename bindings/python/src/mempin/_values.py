@@ -91,6 +91,11 @@ def fields_of(given: Mapping[str, object], code: str = "invalid_argument") -> di
     return {name: _field(name, value, code) for name, value in given.items() if value is not ABSENT}
 
 
+def arguments(variables: Mapping[str, object]) -> dict[str, Any]:
+    """A method's arguments, from its `locals()`, to which a debugger may add `__return__`."""
+    return {name: value for name, value in variables.items() if name != "self" and name[:2] != "__"}
+
+
 def tool_arguments(args: object) -> str:
     """As text, the form in which the core answers any flaw with an error for the model."""
     if isinstance(args, str):
