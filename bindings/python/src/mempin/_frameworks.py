@@ -1,0 +1,140 @@
+"""What the framework adapters share: the core's tools, and `context` and `capture` round a run."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeAlias, TypedDict
+
+from ._client import check_callback
+from ._errors import InvalidInputError, MempinError
+from ._memory import AsyncMemory, Memory
+from ._operations import Domain
+from ._results import Tool, ToolResult
+
+AnyMemory: TypeAlias = Memory | AsyncMemory
+
+
+class CaptureOptions(TypedDict, total=False):
+    domain: Domain
+    deadline_ms: int | None
+    on_error: Callable[[MempinError], object] | None
+
+
+class RecallOptions(CaptureOptions, total=False):
+    limit: int | None
+    max_chars: int | None
+    max_tokens: int | None
+    skip_superseded: bool | None
+    required: bool
+
+
+@contextmanager
+def needs_extra(extra: str) -> Iterator[None]:
+    """For an adapter's imports, which fail if the framework is missing or too old."""
+    try:
+        yield
+    except ImportError as error:
+        advice = f"{error}. This adapter needs: pip install 'mempin[{extra}]'"
+        raise type(error)(advice, name=error.name) from error
+
+
+def _views(memory: AnyMemory) -> tuple[Memory, AsyncMemory]:
+    if not isinstance(memory, AnyMemory):
+        raise InvalidInputError("invalid_argument", "`memory` must be a Memory or an AsyncMemory")
+    return memory.as_sync(), memory.as_async()
+
+
+class CoreTool:
+    """One tool. `approved` says that the framework granted this call."""
+
+    def __init__(self, memory: Memory, tool: Tool) -> None:
+        self._sync, self._async = _views(memory)
+        self.name, self.description, self.schema = tool.name, tool.description, tool.input_schema
+        # An `approve` callback takes the place of the framework's approval step.
+        self.may_ask = tool.may_need_approval and memory._client._approve is None
+
+    def must_ask(self, args: Mapping[str, Any] | str) -> bool:
+        return self.may_ask and self._sync.needs_approval(self.name, args)
+
+    def call(self, args: Mapping[str, Any] | str, approved: bool) -> ToolResult:
+        return self._sync.call(self.name, args, approved=approved or None)
+
+    async def acall(self, args: Mapping[str, Any] | str, approved: bool) -> ToolResult:
+        return await self._async.call(self.name, args, approved=approved or None)
+
+
+def tools_of(memory: AnyMemory) -> list[CoreTool]:
+    view, _ = _views(memory)
+    return [CoreTool(view, tool) for tool in view.tools]
+
+
+class Recall:
+    """Recall and capture with one set of options. `turns` is the text of each user message."""
+
+    def __init__(self, memory: AnyMemory, options: Mapping[str, Any], kind: Any) -> None:
+        """Refuses a bad option now, since a failure during a model call may go unseen."""
+        self._sync, self._async = _views(memory)
+        for name in options.keys() - kind.__optional_keys__:
+            raise InvalidInputError("invalid_option", f"`{name}` is not an option here")
+        self._limits = dict(options)
+        self._on_error = self._limits.pop("on_error", None)
+        self._required = self._limits.pop("required", False)
+        self._scope = {name: options[name] for name in ("domain", "deadline_ms") if name in options}
+
+        check_callback("on_error", self._on_error, "invalid_option")
+        if inspect.iscoroutinefunction(self._on_error):
+            raise InvalidInputError("invalid_option", "`on_error` is not awaited; use a plain def")
+        if not isinstance(self._required, bool):
+            raise InvalidInputError("invalid_option", "`required` must be True or False")
+        self._admit(**self._limits)
+
+    def _admit(self, deadline_ms: object = None, **args: object) -> None:
+        try:
+            self._sync._client.ask("admit", op="context", args=args, deadline_ms=deadline_ms)
+        except InvalidInputError as error:
+            if error.code == "invalid_domain":
+                raise
+            raise InvalidInputError("invalid_option", error.message) from None
+
+    @contextmanager
+    def _reported(self, is_fatal: bool) -> Iterator[None]:
+        try:
+            yield
+        except MempinError as error:
+            if self._on_error:
+                with suppress(Exception):
+                    self._on_error(error)
+            if is_fatal:
+                raise
+
+    def block(self, turns: Sequence[str]) -> str:
+        text = ""
+        with self._reported(self._required):
+            if turns:
+                text = self._sync.context(turns[-1], **self._limits).text
+        return text
+
+    async def ablock(self, turns: Sequence[str]) -> str:
+        text = ""
+        with self._reported(self._required):
+            if turns:
+                text = (await self._async.context(turns[-1], **self._limits)).text
+        return text
+
+    def capture(self, turns: Sequence[str], output: object) -> None:
+        with self._reported(is_fatal=False):
+            if turns:
+                self._sync.capture(*_conversation(turns, output), **self._scope)
+
+    async def acapture(self, turns: Sequence[str], output: object) -> None:
+        with self._reported(is_fatal=False):
+            if turns:
+                await self._async.capture(*_conversation(turns, output), **self._scope)
+
+
+def _conversation(turns: Sequence[str], output: object) -> tuple[list[dict[str, str]], str | None]:
+    """A run's output is an answer only if it is text."""
+    messages = [{"role": "user", "text": text} for text in turns]
+    return messages, output if isinstance(output, str) else None

@@ -1,0 +1,163 @@
+"""Memory for LangChain and LangGraph: tools, and middleware for recall and capture."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from ._frameworks import AnyMemory, CoreTool, Recall, RecallOptions, needs_extra, tools_of
+from ._results import ToolResult
+
+with needs_extra("langchain"):
+    from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
+    from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+    from langchain_core.runnables import ensure_config
+    from langchain_core.tools import BaseTool, ToolException
+    from langgraph.constants import CONFIG_KEY_CHECKPOINTER
+    from langgraph.runtime import Runtime
+    from langgraph.types import interrupt
+    from pydantic import BaseModel, PrivateAttr
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+__all__ = ["recall", "tools"]
+
+
+def tools(memory: AnyMemory) -> list[BaseTool]:
+    """For `create_agent`, `ToolNode` or `bind_tools`. The structured result is the `artifact`.
+
+    A call that needs approval interrupts a graph that has a checkpointer, and is refused elsewhere.
+    """
+    return [_Tool.of(tool) for tool in tools_of(memory)]
+
+
+def recall(
+    memory: AnyMemory, *, capture: bool = False, **options: Unpack[RecallOptions]
+) -> AgentMiddleware[Any, Any, Any]:
+    """For `create_agent(middleware=...)`. Adds the recall block to each call's system message."""
+    return (MempinCapture if capture else MempinRecall)(Recall(memory, options, RecallOptions))
+
+
+class Decision(BaseModel):
+    """A person's answer to one tool call that needs approval."""
+
+    type: Literal["approve", "reject"]
+    tool_call_id: str
+    message: str | None = None
+
+
+class _Tool(BaseTool):
+    response_format: Literal["content", "content_and_artifact"] = "content_and_artifact"
+    _tool: CoreTool = PrivateAttr()
+
+    @classmethod
+    def of(cls, tool: CoreTool) -> _Tool:
+        made = cls(
+            name=tool.name,
+            description=tool.description,
+            args_schema=tool.schema,
+            handle_tool_error=True,
+        )
+        made._tool = tool
+        return made
+
+    def _to_args_and_kwargs(
+        self, tool_input: str | dict[str, Any], tool_call_id: str | None
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        # As keywords, a model's arguments could collide with `self`, and the id would be lost.
+        return (tool_input, tool_call_id), {}
+
+    def _run(self, args: Any, call_id: str | None) -> tuple[str, Any]:
+        return _output_of(self._tool.call(args, approved=self._ask(args, call_id)))
+
+    async def _arun(self, args: Any, call_id: str | None) -> tuple[str, Any]:
+        return _output_of(await self._tool.acall(args, approved=self._ask(args, call_id)))
+
+    def _ask(self, args: Any, call_id: str | None) -> bool:
+        """Whether a person approved. With no checkpointer, an interrupt could never be answered."""
+        can_resume = ensure_config().get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER)
+        if not (call_id and can_resume and self._tool.must_ask(args)):
+            return False
+        request = {
+            "type": "tool_approval",
+            "tool_call_id": call_id,
+            "name": self.name,
+            "args": args,
+            "description": self.description,
+        }
+        # The parallel calls of one node are handed its answers in whatever order they ask.
+        decision = interrupt(request, response_schema=Decision)
+        while decision.tool_call_id != call_id:
+            decision = interrupt(request, response_schema=Decision)
+        if decision.type == "reject" and decision.message:
+            raise ToolException(decision.message)
+        return decision.type == "approve"
+
+
+def _output_of(result: ToolResult) -> tuple[str, Any]:
+    if result.is_error:
+        raise ToolException(result.text)
+    return result.text, result.structured_content
+
+
+# The names of these two classes show in a graph's nodes and traces.
+class MempinRecall(AgentMiddleware[Any, Any, Any]):
+    def __init__(self, recaller: Recall) -> None:
+        self._recaller = recaller
+
+    def wrap_model_call(
+        self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
+    ) -> ModelResponse[Any]:
+        return handler(_with_block(request, self._recaller.block(_user_turns(request.messages))))
+
+    async def awrap_model_call(
+        self,
+        request: ModelRequest[Any],
+        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
+    ) -> ModelResponse[Any]:
+        block = await self._recaller.ablock(_user_turns(request.messages))
+        return await handler(_with_block(request, block))
+
+
+class MempinCapture(MempinRecall):
+    """A class apart, since a hook that is defined adds a node to the graph."""
+
+    def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        self._recaller.capture(_user_turns(state["messages"]), _answer_in(state["messages"]))
+
+    async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+        await self._recaller.acapture(_user_turns(state["messages"]), _answer_in(state["messages"]))
+
+
+def _user_turns(messages: Sequence[BaseMessage]) -> list[str]:
+    # `lc_source` marks what the user did not type, such as a summary.
+    return [
+        _text_of(message)
+        for message in messages
+        if isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
+    ]
+
+
+def _text_of(message: BaseMessage) -> str:
+    """Not `message.text`, which runs the words at the ends of two blocks together."""
+    return "\n".join(block["text"] for block in message.content_blocks if block["type"] == "text")
+
+
+def _answer_in(messages: Sequence[BaseMessage]) -> str | None:
+    last = messages[-1] if messages else None
+    return str(last.text) if isinstance(last, AIMessage) and not last.tool_calls else None
+
+
+def _with_block(request: ModelRequest[Any], block: str) -> ModelRequest[Any]:
+    if not block:
+        return request
+    system = request.system_message or SystemMessage("")
+    content: str | list[Any]
+    if isinstance(system.content, str):
+        content = f"{system.content}\n\n{block}" if system.content else block
+    else:
+        # The app's own blocks may carry cache markers.
+        content = [*system.content, {"type": "text", "text": block}]
+    return request.override(system_message=system.model_copy(update={"content": content}))
