@@ -89,7 +89,7 @@ module Mempin
       def mempin_turns
         messages.filter_map do |message|
           role = { user: "user", llm: "assistant" }[message.standard_role]
-          Recall::Turn.new(role, message.content.to_s) if role
+          Recall::Turn.new(role, message.content.to_s) if role && Array(message.tool_calls).empty?
         end
       end
     end

@@ -114,7 +114,7 @@ module Mempin
 
       def mempin_turns
         messages.filter_map do |message|
-          next unless message.role in :user | :assistant
+          next if message.tool_call? || !(message.role in :user | :assistant)
 
           text = message.content.respond_to?(:text) ? message.content.text : message.content
           Recall::Turn.new(message.role.name, text.is_a?(String) ? text : "")

@@ -1,0 +1,80 @@
+# frozen_string_literal: true
+
+require_relative "support/helper"
+require "langchain"
+
+class LangchainTest < MempinTest
+  WRITE = ["mempin__memory_write", { content: "Likes tea" }].freeze
+
+  def assistant_with(memory, *script, format: :openai, **options)
+    Langchain::Assistant.new(llm: Langchain::LLM.new(format, script), tools: Mempin::Langchain.tools(memory), **options)
+  end
+
+  def results(assistant)
+    assistant.add_message_and_run!(content: "Hello").select { _1.role == "tool" }.map(&:content)
+  end
+
+  def test_a_tool_loop_in_each_format
+    memory = local(domain: "ana")
+    %i[openai anthropic google_gemini].each do |format|
+      assistant = assistant_with(memory, WRITE, ["mempin__memory_read", { query: "tea" }], format:)
+      assert_equal memory.tools.map { "mempin__#{_1.name}" }, assistant.offered
+      assert_match(/Likes tea/, results(assistant).last)
+    end
+  end
+
+  def test_each_memory_has_its_own_functions
+    assistants = %w[memory_read memory_write].map { assistant_with(local(tools: [_1])) }
+    assert_equal [["mempin__memory_read"], ["mempin__memory_write"]], assistants.map(&:offered)
+  end
+
+  def test_the_stand_in_refuses_a_wrong_tool
+    llm = Langchain::LLM.new(:openai, [])
+    assert_raises(ArgumentError) { Langchain::Assistant.new(llm:, tools: [local]) }
+    tools = Mempin::Langchain.tools(local)
+    schemas = tools.first.class.function_schemas
+    schemas.define_singleton_method(:to_openai_format) { JSON.parse(JSON.generate(super())) }
+    assert_raises(KeyError) { Langchain::Assistant.new(llm:, tools:) }
+  end
+
+  def test_a_made_up_name_reaches_no_method
+    calls = %i[send public_send].map { ["mempin__inspect", {}, _1] }
+    assert_equal 2, results(assistant_with(local, *calls)).grep(/\AError:.*unknown_tool/).size
+  end
+
+  def test_only_the_callback_can_approve
+    assert_match(/\AError:.*approv/, results(assistant_with(room, WRITE)).first)
+    assert_empty @service.arrivals
+    results(assistant_with(room(approve: proc { true }), WRITE))
+    assert_equal 1, @service.arrivals.size
+  end
+
+  def test_recall_neither_piles_up_nor_replaces_instructions
+    memory = local(domain: "ana").tap { _1.write("Likes tea") }
+    %i[openai anthropic].each do |format|
+      assistant = assistant_with(memory, "Yes.", IOError.new, format:, instructions: "Be brief.")
+      Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
+      assert_raises(IOError) { assistant.add_message_and_run!(content: "tea?") }
+      assistant.add_message_and_run!(content: "zebra?")
+      shown = "Be brief.\n\n#{memory.context("tea").text}"
+      assert_equal([shown, shown, "Be brief."], assistant.prompts.map { _1.join("\n\n") })
+    end
+  end
+
+  def test_recall_keeps_a_system_message_that_was_added_by_hand
+    memory = local(domain: "ana").tap { _1.write("Likes tea") }
+    assistant = Mempin::Langchain.recall(assistant_with(memory, ["mempin__memory_read", {}]), memory, capture: true)
+    assistant.add_message(role: "system", content: "Be brief.")
+    block = memory.context("tea").text
+    assistant.add_message_and_run!(content: "tea?")
+    assert_equal [["Be brief.", block]] * 2, assistant.prompts
+    assert_equal ["Likes tea", "tea?", "Done."], memory.export.map(&:content)
+  end
+
+  def test_a_required_recall_that_fails_asks_no_model
+    memory = hosted(domain: "ana") { [401, {}] }
+    assistant = Mempin::Langchain.recall(assistant_with(memory), memory, required: true)
+    assert_raises(Mempin::AuthError) { assistant.add_message_and_run!(content: "tea?") }
+    assert_empty assistant.prompts
+  end
+end

@@ -1,0 +1,116 @@
+# frozen_string_literal: true
+
+require_relative "support/helper"
+require "ruby_llm"
+
+class RubyLLMTest < MempinTest
+  def call(name, **args) = RubyLLM::ToolCall.new("call_1", name, args.transform_keys(&:name))
+  def kite = call("memory_write", content: "Kite on Friday")
+  def chat_with(memory, *script, &) = RubyLLM.chat(*script).with_tools(*Mempin::RubyLLM.tools(memory, &))
+  def results(chat) = chat.messages.select { _1.role == :tool }.map(&:content)
+  def systems(chat) = chat.prompts.map { |prompt| prompt.take_while { _1.first == :system }.map(&:last) }
+
+  def test_a_tool_loop
+    chat = chat_with(local(domain: "ana"), call("memory_write", content: "Likes tea", domain: "ben"),
+                     call("memory_read", query: "tea"), call("memory_read"))
+    assert_equal "Done.", chat.ask("Hello").content
+    assert_match(/Likes tea/, results(chat)[1])
+    assert_match(/\AError:.*query/, results(chat)[2])
+    assert_equal ["ana"], local.export.map(&:domain)
+  end
+
+  def test_the_stand_in_refuses_a_wrong_tool
+    schema = RubyLLM::OLD ? :params_schema : :parameters_schema
+    { description: nil, call: { text: "a Hash" }, schema => { properties: {} } }.each do |method, value|
+      tool = Mempin::RubyLLM.tools(local(domain: "ana")).first
+      tool.define_singleton_method(method) { |*| value }
+      assert_raises(TypeError) { RubyLLM.chat(kite).with_tools(tool).ask("Hello") }
+    end
+  end
+
+  def test_a_call_that_the_host_never_held_is_refused
+    tool = Mempin::RubyLLM.tools(room).first
+    assert_match(/\AError:/, tool.call(**kite.arguments, tool_call: kite))
+    assert_match(/\AError:/, tool.call(kite.arguments.merge("tool_call" => "call_1", "approved" => true)))
+    assert_empty @service.arrivals
+  end
+
+  if RubyLLM::OLD
+    def test_only_the_callback_can_approve
+      chat = chat_with(room, kite).tap { _1.ask("Hello") }
+      assert_match(/\AError:.*approv/, results(chat).first)
+      assert_empty @service.arrivals
+      chat_with(room(approve: proc { true }), kite).ask("Hello")
+      assert_equal 1, @service.arrivals.size
+      assert_code("unsupported") { chat_with(room) { true } }
+    end
+  else
+    def test_the_chat_approves_or_denies
+      { deny: 0, approve: 1 }.each do |decision, writes|
+        chat = chat_with(room, kite).tap { _1.ask("Hello") }
+        assert_empty @service.arrivals
+        chat.public_send(decision, chat.pending_approvals.fetch(0))
+        assert_equal ["Done.", writes], [chat.complete.content, @service.arrivals.size]
+      end
+    end
+
+    def test_a_block_decides_only_the_calls_that_need_it
+      [[false, 0], ["yes", 0], [true, 1]].each do |decision, writes|
+        decisions = {}
+        chat = chat_with(room, kite) { decisions[_1.id] }.tap { _1.ask("Hello") }
+        decisions[chat.pending_approvals.fetch(0).id] = decision
+        assert_equal ["Done.", writes], [chat.complete.content, @service.arrivals.size]
+      end
+      assert_equal "Done.", chat_with(hosted, kite) { flunk }.ask("Hello").content
+      assert_equal 2, @service.arrivals.size
+    end
+
+    def test_recall_for_a_single_request
+      local.write("Likes tea")
+      chat = Mempin::RubyLLM.recall(RubyLLM.chat, local)
+      chat.messages << RubyLLM::Message.new(role: :user, content: "tea?")
+      chat.generate
+      assert_match(/Likes tea/, systems(chat).dig(0, 0))
+    end
+  end
+
+  def test_recall_neither_piles_up_nor_replaces_instructions
+    memory = local(domain: "ana")
+    memory.write_many([{ content: "Likes tea" }, { content: "Uses Neovim" }])
+    chat = chat_with(memory, call("memory_read", query: "x"), "Yes.", IOError.new).with_instructions("Be brief.")
+    2.times { Mempin::RubyLLM.recall(chat, memory) }
+    chat.ask("tea?")
+    assert_raises(IOError) { chat.ask("neovim?", with: "photo.png") }
+    chat.ask(nil, with: "photo.png")
+    chunks = []
+    chat.ask("zebra?") { chunks << _1 }
+    tea, neovim = %w[tea neovim].map { ["Be brief.", memory.context(_1).text] }
+    assert_equal [tea, tea, neovim, ["Be brief."], ["Be brief."]], systems(chat)
+    assert_equal [1, ["Done."]], [chat.messages.count { _1.role == :system }, chunks]
+  end
+
+  def test_an_outage_is_reported_and_fails_the_chat_only_if_required
+    memory = hosted(domain: "ana") { :hang }
+    errors = []
+    options = { deadline_ms: 50, on_error: ->(error) { (errors << error.code) && raise("a broken logger") } }
+    assert_equal "Done.", Mempin::RubyLLM.recall(RubyLLM.chat, memory, **options).ask("tea?").content
+    chat = Mempin::RubyLLM.recall(RubyLLM.chat, memory, required: true, **options)
+    assert_raises(Mempin::TimeoutError) { chat.ask("tea?") }
+    assert_equal [%w[timeout timeout], []], [errors, chat.prompts]
+  end
+
+  def test_capture_stores_the_turns_and_nothing_else
+    memory = local(domain: "ana")
+    chat = chat_with(memory, call("memory_read", query: "x"), "Noted.", "Porto.").with_instructions("Be brief.")
+    Mempin::RubyLLM.recall(chat, memory, capture: true).ask("I live in Porto.")
+    chat.ask("Where do I live?")
+    assert_equal ["I live in Porto.", "Noted.", "Where do I live?", "Porto."], memory.export.map(&:content)
+  end
+
+  def test_a_bad_option_raises_at_once
+    [{ limt: 1 }, { limit: 0 }, { deadline_ms: "soon" }, { required: "no" }, { on_error: 1 }].each do |options|
+      assert_raises(Mempin::InvalidError, options.inspect) { Mempin::RubyLLM.recall(RubyLLM.chat, local, **options) }
+    end
+    assert_raises(Mempin::DomainError) { Mempin::RubyLLM.recall(RubyLLM.chat, local, domain: nil) }
+  end
+end

@@ -1,0 +1,88 @@
+# frozen_string_literal: true
+
+require "bigdecimal"
+require "pathname"
+require_relative "support/helper"
+
+class ValuesTest < MempinTest
+  def stored(content = "x", **fields) = local(path: ":memory:").then { _1.get(_1.write(content, **fields).id) }
+
+  def test_a_missing_user_id_never_drops_the_pin
+    [nil, "", " ", false, 1.5, Object.new, [], Struct.new(:id).new(1)].each do |domain|
+      assert_raises(Mempin::DomainError, domain.inspect) { local(domain:) }
+      assert_raises(Mempin::InvalidError, domain.inspect) { local.search("tea", domain:) }
+    end
+  end
+
+  def test_a_domain_is_never_repaired
+    ["a\xFF", "a\0b", "a\xED\xA0\xBC", "\xED\xA0\xBC\xED\xBD\xB5", "\x81".dup.force_encoding("Windows-1252")]
+      .each { |domain| assert_raises(Mempin::DomainError, domain.inspect) { local(domain:) } }
+  end
+
+  def test_domains_that_are_one
+    [[7, "7"], [0, "0"], [:ana, "ana"], [2**70, (2**70).to_s], ["é".encode("ISO-8859-1"), "é"], ["é".b, "é"]]
+      .each { |given, text| assert_equal text, stored(domain: given).domain }
+  end
+
+  def test_text_comes_back_as_utf8
+    text = "請求書 \"quoted\" \\ \n end"
+    [text, text.b, text.dup.force_encoding("US-ASCII"), text.encode("UTF-16LE"), text.encode("EUC-JP")].each do |given|
+      encoding = given.encoding
+      content = stored(given).content
+      assert_equal [text, Encoding::UTF_8, encoding], [content, content.encoding, given.encoding]
+    end
+  end
+
+  def test_half_a_surrogate_pair_is_left_to_the_core
+    assert_equal "\uFFFD gift \"\uFFFD", stored("\xED\xA0\xBC gift \"\xED\xB0\x80").content
+  end
+
+  def test_invalid_bytes_are_refused_by_name
+    ["a\xFFb", "caf\xE9".b, "\xD8".dup.force_encoding("UTF-16BE")].each do |content|
+      assert_match(/`content` .*UTF-8/, assert_code("invalid_argument") { stored(content) }.message)
+    end
+  end
+
+  def test_times
+    { Time.new(2026, 3, 2, 9, 15, 0.123456r, "+01:00") => "2026-03-02T08:15:00.123456Z",
+      DateTime.new(2026, 3, 2, 9, 15, 0.123456r, "+01:00") => "2026-03-02T08:15:00.123456Z",
+      Date.new(2026, 3, 2) => "2026-03-02T00:00:00Z" }.each do |timestamp, text|
+      assert_equal text, stored(timestamp:).timestamp
+    end
+  end
+
+  def test_metadata_keeps_its_values
+    exact = { "max" => (2**63) - 1, "min" => -(2**63), "tiny" => 1e-20, "sum" => 0.1 + 0.2, "json_class" => "String",
+              "list" => [nil, true, false, { "a" => [] }] }
+    assert_equal exact, stored(metadata: exact).metadata
+    assert_equal({ "big" => (2**63).to_s, "path" => "a/b", "kind" => "note" },
+                 stored(metadata: { big: 2**63, path: Pathname("a/b"), kind: :note }).metadata)
+  end
+
+  def test_nothing_silently_becomes_another_value
+    cycle = [].tap { _1 << _1 }
+    [Float::NAN, Float::INFINITY, 1r / 3, BigDecimal("1.5"), Object.new, 1..2, $stdin, cycle, { 1 => 2 },
+     { a: 1, "a" => 2 }].each do |value|
+      assert_match(/`metadata`/, assert_code("invalid_argument") { stored(metadata: { value: }) }.message)
+    end
+  end
+
+  def test_stray_arguments_are_refused
+    assert_raises(ArgumentError) { local.erase("ana") }
+    assert_raises(ArgumentError) { local.search("tea", { domain: "ana" }) }
+    assert_raises(ArgumentError) { local.search("tea", query: "coffee") }
+    assert_code("invalid_argument") { local.search("tea", domian: "ana") }
+    assert_code("invalid_argument") { local.call("memory_read", {}, approved: "false") }
+    [{ domian: "ana" }, { approve: true }, { fetch: true }].each do |options|
+      assert_raises(Mempin::OptionError) { local(**options) }
+    end
+  end
+
+  def test_a_key_that_cannot_be_sent_is_in_no_error
+    ["#{KEY}\xFF", "#{KEY}\n.", "#{KEY}\x81".dup.force_encoding("Windows-1252"), [KEY]].each do |api_key|
+      error = assert_raises(Mempin::OptionError) { hosted(api_key:) { :hang } }
+      assert_nil error.cause
+      refute_includes error.full_message, KEY
+    end
+  end
+end
