@@ -1,17 +1,19 @@
 """Recall@10: the mean share of a question's evidence turns among its first ten hits."""
 
 import argparse
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
 from conversations import Conversation, read_sets
-from engines import ENGINES, Engine
+from engines import Engine, Fts5, Mempin
 
 
-def recall(kind: type[Engine], conversations: list[Conversation], as_facts: bool) -> float:
+def recall(kind: Callable[[Path], Engine], conversations: list[Conversation], as_facts: bool) -> float:
     shares = []
     with TemporaryDirectory() as folder, closing(kind(Path(folder, "store.db"))) as engine:
         for domain, conversation in enumerate(conversations):
@@ -27,13 +29,23 @@ def main() -> None:
     parser = argparse.ArgumentParser("scripts/bench recall", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds <set>/<conversation>.json")
     parser.add_argument("--no-speakers", action="store_true", help="store each turn as a fact")
+    parser.add_argument(
+        "--embedder",
+        nargs=2,
+        metavar=("URL", "MODEL"),
+        help="also search by meaning, with an OpenAI-compatible endpoint",
+    )
     args = parser.parse_args()
+    engines: dict[str, Callable[[Path], Engine]] = {"FTS5": Fts5, "mempin": Mempin}
+    if args.embedder:
+        url, model = args.embedder
+        engines["meaning"] = partial(Mempin, embedder={"url": url, "model": model})
     sets = read_sets(args.folder)
-    print(f"{'recall@10':<16}{'questions':>10}{'FTS5':>8}{'mempin':>8}")
+    print(f"{'recall@10':<16}{'questions':>10}" + "".join(f"{name:>9}" for name in engines))
     for name, conversations in sets.items():
         questions = sum(len(conversation.questions) for conversation in conversations)
-        peer, ours = (recall(kind, conversations, args.no_speakers) for kind in ENGINES)
-        print(f"{name:<16}{questions:>10}{peer:>8.3f}{ours:>8.3f}")
+        shares = (recall(kind, conversations, args.no_speakers) for kind in engines.values())
+        print(f"{name:<16}{questions:>10}" + "".join(f"{share:>9.3f}" for share in shares))
 
 
 if __name__ == "__main__":

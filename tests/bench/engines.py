@@ -33,12 +33,13 @@ STOP_WORDS = re.compile(
 
 
 class Mempin:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, **settings: object) -> None:
+        self.embeds = "embedder" in settings
         self.abi = ctypes.CDLL(str(LIBRARY))
         for name, signature in SIGNATURES.items():
             function = getattr(self.abi, f"mempin_{name}")
             function.restype, function.argtypes = signature
-        options = json.dumps({"path": str(path)}).encode()
+        options = json.dumps({"path": str(path), **settings}).encode()
         refusal = c_void_p()
         self.client = self.abi.mempin_client_new(options, len(options), byref(refusal))
         if not self.client:
@@ -66,10 +67,14 @@ class Mempin:
             for t in turns
         ]
         self._call("import", domain=domain, items=items)
+        if self.embeds:
+            self._call("reindex", domain=domain)
 
     def search(self, domain: int, query: str) -> list[str]:
-        hits = self._call("search", domain=domain, query=query, limit=HITS)["items"]
-        return [hit["ref"] for hit in hits]
+        result = self._call("search", domain=domain, query=query, limit=HITS)
+        if result["degraded"]:
+            raise RuntimeError("the embedder failed, so a search went by words only")
+        return [hit["ref"] for hit in result["items"]]
 
     def close(self) -> None:
         self._call("close")

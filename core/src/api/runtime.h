@@ -76,6 +76,7 @@ struct mp_lane {
     TAILQ_ENTRY(mp_lane) in_idle;
     mp_link link; /* Belongs to whoever has the turn. */
     _Atomic int64_t removals;
+    mp_embedder_notes embedder_notes;
     size_t references;
     size_t open_clients;
     bool is_taken;

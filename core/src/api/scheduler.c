@@ -283,6 +283,7 @@ static mp_step take_step(mp_job *job)
     mp_buf progress = {0};
     mp_turn turn = {
         .link = &lane->link,
+        .embedder_notes = &lane->embedder_notes,
         .removals = &lane->removals,
         .recalls = &job->client->recalls,
         .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,

@@ -7,10 +7,12 @@
 static void on_transfer_done(mp_transfer *transfer)
 {
     /* A hosted call's step only computes. With this little to read, the driver's thread takes it
-     * and saves waking another. More would keep the other transfers waiting. */
+     * and saves waking another. More would keep the other transfers waiting, and so would
+     * the store, which an embedder's answer leads back to. */
     enum { BRIEF_SIZE = 32 * 1024 };
     mp_job *job = (mp_job *)(void *)((char *)transfer - offsetof(mp_job, transfer));
-    bool is_brief = transfer->request->body.size + transfer->response->body.size <= BRIEF_SIZE;
+    bool is_brief = job->client->config.target.backend->service &&
+                    transfer->request->body.size + transfer->response->body.size <= BRIEF_SIZE;
     mp_lock();
     if (is_brief)
         mp_job_proceed_here(job);
@@ -48,7 +50,8 @@ void mp_job_send(mp_job *job)
 {
     const mp_request *request = mp_call_request(job->call);
     mp_response *response = mp_call_response(job->call);
-    if ((job->client->config.uses_host_fetch ? ask_host : ask_curl)(job, request, response))
+    bool is_for_host = job->client->config.uses_host_fetch || !request->url.size;
+    if ((is_for_host ? ask_host : ask_curl)(job, request, response))
         return;
     response->delivery = MP_NO_MEMORY;
     mp_job_proceed(job);

@@ -1,6 +1,7 @@
 #include "backends/backend.h"
 
 #include "backends/hosted/http.h"
+#include "backends/own/embed.h"
 #include "base/text.h"
 
 const mp_backend *const mp_backends[] = {
@@ -11,7 +12,9 @@ mp_step mp_task_step(mp_task *task)
 {
     mp_step (*step)(mp_task *) =
         task->resume ? task->resume : task->target->backend->steps[task->op];
-    return step(task);
+    mp_step outcome = step(task);
+    bool has_failed = outcome == MP_STEP_FAILED && task->err->code != MP_CANCELLED;
+    return has_failed && mp_task_settle(task) ? MP_STEP_DONE : outcome;
 }
 
 mp_step mp_task_finish(mp_task *task, json_t *result)
@@ -21,12 +24,27 @@ mp_step mp_task_finish(mp_task *task, json_t *result)
     return result || mp_no_memory(task->err) ? MP_STEP_DONE : MP_STEP_FAILED;
 }
 
+void mp_task_report(mp_task *task, const char *phase, int64_t done, int64_t total)
+{
+    json_decref(task->progress);
+    task->progress = json_pack("{s:s,s:I,s:I}", "phase", phase, "done", (json_int_t)done, "total",
+                               (json_int_t)total);
+}
+
+bool mp_task_settle(mp_task *task)
+{
+    return task->settled && mp_task_finish(task, json_incref(task->settled)) == MP_STEP_DONE;
+}
+
 void mp_task_clear(mp_task *task)
 {
     json_decref(task->args);
     json_decref(task->state);
     json_decref(task->result);
     json_decref(task->findings);
+    json_decref(task->settled);
+    json_decref(task->progress);
+    mp_embedding_free(task->embedding);
     mp_http_free(task->conversation);
     *task = (mp_task){0};
 }

@@ -19,6 +19,7 @@ typedef enum {
     MP_OP_EXPORT,
     MP_OP_IMPORT, /* One batch, as for a write but with ids. With `rehearse`, stores nothing. */
     MP_OP_CHECK,
+    MP_OP_REINDEX,
     MP_OP_FEEDBACK,
     MP_OP_GRAPH,
     /* Those above work inside one domain, and those below on the account. */
@@ -76,6 +77,8 @@ typedef enum {
 } mp_step;
 
 typedef struct mp_backend mp_backend;
+typedef struct mp_embedder mp_embedder;
+typedef struct mp_embedder_notes mp_embedder_notes;
 typedef struct mp_service mp_service;
 typedef struct mp_task mp_task;
 
@@ -86,8 +89,9 @@ typedef struct {
     const json_t *options; /* Checked. For those that one backend alone reads. */
     const char *account;
     bool is_pinned;
-    int64_t max_memories;  /* Per domain, or 0. */
-    const char *vault_key; /* Of an own store, or NULL. */
+    int64_t max_memories;        /* Per domain, or 0. */
+    const char *vault_key;       /* Of an own store, or NULL. */
+    const mp_embedder *embedder; /* The same. */
 
     /* Of a hosted service. */
     const char *base_url; /* With no slash at its end. */
@@ -108,6 +112,7 @@ struct mp_task {
 
     /* Good for the length of one step. */
     mp_link *link;
+    mp_embedder_notes *embedder_notes;
     int64_t time_left_ms;
 
     /* The backend's own, between steps. All start as zero. */
@@ -116,9 +121,12 @@ struct mp_task {
     mp_step (*resume)(mp_task *task);       /* The next step, in place of the operation's first. */
     mp_step (*after_detour)(mp_task *task); /* For steps that several operations share. */
     struct mp_conversation *conversation;
+    struct mp_embedding *embedding;
     int64_t wait_ms;
 
     json_t *result;
+    json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
+    json_t *progress;
     json_t *findings;    /* What else a model should be told, such as why nothing was found. */
     size_t failed_item;  /* Which of `items` a failure is about, from 1. */
     bool matched_little; /* Set by a search that knows it may have missed what was meant. */
@@ -149,6 +157,12 @@ mp_step mp_task_step(mp_task *task);
 
 /* Ends the task with `result`, which it takes over. NULL means that memory ran out. */
 mp_step mp_task_finish(mp_task *task, json_t *result);
+
+/* Sets `progress`, which is lost if memory has run out. */
+void mp_task_report(mp_task *task, const char *phase, int64_t done, int64_t total);
+
+/* Makes the settled result the result, if there is one. */
+bool mp_task_settle(mp_task *task);
 
 void mp_task_clear(mp_task *task);
 

@@ -215,12 +215,18 @@ static mp_step advance(mp_call *call)
     if (!call->task_is_running)
         return call->then(call, true);
     task->link = call->turn->link;
+    task->embedder_notes = call->turn->embedder_notes;
     task->time_left_ms = call->turn->time_left_ms;
     if (task->op == MP_OP_FORGET || task->op == MP_OP_ERASE) {
         call->removals = call->turn->removals;
         ++*call->removals;
     }
     mp_step step = mp_task_step(task);
+    if (task->progress) {
+        json_decref(call->progress);
+        call->progress = task->progress;
+        task->progress = NULL;
+    }
     if (step == MP_STEP_FAILED && call->err.code == MP_CANCELLED)
         return MP_STEP_STOPPED;
     if (step != MP_STEP_DONE && step != MP_STEP_FAILED)
@@ -253,6 +259,11 @@ static void time_out(mp_call *call)
 
 void mp_call_abandon(mp_call *call, mp_code why)
 {
+    if (call->task_is_running && mp_task_settle(&call->task)) {
+        call->task_is_running = false;
+        call->then(call, true);
+        return;
+    }
     /* Even a tool call that never had its turn must time out as a result that a model can read. */
     if (why == MP_TIMEOUT && !has_request(call))
         return;

@@ -10,6 +10,7 @@ typedef struct mp_call mp_call;
 /* What a step may use. Whoever drives the call sees that no other step has these meanwhile. */
 typedef struct {
     mp_link *link;
+    mp_embedder_notes *embedder_notes;
     _Atomic int64_t *removals; /* Counts every forget's and erase's steps at this location. */
     json_t **recalls;          /* The client's recent recall blocks. Starts as NULL. */
     int64_t time_left_ms;

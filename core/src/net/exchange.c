@@ -24,5 +24,6 @@ void mp_request_clear(mp_request *request)
 void mp_response_clear(mp_response *response)
 {
     mp_buf_free(&response->body);
+    json_decref(response->vectors);
     *response = (mp_response){0};
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     const char *method;
-    mp_buf url;
+    mp_buf url; /* Empty for the host's embedding function. The body is then its list of texts. */
     json_t *headers; /* Name to value, both checked. A value may hold U+0080 to U+00FF. */
     mp_buf body;     /* Empty for none. */
     int64_t timeout_ms;
@@ -39,6 +39,7 @@ typedef struct {
     char retry_after[40]; /* These two headers' values, or "". */
     char request_id[128];
     mp_buf body;
+    json_t *vectors;   /* In place of a body, from the host's embedding function. */
     char problem[200]; /* The driver's words for a failed delivery. They hold no URL. */
 } mp_response;
 

@@ -1,10 +1,16 @@
 #include "net/host.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 void mp_host_write_request(const mp_request *request, int64_t number, mp_buf *out)
 {
+    if (!request->url.size) {
+        mp_buf_printf(out, "{\"embed\":{\"request\":%" PRId64 ",\"texts\":%s}}", number,
+                      request->body.data);
+        return;
+    }
     json_t *event = json_pack("{s:{s:I,s:s,s:s,s:O,s:i}}", "http", "request", (json_int_t)number,
                               "method", request->method, "url", request->url.data, "headers",
                               request->headers, "max_bytes", MP_JSON_MAX_SIZE);
@@ -27,6 +33,11 @@ static void read_answer(const json_t *answer, mp_response *response)
     int64_t status = mp_json_int(answer, "status");
     const char *name = NULL;
     json_t *value = NULL;
+    response->vectors = json_incref(json_object_get(answer, "vectors"));
+    if (response->vectors) {
+        response->status = 200;
+        return;
+    }
     if (status < 100 || status > 999) {
         response->delivery = delivery_of(json_object_get(answer, "failure"));
         /* Whole or not at all, so that a key inside it can still be found and removed. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "policy/embedder.h"
 #include "policy/memory.h"
 #include "policy/service.h"
 #include "policy/tools.h"
@@ -27,6 +28,7 @@ static const mp_field options[] = {
     {"path", .type = MP_NAME},
     {"account", MP_NAME, .max = 255},
     {"vault_key", .type = MP_NAME},
+    {"embedder", .type = MP_OBJECT},
     {"author", MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"metadata", .type = MP_OBJECT},
     {"limit", MP_INTEGER, .min = 1, .max = 500},
@@ -162,7 +164,7 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
     bool ok = config->options && choose_backend(config, err) && mp_tools_choose(config, err) &&
               mp_service_configure(config, given, err) && locate_file(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
-              check_pin_length(config, err);
+              mp_embedder_configure(config, err) && check_pin_length(config, err);
     json_decref(given);
     return ok;
 }
@@ -172,5 +174,6 @@ void mp_config_free(mp_config *config)
     json_decref(config->options);
     json_decref(config->kept);
     json_decref(config->target.headers);
+    json_decref(config->embedder.target.headers);
     mp_buf_free(&config->location);
 }

@@ -2,7 +2,7 @@
 #ifndef MP_CONFIG_H
 #define MP_CONFIG_H
 
-#include "backends/backend.h"
+#include "backends/own/embedder.h"
 #include "tools/definition.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     json_t *kept;    /* And so does this array, of what came from the environment. */
     mp_buf location;
     mp_target target;
+    mp_embedder embedder;
     mp_offer offer;
     mp_toolset toolset;
     const char *pin;

@@ -191,6 +191,7 @@ static const mp_operation operations[] = {
     {"export", MP_OP_EXPORT, .fields = export_fields},
     {"import", MP_OP_IMPORT, import_fields, .refine = refine_import},
     {"check", MP_OP_CHECK, .fields = no_fields},
+    {"reindex", MP_OP_REINDEX, .fields = domain_fields},
     {"context", MP_OP_SEARCH, context_fields, .deadline_ms = PROMPT_DEADLINE_MS},
     {"capture", MP_OP_WRITE, capture_fields, .deadline_ms = PROMPT_DEADLINE_MS},
     {"feedback", MP_OP_FEEDBACK, .fields = feedback_fields},

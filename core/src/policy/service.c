@@ -44,6 +44,20 @@ static const char *header_value(const char *text, size_t *size)
     return text;
 }
 
+static bool keep_key(mp_config *config, mp_target *target, const char *key, size_t size,
+                     const char *source, mp_error *err)
+{
+    key = header_value(key, &size);
+    if (!key)
+        return mp_fail(err, MP_UNSENDABLE_KEY,
+                       "%s holds a line break, or another character that a header cannot carry; "
+                       "copy the key again",
+                       source);
+    bool ok = true;
+    target->api_key = keep(config, key, size, &ok);
+    return ok || mp_no_memory(err);
+}
+
 static bool read_key(mp_config *config, const json_t *given, mp_error *err)
 {
     const mp_service *service = config->target.backend->service;
@@ -61,20 +75,11 @@ static bool read_key(mp_config *config, const json_t *given, mp_error *err)
     if (service->is_placeholder && strlen(key) == size && service->is_placeholder(key))
         return mp_fail(err, MP_PLACEHOLDER_KEY,
                        "%s is a placeholder from an example; put your own key there", source);
-    key = header_value(key, &size);
-    if (!key)
-        return mp_fail(err, MP_UNSENDABLE_KEY,
-                       "%s holds a line break, or another character that a header cannot carry; "
-                       "copy the key again",
-                       source);
-    bool ok = true;
-    config->target.api_key = keep(config, key, size, &ok);
-    return ok || mp_no_memory(err);
+    return keep_key(config, &config->target, key, size, source, err);
 }
 
-static bool read_route(mp_config *config, const mp_url *url)
+static bool read_route(mp_config *config, const mp_url *url, mp_route *route)
 {
-    mp_route *route = &config->target.route;
     const char *proxy = variable("https_proxy", "HTTPS_PROXY");
     const char *ca_file = mp_json_text(config->options, "ca_file");
     const struct {
@@ -115,7 +120,7 @@ static bool read_base_url(mp_config *config, mp_error *err)
     config->target.base_url = config->target.location = config->location.data;
     return mp_url_check(config->location.data, option ? "`base_url`" : service->url_variable, &url,
                         err) &&
-           (read_route(config, &url) || mp_no_memory(err));
+           (read_route(config, &url, &config->target.route) || mp_no_memory(err));
 }
 
 static bool is_header_name(const char *name)
@@ -169,16 +174,17 @@ static bool add_own_headers(json_t *headers, json_t *own, mp_error *err)
     return true;
 }
 
-static bool make_headers(mp_config *config, mp_error *err)
+static bool make_headers(mp_target *target, json_t *own, mp_error *err)
 {
-    mp_target *target = &config->target;
     const mp_service *service = target->backend->service;
     target->headers = json_pack("{s:s,s:s,s:s,s:s+}", "Accept", "application/json", "Content-Type",
                                 "application/json", "User-Agent", "mempin/" MP_VERSION,
                                 service->key_header, service->key_prefix, target->api_key);
     if (!target->headers)
         return mp_no_memory(err);
-    return add_own_headers(target->headers, json_object_get(config->options, "headers"), err);
+    if (!*target->api_key)
+        json_object_del(target->headers, service->key_header);
+    return add_own_headers(target->headers, own, err);
 }
 
 static bool read_transport(mp_config *config, mp_error *err)
@@ -204,14 +210,27 @@ static bool read_transport(mp_config *config, mp_error *err)
 
 bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 {
+    config->kept = json_array();
     if (!config->target.backend->service)
         return read_transport(config, err);
-    config->kept = json_array();
     /* A service has no accounts, so two accounts' domains of one name would become one. */
     if (strcmp(config->target.account, MP_DEFAULT_ACCOUNT) != 0)
         return mp_fail(err, MP_INVALID_OPTION,
                        "%s has no `account`; give each account a key or domains of its own",
                        config->target.backend->service->title);
     return read_key(config, given, err) && read_base_url(config, err) &&
-           read_transport(config, err) && make_headers(config, err);
+           read_transport(config, err) &&
+           make_headers(&config->target, json_object_get(config->options, "headers"), err);
+}
+
+bool mp_service_configure_extra(mp_config *config, mp_target *target, const char *base_url,
+                                size_t size, const char *key, mp_error *err)
+{
+    mp_url url;
+    bool ok = true;
+    target->base_url = keep(config, base_url, size, &ok);
+    return (ok || mp_no_memory(err)) && mp_url_check(target->base_url, "`url`", &url, err) &&
+           (read_route(config, &url, &target->route) || mp_no_memory(err)) &&
+           keep_key(config, target, key, strlen(key), "`api_key`", err) &&
+           make_headers(target, NULL, err);
 }

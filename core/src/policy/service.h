@@ -11,4 +11,9 @@ enum { MP_DEFAULT_TIMEOUT_MS = 10000 };
  * `api_key` that is present but null can still be told from one that is absent. */
 bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err);
 
+/* Afterwards, by the same rules, for a service beside the backend. `key` is "" for none. It gets
+ * none of `headers`, which may hold another service's credentials. */
+bool mp_service_configure_extra(mp_config *config, mp_target *target, const char *base_url,
+                                size_t size, const char *key, mp_error *err);
+
 #endif

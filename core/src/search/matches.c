@@ -93,7 +93,7 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     double memories = 0;
     double length = 0;
     *matches = (mp_matches){0};
-    for (size_t i = 0; question->terms.size && i < query->domain_count; i++) {
+    for (size_t i = 0; (question->terms.size || query->vector) && i < query->domain_count; i++) {
         mp_totals totals;
         if (!mp_totals_load(db, query->domain_ids[i], &totals, err) ||
             (totals.memories && !load_domain(matches, db, query->domain_ids[i], question, err)))

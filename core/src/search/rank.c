@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "search/array.h"
+#include "search/fusion.h"
 #include "search/scan.h"
 #include "search/weights.h"
 
@@ -22,6 +23,7 @@ struct mp_ranking {
     mp_buf groups;     /* A heap, with the best first. */
     double top_score;
     double coverage;
+    mp_fusion fusion;
 };
 
 static bool precedes(const mp_hit *a, const mp_hit *b)
@@ -64,7 +66,7 @@ static float larger(float a, float b)
     return a > b ? a : b;
 }
 
-static void combine_scores(mp_candidate *candidates, size_t count)
+static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, size_t count)
 {
     float top_episode = 0;
     for (size_t i = 0; i < count; i++)
@@ -75,6 +77,7 @@ static void combine_scores(mp_candidate *candidates, size_t count)
         candidates[i].words *= 1 + per_episode * candidates[i].episode;
         top_words = larger(top_words, candidates[i].words);
     }
+    top_words = mp_fusion_blend(fusion, candidates, count, top_words);
     float floor = MP_PERIOD_FLOOR * (top_words > 0 ? top_words : 1);
     for (mp_candidate *next = candidates; count--; next++)
         next->words = (next->words + floor * next->period) * (1 + MP_PERIOD_BOOST * next->period) *
@@ -84,11 +87,13 @@ static void combine_scores(mp_candidate *candidates, size_t count)
 static bool gather(mp_ranking *ranking, mp_db *db, mp_scorer *scorer, mp_error *err)
 {
     const mp_buf *domains = &scorer->matches->domains;
+    scorer->takes_all = mp_ranking_is_by_meaning(ranking);
     for (size_t i = 0; i < MP_LENGTH(mp_match_domain, *domains); i++) {
         const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, *domains)[i];
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
         if (!mp_scan(db, scorer, domain, err))
             return false;
+        mp_fusion_annotate(&ranking->fusion, scorer, domain->id, first);
         for (size_t end = MP_LENGTH(mp_candidate, scorer->candidates); first < end;
              first += GROUP_SIZE) {
             group members = {first, end - first > GROUP_SIZE ? first + GROUP_SIZE : end,
@@ -106,7 +111,7 @@ static void order(mp_ranking *ranking, const mp_matches *matches, const mp_quest
     group *groups = MP_ITEMS(group, ranking->groups);
     if (!ranking->groups.size)
         return;
-    combine_scores(MP_ITEMS(mp_candidate, ranking->candidates),
+    combine_scores(&ranking->fusion, MP_ITEMS(mp_candidate, ranking->candidates),
                    MP_LENGTH(mp_candidate, ranking->candidates));
     for (size_t i = MP_LENGTH(group, ranking->groups); i-- > 0;) {
         elect(ranking, &groups[i]);
@@ -125,7 +130,7 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     bool ok = (ranking || mp_no_memory(err)) &&
               mp_question_read(&question, query->text, query->now, err) &&
               mp_matches_load(&matches, db, query, &question, err) &&
-              gather(ranking, db, &scorer, err);
+              mp_fusion_load(&ranking->fusion, db, query, err) && gather(ranking, db, &scorer, err);
     if (ok)
         order(ranking, &matches, &question);
     mp_scorer_free(&scorer);
@@ -155,11 +160,17 @@ double mp_ranking_coverage(const mp_ranking *ranking)
     return ranking->coverage;
 }
 
+bool mp_ranking_is_by_meaning(const mp_ranking *ranking)
+{
+    return mp_fusion_is_loaded(&ranking->fusion);
+}
+
 void mp_ranking_free(mp_ranking *ranking)
 {
     if (!ranking)
         return;
     mp_buf_free(&ranking->candidates);
     mp_buf_free(&ranking->groups);
+    mp_fusion_free(&ranking->fusion);
     free(ranking);
 }

@@ -3,7 +3,7 @@
 #define MP_RANK_H
 
 #include "base/time.h"
-#include "store/db.h"
+#include "search/vector_table.h"
 
 typedef struct {
     const char *text;          /* Valid UTF-8. Only ever words: there is no query syntax. */
@@ -11,7 +11,9 @@ typedef struct {
     size_t domain_count;
     mp_time since; /* Both inclusive. */
     mp_time until;
-    mp_time now; /* What "yesterday" counts from. */
+    mp_time now;          /* What "yesterday" counts from. */
+    const int8_t *vector; /* Of the text, by `model`. NULL to go by words only. */
+    mp_model model;
 } mp_query;
 
 typedef struct {
@@ -30,6 +32,9 @@ bool mp_ranking_next(mp_ranking *ranking, mp_hit *hit);
 /* How much of the question, weighted by rarity, the best hit holds: 0 to 1, and exactly 1 when it
  * holds every term. Words that no memory holds count as the rarest. */
 double mp_ranking_coverage(const mp_ranking *ranking);
+
+/* False without a vector, and when too few memories have one. */
+bool mp_ranking_is_by_meaning(const mp_ranking *ranking);
 
 void mp_ranking_free(mp_ranking *ranking);
 

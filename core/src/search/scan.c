@@ -14,7 +14,7 @@ enum {
 static int64_t next_matching(const mp_scorer *scorer, int64_t block)
 {
     int64_t from = block * MP_TRAITS_PER_BLOCK - LENDING_REACH;
-    int64_t least = NO_BLOCK;
+    int64_t least = scorer->takes_all ? block : NO_BLOCK;
     for (size_t i = 0; i < scorer->list_count && least > block; i++) {
         const mp_match_list *list = &scorer->lists[i];
         const mp_posting *postings = MP_ITEMS(mp_posting, scorer->matches->postings) + list->first;

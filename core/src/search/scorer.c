@@ -169,10 +169,14 @@ static bool score_slots(mp_scorer *scorer, size_t count)
     slot *slots = MP_ITEMS(slot, scorer->slots);
     for (size_t i = 0; i < count; i++) {
         const slot *memory = &slots[i];
-        if (((memory->flags & IS_MATCH) || memory->period > 0) && (memory->flags & IS_WANTED))
-            *out++ = (mp_candidate){scorer->base + (int64_t)i, memory->words,
-                                    (memory - memory->from_start)->episode, memory->period,
-                                    factor_of(scorer->question, memory)};
+        bool is_reached = (memory->flags & IS_MATCH) || memory->period > 0;
+        if ((is_reached || scorer->takes_all) && (memory->flags & IS_WANTED))
+            *out++ = (mp_candidate){scorer->base + (int64_t)i,
+                                    is_reached ? memory->words : 0,
+                                    (memory - memory->from_start)->episode,
+                                    memory->period,
+                                    factor_of(scorer->question, memory),
+                                    0};
     }
     mp_buf_truncate(&scorer->candidates, (size_t)((char *)out - scorer->candidates.data));
 

@@ -15,6 +15,7 @@ typedef struct {
     float episode; /* Its episode's BM25. */
     float period;  /* 1 in a period that the question names, fading after it. */
     float factor;  /* For its speaker and its form. */
+    float meaning; /* Left for fusion.c. */
 } mp_candidate;
 
 /* Starts with the first three set, and the rest zero. */
@@ -22,6 +23,7 @@ typedef struct {
     const mp_query *query;
     const mp_question *question;
     const mp_matches *matches;
+    bool takes_all;    /* Also the memories that no term reaches, with no `words`. */
     mp_buf candidates; /* Of mp_candidate, by domain and then by seq. */
 
     const mp_match_list *lists; /* The current domain's. */

@@ -35,4 +35,9 @@
 /* A search follows no lighter edge between concepts. */
 #define MP_WEAKEST_LINK 0.05
 
+/* See docs/meaning.md. */
+#define MP_MEANING_WEIGHT 1.0F
+#define MP_LEAST_CLOSENESS 0.25F
+#define MP_HIGHEST_BACKGROUND 0.85F
+
 #endif

@@ -122,6 +122,23 @@ const char mp_sqlite_schema[] =
     "  shares INTEGER NOT NULL,"
     "  PRIMARY KEY (domain_id, source, target, moment)) WITHOUT ROWID;"
 
+    /* A space is one model's vectors in one domain. See search/vector_table.h. */
+    "CREATE TABLE vector_space ("
+    "  id INTEGER PRIMARY KEY,"
+    "  domain_id INTEGER NOT NULL,"
+    "  model TEXT NOT NULL,"
+    "  recipe INTEGER NOT NULL,"
+    "  dimensions INTEGER NOT NULL,"
+    "  covered INTEGER NOT NULL DEFAULT 0,"
+    "  first_gap INTEGER NOT NULL DEFAULT 0,"
+    "  UNIQUE (domain_id, model, recipe, dimensions));"
+    "CREATE TABLE vector ("
+    "  domain_id INTEGER NOT NULL,"
+    "  space_id INTEGER NOT NULL,"
+    "  block INTEGER NOT NULL,"
+    "  data BLOB NOT NULL,"
+    "  PRIMARY KEY (domain_id, space_id, block));"
+
     /* The search index. */
     "CREATE TABLE posting ("
     "  domain_id INTEGER NOT NULL,"

@@ -84,6 +84,9 @@ void mp_print_hits(mp_answer *answer, unsigned wanted)
     else if (mp_json_flag(answer->findings, "is_indirect"))
         mp_buf_puts(&answer->text, "The first holds none of the query's words: it was found by its "
                                    "date, or by the turns around it.\n");
+    if (mp_json_flag(answer->result, "degraded"))
+        mp_buf_puts(&answer->text, "This search was by words only, as search by meaning is "
+                                   "unavailable for now. Other words may find more.\n");
     if (shown < count || mp_json_flag(answer->result, "more"))
         mp_buf_puts(&answer->text, "More matches exist than are shown. Narrow the query to reach "
                                    "them.\n");

@@ -26,6 +26,12 @@ static const struct {
     {0, 999, MP_SERVICE_ERROR, "check `base_url`"},
 };
 
+static const char *url_option(const mp_target *target)
+{
+    const char *name = target->backend->service->url_option;
+    return name ? name : "`base_url`";
+}
+
 /* The key goes first and the cut comes after, or the cut could leave a part of it unrecognised. */
 static void copy_clean(char *to, size_t size, const char *text, const mp_target *target)
 {
@@ -90,8 +96,8 @@ void mp_failure_describe(const mp_target *target, const mp_request *request,
         return;
     case MP_UNREACHABLE:
         mp_error_set(err, MP_NETWORK_ERROR,
-                     "%s could not be reached (%s); check the network and `base_url`", title,
-                     problem);
+                     "%s could not be reached (%s); check the network and %s", title, problem,
+                     url_option(target));
         break;
     case MP_UNTRUSTED:
         mp_error_set(err, MP_NETWORK_ERROR,
@@ -118,8 +124,8 @@ void mp_failure_unreadable(const mp_target *target, const mp_response *response,
                            mp_error *err)
 {
     mp_error_set(err, MP_UNREADABLE_ANSWER,
-                 "%s answered %d, but without %s; check that `base_url` leads to its API",
-                 target->backend->service->title, response->status, what);
+                 "%s answered %d, but without %s; check that %s leads to its API",
+                 target->backend->service->title, response->status, what, url_option(target));
     add_facts(target, response, &(mp_complaint){0}, err);
 }
 

@@ -23,6 +23,7 @@ typedef struct mp_conversation {
     mp_request request;
     mp_response response;
     json_t *answer;
+    int64_t until; /* By the monotonic clock. */
     int rate_limits;
     int faults;
     bool is_in_flight;
@@ -51,7 +52,8 @@ mp_response *mp_http_response(const mp_task *task)
 
 json_t *mp_http_answer(const mp_task *task)
 {
-    return task->conversation ? task->conversation->answer : NULL;
+    const mp_conversation *c = task->conversation;
+    return c && c->http.target == task->target ? c->answer : NULL;
 }
 
 bool mp_http_is_in_doubt(const mp_task *task)
@@ -62,7 +64,8 @@ bool mp_http_is_in_doubt(const mp_task *task)
 
 mp_step mp_http_unreadable(mp_task *task, const char *what)
 {
-    mp_failure_unreadable(task->target, &task->conversation->response, what, task->err);
+    mp_failure_unreadable(task->conversation->http.target, &task->conversation->response, what,
+                          task->err);
     if (task->conversation->http.safety != MP_READ)
         mp_failure_add_doubt(task->err);
     return MP_STEP_FAILED;
@@ -99,6 +102,12 @@ static int64_t retry_wait(const mp_conversation *c, const mp_error *err)
     return is_safe && !c->faults ? asked_wait(c, FAULT_WAIT_MS) : NEVER;
 }
 
+static int64_t time_left_ms(const mp_conversation *c)
+{
+    int64_t left = (c->until - mp_time_monotonic()) / MP_MILLISECOND;
+    return left > 0 ? left : 1;
+}
+
 static mp_step take_outcome(mp_task *task);
 
 static mp_step send_now(mp_task *task)
@@ -108,6 +117,8 @@ static mp_step send_now(mp_task *task)
     json_decref(c->answer);
     c->answer = NULL;
     c->is_in_flight = true;
+    if (c->request.timeout_ms > time_left_ms(c))
+        c->request.timeout_ms = time_left_ms(c);
     task->resume = take_outcome;
     return MP_STEP_HTTP;
 }
@@ -122,13 +133,14 @@ static mp_step retry_or_give_up(mp_task *task)
 {
     mp_conversation *c = task->conversation;
     const mp_response *response = &c->response;
-    mp_failure_describe(task->target, &c->request, response, c->answer, task->err);
+    mp_failure_describe(c->http.target, &c->request, response, c->answer, task->err);
     if (response->delivery == MP_ANSWERED
             ? response->status >= 500
             : response->delivery != MP_UNREACHABLE && response->delivery != MP_UNTRUSTED)
         c->may_have_arrived = true;
     task->wait_ms = retry_wait(c, task->err);
-    if (task->wait_ms != NEVER && task->wait_ms < task->time_left_ms) {
+    if (task->wait_ms != NEVER && task->wait_ms < task->time_left_ms &&
+        task->wait_ms < time_left_ms(c)) {
         ++*(task->err->code == MP_RATE_LIMITED ? &c->rate_limits : &c->faults);
         task->resume = send_now;
         return MP_STEP_SLEEP;
@@ -153,9 +165,10 @@ static mp_step take_outcome(mp_task *task)
     mp_response *response = &c->response;
     mp_error unreadable = {0};
     c->is_in_flight = false;
+    c->answer = json_incref(response->vectors);
     if (response->delivery == MP_ANSWERED && response->body.size)
         c->answer = parse_body(&response->body, &unreadable);
-    if (unreadable.code == MP_OUT_OF_MEMORY || !mp_secret_scrub(task->target->api_key, c->answer))
+    if (unreadable.code == MP_OUT_OF_MEMORY || !mp_secret_scrub(c->http.target->api_key, c->answer))
         return mp_task_finish(task, NULL);
     if (response->delivery != MP_ANSWERED || response->status / 100 != 2)
         return retry_or_give_up(task);
@@ -194,9 +207,11 @@ static bool add_encoded(const mp_task *task, mp_buf *url, const char *text)
     return true;
 }
 
-static bool write_url(mp_task *task, mp_buf *url, const char *path, va_list parts)
+static bool write_url(mp_task *task, mp_buf *url, const char *base, const char *path, va_list parts)
 {
-    mp_buf_puts(url, task->target->base_url);
+    if (!base)
+        return true;
+    mp_buf_puts(url, base);
     for (const char *gap; (gap = strstr(path, "%s")); path = gap + 2) {
         mp_buf_add(url, path, (size_t)(gap - path));
         if (!add_encoded(task, url, va_arg(parts, const char *)))
@@ -208,7 +223,7 @@ static bool write_url(mp_task *task, mp_buf *url, const char *path, va_list part
 
 static bool write_rest(mp_task *task, mp_request *request, const mp_http *http)
 {
-    const mp_target *target = task->target;
+    const mp_target *target = http->target;
     bool is_hurried = http->patience_ms && http->patience_ms < target->timeout_ms;
     request->method = http->method;
     request->headers = json_incref(target->headers);
@@ -224,11 +239,12 @@ static bool write_rest(mp_task *task, mp_request *request, const mp_http *http)
 mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...)
 {
     mp_conversation *c = calloc(1, sizeof *c);
+    http.target = http.target ? http.target : task->target;
     va_list parts;
     va_start(parts, path);
-    bool ok =
-        c ? write_url(task, &c->request.url, path, parts) && write_rest(task, &c->request, &http)
-          : mp_no_memory(task->err);
+    bool ok = c ? write_url(task, &c->request.url, http.target->base_url, path, parts) &&
+                      write_rest(task, &c->request, &http)
+                : mp_no_memory(task->err);
     va_end(parts);
     json_decref(http.body);
     if (!ok) {
@@ -237,6 +253,7 @@ mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...)
     }
     c->http = http;
     c->http.body = NULL;
+    c->until = http.limit_ms ? mp_time_monotonic() + http.limit_ms * MP_MILLISECOND : INT64_MAX;
     /* Only now, since the path and the body may have borrowed from the last answer. */
     mp_http_free(task->conversation);
     task->conversation = c;

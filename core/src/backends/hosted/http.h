@@ -21,6 +21,10 @@ typedef struct {
     mp_step (*otherwise)(mp_task *task);
     /* If given, the request is an extra that is tried once, and for no longer than this. */
     int64_t patience_ms;
+    /* If given, bounds all of its tries together. */
+    int64_t limit_ms;
+    /* If given, where it goes in place of the task's own service. */
+    const mp_target *target;
 } mp_http;
 
 #define MP_NO_BODY json_null()

@@ -5,7 +5,8 @@
 void mp_secret_remove(const char *key, const char *text, size_t size, mp_buf *out)
 {
     const char *end = text + size;
-    for (const char *found; (found = memmem(text, (size_t)(end - text), key, strlen(key)));) {
+    for (const char *found;
+         *key && (found = memmem(text, (size_t)(end - text), key, strlen(key)));) {
         mp_buf_add(out, text, (size_t)(found - text));
         mp_buf_puts(out, "[key]");
         text = found + strlen(key);

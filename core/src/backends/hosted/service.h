@@ -18,6 +18,7 @@ typedef struct {
 struct mp_service {
     const char *title; /* As people write it. */
     const char *base_url;
+    const char *url_option; /* How advice names it, if not as `base_url`. */
     const char *url_variable;
     const char *key_variable;
     const char *key_header;

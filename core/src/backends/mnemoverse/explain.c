@@ -29,7 +29,7 @@ static mp_step probe(mp_task *task, const char *path, json_t *body,
                     MP_READ,
                     then,
                     note_unchecked,
-                    spare < PROBE_PATIENCE_MS ? spare : PROBE_PATIENCE_MS};
+                    .patience_ms = spare < PROBE_PATIENCE_MS ? spare : PROBE_PATIENCE_MS};
     return mp_http_send(task, http, path, NULL);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/own/domain.h"
+#include "backends/own/embed.h"
 #include "backends/own/links.h"
 #include "base/text.h"
 
@@ -88,7 +89,7 @@ static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int6
     return mp_rows_end(&rows) && ok;
 }
 
-static bool audit_domain(mp_txn *txn, int64_t id, bool *agrees)
+bool mp_own_audit_domain(mp_txn *txn, int64_t id, bool *agrees)
 {
     static const char sql[] = "SELECT memories FROM domain WHERE id = $1";
     int64_t counted = 0;
@@ -117,12 +118,11 @@ static bool audit(mp_txn *txn, json_t *problems)
     bool agrees = true;
     bool ok = mp_scope_load_for_upkeep(txn, &scope);
     for (size_t i = 0; ok && agrees && i < scope.count; i++)
-        ok = audit_domain(txn, scope.ids[i], &agrees);
+        ok = mp_own_audit_domain(txn, scope.ids[i], &agrees);
     free(scope.ids);
     if (ok && !agrees)
         ok = add_problem(txn, problems,
-                         "the search index does not agree with the memories; export them and "
-                         "import them into a new store");
+                         "the search index does not agree with the memories; run `reindex`");
     if (ok && !txn->task->domain)
         ok = mp_db_int(txn->db, MP_SQL_PLAIN(sql), &half_erased, txn->err);
     if (ok && half_erased)
@@ -138,7 +138,7 @@ static json_t *check(mp_txn *txn)
     json_t *report = mp_own_made(txn, json_pack("{s:b,s:O}", "ok", true, "problems", problems));
     bool ok = report && txn->db->driver->check(txn->db, report, problems, txn->err);
     bool is_damaged = json_array_size(problems) > 0;
-    ok = ok && (is_damaged || audit(txn, problems));
+    ok = ok && (is_damaged || (audit(txn, problems) && mp_embed_audit(txn, problems)));
     if (ok && is_damaged)
         ok = add_problem(txn, problems, "the file is damaged; restore it from a backup");
     if (ok && json_array_size(problems))

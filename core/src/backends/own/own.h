@@ -35,6 +35,16 @@ mp_step mp_own_graph(mp_task *task);
 mp_step mp_own_forget(mp_task *task);
 mp_step mp_own_erase(mp_task *task);
 mp_step mp_own_check(mp_task *task);
+mp_step mp_own_reindex(mp_task *task);
+
+/* These wrap four of the above, for a client that may have an embedder. */
+mp_step mp_own_write_and_embed(mp_task *task);
+mp_step mp_own_update_and_embed(mp_task *task);
+mp_step mp_own_embed_and_search(mp_task *task);
+mp_step mp_own_probe_and_check(mp_task *task);
+
+/* Whether a domain's index agrees with its memories. */
+bool mp_own_audit_domain(mp_txn *txn, int64_t id, bool *agrees);
 
 mp_step mp_own_create_room(mp_task *task);
 mp_step mp_own_list_rooms(mp_task *task);

@@ -2,6 +2,7 @@
 #include "backends/own/domain.h"
 #include "backends/own/history.h"
 #include "backends/own/rating.h"
+#include "search/vector_table.h"
 
 enum { REMOVING, PURGING, SCRUBBING };
 
@@ -16,6 +17,7 @@ bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory)
     mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
               mp_indexer_flush(indexer, txn->err) &&
+              mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err) &&
               (!document.concepts || mp_links_remove(txn, key));
     mp_indexer_free(indexer);
     return ok;
@@ -87,6 +89,7 @@ static bool purge_batch(mp_txn *txn, bool *done)
     if (last >= 0)
         return mp_db_run(txn->db, MP_SQL(drop_batch, mp_int(id), mp_int(last)), txn->err);
     return mp_index_purge(txn->db, id, &index_is_gone, txn->err) &&
+           (!index_is_gone || mp_vectors_purge(txn->db, id, 0, &index_is_gone, txn->err)) &&
            (!index_is_gone || mp_links_purge(txn, id, &index_is_gone)) &&
            (!index_is_gone || mp_db_run(txn->db, MP_SQL(drop_domain, mp_int(id)), txn->err));
 }

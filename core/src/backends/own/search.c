@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/own/domain.h"
+#include "backends/own/embed.h"
 #include "backends/own/related.h"
 #include "backends/own/reorder.h"
 #include "search/diversity.h"
@@ -87,6 +88,7 @@ static json_t *search(mp_txn *txn)
             .until = mp_json_time(args, "until", MP_TIME_MAX),
             .now = txn->task->now,
         };
+        mp_embed_describe_query(txn->task, &query);
         ranking = mp_rank(txn->db, &query, txn->err);
     }
     mp_reorder order = {.txn = txn, .ranking = ranking, .is_rated = scope.is_rated};
@@ -97,6 +99,7 @@ static json_t *search(mp_txn *txn)
             matched_little(json_array_size(items) + more, mp_ranking_coverage(ranking));
         if (more || add_related(txn, items))
             result = mp_own_made(txn, mp_hits_result(items, more));
+        result = mp_embed_describe_search(txn, ranking, scope.count, result);
     }
     json_decref(items);
     mp_ranking_free(ranking);

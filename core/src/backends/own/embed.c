@@ -1,0 +1,174 @@
+/* What an embedder adds to `write`, `update`, `search` and `check`. None of them fails for its
+ * sake. */
+#include "backends/own/embed.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "search/array.h"
+#include "search/fusion.h"
+
+static int64_t backlog_time_ms(const mp_task *task)
+{
+    enum { LONGEST_MS = 1000 };
+    return task->time_left_ms / 4 < LONGEST_MS ? task->time_left_ms / 4 : LONGEST_MS;
+}
+
+static mp_step end_write(mp_task *task, bool succeeded)
+{
+    (void)task;
+    (void)succeeded;
+    return MP_STEP_DONE;
+}
+
+static mp_step after_written(mp_task *task, bool succeeded)
+{
+    return succeeded ? mp_embed_fill(task, MP_FILL_BACKLOG, backlog_time_ms(task), end_write)
+                     : MP_STEP_DONE;
+}
+
+static mp_step embed_after(mp_task *task, mp_step step)
+{
+    if (step != MP_STEP_DONE || !task->target->embedder || !mp_embed_begin(task) ||
+        !mp_embed_is_worth_asking(task))
+        return step;
+    task->settled = json_incref(task->result);
+    /* Less than all, so that the call sees a silent embedder time out, and spares later calls. */
+    return mp_embed_fill(task, MP_FILL_WRITTEN, task->time_left_ms * 7 / 8, after_written);
+}
+
+mp_step mp_own_write_and_embed(mp_task *task)
+{
+    mp_step step = mp_own_write(task);
+    return json_array_size(json_object_get(task->result, "items")) ? embed_after(task, step) : step;
+}
+
+mp_step mp_own_update_and_embed(mp_task *task)
+{
+    return embed_after(task, mp_own_update(task));
+}
+
+static mp_step search_now(mp_task *task, bool succeeded)
+{
+    (void)succeeded;
+    task->resume = mp_own_search;
+    return mp_own_search(task);
+}
+
+static mp_step after_query(mp_task *task, bool succeeded)
+{
+    mp_embedding *embedding = task->embedding;
+    if (!succeeded) {
+        mp_embed_health(task)->rests_until = mp_embed_rest_until(task);
+        return search_now(task, false);
+    }
+    embedding->query = embedding->vectors;
+    embedding->vectors = (mp_buf){0};
+    return mp_embed_fill(task, MP_FILL_BACKLOG, backlog_time_ms(task), search_now);
+}
+
+mp_step mp_own_embed_and_search(mp_task *task)
+{
+    const mp_embedder *embedder = task->target->embedder;
+    if (!embedder || !mp_embed_is_worth_asking(task))
+        return search_now(task, false);
+    if (!mp_embed_begin(task))
+        return MP_STEP_FAILED;
+    json_t *text =
+        mp_embed_text(embedder->query_prefix, NULL, mp_json_text(task->args, "query"), false);
+    return mp_embed_ask(task, json_pack("[o]", text), task->time_left_ms / 2, after_query);
+}
+
+void mp_embed_describe_query(const mp_task *task, mp_query *query)
+{
+    if (!task->embedding || !task->embedding->query.size)
+        return;
+    query->vector = MP_ITEMS(int8_t, task->embedding->query);
+    query->model = mp_embed_model(task);
+    query->model.dimensions = task->embedding->query.size;
+}
+
+json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t domains,
+                                 json_t *result)
+{
+    mp_task *task = txn->task;
+    if (!result || !task->target->embedder)
+        return result;
+    if (mp_ranking_is_by_meaning(ranking)) {
+        /* A hit without the query's words is now what is hoped for. */
+        json_object_del(task->findings, "is_indirect");
+        task->matched_little = !json_array_size(json_object_get(result, "items"));
+        return result;
+    }
+    bool has_vector = task->embedding && task->embedding->query.size;
+    if (mp_json_put(result, "degraded", json_boolean(domains || !has_vector)))
+        return result;
+    json_decref(result);
+    return mp_own_made(txn, NULL);
+}
+
+static mp_step check_now(mp_task *task, bool succeeded)
+{
+    if (!succeeded)
+        task->state = json_string(task->err->message);
+    if (!succeeded && !task->state)
+        return mp_task_finish(task, NULL);
+    task->resume = mp_own_check;
+    return mp_own_check(task);
+}
+
+mp_step mp_own_probe_and_check(mp_task *task)
+{
+    if (!task->target->embedder)
+        return mp_own_check(task);
+    return mp_embed_begin(task) ? mp_embed_probe(task, task->time_left_ms / 2, check_now)
+                                : MP_STEP_FAILED;
+}
+
+/* Names a model, other than that of `space`, of which the domain has vectors. */
+static bool name_other_model(mp_txn *txn, const mp_space *space, mp_buf *words)
+{
+    static const char sql[] = "SELECT model, dimensions FROM vector_space"
+                              " WHERE domain_id = $1 AND id <> $2 ORDER BY covered DESC LIMIT 1";
+    mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    if (mp_rows_next(&rows) && rows.column[0].type == MP_TEXT) {
+        char name[256];
+        mp_error_copy_text(name, sizeof name, rows.column[0].data);
+        mp_buf_printf(words, " (the store's are from \"%s\", with %" PRId64 " dimensions)", name,
+                      rows.column[1].number);
+    }
+    return mp_rows_end(&rows);
+}
+
+bool mp_embed_audit(mp_txn *txn, json_t *problems)
+{
+    const mp_task *task = txn->task;
+    mp_scope scope = {0};
+    mp_buf other = {0};
+    int64_t total = 0;
+    if (!task->embedding)
+        return true;
+    bool ok = mp_scope_load(txn, &scope);
+    for (size_t i = 0; ok && i < scope.count; i++) {
+        mp_space space;
+        int64_t missing = 0;
+        ok = mp_embed_count_missing(txn, scope.ids[i], &space, &missing);
+        if (!ok || mp_fusion_has_enough(space.covered, space.covered + missing))
+            continue;
+        total += missing;
+        ok = other.size || name_other_model(txn, &space, &other);
+    }
+    if (ok && task->state)
+        ok = mp_json_push(problems, json_incref(task->state)) || mp_no_memory(txn->err);
+    if (ok && total)
+        ok = mp_json_push(problems,
+                          json_sprintf("%" PRId64 " %s no vector from \"%s\" as it is now%s, so "
+                                       "search is by words only; run `reindex`",
+                                       total, total == 1 ? "memory has" : "memories have",
+                                       task->target->embedder->model, mp_buf_text(&other))) ||
+             mp_no_memory(txn->err);
+    mp_buf_free(&other);
+    free(scope.ids);
+    return ok;
+}

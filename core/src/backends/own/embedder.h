@@ -1,0 +1,34 @@
+/* The `embedder` option, and what calls have learnt of embedders. */
+#ifndef MP_OWN_EMBEDDER_H
+#define MP_OWN_EMBEDDER_H
+
+#include "backends/backend.h"
+
+struct mp_embedder {
+    mp_target target; /* With no `base_url` for a host's function. */
+    const char *model;
+    const char *query_prefix;
+    const char *document_prefix;
+    int64_t dimensions; /* To ask for, or 0. */
+    int64_t recipe;     /* See mp_model. */
+    uint64_t identity;  /* Two with the same one are up and down together. */
+};
+
+typedef struct {
+    uint64_t identity;
+    size_t dimensions; /* Of its last answer. */
+    bool is_failing;
+    int64_t rests_until;         /* It is not asked before then, by the monotonic clock. */
+    int64_t backlog_rests_until; /* The same for memories that an earlier call left. */
+    unsigned backlog_halvings;   /* For one that is too slow for a whole batch. */
+} mp_embedder_health;
+
+/* Shared by a store's clients, since a server may make one for each request. Starts as zero. */
+struct mp_embedder_notes {
+    mp_embedder_health recent[8]; /* The last one used comes first. */
+};
+
+/* No backend to choose: it carries the service's wording. */
+extern const mp_backend mp_embedder_backend;
+
+#endif

@@ -1,0 +1,21 @@
+/* Vectors of one signed byte a dimension. Only their direction counts, so they keep no scale. */
+#ifndef MP_VECTOR_H
+#define MP_VECTOR_H
+
+#include "base/json.h"
+
+/* No sum of this many products overflows 32 bits. */
+enum { MP_MAX_DIMENSIONS = 16384 };
+
+/* Fills one byte for each of `numbers`. False unless all are numbers, and one is not zero. */
+bool mp_vector_quantize(const json_t *numbers, int8_t *vector);
+
+/* `stored` may hold any bytes. `query` holds no -128, like all that is quantized here. */
+typedef int32_t mp_dot(const int8_t *query, const int8_t *stored, size_t dimensions);
+
+mp_dot mp_dot_portable;
+
+/* The quickest that this processor runs. All give the same integers. */
+mp_dot *mp_dot_fastest(void);
+
+#endif

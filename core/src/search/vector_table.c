@@ -1,0 +1,294 @@
+#include "search/vector_table.h"
+
+#include <math.h>
+
+#include "search/array.h"
+#include "search/postings.h"
+
+/* A record is a mark of four bytes, little-endian, and then the vector. The mark is the vector's
+ * squared length, or one of the two below. A block ends with its last record that is in use. */
+enum { PER_BLOCK = 32, MARK_SIZE = 4, ABSENT = 0, REFUSED = INT32_MAX };
+
+typedef struct {
+    int64_t number;
+    mp_buf records;
+} block;
+
+static size_t record_size(const mp_space *space)
+{
+    return MARK_SIZE + space->dimensions;
+}
+
+static uint32_t read_mark(const void *record)
+{
+    const uint8_t *at = record;
+    return (uint32_t)at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+/* Of the columns `block` and `data`. A damaged row holds none, and so is filled in again. */
+static size_t count_records(const mp_space *space, const mp_value row[2])
+{
+    size_t count = row[1].size / record_size(space);
+    bool is_sound = row[0].number >= 0 && row[0].number <= MP_SEQ_MAX / PER_BLOCK &&
+                    count <= PER_BLOCK && row[1].size % record_size(space) == 0;
+    return is_sound ? count : 0;
+}
+
+static char *record_of(const mp_space *space, const block *held, int64_t seq)
+{
+    return held->records.data + (size_t)(seq % PER_BLOCK) * record_size(space);
+}
+
+/* Loads the block that holds `seq`, at its full size, unless `held` is that one already. */
+static bool load(mp_db *db, const mp_space *space, int64_t seq, block *held, mp_error *err)
+{
+    static const char sql[] =
+        "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 AND block = $3";
+    size_t size = PER_BLOCK * record_size(space);
+    if (seq < 0)
+        return mp_index_damaged(err);
+    if (held->records.size && held->number == seq / PER_BLOCK)
+        return true;
+    if (!held->records.size && !mp_buf_grow(&held->records, size))
+        return mp_no_memory(err);
+    memset(held->records.data, 0, size);
+    held->number = seq / PER_BLOCK;
+    mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id), mp_int(held->number));
+    mp_rows rows = mp_db_query(db, query, err);
+    if (mp_rows_next(&rows) && count_records(space, rows.column))
+        memcpy(held->records.data, rows.column[1].data, rows.column[1].size);
+    return mp_rows_end(&rows);
+}
+
+static bool save(mp_db *db, const mp_space *space, const block *held, mp_error *err)
+{
+    static const char drop[] =
+        "DELETE FROM vector WHERE domain_id = $1 AND space_id = $2 AND block = $3";
+    static const char put[] =
+        "INSERT INTO vector (domain_id, space_id, block, data) VALUES ($1, $2, $3, $4)"
+        " ON CONFLICT (domain_id, space_id, block) DO UPDATE SET data = $4";
+    size_t size = held->records.size;
+    while (size && read_mark(held->records.data + size - record_size(space)) == ABSENT)
+        size -= record_size(space);
+    mp_value params[] = {mp_int(space->domain_id), mp_int(space->id), mp_int(held->number),
+                         mp_blob(held->records.data, size)};
+    return mp_db_run(db, size ? (mp_sql){put, params, 4} : (mp_sql){drop, params, 3}, err);
+}
+
+static bool save_counts(mp_db *db, const mp_space *space, mp_error *err)
+{
+    static const char sql[] = "UPDATE vector_space SET covered = $2, first_gap = $3 WHERE id = $1";
+    return mp_db_run(
+        db, MP_SQL(sql, mp_int(space->id), mp_int(space->covered), mp_int(space->first_gap)), err);
+}
+
+#define SPACES "SELECT id, dimensions, covered, first_gap FROM vector_space WHERE domain_id = $1"
+
+static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
+{
+    *space = (mp_space){.domain_id = query.params[0].number};
+    mp_rows rows = mp_db_query(db, query, err);
+    const mp_value *row = rows.column;
+    if (mp_rows_next(&rows) && row[1].number > 0 && row[1].number <= MP_MAX_DIMENSIONS &&
+        row[2].number >= -MP_SEQ_MAX && row[2].number <= MP_SEQ_MAX)
+        *space = (mp_space){space->domain_id, row[0].number, (size_t)row[1].number, row[2].number,
+                            row[3].number};
+    return mp_rows_end(&rows);
+}
+
+bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
+                   mp_error *err)
+{
+    static const char sql[] = SPACES " AND model = $2 AND recipe = $3"
+                                     " AND $4 IN (0, dimensions) ORDER BY id DESC LIMIT 1";
+    return read_space(db,
+                      MP_SQL(sql, mp_int(domain_id), mp_text(model->name), mp_int(model->recipe),
+                             mp_int((int64_t)model->dimensions)),
+                      space, err);
+}
+
+bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers, mp_error *err)
+{
+    block held = {0};
+    bool ok = load(db, space, seq, &held, err);
+    *covers = ok && read_mark(record_of(space, &held, seq)) != ABSENT;
+    mp_buf_free(&held.records);
+    return ok;
+}
+
+bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err)
+{
+    static const char sql[] =
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq >= $2 ORDER BY seq";
+    block held = {0};
+    mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->first_gap));
+    mp_rows rows = mp_db_query(db, query, err);
+    bool ok = true;
+    while (ok && most && mp_rows_next(&rows)) {
+        int64_t seq = rows.column[0].number;
+        ok = load(db, space, seq, &held, err);
+        if (ok && read_mark(record_of(space, &held, seq)) == ABSENT) {
+            mp_buf_add(seqs, &seq, sizeof seq);
+            most--;
+        }
+    }
+    mp_buf_free(&held.records);
+    return mp_rows_end(&rows) && ok && (!seqs->failed || mp_no_memory(err));
+}
+
+bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_visit *visit,
+                   void *context, mp_error *err)
+{
+    static const char sql[] =
+        "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 ORDER BY block";
+    mp_dot *dot = mp_dot_fastest();
+    float query_square = (float)dot(query, query, space->dimensions);
+    mp_sql statement = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id));
+    mp_rows rows = mp_db_query(db, statement, err);
+    bool ok = true;
+    while (ok && mp_rows_next(&rows)) {
+        const int8_t *record = rows.column[1].data;
+        size_t count = count_records(space, rows.column);
+        for (size_t i = 0; i < count; i++, record += record_size(space)) {
+            uint32_t mark = read_mark(record);
+            if (mark != ABSENT && mark != REFUSED)
+                visit(context, rows.column[0].number * PER_BLOCK + (int64_t)i,
+                      (float)dot(query, record + MARK_SIZE, space->dimensions) /
+                          sqrtf(query_square * (float)mark));
+        }
+        ok = mp_db_may_continue(db, err);
+    }
+    return mp_rows_end(&rows) && ok;
+}
+
+static bool review_block(mp_db *db, mp_space *space, block *held, mp_error *err)
+{
+    bool has_changed = false;
+    for (int64_t i = 0; i < PER_BLOCK; i++) {
+        char *record = record_of(space, held, i);
+        uint32_t mark = read_mark(record);
+        space->covered += mark != ABSENT && mark != REFUSED;
+        has_changed |= mark == REFUSED;
+        if (mark == REFUSED)
+            memset(record, 0, MARK_SIZE);
+    }
+    return !has_changed || save(db, space, held, err);
+}
+
+bool mp_space_review(mp_db *db, mp_space *space, mp_error *err)
+{
+    static const char sql[] = "SELECT min(block) FROM vector WHERE domain_id = $1"
+                              " AND space_id = $2 AND block > $3 AND block <= $4";
+    block held = {.number = -1};
+    bool ok = true;
+    space->covered = space->first_gap = 0;
+    while (ok) {
+        int64_t next = -1;
+        ok = mp_db_may_continue(db, err) &&
+             mp_db_int(db,
+                       MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id), mp_int(held.number),
+                              mp_int(MP_SEQ_MAX / PER_BLOCK)),
+                       &next, err);
+        if (next < 0)
+            break;
+        ok = ok && load(db, space, next * PER_BLOCK, &held, err) &&
+             review_block(db, space, &held, err);
+    }
+    mp_buf_free(&held.records);
+    return ok && save_counts(db, space, err);
+}
+
+static bool open_space(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
+                       mp_error *err)
+{
+    static const char sql[] =
+        "INSERT INTO vector_space (domain_id, model, recipe, dimensions) VALUES ($1, $2, $3, $4)"
+        " ON CONFLICT (domain_id, model, recipe, dimensions) DO UPDATE SET covered = 0";
+    if (!mp_space_find(db, domain_id, model, space, err))
+        return false;
+    return space->id ||
+           (mp_db_run(db,
+                      MP_SQL(sql, mp_int(domain_id), mp_text(model->name), mp_int(model->recipe),
+                             mp_int((int64_t)model->dimensions)),
+                      err) &&
+            mp_space_find(db, domain_id, model, space, err));
+}
+
+static bool move_first_gap(mp_db *db, mp_space *space, mp_error *err)
+{
+    static const char sql[] = "SELECT next_seq FROM domain WHERE id = $1";
+    mp_buf gap = {0};
+    bool ok = mp_space_find_gaps(db, space, 1, &gap, err);
+    if (ok && gap.size)
+        space->first_gap = *MP_ITEMS(int64_t, gap);
+    else if (ok)
+        ok = mp_db_int(db, MP_SQL(sql, mp_int(space->domain_id)), &space->first_gap, err);
+    mp_buf_free(&gap);
+    return ok;
+}
+
+bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t seq,
+                    const int8_t *vector, mp_error *err)
+{
+    mp_space space;
+    block held = {0};
+    bool ok = open_space(db, domain_id, model, &space, err) && load(db, &space, seq, &held, err);
+    char *record = ok ? record_of(&space, &held, seq) : NULL;
+    /* Another call may have come first. */
+    if (record && read_mark(record) == ABSENT) {
+        int32_t mark = vector ? mp_dot_portable(vector, vector, space.dimensions) : REFUSED;
+        for (int i = 0; i < MARK_SIZE; i++)
+            record[i] = (char)(mark >> 8 * i);
+        if (vector)
+            memcpy(record + MARK_SIZE, vector, space.dimensions);
+        space.covered++;
+        ok = save(db, &space, &held, err) && move_first_gap(db, &space, err) &&
+             save_counts(db, &space, err);
+    }
+    mp_buf_free(&held.records);
+    return ok;
+}
+
+static bool remove_from(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
+{
+    block held = {0};
+    bool ok = load(db, space, seq, &held, err);
+    if (ok && read_mark(record_of(space, &held, seq)) != ABSENT) {
+        memset(record_of(space, &held, seq), 0, record_size(space));
+        space->covered--;
+        space->first_gap = seq < space->first_gap ? seq : space->first_gap; /* It may be updated. */
+        ok = save(db, space, &held, err) && save_counts(db, space, err);
+    }
+    mp_buf_free(&held.records);
+    return ok;
+}
+
+bool mp_vectors_remove(mp_db *db, int64_t domain_id, int64_t seq, mp_error *err)
+{
+    static const char sql[] = SPACES " AND id > $2 ORDER BY id LIMIT 1";
+    mp_space space = {0};
+    do {
+        if (!read_space(db, MP_SQL(sql, mp_int(domain_id), mp_int(space.id)), &space, err))
+            return false;
+    } while (space.id && remove_from(db, &space, seq, err));
+    return !space.id;
+}
+
+/* One space at a time, whose counts are zeroed first: until it is gone, it claims nothing. */
+bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp_error *err)
+{
+    static const char find[] = "SELECT min(id) FROM vector_space WHERE domain_id = $1 AND id <> $2";
+    static const char blocks[] =
+        "DELETE FROM vector WHERE domain_id = $1 AND space_id = $2 AND block IN"
+        " (SELECT block FROM vector WHERE domain_id = $1 AND space_id = $2 LIMIT 50) RETURNING 1";
+    static const char drop[] = "DELETE FROM vector_space WHERE id = $1";
+    mp_space space = {.domain_id = domain_id};
+    int64_t deleted = 0;
+    if (!mp_db_int(db, MP_SQL(find, mp_int(domain_id), mp_int(kept)), &space.id, err))
+        return false;
+    *done = !space.id;
+    return *done ||
+           (mp_db_int(db, MP_SQL(blocks, mp_int(domain_id), mp_int(space.id)), &deleted, err) &&
+            (deleted ? save_counts(db, &space, err)
+                     : mp_db_run(db, MP_SQL(drop, mp_int(space.id)), err)));
+}

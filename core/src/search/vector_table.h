@@ -1,0 +1,50 @@
+/* Memories' vectors, packed by `seq` into the rows of the table `vector`. A domain has a space for
+ * each model that has been used on it, so that no model's vectors replace another's.
+ * Everything here runs inside the caller's transaction. */
+#ifndef MP_VECTOR_TABLE_H
+#define MP_VECTOR_TABLE_H
+
+#include "search/vector.h"
+#include "store/db.h"
+
+/* Vectors can be compared only if all of this is the same. */
+typedef struct {
+    const char *name;
+    int64_t recipe;    /* A hash of the settings that change a memory's vector. */
+    size_t dimensions; /* 0 if not yet known, which finds the newest space of any size. */
+} mp_model;
+
+typedef struct {
+    int64_t domain_id;
+    int64_t id; /* 0 if the domain has no such space. */
+    size_t dimensions;
+    int64_t covered;   /* Memories that have a vector, or whose text the model has refused. */
+    int64_t first_gap; /* Every memory before this seq is covered. */
+} mp_space;
+
+bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
+                   mp_error *err);
+bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers, mp_error *err);
+
+/* Appends up to `most` seqs, as int64_t, of the earliest memories that are not covered. */
+bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err);
+
+/* Calls `visit` with each vector's cosine to `query`, in order of seq. */
+typedef void mp_visit(void *context, int64_t seq, float similarity);
+bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_visit *visit,
+                   void *context, mp_error *err);
+
+/* Counts afresh, and uncovers the refused and the damaged so that they are tried again. */
+bool mp_space_review(mp_db *db, mp_space *space, mp_error *err);
+
+/* Keeps a vector of `model->dimensions` bytes, or with NULL, that the model refuses this memory. */
+bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t seq,
+                    const int8_t *vector, mp_error *err);
+
+/* From every space. */
+bool mp_vectors_remove(mp_db *db, int64_t domain_id, int64_t seq, mp_error *err);
+
+/* Deletes a few milliseconds' worth of every space but `kept`. Sets `*done` at the end. */
+bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp_error *err);
+
+#endif
