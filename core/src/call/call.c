@@ -150,7 +150,8 @@ mp_step mp_call_finish(mp_call *call, json_t *result)
 json_t *mp_call_task_result(const mp_call *call, const mp_operation *operation)
 {
     json_t *result = call->task.result;
-    return operation->fields ? result : json_array_get(json_object_get(result, "items"), 0);
+    bool is_one_write = operation->op == MP_OP_WRITE && !operation->fields;
+    return is_one_write ? json_array_get(json_object_get(result, "items"), 0) : result;
 }
 
 static mp_step finish_operation(mp_call *call, bool succeeded)
