@@ -70,11 +70,18 @@ class Mempin:
         if self.embeds:
             self._call("reindex", domain=domain)
 
-    def search(self, domain: int, query: str) -> list[str]:
+    def hits(self, domain: int, query: str) -> list[dict[str, Any]]:
         result = self._call("search", domain=domain, query=query, limit=HITS)
         if result["degraded"]:
             raise RuntimeError("the embedder failed, so a search went by words only")
-        return [hit["ref"] for hit in result["items"]]
+        return list(result["items"])
+
+    def search(self, domain: int, query: str) -> list[str]:
+        return [hit["ref"] for hit in self.hits(domain, query)]
+
+    def rate(self, domain: int, ids: list[str], outcome: float) -> None:
+        if ids:
+            self._call("feedback", domain=domain, ids=ids, outcome=outcome)
 
     def close(self) -> None:
         self._call("close")

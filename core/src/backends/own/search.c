@@ -18,6 +18,15 @@ static bool matched_little(size_t hits, double coverage)
     return hits == 0 || coverage < 0.5 || (hits < 3 && coverage < 1);
 }
 
+/* The ranking's coverage is that of its best hit, which may have been left out as history. */
+static double coverage_of(const mp_ranking *ranking, const json_t *items)
+{
+    double best = 0;
+    for (size_t i = 0; i < json_array_size(items); i++)
+        best = fmax(best, json_number_value(json_object_get(json_array_get(items, i), "score")));
+    return best * mp_ranking_coverage(ranking);
+}
+
 static bool is_by(const json_t *memory, const char *name)
 {
     return name && (mp_json_is(json_object_get(memory, "author"), name) ||
@@ -96,7 +105,7 @@ static json_t *search(mp_txn *txn)
         json_decref(txn->task->findings);
         txn->task->findings = json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
         txn->task->matched_little =
-            matched_little(json_array_size(items) + more, mp_ranking_coverage(ranking));
+            matched_little(json_array_size(items) + more, coverage_of(ranking, items));
         if (more || add_related(txn, items))
             result = mp_own_made(txn, mp_hits_result(items, more));
         result = mp_embed_describe_search(txn, ranking, scope.count, result);
