@@ -1,4 +1,7 @@
 /* Feedback, associations and diversity, and how they survive an export. */
+#include <stdatomic.h>
+#include <stdlib.h>
+
 #include "support/memories.h"
 
 static mempin_client *ana;
@@ -311,6 +314,44 @@ START_TEST(a_relative_date_counts_from_the_time_of_the_search)
 }
 END_TEST
 
+static atomic_int allocations_left;
+
+static void *allocate_or_fail_once(size_t size)
+{
+    return atomic_fetch_sub(&allocations_left, 1) == 0 ? NULL : malloc(size);
+}
+
+static const char *const requests[] = {
+    "{'op':'feedback','args':{'ids':['%s','" UNKNOWN_ID "'],'outcome':1}}",
+    "{'op':'update','args':{'id':'%s','concepts':['tea','leaves'],'label':''}}",
+    "{'op':'write','args':{'content':'Rum','concepts':['a','b'],'supersedes':['%s']}}",
+    "{'op':'graph','args':{'seeds':['tea','%s'],'depth':2}}",
+    "{'op':'search','args':{'query':'tea %s'}}",
+    "{'op':'search','args':{'query':'drinks %s','limit':1,'diversity':1}}",
+    "{'op':'export','args':{'domain':'%s'}}",
+};
+
+START_TEST(running_out_of_memory_is_a_clean_error)
+{
+    const char *id = note("Green", "'tea','drinks'");
+    run(ana, "feedback", "{'ids':['%s','%s'],'outcome':1}", id, note("Cola", "'drinks','cold'"));
+    const char *request = jsonf(requests[_i], id);
+    mempin_queue *queue = mempin_queue_new();
+    bool ran_out = true;
+    json_set_alloc_funcs(allocate_or_fail_once, free);
+    for (int allowed = 0; ran_out; allowed++) {
+        allocations_left = allowed;
+        mempin_event *event =
+            mempin_submit(queue, ana, request, strlen(request)) ? mempin_wait(queue, -1) : NULL;
+        ran_out = atomic_exchange(&allocations_left, -1) < 0;
+        require(ran_out || at(parsed(mempin_event_json(event)), "result"));
+        mempin_event_free(event);
+    }
+    mempin_queue_free(queue);
+    require_intact(ana);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("learning");
@@ -331,5 +372,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, another_programs_feedback_is_metadata_and_a_bad_rating_is_refused);
     tcase_add_test(tests, diversity_changes_the_picks_and_not_the_scores);
     tcase_add_test(tests, a_relative_date_counts_from_the_time_of_the_search);
+    tcase_add_loop_test(tests, running_out_of_memory_is_a_clean_error, 0, MP_COUNT(requests));
     return suite;
 }

@@ -9,18 +9,19 @@
 
 /* The shares in domain $1 that meet a condition. Between two memories that were rated together,
  * only the first three concepts of each are joined. CROSS JOIN fixes SQLite's order of reading. */
+#define ENDS                                                                                       \
+    "CASE WHEN a.name < b.name THEN a.name ELSE b.name END AS source,"                             \
+    " CASE WHEN a.name < b.name THEN b.name ELSE a.name END AS target"
 #define WRITTEN_SHARES(condition)                                                                  \
-    "SELECT a.name AS source, b.name AS target, m.timestamp AS moment, 1 AS count,"                \
-    " 1000000 AS strength, 0 AS valence FROM memory m CROSS JOIN concept a CROSS JOIN concept b"   \
+    "SELECT " ENDS ", m.timestamp AS moment, 1 AS count, 1000000 AS strength, 0 AS valence"        \
+    " FROM memory m CROSS JOIN concept a CROSS JOIN concept b"                                     \
     " WHERE m.domain_id = $1 AND a.domain_id = $1 AND b.domain_id = $1 AND a.seq = m.seq"          \
-    " AND b.seq = m.seq AND a.name < b.name" condition
+    " AND b.seq = m.seq AND a.place < b.place" condition
 #define RATED_SHARES(condition)                                                                    \
-    "SELECT CASE WHEN a.name < b.name THEN a.name ELSE b.name END,"                                \
-    " CASE WHEN a.name < b.name THEN b.name ELSE a.name END, r.rated_at, r.count,"                 \
-    " r.count * r.valence, r.count * r.valence"                                                    \
+    "SELECT " ENDS ", r.rated_at, r.count, r.count * r.valence, r.count * r.valence"               \
     " FROM rating r CROSS JOIN concept a CROSS JOIN concept b"                                     \
     " WHERE r.domain_id = $1 AND a.domain_id = $1 AND b.domain_id = $1 AND a.seq = r.seq"          \
-    " AND b.seq = r.partner AND CASE WHEN r.seq = r.partner THEN a.name < b.name"                  \
+    " AND b.seq = r.partner AND CASE WHEN r.seq = r.partner THEN a.place < b.place"                \
     " ELSE a.name <> b.name AND a.place < 3 AND b.place < 3 END" condition
 #define ALL_SHARES "(" WRITTEN_SHARES("") " UNION ALL " RATED_SHARES("") ") share"
 
@@ -162,17 +163,19 @@ bool mp_links_remove(mp_txn *txn, mp_row_key key)
            mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
 }
 
-#define DELETE_SOME(table, key)                                                                    \
-    "DELETE FROM " table " WHERE (domain_id, " key ") IN (SELECT domain_id, " key " FROM " table   \
-    " WHERE domain_id = $1 LIMIT 1000) RETURNING 1"
+/* By a range of keys, since for `(key) IN (...)` SQLite reads all of the domain's rows. */
+#define DELETE_SOME(table, key, backwards)                                                         \
+    "DELETE FROM " table " WHERE domain_id = $1 AND (" key ") <= (SELECT * FROM (SELECT " key      \
+    " FROM " table " WHERE domain_id = $1 ORDER BY " key " LIMIT 1000) batch"                      \
+    " ORDER BY " backwards " LIMIT 1) RETURNING 1"
 
 bool mp_links_purge(mp_txn *txn, int64_t domain_id, bool *done)
 {
     static const char *const statements[] = {
-        (DELETE_SOME("concept", "seq, place")),
-        (DELETE_SOME("rating", "seq, partner")),
-        (DELETE_SOME("edge", "source, target")),
-        (DELETE_SOME("edge_moment", "source, target, moment")),
+        (DELETE_SOME("concept", "seq, place", "1 DESC, 2 DESC")),
+        (DELETE_SOME("rating", "seq, partner", "1 DESC, 2 DESC")),
+        (DELETE_SOME("edge", "source, target", "1 DESC, 2 DESC")),
+        (DELETE_SOME("edge_moment", "source, target, moment", "1 DESC, 2 DESC, 3 DESC")),
     };
     int64_t deleted = 0;
     bool ok = true;
