@@ -165,8 +165,8 @@ bool mp_links_remove(mp_txn *txn, mp_row_key key)
 
 /* By a range of keys, since for `(key) IN (...)` SQLite reads all of the domain's rows. */
 #define DELETE_SOME(table, key, backwards)                                                         \
-    "DELETE FROM " table " WHERE domain_id = $1 AND (" key ") <= (SELECT * FROM (SELECT " key      \
-    " FROM " table " WHERE domain_id = $1 ORDER BY " key " LIMIT 1000) batch"                      \
+    "DELETE FROM " table " WHERE domain_id = $1 AND (" key ") <= (SELECT " key                     \
+    " FROM (SELECT " key " FROM " table " WHERE domain_id = $1 ORDER BY " key " LIMIT 1000) batch" \
     " ORDER BY " backwards " LIMIT 1) RETURNING 1"
 
 bool mp_links_purge(mp_txn *txn, int64_t domain_id, bool *done)
