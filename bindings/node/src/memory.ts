@@ -61,6 +61,11 @@ export function memoryOf(client: Client): Memory {
     async (args?: unknown, options?: unknown): Promise<T> =>
       camelKeys(await client.run(op, argumentsOf(args, bare), callOptions(options)));
 
+  const withProgress =
+    <T>(op: string) =>
+    async (args?: unknown, options?: unknown): Promise<T> =>
+      camelKeys(await client.run(op, argumentsOf(args), callOptions(options, 'onProgress')));
+
   const close = (): Promise<void> => client.close();
 
   return {
@@ -84,12 +89,14 @@ export function memoryOf(client: Client): Memory {
     recent: operation('recent'),
     get: async (args, options) =>
       client.run<MemoryRecord>('get', argumentsOf(args, 'id'), callOptions(options)),
+    update: async (args, options) =>
+      client.run<MemoryRecord>('update', argumentsOf(args), callOptions(options)),
     forget: operation('forget', 'id'),
     erase: operation('erase'),
     stats: operation('stats'),
     export: (args, options) => exportAll(client, args, options),
-    import: async (args, options) =>
-      camelKeys(await client.run('import', argumentsOf(args), callOptions(options, 'onProgress'))),
+    import: withProgress('import'),
+    reindex: withProgress('reindex'),
     check: operation('check'),
     context: operation('context', 'query'),
     capture: operation('capture'),
@@ -99,6 +106,15 @@ export function memoryOf(client: Client): Memory {
     inviteToRoom: operation('invite_to_room', 'roomId'),
     joinRoom: operation('join_room', 'code'),
     listRooms: operation('list_rooms'),
+    leaveRoom: operation('leave_room', 'roomId'),
+    archiveRoom: operation('archive_room', 'roomId'),
+    listMembers: operation('list_members', 'roomId'),
+    removeMember: operation('remove_member'),
+    listInvites: operation('list_invites', 'roomId'),
+    revokeInvite: operation('revoke_invite', 'inviteId'),
+    putSecret: operation('put_secret'),
+    getSecret: operation('get_secret', 'alias'),
+    deleteSecret: operation('delete_secret', 'alias'),
     listSecrets: operation('list_secrets'),
     listAudiences: operation('list_audiences'),
     listIdentities: operation('list_identities'),

@@ -1,21 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
+import type { AccountOperations } from './account-types.js';
 import type { MempinError } from './error.js';
-import type {
-  Audience,
-  Graph,
-  GraphArguments,
-  HostedOptions,
-  Identity,
-  Invitation,
-  InviteArguments,
-  JoinedRoom,
-  Rating,
-  Room,
-  Secret,
-} from './hosted-types.js';
+import type { Audience, HostedOptions, Identity } from './hosted-types.js';
+import type { Feedback, Graph, GraphArguments, Rating } from './learning-types.js';
 
+export type * from './account-types.js';
 export type * from './hosted-types.js';
+export type * from './learning-types.js';
 
 /** A named space of memories, usually one end user. An integer means its decimal text. */
 export type Domain = string | number | bigint;
@@ -49,6 +41,8 @@ export interface MemoryOptions extends HostedOptions {
   metadata?: object | undefined;
   /** Per domain. */
   maxMemories?: number | undefined;
+  /** Seals secrets. Left out, it is `MEMPIN_VAULT_KEY`. Present but undefined, there is no key. */
+  vaultKey?: string | undefined;
   /** The longest that a call may take, with its waits. Default: 30,000. */
   deadlineMs?: number | undefined;
 }
@@ -73,13 +67,13 @@ export interface ToolCallOptions extends CallOptions {
 }
 
 export interface ImportOptions extends CallOptions {
-  /** If it throws, the import is cancelled and rejects with that error. */
+  /** If it throws, the call is cancelled and rejects with that error. */
   onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-/** Counts the bytes of a file, or the records of a list. */
+/** `import` counts bytes of a file or records of a list; `reindex`, domains and then memories. */
 export interface Progress {
-  phase: 'checking' | 'storing';
+  phase: 'checking' | 'storing' | 'indexing' | 'embedding';
   done: number;
   total: number;
 }
@@ -102,6 +96,17 @@ export interface NewMemory extends Scope {
   ref?: string | undefined;
 }
 
+export interface WriteArguments extends NewMemory {
+  /** The ids of the memories that this one replaces. */
+  supersedes?: readonly string[] | undefined;
+}
+
+/** Each field given replaces the whole field. `[]`, `{}` and an empty `label` remove it. */
+export interface UpdateArguments extends Omit<NewMemory, 'content' | 'ref'> {
+  id: string;
+  content?: string | undefined;
+}
+
 /** A stored memory, spelled alike in every language and in an export. */
 export interface MemoryRecord {
   id: string;
@@ -114,9 +119,13 @@ export interface MemoryRecord {
   label?: string;
   metadata?: Record<string, unknown>;
   ref?: string;
+  /** In a room, the account that wrote it. */
+  writer?: string;
   /** What replaced it, or when, on a backend that knows. */
   superseded_by?: string;
   superseded_at?: string;
+  /** Only in an export. */
+  feedback?: Feedback[];
 }
 
 export interface Hit extends Omit<MemoryRecord, 'id'> {
@@ -126,6 +135,8 @@ export interface Hit extends Omit<MemoryRecord, 'id'> {
   excerpts?: string[];
   /** Comparable only within one answer. past.dev gives none. */
   score?: number;
+  /** The concept that led to it, if it is no match itself. */
+  via?: string;
 }
 
 export interface Filters extends Scope {
@@ -139,7 +150,7 @@ export interface SearchArguments extends Filters {
   limit?: number | undefined;
   orderBy?: 'relevance' | 'recency' | undefined;
   includeSuperseded?: boolean | undefined;
-  /** Mnemoverse only. From 0 to 1. */
+  /** From 0 to 1: how far to prefer hits that differ from each other. */
   diversity?: number | undefined;
   /** past.dev only, as are `asOf` and `sort`. */
   maxTokens?: number | undefined;
@@ -151,6 +162,7 @@ export interface RecentArguments extends Filters {
   limit?: number | undefined;
   cursor?: string | null | undefined;
   maxChars?: number | undefined;
+  includeSuperseded?: boolean | undefined;
 }
 
 /** What goes into the recall block. See docs/recall.md. */
@@ -172,10 +184,14 @@ export interface CaptureArguments extends Scope {
 }
 
 export type ImportArguments = Scope &
-  ({ path: string | URL } | { items: readonly (NewMemory & { id?: string })[] });
+  ({ path: string | URL } | { items: readonly (NewMemory & History)[] });
+
+type History = Partial<Pick<MemoryRecord, 'id' | 'writer' | 'superseded_by' | 'feedback'>>;
 
 /** `stored` is false when the memory was there already. Mnemoverse may then not say which it is. */
-export type Written = { stored: true; id: string } | { stored: false; id: string | null };
+export type Written = ({ stored: true; id: string } | { stored: false; id: string | null }) & {
+  superseded?: string[];
+};
 
 export interface SearchResult {
   items: Hit[];
@@ -193,6 +209,17 @@ export interface Page {
 export interface Stats {
   memories: number;
   domains: { name: string; memories: number }[];
+  /** How many of `memories` are history. */
+  superseded?: number;
+  hebbianEdges?: number;
+}
+
+export interface Reindexed {
+  /** Domains whose index was wrong. */
+  rebuilt: number;
+  embedded: number;
+  /** Memories that the embedder would not take. */
+  refused: number;
 }
 
 export interface CheckResult {
@@ -262,7 +289,7 @@ export interface MemoryTool {
 }
 
 /** Tools for a model, and operations for your own code. See docs/operations.md. */
-export interface Memory extends AsyncDisposable {
+export interface Memory extends AccountOperations, AsyncDisposable {
   /** For `generateText`, `streamText` and agents. */
   readonly tools: Record<string, MemoryTool>;
   /** Text for the system prompt, which names only the tools on offer. */
@@ -276,10 +303,13 @@ export interface Memory extends AsyncDisposable {
   /** Runs one tool call of that provider's reply, and gives what answers it, on failure too. */
   respond(format: ProviderFormat, call: object, options?: ToolCallOptions): Promise<OfProvider>;
 
-  write(memory: string | NewMemory, options?: CallOptions): Promise<Written>;
+  write(
+    memory: string | (WriteArguments & { idempotencyKey?: string | undefined }),
+    options?: CallOptions,
+  ): Promise<Written>;
   /** All or nothing, except on Mnemoverse and Supermemory. */
   writeMany(
-    args: Scope & { items: readonly NewMemory[] },
+    args: Scope & { items: readonly WriteArguments[] },
     options?: CallOptions,
   ): Promise<{ items: Written[] }>;
   search(args: string | SearchArguments, options?: CallOptions): Promise<SearchResult>;
@@ -287,6 +317,8 @@ export interface Memory extends AsyncDisposable {
   recent(args?: RecentArguments, options?: CallOptions): Promise<Page>;
   /** Rejects with `not_found` when there is no such memory. */
   get(args: string | { id: string }, options?: CallOptions): Promise<MemoryRecord>;
+  /** Changes a memory in place, and keeps no history. */
+  update(args: UpdateArguments, options?: CallOptions): Promise<MemoryRecord>;
   forget(
     args: string | { id: string } | { ids: readonly string[] },
     options?: CallOptions,
@@ -303,6 +335,8 @@ export interface Memory extends AsyncDisposable {
   ): Promise<{ imported: number; duplicates: number }>;
   /** Reads the whole store to test it. */
   check(args?: Record<string, never>, options?: CallOptions): Promise<CheckResult>;
+  /** Mends the index, and embeds whatever lacks a vector. Safe to repeat. */
+  reindex(args?: Scope, options?: ImportOptions): Promise<Reindexed>;
   /** The recall block for a user's message, or `''`, and the memories in it. */
   context(
     args: string | (RecallLimits & { query: string }),
@@ -317,15 +351,6 @@ export interface Memory extends AsyncDisposable {
     options?: CallOptions,
   ): Promise<Rating>;
   graph(args: Scope & GraphArguments, options?: CallOptions): Promise<Graph>;
-  createRoom(
-    args: string | { name: string; description?: string | undefined },
-    options?: CallOptions,
-  ): Promise<{ roomId: string; address: string; name?: string }>;
-  inviteToRoom(args: string | InviteArguments, options?: CallOptions): Promise<Invitation>;
-  joinRoom(args: string | { code: string }, options?: CallOptions): Promise<JoinedRoom>;
-  listRooms(args?: Record<string, never>, options?: CallOptions): Promise<{ rooms: Room[] }>;
-  /** Their aliases, never their values. */
-  listSecrets(args?: Record<string, never>, options?: CallOptions): Promise<{ secrets: Secret[] }>;
   listAudiences(
     args?: Record<string, never>,
     options?: CallOptions,

@@ -35,7 +35,7 @@ class NotFoundError(MempinError):
 
 
 class ConflictError(MempinError):
-    """The `ref` or id holds other content."""
+    """The `ref` or id holds other content, the memory is superseded, or the invitation is spent."""
 
 
 class LimitError(MempinError):
@@ -63,7 +63,7 @@ class ServiceError(MempinError):
 
 
 class AuthError(ServiceError):
-    """The service refused the key, or this use of it."""
+    """The service refused the key; or it, or a room's rules, refused this use."""
 
 
 class RateLimitError(ServiceError):
@@ -73,7 +73,7 @@ class RateLimitError(ServiceError):
 _CODES: dict[type[MempinError], str] = {
     InvalidInputError: "invalid_request invalid_argument invalid_domain invalid_option too_large "
     "empty_tools unknown_tool tool_not_allowed_with_domain missing_key placeholder_key "
-    "unsendable_key insecure_base_url",
+    "unsendable_key insecure_base_url wrong_vault_key",
     NotFoundError: "not_found",
     ConflictError: "conflict",
     LimitError: "limit_reached",

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any, Literal, NoReturn, TypeVar
 
+from ._account import AccountOperations
 from ._client import Client
 from ._errors import MempinError
 from ._methods import install
@@ -18,7 +19,7 @@ Blocking = TypeVar("Blocking", bound="Memory")
 Awaiting = TypeVar("Awaiting", bound="AsyncMemory")
 
 
-class _Base(Operations):
+class _Base(Operations, AccountOperations):
     def __init__(
         self,
         *,
@@ -36,6 +37,7 @@ class _Base(Operations):
         author: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         max_memories: int | None = None,
+        vault_key: str | Absent | None = ABSENT,
         deadline_ms: int | None = None,
         api_key: str | Absent = ABSENT,
         base_url: str | None = None,
@@ -51,10 +53,11 @@ class _Base(Operations):
         """Checks the options of docs/options.md. Nothing is opened until the first call.
 
         `domain` is the pin: whose memory this is. None is refused, never taken for "no pin".
+        `vault_key=None` means no key, never the one in the environment.
         """
         options = arguments(locals())
         # Error trackers record each frame's variables, so no frame that is raised holds a secret.
-        del api_key, base_url, headers
+        del api_key, vault_key, base_url, headers
         try:
             self._client = Client(options)
         except MempinError as error:
@@ -131,3 +134,4 @@ class AsyncMemory(_Base):
 
 
 install(Operations, Memory, AsyncMemory)
+install(AccountOperations, Memory, AsyncMemory)

@@ -30,6 +30,17 @@ class Operations:
         given = {"cursor": None, **given}
         return lambda at: self._client.run(op, kind, given | {"cursor": at or given["cursor"]})
 
+    def _reporting(self, op: str, kind: Callable[[Any], T], variables: dict[str, Any]) -> Plan[T]:
+        given = arguments(variables)
+        on_progress = given.pop("on_progress")
+        check_callback("on_progress", on_progress, "invalid_argument")
+
+        def report(body: Any) -> Plan[None]:
+            if on_progress is not None:
+                yield Callback("on_progress", on_progress, results.Progress(body))
+
+        return self._client.run(op, kind, given, progress=report)
+
     @operation
     def call(
         self,
@@ -70,6 +81,7 @@ class Operations:
         label: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         ref: Id | None = None,
+        supersedes: Sequence[Id] | None = None,
         idempotency_key: str | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Written]:
@@ -105,9 +117,7 @@ class Operations:
         sort: Literal["relevance", "chronological"] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.SearchResult]:
-        """The best matches. Only Mnemoverse takes `diversity`, and only past.dev `as_of`, `sort`
-        and `max_tokens`.
-        """
+        """The best matches. Only past.dev takes `as_of`, `sort` and `max_tokens`."""
         return self._client.run("search", results.SearchResult, locals())
 
     @operation
@@ -117,6 +127,7 @@ class Operations:
         limit: int | None = None,
         cursor: str | None = None,
         max_chars: int | None = None,
+        include_superseded: bool | None = None,
         domain: Domain = ABSENT,
         since: Time | None = None,
         until: Time | None = None,
@@ -130,6 +141,7 @@ class Operations:
     def iter_recent(
         self,
         *,
+        include_superseded: bool | None = None,
         domain: Domain = ABSENT,
         since: Time | None = None,
         until: Time | None = None,
@@ -145,6 +157,24 @@ class Operations:
     ) -> Plan[results.Record]:
         """Raises NotFoundError when there is no such memory."""
         return self._client.run("get", results.Record, locals())
+
+    @operation
+    def update(
+        self,
+        id: Id,
+        *,
+        content: str | None = None,
+        timestamp: Time | None = None,
+        speaker: str | None = None,
+        author: str | None = None,
+        concepts: Sequence[str] | None = None,
+        label: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Record]:
+        """Replaces each field given, and keeps no history. `[]`, `{}` and `label=""` remove one."""
+        return self._client.run("update", results.Record, locals())
 
     @operation
     def forget(
@@ -193,14 +223,18 @@ class Operations:
 
         If `on_progress` raises, the import is cancelled.
         """
-        given = arguments(locals())
-        check_callback("on_progress", given.pop("on_progress"), "invalid_argument")
+        return self._reporting("import", results.Imported, locals())
 
-        def report(body: Any) -> Plan[None]:
-            if on_progress is not None:
-                yield Callback("on_progress", on_progress, results.Progress(body))
-
-        return self._client.run("import", results.Imported, given, progress=report)
+    @operation
+    def reindex(
+        self,
+        *,
+        domain: Domain = ABSENT,
+        on_progress: Callable[[results.Progress], object] | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Reindexed]:
+        """Mends the index, and embeds whatever lacks a vector. Safe to repeat."""
+        return self._reporting("reindex", results.Reindexed, locals())
 
     @operation
     def check(self, *, deadline_ms: int | None = None) -> Plan[results.CheckResult]:
@@ -259,41 +293,6 @@ class Operations:
     ) -> Plan[results.Graph]:
         """The concepts that are linked to `seeds`."""
         return self._client.run("graph", results.Graph, locals())
-
-    @operation
-    def create_room(
-        self, name: str, *, description: str | None = None, deadline_ms: int | None = None
-    ) -> Plan[results.Room]:
-        """Makes a domain that other accounts can be invited to."""
-        return self._client.run("create_room", results.Room, locals())
-
-    @operation
-    def invite_to_room(
-        self,
-        room_id: str,
-        *,
-        scope: Literal["read", "read_write"] | None = None,
-        expires_in_days: int | None = None,
-        max_uses: int | None = None,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.Invitation]:
-        """Makes a code with which another account can join."""
-        return self._client.run("invite_to_room", results.Invitation, locals())
-
-    @operation
-    def join_room(self, code: str, *, deadline_ms: int | None = None) -> Plan[results.Room]:
-        """Joins with an invitation's code."""
-        return self._client.run("join_room", results.Room, locals())
-
-    @operation
-    def list_rooms(self, *, deadline_ms: int | None = None) -> Plan[results.Rooms]:
-        """The rooms that the account owns or has joined."""
-        return self._client.run("list_rooms", results.Rooms, locals())
-
-    @operation
-    def list_secrets(self, *, deadline_ms: int | None = None) -> Plan[results.Secrets]:
-        """Their aliases, never their values."""
-        return self._client.run("list_secrets", results.Secrets, locals())
 
     @operation
     def list_audiences(self, *, deadline_ms: int | None = None) -> Plan[results.Audiences]:

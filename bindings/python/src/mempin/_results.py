@@ -12,6 +12,8 @@ class Result:
 
     _lists: ClassVar[Mapping[str, type["Result"]]] = {}
     """The fields that hold further results, and their class."""
+    _hidden: ClassVar[Sequence[str]] = ()
+    """The fields that must not reach a log through `repr`."""
 
     def __init__(self, fields: Mapping[str, Any]) -> None:
         vars(self).update(fields)
@@ -27,7 +29,10 @@ class Result:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
+        fields = ", ".join(
+            f"{name}={'<hidden>' if name in self._hidden else repr(value)}"
+            for name, value in vars(self).items()
+        )
         return f"{type(self).__name__}({fields})"
 
 
@@ -62,8 +67,12 @@ class Record(Result):
     label: str | None = None
     metadata: dict[str, Any] | None = None
     ref: str | None = None
+    writer: str | None = None
+    """In a room, the account that wrote it."""
     superseded_by: str | None = None
     superseded_at: str | None = None
+    feedback: Sequence[dict[str, Any]] = ()
+    """Only in an export: see docs/import.md."""
 
     @property
     def timestamp(self) -> datetime:
@@ -74,12 +83,15 @@ class Record(Result):
 class Hit(Record):
     score: float | None = None
     """Comparable only within one answer. past.dev gives none."""
+    via: str | None = None
+    """The concept that led to it, if it is no match itself."""
 
 
 class Written(Result):
     stored: bool
     """False when the memory was there already."""
     id: str
+    superseded: Sequence[str] = ()
 
 
 class Batch(_Listing[Written]):
@@ -125,10 +137,18 @@ class Imported(Result):
     duplicates: int
 
 
-class Progress(Result):
-    """Counts the bytes of a file, or the records of a list."""
+class Reindexed(Result):
+    rebuilt: int
+    """Domains whose index was wrong."""
+    embedded: int
+    refused: int
+    """Memories that the embedder would not take."""
 
-    phase: Literal["checking", "storing"]
+
+class Progress(Result):
+    """An import counts bytes of a file or records of a list; a reindex, domains then memories."""
+
+    phase: Literal["checking", "storing", "indexing", "embedding"]
     done: int
     total: int
 
@@ -142,6 +162,9 @@ class Stats(Result):
     _lists: ClassVar = {"domains": DomainStats}
     memories: int
     domains: list[DomainStats]
+    superseded: int | None = None
+    """How many of `memories` are history."""
+    hebbian_edges: int | None = None
 
 
 class CheckResult(Result):
@@ -199,13 +222,53 @@ class Rooms(_Listing[Room]):
 
 
 class Invitation(Result):
+    _hidden = ("share_message", "join_url", "code")
     share_message: str
+    invite_id: str | None = None
     join_url: str | None = None
     code: str | None = None
     """Whoever holds it can join."""
     scope: str | None = None
     room_address: str | None = None
     expires_at: str | None = None
+
+
+class Member(Result):
+    account: str
+    role: str
+    scope: str
+    joined_at: str
+
+
+class Members(_Listing[Member]):
+    _field = "members"
+    _lists: ClassVar = {"members": Member}
+    members: list[Member]
+
+
+class Invite(Result):
+    invite_id: str
+    scope: str
+    max_uses: int
+    uses: int
+    expires_at: str
+    revoked: bool
+
+
+class Invites(_Listing[Invite]):
+    _field = "invites"
+    _lists: ClassVar = {"invites": Invite}
+    invites: list[Invite]
+
+
+class StoredSecret(Result):
+    alias: str
+
+
+class SecretValue(Result):
+    _hidden = ("value",)
+    alias: str
+    value: str
 
 
 class Secret(Result):

@@ -49,7 +49,7 @@ module Mempin
   ERROR_CLASSES = {
     InvalidError => %w[invalid_request invalid_argument too_large],
     OptionError => %w[invalid_option empty_tools unknown_tool tool_not_allowed_with_domain
-                      missing_key placeholder_key unsendable_key insecure_base_url],
+                      missing_key placeholder_key unsendable_key insecure_base_url wrong_vault_key],
     DomainError => %w[invalid_domain],
     NotFoundError => %w[not_found],
     ConflictError => %w[conflict],

@@ -32,6 +32,7 @@ module Mempin
     operation :search, Hits, :query
     operation :recent, Page
     operation :get, Record, :id
+    operation :update, Record, :id
     operation :forget, Erased, :id
     operation :erase, Erased
     operation :stats, Stats
@@ -44,6 +45,15 @@ module Mempin
     operation :invite_to_room, Invitation, :room_id
     operation :join_room, Room, :code
     operation :list_rooms, Rooms
+    operation :leave_room, Result, :room_id
+    operation :archive_room, Result, :room_id
+    operation :list_members, Members, :room_id
+    operation :remove_member, Result, :room_id
+    operation :list_invites, Invites, :room_id
+    operation :revoke_invite, Result, :invite_id
+    operation :put_secret, StoredSecret, :alias
+    operation :get_secret, SecretValue, :alias
+    operation :delete_secret, Erased, :alias
     operation :list_secrets, Secrets
     operation :list_audiences, Audiences
     operation :list_identities, Identities
@@ -56,6 +66,12 @@ module Mempin
     def import(*given, **args)
       progress = ->(fields) { yield Progress.new(fields) } if block_given?
       Imported.new(run(:import, named(:path, given, args), &progress))
+    end
+
+    # Yields each Progress, as `import` does.
+    def reindex(**args)
+      progress = ->(fields) { yield Progress.new(fields) } if block_given?
+      Reindexed.new(run(:reindex, args, &progress))
     end
 
     private

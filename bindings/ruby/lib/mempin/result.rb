@@ -44,11 +44,16 @@ module Mempin
     alias eql? ==
     def hash = @fields.hash
 
-    def inspect = "#<#{self.class}#{@fields.map { |name, value| " #{name}=#{value.inspect}" }.join(",")}>"
+    def inspect
+      shown = @fields.map { |name, value| " #{name}=#{hidden.include?(name) ? "[hidden]" : value.inspect}" }
+      "#<#{self.class}#{shown.join(",")}>"
+    end
 
     private
 
     def lists = {}
+    # The fields that must not reach a log through `inspect`.
+    def hidden = []
     def respond_to_missing?(name, _private) = @fields&.key?(name) || super
     def method_missing(name, *args) = args.empty? && @fields&.key?(name) ? @fields[name] : super
   end

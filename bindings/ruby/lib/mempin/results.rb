@@ -6,12 +6,12 @@ module Mempin
   # A stored memory. A hit has a `score`, where the backend gives one.
   class Record < Result
     fields :id, :content, :domain, :timestamp, :speaker, :author, :concepts, :label, :metadata, :ref,
-           :superseded_by, :superseded_at, :score
+           :superseded_by, :superseded_at, :writer, :feedback, :score, :via
   end
 
   # `stored?` is false when the memory was there already.
   class Written < Result
-    fields :stored?, :id
+    fields :stored?, :id, :superseded
   end
 
   class Batch < List
@@ -41,14 +41,18 @@ module Mempin
   end
 
   class Stats < Result
-    fields :memories, domains: DomainCount
+    fields :memories, :superseded, :hebbian_edges, domains: DomainCount
   end
 
   class Imported < Result
     fields :imported, :duplicates
   end
 
-  # Counts the bytes of a file, or the records of a list.
+  class Reindexed < Result
+    fields :rebuilt, :embedded, :refused
+  end
+
+  # An import counts bytes of a file or records of a list; a reindex, domains and then memories.
   class Progress < Result
     fields :phase, :done, :total
   end
@@ -82,7 +86,39 @@ module Mempin
   end
 
   class Invitation < Result
-    fields :share_message, :join_url, :code, :scope, :room_address, :expires_at
+    fields :share_message, :join_url, :code, :scope, :room_address, :expires_at, :invite_id
+
+    private
+
+    def hidden = %i[share_message join_url code]
+  end
+
+  class Member < Result
+    fields :account, :role, :scope, :joined_at
+  end
+
+  class Members < List
+    fields members: Member
+  end
+
+  class Invite < Result
+    fields :invite_id, :scope, :max_uses, :uses, :expires_at, :revoked?
+  end
+
+  class Invites < List
+    fields invites: Invite
+  end
+
+  class StoredSecret < Result
+    fields :alias
+  end
+
+  class SecretValue < Result
+    fields :alias, :value
+
+    private
+
+    def hidden = %i[value]
   end
 
   # Its alias, never its value.
