@@ -11,7 +11,7 @@ typedef struct {
     mp_op op;
     const mp_field *fields; /* NULL when the arguments are one memory. */
     bool (*refine)(mp_admission *admission);
-    int deadline_ms; /* A default shorter than the client's, or 0. */
+    int64_t deadline_ms; /* A default shorter than the client's, or 0. */
 } mp_operation;
 
 const mp_operation *mp_operation_find(const char *name);
