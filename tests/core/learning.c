@@ -322,7 +322,7 @@ static void *allocate_or_fail_once(size_t size)
 }
 
 static const char *const requests[] = {
-    "{'op':'feedback','args':{'ids':['%s','" UNKNOWN_ID "'],'outcome':1}}",
+    "{'op':'feedback','args':{'ids':['%s','unknown'],'outcome':1}}",
     "{'op':'update','args':{'id':'%s','concepts':['tea','leaves'],'label':''}}",
     "{'op':'write','args':{'content':'Rum','concepts':['a','b'],'supersedes':['%s']}}",
     "{'op':'graph','args':{'seeds':['tea','%s'],'depth':2}}",

@@ -244,7 +244,7 @@ test("OpenAI's Responses API is told not to be strict", async () => {
   });
   assert.deepEqual(
     body.tools.map((tool) => tool.strict),
-    [false, false, false],
+    [false, false, false, false, false],
   );
 });
 
