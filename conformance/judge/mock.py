@@ -100,7 +100,7 @@ class Mock(ThreadingTCPServer):
 
 def _check_credential(credential: Credential, headers: dict[str, str], rest: str) -> None:
     sent = {name: headers[name] for name in CREDENTIAL_HEADERS if name in headers}
-    if sent != {credential.header: credential.prefix + credential.key}:
+    if sent != ({credential.header: credential.prefix + credential.key} if credential.key else {}):
         raise Failure(f"the credential headers are {sent}")
     others = [value for name, value in headers.items() if name != credential.header]
     if is_secret(credential.key) and any(credential.key in text for text in [rest, *others]):

@@ -73,15 +73,22 @@ class Trial:
                 clients.callback(self._undo, "free", name)
             self._judge(case.refusal or {}, answer)
 
+    def _check_url(self, url: str) -> None:
+        origins = (self._bound["mock"] + "/", self._bound["closed"] + "/")
+        if not (url.strip() + "/").startswith(origins):
+            raise Failure("only a `preview` may use a URL other than the mock's")
+
     def _credential(self, options: Values) -> Credential | None:
         """Also stops a case from sending anything beyond the judge's own sockets."""
         if options.get("backend") not in SERVICES:
-            return None
+            embedder = options.get("embedder") or {}
+            if "url" not in embedder:
+                return None
+            self._check_url(embedder["url"])
+            return Credential("authorization", "Bearer ", embedder.get("api_key", ""))
         header, prefix, key_variable, url_variable = SERVICES[options["backend"]]
         env = fill(self._case.env, self._bound)
-        url = (options.get("base_url") or env.get(url_variable, "")).strip() + "/"
-        if not url.startswith((self._bound["mock"] + "/", self._bound["closed"] + "/")):
-            raise Failure("only a `preview` may use a URL other than the mock's")
+        self._check_url(options.get("base_url") or env.get(url_variable, ""))
         key = options.get("api_key", env.get(key_variable, ""))
         return Credential(header, prefix, key.strip(" \t\r\n"))
 
@@ -153,6 +160,8 @@ class Trial:
 
     def _check_secrecy(self, output: str) -> None:
         keys = [options.get("api_key") for options in self._case.clients.values()]
+        embedders = [options.get("embedder") for options in self._case.clients.values()]
+        keys += [embedder.get("api_key") for embedder in embedders if isinstance(embedder, dict)]
         keys += [value for name, value in self._case.env.items() if name.endswith("_API_KEY")]
         for key in strings_in(keys):
             for line in key.splitlines():

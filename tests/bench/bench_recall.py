@@ -13,7 +13,9 @@ from conversations import Conversation, read_sets
 from engines import Engine, Fts5, Mempin
 
 
-def recall(kind: Callable[[Path], Engine], conversations: list[Conversation], as_facts: bool) -> float:
+def recall(
+    kind: Callable[[Path], Engine], conversations: list[Conversation], as_facts: bool
+) -> float:
     shares = []
     with TemporaryDirectory() as folder, closing(kind(Path(folder, "store.db"))) as engine:
         for domain, conversation in enumerate(conversations):

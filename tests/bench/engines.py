@@ -4,7 +4,7 @@ import ctypes
 import json
 import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,14 @@ from conversations import Turn
 
 LIBRARY = Path(__file__).resolve().parents[2] / "build" / "libmempin.so"
 HITS = 10
+Embed = Callable[[list[str]], list[list[float]]]
 SIGNATURES: dict[str, tuple[Any, list[Any]]] = {
     "client_new": (c_void_p, [c_char_p, c_size_t, POINTER(c_void_p)]),
     "client_free": (None, [c_void_p]),
     "queue_new": (c_void_p, []),
     "queue_free": (None, [c_void_p]),
     "submit": (c_uint64, [c_void_p, c_void_p, c_char_p, c_size_t]),
+    "feed": (None, [c_void_p, c_uint64, c_char_p, c_size_t]),
     "wait": (c_void_p, [c_void_p, c_int]),
     "event_json": (c_char_p, [c_void_p]),
     "event_free": (None, [c_void_p]),
@@ -33,7 +35,8 @@ STOP_WORDS = re.compile(
 
 
 class Mempin:
-    def __init__(self, path: Path, **settings: object) -> None:
+    def __init__(self, path: Path, embed: Embed | None = None, **settings: object) -> None:
+        self.embed = embed
         self.embeds = "embedder" in settings
         self.abi = ctypes.CDLL(str(LIBRARY))
         for name, signature in SIGNATURES.items():
@@ -51,12 +54,19 @@ class Mempin:
         self.abi.mempin_event_free(event)
         if "error" in reply:
             raise RuntimeError(reply["error"]["message"])
-        return reply["result"]
+        return reply
 
     def _call(self, operation: str, **args: object) -> Any:
         request = json.dumps({"op": operation, "args": args}).encode()
-        if not self.abi.mempin_submit(self.queue, self.client, request, len(request)):
+        if not (call := self.abi.mempin_submit(self.queue, self.client, request, len(request))):
             raise MemoryError
+        while (asked := (reply := self._next()).get("embed")) and self.embed:
+            answer = {"request": asked["request"], "vectors": self.embed(asked["texts"])}
+            text = json.dumps(answer).encode()
+            self.abi.mempin_feed(self.queue, call, text, len(text))
+        return reply["result"]
+
+    def _next(self) -> Any:
         while not (event := self.abi.mempin_wait(self.queue, -1)):
             pass  # A signal ended the wait.
         return self._take(event)

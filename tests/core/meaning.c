@@ -151,6 +151,22 @@ START_TEST(filters_apply_to_hits_by_meaning)
 }
 END_TEST
 
+START_TEST(feedback_and_superseding_apply_to_hits_by_meaning)
+{
+    mempin_client *client = open_filled();
+    remember(client, "Neovim, with plugins");
+    json_t *before = search(client, "editor");
+    const char *second = text_at(before, "items.1.id");
+    for (int i = 0; i < 10; i++) {
+        op(client, "feedback", jsonf("{'ids':['%s'],'outcome':-1}", text_at(before, "items.0.id")));
+        op(client, "feedback", jsonf("{'ids':['%s'],'outcome':1}", second));
+    }
+    ck_assert_str_eq(text_at(search(client, "editor"), "items.0.id"), second);
+    op(client, "write", jsonf("{'content':'Gave that up','supersedes':['%s']}", second));
+    ck_assert_str_eq(found(client, "editor"), text_at(before, "items.0.content"));
+}
+END_TEST
+
 START_TEST(an_outage_degrades_search_and_is_made_up_for)
 {
     mempin_client *client = open_fake();
@@ -426,6 +442,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, finds_other_words_and_nothing_unrelated_at_any_scale, 0, 2);
     tcase_add_test(tests, finds_the_only_memory);
     tcase_add_test(tests, filters_apply_to_hits_by_meaning);
+    tcase_add_test(tests, feedback_and_superseding_apply_to_hits_by_meaning);
     tcase_add_test(tests, an_outage_degrades_search_and_is_made_up_for);
     tcase_add_test(tests, searches_fill_in_an_import_a_batch_at_a_time);
     tcase_add_test(tests, a_rejected_text_blocks_no_other);

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
-import onnxruntime
+import onnxruntime  # type: ignore[import-untyped]
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
@@ -32,7 +32,7 @@ def load() -> Callable[[str], list[float]]:
         *tokens, end = encode(text).ids
         ids = np.array([[*tokens[: MAX_TOKENS - 1], end]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        return session.run(None, inputs)[0][0].mean(axis=0).tolist()
+        return [float(number) for number in session.run(None, inputs)[0][0].mean(axis=0)]
 
     return embed
 

@@ -9,11 +9,11 @@ typedef struct {
     mp_buf likenesses; /* By domain, and then by seq. */
     mp_buf ends;       /* Of size_t: by the query's domain, where its likenesses end. */
     float background;  /* The similarity of this query to an unrelated memory. */
-    float top;
+    float trust;       /* What the best match by words scores, up to 1. */
 } mp_fusion;
 
 /* Compares the query's vector with every memory's. If too few have one, it keeps nothing. */
-bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_query *query, mp_error *err);
+bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_error *err);
 
 static inline bool mp_fusion_is_loaded(const mp_fusion *fusion)
 {

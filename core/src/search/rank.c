@@ -130,7 +130,8 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     bool ok = (ranking || mp_no_memory(err)) &&
               mp_question_read(&question, query->text, query->now, err) &&
               mp_matches_load(&matches, db, query, &question, err) &&
-              mp_fusion_load(&ranking->fusion, db, query, err) && gather(ranking, db, &scorer, err);
+              mp_fusion_load(&ranking->fusion, db, &scorer, err) &&
+              gather(ranking, db, &scorer, err);
     if (ok)
         order(ranking, &matches, &question);
     mp_scorer_free(&scorer);

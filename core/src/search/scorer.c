@@ -176,7 +176,7 @@ static bool score_slots(mp_scorer *scorer, size_t count)
                                     (memory - memory->from_start)->episode,
                                     memory->period,
                                     factor_of(scorer->question, memory),
-                                    0};
+                                    .to_previous = memory->to_previous};
     }
     mp_buf_truncate(&scorer->candidates, (size_t)((char *)out - scorer->candidates.data));
 

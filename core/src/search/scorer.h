@@ -15,7 +15,9 @@ typedef struct {
     float episode; /* Its episode's BM25. */
     float period;  /* 1 in a period that the question names, fading after it. */
     float factor;  /* For its speaker and its form. */
-    float meaning; /* Left for fusion.c. */
+    float meaning; /* This and `is_close` are left for fusion.c. */
+    bool is_close;
+    uint8_t to_previous; /* The distance in seqs to the turn before in its episode, or 0. */
 } mp_candidate;
 
 /* Starts with the first three set, and the rest zero. */
