@@ -231,7 +231,10 @@ class Operations:
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Batch]:
-        """Stores the newest user turn and the answer, once each. A message is `{role, text}`."""
+        """Stores the last message, if it is the user's, and the answer, once each.
+
+        A message is `{role, text}`. After a tool loop, leave out those that follow the user's.
+        """
         return self._client.run("capture", results.Batch, locals())
 
     @operation

@@ -11,12 +11,11 @@ from ._results import ToolResult
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
     from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
-    from langchain_core.runnables import ensure_config
     from langchain_core.tools import BaseTool, ToolException
-    from langgraph.constants import CONFIG_KEY_CHECKPOINTER
     from langgraph.runtime import Runtime
-    from langgraph.types import interrupt
-    from pydantic import BaseModel, PrivateAttr
+    from pydantic import PrivateAttr
+
+    from ._interrupts import decision_on
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -38,14 +37,6 @@ def recall(
 ) -> AgentMiddleware[Any, Any, Any]:
     """For `create_agent(middleware=...)`. Adds the recall block to each call's system message."""
     return (MempinCapture if capture else MempinRecall)(Recall(memory, options, RecallOptions))
-
-
-class Decision(BaseModel):
-    """A person's answer to one tool call that needs approval."""
-
-    type: Literal["approve", "reject"]
-    tool_call_id: str
-    message: str | None = None
 
 
 class _Tool(BaseTool):
@@ -76,24 +67,12 @@ class _Tool(BaseTool):
         return _output_of(await self._tool.acall(args, approved=self._ask(args, call_id)))
 
     def _ask(self, args: Any, call_id: str | None) -> bool:
-        """Whether a person approved. With no checkpointer, an interrupt could never be answered."""
-        can_resume = ensure_config().get("configurable", {}).get(CONFIG_KEY_CHECKPOINTER)
-        if not (call_id and can_resume and self._tool.must_ask(args)):
+        if not (call_id and self._tool.must_ask(args)):
             return False
-        request = {
-            "type": "tool_approval",
-            "tool_call_id": call_id,
-            "name": self.name,
-            "args": args,
-            "description": self.description,
-        }
-        # The parallel calls of one node are handed its answers in whatever order they ask.
-        decision = interrupt(request, response_schema=Decision)
-        while decision.tool_call_id != call_id:
-            decision = interrupt(request, response_schema=Decision)
-        if decision.type == "reject" and decision.message:
+        decision = decision_on(self.name, args, call_id)
+        if decision and decision.type == "reject" and decision.message:
             raise ToolException(decision.message)
-        return decision.type == "approve"
+        return decision is not None and decision.type == "approve"
 
 
 def _output_of(result: ToolResult) -> tuple[str, Any]:

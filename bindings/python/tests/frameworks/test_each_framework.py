@@ -23,6 +23,7 @@ from langgraph.types import Command
 
 ROOM = "xroom:room_1"
 SHARE = ("memory_write", {"content": "Kite"})
+APPROVE = {"type": "approve"}
 THREAD = {"configurable": {"thread_id": "1"}}
 
 
@@ -123,15 +124,63 @@ class TestLangChain:
         assert tools["memory_write"].invoke({"content": "Kite"}).startswith("Error:")
         assert service.requests == []
 
-    @pytest.mark.parametrize("answer", [True, "approve", {"type": "approve"}])
+    @pytest.mark.parametrize(
+        "answer",
+        [
+            True,
+            "approve",
+            {"decisions": []},
+            {"decisions": [APPROVE, APPROVE]},
+            {"decisions": [{"type": "reject"}], **APPROVE},
+            {"type": "edit", "edited_action": {"name": SHARE[0], "args": {"content": "b"}}},
+        ],
+    )
     def test_a_vague_answer_approves_nothing_and_can_be_put_right(self, service, answer):
         graph = tool_graph(service.memory(domain=ROOM))
         graph.invoke(writes("a"), THREAD)
         with pytest.raises(pydantic.ValidationError):
             graph.invoke(Command(resume=answer), THREAD)
         assert service.requests == []
-        graph.invoke(Command(resume={"type": "approve", "tool_call_id": "a"}), THREAD)
+        graph.invoke(Command(resume=APPROVE), THREAD)
         assert service.sent("/write", "content") == ["a"]
+
+    @pytest.mark.parametrize("mode", ["sync", "async"])
+    @pytest.mark.parametrize("is_batch", [False, True])
+    def test_an_agent_takes_the_stock_middlewares_answers(self, hosts, service, mode, is_batch):
+        calls = [(SHARE[0], {"content": kind}) for kind in ("reject", "approve")]
+        host = hosts["langchain"](mode, service.memory(domain=ROOM), [calls, "Done."])
+        host.say("Share.")
+        answers = {}
+        for asked in host.interrupts:
+            [action], [review] = asked.value["action_requests"], asked.value["review_configs"]
+            assert review == {"action_name": SHARE[0], "allowed_decisions": ["approve", "reject"]}
+            decision = {"type": action["args"]["content"]}
+            answers[asked.id] = {"decisions": [decision]} if is_batch else decision
+        assert host.go(Command(resume=answers)) == "Done."
+        assert service.sent("/write", "content") == ["approve"]
+
+    def test_one_answer_does_not_serve_an_agents_two_requests(self, hosts, service):
+        host = hosts["langchain"]("sync", service.memory(domain=ROOM), [[SHARE, SHARE]])
+        host.say("Share.")
+        with pytest.raises(RuntimeError, match="multiple pending interrupts"):
+            host.go(Command(resume={"decisions": [APPROVE]}))
+        assert service.requests == []
+
+    @pytest.mark.parametrize("answer", [APPROVE, {"decisions": [APPROVE]}])
+    def test_where_calls_share_a_node_an_answer_must_name_one(self, service, answer):
+        graph = tool_graph(service.memory(domain=ROOM))
+        [asked] = graph.invoke(writes("a", "b"), THREAD)["__interrupt__"]
+        assert "action_requests" not in asked.value
+        with pytest.raises(pydantic.ValidationError, match="tool_call_id"):
+            graph.invoke(Command(resume=answer), THREAD)
+        assert service.requests == []
+
+    def test_calls_that_share_a_node_and_an_id_are_refused(self, service):
+        given = writes("a", "b")
+        given["messages"][0].tool_calls[1]["id"] = "a"
+        state = tool_graph(service.memory(domain=ROOM)).invoke(given, THREAD)
+        assert [message.status for message in state["messages"][1:]] == ["error", "error"]
+        assert service.requests == []
 
     def test_an_approval_serves_only_the_call_it_names(self, service):
         graph = tool_graph(service.memory(domain=ROOM))
@@ -151,18 +200,29 @@ class TestLangChain:
         assert [message.status for message in state["messages"][1:]] == ["error", "success"]
         assert set(service.sent("/write", "content")) == {"approve"}
 
-    def test_the_stock_middlewares_approval_does_not_count(self, hosts, service):
+    @pytest.mark.parametrize("mode", ["batched", "per_call"])
+    @pytest.mark.parametrize("last", ["approve", "reject"])
+    def test_after_the_stock_middleware_the_tool_asks_and_says_why(
+        self, hosts, service, mode, last
+    ):
         memory = service.memory(domain=ROOM)
         agent = create_agent(
-            hosts["langchain"]("sync", memory, [[SHARE]]).model,
+            hosts["langchain"]("sync", memory, [[SHARE], "Done."]).model,
             mempin.langchain.tools(memory),
-            middleware=[HumanInTheLoopMiddleware({SHARE[0]: True})],
+            middleware=[HumanInTheLoopMiddleware({SHARE[0]: True}, interrupt_mode=mode)],
             checkpointer=InMemorySaver(),
         )
+
+        def answer(decision):
+            resume = {"decisions": [decision]} if mode == "batched" else decision
+            return agent.invoke(Command(resume=resume), THREAD)
+
         agent.invoke({"messages": ["Share."]}, THREAD)
-        state = agent.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)
-        assert state["__interrupt__"][0].value["args"] == SHARE[1]
+        [asked] = answer(APPROVE)["__interrupt__"]
+        assert "HumanInTheLoopMiddleware" in asked.value["description"]
         assert service.requests == []
+        assert answer({"type": last})["messages"][-1].text == "Done."
+        assert service.sent("/write", "content") == (["Kite"] if last == "approve" else [])
 
     def test_the_model_reads_the_reason_for_a_rejection(self, service):
         graph = tool_graph(service.memory(domain=ROOM))

@@ -175,6 +175,16 @@ def test_capture_stores_each_turn_once_and_no_block(host, memory):
     assert turns(memory) == [("user", "I like tea."), ("assistant", "Tea it is."), *again, *again]
 
 
+def test_capture_spans_a_pause_for_approval(host, tmp_path):
+    with mempin.Memory(path=tmp_path / "memory.db") as memory:
+        share = ("memory_write", {"content": "Kite", "domain": "xroom:room_1"})
+        agent = host(memory, [[read("kite")], [share], "Not shared."], {}, capture=True)
+        agent.say("Share my kite.")
+        assert agent.pending
+        agent.decide(lambda _: False)
+        assert turns(memory) == [("user", "Share my kite."), ("assistant", "Not shared.")]
+
+
 def test_with_no_pin_recall_and_capture_keep_to_their_domain(framework, tmp_path):
     memory = mempin.Memory(path=tmp_path / "memory.db")
     memory.write("Likes green tea.", domain="ana")
