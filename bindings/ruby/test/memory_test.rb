@@ -156,6 +156,6 @@ class MemoryTest < MempinTest
   end
 
   def test_a_deadline_for_one_call
-    assert_raises(Mempin::TimeoutError) { hosted { :hang }.search("tea", deadline_ms: 50) }
+    assert_raises(Mempin::DeadlineError) { hosted { :hang }.search("tea", deadline_ms: 50) }
   end
 end

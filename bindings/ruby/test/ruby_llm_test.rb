@@ -95,7 +95,7 @@ class RubyLLMTest < MempinTest
     options = { deadline_ms: 50, on_error: ->(error) { (errors << error.code) && raise("a broken logger") } }
     assert_equal "Done.", Mempin::RubyLLM.recall(RubyLLM.chat, memory, **options).ask("tea?").content
     chat = Mempin::RubyLLM.recall(RubyLLM.chat, memory, required: true, **options)
-    assert_raises(Mempin::TimeoutError) { chat.ask("tea?") }
+    assert_raises(Mempin::DeadlineError) { chat.ask("tea?") }
     assert_equal [%w[timeout timeout], []], [errors, chat.prompts]
   end
 
@@ -109,8 +109,8 @@ class RubyLLMTest < MempinTest
 
   def test_a_bad_option_raises_at_once
     [{ limt: 1 }, { limit: 0 }, { deadline_ms: "soon" }, { required: "no" }, { on_error: 1 }].each do |options|
-      assert_raises(Mempin::InvalidError, options.inspect) { Mempin::RubyLLM.recall(RubyLLM.chat, local, **options) }
+      assert_code("invalid_option") { Mempin::RubyLLM.recall(RubyLLM.chat, local, **options) }
     end
-    assert_raises(Mempin::DomainError) { Mempin::RubyLLM.recall(RubyLLM.chat, local, domain: nil) }
+    assert_code("invalid_domain") { Mempin::RubyLLM.recall(RubyLLM.chat, local, domain: nil) }
   end
 end

@@ -9,14 +9,14 @@ class ValuesTest < MempinTest
 
   def test_a_missing_user_id_never_drops_the_pin
     [nil, "", " ", false, 1.5, Object.new, [], Struct.new(:id).new(1)].each do |domain|
-      assert_raises(Mempin::DomainError, domain.inspect) { local(domain:) }
-      assert_raises(Mempin::InvalidError, domain.inspect) { local.search("tea", domain:) }
+      assert_code("invalid_domain") { local(domain:) }
+      assert_raises(Mempin::InvalidInputError, domain.inspect) { local.search("tea", domain:) }
     end
   end
 
   def test_a_domain_is_never_repaired
     ["a\xFF", "a\0b", "a\xED\xA0\xBC", "\xED\xA0\xBC\xED\xBD\xB5", "\x81".dup.force_encoding("Windows-1252")]
-      .each { |domain| assert_raises(Mempin::DomainError, domain.inspect) { local(domain:) } }
+      .each { |domain| assert_code("invalid_domain") { local(domain:) } }
   end
 
   def test_domains_that_are_one
@@ -74,13 +74,13 @@ class ValuesTest < MempinTest
     assert_code("invalid_argument") { local.search("tea", domian: "ana") }
     assert_code("invalid_argument") { local.call("memory_read", {}, approved: "false") }
     [{ domian: "ana" }, { approve: true }, { fetch: true }].each do |options|
-      assert_raises(Mempin::OptionError) { local(**options) }
+      assert_raises(Mempin::InvalidInputError) { local(**options) }
     end
   end
 
   def test_a_key_that_cannot_be_sent_is_in_no_error
     ["#{KEY}\xFF", "#{KEY}\n.", "#{KEY}\x81".dup.force_encoding("Windows-1252"), [KEY]].each do |api_key|
-      error = assert_raises(Mempin::OptionError) { hosted(api_key:) { :hang } }
+      error = assert_raises(Mempin::InvalidInputError) { hosted(api_key:) { :hang } }
       assert_nil error.cause
       refute_includes error.full_message, KEY
     end

@@ -8,7 +8,8 @@ import mempin
 import pytest
 from python_support import ROOT, finish, start
 
-EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+PAGES = "".join((ROOT / page).read_text() for page in ("docs/python.md", "README.md"))
+EXAMPLES = re.findall(r"```python\n(.*?)```", PAGES, re.S)
 
 
 def run(*command, **options):

@@ -30,39 +30,34 @@ module Mempin
     def outcome_unknown? = @details["outcome_unknown"] == true
   end
 
-  class InvalidError < Error; end
-  class OptionError < InvalidError; end
-  class DomainError < InvalidError; end
+  class InvalidInputError < Error; end
   class NotFoundError < Error; end
   class ConflictError < Error; end
   class LimitError < Error; end
   class UnsupportedError < Error; end
   class CancelledError < Error; end
-  class TimeoutError < Error; end
+  class DeadlineError < Error; end
   class ClosedError < Error; end
   class StoreError < Error; end
   class ServiceError < Error; end
   class AuthError < ServiceError; end
   class RateLimitError < ServiceError; end
-  class NetworkError < ServiceError; end
 
   ERROR_CLASSES = {
-    InvalidError => %w[invalid_request invalid_argument too_large],
-    OptionError => %w[invalid_option empty_tools unknown_tool tool_not_allowed_with_domain
-                      missing_key placeholder_key unsendable_key insecure_base_url],
-    DomainError => %w[invalid_domain],
+    InvalidInputError => %w[invalid_request invalid_argument invalid_domain invalid_option too_large empty_tools
+                            unknown_tool tool_not_allowed_with_domain missing_key placeholder_key unsendable_key
+                            insecure_base_url],
     NotFoundError => %w[not_found],
     ConflictError => %w[conflict],
     LimitError => %w[limit_reached],
     UnsupportedError => %w[unsupported],
     CancelledError => %w[cancelled],
-    TimeoutError => %w[timeout],
+    DeadlineError => %w[timeout],
     ClosedError => %w[closed],
     StoreError => %w[store_full store_read_only store_foreign store_too_new store_corrupt store_unavailable],
-    ServiceError => %w[service_error unreadable_answer quota_exceeded],
+    ServiceError => %w[service_error network_error unreadable_answer],
     AuthError => %w[unauthorized forbidden],
-    RateLimitError => %w[rate_limited],
-    NetworkError => %w[network_error]
+    RateLimitError => %w[rate_limited quota_exceeded]
   }.flat_map { |type, codes| codes.product([type]) }.to_h.freeze
   private_constant :ERROR_CLASSES
 end

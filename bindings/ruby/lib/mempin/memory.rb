@@ -41,7 +41,7 @@ module Mempin
     # False for a call that cannot be read: that one fails when it runs, approved or not.
     def needs_approval?(name, args = {})
       @client.ask(:needs_approval, tool: name, args: text_of(args))["needs_approval"]
-    rescue InvalidError
+    rescue InvalidInputError
       false
     end
 
@@ -95,7 +95,7 @@ module Mempin
       text = text_of(args)
       Encoder.dump({ arguments: text }) if args.is_a?(String)
       [Encoder::Raw.new(Encoder.dump(name)), text]
-    rescue InvalidError => e
+    rescue InvalidInputError => e
       yield e
     end
 

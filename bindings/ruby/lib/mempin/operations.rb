@@ -29,13 +29,13 @@ module Mempin
 
     operation :write, Written, :content
     operation :write_many, Batch, :items
-    operation :search, Hits, :query
+    operation :search, SearchResult, :query
     operation :recent, Page
     operation :get, Record, :id
     operation :forget, Erased, :id
     operation :erase, Erased
     operation :stats, Stats
-    operation :check, Checked
+    operation :check, CheckResult
     operation :context, Context, :query
     operation :capture, Batch, :messages
     operation :feedback, Rating, :ids

@@ -17,7 +17,7 @@ module Mempin
       @required = required
       @capture = capture
       @limits = limits
-    rescue InvalidError => e
+    rescue InvalidInputError => e
       e.code == "invalid_argument" ? refuse(e.message) : raise
     end
 

@@ -18,7 +18,7 @@ module Mempin
     fields items: Written
   end
 
-  class Hits < List
+  class SearchResult < List
     fields :more?, :degraded?, items: Record
   end
 
@@ -36,12 +36,12 @@ module Mempin
     fields :erased
   end
 
-  class DomainCount < Result
+  class DomainStats < Result
     fields :name, :memories
   end
 
   class Stats < Result
-    fields :memories, domains: DomainCount
+    fields :memories, domains: DomainStats
   end
 
   class Imported < Result
@@ -53,7 +53,7 @@ module Mempin
     fields :phase, :done, :total
   end
 
-  class Checked < Result
+  class CheckResult < Result
     fields :ok?, :problems, :path, :format, :engine, :journal
   end
 
