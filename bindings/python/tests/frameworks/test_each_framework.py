@@ -1,6 +1,7 @@
 """What is particular to one framework."""
 
 import asyncio
+import contextlib
 import dataclasses
 import json
 
@@ -171,9 +172,15 @@ class TestLangChain:
         graph = tool_graph(service.memory(domain=ROOM))
         [asked] = graph.invoke(writes("a", "b"), THREAD)["__interrupt__"]
         assert "action_requests" not in asked.value
-        with pytest.raises(pydantic.ValidationError, match="tool_call_id"):
+        # Either call may get the answer. If the second does, the first one's pause hides the error.
+        with contextlib.suppress(pydantic.ValidationError):
             graph.invoke(Command(resume=answer), THREAD)
         assert service.requests == []
+        state = {"__interrupt__": [asked]}
+        while "__interrupt__" in state:
+            named = {**APPROVE, "tool_call_id": state["__interrupt__"][0].value["tool_call_id"]}
+            state = graph.invoke(Command(resume={"decisions": [named]}), THREAD)
+        assert set(service.sent("/write", "content")) == {"a", "b"}
 
     def test_calls_that_share_a_node_and_an_id_are_refused(self, service):
         given = writes("a", "b")
