@@ -10,16 +10,19 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
-enum { MAX_OPERANDS = 2 };
+enum { MAX_OPERANDS = 500 };
 
 typedef struct cli_command cli_command;
 
 typedef struct {
     const cli_command *command;
+    const char *group; /* The first word of a command that has two. */
     const char *operands[MAX_OPERANDS];
-    json_t *options; /* For mempin_client_new(). */
-    json_t *args;    /* For the command's operation. */
-    json_t *flags;   /* For the program itself. */
+    size_t operand_count;
+    json_t *embedder; /* Becomes the client's option of that name. */
+    json_t *options;  /* For mempin_client_new(). */
+    json_t *args;     /* For the command's operation. */
+    json_t *flags;    /* For the program itself. */
     bool json;
 
     mempin_client *client;

@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "input.h"
+#include "output.h"
 #include "progress.h"
 #include "signals.h"
 
@@ -38,12 +39,24 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+static bool is_local(const cli_run *run)
+{
+    const char *backend = text_of(run->options, "backend");
+    return !backend || strcmp(backend, "local") == 0;
+}
+
+const char *client_store_path(const cli_run *run)
+{
+    if (!is_local(run))
+        return NULL;
+    const char *path = text_of(run->options, "path");
+    return path ? path : variable("MEMPIN_PATH");
+}
+
 /* The library's default follows the working folder. A person's memory should not. */
 static bool set_default_path(cli_run *run)
 {
-    const char *backend = text_of(run->options, "backend");
-    if ((backend && strcmp(backend, "local") != 0) || json_object_get(run->options, "path") ||
-        variable("MEMPIN_PATH"))
+    if (!is_local(run) || client_store_path(run))
         return true;
 
     const char *base = variable("XDG_DATA_HOME");
@@ -62,12 +75,38 @@ static bool set_default_path(cli_run *run)
                       json_sprintf("%s%s/mempin/memory.db", base, below));
 }
 
+static bool default_from(cli_run *run, const char *key, const char *name)
+{
+    const char *value = variable(name);
+    if (!value || json_object_get(run->embedder, key))
+        return true;
+    if (!is_utf8(value, strlen(value)))
+        return fail_usage(run, "%s is not UTF-8", name);
+    return set_member(run, run->embedder, key, json_string(value));
+}
+
+/* A key alone asks for no embedder. */
+static bool set_embedder(cli_run *run)
+{
+    if (!default_from(run, "url", "MEMPIN_EMBEDDER_URL") ||
+        !default_from(run, "model", "MEMPIN_EMBEDDER_MODEL"))
+        return false;
+    if (json_object_size(run->embedder) == 0)
+        return true;
+    if (!text_of(run->embedder, "url"))
+        return fail_usage(run, "an embedder's model needs --embedder-url or MEMPIN_EMBEDDER_URL");
+    if (!text_of(run->embedder, "model"))
+        return fail_usage(run, "an embedder needs --embedder-model or MEMPIN_EMBEDDER_MODEL");
+    return default_from(run, "api_key", "MEMPIN_EMBEDDER_KEY") &&
+           set_member(run, run->options, "embedder", json_incref(run->embedder));
+}
+
 bool client_open(cli_run *run)
 {
     int deadline_ms = run->command->deadline_ms;
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
-    if (!set_default_path(run))
+    if (!set_default_path(run) || !set_embedder(run))
         return false;
     char *options = json_dumps(run->options, JSON_COMPACT);
     if (!options)
@@ -130,4 +169,21 @@ json_t *client_operate(cli_run *run, const char *operation)
 {
     return client_request(run, json_pack("{sssOsb}", "op", operation, "args", run->args, "progress",
                                          progress_is_visible()));
+}
+
+bool client_report(cli_run *run, const char *operation, void (*describe)(json_t *result))
+{
+    json_t *result = client_operate(run, operation);
+    progress_wipe();
+    if (!result)
+        return false;
+    /* What only qualifies a list is printed when it has something to say. */
+    const char *notes[] = {"more", "degraded", "next_cursor"};
+    for (size_t i = 0; i < COUNT(notes); i++) {
+        if (!is_set(result, notes[i]) && !text_of(result, notes[i]))
+            json_object_del(result, notes[i]);
+    }
+    (run->json ? print_json_line : describe)(result);
+    json_decref(result);
+    return true;
 }

@@ -1,9 +1,14 @@
 #include "commands.h"
 
-#include <stdio.h>
 #include <string.h>
 
-static const cli_command commands[] = {
+#define FILTERS                                                                                    \
+    (OPTION(LIMIT) | OPTION(SINCE) | OPTION(UNTIL) | OPTION(EXCLUDE_AUTHOR) |                      \
+     OPTION(INCLUDE_SUPERSEDED))
+
+enum { WHOLE_STORE_MS = 10 * 60 * 1000 };
+
+const cli_command cli_commands[] = {
     {
         .name = "write",
         .perform = command_write,
@@ -11,11 +16,24 @@ static const cli_command commands[] = {
         .min_operands = 1,
         .max_operands = 1,
         .options = OPTION(SPEAKER) | OPTION(REF) | OPTION(LABEL) | OPTION(CONCEPT) |
-                   OPTION(TIMESTAMP) | OPTION(AUTHOR) | OPTION(METADATA),
+                   OPTION(TIMESTAMP) | OPTION(AUTHOR) | OPTION(METADATA) | OPTION(SUPERSEDES),
         .summary = "Store a memory",
         .details = "A fact that the domain already holds is not stored again. With - as TEXT,\n"
                    "reads standard input and drops one final line break.",
         .example = "--domain ana write 'Uses Neovim.' --concept editor",
+    },
+    {
+        .name = "update",
+        .perform = command_update,
+        .operands = "ID [TEXT]",
+        .min_operands = 1,
+        .max_operands = 2,
+        .options = OPTION(SPEAKER) | OPTION(LABEL) | OPTION(CONCEPT) | OPTION(TIMESTAMP) |
+                   OPTION(AUTHOR) | OPTION(METADATA),
+        .summary = "Change a memory in place",
+        .details = "Each field given replaces the old one, and no history is kept: for that, use\n"
+                   "write --supersedes. With - as TEXT, reads standard input.",
+        .example = "--domain ana update $ID 'Uses Helix.'",
     },
     {
         .name = "search",
@@ -23,7 +41,7 @@ static const cli_command commands[] = {
         .operands = "QUERY",
         .min_operands = 1,
         .max_operands = 1,
-        .options = OPTION(LIMIT) | OPTION(SINCE) | OPTION(UNTIL),
+        .options = FILTERS | OPTION(ORDER_BY) | OPTION(DIVERSITY),
         .summary = "Find memories, best match first",
         .details = "QUERY is plain words. Without --domain, looks in every domain.",
         .example = "--domain ana search 'which editor' --limit 3",
@@ -31,10 +49,33 @@ static const cli_command commands[] = {
     {
         .name = "recent",
         .perform = command_recent,
-        .options = OPTION(LIMIT) | OPTION(SINCE) | OPTION(UNTIL) | OPTION(CURSOR),
+        .options = FILTERS | OPTION(CURSOR),
         .summary = "List memories, newest first",
         .details = "When more follow, prints a cursor. Give it with the same filters to go on.",
         .example = "--domain ana recent --since 2026-03-01",
+    },
+    {
+        .name = "feedback",
+        .perform = command_feedback,
+        .operands = "ID...",
+        .min_operands = 1,
+        .max_operands = MAX_OPERANDS,
+        .options = OPTION(OUTCOME),
+        .summary = "Say how some memories turned out",
+        .details = "Later searches favour those that helped. An id that is not found is no error.",
+        .example = "--domain ana feedback $ID --outcome 1",
+    },
+    {
+        .name = "graph",
+        .perform = command_graph,
+        .operands = "CONCEPT...",
+        .min_operands = 1,
+        .max_operands = MAX_OPERANDS,
+        .options = OPTION(DEPTH) | OPTION(MIN_WEIGHT) | OPTION(LIMIT),
+        .summary = "Show how concepts are linked",
+        .details = "One edge a line. Concepts are linked when one memory holds both, or when\n"
+                   "memories that hold them are rated together.",
+        .example = "--domain ana graph editor --depth 2",
     },
     {
         .name = "forget",
@@ -97,54 +138,189 @@ static const cli_command commands[] = {
     {
         .name = "doctor",
         .perform = command_doctor,
-        .deadline_ms = 10 * 60 * 1000, /* One call reads the whole store. */
+        .deadline_ms = WHOLE_STORE_MS,
         .summary = "Check the store, and say how to fix it",
-        .details = "Reads the whole store and repairs nothing. Exits with 1 if it finds a problem.",
+        .details =
+            "Reads the whole store and repairs nothing. Exits with 1 if it finds a problem.\n"
+            "On a hosted backend, tries one search.",
         .example = "--path .mempin/memory.db doctor",
     },
+    {
+        .name = "reindex",
+        .perform = command_reindex,
+        .deadline_ms = WHOLE_STORE_MS,
+        .summary = "Mend the index, and embed what lacks a vector",
+        .details = "Run it after an import or a change of model. If it is interrupted, a second\n"
+                   "run goes on from there. The embedder's key comes from MEMPIN_EMBEDDER_KEY.",
+        .example = "reindex",
+    },
+    {
+        .name = "rooms create",
+        .perform = command_rooms_create,
+        .operands = "NAME",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = OPTION(DESCRIPTION),
+        .summary = "Make a room that accounts can share",
+        .details = "Prints the room's address. Give that as --domain to read and write there.",
+        .example = "--account ana rooms create Launch",
+    },
+    {
+        .name = "rooms list",
+        .perform = command_rooms_list,
+        .summary = "List this account's rooms",
+        .details = "Each with its address, and this account's role and scope.",
+        .example = "--account ana rooms list",
+    },
+    {
+        .name = "rooms invite",
+        .perform = command_rooms_invite,
+        .operands = "ROOM",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = OPTION(SCOPE) | OPTION(EXPIRES_IN_DAYS) | OPTION(MAX_USES),
+        .summary = "Make a code to join a room with",
+        .details = "The code is shown only this once. ROOM is its id or its address.",
+        .example = "--account ana rooms invite $ROOM --scope read",
+    },
+    {
+        .name = "rooms join",
+        .perform = command_rooms_join,
+        .operands = "CODE",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Join a room",
+        .details = "With - as CODE, reads standard input, which keeps it from other users.",
+        .example = "--account cy rooms join $CODE",
+    },
+    {
+        .name = "rooms leave",
+        .perform = command_rooms_leave,
+        .operands = "ROOM",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Leave a room",
+        .details = "What this account wrote there stays. ROOM is its id or its address.",
+        .example = "--account ben rooms leave $ROOM",
+    },
+    {
+        .name = "rooms members",
+        .perform = command_rooms_members,
+        .operands = "ROOM",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "List a room's members",
+        .details = "For its owner. ROOM is its id or its address.",
+        .example = "--account ana rooms members $ROOM",
+    },
+    {
+        .name = "rooms remove",
+        .perform = command_rooms_remove,
+        .operands = "ROOM ACCOUNT",
+        .min_operands = 2,
+        .max_operands = 2,
+        .summary = "Remove a member from a room",
+        .details = "They can return only by a later invitation. ROOM is its id or its address.",
+        .example = "--account ana rooms remove $ROOM ben",
+    },
+    {
+        .name = "rooms invites",
+        .perform = command_rooms_invites,
+        .operands = "ROOM",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "List a room's invitations",
+        .details = "For its owner. ROOM is its id or its address.",
+        .example = "--account ana rooms invites $ROOM",
+    },
+    {
+        .name = "rooms revoke",
+        .perform = command_rooms_revoke,
+        .operands = "INVITE_ID",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Stop an invitation's code from working",
+        .details = "Those who have joined with it stay.",
+        .example = "--account ana rooms revoke $INVITE_ID",
+    },
+    {
+        .name = "rooms archive",
+        .perform = command_rooms_archive,
+        .operands = "ROOM",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = OPTION(YES),
+        .summary = "Close a room for good",
+        .details = "Needs --yes. Nobody can then read it, and its owner can still erase it.",
+        .example = "--account ana rooms archive $ROOM --yes",
+    },
+    {
+        .name = "vault put",
+        .perform = command_vault_put,
+        .operands = "ALIAS",
+        .min_operands = 1,
+        .max_operands = 1,
+        .options = OPTION(CONTEXT) | OPTION(CONCEPT),
+        .summary = "Seal a secret from standard input",
+        .details = "A terminal asks for one line, without echo. A single line loses its final\n"
+                   "line break. The key comes from MEMPIN_VAULT_KEY.",
+        .example = "vault put stripe --context 'Refunds for the shop'",
+    },
+    {
+        .name = "vault get",
+        .perform = command_vault_get,
+        .operands = "ALIAS",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Print a secret's value",
+        .details = "A file or a pipe gets the exact value, with no line break added. The key\n"
+                   "comes from MEMPIN_VAULT_KEY.",
+        .example = "vault get stripe > key.txt",
+    },
+    {
+        .name = "vault delete",
+        .perform = command_vault_delete,
+        .operands = "ALIAS",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Delete a secret",
+        .details = "Needs no key. An alias that is not found is no error.",
+        .example = "vault delete stripe",
+    },
+    {
+        .name = "vault list",
+        .perform = command_vault_list,
+        .summary = "List the secrets, without their values",
+        .details = "Needs no key.",
+        .example = "vault list",
+    },
 };
+const size_t cli_command_count = COUNT(cli_commands);
 
-const cli_command *find_command(const char *name)
+const char *name_within(const char *group, const cli_command *command)
 {
-    for (size_t i = 0; i < COUNT(commands); i++) {
-        if (strcmp(commands[i].name, name) == 0)
-            return &commands[i];
+    if (!group)
+        return command->name;
+    size_t size = strlen(group);
+    bool is_member = strncmp(command->name, group, size) == 0 && command->name[size] == ' ';
+    return is_member ? command->name + size + 1 : NULL;
+}
+
+bool is_group(const char *word)
+{
+    for (size_t i = 0; i < cli_command_count; i++) {
+        if (name_within(word, &cli_commands[i]))
+            return true;
+    }
+    return false;
+}
+
+const cli_command *find_command(const char *group, const char *word)
+{
+    for (size_t i = 0; i < cli_command_count; i++) {
+        const char *name = name_within(group, &cli_commands[i]);
+        if (name && strcmp(name, word) == 0)
+            return &cli_commands[i];
     }
     return NULL;
-}
-
-static void print_row(int column, const char *name, const char *operands, const char *summary)
-{
-    int width = printf("  %s %s", name, operands ? operands : "");
-    printf("%*s%s\n", width < column ? column - width : 1, "", summary);
-}
-
-static void print_options(const char *heading, option_set options)
-{
-    if (options)
-        printf("\n%s:\n", heading);
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        const cli_option *option = &cli_options[i];
-        if (options >> i & 1)
-            print_row(20, option->name, option->placeholder, option->summary);
-    }
-}
-
-void print_help(const cli_command *command)
-{
-    if (command) {
-        printf("Usage: mempin [OPTIONS] %s%s%s\n\n%s.\n%s\n", command->name,
-               command->operands ? " " : "", command->operands ? command->operands : "",
-               command->summary, command->details);
-        print_options("Options", command->options);
-        print_options("General options", GENERAL_OPTIONS);
-        printf("\nExample:\n  mempin %s\n", command->example);
-        return;
-    }
-    puts("Usage: mempin [OPTIONS] COMMAND\n\nLong-term memory for AI agents.\n\nCommands:");
-    for (size_t i = 0; i < COUNT(commands); i++)
-        print_row(25, commands[i].name, commands[i].operands, commands[i].summary);
-    print_options("Options, before or after the command", GENERAL_OPTIONS);
-    puts("\n'mempin COMMAND --help' gives a command's own options.\n"
-         "Exit status: 0 on success, 1 on failure, 2 for wrong usage.");
 }

@@ -17,10 +17,18 @@ struct cli_command {
     const char *example;
 };
 
-const cli_command *find_command(const char *name);
+extern const cli_command cli_commands[];
+extern const size_t cli_command_count;
 
-/* `command` is NULL for the general help. */
-void print_help(const cli_command *command);
+/* A group is the first word of commands that have two, such as "vault". NULL is no group. */
+bool is_group(const char *word);
+const cli_command *find_command(const char *group, const char *word);
+
+/* The rest of the command's name, or NULL if it is not in the group. */
+const char *name_within(const char *group, const cli_command *command);
+
+/* For the run's command, or else its group, or else the program. */
+void print_help(const cli_run *run);
 
 bool command_write(cli_run *run);
 bool command_search(cli_run *run);
@@ -32,5 +40,23 @@ bool command_export(cli_run *run);
 bool command_tools(cli_run *run);
 bool command_call(cli_run *run);
 bool command_doctor(cli_run *run);
+bool command_update(cli_run *run);
+bool command_feedback(cli_run *run);
+bool command_graph(cli_run *run);
+bool command_reindex(cli_run *run);
+bool command_rooms_create(cli_run *run);
+bool command_rooms_list(cli_run *run);
+bool command_rooms_invite(cli_run *run);
+bool command_rooms_join(cli_run *run);
+bool command_rooms_leave(cli_run *run);
+bool command_rooms_members(cli_run *run);
+bool command_rooms_remove(cli_run *run);
+bool command_rooms_invites(cli_run *run);
+bool command_rooms_revoke(cli_run *run);
+bool command_rooms_archive(cli_run *run);
+bool command_vault_put(cli_run *run);
+bool command_vault_get(cli_run *run);
+bool command_vault_delete(cli_run *run);
+bool command_vault_list(cli_run *run);
 
 #endif

@@ -1,11 +1,23 @@
-/* doctor: the `check` and `stats` operations, as one report. */
+/* doctor, which reports on the store or the service, and reindex, which mends the store. */
+#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "client.h"
 #include "commands.h"
 #include "output.h"
+#include "progress.h"
 #include "signals.h"
+
+enum { PROBE_DEADLINE_MS = 30 * 1000 };
+
+static void clear_failure(cli_run *run)
+{
+    json_decref(run->error);
+    run->error = NULL;
+    run->status = STATUS_OK;
+}
 
 /* A store that cannot be read is what the doctor is for, so that error goes into the report. */
 static bool note_failure(cli_run *run, json_t *report)
@@ -14,15 +26,40 @@ static bool note_failure(cli_run *run, json_t *report)
     if (signals_pending() || !message ||
         json_array_append(json_object_get(report, "problems"), message) != 0)
         return false;
-    json_decref(run->error);
-    run->error = NULL;
-    run->status = STATUS_OK;
+    clear_failure(run);
     return set_member(run, report, "ok", json_false());
 }
 
-static bool examine(cli_run *run, json_t *report)
+/* A service has no `check`. One search, which all of them have, tests the address and the key. */
+static bool probe(cli_run *run, json_t *report)
 {
+    clear_failure(run);
+    json_t *found =
+        client_request(run, json_pack("{sss{sssi}si}", "op", "search", "args", "query", "memory",
+                                      "limit", 1, "deadline_ms", PROBE_DEADLINE_MS));
+    if (!found && !note_failure(run, report))
+        return false;
+    json_decref(found);
+    return set_member(run, report, "backend", json_string(text_of(run->options, "backend"))) &&
+           set_member(run, report, "tried", json_string("search"));
+}
+
+/* Checking a missing store would create it, and then find it sound. */
+static bool is_missing(const char *path)
+{
+    return path && strcmp(path, ":memory:") != 0 && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+static bool examine(cli_run *run, const char *path, json_t *report)
+{
+    if (is_missing(path)) {
+        fail(run, "not_found",
+             "no store exists at this path; check --path, or write a first memory");
+        return note_failure(run, report);
+    }
     json_t *check = client_operate(run, "check");
+    if (has_failed_with(run, "unsupported"))
+        return probe(run, report);
     if (!check)
         return note_failure(run, report);
     if (json_object_update_new(report, check) != 0)
@@ -40,7 +77,8 @@ static bool examine(cli_run *run, json_t *report)
 
 static void describe(const json_t *report)
 {
-    const char *rows[] = {"version", "path", "format", "engine", "journal", "memories", "domains"};
+    const char *rows[] = {"version", "backend", "tried",    "path",   "format",
+                          "engine",  "journal", "memories", "domains"};
     for (size_t i = 0; i < COUNT(rows); i++) {
         json_t *value = json_object_get(report, rows[i]);
         if (!value || json_is_null(value))
@@ -71,12 +109,12 @@ bool command_doctor(cli_run *run)
 {
     /* `check` gives the full path. This one stands in when the store cannot be opened, and is
      * left out if it is not UTF-8. */
-    const char *path = text_of(run->options, "path");
+    const char *path = client_store_path(run);
     json_t *report = json_pack("{sssbs[]so*}", "version", mempin_version(), "ok", true, "problems",
-                               "path", json_string(path ? path : getenv("MEMPIN_PATH")));
+                               "path", json_string(path));
     if (!report)
         return fail_no_memory(run);
-    bool ok = examine(run, report);
+    bool ok = examine(run, path, report);
     if (ok) {
         if (run->json)
             print_json_line(report);
@@ -86,4 +124,23 @@ bool command_doctor(cli_run *run)
     }
     json_decref(report);
     return ok;
+}
+
+static void describe_reindexed(json_t *result)
+{
+    fputs("Rebuilt the index of ", stdout);
+    print_count(count_of(result, "rebuilt"), "domain", "domains");
+    fputs(", and embedded ", stdout);
+    print_count(count_of(result, "embedded"), "memory", "memories");
+    puts(".");
+    if (count_of(result, "refused"))
+        printf("The embedder refused %lld, which only their words will find.\n",
+               count_of(result, "refused"));
+}
+
+bool command_reindex(cli_run *run)
+{
+    if (!run->json)
+        progress_enable();
+    return client_report(run, "reindex", describe_reindexed);
 }

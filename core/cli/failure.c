@@ -76,8 +76,9 @@ void print_failure(const cli_run *run)
     fputs("mempin: ", stderr);
     print_inline(stderr, message ? message : "out of memory");
     fputc('\n', stderr);
-    if (run->status == STATUS_USAGE && run->command)
-        fprintf(stderr, "See 'mempin %s --help'.\n", run->command->name);
+    const char *topic = run->command ? run->command->name : run->group;
+    if (run->status == STATUS_USAGE && topic)
+        fprintf(stderr, "See 'mempin %s --help'.\n", topic);
     else if (run->status == STATUS_USAGE)
         fputs("See 'mempin --help'.\n", stderr);
 }

@@ -22,7 +22,7 @@ static bool reserve_standard_streams(void)
 static bool dispatch(cli_run *run)
 {
     if (is_set(run->flags, "help"))
-        print_help(run->command);
+        print_help(run);
     else if (is_set(run->flags, "version"))
         printf(run->json ? "{\"version\":\"%s\"}\n" : "mempin %s\n", mempin_version());
     else
@@ -36,8 +36,11 @@ int main(int argc, char **argv)
         return STATUS_FAILED;
     signals_init();
 
-    cli_run run = {.options = json_object(), .args = json_object(), .flags = json_object()};
-    if (!run.options || !run.args || !run.flags)
+    cli_run run = {.options = json_object(),
+                   .args = json_object(),
+                   .flags = json_object(),
+                   .embedder = json_object()};
+    if (!run.embedder || !run.options || !run.args || !run.flags)
         fail_no_memory(&run);
     else if (parse_command_line(&run, argc, argv) && dispatch(&run))
         flush_output(&run);
@@ -46,6 +49,7 @@ int main(int argc, char **argv)
 
     client_close(&run);
     json_decref(run.options);
+    json_decref(run.embedder);
     json_decref(run.args);
     json_decref(run.flags);
     json_decref(run.error);

@@ -1,4 +1,4 @@
-/* write, search, recent, forget and erase. */
+/* write, update, search, recent, forget and erase. */
 #include <stdio.h>
 #include <string.h>
 
@@ -8,32 +8,6 @@
 #include "output.h"
 
 static const char indent[] = "    ";
-
-/* Runs the operation and prints its result, as it is or through `describe`. */
-static bool report(cli_run *run, const char *operation, void (*describe)(json_t *result))
-{
-    json_t *result = client_operate(run, operation);
-    if (!result)
-        return false;
-    /* What only qualifies a list is printed when it has something to say. */
-    const char *notes[] = {"more", "degraded", "next_cursor"};
-    for (size_t i = 0; i < COUNT(notes); i++) {
-        if (!is_set(result, notes[i]) && !text_of(result, notes[i]))
-            json_object_del(result, notes[i]);
-    }
-    (run->json ? print_json_line : describe)(result);
-    json_decref(result);
-    return true;
-}
-
-static void print_field(const char *before, const char *text, const char *after)
-{
-    if (!text)
-        return;
-    fputs(before, stdout);
-    print_inline(stdout, text);
-    fputs(after, stdout);
-}
 
 /* Only a heading starts at the margin, so no memory's text can pass for another memory. */
 static void print_memory(const json_t *memory)
@@ -47,17 +21,14 @@ static void print_memory(const json_t *memory)
     print_field("", text_of(memory, "id"), "");
     print_field("  ", time, "");
     print_field("  ", text_of(memory, "domain"), "");
+    print_field("  written by ", text_of(memory, "writer"), "");
+    print_field("  superseded by ", text_of(memory, "superseded_by"), "");
+    print_field("  no match, but linked to #", text_of(memory, "via"), "");
     printf("\n%s", indent);
     print_field("[", text_of(memory, "label"), "] ");
     print_field("", text_of(memory, "speaker"), ": ");
     print_lines(stdout, text_of(memory, "content"), indent);
-
-    const json_t *concepts = json_object_get(memory, "concepts");
-    size_t count = json_array_size(concepts);
-    for (size_t i = 0; i < count; i++) {
-        fputs(i ? " " : indent, stdout);
-        print_field("#", json_string_value(json_array_get(concepts, i)), i + 1 < count ? "" : "\n");
-    }
+    print_concepts(memory, indent);
 }
 
 static void describe_list(json_t *result)
@@ -81,6 +52,14 @@ static void describe_written(json_t *result)
     fputs(is_set(result, "stored") ? "Stored" : "Already stored", stdout);
     print_field(" as ", text_of(result, "id"), "");
     putchar('\n');
+    const json_t *replaced = json_object_get(result, "superseded");
+    for (size_t i = 0; i < json_array_size(replaced); i++)
+        print_field("It supersedes ", json_string_value(json_array_get(replaced, i)), "\n");
+}
+
+static void describe_updated(json_t *result)
+{
+    print_memory(result);
 }
 
 static void describe_forgotten(json_t *result)
@@ -98,31 +77,39 @@ static void describe_erased(json_t *result)
 bool command_write(cli_run *run)
 {
     return set_member(run, run->args, "content", read_text(run, run->operands[0])) &&
-           report(run, "write", describe_written);
+           client_report(run, "write", describe_written);
+}
+
+bool command_update(cli_run *run)
+{
+    const char *text = run->operands[1];
+    return set_member(run, run->args, "id", json_string(run->operands[0])) &&
+           (!text || set_member(run, run->args, "content", read_text(run, text))) &&
+           client_report(run, "update", describe_updated);
 }
 
 bool command_search(cli_run *run)
 {
     return set_member(run, run->args, "query", json_string(run->operands[0])) &&
-           report(run, "search", describe_list);
+           client_report(run, "search", describe_list);
 }
 
 bool command_recent(cli_run *run)
 {
-    return report(run, "recent", describe_list);
+    return client_report(run, "recent", describe_list);
 }
 
 bool command_forget(cli_run *run)
 {
     return set_member(run, run->args, "id", json_string(run->operands[0])) &&
-           report(run, "forget", describe_forgotten);
+           client_report(run, "forget", describe_forgotten);
 }
 
 bool command_erase(cli_run *run)
 {
     if (!is_set(run->flags, "yes"))
         return fail_usage(run, "erase deletes a whole domain for good; add --yes to confirm");
-    bool ok = report(run, "erase", describe_erased);
+    bool ok = client_report(run, "erase", describe_erased);
     if (has_failed_with(run, "invalid_domain")) /* --domain was left out. */
         run->status = STATUS_USAGE;
     return ok;

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,13 +13,17 @@ const cli_option cli_options[OPTION_COUNT] = {
     [OPTION_DOMAIN] = {"--domain", "NAME", AS_TEXT, FOR_CLIENT, "domain",
         "Work on this domain alone, usually one user's"},
     [OPTION_PATH] = {"--path", "FILE", AS_TEXT, FOR_CLIENT, "path",
-        "The store; default $MEMPIN_PATH, else in your data folder"},
+        "The store; default $MEMPIN_PATH, or your data folder"},
     [OPTION_BACKEND] = {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",
         "Where memories live; default local"},
     [OPTION_BASE_URL] = {"--base-url", "URL", AS_TEXT, FOR_CLIENT, "base_url",
         "The service's address, for a backend that has one"},
     [OPTION_ACCOUNT] = {"--account", "NAME", AS_TEXT, FOR_CLIENT, "account",
         "Who owns the domains"},
+    [OPTION_EMBEDDER_URL] = {"--embedder-url", "URL", AS_TEXT, FOR_EMBEDDER, "url",
+        "An embeddings endpoint, to search by meaning"},
+    [OPTION_EMBEDDER_MODEL] = {"--embedder-model", "NAME", AS_TEXT, FOR_EMBEDDER, "model",
+        "The model that it is asked for"},
     [OPTION_TOOLSET] = {"--toolset", "NAME", AS_TEXT, FOR_CLIENT, "toolset",
         "memory (the default), past or supermemory"},
     [OPTION_TOOLS] = {"--tools", "A,B", AS_NAMES, FOR_CLIENT, "tools",
@@ -44,14 +49,40 @@ const cli_option cli_options[OPTION_COUNT] = {
         "Who wrote it"},
     [OPTION_METADATA] = {"--metadata", "JSON", AS_JSON, FOR_OPERATION, "metadata",
         "An object to keep with it, never shown to a model"},
+    [OPTION_SUPERSEDES] = {"--supersedes", "ID", AS_REPEATED, FOR_OPERATION, "supersedes",
+        "A memory that this one replaces; repeat for more"},
     [OPTION_LIMIT] = {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit",
-        "Show at most N memories"},
+        "Show at most N"},
     [OPTION_SINCE] = {"--since", "TIME", AS_TEXT, FOR_OPERATION, "since",
         "Nothing before this ISO 8601 date or time"},
     [OPTION_UNTIL] = {"--until", "TIME", AS_TEXT, FOR_OPERATION, "until",
         "Nothing after it; a date includes its whole day"},
+    [OPTION_EXCLUDE_AUTHOR] = {"--exclude-author", "NAME", AS_TEXT, FOR_OPERATION, "exclude_author",
+        "Leave out what this author or account wrote"},
+    [OPTION_INCLUDE_SUPERSEDED] = {"--include-superseded", NULL, AS_FLAG, FOR_OPERATION,
+        "include_superseded", "Also show memories that were replaced"},
+    [OPTION_ORDER_BY] = {"--order-by", "ORDER", AS_TEXT, FOR_OPERATION, "order_by",
+        "relevance (the default) or recency"},
+    [OPTION_DIVERSITY] = {"--diversity", "N", AS_NUMBER, FOR_OPERATION, "diversity",
+        "From 0 to 1: how far to favour unlike matches"},
     [OPTION_CURSOR] = {"--cursor", "CURSOR", AS_TEXT, FOR_OPERATION, "cursor",
         "Go on from the end of an earlier page"},
+    [OPTION_OUTCOME] = {"--outcome", "N", AS_NUMBER, FOR_OPERATION, "outcome",
+        "From -1 (misled) to 1 (helped); required"},
+    [OPTION_DEPTH] = {"--depth", "N", AS_INTEGER, FOR_OPERATION, "depth",
+        "How many steps to walk; default 1"},
+    [OPTION_MIN_WEIGHT] = {"--min-weight", "N", AS_NUMBER, FOR_OPERATION, "min_weight",
+        "Leave out lighter edges"},
+    [OPTION_DESCRIPTION] = {"--description", "TEXT", AS_TEXT, FOR_OPERATION, "description",
+        "What the room is for"},
+    [OPTION_SCOPE] = {"--scope", "SCOPE", AS_TEXT, FOR_OPERATION, "scope",
+        "read_write (the default) or read"},
+    [OPTION_EXPIRES_IN_DAYS] = {"--expires-in-days", "N", AS_INTEGER, FOR_OPERATION,
+        "expires_in_days", "How long the code works; default 7"},
+    [OPTION_MAX_USES] = {"--max-uses", "N", AS_INTEGER, FOR_OPERATION, "max_uses",
+        "How many may join with it; default 1"},
+    [OPTION_CONTEXT] = {"--context", "TEXT", AS_TEXT, FOR_OPERATION, "context",
+        "What the secret is for, which a model may read"},
     [OPTION_YES] = {"--yes", NULL, AS_FLAG, FOR_PROGRAM, "yes",
         "Confirm; required"},
     [OPTION_APPROVE] = {"--approve", NULL, AS_FLAG, FOR_PROGRAM, "approve",
@@ -63,7 +94,6 @@ typedef struct {
     cli_run *run;
     char **next; /* The words not yet read, ending in NULL. */
     option_set given;
-    size_t operand_count;
 } parser;
 
 static json_t *split_names(const char *text)
@@ -84,9 +114,11 @@ static json_t *split_names(const char *text)
 
 static bool store_option(cli_run *run, const cli_option *option, const char *text)
 {
-    json_t *target = option->target == FOR_CLIENT      ? run->options
-                     : option->target == FOR_OPERATION ? run->args
-                                                       : run->flags;
+    json_t *targets[] = {[FOR_CLIENT] = run->options,
+                         [FOR_EMBEDDER] = run->embedder,
+                         [FOR_OPERATION] = run->args,
+                         [FOR_PROGRAM] = run->flags};
+    json_t *target = targets[option->target];
     json_t *value = NULL;
     switch (option->type) {
     case AS_FLAG:
@@ -105,6 +137,14 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
         if (errno || end == text || *end)
             return fail_usage(run, "%s needs a whole number", option->name);
         value = json_integer(number);
+        break;
+    }
+    case AS_NUMBER: {
+        char *end = NULL;
+        double number = strtod(text, &end);
+        if (end == text || *end || !isfinite(number))
+            return fail_usage(run, "%s needs a number, such as 0.5", option->name);
+        value = json_real(number);
         break;
     }
     case AS_JSON:
@@ -169,14 +209,20 @@ static bool read_operand(parser *p, const char *word)
 {
     cli_run *run = p->run;
     if (run->command) {
-        if (p->operand_count < MAX_OPERANDS)
-            run->operands[p->operand_count] = word;
-        p->operand_count++;
+        if (run->operand_count < MAX_OPERANDS)
+            run->operands[run->operand_count] = word;
+        run->operand_count++;
         return true;
     }
     if (strcmp(word, "help") == 0)
         return read_option(p, "--help");
-    run->command = find_command(word);
+    if (!run->group && is_group(word)) {
+        run->group = word;
+        return true;
+    }
+    run->command = find_command(run->group, word);
+    if (!run->command && run->group) /* The word may be a secret or a code. */
+        return fail_usage(run, "%s has no such command", run->group);
     return run->command || fail_usage(run, "unknown command '%s'", word);
 }
 
@@ -184,6 +230,8 @@ static bool check_against_command(const parser *p)
 {
     cli_run *run = p->run;
     const cli_command *command = run->command;
+    if (!command && run->group)
+        return fail_usage(run, "%s needs a command, such as list", run->group);
     if (!command)
         return fail_usage(run, "name a command, such as write or search");
     option_set stray = p->given & ~(GENERAL_OPTIONS | command->options);
@@ -191,11 +239,16 @@ static bool check_against_command(const parser *p)
         if (stray >> i & 1)
             return fail_usage(run, "%s does not take %s", command->name, cli_options[i].name);
     }
-    if (p->operand_count < command->min_operands)
+    if (run->operand_count < command->min_operands)
         return fail_usage(run, "%s needs %s", command->name, command->operands);
-    if (p->operand_count > command->max_operands && !command->operands)
+    if (run->operand_count > command->max_operands && !command->operands)
         return fail_usage(run, "%s takes options only", command->name);
-    if (p->operand_count > command->max_operands)
+    if (run->operand_count > MAX_OPERANDS)
+        return fail_usage(run, "give at most %d arguments", MAX_OPERANDS);
+    if (run->operand_count > command->max_operands && command->perform == command_vault_put)
+        return fail_usage(run,
+                          "give the value on standard input, since other users can see arguments");
+    if (run->operand_count > command->max_operands)
         return fail_usage(run, "%s takes only %s; put quotes around text with spaces",
                           command->name, command->operands);
     return true;

@@ -10,6 +10,8 @@ typedef enum {
     OPTION_BACKEND,
     OPTION_BASE_URL,
     OPTION_ACCOUNT,
+    OPTION_EMBEDDER_URL,
+    OPTION_EMBEDDER_MODEL,
     OPTION_TOOLSET,
     OPTION_TOOLS,
     OPTION_JSON,
@@ -23,10 +25,23 @@ typedef enum {
     OPTION_TIMESTAMP,
     OPTION_AUTHOR,
     OPTION_METADATA,
+    OPTION_SUPERSEDES,
     OPTION_LIMIT,
     OPTION_SINCE,
     OPTION_UNTIL,
+    OPTION_EXCLUDE_AUTHOR,
+    OPTION_INCLUDE_SUPERSEDED,
+    OPTION_ORDER_BY,
+    OPTION_DIVERSITY,
     OPTION_CURSOR,
+    OPTION_OUTCOME,
+    OPTION_DEPTH,
+    OPTION_MIN_WEIGHT,
+    OPTION_DESCRIPTION,
+    OPTION_SCOPE,
+    OPTION_EXPIRES_IN_DAYS,
+    OPTION_MAX_USES,
+    OPTION_CONTEXT,
     OPTION_YES,
     OPTION_APPROVE,
     OPTION_COUNT
@@ -36,8 +51,16 @@ typedef uint64_t option_set;
 #define OPTION(name) ((option_set)1 << OPTION_##name)
 #define GENERAL_OPTIONS (OPTION(SPEAKER) - 1)
 
-typedef enum { FOR_CLIENT, FOR_OPERATION, FOR_PROGRAM } option_target;
-typedef enum { AS_FLAG, AS_TEXT, AS_INTEGER, AS_JSON, AS_NAMES, AS_REPEATED } option_type;
+typedef enum { FOR_CLIENT, FOR_EMBEDDER, FOR_OPERATION, FOR_PROGRAM } option_target;
+typedef enum {
+    AS_FLAG,
+    AS_TEXT,
+    AS_INTEGER,
+    AS_NUMBER,
+    AS_JSON,
+    AS_NAMES,
+    AS_REPEATED
+} option_type;
 
 typedef struct {
     const char *name;

@@ -50,6 +50,35 @@ void print_inline(FILE *out, const char *text)
         print_escaped(out, text, strlen(text), "");
 }
 
+void print_field(const char *before, const char *text, const char *after)
+{
+    if (!text)
+        return;
+    fputs(before, stdout);
+    print_inline(stdout, text);
+    fputs(after, stdout);
+}
+
+void print_each(const json_t *result, const char *key, void (*print)(const json_t *item),
+                const char *if_empty)
+{
+    const json_t *items = json_object_get(result, key);
+    if (json_array_size(items) == 0)
+        puts(if_empty);
+    for (size_t i = 0; i < json_array_size(items); i++)
+        print(json_array_get(items, i));
+}
+
+void print_concepts(const json_t *item, const char *indent)
+{
+    const json_t *concepts = json_object_get(item, "concepts");
+    size_t count = json_array_size(concepts);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i ? " " : indent, stdout);
+        print_field("#", json_string_value(json_array_get(concepts, i)), i + 1 < count ? "" : "\n");
+    }
+}
+
 void print_lines(FILE *out, const char *text, const char *indent)
 {
     while (text && *text) {

@@ -9,6 +9,16 @@
 /* On the current line: line breaks show as escapes too. NULL prints nothing. */
 void print_inline(FILE *out, const char *text);
 
+/* On stdout, between `before` and `after`. If `text` is NULL, prints none of the three. */
+void print_field(const char *before, const char *text, const char *after);
+
+/* Calls `print` for each item of the list under `key`, or prints the line `if_empty`. */
+void print_each(const json_t *result, const char *key, void (*print)(const json_t *item),
+                const char *if_empty);
+
+/* A line of the item's concepts, if it has any. */
+void print_concepts(const json_t *item, const char *indent);
+
 /* Keeps line breaks and tabs, starts each further line with `indent`, and ends the last. */
 void print_lines(FILE *out, const char *text, const char *indent);
 

@@ -13,31 +13,24 @@
 #include "progress.h"
 #include "signals.h"
 
+static void describe_imported(json_t *result)
+{
+    fputs("Imported ", stdout);
+    print_count(count_of(result, "imported"), "memory", "memories");
+    if (count_of(result, "duplicates")) {
+        fputs(" and skipped ", stdout);
+        print_count(count_of(result, "duplicates"), "duplicate", "duplicates");
+    }
+    puts(".");
+}
+
 /* Takes `path`. */
 static bool import_file(cli_run *run, json_t *path)
 {
-    if (!set_member(run, run->args, "path", path))
-        return false;
     if (!run->json)
         progress_enable();
-    json_t *result = client_operate(run, "import");
-    progress_wipe();
-    if (!result)
-        return false;
-
-    if (run->json) {
-        print_json_line(result);
-    } else {
-        fputs("Imported ", stdout);
-        print_count(count_of(result, "imported"), "memory", "memories");
-        if (count_of(result, "duplicates")) {
-            fputs(" and skipped ", stdout);
-            print_count(count_of(result, "duplicates"), "duplicate", "duplicates");
-        }
-        puts(".");
-    }
-    json_decref(result);
-    return true;
+    return set_member(run, run->args, "path", path) &&
+           client_report(run, "import", describe_imported);
 }
 
 /* The library reads a file twice, to check it and then to store it, which a pipe cannot do. */

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 
 def test_a_sound_store(mempin):
     for domain, text in ("ana", "one"), ("ana", "two"), ("ben", "three"):
@@ -41,3 +43,29 @@ def test_a_damaged_store_is_a_problem(mempin):
     assert report["ok"] is False
     assert report["problems"]
     assert "No problems" not in mempin("doctor", status=1).out
+
+
+def test_a_missing_store_is_a_problem_and_is_not_created(mempin):
+    report = mempin.json("doctor", "--path=typo/memory.db", status=1)
+    assert (report["ok"], report["path"]) == (False, "typo/memory.db")
+    assert "no store exists" in report["problems"][0]
+    assert "no store exists" in mempin("doctor", status=1).out
+    assert not mempin.store.exists()
+    assert not (mempin.folder / "typo").exists()
+    assert mempin.json("doctor", "--path=:memory:")["ok"]
+
+
+@pytest.mark.parametrize("pin", [[], ["--domain=ana"]])
+@pytest.mark.parametrize("backend", ["mnemoverse", "past", "supermemory"])
+def test_a_hosted_backend_is_tried_with_one_search(mempin, service, backend, pin):
+    mempin.env[f"{backend.upper()}_API_KEY"] = "k3y-for-the-loopback-mock"
+    args = ["doctor", f"--backend={backend}", f"--base-url={service.url}", *pin]
+    service.reply = lambda _: (200, {"items": [], "results": []})
+    expected = {"ok": True, "problems": [], "backend": backend, "tried": "search"}
+    assert mempin.json(*args) == expected | mempin.json("--version")
+    assert len(service.requests) == 1
+    assert mempin(*args).out.endswith("No problems found.\n")
+
+    service.reply = lambda _: (401, {})
+    report = mempin.json(*args, status=1)
+    assert report["problems"] == [mempin.error("search", "x", *args[1:])["message"]]

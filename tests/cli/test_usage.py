@@ -1,26 +1,32 @@
 import re
 import shlex
 from pathlib import Path
+from string import Template
 
 import pytest
 
-COMMANDS = ["write", "search", "recent", "forget", "erase"]
-COMMANDS += ["import", "export", "tools", "call", "doctor"]
+COMMANDS = ["write", "update", "search", "recent", "feedback", "graph", "forget", "erase"]
+COMMANDS += ["import", "export", "tools", "call", "doctor", "reindex"]
+COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
+COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
+COMMANDS += [f"vault {name}" for name in ("put", "get", "delete", "list")]
+LISTED = re.compile(r"^  ([a-z]+(?: [a-z]+)?) ", re.MULTILINE)
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 
 
 def test_help_lists_every_command(mempin):
     text = mempin("--help").out
-    assert re.findall(r"^  ([a-z]+) ", text, re.MULTILINE) == COMMANDS
+    assert LISTED.findall(text) == COMMANDS
+    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-4:]
     assert mempin("-h").out == mempin("help").out == text
     assert max(map(len, text.splitlines())) <= 80
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_that_the_manual_covers(mempin, command):
-    text = mempin(command, "--help").out
+    text = mempin(*command.split(), "--help").out
     assert text.startswith(f"Usage: mempin [OPTIONS] {command}")
-    assert mempin("help", command).out == text
+    assert mempin("help", *command.split()).out == text
     assert max(map(len, text.splitlines())) <= 80
     for name in [command, *re.findall(r"^  (--[a-z-]+)", text, re.MULTILINE)]:
         assert f"`{name}" in MANUAL
@@ -30,11 +36,19 @@ def test_each_command_has_help_that_the_manual_covers(mempin, command):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_the_example_in_the_help_runs(mempin, command):
     mempin.notes(1).rename(mempin.folder / "backup.jsonl")
-    example = mempin(command, "--help").out.splitlines()[-1]
-    words = shlex.split(example.partition(" > ")[0])
+    example = mempin(*command.split(), "--help").out.splitlines()[-1]
+    mempin.env |= {"MEMPIN_PATH": ".mempin/memory.db", "MEMPIN_VAULT_KEY": "1f" * 32}
+    values = {"ID": mempin.json("--domain=ana", "write", "Uses Vim.")["id"]}
+    mempin("vault", "put", "stripe", input="old")
+    if command.startswith("rooms"):
+        room = mempin.json("--account=ana", "rooms", "create", "Team")["address"]
+        invitation = mempin.json("--account=ana", "rooms", "invite", room, "--max-uses=2")
+        mempin("--account=ben", "rooms", "join", invitation["code"])
+        values |= {"ROOM": room, "CODE": invitation["code"], "INVITE_ID": invitation["invite_id"]}
+    words = shlex.split(Template(example.partition(" > ")[0]).substitute(values))
     assert words[0] == "mempin"
-    assert command in words
-    assert mempin(*words[1:]).err == ""
+    assert command in " ".join(words)
+    assert mempin(*words[1:], input="new").err == ""
 
 
 def test_version(mempin):
@@ -55,6 +69,17 @@ def test_version(mempin):
         (["write", "x", "--limit", "3"], "--limit"),
         (["write", "x", "--metadata", "{"], "--metadata"),
         (["write", "x", "--metadata", "[]"], "--metadata"),
+        (["vault"], "needs a command"),
+        (["vault", "open"], "no such command"),
+        (["vault", "put", "stripe", "s3cret"], "standard input"),
+        (["rooms", "remove", "room_1"], "ACCOUNT"),
+        (["rooms", "archive", "room_1"], "--yes"),
+        (["feedback", "id"], "--outcome"),
+        (["feedback", "id", "--outcome=nan"], "--outcome"),
+        (["graph", *"x" * 501], "at most 500"),
+        (["search", "x", "--diversity=some"], "--diversity"),
+        (["reindex", "--embedder-model=m"], "--embedder-url"),
+        (["reindex", "--embedder-url=http://127.0.0.1"], "--embedder-model"),
         (["recent", "extra"], "options only"),
         (["recent", "--limit", "many"], "--limit"),
         (["recent", "--limit", "9" * 30], "--limit"),
@@ -100,6 +125,10 @@ def test_a_refused_option_is_wrong_usage(mempin, option, code):
     [
         ["--api-key=s3cret"],
         ["--api-key", "s3cret"],
+        ["--vault-key=s3cret"],
+        ["--embedder-key=s3cret"],
+        ["vault", "s3cret"],
+        ["vault", "put", "stripe", "s3cret"],
         ["--url", "postgres://ana:s3cret@127.0.0.1/db"],
         ["--backend", "past", "--base-url", "http://ana:s3cret@127.0.0.1"],
     ],
