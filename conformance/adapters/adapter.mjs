@@ -31,6 +31,7 @@ function respell(value, spell) {
 function open(name, options, extra) {
   const client = {};
   const given = respell(options, camel);
+  if (given?.embedder) given.embedder = respell(given.embedder, camel);
   client.memory = createMemory(isObject(given) ? { ...extra(client), ...given } : given);
   clients.set(name, client);
   return { result: {}, shown: show([client.memory, client.memory.tools]) };

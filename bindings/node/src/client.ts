@@ -4,9 +4,8 @@ import { type Fields, respelled, toolArguments } from './encode.js';
 import type { Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from './events.js';
-import type { Fetch } from './fetch.js';
 import { reworded, settingsOf } from './options.js';
-import type { Queue } from './queue.js';
+import type { Drivers, Queue } from './queue.js';
 import type { ImportOptions, MemoryOptions, ToolCallOptions, ToolResult } from './types.js';
 
 export type RequestOptions = ImportOptions & ToolCallOptions & { raw?: boolean };
@@ -35,16 +34,16 @@ export class Client {
   readonly #queue: Queue;
   readonly #handle: Handle;
   readonly #approve: MemoryOptions['approve'];
-  readonly #fetch: Fetch | undefined;
+  readonly #drivers: Drivers;
   #closing: Promise<void> | undefined;
 
   constructor(queue: Queue, options: unknown) {
-    const { json, approve, fetch, allowsBrowser } = settingsOf(options);
+    const { json, approve, drivers, allowsBrowser } = settingsOf(options);
     const opened = queue.engine.open(json);
     this.#handle = typeof opened === 'string' ? refuse(opened) : opened;
     this.#queue = queue;
     this.#approve = approve;
-    this.#fetch = fetch;
+    this.#drivers = drivers;
     if (!allowsBrowser && isBrowser() && this.ask<Service>({ ask: 'service' }).base_url) {
       throw browserRefusal();
     }
@@ -78,7 +77,7 @@ export class Client {
 
   #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {
     const whole = { ...request, deadline_ms: options.deadlineMs, raw: options.raw };
-    return this.#queue.submit(this.#handle, whole, options, this.#fetch);
+    return this.#queue.submit(this.#handle, whole, options, this.#drivers);
   }
 
   /** False for a call that cannot be read: that one fails when it runs, approved or not. */

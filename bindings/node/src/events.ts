@@ -1,3 +1,4 @@
+import type { EmbedRequest } from './embedder.js';
 import { MempinError } from './error.js';
 import type { HttpRequest } from './fetch.js';
 import { camelKeys, camelMessage } from './names.js';
@@ -14,6 +15,7 @@ export interface CoreEvent {
   error?: CoreError;
   progress?: Progress;
   http?: HttpRequest;
+  embed?: EmbedRequest;
 }
 
 const RECORD_PLACE = /^(items\[\d+\]|line \d+): /;

@@ -1,14 +1,16 @@
 // The options that JSON cannot carry, or that only JavaScript has.
+import { embedderOf } from './embedder.js';
 import { type Fields, fieldsOf, kindOf, respelled } from './encode.js';
 import { MempinError } from './error.js';
 import type { Fetch } from './fetch.js';
+import type { Drivers } from './queue.js';
 import type { MemoryOptions } from './types.js';
 
 export interface Settings {
   /** For the core. */
   json: string;
   approve: MemoryOptions['approve'];
-  fetch: Fetch | undefined;
+  drivers: Drivers;
   allowsBrowser: boolean;
 }
 
@@ -39,7 +41,7 @@ function headerRecord(headers: unknown): Fields | false {
 }
 
 export function settingsOf(options: unknown): Settings {
-  const { approve, fetch, headers, dangerouslyAllowBrowser, ...plain } = fieldsOf(
+  const { approve, embedder, fetch, headers, dangerouslyAllowBrowser, ...plain } = fieldsOf(
     options,
     'the options',
     'invalid_option',
@@ -51,10 +53,15 @@ export function settingsOf(options: unknown): Settings {
   if (!isAbsent(headers)) data.headers = headerRecord(headers);
   // The core refuses anything but a flag, in its turn among the other refusals.
   if (!isAbsent(fetch)) data.fetch = typeof fetch === 'function' || [];
+  const meaning = isAbsent(embedder) ? undefined : embedderOf(embedder);
+  if (meaning) data.embedder = meaning.data;
   return {
     json: JSON.stringify(data),
     approve: approve?.bind(options),
-    fetch: typeof fetch === 'function' ? (fetch as Fetch) : undefined,
+    drivers: {
+      fetch: typeof fetch === 'function' ? (fetch as Fetch) : undefined,
+      embed: meaning?.embed,
+    },
     allowsBrowser: dangerouslyAllowBrowser === true,
   };
 }

@@ -1,9 +1,16 @@
 import { onAbort } from './abort.js';
+import { answerEmbed } from './embedder.js';
 import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreEvent, parseEvent } from './events.js';
-import { type Fetch, type HttpRequest, send } from './fetch.js';
-import type { ImportOptions } from './types.js';
+import { type Fetch, send } from './fetch.js';
+import type { Embed, ImportOptions } from './types.js';
+
+/** The host's functions, which answer what the core asks for in the middle of a call. */
+export interface Drivers {
+  fetch: Fetch | undefined;
+  embed: Embed | undefined;
+}
 
 /** One call's events, unread. A failure goes ahead of them. */
 class Inbox {
@@ -53,7 +60,7 @@ export class Queue {
     client: Handle,
     request: object,
     { signal, onProgress }: ImportOptions,
-    fetch?: Fetch,
+    drivers: Drivers,
   ): Promise<CoreEvent> {
     signal?.throwIfAborted();
     const id = this.engine.submit(client, JSON.stringify(request));
@@ -74,7 +81,7 @@ export class Queue {
       for (;;) {
         const event = parseEvent(await inbox.take());
         sending?.abort();
-        if (event.http) sending = fetch && this.#send(id, event.http, fetch, abandon);
+        if (event.http || event.embed) sending = this.#drive(id, event, drivers, abandon);
         else if (event.progress) Promise.resolve(onProgress?.(event.progress)).catch(abandon);
         else return event;
       }
@@ -89,12 +96,17 @@ export class Queue {
     }
   }
 
-  #send(id: number, http: HttpRequest, fetch: Fetch, abandon: (reason: unknown) => void) {
+  #drive(id: number, event: CoreEvent, drivers: Drivers, abandon: (reason: unknown) => void) {
     const controller = new AbortController();
-    send(fetch, http, controller.signal)
-      .then((answer) => {
-        if (controller.signal.aborted) return;
-        this.engine.feed(id, JSON.stringify({ request: http.request, ...answer }));
+    const { signal } = controller;
+    const { http, embed } = event;
+    const answering: Promise<object> | undefined = http
+      ? drivers.fetch && send(drivers.fetch, http, signal)
+      : embed && drivers.embed && answerEmbed(drivers.embed, embed, signal);
+    answering
+      ?.then((answer) => {
+        if (signal.aborted) return;
+        this.engine.feed(id, JSON.stringify({ request: (http ?? embed)?.request, ...answer }));
       })
       .catch(abandon);
     return controller;

@@ -1,11 +1,13 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 import type { AccountOperations } from './account-types.js';
+import type { Embedder } from './embedder-types.js';
 import type { MempinError } from './error.js';
 import type { Audience, HostedOptions, Identity } from './hosted-types.js';
 import type { Feedback, Graph, GraphArguments, Rating } from './learning-types.js';
 
 export type * from './account-types.js';
+export type * from './embedder-types.js';
 export type * from './hosted-types.js';
 export type * from './learning-types.js';
 
@@ -43,6 +45,8 @@ export interface MemoryOptions extends HostedOptions {
   maxMemories?: number | undefined;
   /** Seals secrets. Left out, it is `MEMPIN_VAULT_KEY`. Present but undefined, there is no key. */
   vaultKey?: string | undefined;
+  /** Lets the embedded store search by meaning. See docs/meaning.md. */
+  embedder?: Embedder | undefined;
   /** The longest that a call may take, with its waits. Default: 30,000. */
   deadlineMs?: number | undefined;
 }

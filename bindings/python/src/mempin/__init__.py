@@ -3,6 +3,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
+from ._embedder import EmbedderSettings
 from ._errors import (
     AuthError,
     ClosedError,
@@ -17,6 +18,7 @@ from ._errors import (
     StoreError,
     UnsupportedError,
 )
+from ._local import local_embedder
 from ._memory import AsyncMemory, Memory
 from ._native import lib as _lib
 from ._results import (
@@ -73,6 +75,7 @@ __all__ = [
     "DeadlineError",
     "DomainStats",
     "Edge",
+    "EmbedderSettings",
     "Erased",
     "Graph",
     "Hit",
@@ -111,6 +114,7 @@ __all__ = [
     "ToolResult",
     "UnsupportedError",
     "Written",
+    "local_embedder",
 ]
 __version__: str = _lib.mempin_version()
 

@@ -4,10 +4,12 @@ import asyncio
 import os
 from collections import deque
 from collections.abc import Awaitable
+from functools import partial
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from ._client import Callback, Plan, Request
+from ._embedder import Attempt
 from ._queue import FINAL, Event, Queue
 
 T = TypeVar("T")
@@ -56,18 +58,25 @@ class _Dispatcher:
         self._queue.close()
 
     async def exchange(self, request: Request) -> Event:
-        call = 0
+        call, attempt = 0, None
         try:
             call = self._queue.submit(request.client.handle, request.json)
             inbox = self._inboxes[call] = _Inbox()
             while (event := await inbox.get())[0] not in FINAL:
-                if answer := await run(request.handlers[event[0]](event[1])):
+                if attempt:
+                    attempt.stop()
+                if event[0] == "embed" and (embed := request.client.embed):
+                    attempt = Attempt(embed, event[1], partial(self._queue.feed, call), self._loop)
+                    attempt.start()
+                elif answer := await run(request.handlers[event[0]](event[1])):
                     self._queue.feed(call, answer)
             return event
         except BaseException:
             self._queue.cancel(call)
             raise
         finally:
+            if attempt:
+                attempt.stop()
             self._inboxes.pop(call, None)
             if not self._inboxes:
                 self._retire()

@@ -2,9 +2,11 @@
 
 import select
 from collections.abc import Awaitable, Coroutine
+from functools import partial
 from typing import Any, TypeVar
 
 from ._client import Callback, Plan, Request
+from ._embedder import Attempt
 from ._errors import InvalidInputError
 from ._queue import FINAL, Event, Queue
 
@@ -22,14 +24,22 @@ def _next_event(queue: Queue) -> Event:
 
 def _exchange(request: Request) -> Event:
     queue = Queue()
+    attempt = None
     try:
         queue.fileno()  # With none left, fail before anything is written.
         call = queue.submit(request.client.handle, request.json)
         while (event := _next_event(queue))[0] not in FINAL:
-            if answer := run(request.handlers[event[0]](event[1])):
+            if attempt:
+                attempt.stop()
+            if event[0] == "embed" and (embed := request.client.embed):
+                attempt = Attempt(embed, event[1], partial(queue.feed, call))
+                attempt.start()
+            elif answer := run(request.handlers[event[0]](event[1])):
                 queue.feed(call, answer)
         return event
     finally:
+        if attempt:
+            attempt.stop()
         queue.close()
 
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NoReturn, TypeVar
 
 from ._account import AccountOperations
 from ._client import Client
+from ._embedder import Embed, EmbedderSettings
 from ._errors import MempinError
 from ._methods import install
 from ._operations import Domain, Format, Operations
@@ -38,6 +39,7 @@ class _Base(Operations, AccountOperations):
         metadata: Mapping[str, Any] | None = None,
         max_memories: int | None = None,
         vault_key: str | Absent | None = ABSENT,
+        embedder: EmbedderSettings | Embed | None = None,
         deadline_ms: int | None = None,
         api_key: str | Absent = ABSENT,
         base_url: str | None = None,
@@ -57,7 +59,7 @@ class _Base(Operations, AccountOperations):
         """
         options = arguments(locals())
         # Error trackers record each frame's variables, so no frame that is raised holds a secret.
-        del api_key, vault_key, base_url, headers
+        del api_key, vault_key, embedder, base_url, headers
         try:
             self._client = Client(options)
         except MempinError as error:

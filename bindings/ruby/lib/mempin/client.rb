@@ -2,6 +2,7 @@
 
 require "io/wait"
 require "json"
+require_relative "embedder"
 require_relative "encoder"
 require_relative "errors"
 
@@ -13,6 +14,8 @@ module Mempin
     # a callable that takes the event's fields and returns the answer's.
     def initialize(options, hosts = {})
       @hosts = hosts
+      embedder, @embed = Embedding.split(options[:embedder] || options["embedder"])
+      options = options.except("embedder").merge(embedder:) if embedder
       @handle, refusal = Native.mempin_client_new(Encoder.dump(options, "invalid_option"))
       result_of(parse(refusal)) unless @handle
     end
@@ -42,15 +45,22 @@ module Mempin
 
     # Not `loop`, which would swallow a StopIteration from the caller's block.
     def follow(queue, id, &)
+      embedding = nil
       until (event = next_event(queue)).key?("result") || event.key?("error")
+        embedding&.stop
         name, fields = event.first
-        next yield(fields) if name == "progress"
-
-        answer = @hosts.fetch(name).call(fields).merge(fields.slice("request"))
-        Native.mempin_feed(queue, id, Encoder.dump(answer))
+        case name
+        when "progress" then yield(fields)
+        when "embed" then embedding = Embedding.new(@embed, fields) { Native.mempin_feed(queue, id, _1) }
+        else Native.mempin_feed(queue, id, hosted_answer(name, fields))
+        end
       end
       result_of(event)
+    ensure
+      embedding&.stop
     end
+
+    def hosted_answer(name, fields) = Encoder.dump(@hosts.fetch(name).call(fields).merge(fields.slice("request")))
 
     def next_event(queue)
       until (json = Native.mempin_next(queue))

@@ -1,0 +1,1 @@
+export { type LocalEmbedderOptions, localEmbedder } from './index.js';

@@ -1,0 +1,75 @@
+# frozen_string_literal: true
+
+require_relative "encoder"
+require_relative "errors"
+
+module Mempin
+  # One run of the `embedder` option's function. It has a thread of its own, so that it cannot hold
+  # a call past its deadline. The core keeps the time and judges the vectors: docs/c-api.md.
+  class Embedding
+    # Set while an embedder runs: one that uses a memory would otherwise call itself without end.
+    INSIDE = :mempin_embedding
+
+    class << self
+      # The option as the core takes it, and the function that answers its `embed` events.
+      def split(given)
+        return [{ host: true, model: name_of(given) }, given] if given.respond_to?(:call)
+        return [nil, nil] if given.nil?
+
+        if given.is_a?(Hash)
+          function = given[:embed] || given["embed"]
+          return [given.except(:embed, "embed").merge(host: true), function] if function.respond_to?(:call)
+          return [given, nil] if [function, *given.values_at(:host, "host")].none?
+        end
+        raise Error.of("invalid_option", "`embedder` must be a callable, or a Hash with `url` or a callable as `embed`")
+      end
+
+      private
+
+      # The model that it, or the object whose method it is, names. Failing that, its own name.
+      def name_of(function)
+        owner = function.is_a?(Method) ? function.receiver : function
+        model = owner.model if owner.respond_to?(:model)
+        return model if model in String | Symbol
+
+        type = owner.is_a?(Module) ? owner : owner.class
+        "function:#{[type.name, (function.name if function.is_a?(Method))].compact.join(".")}"
+      end
+    end
+
+    # The block is given the answer's JSON.
+    def initialize(function, request, &feed)
+      @request = request
+      @feed = feed
+      @lock = Mutex.new
+      raise ThreadError, "an embedder cannot itself search by meaning" if Thread.current.thread_variable?(INSIDE)
+
+      Thread.new { work(function) }
+    rescue ThreadError => e
+      fail_with(e)
+    end
+
+    # After this the queue is left alone, and so may be freed. The function is not killed, since
+    # one that is loading its model would then never get to the end.
+    def stop = @lock.synchronize { @feed = nil }
+
+    private
+
+    def work(function)
+      Thread.current.thread_variable_set(INSIDE, true)
+      answer(vectors: function.call(@request["texts"]).to_a.map { |vector| vector.to_a.map { Float(_1) } })
+    rescue Exception => e # rubocop:disable Lint/RescueException -- A LoadError or SystemStackError is a failure too.
+      fail_with(e)
+    end
+
+    def fail_with(error)
+      answer(failure: "cut_off", message: "#{error.class}: #{error.message.b}".force_encoding(Encoding::UTF_8).scrub)
+    end
+
+    def answer(**fields)
+      json = Encoder.dump({ request: @request["request"], **fields })
+      @lock.synchronize { @feed&.call(json) }
+    end
+  end
+  private_constant :Embedding
+end
