@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "pp"
 require_relative "support/helper"
 
 class AccountsTest < MempinTest
@@ -34,7 +33,7 @@ class AccountsTest < MempinTest
     ana.revoke_invite(invitation.invite_id)
     assert_predicate ana.list_invites(room.room_id).first, :revoked?
     error = assert_code("conflict") { ben.join_room(invitation.code) }
-    refute_includes [error, invitation].pretty_inspect, invitation.code
+    refute_includes [error, invitation].inspect, invitation.code
     ana.archive_room(room.room_id)
     assert_code("forbidden") { ana.recent(domain: room.address) }
   end
@@ -44,7 +43,7 @@ class AccountsTest < MempinTest
     local.put_secret(:shop, value: "hunter2")
     secret = local.get_secret(:shop)
     assert_equal "hunter2", secret.value
-    refute_match(/hunter2|#{VAULT_KEY}/o, [secret, local(vault_key: VAULT_KEY)].pretty_inspect)
+    refute_match(/hunter2|#{VAULT_KEY}/o, [secret, local(vault_key: VAULT_KEY)].inspect)
     assert_code("missing_key") { local(vault_key: nil).get_secret(:shop) }
     assert_code("wrong_vault_key") { local(vault_key: "cd" * 32).get_secret(:shop) }
     assert_equal 1, local.delete_secret(:shop).erased

@@ -1,6 +1,7 @@
 // Type-checked against each major of `ai`, as ESM and as CommonJS. Never run.
 import {
   convertToModelMessages,
+  type embedMany,
   generateText,
   type LanguageModel,
   stepCountIs,
@@ -9,6 +10,7 @@ import {
   wrapLanguageModel,
 } from 'ai';
 import { createMemory, type MemoryRecord, MempinError, type ToolResult } from 'mempin';
+import { localEmbedder } from 'mempin/local';
 import { createMnemoverseTools, type MemoryToolName, TOOL_CLASSES } from 'mempin/mnemoverse';
 import { createPastClient, pastRecallMiddleware, pastTools } from 'mempin/past';
 
@@ -73,3 +75,9 @@ export async function consumeHosted(model: Parameters<typeof wrapLanguageModel>[
   // @ts-expect-error The tools need an identity.
   pastTools({});
 }
+
+export const byMeaning = (embedder: Exclude<Parameters<typeof embedMany>[0]['model'], string>) => [
+  createMemory({ embedder }),
+  createMemory({ embedder: localEmbedder() }),
+  createMemory({ embedder: async (texts) => texts.map(() => new Float32Array(3)) }),
+];

@@ -45,19 +45,21 @@ module Mempin
 
     # Not `loop`, which would swallow a StopIteration from the caller's block.
     def follow(queue, id, &)
-      embedding = nil
       until (event = next_event(queue)).key?("result") || event.key?("error")
-        embedding&.stop
         name, fields = event.first
         case name
         when "progress" then yield(fields)
-        when "embed" then embedding = Embedding.new(@embed, fields) { Native.mempin_feed(queue, id, _1) }
+        when "embed" then Embedding.new(@embed, fields) { feed_if_wanted(queue, id, _1) }
         else Native.mempin_feed(queue, id, hosted_answer(name, fields))
         end
       end
       result_of(event)
-    ensure
-      embedding&.stop
+    end
+
+    def feed_if_wanted(queue, id, json)
+      Native.mempin_feed(queue, id, json)
+    rescue ArgumentError
+      nil # The call has ended, and its queue is freed.
     end
 
     def hosted_answer(name, fields) = Encoder.dump(@hosts.fetch(name).call(fields).merge(fields.slice("request")))

@@ -37,21 +37,17 @@ module Mempin
       end
     end
 
-    # The block is given the answer's JSON.
+    # The block is given the answer's JSON. A late function is not killed, since one that is
+    # loading its model would then never get to the end.
     def initialize(function, request, &feed)
       @request = request
       @feed = feed
-      @lock = Mutex.new
       raise ThreadError, "an embedder cannot itself search by meaning" if Thread.current.thread_variable?(INSIDE)
 
       Thread.new { work(function) }
     rescue ThreadError => e
       fail_with(e)
     end
-
-    # After this the queue is left alone, and so may be freed. The function is not killed, since
-    # one that is loading its model would then never get to the end.
-    def stop = @lock.synchronize { @feed = nil }
 
     private
 
@@ -66,10 +62,7 @@ module Mempin
       answer(failure: "cut_off", message: "#{error.class}: #{error.message.b}".force_encoding(Encoding::UTF_8).scrub)
     end
 
-    def answer(**fields)
-      json = Encoder.dump({ request: @request["request"], **fields })
-      @lock.synchronize { @feed&.call(json) }
-    end
+    def answer(**fields) = @feed.call(Encoder.dump({ request: @request["request"], **fields }))
   end
   private_constant :Embedding
 end
