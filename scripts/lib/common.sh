@@ -6,6 +6,8 @@ root=$(pwd -P)
 node_home=$root/.tools/node
 python_home=$root/.tools/python
 export PATH=$root/build:$node_home/node_modules/.bin:$python_home/bin:$PATH
+# ONNX Runtime otherwise reports to its maker as it starts, before any call can stop it.
+export ORT_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_TELEMETRY=1
 jobs=$(getconf _NPROCESSORS_ONLN)
 
 say() {
