@@ -60,6 +60,16 @@ bool mp_args_are_filtered(const json_t *args)
            json_object_get(args, "exclude_author");
 }
 
+bool mp_memory_is_among(const json_t *memory, const json_t *memories)
+{
+    for (size_t i = 0; i < json_array_size(memories); i++) {
+        if (json_equal(json_object_get(memory, "id"),
+                       json_object_get(json_array_get(memories, i), "id")))
+            return true;
+    }
+    return false;
+}
+
 bool mp_memory_is_superseded(const json_t *memory)
 {
     return json_object_get(memory, "superseded_by") || json_object_get(memory, "superseded_at");

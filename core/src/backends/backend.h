@@ -172,6 +172,7 @@ bool mp_domain_is_room(const char *domain);
 /* Whether a read leaves out some of its domain, by time or by author. */
 bool mp_args_are_filtered(const json_t *args);
 
+bool mp_memory_is_among(const json_t *memory, const json_t *memories);
 bool mp_memory_is_superseded(const json_t *memory);
 
 /* Shares `hit`, the best not yet added, in the place that the task's `order_by` gives it. */

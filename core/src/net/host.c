@@ -38,7 +38,7 @@ static void read_answer(const json_t *answer, mp_response *response)
         response->status = 200;
         return;
     }
-    if (status < 100 || status > 999) {
+    if (status < 100 || status > 999 || (body && !json_is_string(body))) {
         response->delivery = delivery_of(json_object_get(answer, "failure"));
         /* Whole or not at all, so that a key inside it can still be found and removed. */
         bool fits = problem && strlen(problem) < sizeof response->problem;

@@ -42,6 +42,17 @@ bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err)
     return mp_rows_end(&rows);
 }
 
+bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, int64_t domain_id,
+                       bool *done, mp_error *err)
+{
+    int64_t deleted = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && !deleted && i < count; i++)
+        ok = mp_db_int(db, MP_SQL(statements[i], mp_int(domain_id)), &deleted, err);
+    *done = ok && !deleted;
+    return ok;
+}
+
 bool mp_db_may_continue(mp_db *db, mp_error *err)
 {
     if (db->should_stop && db->should_stop(db->stop_context))

@@ -112,6 +112,17 @@ bool mp_db_run(mp_db *db, mp_sql sql, mp_error *err);
 /* Runs a statement to its end and keeps its first integer. With none, `*number` is untouched. */
 bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err);
 
+/* Deletes a batch of a domain's rows. By a range of keys, since for `(key) IN (...)` SQLite reads
+ * all of the domain's rows. */
+#define MP_DELETE_SOME(table, key, backwards)                                                      \
+    "DELETE FROM " table " WHERE domain_id = $1 AND (" key ") <= (SELECT " key                     \
+    " FROM (SELECT " key " FROM " table " WHERE domain_id = $1 ORDER BY " key " LIMIT 1000) batch" \
+    " ORDER BY " backwards " LIMIT 1) RETURNING 1"
+
+/* Runs the first of such statements that has anything left to delete. Sets `*done` if none has. */
+bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, int64_t domain_id,
+                       bool *done, mp_error *err);
+
 /* For long loops between statements: fails with MP_CANCELLED once the work should stop. */
 bool mp_db_may_continue(mp_db *db, mp_error *err);
 

@@ -37,22 +37,12 @@ static bool has_room(const mp_answer *answer)
     return mp_text_length(answer->text.data, answer->text.size) < MP_ANSWER_LENGTH;
 }
 
-static bool is_among(const json_t *memory, const json_t *memories)
-{
-    for (size_t i = 0; i < json_array_size(memories); i++) {
-        if (json_equal(json_object_get(memory, "id"),
-                       json_object_get(json_array_get(memories, i), "id")))
-            return true;
-    }
-    return false;
-}
-
 static void print_newest(mp_answer *answer, const json_t *hits, unsigned wanted)
 {
     size_t shown = 0;
     for (size_t i = 0; i < json_array_size(answer->newest) && shown < MP_NEWEST_SHOWN; i++) {
         const json_t *memory = json_array_get(answer->newest, i);
-        if (is_among(memory, hits) || !has_room(answer))
+        if (mp_memory_is_among(memory, hits) || !has_room(answer))
             continue;
         if (!shown++)
             mp_buf_puts(&answer->text, "Not matches, but the newest memories, in case one says it "

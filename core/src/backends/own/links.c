@@ -163,26 +163,15 @@ bool mp_links_remove(mp_txn *txn, mp_row_key key)
            mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
 }
 
-/* By a range of keys, since for `(key) IN (...)` SQLite reads all of the domain's rows. */
-#define DELETE_SOME(table, key, backwards)                                                         \
-    "DELETE FROM " table " WHERE domain_id = $1 AND (" key ") <= (SELECT " key                     \
-    " FROM (SELECT " key " FROM " table " WHERE domain_id = $1 ORDER BY " key " LIMIT 1000) batch" \
-    " ORDER BY " backwards " LIMIT 1) RETURNING 1"
-
 bool mp_links_purge(mp_txn *txn, int64_t domain_id, bool *done)
 {
     static const char *const statements[] = {
-        (DELETE_SOME("concept", "seq, place", "1 DESC, 2 DESC")),
-        (DELETE_SOME("rating", "seq, partner", "1 DESC, 2 DESC")),
-        (DELETE_SOME("edge", "source, target", "1 DESC, 2 DESC")),
-        (DELETE_SOME("edge_moment", "source, target, moment", "1 DESC, 2 DESC, 3 DESC")),
+        (MP_DELETE_SOME("concept", "seq, place", "1 DESC, 2 DESC")),
+        (MP_DELETE_SOME("rating", "seq, partner", "1 DESC, 2 DESC")),
+        (MP_DELETE_SOME("edge", "source, target", "1 DESC, 2 DESC")),
+        (MP_DELETE_SOME("edge_moment", "source, target, moment", "1 DESC, 2 DESC, 3 DESC")),
     };
-    int64_t deleted = 0;
-    bool ok = true;
-    for (size_t i = 0; ok && !deleted && i < MP_COUNT(statements); i++)
-        ok = mp_db_int(txn->db, MP_SQL(statements[i], mp_int(domain_id)), &deleted, txn->err);
-    *done = ok && !deleted;
-    return ok;
+    return mp_db_delete_some(txn->db, statements, MP_COUNT(statements), domain_id, done, txn->err);
 }
 
 bool mp_links_audit_memory(mp_txn *txn, mp_row_key key, const json_t *concepts, bool *agrees)

@@ -101,22 +101,12 @@ static bool find_neighbours(reach *r)
     return ok;
 }
 
-static bool is_among(const json_t *memory, const json_t *memories)
-{
-    for (size_t i = 0; i < json_array_size(memories); i++) {
-        if (json_equal(json_object_get(memory, "id"),
-                       json_object_get(json_array_get(memories, i), "id")))
-            return true;
-    }
-    return false;
-}
-
 static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling)
 {
     json_t *memory = mp_row_load(r->txn, (mp_row_key){via->domain_id, seq});
     bool ok = memory != NULL;
-    if (ok && mp_search_admits(r->txn->task->args, memory) && !is_among(memory, r->hits) &&
-        !is_among(memory, r->related))
+    if (ok && mp_search_admits(r->txn->task->args, memory) &&
+        !mp_memory_is_among(memory, r->hits) && !mp_memory_is_among(memory, r->related))
         ok = (mp_json_put(memory, "score", json_real(ceil(ceiling * via->weight * 5e5) / 1e6)) &&
               json_object_set(memory, "via", via->concept) == 0 &&
               json_array_append(r->related, memory) == 0) ||
