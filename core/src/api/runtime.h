@@ -112,9 +112,18 @@ void mp_jobs_end(void);
 /* Does one piece of work and returns true, or says in `*idle_until` when to look again. */
 bool mp_work(int64_t *idle_until);
 bool mp_has_work(void);
+bool mp_is_stepping(void);
+
+/* Sees that a thread comes for the jobs that are ready, and that one watches the others' deadlines,
+ * which it looks at this often. */
+void mp_jobs_attend(void);
+#define MP_SWEEP_INTERVAL (20 * MP_MILLISECOND)
 
 /* workers.c. False if no thread runs and none can be started. */
 bool mp_workers_summon(void);
+
+/* Whether an idle thread will look at the deadlines soon, unasked. Never while stopped. */
+bool mp_workers_are_watching(void);
 
 /* Lets steps in progress end, and joins the threads, releasing the lock meanwhile. */
 void mp_workers_stop(void);

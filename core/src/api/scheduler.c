@@ -4,7 +4,6 @@
 
 #include "api/job.h"
 
-#define SWEEP_INTERVAL (20 * MP_MILLISECOND)
 #define FORK_PATIENCE (10 * MP_MILLISECOND)
 #define FIRST_PAUSE (MP_MILLISECOND / 2)
 #define LONGEST_PAUSE (8 * MP_MILLISECOND)
@@ -16,6 +15,8 @@ static size_t job_count;
 static size_t running_count;
 static uint64_t last_id;
 static int64_t next_sweep;
+static uint64_t last_swept_id;
+static bool is_in_use; /* Calls came between the last two sweeps, so more are likely. */
 
 static void make_ready(mp_job *job)
 {
@@ -188,6 +189,15 @@ static void stop_job(mp_job *job, mp_code why)
         abandon(job, why);
 }
 
+void mp_jobs_attend(void)
+{
+    bool is_urgent = !TAILQ_EMPTY(&ready) || !TAILQ_EMPTY(&sleeping);
+    if (is_urgent || (job_count > running_count && !mp_workers_are_watching()))
+        mp_workers_summon();
+}
+
+static void run(mp_job *job);
+
 uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call)
 {
     mp_job *job = calloc(1, sizeof *job);
@@ -207,10 +217,14 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     client->jobs++;
     client->references++;
     ask_for_turn(job);
-    if (mp_process_has_exited())
+    if (mp_process_has_exited()) {
         abandon(job, MP_CLOSED);
-    else if (!mp_workers_summon())
+    } else if (job->state == MP_READY && mp_call_is_brief(call) && mp_workers_are_watching()) {
+        run(job); /* Waking a thread for it would cost more than the step. */
+        mp_jobs_attend();
+    } else if (!mp_workers_summon()) {
         abandon(job, MP_OUT_OF_MEMORY);
+    }
     return id;
 }
 
@@ -327,8 +341,8 @@ static void run(mp_job *job)
     TAILQ_REMOVE(&ready, job, in_state);
     job->state = MP_RUNNING;
     /* Another thread keeps watch over the other jobs, however long this step takes. */
-    if (++running_count < job_count)
-        mp_workers_summon();
+    running_count++;
+    mp_jobs_attend();
     mp_step step = job->is_closing ? MP_STEP_CLOSE : take_step(job);
     if (step == MP_STEP_CLOSE)
         step = close_client(job);
@@ -360,7 +374,9 @@ static void attend_to_clocks(int64_t now)
         mp_job_proceed(TAILQ_FIRST(&sleeping));
     if (now < next_sweep)
         return;
-    next_sweep = now + SWEEP_INTERVAL;
+    next_sweep = now + MP_SWEEP_INTERVAL;
+    is_in_use = last_id != last_swept_id;
+    last_swept_id = last_id;
     for (mp_job *job = TAILQ_FIRST(&jobs), *next = NULL; job; job = next) {
         next = TAILQ_NEXT(job, in_process);
         if (job->deadline <= now)
@@ -371,8 +387,7 @@ static void attend_to_clocks(int64_t now)
 static void close_connection(mp_lane *lane)
 {
     mp_lane_take(lane);
-    if (running_count < job_count)
-        mp_workers_summon();
+    mp_jobs_attend();
     mp_unlock();
     mp_link_disconnect(&lane->link, MP_CLOSE_TIDY);
     mp_lock();
@@ -392,7 +407,7 @@ bool mp_work(int64_t *idle_until)
         run(TAILQ_FIRST(&ready));
         return true;
     }
-    if (job_count > running_count && next_sweep < *idle_until)
+    if ((job_count > running_count || is_in_use) && next_sweep < *idle_until)
         *idle_until = next_sweep;
     if (!TAILQ_EMPTY(&sleeping) && TAILQ_FIRST(&sleeping)->wake_at < *idle_until)
         *idle_until = TAILQ_FIRST(&sleeping)->wake_at;
@@ -402,4 +417,9 @@ bool mp_work(int64_t *idle_until)
 bool mp_has_work(void)
 {
     return job_count > 0;
+}
+
+bool mp_is_stepping(void)
+{
+    return running_count > 0;
 }

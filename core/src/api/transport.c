@@ -18,8 +18,7 @@ static void on_transfer_done(mp_transfer *transfer)
         mp_job_proceed_here(job);
     else
         mp_job_proceed(job);
-    if (mp_has_work())
-        mp_workers_summon();
+    mp_jobs_attend();
     mp_unlock();
 }
 

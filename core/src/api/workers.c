@@ -1,5 +1,6 @@
 /* A few threads, started when there is work for them. */
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 
 #include "api/runtime.h"
@@ -9,6 +10,7 @@ enum { MAX_WORKERS = 4, STACK_SIZE = 1 << 20 };
 static pthread_t workers[MAX_WORKERS];
 static size_t worker_count;
 static size_t idle_count; /* Waiting for a signal, or still starting. */
+static size_t watching_count;
 static bool is_stopped;
 static _Atomic int64_t awaited_since;
 
@@ -20,8 +22,11 @@ static void *work(void *unused)
         int64_t until = INT64_MAX;
         if (mp_work(&until))
             continue;
+        bool is_watching = until <= mp_time_monotonic() + MP_SWEEP_INTERVAL;
         idle_count++;
+        watching_count += is_watching;
         mp_await_signal(until);
+        watching_count -= is_watching;
         idle_count--;
     }
     mp_unlock();
@@ -58,6 +63,11 @@ bool mp_workers_summon(void)
     return worker_count > 0;
 }
 
+bool mp_workers_are_watching(void)
+{
+    return watching_count && !is_stopped;
+}
+
 void mp_workers_stop(void)
 {
     size_t count = worker_count;
@@ -68,6 +78,12 @@ void mp_workers_stop(void)
     for (size_t i = 0; i < count; i++)
         pthread_join(workers[i], NULL);
     mp_lock();
+    /* A brief step may be running on one of the host's threads. */
+    while (mp_is_stepping()) {
+        mp_unlock();
+        sched_yield();
+        mp_lock();
+    }
     worker_count = 0;
     atomic_store(&awaited_since, 0);
 }

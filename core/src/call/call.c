@@ -72,6 +72,11 @@ static const mp_operation *operation_of(const mp_call *call)
     return mp_operation_find(mp_json_text(call->request, "op"));
 }
 
+bool mp_call_is_brief(const mp_call *call)
+{
+    return call->is_read && call->config->target.backend->service;
+}
+
 int64_t mp_call_deadline_ms(const mp_call *call)
 {
     const mp_operation *operation = operation_of(call);

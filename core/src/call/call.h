@@ -20,6 +20,9 @@ typedef struct {
 /* Copies the request. `config` must outlive the call. */
 mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
 
+/* Whether its first step only computes, and over little: a short request to a hosted service. */
+bool mp_call_is_brief(const mp_call *call);
+
 /* How long the call may take. For a long request, that is known only after its first step. */
 int64_t mp_call_deadline_ms(const mp_call *call);
 
