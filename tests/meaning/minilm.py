@@ -4,13 +4,13 @@ Run as a program, it prints its URL and serves until interrupted.
 """
 
 import json
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
@@ -19,7 +19,10 @@ MAX_TOKENS = 256
 
 
 def load() -> Callable[[str], list[float]]:
-    onnxruntime.disable_telemetry_events()
+    # Before the import, which is when ONNX Runtime would first report home.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime  # type: ignore[import-untyped]
+
     tokenizer = Tokenizer.from_file(hf_hub_download(f"Xenova/{NAME}", "tokenizer.json"))
     tokenizer.padding = tokenizer.truncation = None
     encode = tokenizer.compile().encode
