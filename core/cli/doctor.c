@@ -52,11 +52,8 @@ static bool is_missing(const char *path)
 
 static bool examine(cli_run *run, const char *path, json_t *report)
 {
-    if (is_missing(path)) {
-        fail(run, "not_found",
-             "no store exists at this path; check --path, or write a first memory");
-        return note_failure(run, report);
-    }
+    if (is_missing(path))
+        return set_member(run, report, "exists", json_false());
     json_t *check = client_operate(run, "check");
     if (has_failed_with(run, "unsupported"))
         return probe(run, report);
@@ -92,6 +89,11 @@ static void describe(const json_t *report)
     }
 
     const json_t *problems = json_object_get(report, "problems");
+    if (json_is_false(json_object_get(report, "exists"))) {
+        puts("\nNo store exists here yet. The first write creates it; if you expected one, check "
+             "--path.");
+        return;
+    }
     if (is_set(report, "ok")) {
         puts("\nNo problems found.");
         return;

@@ -45,11 +45,10 @@ def test_a_damaged_store_is_a_problem(mempin):
     assert "No problems" not in mempin("doctor", status=1).out
 
 
-def test_a_missing_store_is_a_problem_and_is_not_created(mempin):
-    report = mempin.json("doctor", "--path=typo/memory.db", status=1)
-    assert (report["ok"], report["path"]) == (False, "typo/memory.db")
-    assert "no store exists" in report["problems"][0]
-    assert "no store exists" in mempin("doctor", status=1).out
+def test_a_missing_store_is_reported_and_is_not_created(mempin):
+    report = mempin.json("doctor", "--path=typo/memory.db")
+    assert (report["exists"], report["path"]) == (False, "typo/memory.db")
+    assert "No store exists" in mempin("doctor").out
     assert not mempin.store.exists()
     assert not (mempin.folder / "typo").exists()
     assert mempin.json("doctor", "--path=:memory:")["ok"]

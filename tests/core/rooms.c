@@ -127,6 +127,9 @@ START_TEST(a_member_changes_only_their_own_words_and_cannot_sign_for_another)
         tool_text(call_tool(ana, "memory_read", "{'query':'budget','domain':'%s'}", address));
     assert_contains(text, "other people");
     assert_contains(text, "from the account \"ben\"] Budget is 9");
+    json_t *hit = at(call_tool(ana, "memory_read", "{'query':'9','domain':'%s'}", address),
+                     "structuredContent.items.0");
+    ck_assert_str_eq(text_at(hit, "writer"), "ben");
     json_t *others = run(ana, "recent", "{'domain':'%s','exclude_author':'ben'}", address);
     ck_assert_str_eq(joined(at(others, "items"), "content"), "Budget is 5");
 

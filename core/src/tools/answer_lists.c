@@ -17,7 +17,9 @@ static json_t *structured_items(const json_t *memories)
             !mp_json_carry(item, "domain", memory, "domain") ||
             !mp_json_carry(item, "created_at", memory, "timestamp") ||
             !mp_json_carry(item, "author", memory, "writer") ||
-            !mp_json_carry(item, "author", memory, "author")) {
+            !mp_json_carry(item, "author", memory, "author") ||
+            !mp_json_carry(item, "writer", memory, "writer") ||
+            !mp_json_carry(item, "via", memory, "via")) {
             json_decref(items);
             return NULL;
         }

@@ -6,7 +6,8 @@
 #define LIST(key, ...) {key, MP_ARRAY, .required = true, .items = (const mp_field[]){__VA_ARGS__, {0}}}
 #define ITEMS \
     LIST("items", ALWAYS("memory_id", MP_STRING), ALWAYS("content", MP_STRING), \
-         ALWAYS("domain", MP_STRING), MAYBE("created_at", MP_STRING), MAYBE("author", MP_STRING))
+         ALWAYS("domain", MP_STRING), MAYBE("created_at", MP_STRING), MAYBE("author", MP_STRING), \
+         MAYBE("writer", MP_STRING), MAYBE("via", MP_STRING))
 
 const mp_field mp_write_output[] = {
     ALWAYS("stored", MP_BOOLEAN), {"memory_id", MP_STRING, .required = true, .nullable = true},

@@ -11,11 +11,12 @@ typedef struct {
 } rule;
 
 static const rule rules[] = {
-    {"room_id", 200, true},   {"address", 200, true},    {"room_address", 200, true},
-    {"role", 200, true},      {"scope", 200, true},      {"code", 200, true},
-    {"expires_at", 40, true}, {"join_url", 400, true},   {"name", 200, false},
-    {"author", 256, false},   {"alias", 200, false},     {"concepts", 200, false},
-    {"reason", 400, false},   {"context", 10000, false}, {"share_message", 800, false},
+    {"room_id", 200, true},    {"address", 200, true},        {"room_address", 200, true},
+    {"role", 200, true},       {"scope", 200, true},          {"code", 200, true},
+    {"expires_at", 40, true},  {"join_url", 400, true},       {"name", 200, false},
+    {"author", 256, false},    {"writer", 256, false},        {"via", 200, false},
+    {"alias", 200, false},     {"concepts", 200, false},      {"reason", 400, false},
+    {"context", 10000, false}, {"share_message", 800, false},
 };
 
 static const rule *rule_for(const char *key)
