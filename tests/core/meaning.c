@@ -348,6 +348,30 @@ START_TEST(only_the_scope_is_sent)
 }
 END_TEST
 
+static const char *const phrasings[][2] = {
+    {"What does Ana paint?", "What does paint?"},
+    {"Is Ana’s bill for Bill, Zoë or Eve?", "Is bill for , or Eve?"},
+    {"Ana喜欢什么", "喜欢什么"},
+    {"Can a user paint?", "Can a user paint?"},
+    {"Who is Ana?", "Who is Ana?"},
+    {"What does Ben paint?", "What does Ben paint?"}, /* He speaks in another domain. */
+};
+
+START_TEST(a_query_is_embedded_without_the_speakers_of_its_scope)
+{
+    static const char *const speakers[] = {"Ana Lima", "Bill", "Zoë", "user"};
+    run(open_store(), "write", "{'content':'hello','speaker':'Ben','domain':'other'}");
+    mempin_client *client = open_with("fake", ",'domain':'ours'");
+    for (size_t i = 0; i < MP_COUNT(speakers); i++)
+        op(client, "write", jsonf("{'content':'Eve is %zu','speaker':'%s'}", i, speakers[i]));
+    mp_buf_truncate(&fake.seen, 0);
+    search(client, phrasings[_i][0]);
+    json_t *expected = json_pack("[s]", phrasings[_i][1]);
+    ck_assert_str_eq(fake.seen.data, dumped(expected));
+    json_decref(expected);
+}
+END_TEST
+
 START_TEST(a_changed_model_is_noticed_and_mended)
 {
     mempin_client *client = open_filled();
@@ -453,6 +477,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, an_update_replaces_the_vector_even_one_on_its_way);
     tcase_add_test(tests, reindex_rebuilds_associations_with_no_embedder);
     tcase_add_test(tests, only_the_scope_is_sent);
+    tcase_add_loop_test(tests, a_query_is_embedded_without_the_speakers_of_its_scope, 0,
+                        MP_COUNT(phrasings));
     tcase_add_loop_test(tests, a_changed_model_is_noticed_and_mended, 0, 2);
     tcase_add_test(tests, two_models_keep_their_own_vectors);
     tcase_add_test(tests, reindex_mends_damage_and_resumes);

@@ -36,10 +36,10 @@
 #define MP_WEAKEST_LINK 0.05
 
 /* See docs/meaning.md. */
-#define MP_MEANING_WEIGHT 0.6F
+#define MP_MEANING_WEIGHT 0.8F
 #define MP_ENOUGH_WORDS 0.7F
 #define MP_LEAST_TRUST 0.1F
-#define MP_LEND_MEANING 0.2F
+#define MP_LEND_MEANING 0.3F
 #define MP_LEAST_CLOSENESS 0.25F
 #define MP_HIGHEST_BACKGROUND 0.85F
 

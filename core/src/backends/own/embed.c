@@ -69,14 +69,15 @@ static mp_step after_query(mp_task *task, bool succeeded)
 
 mp_step mp_own_embed_and_search(mp_task *task)
 {
-    const mp_embedder *embedder = task->target->embedder;
-    if (!embedder || !mp_embed_is_worth_asking(task))
+    if (!task->target->embedder || !mp_embed_is_worth_asking(task))
         return search_now(task, false);
     if (!mp_embed_begin(task))
         return MP_STEP_FAILED;
-    json_t *text =
-        mp_embed_text(embedder->query_prefix, NULL, mp_json_text(task->args, "query"), false);
-    return mp_embed_ask(task, json_pack("[o]", text), task->time_left_ms / 2, after_query);
+    task->resume = mp_own_embed_and_search;
+    mp_step step = mp_own_transact(task, MP_READING, mp_embed_phrase_query);
+    if (step != MP_STEP_DONE)
+        return step;
+    return mp_embed_ask(task, json_pack("[O]", task->state), task->time_left_ms / 2, after_query);
 }
 
 void mp_embed_describe_query(const mp_task *task, mp_query *query)

@@ -78,6 +78,11 @@ bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int
 /* For a transaction that is not the operation's own: what leaves the task's result as it is. */
 json_t *mp_embed_keep_result(const mp_txn *txn);
 
+/* embed_query.c */
+
+/* A transaction that leaves the text to embed for a search as the task's `state`. */
+json_t *mp_embed_phrase_query(mp_txn *txn);
+
 /* embed.c */
 
 /* Gives a query the vector that its task has, if any. */
