@@ -314,6 +314,39 @@ START_TEST(an_update_replaces_the_vector_even_one_on_its_way)
 }
 END_TEST
 
+START_TEST(an_update_keeps_the_vector_unless_its_text_changes)
+{
+    mempin_client *client = open_fake();
+    const char *id = text_at(remember(client, "A beagle"), "id");
+    int requests = fake.requests;
+    op(client, "update", jsonf("{'id':'%s','content':'A beagle','metadata':{'seen':1}}", id));
+    run(open_store(), "update", "{'id':'%s','label':'Rex','concepts':['dogs']}", id);
+    ck_assert_int_eq(fake.requests, requests);
+    ck_assert(store_holds_vector("A beagle"));
+
+    op(client, "update", jsonf("{'id':'%s','speaker':'ana'}", id));
+    ck_assert(store_holds_vector("ana: A beagle") && !store_holds_vector("A beagle"));
+}
+END_TEST
+
+START_TEST(an_update_reads_no_later_vectors)
+{
+    mempin_client *client = open_fake();
+    const char *id = text_at(remember(client, "oolong"), "id");
+    import_filler(client, 40);
+    op(client, "reindex", "{}");
+    close_client(client);
+    /* A hole that the counts do not show, and so only a scan would stop at. */
+    run_sql(STORE, "DELETE FROM vector WHERE block = 1");
+    client = open_fake();
+    op(client, "update", jsonf("{'id':'%s','content':'A beagle'}", id));
+    close_client(client);
+    run_sql(STORE, "CREATE TEMP TABLE expected (first_gap CHECK (first_gap = 41));"
+                   "INSERT INTO expected SELECT first_gap FROM vector_space");
+    ck_assert_int_eq(mp_json_int(op(open_fake(), "reindex", "{}"), "embedded"), 9);
+}
+END_TEST
+
 START_TEST(reindex_rebuilds_associations_with_no_embedder)
 {
     mempin_client *client = open_store();
@@ -475,6 +508,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, removal_takes_the_vector_out_of_the_files, 0, 2);
     tcase_add_loop_test(tests, a_memory_removed_meanwhile_gets_no_vector, 0, 2);
     tcase_add_test(tests, an_update_replaces_the_vector_even_one_on_its_way);
+    tcase_add_test(tests, an_update_keeps_the_vector_unless_its_text_changes);
+    tcase_add_test(tests, an_update_reads_no_later_vectors);
     tcase_add_test(tests, reindex_rebuilds_associations_with_no_embedder);
     tcase_add_test(tests, only_the_scope_is_sent);
     tcase_add_loop_test(tests, a_query_is_embedded_without_the_speakers_of_its_scope, 0,

@@ -216,9 +216,13 @@ static bool open_space(mp_db *db, int64_t domain_id, const mp_model *model, mp_s
 
 static bool move_first_gap(mp_db *db, mp_space *space, mp_error *err)
 {
+    static const char count[] = "SELECT memories FROM domain WHERE id = $1";
     static const char sql[] = "SELECT next_seq FROM domain WHERE id = $1";
     mp_buf gap = {0};
-    bool ok = mp_space_find_gaps(db, space, 1, &gap, err);
+    int64_t memories = 0;
+    /* Looking for a gap that is not there would read every vector after an updated memory's. */
+    bool ok = mp_db_int(db, MP_SQL(count, mp_int(space->domain_id)), &memories, err) &&
+              (space->covered == memories || mp_space_find_gaps(db, space, 1, &gap, err));
     if (ok && gap.size)
         space->first_gap = *MP_ITEMS(int64_t, gap);
     else if (ok)

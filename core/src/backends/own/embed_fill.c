@@ -117,10 +117,10 @@ static bool gather_scope(mp_txn *txn, json_t *texts)
         mp_space space = {0};
         int64_t missing = 0;
         mp_buf_truncate(&seqs, 0);
-        ok = mp_embed_count_missing(txn, embedding->scope.ids[i], &space, &missing) &&
-             (!missing ||
-              mp_space_find_gaps(txn->db, &space, embedding->width - batch_size(embedding), &seqs,
-                                 txn->err));
+        ok = mp_embed_count_missing(txn, embedding->scope.ids[i], &space, &missing);
+        size_t most = embedding->width - batch_size(embedding);
+        most = missing < (int64_t)most ? (size_t)missing : most;
+        ok = ok && (!most || mp_space_find_gaps(txn->db, &space, most, &seqs, txn->err));
         for (size_t k = 0; ok && k < MP_LENGTH(int64_t, seqs); k++)
             ok = enlist(txn, (mp_row_key){space.domain_id, MP_ITEMS(int64_t, seqs)[k]}, texts);
         embedding->position += ok && !batch_size(embedding);

@@ -17,7 +17,6 @@ bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory)
     mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
               mp_indexer_flush(indexer, txn->err) &&
-              mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err) &&
               (!document.concepts || mp_links_remove(txn, key));
     mp_indexer_free(indexer);
     return ok;
@@ -32,6 +31,7 @@ static bool remove_row(mp_txn *txn, mp_row_key key)
               mp_domain_may_change(txn, &domain, memory);
     domain.memories--;
     ok = ok && mp_row_unindex(txn, key, memory) &&
+         mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err) &&
          (!domain.is_rated || mp_ratings_drop(txn, key)) &&
          mp_history_bypass(txn, key.domain_id, memory) && mp_domain_save(txn, &domain) &&
          mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);

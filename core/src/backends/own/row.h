@@ -21,7 +21,7 @@ bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *
 /* Rewrites the fields that an update may change. */
 bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const json_t *memory);
 
-/* Removes all that was derived from a memory's text, before its row is changed or deleted. */
+/* Removes a memory's words and links, before its row is changed or deleted. */
 bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory);
 
 /* Fails as damage if the row is missing, since keys come from the store's own indexes. */

@@ -1,5 +1,6 @@
 /* `update`: changes a memory where it stands, keeping its id, its place and its ratings. */
 #include "backends/own/links.h"
+#include "search/vector_table.h"
 
 static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint)
 {
@@ -17,6 +18,19 @@ static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint
                      mp_id_format(twin).text);
     }
     return mp_rows_end(&rows) && ok;
+}
+
+static bool changes_field(const mp_txn *txn, const json_t *memory, const char *field)
+{
+    const json_t *value = json_object_get(json_object_get(txn->task->args, "changes"), field);
+    return value && !json_equal(value, json_object_get(memory, field));
+}
+
+/* Vectors that still hold are kept, since this client may be unable to make them again. */
+static bool drop_stale_vectors(mp_txn *txn, mp_row_key key, const json_t *memory)
+{
+    bool is_stale = changes_field(txn, memory, "content") || changes_field(txn, memory, "speaker");
+    return !is_stale || mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err);
 }
 
 static bool apply_changes(mp_txn *txn, json_t *memory)
@@ -52,7 +66,8 @@ static json_t *update(mp_txn *txn)
     json_t *memory = mp_row_require(txn, &key) ? mp_row_load(txn, key) : NULL;
     bool ok = memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain) &&
               mp_domain_may_change(txn, &domain, memory) && mp_row_unindex(txn, key, memory) &&
-              apply_changes(txn, memory) && store(txn, key, memory);
+              drop_stale_vectors(txn, key, memory) && apply_changes(txn, memory) &&
+              store(txn, key, memory);
     json_decref(memory);
     return ok ? mp_row_load(txn, key) : NULL;
 }
