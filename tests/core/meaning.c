@@ -437,6 +437,23 @@ START_TEST(two_models_keep_their_own_vectors)
 }
 END_TEST
 
+START_TEST(only_its_owner_drops_a_rooms_other_models)
+{
+    mempin_client *owner = open_with("fake", ",'account':'ana'");
+    mempin_client *guest = open_with("other", ",'account':'bo'");
+    json_t *room = op(owner, "create_room", "{'name':'team'}");
+    const char *in_room = jsonf("{'domain':'%s'}", text_at(room, "address"));
+    json_t *invite = op(owner, "invite_to_room",
+                        jsonf("{'room_id':'%s','scope':'read'}", text_at(room, "room_id")));
+    op(guest, "join_room", jsonf("{'code':'%s'}", text_at(invite, "code")));
+    op(owner, "write", jsonf("{'content':'A beagle','domain':'%s'}", text_at(room, "address")));
+
+    ck_assert_int_eq(mp_json_int(op(guest, "reindex", in_room), "embedded"), 1);
+    ck_assert_int_eq(mp_json_int(op(owner, "reindex", in_room), "embedded"), 0);
+    ck_assert_int_eq(mp_json_int(op(guest, "reindex", in_room), "embedded"), 1);
+}
+END_TEST
+
 START_TEST(reindex_mends_damage_and_resumes)
 {
     mempin_client *client = open_filled();
@@ -516,6 +533,7 @@ Suite *test_suite(void)
                         MP_COUNT(phrasings));
     tcase_add_loop_test(tests, a_changed_model_is_noticed_and_mended, 0, 2);
     tcase_add_test(tests, two_models_keep_their_own_vectors);
+    tcase_add_test(tests, only_its_owner_drops_a_rooms_other_models);
     tcase_add_test(tests, reindex_mends_damage_and_resumes);
     tcase_add_loop_test(tests, a_bad_answer_degrades, 0, MP_COUNT(bad_vectors));
     tcase_add_test(tests, every_kernel_gives_the_same_integers);

@@ -34,6 +34,12 @@ static json_t *drop_some(mp_txn *txn)
     mp_space space;
     int64_t missing = 0;
     bool done = false;
+    mp_domain named = {.is_own = true};
+    if (txn->task->domain && !mp_domain_find(txn, txn->task->domain, MP_TO_READ, &named))
+        return NULL;
+    /* In a room, the other models are the other members'. */
+    if (!named.is_own)
+        return json_true();
     bool ok = mp_embed_count_missing(txn, current_domain(txn->task->embedding), &space, &missing) &&
               mp_vectors_purge(txn->db, space.domain_id, space.id, &done, txn->err);
     return flag_if(ok, done);
