@@ -1,11 +1,11 @@
 /* What conformance cases cannot say of the Mnemoverse backend. Calls are stepped by hand, so
  * nothing is ever sent. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "call/call.h"
 #include "support/client.h"
+#include "support/starve.h"
 
 #define ID "5d0c7a52-1b6e-4f3a-9c21-7e8d40aa13f6"
 #define ATOM(domain) "'id':'" ID "','atom_id':'" ID "','content':'Likes tea','domain':'" domain "'"
@@ -20,7 +20,8 @@ static const char *converse(const char *pin, const char *request, const char *co
     mp_config config = {0};
     mp_error err;
     json_t *recalls = NULL;
-    mp_turn turn = {.removals = &(_Atomic int64_t){0}, .recalls = &recalls, .time_left_ms = 30000};
+    _Atomic int64_t removals = 0;
+    mp_turn turn = {.removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
     int size = snprintf(options, sizeof options,
                         "{\"backend\":\"mnemoverse\",\"api_key\":\"test-key-7f3a\","
                         "\"base_url\":\"http://127.0.0.1\"%s}",
@@ -91,16 +92,6 @@ START_TEST(an_export_passes_over_empty_pages_but_not_for_ever)
     assert_contains(converse(PINNED, jsonf("{'op':'export'}"), answers), "tea");
 }
 END_TEST
-
-static long allocations_left;
-
-static void *failing_once(size_t size)
-{
-    if (--allocations_left)
-        return malloc(size);
-    errno = ENOMEM;
-    return NULL;
-}
 
 static const struct {
     const char *request;

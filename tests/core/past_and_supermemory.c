@@ -1,10 +1,10 @@
 /* What conformance cases cannot say of these two backends. Calls are stepped by hand, so nothing is
  * ever sent. */
-#include <errno.h>
 #include <stdlib.h>
 
 #include "call/call.h"
 #include "support/client.h"
+#include "support/starve.h"
 
 typedef struct {
     const char *backend;
@@ -32,7 +32,8 @@ static const char *play(const script *scene, const char *request)
     mp_buf options = {0};
     mp_config config = {0};
     mp_error err;
-    mp_turn turn = {.removals = &(_Atomic int64_t){0}, .time_left_ms = 30000};
+    _Atomic int64_t removals = 0;
+    mp_turn turn = {.removals = &removals, .time_left_ms = 30000};
     mp_buf_printf(&options,
                   "{\"backend\":\"%s\",\"api_key\":\"test-key-7f3a\",\"domain\":\"ana\","
                   "\"toolset\":\"past\",\"base_url\":\"http://127.0.0.1\"}",
@@ -78,16 +79,6 @@ START_TEST(a_raw_answer_names_no_other_namespace)
                      jsonf("{'result':{'erased':0,'raw':{}}}"));
 }
 END_TEST
-
-static long allocations_left;
-
-static void *failing_once(size_t size)
-{
-    if (--allocations_left)
-        return malloc(size);
-    errno = ENOMEM;
-    return NULL;
-}
 
 #define ITEM(ref)                                                                                  \
     "{'content':'a','ref':'" ref "','timestamp':'2026-03-02','metadata':{'n':{},'mempin_x':'y'}}"
