@@ -32,6 +32,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 add_subdirectory(core)
+add_subdirectory(core/server)
 add_subdirectory(core/cli)
 include(cmake/Install.cmake)
 

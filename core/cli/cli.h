@@ -2,12 +2,9 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include <jansson.h>
 #include <mempin.h>
-#include <stdbool.h>
 
-#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
-#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#include "server/members.h"
 
 enum { STATUS_OK, STATUS_FAILED, STATUS_USAGE };
 enum { MAX_OPERANDS = 500 };
@@ -48,22 +45,6 @@ void print_failure(const cli_run *run);
 static inline bool set_member(cli_run *run, json_t *object, const char *key, json_t *value)
 {
     return json_object_set_new(object, key, value) == 0 || fail_no_memory(run);
-}
-
-/* NULL unless the member is a string. */
-static inline const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static inline long long count_of(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-static inline bool is_set(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
 }
 
 #endif

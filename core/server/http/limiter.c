@@ -1,0 +1,39 @@
+#include "server/http/limiter.h"
+
+#include "server/calls.h"
+
+enum { SECOND = 1000000 };
+
+int64_t limiter_take(srv_limiter *limiter, const char *name)
+{
+    if (!limiter->count)
+        return 0;
+    int64_t now = clock_ms() * 1000;
+    int64_t period = limiter->period_ms * 1000;
+    int64_t paid_at = count_of(limiter->debts, name);
+    paid_at = (paid_at > now ? paid_at : now) + period / limiter->count;
+    if (paid_at - now > period)
+        return (paid_at - now - period + SECOND - 1) / SECOND;
+    if (!limiter->debts)
+        limiter->debts = json_object();
+    return json_object_set_new_nocheck(limiter->debts, name, json_integer(paid_at)) == 0 ? 0 : 1;
+}
+
+void limiter_sweep(srv_limiter *limiter)
+{
+    int64_t now = clock_ms() * 1000;
+    const char *name;
+    json_t *paid_at;
+    void *next;
+    json_object_foreach_safe(limiter->debts, next, name, paid_at)
+    {
+        if (json_integer_value(paid_at) <= now)
+            json_object_del(limiter->debts, name);
+    }
+}
+
+void limiter_free(srv_limiter *limiter)
+{
+    json_decref(limiter->debts);
+    limiter->debts = NULL;
+}

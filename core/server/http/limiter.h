@@ -1,0 +1,20 @@
+/* How often each of many names may do something: `count` times a period, in a burst or spread. */
+#ifndef SRV_LIMITER_H
+#define SRV_LIMITER_H
+
+#include "server/members.h"
+
+typedef struct {
+    int64_t count; /* 0 for no limit. */
+    int64_t period_ms;
+    json_t *debts; /* By name: when it will have all of its turns again, in microseconds. */
+} srv_limiter;
+
+/* Returns 0 having used one of `name`'s turns, or the seconds until it has one. */
+int64_t limiter_take(srv_limiter *limiter, const char *name);
+
+/* Forgets the names that have all of their turns. */
+void limiter_sweep(srv_limiter *limiter);
+void limiter_free(srv_limiter *limiter);
+
+#endif

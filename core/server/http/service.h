@@ -1,0 +1,40 @@
+/* A service is a table of routes. Host, Origin, the key and the limits are checked before it. */
+#ifndef SRV_SERVICE_H
+#define SRV_SERVICE_H
+
+#include "server/http/exchange.h"
+
+#define SRV_KEY_COOKIE "mempin_key"
+
+typedef enum {
+    KEY_NONE,      /* And so no more than 4 KiB of body. */
+    KEY_IN_HEADER, /* `Authorization: Bearer` or `X-Api-Key`. */
+    KEY_IN_HEADER_OR_URL,
+    KEY_IN_COOKIE,
+} srv_key_place;
+
+struct srv_route {
+    const char *method;
+    const char *path; /* A segment that is a star stands for any one. The log shows this text. */
+    srv_key_place key;
+    void (*handle)(srv_exchange *x);
+};
+
+typedef struct {
+    const srv_route *routes; /* The first match wins. Ends in zeros. */
+    const char *prefix;      /* It also words the 404s below this path, if not NULL. */
+    bool is_for_browsers;    /* Only its own origin may call it. */
+
+    /* Ends the exchange with an error in the service's own format. `error` is borrowed. */
+    void (*refuse)(srv_exchange *x, unsigned status, const json_t *error);
+
+    /* Any of these may be NULL. `open` returns the service's state, or NULL with `*error` set. */
+    void *(*open)(srv_server *server, json_t **error);
+    void (*tick)(void *service); /* About once a second, and on each turn while stopping. */
+    void (*close)(void *service);
+} srv_service;
+
+/* While `is_stopping`, a service's `tick` ends each stream that has nothing more to deliver. */
+extern const srv_service mcp_service, rest_service, page_service;
+
+#endif
