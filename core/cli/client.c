@@ -45,18 +45,35 @@ static bool is_local(const cli_run *run)
     return !backend || strcmp(backend, "local") == 0;
 }
 
-const char *client_store_path(const cli_run *run)
+bool client_is_hosted(const json_t *options)
 {
-    if (!is_local(run))
-        return NULL;
+    const char *backend = text_of(options, "backend");
+    return same_text(backend, "mnemoverse") || same_text(backend, "past") ||
+           same_text(backend, "supermemory");
+}
+
+json_t *client_key_options(const json_t *options)
+{
+    json_t *backend = client_is_hosted(options) ? NULL : json_object_get(options, "backend");
+    return json_pack("{sO*sO*}", "backend", backend, "path", json_object_get(options, "path"));
+}
+
+static const char *given_path(const cli_run *run)
+{
     const char *path = text_of(run->options, "path");
     return path ? path : variable("MEMPIN_PATH");
+}
+
+const char *client_store_path(const cli_run *run)
+{
+    return is_local(run) ? given_path(run) : NULL;
 }
 
 /* The library's default follows the working folder. A person's memory should not. */
 static bool set_default_path(cli_run *run)
 {
-    if (!is_local(run) || client_store_path(run))
+    bool may_hold_keys = run->command->opens_own_client;
+    if (given_path(run) || !(is_local(run) || may_hold_keys))
         return true;
 
     const char *base = variable("XDG_DATA_HOME");
@@ -101,19 +118,22 @@ static bool set_embedder(cli_run *run)
            set_member(run, run->options, "embedder", json_incref(run->embedder));
 }
 
-bool client_open(cli_run *run)
+bool client_complete_options(cli_run *run)
 {
     int deadline_ms = run->command->deadline_ms;
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
-    if (!set_default_path(run) || !set_embedder(run))
-        return false;
-    char *options = json_dumps(run->options, JSON_COMPACT);
-    if (!options)
+    return set_default_path(run) && set_embedder(run);
+}
+
+bool client_open_with(cli_run *run, const json_t *options)
+{
+    char *text = json_dumps(options, JSON_COMPACT);
+    if (!text)
         return fail_no_memory(run);
     mempin_event *refusal = NULL;
-    run->client = mempin_client_new(options, strlen(options), &refusal);
-    free(options);
+    run->client = mempin_client_new(text, strlen(text), &refusal);
+    free(text);
     if (!run->client) {
         json_decref(take_result(run, read_event(refusal)));
         if (!has_failed_with(run, "out_of_memory"))
@@ -122,6 +142,11 @@ bool client_open(cli_run *run)
     }
     run->queue = mempin_queue_new();
     return run->queue || fail_no_memory(run);
+}
+
+bool client_open(cli_run *run)
+{
+    return client_complete_options(run) && client_open_with(run, run->options);
 }
 
 void client_close(cli_run *run)

@@ -4,9 +4,21 @@
 
 #include "cli.h"
 
-/* Makes the client from the run's options. A refusal is wrong usage. */
+/* Adds to the run's options what no flag gave, such as the default path and the embedder. */
+bool client_complete_options(cli_run *run);
+
+/* Makes the run's client. A refusal is wrong usage. */
+bool client_open_with(cli_run *run, const json_t *options);
+
+/* Both of the above, with the run's own options. */
 bool client_open(cli_run *run);
 void client_close(cli_run *run);
+
+bool client_is_hosted(const json_t *options);
+
+/* From completed options, those of the own store that holds the keys, with no account and no pin.
+ * The caller owns the result, which is NULL if memory ran out. */
+json_t *client_key_options(const json_t *options);
 
 /* NULL for a backend that has no file. */
 const char *client_store_path(const cli_run *run);

@@ -255,6 +255,36 @@ const cli_command cli_commands[] = {
         .example = "--account ana rooms archive $ROOM --yes",
     },
     {
+        .name = "keys create",
+        .perform = command_keys_create,
+        .opens_own_client = true,
+        .options = OPTION(LABEL) | OPTION(MAX_MEMORIES),
+        .summary = "Make a key for the server",
+        .details = "The key is shown only this once. It belongs to --account, and is confined to\n"
+                   "--domain if that is given, as it must be with a hosted backend.",
+        .example = "--domain ana keys create --label laptop",
+    },
+    {
+        .name = "keys list",
+        .perform = command_keys_list,
+        .opens_own_client = true,
+        .summary = "List the keys, by their ids",
+        .details = "With neither --account nor --domain, covers every account.",
+        .example = "keys list",
+    },
+    {
+        .name = "keys revoke",
+        .perform = command_keys_revoke,
+        .opens_own_client = true,
+        .operands = "ID",
+        .min_operands = 1,
+        .max_operands = 1,
+        .summary = "Stop a key from working",
+        .details = "Takes effect at once, and the memories stay. With neither --account nor\n"
+                   "--domain, covers every account.",
+        .example = "keys revoke $KEY_ID",
+    },
+    {
         .name = "vault put",
         .perform = command_vault_put,
         .operands = "ALIAS",

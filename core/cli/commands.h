@@ -7,7 +7,8 @@
 
 struct cli_command {
     const char *name;
-    bool (*perform)(cli_run *run); /* Called with the client made. */
+    bool (*perform)(cli_run *run); /* Called with the client made, */
+    bool opens_own_client;         /* unless this is set. */
     const char *operands;          /* As the help shows them; NULL for none. */
     size_t min_operands, max_operands;
     option_set options; /* Beyond the general ones. */
@@ -54,6 +55,9 @@ bool command_rooms_remove(cli_run *run);
 bool command_rooms_invites(cli_run *run);
 bool command_rooms_revoke(cli_run *run);
 bool command_rooms_archive(cli_run *run);
+bool command_keys_create(cli_run *run);
+bool command_keys_list(cli_run *run);
+bool command_keys_revoke(cli_run *run);
 bool command_vault_put(cli_run *run);
 bool command_vault_get(cli_run *run);
 bool command_vault_delete(cli_run *run);

@@ -26,7 +26,7 @@ static bool dispatch(cli_run *run)
     else if (is_set(run->flags, "version"))
         printf(run->json ? "{\"version\":\"%s\"}\n" : "mempin %s\n", mempin_version());
     else
-        return client_open(run) && run->command->perform(run);
+        return (run->command->opens_own_client || client_open(run)) && run->command->perform(run);
     return true;
 }
 

@@ -81,6 +81,8 @@ const cli_option cli_options[OPTION_COUNT] = {
         "expires_in_days", "How long the code works; default 7"},
     [OPTION_MAX_USES] = {"--max-uses", "N", AS_INTEGER, FOR_OPERATION, "max_uses",
         "How many may join with it; default 1"},
+    [OPTION_MAX_MEMORIES] = {"--max-memories", "N", AS_INTEGER, FOR_OPERATION, "max_memories",
+        "How many memories a domain may hold"},
     [OPTION_CONTEXT] = {"--context", "TEXT", AS_TEXT, FOR_OPERATION, "context",
         "What the secret is for, which a model may read"},
     [OPTION_YES] = {"--yes", NULL, AS_FLAG, FOR_PROGRAM, "yes",

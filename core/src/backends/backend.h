@@ -22,6 +22,9 @@ typedef enum {
     MP_OP_REINDEX,
     MP_OP_FEEDBACK,
     MP_OP_GRAPH,
+    MP_OP_CREATE_KEY,
+    MP_OP_LIST_KEYS,
+    MP_OP_REVOKE_KEY,
     /* Those above work inside one domain, and those below on the account. */
     MP_OP_CREATE_ROOM,
     MP_OP_INVITE,
@@ -39,11 +42,13 @@ typedef enum {
     MP_OP_DELETE_SECRET,
     MP_OP_LIST_AUDIENCES,
     MP_OP_LIST_IDENTITIES,
+    MP_OP_CHECK_KEY, /* Across accounts. */
     MP_OP_COUNT,
 } mp_op;
 
-_Static_assert(MP_OP_COUNT <= 32, "a set of operations is an unsigned");
+_Static_assert(MP_OP_COUNT <= 64, "a set of operations has 64 bits");
 
+#define MP_OP_BIT(op) (UINT64_C(1) << (op))
 #define MP_BIT(index) (1U << (index))
 
 /* What a backend can do beyond an operation's basics. Fields that need one say so. */
@@ -137,7 +142,7 @@ struct mp_backend {
     const mp_driver *driver;   /* Of an own store. */
     const mp_service *service; /* Of a hosted one. */
     mp_step (*steps[MP_OP_COUNT])(mp_task *task);
-    unsigned confines; /* MP_BIT() of each operation that it can keep inside any pin. */
+    uint64_t confines; /* MP_OP_BIT() of each operation that it can keep inside any pin. */
     unsigned features;
 };
 

@@ -51,7 +51,7 @@
 typedef enum { MP_CODES(MP_CODE_ENUM) } mp_code;
 
 typedef struct {
-    bool was_tried; /* Otherwise the rest is empty. */
+    bool was_tried; /* Otherwise the rest is empty, but for check_key's `service_code`. */
     bool retryable;
     bool outcome_unknown;
     int status; /* 0 without an answer. */

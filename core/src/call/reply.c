@@ -18,14 +18,13 @@ static json_t *error_json(const mp_error *err)
     const mp_http_facts *http = &err->http;
     json_t *error =
         json_pack("{s:s,s:s}", "code", mp_code_name(err->code), "message", err->message);
-    if (!http->was_tried)
-        return error;
-    bool ok = (!http->status || mp_json_put(error, "status", json_integer(http->status))) &&
-              mp_json_put(error, "retryable", json_boolean(http->retryable)) &&
-              (!http->outcome_unknown || mp_json_put(error, "outcome_unknown", json_true())) &&
-              mp_json_put_text(error, "request_id", unless_empty(http->request_id)) &&
-              mp_json_put_text(error, "service_code", unless_empty(http->service_code)) &&
-              mp_json_put_text(error, "service_message", unless_empty(http->service_message));
+    bool ok =
+        (!http->status || mp_json_put(error, "status", json_integer(http->status))) &&
+        (!http->was_tried || mp_json_put(error, "retryable", json_boolean(http->retryable))) &&
+        (!http->outcome_unknown || mp_json_put(error, "outcome_unknown", json_true())) &&
+        mp_json_put_text(error, "request_id", unless_empty(http->request_id)) &&
+        mp_json_put_text(error, "service_code", unless_empty(http->service_code)) &&
+        mp_json_put_text(error, "service_message", unless_empty(http->service_message));
     if (ok)
         return error;
     json_decref(error);

@@ -84,6 +84,15 @@ static const mp_field secret_fields[] = {
 static const mp_field identities_fields[] = {
     {"limit", MP_INTEGER, .min = 1, .max = 1000}, {"cursor", .type = MP_STRING}, {0},
 };
+#define EXCLUSIVE {"exclusive", .type = MP_BOOLEAN}
+#define ALL_ACCOUNTS {"all_accounts", .type = MP_BOOLEAN}
+static const mp_field create_key_fields[] = {
+    DOMAIN, {"label", MP_STRING, .max = 200}, {"max_memories", MP_INTEGER, .min = 1}, EXCLUSIVE, {0},
+};
+/* Whatever a caller sent in place of a key is an unknown key, not a wrong argument. */
+static const mp_field check_key_fields[] = {{"key", .type = MP_ANY}, EXCLUSIVE, {0}};
+static const mp_field list_keys_fields[] = {ALL_ACCOUNTS, {0}};
+static const mp_field revoke_key_fields[] = {{"id", MP_NAME, .required = true}, ALL_ACCOUNTS, {0}};
 /* clang-format on */
 
 static bool put(mp_admission *a, const char *key, json_t *value)
@@ -175,6 +184,23 @@ static bool refine_import(mp_admission *a)
     return check_one_of(a, "path", "items");
 }
 
+/* So a capped client that replaces its key keeps the cap. */
+static bool refine_create_key(mp_admission *a)
+{
+    return json_object_get(a->args, "max_memories") ||
+           mp_json_carry(a->args, "max_memories", a->config->options, "max_memories") ||
+           mp_no_memory(a->err);
+}
+
+/* Another account's domain of the same name is outside the pin. */
+static bool check_reach(mp_admission *a)
+{
+    if (a->config->pin && mp_json_flag(a->args, "all_accounts"))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT,
+                       "`all_accounts` reaches outside the pin; use a client with no `domain`");
+    return true;
+}
+
 /* A model call waits for these two, so they give up early. */
 enum { PROMPT_DEADLINE_MS = 3000 };
 
@@ -210,6 +236,10 @@ static const mp_operation operations[] = {
     {"get_secret", MP_OP_GET_SECRET, .fields = alias_fields},
     {"delete_secret", MP_OP_DELETE_SECRET, .fields = alias_fields},
     {"list_secrets", MP_OP_LIST_SECRETS, .fields = no_fields},
+    {"create_key", MP_OP_CREATE_KEY, create_key_fields, .refine = refine_create_key},
+    {"check_key", MP_OP_CHECK_KEY, .fields = check_key_fields},
+    {"list_keys", MP_OP_LIST_KEYS, list_keys_fields, .refine = check_reach},
+    {"revoke_key", MP_OP_REVOKE_KEY, revoke_key_fields, .refine = check_reach},
     {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = no_fields},
     {"list_identities", MP_OP_LIST_IDENTITIES, .fields = identities_fields},
 };
@@ -240,8 +270,10 @@ static json_t *check_and_pin(const mp_operation *operation, mp_admission *a)
 {
     const mp_config *config = a->config;
     mp_checking how = {MP_FROM_CODE, config->offer.features, a->repaired};
-    /* Overwriting the domain here would erase one user when another was meant. */
-    bool must_agree = operation->op == MP_OP_ERASE;
+    /* Overwriting the domain here would erase one user, or give out their key, when another was
+     * meant. */
+    bool is_erasing = operation->op == MP_OP_ERASE;
+    bool must_agree = is_erasing || operation->op == MP_OP_CREATE_KEY;
     if (!must_agree)
         mp_pin_strip(config, a->given);
     json_t *args = operation->fields ? mp_fields_check(operation->fields, a->given, how, a->err)
@@ -250,8 +282,8 @@ static json_t *check_and_pin(const mp_operation *operation, mp_admission *a)
         return NULL;
     const char *named = mp_json_text(args, "domain");
     if (config->pin && named && strcmp(named, config->pin) != 0)
-        mp_error_set(a->err, MP_INVALID_DOMAIN,
-                     "`domain` is not the pinned one, so nothing was erased");
+        mp_error_set(a->err, MP_INVALID_DOMAIN, "`domain` is not the pinned one, so nothing was %s",
+                     is_erasing ? "erased" : "created");
     else if ((args && mp_pin_apply(config, args)) || mp_no_memory(a->err))
         return args;
     json_decref(args);

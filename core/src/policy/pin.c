@@ -5,7 +5,7 @@
 bool mp_pin_holds(const mp_config *config, mp_op op)
 {
     bool is_room_routed = op == MP_OP_FEEDBACK || op == MP_OP_GRAPH;
-    return !config->pin || (config->target.backend->confines & MP_BIT(op)) ||
+    return !config->pin || (config->target.backend->confines & MP_OP_BIT(op)) ||
            (is_room_routed && mp_text_starts_with(config->pin, MP_ROOM_PREFIX));
 }
 

@@ -86,6 +86,22 @@ const char mp_sqlite_schema[] =
     "  sealed BLOB NOT NULL,"
     "  PRIMARY KEY (account_id, alias));"
 
+    /* A claim names the account that had the first key to a domain's name. It outlasts that key,
+     * as the domain's memories in a hosted backend do. */
+    "CREATE TABLE access_key ("
+    "  id TEXT PRIMARY KEY,"
+    "  hash BLOB NOT NULL UNIQUE,"
+    "  account_id INTEGER NOT NULL,"
+    "  domain TEXT,"
+    "  label TEXT,"
+    "  max_memories INTEGER,"
+    "  created_at INTEGER NOT NULL,"
+    "  revoked INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;"
+    "CREATE INDEX access_key_by_account ON access_key (account_id);"
+    "CREATE TABLE claim ("
+    "  domain TEXT PRIMARY KEY,"
+    "  account_id INTEGER NOT NULL) WITHOUT ROWID;"
+
     /* Feedback and associations: see backends/own/rating.h and links.h. `edge_moment` counts an
      * edge's shares by their time, so that a forgotten memory's time goes with it. */
     "CREATE TABLE rating ("

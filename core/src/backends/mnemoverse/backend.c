@@ -46,8 +46,8 @@ const mp_backend mp_mnemoverse_backend = {
             [MP_OP_LIST_ROOMS] = mp_mnemoverse_list_rooms,
             [MP_OP_LIST_SECRETS] = mp_mnemoverse_list_secrets,
         },
-    .confines = MP_BIT(MP_OP_WRITE) | MP_BIT(MP_OP_SEARCH) | MP_BIT(MP_OP_RECENT) |
-                MP_BIT(MP_OP_GET) | MP_BIT(MP_OP_FORGET) | MP_BIT(MP_OP_ERASE) |
-                MP_BIT(MP_OP_EXPORT),
+    .confines = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_SEARCH) | MP_OP_BIT(MP_OP_RECENT) |
+                MP_OP_BIT(MP_OP_GET) | MP_OP_BIT(MP_OP_FORGET) | MP_OP_BIT(MP_OP_ERASE) |
+                MP_OP_BIT(MP_OP_EXPORT),
     .features = MP_FEATURE_DIVERSITY | MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER,
 };

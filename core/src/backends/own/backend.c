@@ -62,9 +62,13 @@ const mp_backend mp_local_backend = {
             [MP_OP_GET_SECRET] = mp_own_get_secret,
             [MP_OP_DELETE_SECRET] = mp_own_delete_secret,
             [MP_OP_LIST_SECRETS] = mp_own_list_secrets,
+            [MP_OP_CREATE_KEY] = mp_own_create_key,
+            [MP_OP_CHECK_KEY] = mp_own_check_key,
+            [MP_OP_LIST_KEYS] = mp_own_list_keys,
+            [MP_OP_REVOKE_KEY] = mp_own_revoke_key,
         },
     /* Rooms and the vault belong to the account. */
-    .confines = MP_BIT(MP_OP_CREATE_ROOM) - 1,
+    .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1,
     .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING |
                 MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY,
 };

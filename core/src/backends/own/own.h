@@ -60,5 +60,9 @@ mp_step mp_own_put_secret(mp_task *task);
 mp_step mp_own_get_secret(mp_task *task);
 mp_step mp_own_delete_secret(mp_task *task);
 mp_step mp_own_list_secrets(mp_task *task);
+mp_step mp_own_create_key(mp_task *task);
+mp_step mp_own_check_key(mp_task *task);
+mp_step mp_own_list_keys(mp_task *task);
+mp_step mp_own_revoke_key(mp_task *task);
 
 #endif

@@ -56,6 +56,6 @@ const mp_backend mp_supermemory_backend = {
             [MP_OP_ERASE] = mp_supermemory_erase,
             [MP_OP_STATS] = mp_supermemory_stats,
         },
-    .confines = ~0U, /* Every route is inside one namespace. */
+    .confines = UINT64_MAX, /* Every route is inside one namespace. */
     .features = MP_FEATURE_COUNTING,
 };
