@@ -5,6 +5,7 @@
 #define FILTERS                                                                                    \
     (OPTION(LIMIT) | OPTION(SINCE) | OPTION(UNTIL) | OPTION(EXCLUDE_AUTHOR) |                      \
      OPTION(INCLUDE_SUPERSEDED))
+#define SERVER_OPTIONS ((OPTION(RATE_LIMIT) << 1) - OPTION(HOST))
 
 enum { WHOLE_STORE_MS = 10 * 60 * 1000 };
 
@@ -134,6 +135,16 @@ const cli_command cli_commands[] = {
         .details = "Prints the text that the model would read, or with --json the MCP result.\n"
                    "With - as ARGS_JSON, reads standard input.",
         .example = "--domain ana call memory_read '{\"query\":\"editor\"}'",
+    },
+    {
+        .name = "serve",
+        .perform = command_serve,
+        .options = SERVER_OPTIONS,
+        .opens_own_client = true,
+        .summary = "Serve MCP, a REST API and a page over HTTP",
+        .details = "Every route to a memory needs a key: see 'mempin keys create'. SIGTERM or\n"
+                   "Ctrl-C stops it once the calls in flight are answered.",
+        .example = "serve --port 8642 --signup",
     },
     {
         .name = "doctor",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 static volatile sig_atomic_t pending;
+static bool is_serving;
 
 static void note(int number)
 {
@@ -24,7 +25,7 @@ static void handle(int number, void (*handler)(int), int flags)
 /* A shell stops its loop or script only if the command died of the signal. */
 static void die_of_pending(void)
 {
-    if (!pending)
+    if (!pending || is_serving)
         return;
     handle(pending, SIG_DFL, 0);
     raise(pending);
@@ -43,6 +44,13 @@ void signals_defer(bool on)
     handle(SIGINT, handler, (int)SA_RESETHAND);
     handle(SIGTERM, handler, (int)SA_RESETHAND);
     handle(SIGHUP, handler, (int)SA_RESETHAND);
+}
+
+void signals_serve(void)
+{
+    is_serving = true;
+    handle(SIGPIPE, SIG_IGN, 0);
+    signals_defer(true);
 }
 
 int signals_pending(void)

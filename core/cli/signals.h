@@ -11,7 +11,11 @@ void signals_init(void);
  * While off, no call is in flight, and they end the program at once. */
 void signals_defer(bool on);
 
-/* The signal that the program will die of when it exits, or 0. */
+/* For a command that runs until it is told to stop, which is then no failure. A second signal
+ * ends it at once, and a reader that has gone does not. */
+void signals_serve(void);
+
+/* The signal that the program has been sent, or 0. */
 int signals_pending(void);
 
 #endif

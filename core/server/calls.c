@@ -39,6 +39,11 @@ const char *error_message(const json_t *error)
     return message ? message : "memory ran out";
 }
 
+bool error_is_the_stores(const json_t *error)
+{
+    return strncmp(error_code(error), "store_", strlen("store_")) == 0;
+}
+
 int64_t clock_ms(void)
 {
     struct timespec now;
@@ -131,6 +136,7 @@ void calls_deliver(srv_calls *calls)
         if (!event)
             return;
         srv_link *link = calls->in_flight.first;
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): as in list_remove(). */
         while (link && LIST_MEMBER(link, call, link)->id != mempin_event_id(event))
             link = link->next;
         json_t *error = NULL;

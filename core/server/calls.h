@@ -42,6 +42,9 @@ json_t *error_new(const char *code, const char *format, ...) PRINTF_LIKE(2);
 const char *error_code(const json_t *error);
 const char *error_message(const json_t *error);
 
+/* Its message may then name a file or a host, which is for the operator alone. */
+bool error_is_the_stores(const json_t *error);
+
 /* Milliseconds on a clock that never goes back. */
 int64_t clock_ms(void);
 

@@ -26,7 +26,8 @@ static inline void list_append(srv_list *list, srv_link *link)
 
 static inline void list_remove(srv_list *list, srv_link *link)
 {
-    *(link->previous ? &link->previous->next : &list->first) = link->next;
+    *(link == list->first ? &list->first : &link->previous->next) = link->next;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it imagines links that disagree. */
     *(link->next ? &link->next->previous : &list->last) = link->previous;
     list->count--;
 }

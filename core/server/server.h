@@ -10,7 +10,7 @@ typedef struct {
     bool is_hosted;            /* The memories are in a service, which has no accounts. */
 
     const char *host;
-    int port;
+    int64_t port;
     const char *public_url; /* An origin, or NULL. */
     const json_t *origins;  /* Other sites whose pages may call MCP and REST, or NULL. */
     const char *tls_cert, *tls_key;

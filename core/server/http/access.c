@@ -1,0 +1,151 @@
+/* From a key to the client that it may use. The store is asked every time, so that a revocation by
+ * any process holds from the next request on. */
+#include <strings.h>
+
+#include "server/http/wire.h"
+
+static const char *secret_of(srv_request *r)
+{
+    srv_exchange *x = &r->x;
+    if (r->match.secret)
+        return json_string_value(r->match.secret);
+    if (x->route->key == KEY_IN_COOKIE)
+        return exchange_cookie(x, SRV_KEY_COOKIE);
+    const char *key = exchange_header(x, "x-api-key");
+    const char *authorization = exchange_header(x, "authorization");
+    if (key || !authorization || strncasecmp(authorization, "Bearer ", strlen("Bearer ")) != 0)
+        return key;
+    key = authorization + strlen("Bearer ");
+    return key + strspn(key, " ");
+}
+
+static bool start_check(srv_request *r, srv_call_done *done)
+{
+    srv_server *server = r->x.server;
+    json_t *request = json_pack("{sss{sOsb}}", "op", "check_key", "args", "key", r->secret,
+                                "exclusive", server->settings.is_hosted);
+    r->is_checking_key = calls_start(server->calls, server->keys, request, done, r) != 0;
+    r->holders += r->is_checking_key;
+    return r->is_checking_key;
+}
+
+/* A server that was given an account or a domain serves nothing else. */
+static bool narrow(const srv_settings *settings, json_t *key, json_t **error)
+{
+    const char *names[] = {"account", "domain"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        json_t *served = json_object_get(settings->options, names[i]);
+        json_t *own = json_object_get(key, names[i]);
+        if (served && own && !json_equal(served, own)) {
+            *error = error_new("forbidden", "this server serves one %s, and the key is another's",
+                               names[i]);
+            return false;
+        }
+        if (served && json_object_set(key, names[i], served) != 0)
+            return false;
+    }
+    return true;
+}
+
+static void accept_key(srv_request *r, json_t *key)
+{
+    srv_exchange *x = &r->x;
+    json_decref(x->key);
+    x->key = json_incref(key);
+    int64_t wait = limiter_take(&r->http->requests, text_of(key, "id"));
+    if (wait) {
+        exchange_add_header(x, "Retry-After", "%lld", (long long)wait);
+        exchange_refuse(x, 0,
+                        error_new("rate_limited", "this key is over %lld requests a minute",
+                                  (long long)r->http->requests.count));
+        return;
+    }
+    json_t *error = NULL;
+    mempin_client_free(x->client);
+    x->client = narrow(&x->server->settings, key, &error)
+                    ? server_client_for(x->server, key, &error)
+                    : NULL;
+    if (!x->client) {
+        exchange_refuse(x, error ? MHD_HTTP_FORBIDDEN : 0, error);
+        return;
+    }
+    x->secret = json_string_value(r->secret);
+    if (r->after_key)
+        r->after_key(x);
+}
+
+static void on_checked(void *request, json_t *key, json_t *error)
+{
+    srv_request *r = request;
+    r->is_checking_key = false;
+    if (!r->is_ended && key)
+        accept_key(r, key);
+    else if (!r->is_ended)
+        exchange_refuse(&r->x, 0, json_incref(error));
+    if (r->stage == STAGE_HEADERS)
+        connection_resume(r->connection);
+    request_release(r);
+}
+
+static void refuse_key(srv_exchange *x, const char *reason, const char *message)
+{
+    exchange_refuse(
+        x, 0,
+        json_pack("{ssssss}", "code", "unauthorized", "message", message, "service_code", reason));
+}
+
+void exchange_authenticate(srv_exchange *x, const char *secret, void (*next)(srv_exchange *x))
+{
+    srv_request *r = request_of(x);
+    json_t *earlier = r->secret;
+    r->secret = secret && *secret ? json_string(secret) : NULL;
+    r->after_key = next;
+    x->secret = NULL;
+    if (!secret || !*secret)
+        refuse_key(x, "missing_key",
+                   "an API key is needed, as `Authorization: Bearer KEY` or `X-Api-Key: KEY`; "
+                   "`mempin keys create` makes one");
+    else if (!r->secret)
+        refuse_key(x, "invalid_key", "the API key is not text; copy it again");
+    else if (!start_check(r, on_checked))
+        exchange_refuse(x, 0, NULL);
+    json_decref(earlier);
+}
+
+void access_check(srv_request *r)
+{
+    exchange_authenticate(&r->x, secret_of(r), NULL);
+}
+
+/* A store that cannot answer now is no reason to end a stream: each call is checked by itself. */
+static void on_rechecked(void *request, json_t *key, json_t *error)
+{
+    srv_request *r = request;
+    r->is_checking_key = false;
+    if (!key && same_text(error_code(error), "unauthorized"))
+        connection_drop(r->connection);
+    request_release(r);
+}
+
+void access_recheck(srv_request *r)
+{
+    if (r->x.secret && !r->is_checking_key)
+        start_check(r, on_rechecked);
+}
+
+static void on_operated(void *request, json_t *result, json_t *error)
+{
+    srv_request *r = request;
+    if (result)
+        r->after_operation(&r->x, result);
+    else
+        exchange_refuse(&r->x, 0, json_incref(error));
+}
+
+void exchange_operate(srv_exchange *x, const char *operation, json_t *args, srv_exchange_next *next)
+{
+    request_of(x)->after_operation = next;
+    json_t *request = json_pack("{ssso}", "op", operation, "args", args);
+    if (!calls_start(x->server->calls, x->client, request, on_operated, x))
+        exchange_refuse(x, 0, NULL);
+}

@@ -1,0 +1,71 @@
+/* One line for each request, on stderr. None of it is a client's own text: a path may hold a key,
+ * so the line shows the route that it matched. */
+#include <ctype.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "server/http/wire.h"
+
+typedef struct {
+    char text[512]; /* What any pipe takes in one piece. */
+    size_t size;
+} line;
+
+static void add(line *l, const char *format, ...) PRINTF_LIKE(2);
+static void add(line *l, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(l->text + l->size, sizeof l->text - l->size, format, arguments);
+    va_end(arguments);
+    for (; l->text[l->size]; l->size++) {
+        if (iscntrl((unsigned char)l->text[l->size]))
+            l->text[l->size] = ' ';
+    }
+}
+
+static const char *method_of(const srv_request *r)
+{
+    const char *known[] = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"};
+    for (size_t i = 0; i < COUNT(known); i++) {
+        if (same_text(known[i], json_string_value(r->method)))
+            return known[i];
+    }
+    return "-";
+}
+
+/* A reader that has stopped must not stop the server, so the line is lost and counted. */
+static void put(srv_http *http, line *l)
+{
+    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
+    l->text[l->size++] = '\n';
+    bool is_written = poll(&out, 1, 0) == 1 && out.revents == POLLOUT &&
+                      write(STDERR_FILENO, l->text, l->size) == (ssize_t)l->size;
+    http->lines_lost = is_written ? 0 : http->lines_lost + 1;
+}
+
+void log_request(const srv_request *r)
+{
+    line l;
+    struct tm utc;
+    time_t now = time(NULL);
+    l.size = strftime(l.text, sizeof l.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+    add(&l, " %s %s %s%s", r->address, method_of(r), r->match.secret ? "/{key}" : "",
+        r->match.pattern ? r->match.pattern : "-");
+    add(&l, r->status ? " %u" : " -", r->status);
+    add(&l, " %lldms", (long long)(clock_ms() - r->started));
+    if (r->x.key)
+        add(&l, " key=%s", text_of(r->x.key, "id"));
+    if (r->x.note)
+        add(&l, " call=%s", r->x.note);
+    if (r->http->lines_lost)
+        add(&l, " lines_lost=%zu", r->http->lines_lost);
+    if (r->failure)
+        add(&l, " error=%s", error_code(r->failure));
+    if (error_is_the_stores(r->failure))
+        add(&l, ": %s", error_message(r->failure));
+    put(r->http, &l);
+}

@@ -1,0 +1,129 @@
+/* What the files of this folder share, and no service sees. */
+#ifndef SRV_WIRE_H
+#define SRV_WIRE_H
+
+#include <netinet/in.h>
+
+#include "server/buffer.h"
+#include "server/http/limiter.h"
+#include "server/http/mhd.h"
+#include "server/http/routes.h"
+#include "server/list.h"
+
+typedef struct {
+    srv_server server; /* First, so that either converts to the other. */
+    struct MHD_Daemon *daemon;
+    bool is_loopback;
+    json_t *certificate, *private_key;
+    void *services[SERVICE_COUNT];
+
+    /* Each connection that has not been dropped is in one of these. */
+    srv_list waiting; /* For a request, or the rest of one. The longest first. */
+    srv_list busy;
+    size_t suspended;
+
+    size_t body_bytes; /* Of all requests together. */
+    srv_limiter requests;
+    size_t lines_lost;
+} srv_http;
+
+typedef struct srv_request srv_request;
+
+typedef struct {
+    srv_link link;
+    srv_list *list; /* NULL once dropped. */
+    srv_http *http;
+    struct MHD_Connection *handle;
+    int socket;
+    int64_t since;
+    bool is_suspended;
+    srv_request *request;
+} srv_connection;
+
+typedef enum { STAGE_HEADERS, STAGE_BODY, STAGE_SERVICE } srv_stage;
+
+struct srv_request {
+    srv_exchange x; /* First, so that either converts to the other. */
+    srv_http *http;
+    srv_connection *connection; /* NULL once the response is over, or the client has gone. */
+    unsigned holders;           /* The connection, the service, and each call in flight. */
+    int64_t started;
+
+    srv_stage stage;
+    srv_match match;
+    json_t *method, *headers, *query, *cookies, *origin, *secret;
+    char address[INET6_ADDRSTRLEN];
+    srv_buffer body;
+    size_t received;
+    bool is_checking_key;
+    void (*after_key)(srv_exchange *x);
+    srv_exchange_next *after_operation;
+
+    bool is_ended;
+    unsigned status;
+    json_t *failure; /* The error that it was refused with. */
+    json_t *reply_headers;
+    struct MHD_Response *response; /* Made, and not yet given to the connection. */
+
+    bool is_event_stream, is_broken;
+    srv_buffer unsent;
+    int64_t checked;
+    void (*after_drain)(srv_exchange *x);
+};
+
+static inline srv_request *request_of(srv_exchange *x)
+{
+    return (srv_request *)x;
+}
+
+/* listener.c */
+bool listener_open(srv_http *http, json_t **error);
+void listener_stop_accepting(srv_http *http);
+
+/* Moves what can be moved, after waiting up to `timeout_ms` for a socket or for the calls. */
+void listener_turn(srv_http *http, int timeout_ms);
+
+/* connections.c */
+void connection_notice(void *http, struct MHD_Connection *handle, void **connection,
+                       enum MHD_ConnectionNotificationCode what);
+void connection_expect(srv_connection *c); /* Starts the time that a client has to send. */
+void connection_serve(srv_connection *c);
+void connection_suspend(srv_connection *c);
+
+/* Both accept NULL. A dropped connection's request hears of it on a later turn. */
+void connection_resume(srv_connection *c);
+void connection_drop(srv_connection *c);
+
+int64_t connections_patience_ms(const srv_http *http);
+bool connections_are_too_many(const srv_http *http);
+void connections_sweep(srv_http *http);
+void connections_drop_all(srv_http *http);
+
+/* intake.c */
+enum MHD_Result intake_advance(void *http, struct MHD_Connection *handle, const char *path,
+                               const char *method, const char *version, const char *data,
+                               size_t *size, void **request);
+void intake_complete(void *http, struct MHD_Connection *handle, void **request,
+                     enum MHD_RequestTerminationCode why);
+void request_release(srv_request *r);
+
+/* guard.c. False once it has answered: with a refusal, or to a browser's preflight. */
+bool guard_admits(srv_request *r);
+bool is_origin(const char *text);
+
+/* access.c */
+void access_check(srv_request *r);
+void access_recheck(srv_request *r);
+
+/* response.c. Takes `response`, which is NULL if it could not be made. */
+void response_set(srv_request *r, unsigned status, const char *type, struct MHD_Response *response);
+void response_end(srv_request *r);
+
+/* stream.c */
+void stream_keep_alive(srv_request *r);
+void stream_notify_drained(srv_request *r);
+
+/* log.c */
+void log_request(const srv_request *r);
+
+#endif

@@ -1,0 +1,174 @@
+#include "server/server.h"
+
+#include <stdlib.h>
+
+#include "server/http/wire.h"
+
+enum {
+    SWEEP_MS = 100, /* How late a client's departure is noticed. */
+    TICK_MS = 1000,
+    GRACE_MS = 35000, /* A call's deadline, and time to send its answer. */
+};
+
+/* Copies `base`, and over it those of `names` that the key has. */
+static mempin_client *client_with(const json_t *base, const json_t *key, const char *const *names,
+                                  json_t **error)
+{
+    json_t *options = json_copy((json_t *)base);
+    bool is_whole = options != NULL;
+    for (; is_whole && *names; names++) {
+        json_t *value = json_object_get(key, *names);
+        is_whole = !value || json_object_set(options, *names, value) == 0;
+    }
+    *error = NULL;
+    mempin_client *client = is_whole ? client_from(options, error) : NULL;
+    json_decref(options);
+    return client;
+}
+
+mempin_client *server_client_for(const srv_server *server, const json_t *key, json_t **error)
+{
+    static const char *const own[] = {"account", "domain", "max_memories", NULL};
+    static const char *const hosted[] = {"domain", "max_memories", NULL};
+    const srv_settings *settings = &server->settings;
+    return client_with(settings->options, key, settings->is_hosted ? hosted : own, error);
+}
+
+mempin_client *server_key_client_for(const srv_server *server, const json_t *key, json_t **error)
+{
+    static const char *const names[] = {"account", "domain", NULL};
+    return client_with(server->settings.key_options, key, names, error);
+}
+
+/* Options that no key could make a client of are refused now, and not on each request. */
+static bool can_serve(const srv_server *server, json_t **error)
+{
+    const srv_settings *settings = &server->settings;
+    mempin_client *client = settings->is_hosted || settings->allows_signup
+                                ? NULL
+                                : server_client_for(server, NULL, error);
+    if (!client && !(*error && json_object_get(settings->options, "domain"))) {
+        json_decref(*error);
+        json_t *key = json_pack("{ssso*}", "domain", "anyone", "max_memories",
+                                settings->allows_signup ? json_integer(1) : NULL);
+        client = server_client_for(server, key, error);
+        json_decref(key);
+    }
+    mempin_client_free(client);
+    return client != NULL;
+}
+
+static bool check_origin(const char *option, const char *text, json_t **error)
+{
+    if (!text || is_origin(text))
+        return true;
+    *error = error_new("usage", "%s needs a scheme and a host, with no path: https://example.com",
+                       option);
+    return false;
+}
+
+static bool check_origins(const srv_settings *settings, json_t **error)
+{
+    for (size_t i = 0; i < json_array_size(settings->origins); i++) {
+        const char *origin = json_string_value(json_array_get(settings->origins, i));
+        if (!check_origin("--allow-origin", origin, error))
+            return false;
+    }
+    return check_origin("--public-url", settings->public_url, error);
+}
+
+static bool open_services(srv_http *http, json_t **error)
+{
+    for (size_t i = 0; i < SERVICE_COUNT; i++) {
+        if (!srv_services[i]->open)
+            continue;
+        http->services[i] = srv_services[i]->open(&http->server, error);
+        if (!http->services[i])
+            return false;
+    }
+    return true;
+}
+
+srv_server *server_open(const srv_settings *settings, json_t **error)
+{
+    *error = NULL;
+    srv_http *http = calloc(1, sizeof *http);
+    if (!http)
+        return NULL;
+    srv_server *server = &http->server;
+    server->settings = *settings;
+    server->calls = calls_new();
+    http->requests = (srv_limiter){.count = settings->requests_per_minute, .period_ms = 60000};
+    if (server->calls && check_origins(settings, error) && can_serve(server, error))
+        server->keys = client_from(settings->key_options, error);
+    if (server->keys && listener_open(http, error) && open_services(http, error))
+        return server;
+    server_close(server);
+    return NULL;
+}
+
+static void tick(srv_http *http)
+{
+    limiter_sweep(&http->requests);
+    for (size_t i = 0; i < SERVICE_COUNT; i++) {
+        if (srv_services[i]->tick)
+            srv_services[i]->tick(http->services[i]);
+    }
+}
+
+static void finish_calls(srv_http *http)
+{
+    http->server.is_stopping = true;
+    listener_turn(http, 0); /* Those who have connected are heard out. */
+    listener_turn(http, 0);
+    listener_stop_accepting(http);
+    for (int64_t until = clock_ms() + GRACE_MS; clock_ms() < until;) {
+        tick(http);
+        connections_sweep(http);
+        if (!http->waiting.count && !http->busy.count && !calls_in_flight(http->server.calls))
+            return;
+        listener_turn(http, SWEEP_MS);
+    }
+}
+
+void server_run(srv_server *server, int (*should_stop)(void))
+{
+    srv_http *http = (srv_http *)server;
+    int64_t swept = 0, ticked = 0;
+    while (!should_stop()) {
+        listener_turn(http, http->suspended ? SWEEP_MS : TICK_MS);
+        int64_t now = clock_ms();
+        if (now - swept >= SWEEP_MS) {
+            connections_sweep(http);
+            swept = now;
+        }
+        if (now - ticked >= TICK_MS) {
+            tick(http);
+            ticked = now;
+        }
+    }
+    finish_calls(http);
+}
+
+void server_close(srv_server *server)
+{
+    srv_http *http = (srv_http *)server;
+    if (!http)
+        return;
+    if (http->daemon) {
+        connections_drop_all(http);
+        mhd.stop_daemon(http->daemon);
+    }
+    calls_free(server->calls);
+    server->calls = NULL;
+    for (size_t i = 0; i < SERVICE_COUNT; i++) {
+        if (http->services[i] && srv_services[i]->close)
+            srv_services[i]->close(http->services[i]);
+    }
+    mempin_client_free(server->keys);
+    limiter_free(&http->requests);
+    json_decref(http->certificate);
+    json_decref(http->private_key);
+    free(server->url);
+    free(http);
+}

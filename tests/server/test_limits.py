@@ -1,0 +1,125 @@
+"""Too much, too often and too slow: each is told so, and nobody else waits."""
+
+import http.client
+import json
+import socket
+from contextlib import ExitStack
+
+HEALTH, STATS, WRITE = "/api/v1/health", "/api/v1/memory/stats", "/api/v1/memory/write"
+
+
+def connect(server):
+    return socket.create_connection(server.address, timeout=60)
+
+
+def head(key, *lines, path=WRITE):
+    start = [f"POST {path} HTTP/1.1", "Host: localhost", f"X-Api-Key: {key}"]
+    return "\r\n".join([*start, "Content-Type: application/json", *lines, "", ""]).encode()
+
+
+def status_on(connection):
+    response = http.client.HTTPResponse(connection)
+    response.begin()
+    response.read()
+    return response.status
+
+
+def is_closed(connection):
+    try:
+        return connection.recv(1) == b""
+    except ConnectionResetError:
+        return True
+
+
+def test_a_body_may_be_as_long_as_the_limit_and_no_longer(site):
+    key, server = site.key(), site.serve("--max-body", "2000")
+    body = json.dumps({"content": "Uses Neovim."}).encode()
+    json_type = {"Content-Type": "application/json"}
+    assert server.request("POST", WRITE, body.ljust(2000), key, json_type).status == 200
+    for size in (2001, 5_000_000):
+        reply = server.request("POST", WRITE, body.ljust(size), key, json_type)
+        assert reply.status == 413
+        assert b"--max-body" in reply.body
+
+
+def test_a_body_of_unknown_length_has_the_same_limit(site):
+    key, server = site.key(), site.serve("--max-body", "2000")
+    with connect(server) as connection:
+        chunks = (b"400\r\n" + b" " * 1024 + b"\r\n") * 3 + b"0\r\n\r\n"
+        connection.sendall(head(key, "Transfer-Encoding: chunked") + chunks)
+        assert status_on(connection) == 413
+
+
+def test_a_huge_or_keyless_body_is_refused_before_it_is_sent(site):
+    key, server = site.key(), site.serve()
+    with connect(server) as huge, connect(server) as keyless:
+        huge.sendall(head(key, f"Content-Length: {10**12}"))
+        keyless.sendall(head("wrong", "Content-Length: 100", "Expect: 100-continue"))
+        assert (status_on(huge), status_on(keyless)) == (413, 401)
+
+
+def test_each_key_has_its_own_rate(site):
+    key, other, server = site.key(), site.key(), site.serve("--rate-limit", "2")
+    replies = [server.request("GET", STATS, key=key) for _ in range(3)]
+    assert [reply.status for reply in replies] == [200, 200, 429]
+    assert 1 <= int(replies[-1].headers["Retry-After"]) <= 30
+    assert server.request("GET", STATS, key=other).status == 200
+
+
+def test_a_connection_too_many_is_told_when_to_return(site):
+    key, server = site.key(), site.serve("--max-connections", "2")
+    with ExitStack() as streams:
+        for _ in range(2):
+            stream = server.connect()
+            streams.callback(stream.close)
+            stream.request("GET", f"/{key}/sse", headers={"Accept": "text/event-stream"})
+            assert streams.enter_context(stream.getresponse()).status == 200
+        reply = server.request("GET", HEALTH)
+        assert (reply.status, reply.headers["Retry-After"]) == (429, "1")
+
+
+def test_clients_that_stall_delay_nobody(site):
+    key, server = site.key(), site.serve()
+    with ExitStack() as stalled:
+        for sent in (b"", b"GET /api/v1/hea", head(key, "Content-Length: 100") + b'{"con') * 50:
+            stalled.enter_context(connect(server)).sendall(sent)
+        assert server.request("POST", WRITE, {"content": "Uses Neovim."}, key).status == 200
+
+
+def test_a_client_that_does_not_read_delays_nobody(site):
+    key, server = site.key(), site.serve("--rate-limit", "0")
+    for i in range(20):
+        server.request("POST", WRITE, {"content": f"Note {i}: " + "long " * 1900}, key)
+    with socket.socket() as deaf:
+        deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        deaf.connect(server.address)
+        deaf.sendall((head(key, "Content-Length: 2", path="/api/v1/memory/recent") + b"{}") * 60)
+        for _ in range(80):
+            assert server.request("GET", STATS, key=key).status == 200
+
+
+def test_those_who_stall_are_dropped(site):
+    key, server = site.key(), site.serve("--idle-seconds", "1")
+    with connect(server) as silent, connect(server) as partial, connect(server) as trickling:
+        partial.sendall(head(key, "Content-Length: 100") + b"{")
+        trickling.sendall(b"GET /api/v1/health HTTP/1.1\r\nX-Slow: ")
+        trickling.settimeout(0.1)
+        for _ in range(600):
+            try:
+                trickling.sendall(b"x")
+                assert is_closed(trickling)
+                break
+            except TimeoutError:
+                continue
+            except ConnectionError:
+                break
+        else:
+            raise AssertionError("a trickle kept the connection open")
+        assert is_closed(silent)
+        assert is_closed(partial)
+
+
+def test_idle_connections_give_way_when_room_is_short(site):
+    server = site.serve("--max-connections", "2")
+    with connect(server) as oldest, connect(server), connect(server):
+        assert is_closed(oldest)
