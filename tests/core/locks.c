@@ -58,7 +58,9 @@ START_TEST(the_deadline_ends_a_wait_anywhere_in_the_line)
     mempin_client *hasty = open_client("{'path':'" STORE "','deadline_ms':100}");
     mempin_queue *queue = mempin_queue_new();
     pid_t holder = lock_store(patient);
-    ck_assert_str_eq(failure_of_write(hasty), "timeout");
+    json_t *error = run_failing(hasty, "write", "{'content':'Uses Neovim.'}");
+    ck_assert_str_eq(text_at(error, "code"), "timeout");
+    assert_lacks(text_at(error, "message"), STORE); /* A server passes this on to its callers. */
     submit_write(queue, patient, "turn", 1);
     ck_assert_str_eq(failure_of_write(hasty), "timeout");
     json_t *result = call_tool(hasty, "memory_write", "{'content':'Uses Neovim.'}");

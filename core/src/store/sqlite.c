@@ -35,7 +35,7 @@ static bool fail(connection *db, int rc, mp_error *err)
     switch (rc & 0xFF) {
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
-        return mp_fail(err, MP_STORE_BUSY, "another process kept %s locked", db->path);
+        return mp_fail(err, MP_STORE_BUSY, "another process kept the store locked");
     case SQLITE_INTERRUPT:
         return mp_fail(err, MP_CANCELLED, "the call was cancelled");
     case SQLITE_NOMEM:
