@@ -254,6 +254,26 @@ START_TEST(a_rooms_address_never_becomes_a_plain_domain)
 }
 END_TEST
 
+static const char *admission_of(mempin_client *client, const char *domain)
+{
+    const char *question = jsonf("{'ask':'admit_domain','domain':%s}", domain);
+    json_t *event = consume(mempin_client_ask(client, question, strlen(question)));
+    return at(event, "result") ? "admitted" : text_at(event, "error.code");
+}
+
+START_TEST(a_caller_can_ask_whether_a_domain_would_be_taken_at_its_word)
+{
+    mempin_client *all = open_client("{}");
+    mempin_client *ana = pinned("ana");
+    ck_assert_str_eq(admission_of(ana, "'ana'"), "admitted");
+    ck_assert_str_eq(admission_of(ana, "'ben'"), "forbidden");
+    ck_assert_str_eq(admission_of(all, "'ben'"), "admitted");
+    ck_assert_str_eq(admission_of(all, "'xroom:a'"), "admitted");
+    ck_assert_str_eq(admission_of(all, "' XROOM:a'"), "invalid_domain");
+    ck_assert_str_eq(admission_of(all, "null"), "invalid_domain");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("pin");
@@ -271,5 +291,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_write_to_a_room_is_refused_unless_approved, 0,
                         MP_COUNT(approvals));
     tcase_add_test(tests, a_rooms_address_never_becomes_a_plain_domain);
+    tcase_add_test(tests, a_caller_can_ask_whether_a_domain_would_be_taken_at_its_word);
     return suite;
 }

@@ -2,6 +2,7 @@
 #include "backends/hosted/service.h"
 #include "call/flow.h"
 #include "policy/operations.h"
+#include "policy/pin.h"
 #include "policy/service.h"
 #include "policy/tools.h"
 #include "tools/provider.h"
@@ -81,6 +82,19 @@ static json_t *test_admission(const mp_config *config, const json_t *question, m
     return ok ? json_object() : NULL;
 }
 
+static json_t *test_domain(const mp_config *config, const json_t *question, mp_error *err)
+{
+    static const mp_field fields[] = {
+        {"ask", .type = MP_STRING},
+        {"domain", MP_DOMAIN, .required = true},
+        {0},
+    };
+    json_t *asked = mp_fields_check(fields, question, (mp_checking){.source = MP_FROM_CODE}, err);
+    bool ok = asked && mp_pin_check_domain(config, mp_json_text(asked, "domain"), err);
+    json_decref(asked);
+    return ok ? json_object() : NULL;
+}
+
 static json_t *under(const char *key, json_t *value)
 {
     return value ? json_pack("{s:o}", key, value) : NULL;
@@ -117,6 +131,8 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = test_approval(config, question);
     else if (mp_json_is(topic, "admit"))
         result = test_admission(config, question, err);
+    else if (mp_json_is(topic, "admit_domain"))
+        result = test_domain(config, question, err);
     else if (mp_json_is(topic, "classes"))
         result = list_catalog(config);
     else if (mp_json_is(topic, "service"))

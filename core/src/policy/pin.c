@@ -20,6 +20,18 @@ bool mp_pin_apply(const mp_config *config, json_t *args)
     return mp_json_carry(args, "domain", config->options, "domain");
 }
 
+bool mp_pin_check_domain(const mp_config *config, const char *domain, mp_error *err)
+{
+    if (config->pin)
+        return strcmp(domain, config->pin) == 0 ||
+               mp_fail(err, MP_FORBIDDEN,
+                       "access is confined to one domain, and `domain` names another; name that "
+                       "one, or none");
+    return mp_domain_is_room(domain) || !mp_domain_may_be_room(domain) ||
+           mp_fail(err, MP_INVALID_DOMAIN,
+                   "`domain` is an invalid room address; give it exactly as it is listed");
+}
+
 bool mp_domain_may_be_room(const char *domain)
 {
     const char *end = domain + strlen(domain);

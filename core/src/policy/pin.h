@@ -13,6 +13,10 @@ void mp_pin_strip(const mp_config *config, json_t *args);
 /* Under a pin, sets `domain` to it. False when memory has run out. */
 bool mp_pin_apply(const mp_config *config, json_t *args);
 
+/* For callers who must not be redirected in silence: fails if the pin would overwrite `domain`, or
+ * if it was meant as a room's address and would be taken for a plain name. */
+bool mp_pin_check_domain(const mp_config *config, const char *domain, mp_error *err);
+
 /* Errs towards yes: a service may trim or fold what we would not call a room's address. */
 bool mp_domain_may_be_room(const char *domain);
 
