@@ -1,0 +1,160 @@
+#include "server/rest/request.h"
+
+#include <stdlib.h>
+
+bool rest_fail(json_t **error, json_t *value)
+{
+    *error = value;
+    return false;
+}
+
+static json_t *kept_if(bool ok, json_t *value)
+{
+    if (ok)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+/* The parser's own message quotes the text, which may be private or not even UTF-8. */
+static const char *fault_of(const json_error_t *failure)
+{
+    switch (json_error_code(failure)) {
+    case json_error_invalid_utf8:
+        return "is not UTF-8";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "holds a NUL character";
+    case json_error_duplicate_key:
+        return "gives a field twice";
+    case json_error_numeric_overflow:
+        return "holds a number that is too large";
+    case json_error_stack_overflow:
+        return "is nested too deeply";
+    default:
+        return "is not valid JSON";
+    }
+}
+
+static json_t *read_body(const srv_exchange *x, json_t **error)
+{
+    if (!x->body_size)
+        return json_object();
+    json_error_t failure;
+    json_t *body =
+        json_loadb(x->body, x->body_size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &failure);
+    if (!body && json_error_code(&failure) != json_error_out_of_memory)
+        *error = error_new("invalid_request", "the body %s; look just before byte %d",
+                           fault_of(&failure), failure.position);
+    return body;
+}
+
+static const rest_field *find_field(const rest_field *fields, const char *name)
+{
+    for (; fields && fields->name; fields++) {
+        if (same_text(fields->name, name))
+            return fields;
+    }
+    return NULL;
+}
+
+/* A name may be anything, a misplaced key included: repeat only what looks like a field's. */
+static json_t *unknown_field(const char *name)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-";
+    bool is_plain = strlen(name) <= 28 && !name[strspn(name, letters)];
+    return error_new("invalid_request", "unknown field `%s`; leave it out, or check its spelling",
+                     is_plain ? name : "...");
+}
+
+bool rest_check_domain(rest_request *request, json_t *args, json_t **error)
+{
+    json_t *domain = json_object_get(args, "domain");
+    if (!domain)
+        return true;
+    json_t *question = json_pack("{sssO}", "ask", "admit_domain", "domain", domain);
+    json_t *answer = client_answer(request->exchange->client, question, error);
+    bool is_admitted = answer != NULL;
+    json_decref(answer);
+    return is_admitted;
+}
+
+/* Clients spell out the default domain, so it also stands for a confined key's own. */
+static bool settle_domain(rest_request *request, json_t *args, json_t **error)
+{
+    if (rest_check_domain(request, args, error))
+        return true;
+    if (!same_text(error_code(*error), "forbidden") ||
+        !same_text(text_of(args, "domain"), REST_DEFAULT_DOMAIN))
+        return false;
+    json_decref(*error);
+    *error = NULL;
+    return json_object_del(args, "domain") == 0;
+}
+
+json_t *rest_arguments(rest_request *request, json_t *given, bool is_strict, json_t **error)
+{
+    json_t *args = json_object();
+    bool ok = args && (json_is_object(given) ||
+                       rest_fail(error, error_new("invalid_request", "send a JSON object")));
+    for (void *it = json_object_iter(given); ok && it; it = json_object_iter_next(given, it)) {
+        const rest_field *field = find_field(request->fields, json_object_iter_key(it));
+        if (!field && is_strict)
+            ok = rest_fail(error, unknown_field(json_object_iter_key(it)));
+        else if (field && field->argument)
+            ok = json_object_set(args, field->argument, json_object_iter_value(it)) == 0;
+    }
+    return kept_if(ok && settle_domain(request, args, error), args);
+}
+
+static json_t *read_request(rest_request *request, json_t **error)
+{
+    const srv_exchange *x = request->exchange;
+    const rest_endpoint *endpoint = request->endpoint;
+    request->body = endpoint->fields ? read_body(x, error) : json_object();
+    json_t *args =
+        request->body ? rest_arguments(request, request->body, endpoint->is_strict, error) : NULL;
+    return kept_if(
+        args &&
+            (!endpoint->segment ||
+             json_object_set(args, endpoint->segment, json_array_get(x->segments, 0)) == 0) &&
+            (!endpoint->refine || endpoint->refine(request, args, error)),
+        args);
+}
+
+void rest_request_free(rest_request *request)
+{
+    if (request)
+        json_decref(request->body);
+    free(request);
+}
+
+static void answer(srv_exchange *x, json_t *result)
+{
+    rest_request *request = x->state;
+    const rest_endpoint *endpoint = request->endpoint;
+    json_t *body = endpoint->reply ? endpoint->reply(request, result) : json_incref(result);
+    rest_request_free(request);
+    exchange_respond_json(x, 200, body);
+}
+
+void rest_serve(srv_exchange *x, const rest_endpoint *endpoint)
+{
+    if (x->server->settings.is_hosted) {
+        exchange_refuse(x, 501,
+                        error_new("not_served", "this server is in front of a hosted service and "
+                                                "has no REST API; use its MCP endpoint, /mcp"));
+        return;
+    }
+    json_t *error = NULL;
+    json_t *args = NULL;
+    rest_request *request = x->state = malloc(sizeof *request);
+    if (request) {
+        *request = (rest_request){endpoint, x, endpoint->fields, NULL, clock_ms()};
+        args = read_request(request, &error);
+    }
+    if (args)
+        exchange_operate(x, endpoint->operation, args, answer);
+    else
+        exchange_refuse(x, 0, error);
+}
