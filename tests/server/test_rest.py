@@ -1,54 +1,16 @@
 """The REST API, route by route: what it answers, and what it says of bad input."""
 
+import re
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from urllib.parse import quote, urlsplit
 
 import pytest
+from rest_caller import Caller, callers, contents
 from serving import Site
 
 NO_ID = "00000000-0000-7000-8000-000000000000"
-
-
-class Caller:
-    """The holder of a key. Routes are written "METHOD /path", without the prefix."""
-
-    def __init__(self, server, key):
-        self.server, self.key = server, key
-
-    def send(self, route, body=None):
-        method, path = route.split(" ")
-        return self.server.request(method, "/api/v1" + path, body, headers={"X-Api-Key": self.key})
-
-    def __call__(self, route, body=None):
-        reply = self.send(route, body)
-        assert reply.status == 200, reply.body
-        return reply.json
-
-    def refusal(self, route, body=None):
-        """The status, the code and the message, as one line."""
-        reply = self.send(route, body)
-        assert reply.json.keys() == {"code", "message", "requestId", "retryable", "details"}
-        return f"{reply.status} {reply.json['code']} {reply.json['message']}"
-
-    def write(self, content, **fields):
-        return self("POST /memory/write", {"content": content, **fields})["atom_id"]
-
-    def read(self, query, **fields):
-        return contents(self("POST /memory/read", {"query": query, **fields}))
-
-    def recent(self, **fields):
-        return contents(self("POST /memory/recent", fields))
-
-
-def contents(answer):
-    return [item["content"] for item in answer["items"]]
-
-
-def callers(site, *accounts):
-    keys = [site.key("--account", account) for account in accounts]
-    server = site.serve()
-    return [Caller(server, key) for key in keys]
 
 
 @pytest.fixture
@@ -87,6 +49,49 @@ def test_writing_again_stores_nothing(ana):
     assert ana.recent() == ["Likes tea."]
 
 
+@pytest.mark.parametrize("ref", [None, "r1"])
+def test_retries_that_overlap_or_reach_another_server_store_once(ana, site, ref):
+    old = ana.write("Lives in Lisbon.")
+    servers = [ana.server, site.serve()]
+    item = {"content": "Lives in Porto.", "external_ref": ref, "supersedes": [old]}
+    batch = {"items": [{"content": "Likes tea.", "external_ref": ref and "r2"}, item]}
+
+    def attempt(n):
+        server, marker = servers[n % 2], {"Idempotency-Key": "batch-1"}
+        if n % 3 == 0:
+            return [server.request("POST", "/api/v1/memory/write", item, ana.key).json]
+        reply = server.request("POST", "/api/v1/memory/write-batch", batch, ana.key, marker)
+        return reply.json["results"]
+
+    with ThreadPoolExecutor(12) as pool:
+        rows = [row for rows in pool.map(attempt, range(12)) for row in rows]
+    assert sum(row["stored"] for row in rows) == len({row["atom_id"] for row in rows}) == 2
+    assert sorted(ana.recent()) == ["Likes tea.", "Lives in Porto."]
+
+
+def test_half_a_surrogate_pair_is_mended_in_text_alone(ana):
+    sent = {
+        "gift wrap \ud83c please": "gift wrap \ufffd please",
+        "\udf75\ud83c🍵\ud83c": "\ufffd\ufffd🍵\ufffd",
+        "\\ud83c \\\ud83c": "\\ud83c \\\ufffd",
+    }
+    for text, kept in sent.items():
+        assert ana(f"GET /memory/atoms/{ana.write(text, domain='🍵')}")["content"] == kept
+    assert ana.read("gift \ud83c", domain="🍵") == ["gift wrap \ufffd please"]
+    ana.write("Whole.", domain="\ufffd")
+    assert ana.recent(domain="\ufffd") == ["Whole."]
+    assert "surrogate" in ana.refusal("POST /memory/recent", {"domain": "\ud83c"})
+
+
+def test_a_domain_is_never_a_pattern_and_a_number_is_its_digits(ana):
+    domains = ["*", "%", "u1", "u10", "a/b", "7"]
+    ana("POST /memory/write-batch", {"items": [{"content": d, "domain": d} for d in domains]})
+    assert ana.recent(domain=7, limit=None, since="") == ["7"]
+    for domain in domains:
+        assert ana.recent(domain=domain) == [domain]
+        assert ana(f"DELETE /memory/domain/{quote(domain, safe='')}")["deleted"] == 1
+
+
 def test_a_deleted_memory_is_told_from_a_missing_route(ana):
     route = f"/memory/atoms/{ana.write('Likes tea.')}"
     assert [ana(f"DELETE {route}")["deleted"] for _ in range(2)] == [1, 0]
@@ -114,6 +119,7 @@ def test_the_feed_keeps_to_its_limit_and_ends(ana):
         page = ana("POST /memory/recent", {"limit": 2, "cursor": cursor})
         pages.append(contents(page))
         cursor = page["next_cursor"]
+        assert cursor is None or re.fullmatch(r"[A-Za-z0-9_=-]{1,512}", cursor)
     assert pages == [["4", "3"], ["2", "1"], ["0"]]
     assert ana("POST /memory/recent", {"until": "2001-01-01"}) == {"items": [], "next_cursor": None}
 
@@ -165,7 +171,7 @@ def test_a_rooms_rules_come_with_the_words_that_clients_look_for(site):
 def test_a_full_domain_is_not_worth_a_retry(site):
     key = site.key("--domain", "ana", "--max-memories", "1")
     ana = Caller(site.serve(), key)
-    ana.write("One")
+    assert ana.write("One") == ana.write("One")
     reply = ana.send("POST /memory/write", {"content": "Two"})
     assert (reply.status, reply.json["code"]) == (429, "RATE_LIMITED")
     assert (reply.json["retryable"], reply.headers["Retry-After"]) == (False, None)
@@ -176,11 +182,8 @@ def test_too_many_requests_are_worth_a_retry(site):
     ana = Caller(site.serve("--rate-limit", "1"), key)
     ana("GET /memory/stats")
     reply = ana.send("GET /memory/stats")
-    assert (reply.status, reply.json["code"], reply.json["retryable"]) == (
-        429,
-        "RATE_LIMITED",
-        True,
-    )
+    assert (reply.status, reply.json["code"]) == (429, "RATE_LIMITED")
+    assert reply.json["retryable"] is True
     assert reply.headers["Retry-After"].isdigit()
 
 
@@ -217,6 +220,8 @@ ROOMS, JOIN = "POST /memory/rooms", "POST /memory/rooms/join"
 INVITE = "POST /memory/rooms/room_1/invites"
 BAD_BODIES = {
     b'{"content": "private': "is not valid JSON",
+    b'{"content": "private \\ud83c\\ud': "is not valid JSON",
+    b'{"content": "private \\ud83c': "is not valid JSON",
     b'{"content": "private \xff"}': "is not UTF-8",
     b'{"content": "private \\u0000"}': "holds a NUL",
     b'{"domain": "private", "domain": "b"}': "gives a field twice",
@@ -243,6 +248,7 @@ BAD_REQUESTS = [
     (WRITE, {"content": "a", "domian": "b"}, 400, "unknown field `domian`"),
     (WRITE, {"content": "a", "\x1b[2J": 1}, 400, "unknown field `...`"),
     (WRITE, {"content": "a", "external_ref": True}, 400, "`external_ref`"),
+    (WRITE, {"content": "a", "external_ref": "\ud83c"}, 400, "`external_ref` holds half"),
     (WRITE, {"content": "a", "supersedes": [NO_ID]}, 404, "supersede"),
     (WRITE, {"content": "a", "domain": " xroom:room_1"}, 400, "invalid room address"),
     (WRITE, {"content": "a", "domain": "xroom:room_1"}, 404, "no such room"),
@@ -252,6 +258,7 @@ BAD_REQUESTS = [
     (BATCH, {"items": [{"content": "a"}, "b"]}, 400, "items[1]: send a JSON object"),
     (BATCH, {"items": [{"content": "a"}, {}]}, 400, "items[1]: `content`"),
     (BATCH, {"items": [{"content": "a", "domain": "XROOM:a"}]}, 400, "invalid room address"),
+    (BATCH, {"items": [{"content": "a", "domain": "\ud83c"}]}, 400, "`domain` holds half"),
     (READ, {}, 400, "`query`"),
     (READ, {"query": "a", "top_k": 501}, 400, "`top_k`"),
     (READ, {"query": "a", "min_relevance": 2}, 400, "`min_relevance`"),

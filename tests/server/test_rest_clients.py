@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import pytest
 from mnemoverse import MnemoAuthError, MnemoClient, MnemoError
+from rest_caller import Caller, callers
 from serving import PROGRAM, ROOT, Site
-from test_rest import callers
 
 VENDORS_SERVER = ROOT / "node_modules/@mnemoverse/mcp-memory-server/dist/index.js"
 UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -112,6 +112,19 @@ def test_two_accounts_use_every_tool_and_share_a_room(site, tools):
         assert "The docs are done." in shared
         assert "ben" in shared
         assert "Ships in May." not in shared
+
+
+@pytest.mark.parametrize("tools", [vendors_tools, our_tools])
+def test_a_confined_key_needs_no_setting_and_its_refusals_reach_the_model(site, tools):
+    made = site.run("keys", "create", "--domain", "ana")
+    with tools(Caller(site.serve(), made["key"]), site) as ana:
+        assert not re.search(UUID, succeeded(ana("memory_read", query="tea")))
+        memory = find(UUID, ana("memory_write", content="Likes tea."))
+        assert memory in ana("memory_read", query="tea")
+        assert "Likes tea." in ana("memory_list_recent")
+        assert re.match("FAILED.*confined", ana("memory_read", query="tea", domain="ben"), re.S)
+        site.run("keys", "revoke", made["id"])
+        assert re.match("FAILED.*revoked", ana("memory_stats"), re.S)
 
 
 def test_our_backend_gives_what_the_store_behind_it_gives(site, tmp_path_factory):

@@ -4,8 +4,8 @@ import re
 import socket
 
 import pytest
+from rest_caller import Caller
 from serving import ROOT
-from test_rest import Caller, contents
 
 
 def data_routes():
@@ -106,9 +106,7 @@ def test_a_confined_key_has_all_of_its_own_domain(shop):
     ana("POST /memory/write-batch", {"items": [{"content": "Tall.", "domain": "general"}]})
     assert ana.recent() == shop.owner.recent(domain="ana")
     assert ana.recent() == ["Tall.", "Ana likes milk.", "Ana likes tea."]
-    assert contents(ana("POST /memory/read", {"query": "tea", "domain": "ana"})) == [
-        "Ana likes tea."
-    ]
+    assert ana.read("tea", domain="ana") == ["Ana likes tea."]
     [edge] = ana("POST /memory/graph", {"seeds": ["tea"]})["edges"]
     assert {edge["source"], edge["target"]} == {"tea", "green"}
     rating = {"atom_ids": [memory, *shop.ids], "outcome": 1, "domain": "general"}
@@ -118,6 +116,18 @@ def test_a_confined_key_has_all_of_its_own_domain(shop):
     assert ana(f"GET /memory/atoms/{memory}")["domain"] == "ana"
     assert ana(f"DELETE /memory/atoms/{memory}")["deleted"] == 1
     assert ana("DELETE /memory/domain/ana")["deleted"] == 2
+
+
+def test_a_key_confined_to_a_room_lasts_as_long_as_the_membership(shop, site):
+    shop.stranger("POST /memory/rooms/join", {"code": shop.code})
+    diary = shop.stranger.write("A diary about tea.")
+    bot = Caller(shop.owner.server, site.key("--domain", shop.room["address"]))
+    assert bot.read("tea") == ["Private tea."]
+    assert bot.refusal(f"GET /memory/atoms/{diary}").startswith("404")
+    assert bot.refusal(f"DELETE /memory/atoms/{shop.ids[2]}").startswith("403")
+    assert bot.refusal(f"DELETE /memory/domain/{shop.room['address']}").startswith("403")
+    site.run("rooms", "leave", shop.room["room_id"])
+    assert "not an active member" in bot.refusal("POST /memory/read", {"query": "tea"})
 
 
 def test_every_data_route_needs_a_live_key(site):

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "server/parse.h"
+
 bool rest_fail(json_t **error, json_t *value)
 {
     *error = value;
@@ -36,14 +38,15 @@ static const char *fault_of(const json_error_t *failure)
     }
 }
 
-static json_t *read_body(const srv_exchange *x, json_t **error)
+static json_t *read_body(rest_request *request, json_t **error)
 {
+    const srv_exchange *x = request->exchange;
     if (!x->body_size)
         return json_object();
     json_error_t failure;
-    json_t *body =
-        json_loadb(x->body, x->body_size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &failure);
-    if (!body && json_error_code(&failure) != json_error_out_of_memory)
+    json_t *body = parse_sent(x->body, x->body_size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES,
+                              &request->is_mended, &failure);
+    if (!body && failure.text[0])
         *error = error_new("invalid_request", "the body %s; look just before byte %d",
                            fault_of(&failure), failure.position);
     return body;
@@ -92,6 +95,14 @@ static bool settle_domain(rest_request *request, json_t *args, json_t **error)
     return json_object_del(args, "domain") == 0;
 }
 
+/* Content may be mended, but a name is compared byte for byte. */
+static bool is_broken_name(const rest_request *request, const rest_field *field,
+                           const json_t *value)
+{
+    return request->is_mended && may_be_mended(value) &&
+           (same_text(field->argument, "domain") || same_text(field->argument, "ref"));
+}
+
 json_t *rest_arguments(rest_request *request, json_t *given, bool is_strict, json_t **error)
 {
     json_t *args = json_object();
@@ -99,10 +110,14 @@ json_t *rest_arguments(rest_request *request, json_t *given, bool is_strict, jso
                        rest_fail(error, error_new("invalid_request", "send a JSON object")));
     for (void *it = json_object_iter(given); ok && it; it = json_object_iter_next(given, it)) {
         const rest_field *field = find_field(request->fields, json_object_iter_key(it));
+        json_t *value = json_object_iter_value(it);
         if (!field && is_strict)
             ok = rest_fail(error, unknown_field(json_object_iter_key(it)));
+        else if (field && is_broken_name(request, field, value))
+            ok = rest_fail(error, error_new("invalid_request",
+                                            "`%s` holds half of a surrogate pair", field->name));
         else if (field && field->argument)
-            ok = json_object_set(args, field->argument, json_object_iter_value(it)) == 0;
+            ok = json_object_set(args, field->argument, value) == 0;
     }
     return kept_if(ok && settle_domain(request, args, error), args);
 }
@@ -111,7 +126,7 @@ static json_t *read_request(rest_request *request, json_t **error)
 {
     const srv_exchange *x = request->exchange;
     const rest_endpoint *endpoint = request->endpoint;
-    request->body = endpoint->fields ? read_body(x, error) : json_object();
+    request->body = endpoint->fields ? read_body(request, error) : json_object();
     json_t *args =
         request->body ? rest_arguments(request, request->body, endpoint->is_strict, error) : NULL;
     return kept_if(
@@ -150,7 +165,7 @@ void rest_serve(srv_exchange *x, const rest_endpoint *endpoint)
     json_t *args = NULL;
     rest_request *request = x->state = malloc(sizeof *request);
     if (request) {
-        *request = (rest_request){endpoint, x, endpoint->fields, NULL, clock_ms()};
+        *request = (rest_request){endpoint, x, endpoint->fields, .started_ms = clock_ms()};
         args = read_request(request, &error);
     }
     if (args)

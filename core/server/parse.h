@@ -1,0 +1,15 @@
+/* JSON as clients send it. */
+#ifndef SRV_PARSE_H
+#define SRV_PARSE_H
+
+#include "server/members.h"
+
+/* As json_loadb(), except that half a surrogate pair, which a JavaScript string cut in the wrong
+ * place has, becomes U+FFFD and sets `*is_mended`. If memory ran out, `failure->text` is empty. */
+json_t *parse_sent(const char *text, size_t size, size_t flags, bool *is_mended,
+                   json_error_t *failure);
+
+/* Two different names could be mended into one, so refuse a mended name for which this is true. */
+bool may_be_mended(const json_t *value);
+
+#endif
