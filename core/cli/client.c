@@ -153,6 +153,8 @@ void client_close(cli_run *run)
 {
     mempin_queue_free(run->queue);
     mempin_client_free(run->client);
+    run->queue = NULL;
+    run->client = NULL;
 }
 
 json_t *client_ask(cli_run *run, const char *question)

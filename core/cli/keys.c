@@ -23,6 +23,21 @@ static bool open_key_store(cli_run *run)
     return ok;
 }
 
+/* A backend that cannot count would refuse each use of a capped key. Only the core knows which
+ * can, so it is asked for a client, which sends nothing and needs no real credential. */
+static bool check_cap(cli_run *run)
+{
+    json_t *cap = json_object_get(run->args, "max_memories");
+    if (!cap || !client_is_hosted(run->options))
+        return true;
+    json_t *options = json_pack("{sOsOss}", "backend", json_object_get(run->options, "backend"),
+                                "max_memories", cap, "api_key", "unused");
+    bool ok = (options || fail_no_memory(run)) && client_open_with(run, options);
+    json_decref(options);
+    client_close(run);
+    return ok;
+}
+
 static bool set_reach(cli_run *run)
 {
     bool is_narrowed = text_of(run->options, "account") || text_of(run->options, "domain");
@@ -67,7 +82,8 @@ static void describe_revoked(json_t *result)
 bool command_keys_create(cli_run *run)
 {
     return set_member(run, run->args, "exclusive", json_boolean(client_is_hosted(run->options))) &&
-           open_key_store(run) && client_report(run, "create_key", describe_created);
+           check_cap(run) && open_key_store(run) &&
+           client_report(run, "create_key", describe_created);
 }
 
 bool command_keys_list(cli_run *run)

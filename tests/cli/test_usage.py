@@ -9,6 +9,7 @@ COMMANDS = ["write", "update", "search", "recent", "feedback", "graph", "forget"
 COMMANDS += ["import", "export", "tools", "call", "doctor", "reindex"]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
+COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]
 COMMANDS += [f"vault {name}" for name in ("put", "get", "delete", "list")]
 LISTED = re.compile(r"^  ([a-z]+(?: [a-z]+)?) ", re.MULTILINE)
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
@@ -45,6 +46,8 @@ def test_the_example_in_the_help_runs(mempin, command):
         invitation = mempin.json("--account=ana", "rooms", "invite", room, "--max-uses=2")
         mempin("--account=ben", "rooms", "join", invitation["code"])
         values |= {"ROOM": room, "CODE": invitation["code"], "INVITE_ID": invitation["invite_id"]}
+    if command == "keys revoke":
+        values["KEY_ID"] = mempin.json("keys", "create")["id"]
     words = shlex.split(Template(example.partition(" > ")[0]).substitute(values))
     assert words[0] == "mempin"
     assert command in " ".join(words)

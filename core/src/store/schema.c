@@ -87,7 +87,8 @@ const char mp_sqlite_schema[] =
     "  PRIMARY KEY (account_id, alias));"
 
     /* A claim names the account that had the first key to a domain's name. It outlasts that key,
-     * as the domain's memories in a hosted backend do. */
+     * as the domain's memories in a hosted backend do, so it holds a hash: `erase` removes names.
+     */
     "CREATE TABLE access_key ("
     "  id TEXT PRIMARY KEY,"
     "  hash BLOB NOT NULL UNIQUE,"
@@ -97,9 +98,9 @@ const char mp_sqlite_schema[] =
     "  max_memories INTEGER,"
     "  created_at INTEGER NOT NULL,"
     "  revoked INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;"
-    "CREATE INDEX access_key_by_account ON access_key (account_id);"
+    "CREATE INDEX access_key_by_account ON access_key (account_id, domain);"
     "CREATE TABLE claim ("
-    "  domain TEXT PRIMARY KEY,"
+    "  domain_hash BLOB PRIMARY KEY,"
     "  account_id INTEGER NOT NULL) WITHOUT ROWID;"
 
     /* Feedback and associations: see backends/own/rating.h and links.h. `edge_moment` counts an

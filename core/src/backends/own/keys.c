@@ -17,14 +17,14 @@ enum { KEY_BYTES = 24 };
 
 typedef struct {
     unsigned char bytes[crypto_generichash_BYTES];
-} key_hash;
+} digest;
 
 /* A key is 192 random bits, so a fast hash is as good as a slow one, and the time that a look-up
  * takes says nothing about any key. */
-static key_hash hash_of(const char *key, size_t size)
+static digest hash_of(const char *text, size_t size)
 {
-    key_hash hash;
-    crypto_generichash(hash.bytes, sizeof hash.bytes, (const unsigned char *)key, size, NULL, 0);
+    digest hash;
+    crypto_generichash(hash.bytes, sizeof hash.bytes, (const unsigned char *)text, size, NULL, 0);
     return hash;
 }
 
@@ -32,7 +32,7 @@ static key_hash hash_of(const char *key, size_t size)
 static bool check_exclusive(mp_txn *txn, const char *account, const char *domain)
 {
     static const char sql[] = "SELECT 1 FROM claim c JOIN account a ON a.id = c.account_id"
-                              " WHERE c.domain = $1 AND a.name = $2";
+                              " WHERE c.domain_hash = $1 AND a.name = $2";
     int64_t is_owner = 0;
     if (!mp_json_flag(txn->task->args, "exclusive"))
         return true;
@@ -40,7 +40,8 @@ static bool check_exclusive(mp_txn *txn, const char *account, const char *domain
         return mp_fail(txn->err, MP_FORBIDDEN,
                        "in front of a hosted backend every key must be confined; create one with "
                        "a `domain`");
-    return mp_db_int(txn->db, MP_SQL(sql, mp_text(domain), mp_text(account)), &is_owner,
+    digest hash = hash_of(domain, strlen(domain));
+    return mp_db_int(txn->db, MP_SQL(sql, mp_blob(&hash, sizeof hash), mp_text(account)), &is_owner,
                      txn->err) &&
            (is_owner || mp_fail(txn->err, MP_FORBIDDEN,
                                 "in front of a hosted backend a domain belongs to one account, and "
@@ -50,9 +51,12 @@ static bool check_exclusive(mp_txn *txn, const char *account, const char *domain
 /* Every confined key claims, `exclusive` or not, so no later key can take a domain over. */
 static bool claim(mp_txn *txn, int64_t account, const char *domain)
 {
-    static const char sql[] =
-        "INSERT INTO claim (domain, account_id) VALUES ($1, $2) ON CONFLICT (domain) DO NOTHING";
-    return !domain || mp_db_run(txn->db, MP_SQL(sql, mp_text(domain), mp_int(account)), txn->err);
+    static const char sql[] = "INSERT INTO claim (domain_hash, account_id) VALUES ($1, $2)"
+                              " ON CONFLICT (domain_hash) DO NOTHING";
+    if (!domain)
+        return true;
+    digest hash = hash_of(domain, strlen(domain));
+    return mp_db_run(txn->db, MP_SQL(sql, mp_blob(&hash, sizeof hash), mp_int(account)), txn->err);
 }
 
 static json_t *create_key(mp_txn *txn)
@@ -68,7 +72,7 @@ static json_t *create_key(mp_txn *txn)
     char key[sizeof KEY_PREFIX + 2 * sizeof random] = KEY_PREFIX;
     randombytes_buf(random, sizeof random);
     sodium_bin2hex(key + strlen(KEY_PREFIX), 2 * sizeof random + 1, random, sizeof random);
-    key_hash hash = hash_of(key, strlen(key));
+    digest hash = hash_of(key, strlen(key));
     if (!mp_account_enrol(txn, &account) || !claim(txn, account, task->domain) ||
         !check_exclusive(txn, task->target->account, task->domain) ||
         !mp_db_run(txn->db,
@@ -110,7 +114,7 @@ static json_t *find_key(mp_txn *txn)
         {0},
     };
     const json_t *key = json_object_get(txn->task->args, "key");
-    key_hash hash =
+    digest hash =
         hash_of(json_is_string(key) ? json_string_value(key) : "", json_string_length(key));
     mp_sql query = MP_SQL(sql, mp_blob(&hash, sizeof hash));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
@@ -184,4 +188,13 @@ static json_t *revoke_key(mp_txn *txn)
 mp_step mp_own_revoke_key(mp_task *task)
 {
     return mp_own_transact(task, MP_WRITING, revoke_key);
+}
+
+bool mp_own_drop_revoked_keys(mp_txn *txn)
+{
+    static const char sql[] = "DELETE FROM access_key WHERE revoked = 1 AND domain = $1"
+                              " AND account_id = (SELECT id FROM account WHERE name = $2)";
+    const mp_task *task = txn->task;
+    return mp_db_run(txn->db, MP_SQL(sql, mp_text(task->domain), mp_text(task->target->account)),
+                     txn->err);
 }
