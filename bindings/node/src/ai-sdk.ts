@@ -43,9 +43,11 @@ export function toolsOf(client: Client, always: RequestOptions = {}): Record<str
 
   function toolOf({ name, description, inputSchema }: Definition): MemoryTool {
     const schema = schemaOf(inputSchema);
-    const grants = offer.may_need_approval.includes(name)
-      ? new Grants(schema, (input) => client.needsApproval(name, input))
-      : undefined;
+    // An `approve` callback takes the place of the host's approval step.
+    const grants =
+      offer.may_need_approval.includes(name) && !client.hasApprover
+        ? new Grants(schema, (input) => client.needsApproval(name, input))
+        : undefined;
     return {
       description,
       inputSchema: schema,

@@ -80,6 +80,10 @@ export class Client {
     return this.#queue.submit(this.#handle, whole, options, this.#drivers);
   }
 
+  get hasApprover(): boolean {
+    return this.#approve !== undefined;
+  }
+
   /** False for a call that cannot be read: that one fails when it runs, approved or not. */
   needsApproval(tool: string, args: unknown): boolean {
     try {

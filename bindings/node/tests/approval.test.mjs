@@ -90,3 +90,39 @@ test('ai 5 writes to a room only with `approve` or roomApproval: false', async (
   }
   assert.deepEqual(counts, [0, 1, 2]);
 });
+
+describe('the `approve` callback', () => {
+  const approve = ({ args }) => args.content === 'yes';
+  const writes = ['yes', 'no'].map((content) =>
+    use('memory_write', { ...roomWrite.input, content }),
+  );
+
+  for (const { ai, major, loops, model: modelOf } of hosts) {
+    test(`decides on ai ${major}, and nothing pauses`, async (t) => {
+      for (const extra of major === 7 ? [{}, { toolApproval }] : [{}]) {
+        for (const loop of Object.values(loops)) {
+          const service = await serve(t, mnemoverse);
+          const model = modelOf(writes, 'Done.');
+          const tools = toolsOn(service, { approve });
+          const stopWhen = ai.stepCountIs(3);
+          const { text } = await loop({ model, tools, stopWhen, prompt: 'Hi.', ...extra });
+          const written = service.requests.map(({ body }) => body.content);
+          assert.deepEqual([text, written], ['Done.', ['yes']]);
+          assert.match(JSON.stringify(shownTo(model)), /approval_required/);
+        }
+      }
+    });
+  }
+
+  test('is not overruled by an approval in the messages', async (t) => {
+    const host = hosts[2];
+    const service = await serve(t, mnemoverse);
+    const settings = () => ({
+      tools: toolsOn(service, { approve }),
+      toolApproval: { memory_write: 'user-approval' },
+    });
+    const [shown] = await answering(host, host.loops.generate, settings, roomWrite, true);
+    assert.match(shown.value, /approval_required/);
+    assert.deepEqual(service.requests, []);
+  });
+});

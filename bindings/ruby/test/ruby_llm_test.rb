@@ -35,13 +35,19 @@ class RubyLLMTest < MempinTest
     assert_empty @service.arrivals
   end
 
+  def test_the_callback_decides_and_nothing_pauses
+    asked = []
+    memory = room(approve: ->(_tool, args) { (asked << args["content"]).last == "yes" })
+    chat = chat_with(memory, *%w[yes no].map { call("memory_write", content: _1) })
+    assert_equal ["Done.", %w[yes no], 1], [chat.ask("Hello").content, asked, @service.arrivals.size]
+    assert_match(/\AError:.*approv/, results(chat).last)
+  end
+
   if RubyLLM::OLD
-    def test_only_the_callback_can_approve
+    def test_without_the_callback_nothing_can_approve
       chat = chat_with(room, kite).tap { _1.ask("Hello") }
       assert_match(/\AError:.*approv/, results(chat).first)
       assert_empty @service.arrivals
-      chat_with(room(approve: proc { true }), kite).ask("Hello")
-      assert_equal 1, @service.arrivals.size
       assert_code("unsupported") { chat_with(room) { true } }
     end
   else
@@ -63,6 +69,10 @@ class RubyLLMTest < MempinTest
       end
       assert_equal "Done.", chat_with(hosted, kite) { flunk }.ask("Hello").content
       assert_equal 2, @service.arrivals.size
+    end
+
+    def test_a_block_beside_the_callback_is_refused
+      assert_code("invalid_argument") { chat_with(room(approve: proc { true })) { false } }
     end
 
     def test_recall_for_a_single_request

@@ -103,8 +103,11 @@ module Mempin
       ToolResult.new("content" => [{ "type" => "text", "text" => "Error: #{error.message}" }], "isError" => true)
     end
 
+    # For the adapters, which then leave out the framework's approval step.
+    def approver? = !@approve.nil?
+
     def approval_of(name, text)
-      return false unless @approve && needs_approval?(name, text)
+      return false unless approver? && needs_approval?(name, text)
 
       @approve.call(name.to_s, parsed_if_possible(text)).equal?(true)
     end

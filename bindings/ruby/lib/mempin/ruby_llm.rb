@@ -7,14 +7,20 @@ module Mempin
   # Tools and recall for RubyLLM 1.9 and later, and 2.x.
   module RubyLLM
     class << self
-      # For `chat.with_tools`. On 2.x a call that needs approval waits for `chat.approve` or, given
-      # a block, for that to return true or false for the ToolCall rather than nil.
+      # For `chat.with_tools`. The memory's `approve` decides a call that needs approval. Without
+      # one, on 2.x the call waits for `chat.approve` or, given a block, for that to return true or
+      # false for the ToolCall rather than nil.
       def tools(memory, &resolver)
         if resolver && !::RubyLLM::Tool.method_defined?(:approval_resolver)
           raise Error.of("unsupported", "RubyLLM 1.x has no approval step; give the memory an `approve` callback")
         end
 
-        memory.tools.map { Tool.new(memory, _1, resolver) }
+        may_hold = !memory.__send__(:approver?)
+        if resolver && !may_hold
+          raise Error.of("invalid_argument", "the memory's `approve` callback decides; give that or a block, not both")
+        end
+
+        memory.tools.map { Tool.new(memory, _1, resolver, may_hold) }
       end
 
       # Has the chat show the model what bears on the user's last message. Returns the chat.
@@ -31,11 +37,12 @@ module Mempin
 
     # A subclass, so that what a later RubyLLM asks of every tool has its default.
     class Tool < ::RubyLLM::Tool
-      def initialize(memory, definition, resolver)
+      def initialize(memory, definition, resolver, may_hold)
         super()
         @memory = memory
         @definition = definition
         @resolver = resolver
+        @may_hold = may_hold
         @held = ObjectSpace::WeakMap.new
         @holds_every_call = false
       end
@@ -48,6 +55,7 @@ module Mempin
       # A host that is told true runs the call only once it is approved, so that is remembered.
       # 2.0 does not say which call it means, and then holds every call of the tool.
       def requires_approval?(tool_call = nil)
+        return false unless @may_hold
         return @holds_every_call = @memory.may_need_approval?(name) unless tool_call
 
         @held[tool_call] = needs_approval?(tool_call)
