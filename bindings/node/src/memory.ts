@@ -2,6 +2,7 @@ import { toolsOf } from './ai-sdk.js';
 import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
+import { hiding } from './hiding.js';
 import { middlewareOf } from './middleware.js';
 import { camelKeys } from './names.js';
 import { providerTools, respond } from './providers.js';
@@ -57,9 +58,11 @@ export function memoryOf(client: Client): Memory {
   let instructions: string | undefined;
 
   const operation =
-    <T>(op: string, bare?: string) =>
-    async (args?: unknown, options?: unknown): Promise<T> =>
-      camelKeys(await client.run(op, argumentsOf(args, bare), callOptions(options)));
+    <T extends object>(op: string, bare?: string, hidden: string[] = []) =>
+    async (args?: unknown, options?: unknown): Promise<T> => {
+      const result = await client.run(op, argumentsOf(args, bare), callOptions(options));
+      return hiding(camelKeys<T>(result), hidden);
+    };
 
   const withProgress =
     <T>(op: string) =>
@@ -103,7 +106,7 @@ export function memoryOf(client: Client): Memory {
     feedback: operation('feedback'),
     graph: operation('graph'),
     createRoom: operation('create_room', 'name'),
-    inviteToRoom: operation('invite_to_room', 'roomId'),
+    inviteToRoom: operation('invite_to_room', 'roomId', ['code', 'joinUrl', 'shareMessage']),
     joinRoom: operation('join_room', 'code'),
     listRooms: operation('list_rooms'),
     leaveRoom: operation('leave_room', 'roomId'),
@@ -113,9 +116,13 @@ export function memoryOf(client: Client): Memory {
     listInvites: operation('list_invites', 'roomId'),
     revokeInvite: operation('revoke_invite', 'inviteId'),
     putSecret: operation('put_secret'),
-    getSecret: operation('get_secret', 'alias'),
+    getSecret: operation('get_secret', 'alias', ['value']),
     deleteSecret: operation('delete_secret', 'alias'),
     listSecrets: operation('list_secrets'),
+    createKey: operation('create_key', undefined, ['key']),
+    checkKey: operation('check_key', 'key'),
+    listKeys: operation('list_keys'),
+    revokeKey: operation('revoke_key', 'id'),
     listAudiences: operation('list_audiences'),
     listIdentities: operation('list_identities'),
     close,

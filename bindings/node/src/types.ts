@@ -4,11 +4,13 @@ import type { AccountOperations } from './account-types.js';
 import type { Embedder } from './embedder-types.js';
 import type { MempinError } from './error.js';
 import type { Audience, HostedOptions, Identity } from './hosted-types.js';
+import type { KeyOperations } from './key-types.js';
 import type { Feedback, Graph, GraphArguments, Rating } from './learning-types.js';
 
 export type * from './account-types.js';
 export type * from './embedder-types.js';
 export type * from './hosted-types.js';
+export type * from './key-types.js';
 export type * from './learning-types.js';
 
 /** A named space of memories, usually one end user. An integer means its decimal text. */
@@ -33,7 +35,7 @@ export interface MemoryOptions extends HostedOptions {
   descriptions?: Readonly<Record<string, string>> | undefined;
   /** Whether tool calls that write to a room need approval. Default: true. */
   roomApproval?: boolean | undefined;
-  /** Decides a call that needs approval, when the host has not. Only `true` lets it run. */
+  /** Decides each call that needs approval, in place of the host's step. Only `true` lets it run. */
   approve?: ((request: ApprovalRequest) => boolean | PromiseLike<boolean>) | undefined;
   /** Hits per search, when the call does not say. */
   limit?: number | undefined;
@@ -293,7 +295,7 @@ export interface MemoryTool {
 }
 
 /** Tools for a model, and operations for your own code. See docs/operations.md. */
-export interface Memory extends AccountOperations, AsyncDisposable {
+export interface Memory extends AccountOperations, KeyOperations, AsyncDisposable {
   /** For `generateText`, `streamText` and agents. */
   readonly tools: Record<string, MemoryTool>;
   /** Text for the system prompt, which names only the tools on offer. */

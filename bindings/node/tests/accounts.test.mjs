@@ -78,6 +78,41 @@ test("the vault's key is hidden, and an undefined one is not the environment's",
   assert.deepEqual(await memory.deleteSecret('shop'), { erased: 1 });
 });
 
+test("a key gives the options of its holder's memory, until it is revoked", async () => {
+  const path = newPath();
+  const [admin, ana] = [createMemory({ path }), createMemory({ path, account: 'ana' })];
+  const { key } = await ana.createKey({ domain: 7, label: 'laptop', maxMemories: 1 });
+  const { id, ...holder } = await admin.checkKey(key);
+  assert.deepEqual(holder, { account: 'ana', domain: '7', maxMemories: 1 });
+  const memory = createMemory({ path, ...holder });
+  await memory.write('Likes tea.');
+  await assert.rejects(memory.write('Likes jam.'), { code: 'limit_reached' });
+
+  await admin.revokeKey({ id, allAccounts: true });
+  const { keys } = await ana.listKeys();
+  assert.deepEqual([keys.length, keys[0].label, keys[0].revoked], [1, 'laptop', true]);
+  await assert.rejects(admin.checkKey(key), { code: 'unauthorized', serviceCode: 'revoked_key' });
+  await assert.rejects(admin.checkKey(undefined), { code: 'unauthorized' });
+  await assert.rejects(ana.createKey({ domain: undefined }), { code: 'invalid_domain' });
+});
+
+test('a log shows no key, secret or invitation code, and JSON has them', async () => {
+  const memory = newMemory({ vaultKey: KEY });
+  await memory.putSecret({ alias: 'shop', value: 'hunter2' });
+  const { roomId } = await memory.createRoom('Launch');
+  const results = {
+    key: await memory.createKey(),
+    value: await memory.getSecret('shop'),
+    code: await memory.inviteToRoom(roomId),
+  };
+  const logged = inspect(results, { showHidden: true, depth: null });
+  assert.match(logged, /id: 'key_\w+',\s+key: '\[hidden\]'/);
+  for (const [field, result] of Object.entries(results)) {
+    assert.ok(!logged.includes(result[field]), field);
+    assert.ok(JSON.stringify(result).includes(result[field]), field);
+  }
+});
+
 test('corrections and ratings survive an export', async () => {
   const memory = newMemory();
   const old = await memory.write('Lives in Lyon.');

@@ -45,6 +45,11 @@ export async function consume(model: LanguageModel, userId: string | undefined) 
   await memory.recent({ cursor: (await memory.recent()).nextCursor });
   await memory.get('id').catch((error) => error instanceof MempinError && error.code.length);
 
+  const { id, ...holder } = await memory.checkKey((await memory.createKey({ domain: 7 })).key);
+  await createMemory(holder).revokeKey(id);
+
+  // @ts-expect-error A user id that may be missing must not make a key to every domain.
+  await memory.createKey({ domain: userId });
   // @ts-expect-error A user id that may be missing is no pin.
   createMemory({ domain: userId });
   // @ts-expect-error Options are camelCase.

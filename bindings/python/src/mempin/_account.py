@@ -1,4 +1,4 @@
-"""The operations on an account's rooms and vault. See docs/rooms.md and docs/vault.md."""
+"""The operations on an account's rooms, vault and keys. docs/ has a page on each."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Literal
 from . import _results as results
 from ._client import Client, Plan
 from ._methods import operation
+from ._values import ABSENT, Domain
 
 
 class AccountOperations:
@@ -108,3 +109,37 @@ class AccountOperations:
     def list_secrets(self, *, deadline_ms: int | None = None) -> Plan[results.Secrets]:
         """Their aliases, never their values."""
         return self._client.run("list_secrets", results.Secrets, locals())
+
+    @operation
+    def create_key(
+        self,
+        *,
+        domain: Domain = ABSENT,
+        label: str | None = None,
+        max_memories: int | None = None,
+        exclusive: bool | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.NewKey]:
+        """Makes a key to this account, confined to `domain` or the pin. It is shown only once."""
+        return self._client.run("create_key", results.NewKey, locals())
+
+    @operation
+    def check_key(
+        self, key: str, *, exclusive: bool | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.CheckedKey]:
+        """Says whose key it is. Raises AuthError when it is unknown or revoked."""
+        return self._client.run("check_key", results.CheckedKey, locals())
+
+    @operation
+    def list_keys(
+        self, *, all_accounts: bool | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.Keys]:
+        """Their ids, never the keys."""
+        return self._client.run("list_keys", results.Keys, locals())
+
+    @operation
+    def revoke_key(
+        self, id: str, *, all_accounts: bool | None = None, deadline_ms: int | None = None
+    ) -> Plan[None]:
+        """Takes effect at once. The memories stay."""
+        return self._client.run("revoke_key", lambda _: None, locals())

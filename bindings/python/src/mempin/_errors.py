@@ -63,7 +63,7 @@ class ServiceError(MempinError):
 
 
 class AuthError(ServiceError):
-    """The service refused the key; or it, or a room's rules, refused this use."""
+    """A key was refused; or the service, or the rules of rooms or keys, refused this use."""
 
 
 class RateLimitError(ServiceError):

@@ -10,8 +10,8 @@ from typing import Any, TypeAlias, TypedDict
 from ._client import check_callback
 from ._errors import InvalidInputError, MempinError
 from ._memory import AsyncMemory, Memory
-from ._operations import Domain
 from ._results import Tool, ToolResult
+from ._values import Domain
 
 AnyMemory: TypeAlias = Memory | AsyncMemory
 

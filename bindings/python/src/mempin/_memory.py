@@ -11,9 +11,9 @@ from ._client import Client
 from ._embedder import Embed, EmbedderSettings
 from ._errors import MempinError
 from ._methods import install
-from ._operations import Domain, Format, Operations
+from ._operations import Format, Operations
 from ._results import ApprovalRequest, Tool
-from ._values import ABSENT, Absent, arguments
+from ._values import ABSENT, Absent, Domain, arguments
 
 Self = TypeVar("Self", bound="_Base")
 Blocking = TypeVar("Blocking", bound="Memory")

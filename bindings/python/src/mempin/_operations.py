@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 from . import _results as results
 from ._client import Callback, Client, Plan, check_callback
 from ._methods import Pages, iteration, operation
-from ._values import ABSENT, Absent, arguments
+from ._values import ABSENT, Domain, arguments
 
 if TYPE_CHECKING:
     from uuid import UUID
 
 T = TypeVar("T")
 Id: TypeAlias = "str | UUID"
-Domain: TypeAlias = "str | int | UUID | Absent"
 Time: TypeAlias = str | date
 """ISO 8601 text, a date or a datetime. With no offset it is UTC."""
 Format: TypeAlias = Literal["openai_chat", "openai_responses", "anthropic", "gemini"]

@@ -283,6 +283,33 @@ class Secrets(_Listing[Secret]):
     secrets: list[Secret]
 
 
+class NewKey(Result):
+    _hidden = ("key",)
+    id: str
+    key: str
+    account: str
+    domain: str | None = None
+
+
+class CheckedKey(Result):
+    id: str
+    account: str
+    domain: str | None = None
+    max_memories: int | None = None
+
+
+class Key(CheckedKey):
+    label: str | None = None
+    created_at: str
+    revoked: bool
+
+
+class Keys(_Listing[Key]):
+    _field = "keys"
+    _lists: ClassVar = {"keys": Key}
+    keys: list[Key]
+
+
 class Audience(TypedDict):
     """In past.dev's own spelling, as is Identity."""
 

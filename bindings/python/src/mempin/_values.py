@@ -7,10 +7,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from datetime import date
 from enum import Enum
-from typing import Any, Final, NoReturn, TypeGuard
+from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeAlias, TypeGuard
 
 from ._errors import InvalidInputError
 from ._results import Result
+
+if TYPE_CHECKING:
+    from uuid import UUID
 
 # Past the core's own limit, so that only a cycle or an absurd depth is stopped here.
 _MAX_DEPTH = 128
@@ -29,6 +32,7 @@ class Absent(Enum):
 
 
 ABSENT: Final = Absent.ABSENT
+Domain: TypeAlias = "str | int | UUID | Absent"
 Refuse = Callable[[str], None]
 
 

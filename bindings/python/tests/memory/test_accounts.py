@@ -1,5 +1,7 @@
+import asyncio
+
 import pytest
-from mempin import AuthError, ConflictError, InvalidInputError, Memory
+from mempin import AsyncMemory, AuthError, ConflictError, InvalidInputError, Memory
 
 TOOLS = [
     *("memory_write", "memory_read", "memory_list_recent", "memory_feedback", "memory_graph"),
@@ -74,6 +76,35 @@ def test_the_vault_hides_values_and_none_is_not_the_key_in_the_environment(monke
             Memory(vault_key=key).get_secret("shop")
         assert caught.value.code == code
     assert memory.delete_secret("shop").erased == 1
+
+
+def test_a_key_names_its_holder_until_it_is_revoked_and_stays_out_of_logs():
+    admin, ana = Memory(), Memory(account="ana")
+    new = ana.create_key(domain=7, label="laptop", max_memories=5)
+    assert repr(new) == f"NewKey(id={new.id!r}, key=<hidden>, account='ana', domain='7')"
+    assert new.to_dict()["key"] == new.key
+    holder = admin.check_key(new.key)
+    assert (holder.account, holder.domain, holder.max_memories) == ("ana", "7", 5)
+
+    assert admin.revoke_key(new.id, all_accounts=True) is None
+    assert [(key.label, key.revoked) for key in ana.list_keys()] == [("laptop", True)]
+    with pytest.raises(AuthError) as caught:
+        admin.check_key(new.key)
+    assert caught.value.service_code == "revoked_key"
+    assert new.key not in repr([caught.value, vars(caught.value)])
+    with pytest.raises(InvalidInputError, match="domain"):
+        ana.create_key(domain=None)
+
+
+def test_the_key_operations_can_be_awaited():
+    async def main():
+        async with AsyncMemory() as memory:
+            new = await memory.create_key()
+            assert (await memory.check_key(new.key)).domain is None
+            await memory.revoke_key(new.id)
+            return await memory.list_keys()
+
+    assert [key.revoked for key in asyncio.run(main())] == [True]
 
 
 def test_corrections_and_ratings_survive_an_export(memory):

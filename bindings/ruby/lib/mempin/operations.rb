@@ -55,6 +55,10 @@ module Mempin
     operation :get_secret, SecretValue, :alias
     operation :delete_secret, Erased, :alias
     operation :list_secrets, Secrets
+    operation :create_key, NewKey
+    operation :check_key, CheckedKey, :key
+    operation :list_keys, Keys
+    operation :revoke_key, Result, :id
     operation :list_audiences, Audiences
     operation :list_identities, Identities
 

@@ -130,6 +130,27 @@ module Mempin
     fields secrets: Secret
   end
 
+  class NewKey < Result
+    fields :id, :key, :account, :domain
+
+    private
+
+    def hidden = %i[key]
+  end
+
+  class CheckedKey < Result
+    fields :id, :account, :domain, :max_memories
+  end
+
+  # Its id, never the key.
+  class Key < Result
+    fields :id, :account, :domain, :label, :max_memories, :created_at, :revoked?
+  end
+
+  class Keys < List
+    fields keys: Key
+  end
+
   class Audience < Result
     fields :slug, :name, :kind, :member_count, :memory_count, :reaches_nobody?, :recomputed_at, :created_at,
            :identities, :rule
