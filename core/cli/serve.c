@@ -12,17 +12,17 @@ enum { MIB = 1024 * 1024, MILLION = 1000000 };
 static bool read_numbers(cli_run *run, srv_settings *settings)
 {
     const struct {
-        option_id option;
         int64_t *setting;
+        option_id option;
         int usual, least, most;
     } numbers[] = {
-        {OPTION_PORT, &settings->port, 8642, 0, 65535},
-        {OPTION_MAX_BODY, &settings->max_body, 8 * MIB, 1024, 32 * MIB},
-        {OPTION_MAX_CONNECTIONS, &settings->max_connections, 4096, 1, MILLION},
-        {OPTION_MAX_SESSIONS, &settings->max_sessions, 10000, 1, MILLION},
-        {OPTION_IDLE_SECONDS, &settings->idle_seconds, 1800, 1, MILLION},
-        {OPTION_RATE_LIMIT, &settings->requests_per_minute, 6000, 0, MILLION},
-        {OPTION_SIGNUPS_PER_HOUR, &settings->signups_per_hour, 5, 1, MILLION},
+        {&settings->port, OPTION_PORT, 8642, 0, 65535},
+        {&settings->max_body, OPTION_MAX_BODY, 8 * MIB, 1024, 32 * MIB},
+        {&settings->max_connections, OPTION_MAX_CONNECTIONS, 4096, 1, MILLION},
+        {&settings->max_sessions, OPTION_MAX_SESSIONS, 10000, 1, MILLION},
+        {&settings->idle_seconds, OPTION_IDLE_SECONDS, 1800, 1, MILLION},
+        {&settings->requests_per_minute, OPTION_RATE_LIMIT, 6000, 0, MILLION},
+        {&settings->signups_per_hour, OPTION_SIGNUPS_PER_HOUR, 5, 1, MILLION},
     };
     for (size_t i = 0; i < COUNT(numbers); i++) {
         const cli_option *option = &cli_options[numbers[i].option];
