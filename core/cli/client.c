@@ -9,6 +9,7 @@
 #include "input.h"
 #include "output.h"
 #include "progress.h"
+#include "server/parse.h"
 #include "signals.h"
 
 /* A signal that lands just before the wait begins is noticed this late. */
@@ -18,7 +19,7 @@ enum { WAIT_MS = 100 };
 static json_t *read_event(mempin_event *event)
 {
     json_t *body =
-        json_loadb(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
+        parse_whole(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
     mempin_event_free(event);
     return body;
 }

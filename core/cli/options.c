@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "input.h"
+#include "server/parse.h"
 
 /* clang-format off */
 const cli_option cli_options[OPTION_COUNT] = {
@@ -179,7 +180,7 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
         break;
     }
     case AS_JSON:
-        value = json_loads(text, JSON_ALLOW_NUL, NULL);
+        value = parse_whole(text, strlen(text), JSON_ALLOW_NUL, NULL);
         if (!json_is_object(value)) {
             json_decref(value);
             return fail_usage(run, "%s needs a JSON object, such as '{\"source\":\"crm\"}'",

@@ -89,8 +89,9 @@ static bool serve(cli_run *run, const srv_settings *settings)
     json_t *error = NULL;
     srv_server *server = server_open(settings, &error);
     if (!server) {
-        bool is_usage = same_text(error_code(error), "usage") ||
-                        strncmp(error_code(error), "invalid_", strlen("invalid_")) == 0;
+        bool is_usage = !same_text(error_code(error), "network_error") &&
+                        !same_text(error_code(error), "unsupported") &&
+                        !same_text(error_code(error), "out_of_memory");
         fail_with(run, error);
         run->status = is_usage ? STATUS_USAGE : STATUS_FAILED;
         return false;

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "server/list.h"
+#include "server/parse.h"
 
 typedef struct {
     srv_link link;
@@ -55,7 +56,7 @@ int64_t clock_ms(void)
 static json_t *take_result(mempin_event *event, json_t **error)
 {
     json_t *body =
-        json_loadb(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
+        parse_whole(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
     json_t *result = json_incref(json_object_get(body, "result"));
     if (!result && error)
         *error = json_incref(json_object_get(body, "error"));

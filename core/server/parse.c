@@ -6,6 +6,34 @@
 static const char REPLACEMENT[] = {'\\', 'u', 'f', 'f', 'f', 'd'};
 enum { ESCAPE_SIZE = sizeof REPLACEMENT, HIGH_HALF = 0xD8, LOW_HALF = 0xDC };
 
+static _Thread_local bool has_run_out;
+
+static void *allocate(size_t size)
+{
+    void *memory = malloc(size);
+    has_run_out |= !memory;
+    return memory;
+}
+
+void parse_set_up(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
+
+/* When an allocation fails, jansson may leave a byte out of a string and go on, which could turn
+ * one account's name into another's. */
+json_t *parse_whole(const char *text, size_t size, size_t flags, json_error_t *failure)
+{
+    has_run_out = false;
+    json_t *value = json_loadb(text, size, flags, failure);
+    if (!has_run_out)
+        return value;
+    json_decref(value);
+    if (failure)
+        *failure = (json_error_t){0};
+    return NULL;
+}
+
 /* HIGH_HALF or LOW_HALF if the text starts with the escape of one, or else 0. */
 static int half_at(const char *text, size_t size)
 {
@@ -40,18 +68,16 @@ json_t *parse_sent(const char *text, size_t size, size_t flags, bool *is_mended,
                    json_error_t *failure)
 {
     *is_mended = false;
-    json_t *value = json_loadb(text, size, flags, failure);
+    json_t *value = parse_whole(text, size, flags, failure);
     if (!value && size && json_error_code(failure) == json_error_invalid_syntax) {
         char *copy = malloc(size);
         *is_mended = copy && mend(memcpy(copy, text, size), size);
         if (*is_mended)
-            value = json_loadb(copy, size, flags, failure);
+            value = parse_whole(copy, size, flags, failure);
         if (!copy)
             failure->text[0] = '\0';
         free(copy);
     }
-    if (!value && json_error_code(failure) == json_error_out_of_memory)
-        failure->text[0] = '\0';
     return value;
 }
 

@@ -4,8 +4,14 @@
 
 #include "server/members.h"
 
-/* As json_loadb(), except that half a surrogate pair, which a JavaScript string cut in the wrong
- * place has, becomes U+FFFD and sets `*is_mended`. If memory ran out, `failure->text` is empty. */
+/* Before the program starts any thread. */
+void parse_set_up(void);
+
+/* As json_loadb(), but never with a byte missing. If memory ran out, `failure->text` is empty. */
+json_t *parse_whole(const char *text, size_t size, size_t flags, json_error_t *failure);
+
+/* The same, except that half a surrogate pair, which a JavaScript string cut in the wrong
+ * place has, becomes U+FFFD and sets `*is_mended`. */
 json_t *parse_sent(const char *text, size_t size, size_t flags, bool *is_mended,
                    json_error_t *failure);
 

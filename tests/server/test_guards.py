@@ -158,7 +158,7 @@ def test_the_stores_failure_is_told_to_the_log_and_not_to_the_caller(site):
         (["--signup", "--domain", "ana"], "--signup"),
         (["--domain", " "], "domain"),
         (["--toolset", "other"], "toolset"),
-        (["--tools", "memory_sing"], "memory_sing"),
+        (["--tools", "memory_sing"], "unknown tool"),
     ],
 )
 def test_settings_that_cannot_work_are_refused_at_the_start(site, args, words):
