@@ -5,6 +5,7 @@
 #include "policy/pin.h"
 #include "policy/service.h"
 #include "policy/tools.h"
+#include "tools/prompts.h"
 #include "tools/provider.h"
 
 static json_t *list_tools(const mp_config *config)
@@ -100,6 +101,21 @@ static json_t *under(const char *key, json_t *value)
     return value ? json_pack("{s:o}", key, value) : NULL;
 }
 
+static json_t *word_approval(const mp_config *config, const json_t *question, mp_error *err)
+{
+    bool repaired = false;
+    const mp_tool *tool = mp_tool_find(json_object_get(question, "tool"));
+    json_t *given = json_object_get(question, "args") ? mp_tool_arguments(question, &repaired, err)
+                                                      : json_object();
+    json_t *args = given ? mp_tool_admit(config, tool, given, repaired, true, err) : NULL;
+    json_t *result = args ? under("message", mp_approval_message(tool, args, config->pin)) : NULL;
+    if (args)
+        mp_no_memory(err);
+    json_decref(args);
+    json_decref(given);
+    return result;
+}
+
 static json_t *speak_for_provider(const mp_config *config, const json_t *question, mp_error *err)
 {
     const json_t *topic = json_object_get(question, "ask");
@@ -127,8 +143,14 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = list_tools(config);
     else if (mp_json_is(topic, "instructions"))
         result = json_pack("{s:o}", "instructions", mp_offer_instructions(&config->offer));
+    else if (mp_json_is(topic, "prompts"))
+        result = under("prompts", mp_offer_prompts(&config->offer));
+    else if (mp_json_is(topic, "prompt"))
+        result = mp_offer_prompt(&config->offer, json_object_get(question, "name"), err);
     else if (mp_json_is(topic, "needs_approval"))
         result = test_approval(config, question);
+    else if (mp_json_is(topic, "approval"))
+        result = word_approval(config, question, err);
     else if (mp_json_is(topic, "admit"))
         result = test_admission(config, question, err);
     else if (mp_json_is(topic, "admit_domain"))

@@ -44,12 +44,10 @@ static void print_escape(mp_buf *out, uint32_t c)
         mp_buf_printf(out, "\\u%04x", c);
 }
 
-void mp_print_name(mp_buf *out, const char *name)
+void mp_print_quoted(mp_buf *out, const char *text, size_t size)
 {
-    size_t size = strlen(name);
-    const char *end = name + mp_text_prefix(name, size, NAME_LENGTH);
     mp_buf_puts(out, "\"");
-    for (const char *at = name; at < end;) {
+    for (const char *at = text, *end = text + size; at < end;) {
         const char *start = at;
         int32_t c = mp_text_next(&at, end);
         if (c == '"' || c == '\\')
@@ -59,7 +57,14 @@ void mp_print_name(mp_buf *out, const char *name)
         else
             mp_buf_add(out, start, (size_t)(at - start));
     }
-    mp_buf_puts(out, *end ? "\" (cut)" : "\"");
+    mp_buf_puts(out, "\"");
+}
+
+void mp_print_name(mp_buf *out, const char *name)
+{
+    size_t kept = mp_text_prefix(name, strlen(name), NAME_LENGTH);
+    mp_print_quoted(out, name, kept);
+    mp_buf_puts(out, name[kept] ? " (cut)" : "");
 }
 
 void mp_print_id(mp_buf *out, const char *id)

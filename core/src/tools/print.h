@@ -17,7 +17,10 @@ typedef enum {
 /* On one line, and saying so if it is cut after `max_length` characters. */
 void mp_print_text(mp_buf *out, const char *text, size_t max_length);
 
-/* In quotes and escaped, for names that a model may need to send back exactly. */
+/* Whole, in quotes, and with all that cannot be seen escaped. */
+void mp_print_quoted(mp_buf *out, const char *text, size_t size);
+
+/* The same but cut if it is long, for names that a model may need to send back exactly. */
 void mp_print_name(mp_buf *out, const char *name);
 
 /* Bare if it is made of what ids and addresses are made of, and otherwise as a name. */
