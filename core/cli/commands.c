@@ -137,6 +137,14 @@ const cli_command cli_commands[] = {
         .example = "--domain ana call memory_read '{\"query\":\"editor\"}'",
     },
     {
+        .name = "mcp",
+        .perform = command_mcp,
+        .summary = "Serve MCP on standard input and output",
+        .details = "For an MCP client to start. It ends when its input does, once the calls in\n"
+                   "flight are answered.",
+        .example = "--domain ana mcp",
+    },
+    {
         .name = "serve",
         .perform = command_serve,
         .options = SERVER_OPTIONS,

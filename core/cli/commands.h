@@ -40,6 +40,7 @@ bool command_import(cli_run *run);
 bool command_export(cli_run *run);
 bool command_tools(cli_run *run);
 bool command_call(cli_run *run);
+bool command_mcp(cli_run *run);
 bool command_serve(cli_run *run);
 bool command_doctor(cli_run *run);
 bool command_update(cli_run *run);

@@ -42,7 +42,11 @@ const char *error_message(const json_t *error)
 
 bool error_is_the_stores(const json_t *error)
 {
-    return strncmp(error_code(error), "store_", strlen("store_")) == 0;
+    /* Only TLS fails for good before anything is sent, and its words quote the host. */
+    bool is_untrusted = same_text(error_code(error), "network_error") &&
+                        json_is_false(json_object_get(error, "retryable")) &&
+                        !is_set(error, "outcome_unknown");
+    return is_untrusted || strncmp(error_code(error), "store_", strlen("store_")) == 0;
 }
 
 int64_t clock_ms(void)

@@ -44,6 +44,7 @@ const char *error_message(const json_t *error);
 
 /* Its message may then name a file or a host, which is for the operator alone. */
 bool error_is_the_stores(const json_t *error);
+#define SRV_STORE_FAILED "the server's store failed; its log says why" /* What others are told. */
 
 /* Milliseconds on a clock that never goes back. */
 int64_t clock_ms(void);

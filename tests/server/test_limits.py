@@ -67,9 +67,9 @@ def test_each_key_has_its_own_rate(site):
 
 
 def test_a_connection_too_many_is_told_when_to_return(site):
-    key, server = site.key(), site.serve("--max-connections", "2")
+    server = site.serve("--max-connections", "2")
     with ExitStack() as streams:
-        for _ in range(2):
+        for key in (site.key(), site.key()):
             stream = server.connect()
             streams.callback(stream.close)
             stream.request("GET", f"/{key}/sse", headers={"Accept": "text/event-stream"})

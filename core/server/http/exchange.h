@@ -54,6 +54,10 @@ void exchange_respond_json(srv_exchange *x, unsigned status, json_t *body);
  * the one that suits the error's code. 429 and 503 get a Retry-After if they have none. */
 void exchange_refuse(srv_exchange *x, unsigned status, json_t *error);
 
+/* For a failure that is not the response's own. It goes in the request's line of the log, or in
+ * a line to itself if a stream has begun. `error` is borrowed. */
+void exchange_log_failure(srv_exchange *x, const json_t *error);
+
 /* Starts a response of unknown length, with status 200. One of the type text/event-stream is sent
  * a comment now and then, so each event must be given to exchange_send() whole. A client that
  * falls too far behind is hung up on. */
@@ -63,6 +67,7 @@ void exchange_send(srv_exchange *x, const char *data, size_t size);
 /* Calls `next` once all that was sent has been taken, or the client has gone. */
 void exchange_when_drained(srv_exchange *x, void (*next)(srv_exchange *x));
 bool exchange_is_hung_up(const srv_exchange *x);
+void exchange_hang_up(srv_exchange *x); /* `on_hangup` follows, on a later turn. */
 
 /* Ends the exchange, after what was sent. Unless `is_whole`, the client sees a broken response. */
 void exchange_end(srv_exchange *x, bool is_whole);

@@ -69,3 +69,15 @@ void log_request(const srv_request *r)
         add(&l, ": %s", error_message(r->failure));
     put(r->http, &l);
 }
+
+void exchange_log_failure(srv_exchange *x, const json_t *error)
+{
+    srv_request *r = request_of(x);
+    json_decref(r->failure);
+    r->failure = json_incref((json_t *)error);
+    if (r->connection && !r->status)
+        return;
+    log_request(r);
+    json_decref(r->failure);
+    r->failure = NULL;
+}

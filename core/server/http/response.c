@@ -130,9 +130,8 @@ void exchange_refuse(srv_exchange *x, unsigned status, json_t *error)
         add_default(r, "WWW-Authenticate", "Bearer");
 
     /* The store's own words name files and hosts, and are for the log. */
-    json_t *shown = error_is_the_stores(error)
-                        ? error_new(code, "the server's store failed; its log says why")
-                        : json_incref(error);
+    json_t *shown =
+        error_is_the_stores(error) ? error_new(code, SRV_STORE_FAILED) : json_incref(error);
     srv_services[r->match.service]->refuse(x, status, shown);
     json_decref(shown);
 }

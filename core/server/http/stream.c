@@ -71,6 +71,11 @@ bool exchange_is_hung_up(const srv_exchange *x)
     return !c || !c->list;
 }
 
+void exchange_hang_up(srv_exchange *x)
+{
+    connection_drop(request_of(x)->connection);
+}
+
 void exchange_end(srv_exchange *x, bool is_whole)
 {
     srv_request *r = request_of(x);

@@ -1,0 +1,292 @@
+/* `tools/call`. A call is first run unapproved, so only the library says which need a person, and
+ * nobody is asked about one whose arguments would fail. */
+#include <stdlib.h>
+
+#include "server/mcp/approval.h"
+#include "server/mcp/turn.h"
+
+/* Counted against the allowance for each call, besides its request. */
+enum { CALL_COST = 16 * 1024 };
+
+#define CANNOT_ASK "This client has no way to ask for it: it does not support elicitation."
+#define WITHHELD "The user was asked, and did not approve."
+#define UNANSWERED "The user gave no answer."
+
+typedef struct {
+    srv_link link;
+    mcp_turn *turn; /* NULL once cancelled, while the library winds it up. */
+    json_t *request;
+    size_t cost;
+    uint64_t running;    /* The library's id for it, or 0. */
+    json_int_t question; /* The id of the request that it waits on, or 0. */
+    json_t *refusal;     /* Its result unless it is approved. */
+} call;
+
+static json_t *param_of(const call *c, const char *name)
+{
+    return json_object_get(json_object_get(c->request, "params"), name);
+}
+
+static void call_free(call *c)
+{
+    json_decref(c->request);
+    json_decref(c->refusal);
+    free(c);
+}
+
+static void end(call *c)
+{
+    mcp_turn *turn = c->turn;
+    *turn->channel.allowance += c->cost;
+    list_remove(&turn->calls, &c->link);
+    c->turn = NULL;
+    if (c->running)
+        calls_cancel(turn->channel.calls, c->running);
+    else
+        call_free(c);
+    turn_release(turn);
+}
+
+/* Takes `result`. */
+static void end_with(call *c, json_t *result)
+{
+    turn_answer(c->turn, c->request, result);
+    end(c);
+}
+
+static void end_with_error(call *c, const json_t *error)
+{
+    turn_fail(c->turn, c->request, error);
+    end(c);
+}
+
+static const char *text_in(const json_t *result)
+{
+    return text_of(json_array_get(json_object_get(result, "content"), 0), "text");
+}
+
+/* Takes `text`. */
+static json_t *failure(json_t *text)
+{
+    return json_pack("{s[{ssso}]sb}", "content", "type", "text", "text", text, "isError", true);
+}
+
+static void end_unapproved(call *c, const char *why)
+{
+    end_with(c, failure(json_sprintf("%s %s", text_in(c->refusal), why)));
+}
+
+/* The library's sentence for the model, with the store's own words taken out of it. */
+static json_t *without_detail(const json_t *result, const json_t *error)
+{
+    const char *text = text_in(result), *detail = strstr(text, error_message(error));
+    if (!detail)
+        return failure(json_string("Error: " SRV_STORE_FAILED "."));
+    return failure(json_sprintf("%.*s" SRV_STORE_FAILED "%s", (int)(detail - text), text,
+                                detail + strlen(error_message(error))));
+}
+
+static void on_done(void *context, json_t *result, json_t *error);
+
+static void run(call *c, bool is_approved)
+{
+    const mcp_channel *channel = &c->turn->channel;
+    json_t *request = json_pack("{sOsO*sbsb}", "tool", param_of(c, "name"), "args",
+                                param_of(c, "arguments"), "approved", is_approved, "raw", true);
+    c->running = calls_start(channel->calls, channel->client, request, on_done, c);
+    if (!c->running)
+        end_with_error(c, NULL);
+}
+
+static void go_on(call *c, approval answer)
+{
+    c->question = 0;
+    if (answer == APPROVAL_GIVEN)
+        run(c, true);
+    else
+        end_unapproved(c, answer == APPROVAL_WITHHELD ? WITHHELD : UNANSWERED);
+}
+
+/* Takes `message`, which has a `method` and `params`. */
+static bool send_to_client(const mcp_turn *turn, json_t *message, json_int_t id)
+{
+    bool is_whole = json_object_set_new(message, "jsonrpc", json_string("2.0")) == 0 &&
+                    (!id || json_object_set_new(message, "id", json_integer(id)) == 0);
+    if (is_whole)
+        turn->channel.send(turn->channel.context, message);
+    json_decref(message);
+    return is_whole;
+}
+
+static void ask_and_wait(call *c, const json_t *message)
+{
+    c->question = ++c->turn->peer->questions_asked;
+    if (!send_to_client(c->turn, approval_question(message), c->question))
+        end_with_error(c, NULL);
+}
+
+static void ask_by_result(call *c, const json_t *message)
+{
+    const char *secret = c->turn->channel.secret;
+    approval answer = approval_in_repeat(json_object_get(c->request, "params"), message, secret);
+    if (answer == APPROVAL_NONE)
+        end_with(c, approval_required(message, secret));
+    else
+        go_on(c, answer);
+}
+
+static void seek_approval(call *c)
+{
+    const mcp_turn *turn = c->turn;
+    bool can_ask = turn->is_stateless ? approval_can_be_asked(mcp_capabilities_in(c->request))
+                                      : turn->peer->can_elicit;
+    if (!can_ask || !(turn->may_ask || turn->is_stateless)) {
+        end_unapproved(c, can_ask ? UNANSWERED : CANNOT_ASK);
+        return;
+    }
+    json_t *error = NULL;
+    json_t *wording =
+        client_answer(turn->channel.client,
+                      json_pack("{sssOsO*}", "ask", "approval", "tool", param_of(c, "name"), "args",
+                                param_of(c, "arguments")),
+                      &error);
+    if (wording)
+        (turn->is_stateless ? ask_by_result : ask_and_wait)(c, json_object_get(wording, "message"));
+    else
+        end_with_error(c, error);
+    json_decref(wording);
+    json_decref(error);
+}
+
+static void take_result(call *c, json_t *result)
+{
+    const mcp_channel *channel = &c->turn->channel;
+    json_t *error = json_incref(json_object_get(result, "error"));
+    json_object_del(result, "error");
+    if (same_text(text_of(error, "code"), "unknown_tool")) {
+        end_with_error(c, error);
+    } else if (same_text(text_of(error, "code"), "approval_required") && !c->refusal) {
+        c->refusal = json_incref(result);
+        seek_approval(c);
+    } else if (channel->confide && error_is_the_stores(error)) {
+        channel->confide(channel->context, error);
+        end_with(c, without_detail(result, error));
+    } else {
+        end_with(c, json_incref(result));
+    }
+    json_decref(error);
+}
+
+static void on_done(void *context, json_t *result, json_t *error)
+{
+    call *c = context;
+    c->running = 0;
+    if (!c->turn)
+        call_free(c);
+    else if (result)
+        take_result(c, result);
+    else
+        end_with_error(c, error);
+}
+
+void call_start(mcp_turn *turn, const json_t *request)
+{
+    size_t cost = CALL_COST + mcp_weight_of(request);
+    if (cost > *turn->channel.allowance) {
+        turn_answer(turn, request,
+                    failure(json_string("Error: the call failed (rate_limited): too many calls are "
+                                        "open at once; wait for some to end, and try again.")));
+        return;
+    }
+    call *c = malloc(sizeof *c);
+    if (!c) {
+        turn_fail(turn, request, NULL);
+        return;
+    }
+    *c = (call){.turn = turn, .request = json_incref((json_t *)request), .cost = cost};
+    *turn->channel.allowance -= cost;
+    turn->holders++;
+    list_append(&turn->calls, &c->link);
+    run(c, false);
+}
+
+/* So that the client can take the question off the screen. */
+static void withdraw_question(const call *c)
+{
+    if (c->question)
+        send_to_client(c->turn,
+                       json_pack("{sss{sI}}", "method", "notifications/cancelled", "params",
+                                 "requestId", c->question),
+                       0);
+}
+
+static void cancel(call *c)
+{
+    withdraw_question(c);
+    end(c);
+}
+
+static void stop_waiting(call *c)
+{
+    withdraw_question(c);
+    if (c->question)
+        go_on(c, APPROVAL_NONE);
+}
+
+static void each_call(mcp_turn *turn, void (*visit)(call *c))
+{
+    turn->holders++;
+    for (srv_link *link = turn->calls.first, *next; link; link = next) {
+        next = link->next;
+        visit(LIST_MEMBER(link, call, link));
+    }
+    turn_release(turn);
+}
+
+void mcp_turn_cancel(mcp_turn *turn)
+{
+    each_call(turn, cancel);
+}
+
+void mcp_turn_stop_asking(mcp_turn *turn)
+{
+    turn->may_ask = false;
+    each_call(turn, stop_waiting);
+}
+
+static call *find(const mcp_peer *peer, bool (*has)(const call *c, const json_t *id),
+                  const json_t *id)
+{
+    for (srv_link *turn = peer->turns.first; turn; turn = turn->next) {
+        srv_link *link = LIST_MEMBER(turn, mcp_turn, link)->calls.first;
+        for (; link; link = link->next) {
+            if (has(LIST_MEMBER(link, call, link), id))
+                return LIST_MEMBER(link, call, link);
+        }
+    }
+    return NULL;
+}
+
+static bool has_id(const call *c, const json_t *id)
+{
+    return json_equal(mcp_id_of(c->request), id);
+}
+
+static bool has_question(const call *c, const json_t *id)
+{
+    return c->question && c->question == json_integer_value(id);
+}
+
+void call_cancel_by_id(mcp_peer *peer, const json_t *id)
+{
+    call *c = find(peer, has_id, id);
+    if (c)
+        cancel(c);
+}
+
+void call_take_answer(mcp_peer *peer, const json_t *response)
+{
+    call *c = find(peer, has_question, mcp_id_of(response));
+    if (c)
+        go_on(c, approval_in_answer(json_object_get(response, "result")));
+}
