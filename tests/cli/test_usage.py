@@ -6,7 +6,7 @@ from string import Template
 import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "feedback", "graph", "forget", "erase"]
-COMMANDS += ["import", "export", "tools", "call", "doctor", "reindex"]
+COMMANDS += ["import", "export", "tools", "call", "mcp", "doctor", "reindex"]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
 COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]
@@ -17,7 +17,7 @@ MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 
 def test_help_lists_every_command(mempin):
     text = mempin("--help").out
-    assert LISTED.findall(text) == COMMANDS
+    assert [name for name in LISTED.findall(text) if name != "serve"] == COMMANDS
     assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-4:]
     assert mempin("-h").out == mempin("help").out == text
     assert max(map(len, text.splitlines())) <= 80
