@@ -10,7 +10,7 @@ static const char *secret_of(srv_request *r)
     if (r->match.secret)
         return json_string_value(r->match.secret);
     if (x->route->key == KEY_IN_COOKIE)
-        return exchange_cookie(x, SRV_KEY_COOKIE);
+        return exchange_cookie(x, key_cookie_name(x));
     const char *key = exchange_header(x, "x-api-key");
     const char *authorization = exchange_header(x, "authorization");
     if (key || !authorization || strncasecmp(authorization, "Bearer ", strlen("Bearer ")) != 0)

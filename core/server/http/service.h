@@ -4,7 +4,16 @@
 
 #include "server/http/exchange.h"
 
-#define SRV_KEY_COOKIE "mempin_key"
+static inline bool is_https(const srv_exchange *x)
+{
+    return strncmp(x->origin, "https:", strlen("https:")) == 0;
+}
+
+/* A browser lets no other host set a cookie with the prefix, not even one of the same site. */
+static inline const char *key_cookie_name(const srv_exchange *x)
+{
+    return is_https(x) ? "__Host-mempin_key" : "mempin_key";
+}
 
 typedef enum {
     KEY_NONE,      /* And so no more than 4 KiB of body. */

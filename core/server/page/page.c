@@ -1,0 +1,99 @@
+/* The page on which a key's holder sees and changes their memories. */
+#include <stdlib.h>
+
+#include "server/http/limiter.h"
+#include "server/page/handlers.h"
+#include "server/page/template.h"
+
+/* Pages name each with the files' version, so it can be kept for good. */
+static void serve_asset(srv_exchange *x)
+{
+    static const struct {
+        const char *name, *type;
+    } assets[] = {
+        {"page.css", "text/css; charset=utf-8"},
+        {"page.js", "text/javascript; charset=utf-8"},
+        {"icon.svg", "image/svg+xml"},
+    };
+    for (size_t i = 0; i < COUNT(assets); i++) {
+        if (!same_text(assets[i].name, json_string_value(json_array_get(x->segments, 0))))
+            continue;
+        const char *text = file_text(assets[i].name);
+        exchange_add_header(x, "Cache-Control", "max-age=31536000, immutable");
+        exchange_respond(x, 200, assets[i].type, text, strlen(text));
+        return;
+    }
+    exchange_refuse(x, 0, error_new("not_found", "there is nothing at this path"));
+}
+
+/* A 403 is the key's own only if the Host passed and there was no Origin to fail. */
+static bool is_cookie_refused(srv_exchange *x, unsigned status)
+{
+    if (!x->route || x->route->key != KEY_IN_COOKIE || x->secret)
+        return false;
+    return status == 401 || (status == 403 && *x->origin && !exchange_header(x, "origin"));
+}
+
+static void refuse(srv_exchange *x, unsigned status, const json_t *error)
+{
+    const char *accept = exchange_header(x, "accept");
+    if (!x->route && !(accept && strstr(accept, "text/html"))) {
+        exchange_respond_json(x, status, json_pack("{sO*}", "error", error));
+    } else if (is_cookie_refused(x, status)) {
+        if (exchange_cookie(x, key_cookie_name(x)))
+            page_forget_key(x);
+        view_fail(x, status, error, "welcome");
+    } else {
+        view_fail(x, status, error,
+                  view_of(x) && view_of(x)->retry ? view_of(x)->retry : "problem");
+    }
+}
+
+static void *open_page(srv_server *server, json_t **error)
+{
+    *error = NULL;
+    srv_limiter *signups = malloc(sizeof *signups);
+    if (signups)
+        *signups = (srv_limiter){.count = server->settings.signups_per_hour, .period_ms = 3600000};
+    return signups;
+}
+
+static void tick(void *signups)
+{
+    limiter_sweep(signups);
+}
+
+static void close_page(void *signups)
+{
+    limiter_free(signups);
+    free(signups);
+}
+
+static const srv_route routes[] = {
+    {"GET", "/", KEY_NONE, page_welcome},
+    {"GET", "/assets/*", KEY_NONE, serve_asset},
+    {"POST", "/sign-up", KEY_NONE, page_sign_up},
+    {"POST", "/sign-in", KEY_NONE, page_sign_in},
+    {"POST", "/sign-out", KEY_NONE, page_sign_out},
+    {"GET", "/connect", KEY_IN_COOKIE, page_connect},
+    {"GET", "/domains", KEY_IN_COOKIE, page_domains},
+    {"GET", "/memories", KEY_IN_COOKIE, page_memories},
+    {"POST", "/memories", KEY_IN_COOKIE, page_add},
+    {"GET", "/edit", KEY_IN_COOKIE, page_edit},
+    {"POST", "/edit", KEY_IN_COOKIE, page_save},
+    {"POST", "/delete", KEY_IN_COOKIE, page_delete},
+    {"GET", "/data", KEY_IN_COOKIE, page_data},
+    {"GET", "/download", KEY_IN_COOKIE, page_download},
+    {"POST", "/erase", KEY_IN_COOKIE, page_erase},
+    {0},
+};
+
+const srv_service page_service = {
+    .routes = routes,
+    .prefix = "/",
+    .is_for_browsers = true,
+    .refuse = refuse,
+    .open = open_page,
+    .tick = tick,
+    .close = close_page,
+};

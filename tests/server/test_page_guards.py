@@ -1,0 +1,229 @@
+"""What the page refuses, and what it offers in front of a hosted backend's loopback mock."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from browsing import Visitor
+
+ANA = ("--domain", "ana")
+
+
+def stored(site):
+    return sorted(memory["content"] for memory in site.run("recent")["items"])
+
+
+def test_sign_up_is_off_unless_asked_for(site):
+    visitor = Visitor(site.serve())
+    assert b"/sign-up" not in visitor.get("/").body
+    assert visitor.post("/sign-up").status == 403
+    assert site.run("keys", "list")["keys"] == []
+
+
+def test_sign_ups_are_apart_capped_and_limited_for_each_address(site):
+    proxy = ("--behind-proxy", "--public-url", "https://memory.example")
+    visitor = Visitor(site.serve("--signup", "--signups-per-hour", "2", *proxy))
+
+    def sign_up(address):
+        headers = {"Origin": "https://memory.example", "X-Forwarded-For": address}
+        return visitor.post("/sign-up", headers)
+
+    replies = [sign_up(f"192.0.2.{n}") for n in (1, 1, 1, 2)]
+    assert [reply.status for reply in replies] == [303, 303, 429, 303]
+    assert 1700 < int(replies[2].headers["Retry-After"]) <= 1800
+    assert b"too many sign-ups" in replies[2].body
+    assert replies[0].headers["Set-Cookie"].endswith("; Secure")
+    keys = site.run("keys", "list")["keys"]
+    assert [key["max_memories"] for key in keys] == [2000] * 3
+    assert len({key["account"] for key in keys}) == len({key["domain"] for key in keys}) == 3
+
+
+def test_a_sign_up_never_replaces_the_key_in_the_cookie(site):
+    reply = Visitor(site.serve("--signup"), site.key(*ANA)).post("/sign-up")
+    assert (reply.status, reply.headers["Set-Cookie"]) == (303, None)
+    assert len(site.run("keys", "list")["keys"]) == 1
+
+
+def test_a_form_from_elsewhere_changes_nothing(site):
+    memory, key = site.run(*ANA, "write", "Likes tea")["id"], site.key(*ANA)
+    server = site.serve("--signup", "--allow-origin", "https://app.example")
+    ana, others = Visitor(server, key), Visitor(server, site.key("--domain", "ben")).token()
+    fields = {"id": memory, "content": "Changed", "confirm": "erase", "key": key}
+    elsewhere = [{"Origin": origin} for origin in ("https://app.example", "null")]
+    replies = []
+    for path in ("/memories", "/edit", "/delete", "/erase"):
+        replies += [ana.post(path, **fields)]
+        replies += [ana.post(path, token=token, **fields) for token in ("", others)]
+        replies += [ana.post(path, sent, token=ana.token(), **fields) for sent in elsewhere]
+    for path in ("/sign-up", "/sign-in", "/sign-out"):
+        replies += [Visitor(server).post(path, sent, **fields) for sent in ({}, *elsewhere)]
+    assert {(reply.status, reply.headers["Set-Cookie"]) for reply in replies} == {(403, None)}
+    assert stored(site) == ["Likes tea"]
+
+
+def test_a_confined_key_reaches_no_other_domain(site):
+    bens = site.run("--domain", "ben", "write", "Likes coffee")["id"]
+    ana = Visitor(site.serve(), site.key(*ANA))
+    for path in (
+        "/memories?",
+        "/memories?q=likes&",
+        f"/edit?id={bens}&",
+        "/download?",
+        "/domains?",
+    ):
+        assert b"coffee" not in ana.get(f"{path}domain=ben").body
+    fields = {"token": ana.token(), "id": bens, "content": "Changed", "confirm": "erase"}
+    paths = {"/memories": 303, "/edit": 404, "/delete": 303, "/erase": 303}
+    assert {path: ana.post(f"{path}?domain=ben", **fields).status for path in paths} == paths
+    assert stored(site) == ["Likes coffee"]
+
+
+def test_a_key_that_no_longer_works_is_signed_out(site):
+    revoked = site.run("keys", "create", *ANA)
+    site.run("keys", "revoke", revoked["id"])
+    server = site.serve(*ANA)
+    for key, status in ((revoked["key"], 401), (site.key("--domain", "ben"), 403)):
+        reply = Visitor(server, key).get("/memories")
+        assert reply.status == status
+        assert reply.headers["Set-Cookie"].startswith("mempin_key=; Path=/; Max-Age=0")
+        assert b'action="/sign-in"' in reply.body
+
+
+def test_every_view_has_the_strict_policy_and_only_one_the_key(site):
+    key = site.key(*ANA)
+    ana = Visitor(site.serve(), key)
+    for path in ("/memories", "/connect", "/data", "/edit", "/assets/layout.html", f"/{key}/x"):
+        reply = ana.get(path)
+        policy = dict(p.split(" ", 1) for p in reply.headers["Content-Security-Policy"].split("; "))
+        assert policy["default-src"] == policy["frame-ancestors"] == policy["base-uri"] == "'none'"
+        assert set(policy.values()) == {"'none'", "'self'"}
+        assert reply.headers["Cache-Control"] == "no-store"
+        assert reply.headers["Referrer-Policy"] == "strict-origin"
+        assert (key.encode() in reply.body) == (path == "/connect")
+    assert ana.server.request("GET", "/nothing").json["error"]["code"] == "not_found"
+
+
+def test_bad_input_is_refused_with_its_cause(site):
+    ana = Visitor(site.serve(), site.key(*ANA))
+    token = ana.token()
+    for field in (b"content=%ff", b"content=%", b"content=a%00b", b"content=a\0b", b"a&" * 99):
+        body = f"token={token}&".encode() + field
+        reply = ana.server.request("POST", "/memories", body, headers=ana.headers)
+        assert (reply.status, b"not URL-encoded" in reply.body) == (400, True)
+    assert b"needs some text" in ana.post("/memories", token=token, content=" \r\n").body
+    huge = "a" * (2**20 + 1)
+    reply = ana.post("/memories", token=token, content=huge)
+    assert (reply.status, huge.encode() in reply.body) == (413, True)
+    assert ana.get("/memories?cursor=x").status == 400
+    assert b"Call+us" not in ana.get("/memories?done=Call+us").body
+    assert stored(site) == []
+
+
+def test_a_large_download_is_streamed_and_may_be_abandoned(site):
+    texts, file = [f"{n} {'.' * 900_000}" for n in range(12)], site.folder / "large.jsonl"
+    file.write_text("".join(f"{json.dumps({'content': text})}\n" for text in texts))
+    site.run(*ANA, "import", str(file))
+    ana = Visitor(site.serve(), site.key(*ANA))
+    for method in ("GET", "HEAD"):
+        connection = ana.server.connect()
+        connection.request(method, "/download", headers=ana.headers)
+        with connection.getresponse() as response:
+            assert response.status == 200
+        connection.close()
+    reply = ana.get("/download")
+    assert reply.headers["Transfer-Encoding"] == "chunked"
+    assert [json.loads(line)["content"] for line in reply.body.splitlines()] == texts
+
+
+class Service(BaseHTTPRequestHandler):
+    """Every route of every hosted backend reads its own part of one answer."""
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(f"{self.command} {self.path} {body.decode()}")
+        memory = {"id": "d1", "atom_id": "d1", "content": "Likes tea", "domain": "ana"}
+        answer = {
+            **memory,
+            "status": "queued",
+            "count": 1,
+            "errors": [],
+            "error": "the operator's business",
+            "items": [memory],
+            "documents": [memory],
+            "results": [],
+            "pagination": {"currentPage": 1, "totalItems": 1, "totalPages": 1},
+        }
+        reply = json.dumps(answer).encode()
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", str(len(reply)))
+        self.end_headers()
+        self.wfile.write(reply)
+
+    do_GET = do_DELETE = do_POST
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def service():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Service) as mock:
+        mock.requests, mock.status = [], 200
+        threading.Thread(target=mock.serve_forever, args=(0.01,)).start()
+        yield mock
+        mock.shutdown()
+
+
+def hosted(site, service, backend):
+    site.env[f"{backend.upper()}_API_KEY"] = "mk_live_" + "0123456789abcdef" * 2
+    url = f"http://127.0.0.1:{service.server_port}"
+    return "--backend", backend, "--base-url", url
+
+
+@pytest.mark.parametrize(
+    ("backend", "offered"),
+    [
+        ("mnemoverse", {"Likes tea", "/delete", "/download", "/erase"}),
+        ("supermemory", {"Likes tea", "1 memory", "/delete", "/erase"}),
+        ("past", {"Search to see"}),
+    ],
+)
+def test_only_what_a_hosted_backend_can_do_is_offered(site, service, backend, offered):
+    ana = Visitor(site.serve(*hosted(site, service, backend)), site.key(*ANA))
+    html = ana.get("/memories").body.decode()
+    if 'href="/data"' in html:
+        html += ana.get("/data").body.decode()
+    signs = {"Likes tea", "1 memory", "Search to see", "/edit", "/delete", "/download", "/erase"}
+    assert {sign for sign in signs if sign in html} == offered
+    assert ana.get("/memories?q=tea").status == 200
+    assert ana.get("/edit?id=d1").status == 501
+    assert ana.get("/download").status == (200 if "/download" in offered else 501)
+
+
+def test_a_visitor_to_a_hosted_backend_gets_a_namespace(site, service):
+    server = site.serve(*hosted(site, service, "supermemory"), "--signup")
+    cookie = Visitor(server).post("/sign-up").headers["Set-Cookie"]
+    visitor = Visitor(server, cookie.split(";")[0].split("=")[1])
+    token = visitor.token()
+    assert visitor.post("/memories", token=token, content="Likes coffee").status == 303
+    assert "Likes coffee" in service.requests[-1]
+    assert visitor.post("/delete", token=token, id="d1").headers["Location"].endswith("=deleted")
+    [key] = site.run("keys", "list")["keys"]
+    assert all(f" /ns/{key['domain']}/" in request for request in service.requests)
+
+
+@pytest.mark.parametrize("backend", ["mnemoverse", "past"])
+def test_sign_up_is_refused_where_the_cap_could_not_hold(site, service, backend):
+    args = ("serve", "--port", "0", "--signup", *hosted(site, service, backend))
+    assert "cannot count" in site.run(*args, status=2)["message"]
+
+
+def test_a_service_that_fails_signs_nobody_out_and_never_looks_empty(site, service):
+    service.status = 401
+    ana = Visitor(site.serve(*hosted(site, service, "mnemoverse")), site.key(*ANA))
+    for path in ("/memories", "/download"):
+        reply = ana.get(path)
+        assert (reply.status, reply.headers["Set-Cookie"]) == (502, None)
+        assert b"The service that holds your memories failed" in reply.body
+        assert b"operator" not in reply.body
