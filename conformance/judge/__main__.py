@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from . import selftest
-from .adapter import COMMANDS, Adapter, Catalog, command_of
+from .adapter import COMMANDS, Adapter, Catalog, applies_to, command_of
 from .cases import Case, Invalid, load
 from .patterns import Failure
 from .trial import Trial
@@ -81,21 +81,24 @@ def _try_case(case: Case, adapter: Adapter, catalog: Catalog) -> None:
 def main() -> int:
     arguments = _arguments()
     run = Run(arguments.build, arguments.verbose)
-    jobs: list[Job] = []
+    chosen: list[tuple[str, Case]] = []
     for path in arguments.files or sorted(HOME.glob("cases/**/*.json")):
         try:
             cases = load(path if path.exists() else HOME / path)
         except Invalid as problem:
             run.report(f"{path.name} is invalid", str(problem))
             continue
-        named = [case for case in cases if arguments.name in case.name]
-        jobs += [(f"{path.name}: {case.name}", partial(_try_case, case)) for case in named]
-    if not jobs:
+        chosen += [(f"{path.name}: {c.name}", c) for c in cases if arguments.name in c.name]
+    jobs: dict[str, list[Job]] = {
+        kind: [(name, partial(_try_case, case)) for name, case in chosen if applies_to(kind, case)]
+        for kind in arguments.adapter or COMMANDS
+    }
+    if not any(jobs.values()):
         run.report("the selection", "no case was run")
 
     run.work_through("c", list(selftest.checks()), arguments.jobs)
-    for kind in arguments.adapter or COMMANDS:
-        run.work_through(kind, jobs, arguments.jobs)
+    for kind, own in jobs.items():
+        run.work_through(kind, own, arguments.jobs)
     if problem_at_exit := run.catalog.adapter.stop():
         run.report("[c] the adapter's exit", problem_at_exit)
     passed, failed = run.verdicts.count(True), run.verdicts.count(False)

@@ -8,6 +8,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from .cases import Case
 from .patterns import Failure, Json, Values
 
 ADAPTERS = Path(__file__).resolve().parents[1] / "adapters"
@@ -20,7 +21,11 @@ COMMANDS = {
     "python-cffi": ["python", "{adapters}/adapter.py", "{build}", "cffi", "sync"],
     "python-cffi-async": ["python", "{adapters}/adapter.py", "{build}", "cffi", "async"],
     "ruby": ["ruby", "{adapters}/adapter.rb", "{build}"],
+    "mcp": ["python", "{adapters}/adapter_mcp.py", "{build}", "2025-11-25"],
+    "mcp-stateless": ["python", "{adapters}/adapter_mcp.py", "{build}", "2026-07-28"],
 }
+PROGRAM_OPTIONS = {"backend", "toolset", "tools", "domain", "account", "path", "base_url"}
+PROGRAM_OPTIONS |= {"api_key", "vault_key"}
 # Keys, proxies and URLs in the caller's environment must not reach a case.
 INHERITED = ("PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 PATIENCE_SECONDS = 60
@@ -28,6 +33,17 @@ PATIENCE_SECONDS = 60
 
 def command_of(name: str, build: Path) -> list[str]:
     return [word.format(build=build, adapters=ADAPTERS) for word in COMMANDS[name]]
+
+
+def applies_to(name: str, case: Case) -> bool:
+    """MCP is given the cases that show a model something, with options that the program has."""
+    if not name.startswith("mcp"):
+        return True
+    kinds = {step.get("ask", "op" if "op" in step else "tool") for step in case.steps}
+    options = {option for options in case.clients.values() for option in options}
+    return (
+        bool(kinds - {"op", "needs_approval"}) and options <= PROGRAM_OPTIONS and not case.preview
+    )
 
 
 class Adapter:
