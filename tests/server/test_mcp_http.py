@@ -1,0 +1,316 @@
+"""MCP over HTTP: whose session is whose, statuses, limits, and what a caller is not told."""
+
+import base64
+import hmac
+import socket
+import sqlite3
+import ssl
+import subprocess
+import threading
+import time
+from contextlib import ExitStack, closing, suppress
+
+import pytest
+from speaking import (
+    Sse,
+    Streamable,
+    answer,
+    call,
+    cancel,
+    encoded,
+    events_in,
+    headers_for,
+    initialize,
+    request,
+    stateless,
+    text_of,
+)
+
+PING = request("ping")
+
+
+def post(server, key, message, headers=None):
+    """As a stateless request."""
+    return server.request("POST", "/mcp", message, key, headers_for(message) | (headers or {}))
+
+
+def open_session(server, key):
+    reply = server.request("POST", "/mcp", initialize(), key)
+    return {"Mcp-Session-Id": reply.headers["Mcp-Session-Id"]}
+
+
+def eventually(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.02)
+    raise AssertionError("it never came true")
+
+
+def test_every_route_needs_a_key(site):
+    server = site.serve()
+    for route in ("POST /mcp", "DELETE /mcp", "GET /sse", "POST /messages"):
+        method, path = route.split()
+        for prefix in ("", "/mpk_unknown"):
+            reply = server.request(method, prefix + path, PING if method == "POST" else None)
+            assert (reply.status, reply.json["error"]["data"]) == (401, {"code": "unauthorized"})
+
+
+def test_a_keys_domain_is_a_pin(site):
+    site.run("--domain", "ben", "write", "Ben plays the oboe.")
+    key, server = site.key("--domain", "ana"), site.serve()
+    listed = post(server, key, stateless(request("tools/list"))).json["result"]["tools"]
+    assert listed == site.run("--domain", "ana", "tools")["tools"]
+    post(server, key, stateless(call("memory_write", content="Ana plays the harp.", domain="ben")))
+    found = post(server, key, stateless(call("memory_read", query="plays", domain="ben")))
+    assert b"harp" in found.body
+    assert b"oboe" not in found.body
+    assert len(site.run("--domain", "ben", "recent")["items"]) == 1
+
+
+def test_the_endpoint_keeps_the_key_where_it_came(site):
+    key, server = site.key(), site.serve()
+    for prefix, headers in ((f"/{key}", {}), ("", {"X-Api-Key": key})):
+        with closing(server.connect()) as connection:
+            connection.request("GET", f"{prefix}/sse", headers=headers)
+            with connection.getresponse() as response:
+                assert (
+                    next(events_in(response)).decode().startswith(f"{prefix}/messages?sessionId=")
+                )
+
+
+def test_a_session_belongs_to_the_key_that_opened_it(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, other, server = site.key(), site.key(), site.serve()
+    streamable, sse = Streamable(server, key), Sse(server, key)
+    for talk in (streamable, sse):
+        talk.ask(initialize())
+        question = talk.ask(call("memory_write", content="Ship it.", domain=room))
+    for message in (PING, cancel(1), answer(question, "accept")):
+        assert server.request("POST", "/mcp", message, other, streamable.session).status == 404
+        assert server.request("POST", sse.path, message, other).status == 404
+        headers = streamable.session | {"MCP-Protocol-Version": "2026-07-28"}
+        assert server.request("POST", "/mcp", message, other, headers).status in (202, 400)
+    assert server.request("DELETE", "/mcp", None, other, streamable.session).status == 404
+    for talk in (streamable, sse):
+        assert "did not approve" in text_of(talk.ask(answer(question, "decline")))
+
+    crossed = {"Mcp-Session-Id": sse.path.partition("=")[2]}
+    assert server.request("POST", "/mcp", PING, key, crossed).status == 404
+    path = f"/messages?sessionId={streamable.session['Mcp-Session-Id']}"
+    assert server.request("POST", path, PING, key).status == 404
+    assert sse.stop() == streamable.last_words() == []
+
+
+def test_the_statuses_of_a_session(site):
+    key, server = site.key(), site.serve()
+    session = open_session(server, key)
+    for method, message, headers, status in [
+        ("POST", PING, {}, 400),
+        ("POST", PING, {"Mcp-Session-Id": "0" * 32}, 404),
+        ("POST", PING, session | {"MCP-Protocol-Version": "1999-01-01"}, 400),
+        ("POST", PING, session | {"MCP-Protocol-Version": "\xff"}, 400),
+        ("POST", PING, session | {"MCP-Protocol-Version": "2025-06-18"}, 200),
+        ("POST", b"", session, 400),
+        ("POST", request("resources/list"), session, 200),
+        ("POST", cancel(1), session, 202),
+        ("GET", None, session, 405),
+        ("DELETE", None, {}, 405),
+        ("DELETE", None, session, 200),
+        ("POST", PING, session, 404),
+    ]:
+        assert server.request(method, "/mcp", message, key, headers).status == status, headers
+    assert server.request("POST", "/messages", PING, key).status == 400
+    failed = server.request("POST", "/mcp", request("initialize"), key)
+    assert "Mcp-Session-Id" not in failed.headers
+
+
+def test_a_stateless_requests_headers_must_agree_with_it(site):
+    key, server = site.key(), site.serve()
+    message = stateless(call("memory_stats"))
+    wrapped = "=?base64?{}?=".format
+    for name, status in [
+        (wrapped(base64.b64encode(b"memory_stats").decode()), 200),
+        (wrapped(base64.b64encode(b"memory_stats\0").decode()), 400),
+        (wrapped("A" * 4000), 400),
+        ("=?base64?=", 400),
+        ("memory_read", 400),
+    ]:
+        reply = post(server, key, message, {"Mcp-Name": name, "Mcp-Session-Id": "ignored"})
+        assert (reply.status, reply.headers["Mcp-Session-Id"]) == (status, None)
+
+
+def test_no_key_can_take_every_session(site):
+    keys, server = [site.key() for _ in range(4)], site.serve("--max-sessions", "4")
+
+    def opened_by(key):
+        return server.request("POST", "/mcp", initialize(), key)
+
+    first = open_session(server, keys[0])
+    assert [opened_by(keys[i]).status for i in (0, 0, 1, 1, 2, 3)] == [200, 429, 200, 429, 200, 429]
+    for refused in (opened_by(keys[3]), server.request("GET", f"/{keys[3]}/sse")):
+        assert (refused.status, refused.headers["Retry-After"]) == (429, "30")
+        assert "--max-sessions" in refused.json["error"]["message"]
+    assert post(server, keys[3], stateless(request("tools/list"))).status == 200
+    server.request("DELETE", "/mcp", None, keys[0], first)
+    assert opened_by(keys[3]).status == 200
+
+
+def test_no_keys_streams_can_take_every_connection(site):
+    key, other, server = site.key(), site.key(), site.serve("--max-connections", "6")
+    streams = [Sse(server, key) for _ in range(3)]
+    assert "--max-connections" in server.request("GET", f"/{key}/sse").json["error"]["message"]
+    assert Sse(server, other).ask(PING)["result"] == {}
+
+    streams[0].connection.sock.shutdown(socket.SHUT_WR)
+    eventually(lambda: server.request("POST", streams[0].path, cancel(1), key).status == 404)
+    assert Sse(server, key).ask(PING)["result"] == {}
+
+
+def test_an_idle_session_ends_but_not_before_its_call(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, server = site.key(), site.serve("--idle-seconds", "1")
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        session, working, asked = open_session(server, key), Sse(server, key), Sse(server, key)
+        working.send(call("memory_write", content="Uses Neovim."))
+        asked.ask(initialize())
+        asked.ask(call("memory_write", content="Ship it.", domain=room))
+        assert "gave no answer" in text_of(asked.last_words()[-1])
+        assert server.request("POST", "/mcp", PING, key, session).status == 404
+    assert working.last_words()[0]["result"]["structuredContent"]["stored"]
+
+
+def test_a_keys_open_calls_are_bounded(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, other, server = site.key(), site.key(), site.serve()
+    talk = Sse(server, key)
+    talk.ask(initialize())
+    heavy = call("memory_write", content="Ship it.", domain=room)
+    heavy["params"]["padding"] = [0] * 60_000  # About 7.5 MiB of the key's 64, once it is parsed.
+    questions = [talk.ask(heavy) for _ in range(8)]
+    assert "too many calls" in text_of(talk.ask(heavy))
+    assert "result" in post(server, other, stateless(call("memory_stats"))).json
+    talk.ask(answer(questions[0], "decline"))
+    assert talk.ask(heavy)["method"] == "elicitation/create"
+
+
+def test_a_dropped_connection_cancels_nothing_in_a_session_but_ends_its_question(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, server = site.key(), site.serve()
+    session = open_session(server, key)
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        with ExitStack() as connections:
+            for number in (1, 2):
+                connection = connections.enter_context(closing(server.connect()))
+                write = call("memory_write", number, content=f"Note {number}.", domain=room)
+                connection.request("POST", f"/{key}/mcp", encoded(write), session)
+                next(events_in(connections.enter_context(connection.getresponse())))
+            server.request("POST", "/mcp", answer({"id": 1}, "accept"), key, session)
+        eventually(lambda: server.log.read_text().count("POST /{key}/mcp") == 2)
+        server.request("POST", "/mcp", answer({"id": 2}, "accept"), key, session)
+    server.stop()
+    assert [item["content"] for item in site.run("--domain", room, "recent")["items"]] == [
+        "Note 1."
+    ]
+
+
+def test_ending_a_session_ends_its_calls(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    talk = Streamable(site.serve(), site.key())
+    talk.ask(initialize())
+    question = talk.ask(call("memory_write", content="Ship it.", domain=room))
+    talk.server.request("DELETE", "/mcp", None, talk.key, talk.session)
+    assert talk.last_words() == [cancel(question["id"])]
+
+
+def test_a_revoked_key_loses_its_session(site):
+    made, server = site.run("keys", "create"), site.serve()
+    talks = [Streamable(server, made["key"]), Sse(server, made["key"])]
+    for talk in talks:
+        talk.ask(initialize())
+    site.run("keys", "revoke", made["id"])
+    for talk in talks:
+        assert talk.ask(call("memory_stats"))["error"]["data"] == {"code": "unauthorized"}
+
+
+def test_a_stream_ends_after_its_calls_when_the_server_stops(site):
+    key, server = site.key(), site.serve()
+    working, idle = Sse(server, key), Sse(server, key)
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as lock:
+        lock.execute("BEGIN IMMEDIATE")
+        working.send(call("memory_write", content="Uses Neovim."))
+        server.process.terminate()
+        assert idle.last_words() == []
+    assert working.last_words()[0]["result"]["structuredContent"]["stored"]
+    assert server.process.wait(60) == 0
+
+
+def test_an_approval_passes_between_servers_with_the_same_key_until_it_expires(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, other, first, second = site.key(), site.key(), site.serve(), site.serve()
+    write = call("memory_write", content="Ship it.", domain=room)
+    asked = post(first, key, stateless(write)).json["result"]
+
+    def outcome(sender, state):
+        repeat = stateless(
+            write, requestState=state, inputResponses={"approval": {"action": "accept"}}
+        )
+        return post(second, sender, repeat).json["result"]["resultType"]
+
+    def state_until(expiry):
+        message = asked["inputRequests"]["approval"]["params"]["message"]
+        sealed = f"mempin approval until {expiry}\n{message}".encode()
+        return f"{expiry}.{hmac.digest(key.encode(), sealed, 'sha256').hex()}"
+
+    expiry = int(asked["requestState"].partition(".")[0])
+    assert asked["requestState"] == state_until(expiry)
+    assert expiry <= time.time() + 600
+    assert outcome(key, state_until(expiry - 601)) == "input_required"
+    assert outcome(other, asked["requestState"]) == "input_required"
+    assert site.run("--domain", room, "recent")["items"] == []
+    assert outcome(key, asked["requestState"]) == "complete"
+    assert len(site.run("--domain", room, "recent")["items"]) == 1
+
+
+@pytest.mark.parametrize("kind", [Streamable, Sse])
+def test_the_stores_path_goes_to_the_log_and_not_to_the_model(site, kind):
+    site.run("write", "Uses Neovim.")
+    key = site.key()
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
+        store.execute("ALTER TABLE memory RENAME TO lost")
+    talk = kind(site.serve(), key)
+    talk.ask(initialize())
+    reply = talk.ask(call("memory_list_recent"))
+    assert reply["result"].keys() == {"content", "isError"}
+    assert text_of(reply) == (
+        "Error: memory_list_recent failed (store_corrupt): the server's store failed; its log "
+        "says why. The memory was unavailable, so what it holds is unknown."
+    )
+    log = talk.server.stop()
+    assert log.count(site.store.name) == 1
+    assert key not in log
+
+
+def test_a_services_host_goes_to_the_log_and_not_to_the_model(site):
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2"
+    names = "-subj /CN=other.example -keyout key.pem -out cert.pem"
+    subprocess.run(f"{command} {names}".split(), cwd=site.folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(site.folder / "cert.pem", site.folder / "key.pem")
+    site.env |= {"SSL_CERT_FILE": str(site.folder / "cert.pem"), "MNEMOVERSE_API_KEY": "mk_7f3a91"}
+
+    def shake_hands():
+        with suppress(OSError), context.wrap_socket(service.accept()[0], server_side=True) as peer:
+            peer.recv(1)
+
+    with socket.create_server(("127.0.0.1", 0)) as service:
+        threading.Thread(target=shake_hands, daemon=True).start()
+        url = f"https://127.0.0.1:{service.getsockname()[1]}"
+        key = site.key("--domain", "ana")
+        server = site.serve("--backend", "mnemoverse", "--base-url", url)
+        text = text_of(post(server, key, stateless(call("memory_read", query="tea"))).json)
+    assert "(network_error)" in text
+    assert "127.0.0.1" not in text
+    assert "'127.0.0.1'" in server.stop()
