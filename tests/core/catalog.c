@@ -2,9 +2,11 @@
 #include "tools/catalog.h"
 
 #include <regex.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "support/client.h"
+#include "support/starve.h"
 #include "tools/definition.h"
 
 static json_t *tools_of(const char *options)
@@ -142,6 +144,37 @@ START_TEST(a_description_can_be_replaced)
 }
 END_TEST
 
+START_TEST(only_the_supermemory_toolset_has_a_prompt)
+{
+    mempin_client *client = open_client("%s", offers[_i].options);
+    bool has_one = strstr(offers[_i].options, "supermemory") != NULL;
+    ck_assert_str_eq(joined(at(ask(client, "{'ask':'prompts'}"), "prompts"), "name"),
+                     has_one ? "Supermemory Prompt" : "");
+}
+END_TEST
+
+START_TEST(an_approval_is_worded_whole_or_not_at_all)
+{
+    const char *question = jsonf("{'ask':'approval','tool':'memory_invite_to_room',"
+                                 "'args':{'max_uses':'3','room_id':'r1','other':1}}");
+    mempin_client *client = open_client("{'tools':['memory_invite_to_room']}");
+    bool has_failed = true;
+    for (long count = 1; has_failed; count++) {
+        allocations_left = count;
+        json_set_alloc_funcs(failing_once, free);
+        mempin_event *event = mempin_client_ask(client, question, strlen(question));
+        json_set_alloc_funcs(malloc, free);
+        has_failed = allocations_left <= 0;
+        json_t *answer = consume(event);
+        if (has_failed && at(answer, "error"))
+            ck_assert_str_eq(text_at(answer, "error.code"), "out_of_memory");
+        else
+            ck_assert_str_eq(strchr(text_at(answer, "result.message"), '\n'),
+                             "\nroom_id: \"r1\"\nmax_uses: 3");
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("catalog");
@@ -153,5 +186,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, under_a_pin_no_input_speaks_of_domains);
     tcase_add_test(tests, only_forget_is_marked_destructive);
     tcase_add_test(tests, a_description_can_be_replaced);
+    tcase_add_loop_test(tests, only_the_supermemory_toolset_has_a_prompt, 0, MP_COUNT(offers));
+    tcase_add_test(tests, an_approval_is_worded_whole_or_not_at_all);
     return suite;
 }
