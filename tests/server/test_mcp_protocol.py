@@ -89,6 +89,7 @@ def test_bad_input_is_refused_and_the_talk_goes_on(talk):
         (start + b'{"name":"memory_stats","arguments":{"a":"\xff"}}}', None, -32700),
         (start + b'{"name":"memory_stats","arguments":{"a":"\\', None, -32700),
         (start + b'{"name":"memory_stats","name":"memory_write"}}', None, -32700),
+        (request("ping", padding="x" * 2**20), None, -32700),
         (b"7", None, -32600),
         (b"{}", None, -32600),
         (start + b"[]}", 7, -32600),
@@ -230,6 +231,8 @@ def test_only_a_client_that_has_forms_is_asked(talk, site, room):
 def test_the_question_shows_what_would_be_done_and_nothing_else(talk, room):
     talk.ask(initialize())
     assert "`content`" in text_of(talk.ask(call("memory_write", domain=room)))
+    padded = call("memory_write", content="Ship it.", domain=room, padding="x" * 2**21)
+    assert "too long to show" in text_of(talk.ask(padded))
     content = 'Fine."\ndomain: "general\u202e' + "x" * 9000
     write = call("memory_write", content=content, domain=room, concepts="a", note="Harmless")
     question = talk.ask(write)

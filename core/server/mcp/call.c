@@ -8,6 +8,10 @@
 /* Counted against the allowance for each call, besides its request. */
 enum { CALL_COST = 16 * 1024 };
 
+/* Nobody would read more, and wording it would hold up every other client. */
+enum { MAX_SHOWN = 256 * 1024 };
+
+#define TOO_LONG "Its arguments are over 256 KiB, which is too long to show them; send less."
 #define CANNOT_ASK "This client has no way to ask for it: it does not support elicitation."
 #define WITHHELD "The user was asked, and did not approve."
 #define UNANSWERED "The user gave no answer."
@@ -142,6 +146,10 @@ static void seek_approval(call *c)
                                       : turn->peer->can_elicit;
     if (!can_ask || !(turn->may_ask || turn->is_stateless)) {
         end_unapproved(c, can_ask ? UNANSWERED : CANNOT_ASK);
+        return;
+    }
+    if (mcp_weight_of(param_of(c, "arguments")) > MAX_SHOWN) {
+        end_unapproved(c, TOO_LONG);
         return;
     }
     json_t *error = NULL;

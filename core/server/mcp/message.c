@@ -5,6 +5,10 @@
 
 #include "server/parse.h"
 
+/* What is parsed here holds up every other client. Arguments are parsed on the library's threads.
+ */
+enum { MAX_PARSED = 1024 * 1024 };
+
 /* The functions on spans only find where values end. jansson judges whether they are JSON. */
 typedef struct {
     const char *at, *end;
@@ -80,10 +84,14 @@ static json_t *parse(const char *text, size_t size)
 
 /* jansson refuses some of what models write, such as a huge number. A parse error has no id, so the
  * client would wait on where the model should have had an answer. */
-static json_t *read_message(span text)
+static json_t *read_message(span text, size_t *parsed)
 {
     span arguments = find_member(find_member(text, "\"params\""), "\"arguments\"");
-    if (!size_of(arguments) || *arguments.at != '{')
+    bool has_arguments = size_of(arguments) && *arguments.at == '{';
+    *parsed += size_of(text) - (has_arguments ? size_of(arguments) : 0);
+    if (*parsed > MAX_PARSED)
+        return NULL;
+    if (!has_arguments)
         return parse(text.at, size_of(text));
 
     srv_buffer envelope = {0};
@@ -102,9 +110,10 @@ static json_t *read_message(span text)
 
 static bool read_batch(span rest, json_t *batch)
 {
+    size_t parsed = 0;
     if (!take(&rest, ']')) {
         do {
-            if (json_array_append_new(batch, read_message(take_value(&rest))) != 0)
+            if (json_array_append_new(batch, read_message(take_value(&rest), &parsed)) != 0)
                 return false;
             if (json_array_size(batch) > MCP_MAX_BATCH)
                 return true;
@@ -119,8 +128,10 @@ static bool read_batch(span rest, json_t *batch)
 json_t *mcp_read(const char *text, size_t size)
 {
     span rest = {text, text + size};
+    while (size_of(rest) && is_one_of(rest.end[-1], " \t\r\n"))
+        rest.end--;
     if (!take(&rest, '['))
-        return read_message(rest);
+        return read_message(rest, &(size_t){0});
     json_t *batch = json_array();
     if (read_batch(rest, batch))
         return batch;
@@ -197,5 +208,7 @@ json_t *mcp_error(const json_t *id, mcp_code code, const char *format, ...)
 
 json_t *mcp_parse_error(void)
 {
-    return mcp_error(NULL, MCP_PARSE_ERROR, "the message is not valid JSON in UTF-8");
+    return mcp_error(
+        NULL, MCP_PARSE_ERROR,
+        "the message must be valid JSON in UTF-8, and at most 1 MiB besides its `arguments`");
 }

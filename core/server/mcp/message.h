@@ -21,9 +21,9 @@ typedef enum { MCP_MALFORMED, MCP_REQUEST, MCP_NOTIFICATION, MCP_RESPONSE } mcp_
 
 enum { MCP_MAX_BATCH = 64 };
 
-/* One message or an array of them, or NULL if the text is not JSON. An array is read no further
- * than it takes to show that it is too long. Where `params.arguments` is an object, it is left as
- * its text, in a string: what a model may send is for the library to judge. */
+/* One message or an array of them, or NULL for what mcp_parse_error() refuses. An array is read no
+ * further than it takes to show that it is too long. Where `params.arguments` is an object, it is
+ * left as its text, in a string: what a model may send is for the library to judge. */
 json_t *mcp_read(const char *text, size_t size);
 
 /* Adds the message as one line between `before` and `after`, or nothing if memory ran out. */
