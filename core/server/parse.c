@@ -81,6 +81,21 @@ json_t *parse_sent(const char *text, size_t size, size_t flags, bool *is_mended,
     return value;
 }
 
+size_t parse_count_values(const char *text, size_t size)
+{
+    size_t count = 0;
+    bool is_in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '"')
+            is_in_string = !is_in_string;
+        else if (is_in_string)
+            i += text[i] == '\\';
+        else
+            count += text[i] == ',' || text[i] == '[' || text[i] == '{';
+    }
+    return count;
+}
+
 bool may_be_mended(const json_t *value)
 {
     return json_is_string(value) && strstr(json_string_value(value), "\xEF\xBF\xBD");

@@ -15,6 +15,9 @@ json_t *parse_whole(const char *text, size_t size, size_t flags, json_error_t *f
 json_t *parse_sent(const char *text, size_t size, size_t flags, bool *is_mended,
                    json_error_t *failure);
 
+/* Roughly how many values the text would be parsed into, found without parsing it. */
+size_t parse_count_values(const char *text, size_t size);
+
 /* Two different names could be mended into one, so refuse a mended name for which this is true. */
 bool may_be_mended(const json_t *value);
 

@@ -3,9 +3,11 @@
 import http.client
 import json
 import socket
+import time
 from contextlib import ExitStack
 
 HEALTH, STATS, WRITE = "/api/v1/health", "/api/v1/memory/stats", "/api/v1/memory/write"
+RECENT = "/api/v1/memory/recent"
 
 
 def connect(server):
@@ -58,6 +60,59 @@ def test_a_huge_or_keyless_body_is_refused_before_it_is_sent(site):
         assert (status_on(huge), status_on(keyless)) == (413, 401)
 
 
+def test_a_body_that_would_swell_when_parsed_is_refused(site):
+    key, server = site.key(), site.serve()
+    for path in ("/api/v1/memory/read", "/mcp"):
+        reply = server.request("POST", path, {"query": 'a"', "more": [{}] * 130_000}, key)
+        assert (reply.status, b"JSON values" in reply.body) == (413, True)
+    assert server.request("POST", WRITE, {"content": '"{,' * 300_000}, key).status == 200
+
+
+def test_a_body_that_is_held_back_does_not_outlast_its_key(site):
+    kept, revoked = site.run("keys", "create"), site.run("keys", "create")
+    server, body = site.serve("--rate-limit", "1"), b'{"content": "Uses Neovim."}'
+    with connect(server) as first, connect(server) as second:
+        for connection, key in ((first, kept), (second, revoked)):
+            wait = "Expect: 100-continue"
+            connection.sendall(head(key["key"], f"Content-Length: {len(body)}", wait))
+            assert connection.recv(100).startswith(b"HTTP/1.1 100")
+        site.run("keys", "revoke", revoked["id"])
+        time.sleep(1.05)  # For as long as a check is trusted.
+        first.sendall(body)
+        second.sendall(body)
+        assert (status_on(first), status_on(second)) == (200, 401)
+
+
+def test_unfinished_bodies_use_up_only_their_own_keys_share(site):
+    key, other, server = site.key(), site.key(), site.serve("--max-body", str(32 * 2**20))
+    large, padding = {"content": "." * 200_000}, b" " * (32 * 2**20 - 1)
+    with ExitStack() as stalled:
+        for _ in range(9):
+            connection = stalled.enter_context(connect(server))
+            connection.sendall(head(key, f"Content-Length: {len(padding) + 1}") + padding)
+        assert server.request("POST", WRITE, large, other).status == 200
+        assert server.request("POST", WRITE, {"content": "Uses Neovim."}, key).status == 200
+        connection.sendall(b" ")
+        assert status_on(connection) == 429
+
+
+def test_unread_answers_use_up_only_their_own_keys_share(site):
+    key, other, server = site.key(), site.key(), site.serve()
+    for i in range(4):
+        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, key)
+    search = "GET /memories?domain=general&q=tea HTTP/1.1\r\nHost: localhost\r\n"
+    with ExitStack() as unread:
+        statuses = []
+        for _ in range(7):  # Each is 21 MB, once escaped.
+            connection = unread.enter_context(connect(server))
+            connection.sendall(f"{search}Cookie: mempin_key={key}\r\n\r\n".encode())
+            statuses.append(connection.recv(12)[-3:])
+        assert statuses == [b"200"] * 7
+        replies = [server.request("POST", RECENT, {"limit": 1}, k) for k in (key, other)]
+        assert [reply.status for reply in replies] == [429, 200]
+        assert replies[0].headers["Retry-After"] == "1"
+
+
 def test_each_key_has_its_own_rate(site):
     key, other, server = site.key(), site.key(), site.serve("--rate-limit", "2")
     replies = [server.request("GET", STATS, key=key) for _ in range(3)]
@@ -93,7 +148,7 @@ def test_a_client_that_does_not_read_delays_nobody(site):
     with socket.socket() as deaf:
         deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
         deaf.connect(server.address)
-        deaf.sendall((head(key, "Content-Length: 2", path="/api/v1/memory/recent") + b"{}") * 60)
+        deaf.sendall((head(key, "Content-Length: 2", path=RECENT) + b"{}") * 60)
         for _ in range(80):
             assert server.request("GET", STATS, key=key).status == 200
 

@@ -50,9 +50,10 @@ static bool narrow(const srv_settings *settings, json_t *key, json_t **error)
 static void accept_key(srv_request *r, json_t *key)
 {
     srv_exchange *x = &r->x;
+    int64_t wait = x->key ? 0 : limiter_take(&r->http->requests, text_of(key, "id"));
     json_decref(x->key);
     x->key = json_incref(key);
-    int64_t wait = limiter_take(&r->http->requests, text_of(key, "id"));
+    r->checked = clock_ms();
     if (wait) {
         exchange_add_header(x, "Retry-After", "%lld", (long long)wait);
         exchange_refuse(x, 0,
@@ -66,7 +67,8 @@ static void accept_key(srv_request *r, json_t *key)
                     ? server_client_for(x->server, key, &error)
                     : NULL;
     if (!x->client) {
-        exchange_refuse(x, error ? MHD_HTTP_FORBIDDEN : 0, error);
+        bool will_pass = same_text(error_code(error), "out_of_memory");
+        exchange_refuse(x, will_pass ? 0 : MHD_HTTP_FORBIDDEN, error);
         return;
     }
     x->secret = json_string_value(r->secret);
@@ -142,10 +144,30 @@ static void on_operated(void *request, json_t *result, json_t *error)
         exchange_refuse(&r->x, 0, json_incref(error));
 }
 
-void exchange_operate(srv_exchange *x, const char *operation, json_t *args, srv_exchange_next *next)
+static void operate(srv_exchange *x, mempin_client *client, const char *operation, json_t *args,
+                    srv_exchange_next *next)
 {
     request_of(x)->after_operation = next;
     json_t *request = json_pack("{ssso}", "op", operation, "args", args);
-    if (!calls_start(x->server->calls, x->client, request, on_operated, x))
+    if (!calls_start(x->server->calls, client, request, on_operated, x))
         exchange_refuse(x, 0, NULL);
+}
+
+void exchange_operate(srv_exchange *x, const char *operation, json_t *args, srv_exchange_next *next)
+{
+    operate(x, x->client, operation, args, next);
+}
+
+void exchange_operate_on_keys(srv_exchange *x, const char *operation, json_t *args,
+                              srv_exchange_next *next)
+{
+    json_t *error = NULL;
+    mempin_client *client = server_key_client_for(x->server, x->key, &error);
+    if (client) {
+        operate(x, client, operation, args, next);
+    } else {
+        json_decref(args);
+        exchange_refuse(x, 0, error);
+    }
+    mempin_client_free(client);
 }

@@ -43,7 +43,8 @@ const char *exchange_cookie(srv_exchange *x, const char *name);
 /* For the response. Every one already forbids caching, sniffing and sending a Referer. */
 void exchange_add_header(srv_exchange *x, const char *name, const char *format, ...) PRINTF_LIKE(3);
 
-/* Ends the exchange. `type` is NULL for no body. */
+/* Ends the exchange. `type` is NULL for no body. If the key has too much unread, a large body gives
+ * way to the route's `refuse`, which then finds no `state`. */
 void exchange_respond(srv_exchange *x, unsigned status, const char *type, const char *body,
                       size_t size);
 
@@ -80,7 +81,11 @@ typedef void srv_exchange_next(srv_exchange *x, json_t *result);
 void exchange_operate(srv_exchange *x, const char *operation, json_t *args,
                       srv_exchange_next *next);
 
-/* For a route that takes no key by itself: checks one, and goes on in `next`, or refuses. */
+/* The same on the store that holds the keys, within the key's account and domain. */
+void exchange_operate_on_keys(srv_exchange *x, const char *operation, json_t *args,
+                              srv_exchange_next *next);
+
+/* Checks a key, or the exchange's own again, and goes on in `next`, or refuses. */
 void exchange_authenticate(srv_exchange *x, const char *secret, void (*next)(srv_exchange *x));
 
 #endif

@@ -3,10 +3,13 @@
 #include <stdlib.h>
 
 #include "server/http/wire.h"
+#include "server/parse.h"
 
 enum {
     KEYLESS_BODY = 4 * 1024,
-    ALL_BODIES = 256 * 1024 * 1024,
+    MAX_VALUES = 250000,
+    VALUE_COST = 256, /* What one may take once it is parsed, from as little as three bytes. */
+    FRESH_KEY_MS = 1000,
     /* Closing on unread bytes resets the connection, and the client may then never read why it was
      * refused. So this much is read and thrown away first. */
     DISCARDED_BODY = 64 * 1024 * 1024,
@@ -99,12 +102,6 @@ static srv_request *request_new(srv_connection *c, const char *method)
     return c->request = r;
 }
 
-static void forget_body(srv_request *r)
-{
-    r->http->body_bytes -= r->body.size;
-    buffer_free(&r->body);
-}
-
 void request_release(srv_request *r)
 {
     if (--r->holders)
@@ -117,7 +114,8 @@ void request_release(srv_request *r)
         json_decref(values[i]);
     mempin_client_free(r->x.client);
     match_free(&r->match);
-    forget_body(r);
+    budget_return(r, r->held);
+    buffer_free(&r->body);
     buffer_free(&r->unsent);
     free(r);
 }
@@ -139,10 +137,10 @@ static bool fits(srv_request *r, size_t size)
     return size <= limit;
 }
 
-static void refuse_as_busy(srv_request *r, const char *what)
+static void refuse_as_busy(srv_request *r, json_t *error)
 {
     exchange_add_header(&r->x, "Connection", "close");
-    exchange_refuse(&r->x, 0, error_new("rate_limited", "the server has too %s; try again", what));
+    exchange_refuse(&r->x, 0, error);
 }
 
 static void admit(srv_request *r, const char *path)
@@ -161,7 +159,8 @@ static void admit(srv_request *r, const char *path)
     if (!guard_admits(r))
         return;
     if (connections_are_too_many(r->http)) {
-        refuse_as_busy(r, "many connections");
+        refuse_as_busy(r,
+                       error_new("rate_limited", "the server has too many connections; try again"));
     } else if (!copy.is_whole) {
         exchange_refuse(x, 0,
                         error_new("invalid_request",
@@ -180,14 +179,36 @@ static void admit(srv_request *r, const char *path)
 static void take_body(srv_request *r, const char *data, size_t size)
 {
     r->received += size;
-    if (r->is_ended || !fits(r, r->received))
+    if (r->is_ended)
         return;
-    if (r->http->body_bytes + size > ALL_BODIES)
-        refuse_as_busy(r, "much to read");
-    else if (buffer_add(&r->body, data, size))
-        r->http->body_bytes += size;
+    if (fits(r, r->received)) {
+        if (!budget_take(r, size))
+            refuse_as_busy(r, budget_refusal());
+        else if (!buffer_add(&r->body, data, size))
+            exchange_refuse(&r->x, 0, NULL);
+    }
+    if (r->is_ended) { /* The rest may take a while to come. */
+        buffer_free(&r->body);
+        budget_return(r, r->held);
+    }
+}
+
+static void hand_over(srv_exchange *x)
+{
+    srv_request *r = request_of(x);
+    bool is_form = srv_services[r->match.service]->is_for_browsers;
+    size_t values = is_form ? 0 : parse_count_values(x->body, x->body_size);
+    if (exchange_is_hung_up(x))
+        exchange_end(x, false);
+    else if (values > MAX_VALUES)
+        exchange_refuse(x, 0,
+                        error_new("too_large",
+                                  "the body holds over %d JSON values; send it in parts",
+                                  MAX_VALUES));
+    else if (!budget_take(r, values * VALUE_COST))
+        exchange_refuse(x, 0, budget_refusal());
     else
-        exchange_refuse(&r->x, 0, NULL);
+        x->route->handle(x);
 }
 
 /* Gives the connection its response, or suspends it until there is one. */
@@ -224,8 +245,11 @@ static enum MHD_Result on_whole_request(srv_request *r)
         connection_serve(r->connection);
         r->x.body = buffer_data(&r->body);
         r->x.body_size = r->body.size;
-        if (!r->is_ended)
-            r->x.route->handle(&r->x);
+        /* Or a body that was held back would outlast its key. */
+        if (!r->is_ended && r->x.secret && clock_ms() - r->checked > FRESH_KEY_MS)
+            exchange_authenticate(&r->x, r->x.secret, hand_over);
+        else if (!r->is_ended)
+            hand_over(&r->x);
     }
     return answer(r);
 }

@@ -57,7 +57,7 @@ void log_request(const srv_request *r)
         r->match.pattern ? r->match.pattern : "-");
     add(&l, r->status ? " %u" : " -", r->status);
     add(&l, " %lldms", (long long)(clock_ms() - r->started));
-    if (r->x.key)
+    if (text_of(r->x.key, "id"))
         add(&l, " key=%s", text_of(r->x.key, "id"));
     if (r->x.note)
         add(&l, " call=%s", r->x.note);

@@ -96,6 +96,12 @@ void response_end(srv_request *r)
 void exchange_respond(srv_exchange *x, unsigned status, const char *type, const char *body,
                       size_t size)
 {
+    bool is_counted = size > SMALL_MESSAGE && status != MHD_HTTP_TOO_MANY_REQUESTS;
+    if (is_counted && !budget_take(request_of(x), size)) {
+        x->state = NULL;
+        exchange_refuse(x, 0, budget_refusal());
+        return;
+    }
     response_set(request_of(x), status, type,
                  mhd.create_response_from_buffer(size, (void *)body, MHD_RESPMEM_MUST_COPY));
     response_end(request_of(x));

@@ -11,8 +11,11 @@ void stream_notify_drained(srv_request *r)
 {
     void (*next)(srv_exchange * x) = r->after_drain;
     r->after_drain = NULL;
-    if (next && !r->is_ended)
-        next(&r->x);
+    if (!next || r->is_ended)
+        return;
+    if (r->connection)
+        access_recheck(r);
+    next(&r->x);
 }
 
 static ssize_t read_stream(void *request, uint64_t position, char *out, size_t capacity)
@@ -28,6 +31,7 @@ static ssize_t read_stream(void *request, uint64_t position, char *out, size_t c
     if (size) {
         memcpy(out, buffer_data(&r->unsent), size);
         buffer_skip(&r->unsent, size);
+        budget_return(r, size);
     } else if (r->is_ended) {
         return r->is_broken ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
     } else if (!r->after_drain) {
@@ -40,7 +44,6 @@ void exchange_stream(srv_exchange *x, const char *type)
 {
     srv_request *r = request_of(x);
     r->is_event_stream = same_text(type, "text/event-stream");
-    r->checked = clock_ms();
     exchange_add_header(x, "X-Accel-Buffering", "no");
     response_set(r, MHD_HTTP_OK, type,
                  mhd.create_response_from_callback(MHD_SIZE_UNKNOWN, BLOCK, read_stream, r, NULL));
@@ -51,7 +54,8 @@ void exchange_send(srv_exchange *x, const char *data, size_t size)
     srv_request *r = request_of(x);
     if (exchange_is_hung_up(x))
         return;
-    bool is_taken = r->unsent.size <= MAX_BEHIND && buffer_add(&r->unsent, data, size);
+    bool is_taken =
+        r->unsent.size <= MAX_BEHIND && budget_take(r, size) && buffer_add(&r->unsent, data, size);
     (is_taken ? connection_resume : connection_drop)(r->connection);
 }
 

@@ -22,7 +22,9 @@ typedef struct {
     srv_list busy;
     size_t suspended;
 
-    size_t body_bytes; /* Of all requests together. */
+    srv_list holding; /* The requests that have taken of the budget. */
+    size_t held;
+
     srv_limiter requests;
     size_t lines_lost;
 } srv_http;
@@ -55,6 +57,9 @@ struct srv_request {
     char address[INET6_ADDRSTRLEN];
     srv_buffer body;
     size_t received;
+    srv_link holding;
+    size_t held;
+    int64_t checked; /* When its key last was. */
     bool is_checking_key;
     void (*after_key)(srv_exchange *x);
     srv_exchange_next *after_operation;
@@ -67,7 +72,6 @@ struct srv_request {
 
     bool is_event_stream, is_broken;
     srv_buffer unsent;
-    int64_t checked;
     void (*after_drain)(srv_exchange *x);
 };
 
@@ -106,6 +110,13 @@ enum MHD_Result intake_advance(void *http, struct MHD_Connection *handle, const 
 void intake_complete(void *http, struct MHD_Connection *handle, void **request,
                      enum MHD_RequestTerminationCode why);
 void request_release(srv_request *r);
+
+/* budget.c. False if the request's key has its share. A small request is always granted, so that
+ * ordinary calls go on whatever others hold. */
+enum { SMALL_MESSAGE = 64 * 1024 };
+bool budget_take(srv_request *r, size_t size);
+void budget_return(srv_request *r, size_t size);
+json_t *budget_refusal(void);
 
 /* guard.c. False once it has answered: with a refusal, or to a browser's preflight. */
 bool guard_admits(srv_request *r);

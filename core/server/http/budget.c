@@ -1,0 +1,47 @@
+/* The memory that requests hold for their clients: bodies, and answers that are not yet read. */
+#include "server/http/wire.h"
+
+enum { ALL_REQUESTS = 256 * 1024 * 1024 };
+
+static size_t held_by_key_of(const srv_request *r)
+{
+    size_t bytes = 0;
+    for (srv_link *link = r->http->holding.first; link; link = link->next) {
+        const srv_request *other = LIST_MEMBER(link, srv_request, holding);
+        if (same_text(text_of(other->x.key, "id"), text_of(r->x.key, "id")))
+            bytes += other->held;
+    }
+    return bytes;
+}
+
+/* As with sessions, a key may take more only while it has less than is left. */
+static bool is_within_share(const srv_request *r)
+{
+    size_t taken = r->http->held;
+    return taken < ALL_REQUESTS / 2 || taken + held_by_key_of(r) < ALL_REQUESTS;
+}
+
+bool budget_take(srv_request *r, size_t size)
+{
+    if (r->held + size > SMALL_MESSAGE && !is_within_share(r))
+        return false;
+    if (size && !r->held)
+        list_append(&r->http->holding, &r->holding);
+    r->held += size;
+    r->http->held += size;
+    return true;
+}
+
+void budget_return(srv_request *r, size_t size)
+{
+    r->held -= size;
+    r->http->held -= size;
+    if (size && !r->held)
+        list_remove(&r->http->holding, &r->holding);
+}
+
+json_t *budget_refusal(void)
+{
+    return error_new("rate_limited", "the server holds too many large requests and unread "
+                                     "answers; let some finish, and try again");
+}
