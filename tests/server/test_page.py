@@ -136,6 +136,48 @@ def test_a_visitor_signs_up_leaves_and_comes_back(site, tab):
     assert not re.search("mpk_|tea", server.stop())
 
 
+def test_a_visitor_replaces_a_leaked_key_and_later_closes_the_account(site, tab):
+    server = site.serve("--signup")
+    page, stranger = tab(server.url), tab(server.url)
+    for visitor, text in ((stranger, "Likes coffee"), (page, "Likes tea")):
+        follow(visitor, "Create my memory")
+        follow(visitor, "Memories", "link")
+        add(visitor, text)
+
+    def new_key():
+        follow(page, "Make a new key")
+        return page.locator("#key").text_content()
+
+    def working(*keys):
+        return [server.request("GET", "/api/v1/memory/stats", key=k).status == 200 for k in keys]
+
+    follow(page, "Connect", "link")
+    expect(page.get_by_text("Turn off every other key")).to_have_count(0)
+    keys = [page.locator("#key").text_content(), new_key(), new_key()]
+    expect(page.get_by_text("2 other keys still open this memory")).to_be_visible()
+    assert working(*keys) == [True, True, True]
+    follow(page, "Turn off every other key")
+    assert working(*keys) == [False, False, True]
+    keys.append(new_key())
+    follow(page, "Memories", "link")
+    expect(page.locator(".count")).to_have_text("1 of 2,000 memories")
+
+    follow(page, "Your data", "link")
+    page.get_by_label("“close”").fill("erase")
+    follow(page, "Close account")
+    assert working(*keys) == [False, False, True, True]
+    page.get_by_label("“close”").fill("Close")
+    follow(page, "Close account")
+    assert (said(page).startswith("Your account is closed"), page.context.cookies()) == (True, [])
+    assert working(*keys) == [False] * 4
+    [left] = site.run("keys", "list")["keys"]
+    assert (left["revoked"], stored(site, "--account", left["account"])) == (
+        False,
+        ["Likes coffee"],
+    )
+    assert b"Likes tea" not in b"".join(f.read_bytes() for f in site.folder.glob("store.db*"))
+
+
 def test_each_clients_set_up_is_copied(site, tab):
     key, server = site.key("--domain", "ana"), site.serve()
     page, url = sign_in(tab(server.url), key), f"{server.url}/{key}/mcp"
@@ -188,10 +230,10 @@ def test_everything_works_with_no_script(site, tab):
     assert (said(page), stored(site, *ana)) == ("Deleted.", ["Cycles to work"])
 
     follow(page, "Your data", "link")
-    page.get_by_label("to confirm").fill("no")
+    page.get_by_label("“erase”").fill("no")
     follow(page, "Erase everything")
     assert stored(site, *ana) == ["Cycles to work"]
-    page.get_by_label("to confirm").fill("Erase")
+    page.get_by_label("“erase”").fill("Erase")
     follow(page, "Erase everything")
     assert (said(page), stored(site)) == ("Everything was erased.", ["Likes coffee"])
 
@@ -310,7 +352,7 @@ def test_a_key_that_is_not_confined_works_in_one_domain_at_a_time(site, tab):
     assert {memory["domain"] for memory in download(page, "Download all")} == {"ana", "ben & co"}
     follow(page, "Your data", "link")
     assert [memory["content"] for memory in download(page, "Download")] == ["Likes coffee"]
-    page.get_by_label("to confirm").fill("erase")
+    page.get_by_label("“erase”").fill("erase")
     follow(page, "Erase everything")
     assert stored(site) == ["Likes tea"]
 

@@ -2,6 +2,8 @@
 
 import json
 import threading
+from contextlib import closing
+from http.client import IncompleteRead
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -12,6 +14,11 @@ ANA = ("--domain", "ana")
 
 def stored(site):
     return sorted(memory["content"] for memory in site.run("recent")["items"])
+
+
+def signed_up(server):
+    cookie = Visitor(server).post("/sign-up").headers["Set-Cookie"]
+    return Visitor(server, cookie.split(";")[0].split("=")[1])
 
 
 def test_sign_up_is_off_unless_asked_for(site):
@@ -43,6 +50,17 @@ def test_a_sign_up_never_replaces_the_key_in_the_cookie(site):
     reply = Visitor(site.serve("--signup"), site.key(*ANA)).post("/sign-up")
     assert (reply.status, reply.headers["Set-Cookie"]) == (303, None)
     assert len(site.run("keys", "list")["keys"]) == 1
+
+
+def test_only_a_visitor_manages_keys_and_only_from_the_page(site):
+    server = site.serve("--signup", "--signups-per-hour", "2")
+    visitor, ana = signed_up(server), Visitor(server, site.key(*ANA))
+    for path in ("/new-key", "/revoke-others", "/close"):
+        assert path.encode() not in ana.get("/connect").body + ana.get("/data").body
+        assert ana.post(path, token=ana.token(), confirm="close").status == 403
+        assert visitor.post(path, confirm="close").status == 403
+    assert [visitor.post("/new-key", token=visitor.token()).status for _ in range(2)] == [303, 429]
+    assert [key["revoked"] for key in site.run("keys", "list")["keys"]] == [False] * 3
 
 
 def test_a_form_from_elsewhere_changes_nothing(site):
@@ -120,11 +138,12 @@ def test_bad_input_is_refused_with_its_cause(site):
     assert stored(site) == []
 
 
-def test_a_large_download_is_streamed_and_may_be_abandoned(site):
+def test_a_large_download_is_streamed_until_it_is_abandoned_or_its_key_revoked(site):
     texts, file = [f"{n} {'.' * 900_000}" for n in range(12)], site.folder / "large.jsonl"
     file.write_text("".join(f"{json.dumps({'content': text})}\n" for text in texts))
     site.run(*ANA, "import", str(file))
-    ana = Visitor(site.serve(), site.key(*ANA))
+    key = site.run("keys", "create", *ANA)
+    ana = Visitor(site.serve(), key["key"])
     for method in ("GET", "HEAD"):
         connection = ana.server.connect()
         connection.request(method, "/download", headers=ana.headers)
@@ -134,6 +153,13 @@ def test_a_large_download_is_streamed_and_may_be_abandoned(site):
     reply = ana.get("/download")
     assert reply.headers["Transfer-Encoding"] == "chunked"
     assert [json.loads(line)["content"] for line in reply.body.splitlines()] == texts
+
+    with closing(ana.server.connect()) as connection:
+        connection.request("GET", "/download", headers=ana.headers)
+        with connection.getresponse() as response:
+            site.run("keys", "revoke", key["id"])
+            with pytest.raises(IncompleteRead):
+                response.read()
 
 
 class Service(BaseHTTPRequestHandler):
@@ -147,6 +173,7 @@ class Service(BaseHTTPRequestHandler):
             **memory,
             "status": "queued",
             "count": 1,
+            "deletedDocumentsCount": 1,
             "errors": [],
             "error": "the operator's business",
             "items": [memory],
@@ -203,14 +230,27 @@ def test_only_what_a_hosted_backend_can_do_is_offered(site, service, backend, of
 
 def test_a_visitor_to_a_hosted_backend_gets_a_namespace(site, service):
     server = site.serve(*hosted(site, service, "supermemory"), "--signup")
-    cookie = Visitor(server).post("/sign-up").headers["Set-Cookie"]
-    visitor = Visitor(server, cookie.split(";")[0].split("=")[1])
+    visitor = signed_up(server)
     token = visitor.token()
     assert visitor.post("/memories", token=token, content="Likes coffee").status == 303
     assert "Likes coffee" in service.requests[-1]
     assert visitor.post("/delete", token=token, id="d1").headers["Location"].endswith("=deleted")
     [key] = site.run("keys", "list")["keys"]
     assert all(f" /ns/{key['domain']}/" in request for request in service.requests)
+
+
+def test_an_account_stays_open_until_the_service_has_erased_its_memories(site, service):
+    visitor = signed_up(site.serve(*hosted(site, service, "supermemory"), "--signup"))
+    fields = {"token": visitor.token(), "confirm": "close"}
+    [key] = site.run("keys", "list")["keys"]
+    service.status = 403
+    assert b"service that holds your memories failed" in visitor.post("/close", **fields).body
+    assert site.run("keys", "list")["keys"] == [key]
+    service.status = 200
+    assert visitor.post("/close", **fields).headers["Location"] == "/?done=closed"
+    assert service.requests[-1].startswith("DELETE ")
+    assert key["domain"] in service.requests[-1]
+    assert site.run("keys", "list")["keys"] == []
 
 
 @pytest.mark.parametrize("backend", ["mnemoverse", "past"])

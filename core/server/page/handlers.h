@@ -9,8 +9,22 @@ void page_welcome(srv_exchange *x);
 void page_sign_up(srv_exchange *x);
 void page_sign_in(srv_exchange *x);
 void page_sign_out(srv_exchange *x);
+
+/* These two only add a header. */
+void page_keep_key(srv_exchange *x, const char *secret);
+void page_forget_key(srv_exchange *x);
+
+/* Uses one of the address's sign-ups, or returns false having ended the exchange. */
+bool page_may_make_key(srv_exchange *x);
+
+/* For `create_key`. `cap` is borrowed, and may be NULL. */
+json_t *page_key_arguments(json_t *cap);
+
+/* account.c */
 void page_connect(srv_exchange *x);
-void page_forget_key(srv_exchange *x); /* Only adds a header. */
+void page_new_key(srv_exchange *x);
+void page_revoke_others(srv_exchange *x);
+void page_close(srv_exchange *x);
 
 /* list.c */
 void page_memories(srv_exchange *x);

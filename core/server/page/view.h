@@ -9,6 +9,7 @@ typedef struct {
     json_t *form;      /* What was posted. */
     const char *retry; /* The template that shows a failure beside what was typed, or NULL. */
     bool is_whole;
+    void (*after_revoking)(srv_exchange *x);
 
     /* Where the visitor is, from the query. Each may be NULL. */
     const char *domain; /* Only for a key that is not confined. */
@@ -19,6 +20,11 @@ static inline page_view *view_of(srv_exchange *x)
 {
     return x->state;
 }
+
+/* A sign-up's account and domain share a name: this, and random bytes in hex. */
+#define VISITOR_PREFIX "visitor_"
+enum { VISITOR_BYTES = 12 };
+bool has_signed_up(const srv_exchange *x);
 
 /* Starts the exchange's view, and checks that a form came from this page. Returns NULL if it has
  * ended the exchange. */

@@ -14,6 +14,11 @@ static void set_cookie(srv_exchange *x, const char *secret, int seconds)
                         key_cookie_name(x), secret, seconds, is_https(x) ? "; Secure" : "");
 }
 
+void page_keep_key(srv_exchange *x, const char *secret)
+{
+    set_cookie(x, secret, COOKIE_SECONDS);
+}
+
 void page_forget_key(srv_exchange *x)
 {
     set_cookie(x, "", 0);
@@ -35,49 +40,50 @@ void page_welcome(srv_exchange *x)
         view_show(x, 200, "welcome");
 }
 
-static void on_key_created(void *exchange, json_t *key, json_t *error)
+static void on_key_created(srv_exchange *x, json_t *key)
 {
-    srv_exchange *x = exchange;
-    if (!key) {
-        exchange_refuse(x, 0, json_incref(error));
-        return;
-    }
-    x->key = json_pack("{sO}", "id", json_object_get(key, "id")); /* For the log. */
-    set_cookie(x, text_of(key, "key"), COOKIE_SECONDS);
+    json_object_set(x->key, "id", json_object_get(key, "id")); /* For the log. */
+    page_keep_key(x, text_of(key, "key"));
     view_redirect(x, "/connect", "created");
 }
 
 static json_t *new_visitor(void)
 {
-    unsigned char random[12];
+    unsigned char random[VISITOR_BYTES];
     char hex[2 * sizeof random + 1];
     randombytes_buf(random, sizeof random);
     sodium_bin2hex(hex, sizeof hex, random, sizeof random);
-    return json_pack("{ss+ss+}", "account", "visitor_", hex, "domain", "visitor_", hex);
+    return json_pack("{ss+ss+}", "account", VISITOR_PREFIX, hex, "domain", VISITOR_PREFIX, hex);
+}
+
+json_t *page_key_arguments(json_t *cap)
+{
+    return json_pack("{sssO*sb}", "label", "sign-up", "max_memories", cap, "exclusive", true);
 }
 
 static void create_key(srv_exchange *x)
 {
-    json_t *visitor = new_visitor(), *error = NULL;
-    mempin_client *client = visitor ? server_key_client_for(x->server, visitor, &error) : NULL;
-    if (!client || !calls_start(x->server->calls, client,
-                                json_pack("{sss{sssisb}}", "op", "create_key", "args", "label",
-                                          "sign-up", "max_memories", SIGNUP_CAP, "exclusive", true),
-                                on_key_created, x))
-        exchange_refuse(x, 0, error);
-    mempin_client_free(client);
-    json_decref(visitor);
+    json_t *cap = json_integer(SIGNUP_CAP);
+    x->key = cap ? new_visitor() : NULL;
+    if (x->key)
+        exchange_operate_on_keys(x, "create_key", page_key_arguments(cap), on_key_created);
+    else
+        exchange_refuse(x, 0, NULL);
+    json_decref(cap);
 }
 
-static void refuse_for(srv_exchange *x, long long seconds)
+bool page_may_make_key(srv_exchange *x)
 {
-    long long minutes = (seconds + 59) / 60;
+    long long seconds = limiter_take(x->service, x->address), minutes = (seconds + 59) / 60;
+    if (!seconds)
+        return true;
     exchange_add_header(x, "Retry-After", "%lld", seconds);
     exchange_refuse(x, 0,
                     error_new("rate_limited",
-                              "there have been too many sign-ups from your address; try again in "
-                              "%lld minute%s",
+                              "there have been too many sign-ups and new keys from your address; "
+                              "try again in %lld minute%s",
                               minutes, minutes == 1 ? "" : "s"));
+    return false;
 }
 
 void page_sign_up(srv_exchange *x)
@@ -94,16 +100,13 @@ void page_sign_up(srv_exchange *x)
         view_redirect(x, "/connect", NULL);
         return;
     }
-    int64_t wait = limiter_take(x->service, x->address);
-    if (wait)
-        refuse_for(x, wait);
-    else
+    if (page_may_make_key(x))
         create_key(x);
 }
 
 static void on_signed_in(srv_exchange *x)
 {
-    set_cookie(x, x->secret, COOKIE_SECONDS);
+    page_keep_key(x, x->secret);
     view_redirect(x, "/memories", NULL);
 }
 
@@ -135,15 +138,4 @@ void page_sign_out(srv_exchange *x)
         return;
     page_forget_key(x);
     view_redirect(x, "/", "signed-out");
-}
-
-void page_connect(srv_exchange *x)
-{
-    if (!view_open(x))
-        return;
-    view_set(x, "key", json_string(x->secret));
-    view_set(x, "url", json_sprintf("%s/%s/mcp", x->origin, x->secret));
-    view_set(x, "origin", json_string(x->origin));
-    view_set(x, "is_https", json_boolean(is_https(x)));
-    view_show(x, 200, "connect");
 }

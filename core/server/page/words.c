@@ -29,6 +29,9 @@ const char *words_for_notice(const char *done)
         {"deleted", "Deleted."},
         {"gone", "That memory was already gone."},
         {"erased", "Everything was erased."},
+        {"new-key", "This is your new key. Save it, then turn off the old one below."},
+        {"revoked", "Only this key opens your memory now. Give your assistants its URL."},
+        {"closed", "Your account is closed. Its memories and keys are gone."},
         {"signed-out", "You are signed out."},
         {NULL, ""},
     };
