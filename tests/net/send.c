@@ -66,7 +66,7 @@ int main(void)
 {
     char *line = NULL;
     size_t capacity = 0;
-    if (sem_init(&finished, 0, 0) != 0 || !mp_curl_set_up())
+    if (sem_init(&finished, 0, 0) != 0 || !mp_curl_set_up(&(mp_error){0}))
         return EXIT_FAILURE;
     while (getline(&line, &capacity, stdin) > 0) {
         json_t *order = json_loads(line, 0, NULL);

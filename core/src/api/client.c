@@ -23,10 +23,11 @@ static bool set_up(mempin_client *client, const char *options, size_t size, mp_e
     bool needs_curl = (config->target.backend->service || config->embedder.target.base_url) &&
                       !config->uses_host_fetch;
     mp_lock();
-    if (!needs_curl || mp_process_set_up_curl())
+    bool ok = !needs_curl || mp_process_set_up_curl(err);
+    if (ok)
         client->lane = mp_lane_join(&config->target);
     mp_unlock();
-    return client->lane || mp_no_memory(err);
+    return ok && (client->lane || mp_no_memory(err));
 }
 
 mempin_client *mempin_client_new(const char *options, size_t size, mempin_event **refusal)

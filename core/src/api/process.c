@@ -99,12 +99,12 @@ void mp_unlock(void)
         pthread_cond_signal(&signal_to_workers);
 }
 
-bool mp_process_set_up_curl(void)
+bool mp_process_set_up_curl(mp_error *err)
 {
     static bool is_set_up;
     /* Exit handlers run newest first, and ours must come before the TLS library's. */
     if (!is_set_up && !has_exited)
-        is_set_up = mp_curl_set_up() && atexit(at_exit) == 0;
+        is_set_up = mp_curl_set_up(err) && (atexit(at_exit) == 0 || mp_no_memory(err));
     return is_set_up || has_exited;
 }
 

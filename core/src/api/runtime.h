@@ -21,7 +21,7 @@ void mp_unlock(void);
 bool mp_process_has_exited(void);
 
 /* On the thread that makes a client, so that it cannot race with that thread's exit(). */
-bool mp_process_set_up_curl(void);
+bool mp_process_set_up_curl(mp_error *err);
 
 /* Releases the lock until mp_signal_one() or _all(), or until the monotonic clock says `until`. */
 void mp_await_signal(int64_t until);

@@ -64,7 +64,7 @@ static engine *new_engine(void)
     e->timer = INT64_MAX;
     e->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (e->bell >= 0 && mp_sockets_watch(&e->sockets, e->bell, POLLIN))
-        e->multi = curl_multi_init();
+        e->multi = libcurl.multi_init();
     if (!e->multi) {
         if (e->bell >= 0)
             close(e->bell);
@@ -72,18 +72,18 @@ static engine *new_engine(void)
         free(e);
         return NULL;
     }
-    curl_multi_setopt(e->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
-    curl_multi_setopt(e->multi, CURLMOPT_SOCKETDATA, e);
-    curl_multi_setopt(e->multi, CURLMOPT_TIMERFUNCTION, on_timer);
-    curl_multi_setopt(e->multi, CURLMOPT_TIMERDATA, e);
-    curl_multi_setopt(e->multi, CURLMOPT_MAXCONNECTS, (long)MAX_KEPT_CONNECTIONS);
+    libcurl.multi_setopt(e->multi, CURLMOPT_SOCKETFUNCTION, on_socket);
+    libcurl.multi_setopt(e->multi, CURLMOPT_SOCKETDATA, e);
+    libcurl.multi_setopt(e->multi, CURLMOPT_TIMERFUNCTION, on_timer);
+    libcurl.multi_setopt(e->multi, CURLMOPT_TIMERDATA, e);
+    libcurl.multi_setopt(e->multi, CURLMOPT_MAXCONNECTS, (long)MAX_KEPT_CONNECTIONS);
     return e;
 }
 
 static void begin(engine *e, mp_transfer *transfer)
 {
     mp_attempt *attempt = mp_attempt_new(transfer, &e->sockets);
-    if (attempt && curl_multi_add_handle(e->multi, attempt->easy) == CURLM_OK) {
+    if (attempt && libcurl.multi_add_handle(e->multi, attempt->easy) == CURLM_OK) {
         transfer->state = attempt;
         TAILQ_INSERT_TAIL(&e->active, transfer, in_driver);
         return;
@@ -98,7 +98,7 @@ static void begin(engine *e, mp_transfer *transfer)
 static void end(engine *e, mp_transfer *transfer, CURLcode result)
 {
     mp_attempt *attempt = transfer->state;
-    curl_multi_remove_handle(e->multi, attempt->easy);
+    libcurl.multi_remove_handle(e->multi, attempt->easy);
     bool starts_again = attempt->met_stale_connection;
     if (!starts_again)
         mp_attempt_conclude(attempt, result);
@@ -116,10 +116,10 @@ static void end(engine *e, mp_transfer *transfer, CURLcode result)
 static void act(engine *e, curl_socket_t fd, int events)
 {
     int count = 0;
-    curl_multi_socket_action(e->multi, fd, events, &count);
-    for (const CURLMsg *message; (message = curl_multi_info_read(e->multi, &count));) {
+    libcurl.multi_socket_action(e->multi, fd, events, &count);
+    for (const CURLMsg *message; (message = libcurl.multi_info_read(e->multi, &count));) {
         char *attempt = NULL;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &attempt);
+        libcurl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &attempt);
         mp_transfer *transfer = ((mp_attempt *)(void *)attempt)->transfer;
         TAILQ_REMOVE(&e->active, transfer, in_driver);
         end(e, transfer, message->data.result);
@@ -192,7 +192,7 @@ static void attend_to_sockets(engine *e, int timeout_ms)
         /* libcurl stays silent if its next time is unchanged, as it is after an early turn. */
         long wait_ms = -1;
         act(e, CURL_SOCKET_TIMEOUT, 0);
-        curl_multi_timeout(e->multi, &wait_ms);
+        libcurl.multi_timeout(e->multi, &wait_ms);
         on_timer(e->multi, wait_ms, e);
     }
 }
@@ -243,11 +243,6 @@ static void unlock_and_ring(void)
     pthread_mutex_unlock(&lock);
     if (bell >= 0)
         eventfd_write(bell, 1);
-}
-
-bool mp_curl_set_up(void)
-{
-    return curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
 }
 
 bool mp_curl_start(mp_transfer *transfer)

@@ -23,7 +23,7 @@ typedef struct mp_transfer {
 
 /* Sets up libcurl and its TLS library, which read the environment and register their teardown with
  * atexit(). So call it on a thread of the host's, once, before any transfer. */
-bool mp_curl_set_up(void);
+bool mp_curl_set_up(mp_error *err);
 
 /* Neither blocks, and the caller may hold a lock that `done` takes. False, and no `done`, if the
  * thread cannot be started. */

@@ -29,7 +29,7 @@ static int before_sending(void *context, char *remote, char *local, int remote_p
         return CURL_PREREQFUNC_ABORT;
     /* It also leans on that habit: it takes an idle connection for live when TLS's farewell is
      * waiting on it. Aborting closes the connection. */
-    curl_easy_getinfo(attempt->easy, CURLINFO_NUM_CONNECTS, &new_connections);
+    libcurl.easy_getinfo(attempt->easy, CURLINFO_NUM_CONNECTS, &new_connections);
     attempt->met_stale_connection =
         !new_connections && mp_sockets_has_input(attempt->sockets, port);
     attempt->was_sent = !attempt->met_stale_connection;
@@ -66,7 +66,7 @@ static size_t on_header(char *line, size_t one, size_t size, void *context)
         attempt->is_oversized = true;
         return CURL_WRITEFUNC_ERROR;
     }
-    curl_easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
+    libcurl.easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
     if (status >= 200 && size && (*line == '\r' || *line == '\n'))
         attempt->has_whole_head = true;
     else if (status >= 200)
@@ -88,7 +88,7 @@ static size_t on_body(char *bytes, size_t one, size_t size, void *context)
 
 static bool add_line(mp_attempt *attempt, const char *line)
 {
-    struct curl_slist *longer = curl_slist_append(attempt->headers, line);
+    struct curl_slist *longer = libcurl.slist_append(attempt->headers, line);
     if (longer)
         attempt->headers = longer;
     return longer != NULL;
@@ -124,7 +124,7 @@ static bool list_headers(mp_attempt *attempt)
     return ok;
 }
 
-#define SET(option, value) (curl_easy_setopt(attempt->easy, CURLOPT_##option, value) == CURLE_OK)
+#define SET(option, value) (libcurl.easy_setopt(attempt->easy, CURLOPT_##option, value) == CURLE_OK)
 
 static bool set_request(mp_attempt *attempt, const mp_request *request)
 {
@@ -178,7 +178,8 @@ mp_attempt *mp_attempt_new(mp_transfer *transfer, mp_sockets *sockets)
         return NULL;
     mp_attempt *attempt = malloc(sizeof *attempt);
     if (attempt)
-        *attempt = (mp_attempt){.easy = curl_easy_init(), .transfer = transfer, .sockets = sockets};
+        *attempt =
+            (mp_attempt){.easy = libcurl.easy_init(), .transfer = transfer, .sockets = sockets};
     if (attempt && attempt->easy && set_request(attempt, request) && set_answer(attempt) &&
         set_connection(attempt, request->route) && (!is_tls || set_tls(attempt, bundle)))
         return attempt;
@@ -207,11 +208,11 @@ static void describe(const mp_attempt *attempt, CURLcode result, mp_response *re
 {
     char cause[80] = "";
     const char *detail = cause;
-    const char *problem = curl_easy_strerror(result);
+    const char *problem = libcurl.easy_strerror(result);
     long tunnel_status = 0;
     long number = 0;
-    curl_easy_getinfo(attempt->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
-    curl_easy_getinfo(attempt->easy, CURLINFO_OS_ERRNO, &number);
+    libcurl.easy_getinfo(attempt->easy, CURLINFO_HTTP_CONNECTCODE, &tunnel_status);
+    libcurl.easy_getinfo(attempt->easy, CURLINFO_OS_ERRNO, &number);
     if (attempt->was_sent && result != CURLE_BAD_CONTENT_ENCODING) {
         problem = "the connection ended without a whole HTTP answer";
     } else if (tunnel_status >= 300) {
@@ -238,7 +239,7 @@ void mp_attempt_conclude(mp_attempt *attempt, CURLcode result)
     long status = 0;
     response->delivery = delivery_of(attempt, result);
     if (response->delivery == MP_ANSWERED) {
-        curl_easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
+        libcurl.easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
         response->status = (int)status;
     } else {
         mp_buf_free(&response->body);
@@ -250,7 +251,7 @@ void mp_attempt_free(mp_attempt *attempt)
 {
     if (!attempt)
         return;
-    curl_easy_cleanup(attempt->easy);
-    curl_slist_free_all(attempt->headers);
+    libcurl.easy_cleanup(attempt->easy);
+    libcurl.slist_free_all(attempt->headers);
     free(attempt);
 }

@@ -54,10 +54,10 @@ static int close_socket(void *context, curl_socket_t fd)
 
 bool mp_sockets_attach(mp_sockets *sockets, CURL *easy)
 {
-    return !curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket) &&
-           !curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, sockets) &&
-           !curl_easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket) &&
-           !curl_easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, sockets);
+    return !libcurl.easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket) &&
+           !libcurl.easy_setopt(easy, CURLOPT_OPENSOCKETDATA, sockets) &&
+           !libcurl.easy_setopt(easy, CURLOPT_CLOSESOCKETFUNCTION, close_socket) &&
+           !libcurl.easy_setopt(easy, CURLOPT_CLOSESOCKETDATA, sockets);
 }
 
 bool mp_sockets_watch(mp_sockets *sockets, int fd, short events)

@@ -2,8 +2,9 @@
 #ifndef MP_CURL_SOCKETS_H
 #define MP_CURL_SOCKETS_H
 
-#include <curl/curl.h>
 #include <poll.h>
+
+#include "net/libcurl.h"
 
 #include "base/buf.h"
 
