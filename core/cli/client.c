@@ -56,7 +56,9 @@ bool client_is_hosted(const json_t *options)
 json_t *client_key_options(const json_t *options)
 {
     json_t *backend = client_is_hosted(options) ? NULL : json_object_get(options, "backend");
-    return json_pack("{sO*sO*}", "backend", backend, "path", json_object_get(options, "path"));
+    return json_pack("{sO*sO*sO*sO*}", "backend", backend, "path", json_object_get(options, "path"),
+                     "url", json_object_get(options, "url"), "pool_size",
+                     json_object_get(options, "pool_size"));
 }
 
 static const char *given_path(const cli_run *run)

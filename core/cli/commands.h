@@ -7,8 +7,7 @@
 
 struct cli_command {
     const char *name;
-    bool (*perform)(cli_run *run); /* Called with the client made, */
-    bool opens_own_client;         /* unless this is set. */
+    bool (*perform)(cli_run *run); /* Called with the client made, unless `opens_own_client`. */
     const char *operands;          /* As the help shows them; NULL for none. */
     size_t min_operands, max_operands;
     option_set options; /* Beyond the general ones. */
@@ -16,6 +15,7 @@ struct cli_command {
     const char *summary;
     const char *details;
     const char *example;
+    bool opens_own_client;
 };
 
 extern const cli_command cli_commands[];

@@ -23,10 +23,14 @@ export type Time = string | Date;
 export interface MemoryOptions extends HostedOptions {
   /** The pin: whose memory this is. Present but undefined, null or blank is refused. */
   domain?: Domain;
-  backend?: 'local' | 'mnemoverse' | 'past' | 'supermemory' | undefined;
+  backend?: 'local' | 'postgres' | 'mnemoverse' | 'past' | 'supermemory' | undefined;
   /** The store's file, or `:memory:`. Default: `MEMPIN_PATH`, else `.mempin/memory.db`. */
   path?: string | URL | undefined;
-  /** The owner of the domains. Accounts in one file see nothing of each other. */
+  /** The database, for `postgres`. Default: `MEMPIN_URL`. */
+  url?: string | URL | undefined;
+  /** The most connections that this process opens to it. Default: 8. */
+  poolSize?: number | undefined;
+  /** The owner of the domains. Accounts in one store see nothing of each other. */
   account?: string | undefined;
   /** What the model sees. */
   toolset?: 'memory' | 'past' | 'supermemory' | undefined;

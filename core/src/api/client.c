@@ -23,7 +23,8 @@ static bool set_up(mempin_client *client, const char *options, size_t size, mp_e
     bool needs_curl = (config->target.backend->service || config->embedder.target.base_url) &&
                       !config->uses_host_fetch;
     mp_lock();
-    bool ok = !needs_curl || mp_process_set_up_curl(err);
+    bool ok = (!needs_curl || mp_process_set_up_curl(err)) &&
+              mp_process_set_up_remote(&config->target, err);
     if (ok)
         client->lane = mp_lane_join(&config->target);
     mp_unlock();

@@ -6,8 +6,8 @@
 #include "net/curl.h"
 
 typedef enum {
-    MP_WAITING,  /* For its lane. */
-    MP_READY,    /* Has its lane, and waits for a thread. */
+    MP_WAITING,  /* For a seat. */
+    MP_READY,    /* Has a seat, and waits for a thread. */
     MP_RUNNING,  /* Its thread alone may touch its call, or end it. */
     MP_FETCHING, /* The same, with the libcurl driver in that thread's place. */
     MP_SLEEPING, /* Until `wake_at`, or until the host answers its request. */
@@ -20,6 +20,8 @@ struct mp_job {
     TAILQ_ENTRY(mp_job) in_lock_line;
     mp_call *call;
     mempin_client *client;
+    mp_seat *seat;       /* While ready or running. */
+    mp_jobs *line;       /* Where it waits if it has to write. */
     mempin_queue *queue; /* NULL once nobody listens. */
     mempin_event *reply; /* Made up front, so that a final event can always be posted. */
     mp_job_state state;
@@ -44,7 +46,7 @@ void mp_job_sleep(mp_job *job, int64_t duration);
 /* Puts a job that has stopped waiting back in line, or ends it if it is cancelled or too late. */
 void mp_job_proceed(mp_job *job);
 
-/* The same, and if its lane is free, takes its next step on this thread. */
+/* The same, and if a seat is free, takes its next step on this thread. */
 void mp_job_proceed_here(mp_job *job);
 
 /* Posts an event that is not final, taking over `text`. False if it could not. */

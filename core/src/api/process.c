@@ -55,6 +55,7 @@ static void in_child(void)
     mp_queues_mute(true);
     mp_curl_forget();
     mp_jobs_end();
+    mp_lanes_disconnect(MP_CLOSE_INHERITED);
     mp_queues_mute(has_exited);
     go_on();
 }
@@ -99,13 +100,26 @@ void mp_unlock(void)
         pthread_cond_signal(&signal_to_workers);
 }
 
+/* Exit handlers run newest first, and ours must come before a TLS library's. */
+static bool stay_first_at_exit(bool *is_done, mp_error *err)
+{
+    *is_done = *is_done || atexit(at_exit) == 0;
+    return *is_done || mp_no_memory(err);
+}
+
 bool mp_process_set_up_curl(mp_error *err)
 {
-    static bool is_set_up;
-    /* Exit handlers run newest first, and ours must come before the TLS library's. */
-    if (!is_set_up && !has_exited)
-        is_set_up = mp_curl_set_up(err) && (atexit(at_exit) == 0 || mp_no_memory(err));
-    return is_set_up || has_exited;
+    static bool is_done;
+    return has_exited || (mp_curl_set_up(err) && stay_first_at_exit(&is_done, err));
+}
+
+bool mp_process_set_up_remote(const mp_target *target, mp_error *err)
+{
+    static bool is_done;
+    const mp_driver *driver = target->backend->driver;
+    return has_exited || !driver || !driver->remote ||
+           (driver->remote->check_location(target->location, err) &&
+            stay_first_at_exit(&is_done, err));
 }
 
 bool mp_process_has_exited(void)

@@ -20,8 +20,9 @@ void mp_lock(void);
 void mp_unlock(void);
 bool mp_process_has_exited(void);
 
-/* On the thread that makes a client, so that it cannot race with that thread's exit(). */
+/* On the thread that makes a client, so that they cannot race with that thread's exit(). */
 bool mp_process_set_up_curl(mp_error *err);
+bool mp_process_set_up_remote(const mp_target *target, mp_error *err);
 
 /* Releases the lock until mp_signal_one() or _all(), or until the monotonic clock says `until`. */
 void mp_await_signal(int64_t until);
@@ -45,7 +46,8 @@ struct mempin_client {
     size_t references; /* The handle's, and one for each job. */
     size_t jobs;       /* In flight, not counting `close`. */
     bool is_closed;
-    json_t *recalls; /* Belongs to whoever has the lane's turn. */
+    uint64_t close_id; /* Calls that came before that one go on, though they may start after it. */
+    json_t *recalls;   /* Of a hosted service. Belongs to whoever has its lane's one seat. */
 };
 
 void mp_client_mark_closed(mempin_client *client);
@@ -70,34 +72,51 @@ void mp_queues_mute(bool muted);
 /* The child of a fork shares its parent's pipes, and must not touch them. Nor was it woken. */
 void mp_queues_leave_parent(void);
 
-/* lane.c. Calls on one store take turns, one step each, on its one connection. */
+/* lane.c. Calls on one store take turns, one step each, on its connections: a seat has one. */
+typedef struct mp_seat {
+    TAILQ_ENTRY(mp_seat) in_idle;
+    mp_lane *lane;
+    mp_link link; /* Belongs to whoever has the seat. */
+    bool is_taken;
+    bool is_idle; /* Connected, and not taken. */
+    int64_t close_at;
+} mp_seat;
+
 struct mp_lane {
     TAILQ_ENTRY(mp_lane) in_process;
-    TAILQ_ENTRY(mp_lane) in_idle;
-    mp_link link; /* Belongs to whoever has the turn. */
     _Atomic int64_t removals;
     mp_embedder_notes embedder_notes;
     size_t references;
     size_t open_clients;
-    bool is_taken;
-    bool is_idle; /* Connected, and not taken. */
-    int64_t close_at;
+    bool is_remote;
+    bool was_reached;
     mp_jobs waiting;
-    mp_jobs wanting_lock; /* In order of arrival. Only the first keeps trying. */
-    char location[];
+
+    /* Writers, in order of arrival. Only the first of a line keeps trying. A file has one writer
+     * and so one line. A remote store has one writer for each domain, and a line for a few. */
+    mp_jobs *lines;
+    size_t line_count;
+
+    char *location;
+    size_t seat_count;
+    mp_seat seats[];
 };
 
 mp_lane *mp_lane_join(const mp_target *target);
 void mp_lane_leave(mp_lane *lane);
-void mp_lane_take(mp_lane *lane);
+
+/* NULL if all are taken. */
+mp_seat *mp_lane_take_seat(mp_lane *lane);
+void mp_seat_take(mp_seat *seat);
 
 /* May free the lane, if no client is left. */
-void mp_lane_give_back(mp_lane *lane);
+void mp_seat_give_back(mp_seat *seat);
 
-/* The idle lane whose connection should close first, and when, or NULL. */
-mp_lane *mp_lanes_next_to_close(int64_t *when);
+/* The idle seat whose connection should close first, and when, or NULL. */
+mp_seat *mp_seats_next_to_close(int64_t *when);
 
-/* Only while no thread runs. In-memory stores stay open, since closing would lose them. */
+/* Only while no thread runs. In-memory stores stay open, since closing would lose them, and so
+ * with MP_CLOSE_QUICK do remote ones, which a fork does not harm. */
 void mp_lanes_disconnect(mp_closing how);
 
 /* scheduler.c */
@@ -113,6 +132,9 @@ void mp_jobs_end(void);
 bool mp_work(int64_t *idle_until);
 bool mp_has_work(void);
 bool mp_is_stepping(void);
+
+/* How many threads are in steps that mostly wait for a network. */
+size_t mp_remote_steps(void);
 
 /* Sees that a thread comes for the jobs that are ready, and that one watches the others' deadlines,
  * which it looks at this often. */

@@ -5,14 +5,17 @@
 #include "api/job.h"
 
 #define FORK_PATIENCE (10 * MP_MILLISECOND)
+#define LAST_FORK_PATIENCE MP_SECOND
 #define FIRST_PAUSE (MP_MILLISECOND / 2)
 #define LONGEST_PAUSE (8 * MP_MILLISECOND)
+#define LONGEST_REMOTE_PAUSE (250 * MP_MILLISECOND)
 
 static mp_jobs jobs = TAILQ_HEAD_INITIALIZER(jobs);
 static mp_jobs ready = TAILQ_HEAD_INITIALIZER(ready);
 static mp_jobs sleeping = TAILQ_HEAD_INITIALIZER(sleeping);
 static size_t job_count;
 static size_t running_count;
+static size_t remote_count;
 static uint64_t last_id;
 static int64_t next_sweep;
 static uint64_t last_swept_id;
@@ -27,23 +30,24 @@ static void make_ready(mp_job *job)
 static void ask_for_turn(mp_job *job)
 {
     mp_lane *lane = job->client->lane;
-    if (lane->is_taken) {
+    job->seat = mp_lane_take_seat(lane);
+    if (job->seat) {
+        make_ready(job);
+    } else {
         job->state = MP_WAITING;
         TAILQ_INSERT_TAIL(&lane->waiting, job, in_state);
-    } else {
-        mp_lane_take(lane);
-        make_ready(job);
     }
 }
 
-static void pass_turn(mp_lane *lane)
+static void pass_turn(mp_seat *seat)
 {
-    mp_job *next = TAILQ_FIRST(&lane->waiting);
+    mp_job *next = TAILQ_FIRST(&seat->lane->waiting);
     if (next) {
-        TAILQ_REMOVE(&lane->waiting, next, in_state);
+        TAILQ_REMOVE(&seat->lane->waiting, next, in_state);
+        next->seat = seat;
         make_ready(next);
     } else {
-        mp_lane_give_back(lane);
+        mp_seat_give_back(seat);
     }
 }
 
@@ -64,31 +68,30 @@ void mp_job_sleep(mp_job *job, int64_t duration)
 
 static void pause_job(mp_job *job)
 {
+    int64_t longest = job->client->lane->is_remote ? LONGEST_REMOTE_PAUSE : LONGEST_PAUSE;
     job->pause = job->pause ? job->pause * 2 : FIRST_PAUSE;
-    job->pause = job->pause < LONGEST_PAUSE ? job->pause : LONGEST_PAUSE;
+    job->pause = job->pause < longest ? job->pause : longest;
     mp_job_sleep(job, job->pause);
 }
 
-static void join_lock_line(mp_job *job)
+static void join_lock_line(mp_job *job, void (*when_first)(mp_job *))
 {
-    mp_jobs *line = &job->client->lane->wanting_lock;
     if (!job->wants_lock)
-        TAILQ_INSERT_TAIL(line, job, in_lock_line);
+        TAILQ_INSERT_TAIL(job->line, job, in_lock_line);
     job->wants_lock = true;
-    if (TAILQ_FIRST(line) == job)
-        pause_job(job);
+    if (TAILQ_FIRST(job->line) == job)
+        when_first(job);
     else
         job->state = MP_PARKED;
 }
 
 static void leave_lock_line(mp_job *job)
 {
-    mp_jobs *line = &job->client->lane->wanting_lock;
     if (!job->wants_lock)
         return;
     job->wants_lock = false;
-    TAILQ_REMOVE(line, job, in_lock_line);
-    mp_job *first = TAILQ_FIRST(line);
+    TAILQ_REMOVE(job->line, job, in_lock_line);
+    mp_job *first = TAILQ_FIRST(job->line);
     if (first && first->state == MP_PARKED)
         ask_for_turn(first);
 }
@@ -102,13 +105,17 @@ static void take_reply(mp_job *job)
 }
 
 /* A fork waits for every step, and the host's thread with it: in Node, each spawn is one. So a
- * long step gives way and starts again afterwards, though not so often that it can never end. */
+ * long step gives way and starts again afterwards, though not so often that it can never end.
+ * One that waits for a network always does in the end, since its answer may never come. */
 static bool should_stop(void *context)
 {
     enum { MAX_INTERRUPTIONS = 8 };
     mp_job *job = context;
+    int64_t patience = job->interruptions < MAX_INTERRUPTIONS ? FORK_PATIENCE
+                       : job->client->lane->is_remote         ? LAST_FORK_PATIENCE
+                                                              : INT64_MAX;
     return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline ||
-           (job->interruptions < MAX_INTERRUPTIONS && mp_workers_awaited_for() > FORK_PATIENCE);
+           mp_workers_awaited_for() > patience;
 }
 
 static void retire(mp_job *job)
@@ -137,7 +144,7 @@ static void abandon(mp_job *job, mp_code why)
         TAILQ_REMOVE(&sleeping, job, in_state);
     } else if (job->state == MP_READY) {
         TAILQ_REMOVE(&ready, job, in_state);
-        pass_turn(lane);
+        pass_turn(job->seat);
     }
     mp_call_abandon(job->call, why);
     take_reply(job);
@@ -198,6 +205,19 @@ void mp_jobs_attend(void)
 
 static void run(mp_job *job);
 
+/* With several seats, writes to one domain would pass each other, and could take up all of them. */
+static void enter(mp_job *job)
+{
+    mp_lane *lane = job->client->lane;
+    uint64_t line = 0;
+    bool waits_in_line = lane->is_remote && mp_call_may_write(job->call, &line);
+    job->line = &lane->lines[line % lane->line_count];
+    if (waits_in_line)
+        join_lock_line(job, ask_for_turn);
+    else
+        ask_for_turn(job);
+}
+
 uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call)
 {
     mp_job *job = calloc(1, sizeof *job);
@@ -216,7 +236,7 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     queue->jobs++;
     client->jobs++;
     client->references++;
-    ask_for_turn(job);
+    enter(job);
     if (mp_process_has_exited()) {
         abandon(job, MP_CLOSED);
     } else if (job->state == MP_READY && mp_call_is_brief(call) && mp_workers_are_watching()) {
@@ -258,20 +278,22 @@ void mp_jobs_end(void)
 }
 
 /* `close` waits for the client's other calls. The last client to close takes the connection with
- * it, so that the file can then be copied or replaced. */
+ * it, so that the file can then be copied or replaced. A pool is left for the next client. */
 static mp_step close_client(mp_job *job)
 {
     mempin_client *client = job->client;
     client->jobs -= !job->is_closing;
     job->is_closing = true;
     job->deadline = INT64_MAX;
+    if (!client->is_closed)
+        client->close_id = job->reply->id;
     mp_client_mark_closed(client);
     if (client->jobs)
         return MP_STEP_RETRY;
-    bool is_last = !client->lane->open_clients;
+    bool is_last = !client->lane->open_clients && !client->lane->is_remote;
     mp_unlock();
     if (is_last)
-        mp_link_finish(&client->lane->link);
+        mp_link_finish(&job->seat->link);
     take_reply(job);
     mp_lock();
     return MP_STEP_DONE;
@@ -293,19 +315,22 @@ bool mp_job_post(mp_job *job, mp_buf *text)
 static mp_step take_step(mp_job *job)
 {
     mp_lane *lane = job->client->lane;
-    mp_job *first_for_lock = TAILQ_FIRST(&lane->wanting_lock);
+    mp_job *first_for_lock = TAILQ_FIRST(job->line);
+    mp_link *link = &job->seat->link;
     mp_buf progress = {0};
     mp_turn turn = {
-        .link = &lane->link,
+        .link = link,
         .embedder_notes = &lane->embedder_notes,
         .removals = &lane->removals,
         .recalls = &job->client->recalls,
         .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,
-        .is_closed = job->client->is_closed,
+        .is_closed = job->client->is_closed && job->reply->id > job->client->close_id,
     };
-    lane->link.should_stop = should_stop;
-    lane->link.stop_context = job;
-    lane->link.has_writer_ahead = first_for_lock && first_for_lock != job;
+    link->should_stop = should_stop;
+    link->stop_context = job;
+    link->time_left_ms = turn.time_left_ms;
+    link->was_reached = lane->was_reached;
+    link->has_writer_ahead = first_for_lock && first_for_lock != job;
     mp_unlock();
 
     mp_step step = mp_call_step(job->call, &turn);
@@ -314,6 +339,7 @@ static mp_step take_step(mp_job *job)
         take_reply(job);
 
     mp_lock();
+    lane->was_reached |= link->was_reached;
     if (job->call)
         set_deadline(job);
     mp_job_post(job, &progress);
@@ -331,7 +357,7 @@ static void follow_up(mp_job *job, mp_step step)
     else if (step == MP_STEP_SLEEP)
         mp_job_sleep(job, mp_call_wait_ms(job->call) * MP_MILLISECOND);
     else if (step == MP_STEP_LOCKED)
-        join_lock_line(job);
+        join_lock_line(job, pause_job);
     else
         pause_job(job);
 }
@@ -342,20 +368,22 @@ static void run(mp_job *job)
     job->state = MP_RUNNING;
     /* Another thread keeps watch over the other jobs, however long this step takes. */
     running_count++;
+    remote_count += job->client->lane->is_remote;
     mp_jobs_attend();
     mp_step step = job->is_closing ? MP_STEP_CLOSE : take_step(job);
     if (step == MP_STEP_CLOSE)
         step = close_client(job);
     running_count--;
+    remote_count -= job->client->lane->is_remote;
     job->interruptions += step == MP_STEP_STOPPED;
     if (step == MP_STEP_STOPPED && !atomic_load(&job->is_cancelled) &&
         mp_time_monotonic() < job->deadline) {
         make_ready(job); /* It gave way to a fork, and keeps its turn. */
         return;
     }
+    pass_turn(job->seat);
     if (step != MP_STEP_LOCKED)
         leave_lock_line(job);
-    pass_turn(job->client->lane);
     if (job->call)
         follow_up(job, step);
     else
@@ -384,23 +412,23 @@ static void attend_to_clocks(int64_t now)
     }
 }
 
-static void close_connection(mp_lane *lane)
+static void close_connection(mp_seat *seat)
 {
-    mp_lane_take(lane);
+    mp_seat_take(seat);
     mp_jobs_attend();
     mp_unlock();
-    mp_link_disconnect(&lane->link, MP_CLOSE_TIDY);
+    mp_link_disconnect(&seat->link, MP_CLOSE_TIDY);
     mp_lock();
-    pass_turn(lane);
+    pass_turn(seat);
 }
 
 bool mp_work(int64_t *idle_until)
 {
     int64_t now = mp_time_monotonic();
     attend_to_clocks(now);
-    mp_lane *lane = mp_lanes_next_to_close(idle_until);
-    if (lane && *idle_until <= now) {
-        close_connection(lane);
+    mp_seat *seat = mp_seats_next_to_close(idle_until);
+    if (seat && *idle_until <= now) {
+        close_connection(seat);
         return true;
     }
     if (!TAILQ_EMPTY(&ready)) {
@@ -422,4 +450,9 @@ bool mp_has_work(void)
 bool mp_is_stepping(void)
 {
     return running_count > 0;
+}
+
+size_t mp_remote_steps(void)
+{
+    return remote_count;
 }

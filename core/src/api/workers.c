@@ -5,7 +5,8 @@
 
 #include "api/runtime.h"
 
-enum { MAX_WORKERS = 4, STACK_SIZE = 1 << 20 };
+/* A thread that waits for a database is not counted among the busy. */
+enum { MAX_BUSY = 4, MAX_WORKERS = 128, STACK_SIZE = 1 << 20 };
 
 static pthread_t workers[MAX_WORKERS];
 static size_t worker_count;
@@ -58,7 +59,7 @@ bool mp_workers_summon(void)
         return true;
     if (idle_count)
         mp_signal_one();
-    else if (worker_count < MAX_WORKERS)
+    else if (worker_count < MAX_WORKERS && worker_count < MAX_BUSY + mp_remote_steps())
         start_worker();
     return worker_count > 0;
 }

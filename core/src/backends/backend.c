@@ -5,7 +5,8 @@
 #include "base/text.h"
 
 const mp_backend *const mp_backends[] = {
-    &mp_local_backend, &mp_mnemoverse_backend, &mp_past_backend, &mp_supermemory_backend, NULL,
+    &mp_local_backend, &mp_postgres_backend,    &mp_mnemoverse_backend,
+    &mp_past_backend,  &mp_supermemory_backend, NULL,
 };
 
 mp_step mp_task_step(mp_task *task)
@@ -43,6 +44,7 @@ void mp_task_clear(mp_task *task)
     json_decref(task->result);
     json_decref(task->findings);
     json_decref(task->settled);
+    json_decref(task->doubt.result);
     json_decref(task->progress);
     mp_embedding_free(task->embedding);
     mp_http_free(task->conversation);

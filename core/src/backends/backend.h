@@ -86,12 +86,14 @@ typedef struct mp_embedder mp_embedder;
 typedef struct mp_embedder_notes mp_embedder_notes;
 typedef struct mp_service mp_service;
 typedef struct mp_task mp_task;
+typedef struct mp_txn mp_txn;
 
 /* The part of a client's options that backends read. Fixed once the client exists. */
 typedef struct {
     const mp_backend *backend;
     const char *location;  /* Clients with the same one take turns, and share what is open. */
     const json_t *options; /* Checked. For those that one backend alone reads. */
+    size_t pool_size;      /* How many of their steps may run at once, or 0 for one. */
     const char *account;
     bool is_pinned;
     int64_t max_memories;        /* Per domain, or 0. */
@@ -128,6 +130,11 @@ struct mp_task {
     struct mp_conversation *conversation;
     struct mp_embedding *embedding;
     int64_t wait_ms;
+    struct {
+        json_t *result; /* NULL unless the answer to a commit was lost. */
+        mp_receipt receipt;
+        json_t *(*body)(mp_txn *txn);
+    } doubt;
 
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
@@ -147,6 +154,7 @@ struct mp_backend {
 };
 
 extern const mp_backend mp_local_backend;
+extern const mp_backend mp_postgres_backend;
 extern const mp_backend mp_mnemoverse_backend;
 extern const mp_backend mp_past_backend;
 extern const mp_backend mp_supermemory_backend;

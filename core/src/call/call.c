@@ -4,6 +4,7 @@
 #include "backends/hosted/failure.h"
 #include "backends/hosted/http.h"
 #include "call/flow.h"
+#include "search/lexicon.h"
 
 static bool check_request(mp_call *call, const json_t *given)
 {
@@ -75,6 +76,22 @@ static const mp_operation *operation_of(const mp_call *call)
 bool mp_call_is_brief(const mp_call *call)
 {
     return call->is_read && call->config->target.backend->service;
+}
+
+bool mp_call_may_write(const mp_call *call, uint64_t *line)
+{
+    const uint64_t writes = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_UPDATE) |
+                            MP_OP_BIT(MP_OP_FORGET) | MP_OP_BIT(MP_OP_ERASE) |
+                            MP_OP_BIT(MP_OP_FEEDBACK);
+    const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
+    const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
+    const char *account = call->config->target.account;
+    const char *domain = call->config->pin;
+    if (!domain)
+        domain = mp_json_text(json_object_get(call->request, "args"), "domain");
+    *line = mp_hash(mp_hash(0, account, strlen(account)), domain ? domain : "",
+                    domain ? strlen(domain) : 0);
+    return !call->is_read || (operation && (writes & MP_OP_BIT(operation->op)));
 }
 
 int64_t mp_call_deadline_ms(const mp_call *call)
@@ -286,6 +303,6 @@ void mp_call_abandon(mp_call *call, mp_code why)
     /* The service may have carried it out after a recall that was made meanwhile. */
     if (call->removals)
         ++*call->removals;
-    if (mp_http_is_in_doubt(&call->task))
+    if (mp_http_is_in_doubt(&call->task) || call->task.doubt.result)
         mp_failure_add_doubt(&call->err);
 }

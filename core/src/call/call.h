@@ -7,7 +7,8 @@
 
 typedef struct mp_call mp_call;
 
-/* What a step may use. Whoever drives the call sees that no other step has these meanwhile. */
+/* What a step may use. Whoever drives the call sees that no other step has its `link` or its
+ * `recalls` meanwhile. */
 typedef struct {
     mp_link *link;
     mp_embedder_notes *embedder_notes;
@@ -22,6 +23,10 @@ mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
 
 /* Whether its first step only computes, and over little: a short request to a hosted service. */
 bool mp_call_is_brief(const mp_call *call);
+
+/* Whether it may write, as far as its request has been read. If so, it must not overtake an earlier
+ * call with the same `*line`, which stands for its account and domain. */
+bool mp_call_may_write(const mp_call *call, uint64_t *line);
 
 /* How long the call may take. For a long request, that is known only after its first step. */
 int64_t mp_call_deadline_ms(const mp_call *call);

@@ -26,6 +26,8 @@ static const mp_field options[] = {
     {"tools", .type = MP_ANY},
     {"descriptions", .type = MP_OBJECT},
     {"path", .type = MP_NAME},
+    {"url", .type = MP_NAME},
+    {"pool_size", MP_INTEGER, .min = 1, .max = 32, .fallback = 8},
     {"account", MP_NAME, .max = 255},
     {"vault_key", .type = MP_NAME},
     {"embedder", .type = MP_OBJECT},
@@ -64,8 +66,6 @@ static bool locate_file(mp_config *config, mp_error *err)
 {
     char folder[PATH_MAX];
     const char *path = mp_json_text(config->options, "path");
-    if (config->target.backend->service)
-        return true;
     if (!path)
         path = getenv("MEMPIN_PATH");
     if (!path || !*path)
@@ -80,6 +80,29 @@ static bool locate_file(mp_config *config, mp_error *err)
     mp_buf_puts(&config->location, path);
     config->target.location = config->location.data;
     return !config->location.failed || mp_no_memory(err);
+}
+
+static bool locate_database(mp_config *config, mp_error *err)
+{
+    const char *url = mp_json_text(config->options, "url");
+    if (!url)
+        url = getenv("MEMPIN_URL");
+    /* libpq would take a blank for the local server, and a bare word for a database's name. */
+    if (!url || !(mp_text_starts_with(url, "postgres://") ||
+                  mp_text_starts_with(url, "postgresql://") || strchr(url, '=')))
+        return mp_fail(err, MP_INVALID_OPTION,
+                       "the postgres backend needs a `url`, or MEMPIN_URL, such as "
+                       "postgres://USER:PASSWORD@HOST/DATABASE");
+    mp_buf_puts(&config->location, url);
+    config->target.location = config->location.data;
+    config->target.pool_size = (size_t)mp_json_int(config->options, "pool_size");
+    return !config->location.failed || mp_no_memory(err);
+}
+
+static bool locate_store(mp_config *config, mp_error *err)
+{
+    const mp_driver *driver = config->target.backend->driver;
+    return !driver || (driver->remote ? locate_database : locate_file)(config, err);
 }
 
 static bool choose_backend(mp_config *config, mp_error *err)
@@ -162,7 +185,7 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
     if (config->options)
         read_plain_options(config);
     bool ok = config->options && choose_backend(config, err) && mp_tools_choose(config, err) &&
-              mp_service_configure(config, given, err) && locate_file(config, err) &&
+              mp_service_configure(config, given, err) && locate_store(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
               mp_embedder_configure(config, err) && check_pin_length(config, err);
     json_decref(given);

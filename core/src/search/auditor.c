@@ -2,8 +2,8 @@
  * tables hold. The sums agree however the postings fall into blocks. */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "search/analyzer.h"
-#include "search/array.h"
 #include "search/index.h"
 #include "search/postings.h"
 

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "search/array.h"
-#include "search/traits.h"
+#include "base/array.h"
 #include "search/weights.h"
 
 #define UNKNOWN (-1.0F)
@@ -44,22 +43,21 @@ static void find_background(mp_fusion *fusion)
     fusion->background = fminf(trust * (float)bin / BINS, MP_HIGHEST_BACKGROUND);
 }
 
-static bool count_covered(mp_db *db, const mp_query *query, mp_buf *spaces, bool *is_enough,
+static bool count_covered(mp_db *db, const mp_scorer *scorer, mp_buf *spaces, bool *is_enough,
                           mp_error *err)
 {
+    const mp_query *query = scorer->query;
     int64_t covered = 0;
-    int64_t memories = 0;
+    for (size_t i = 0; i < query->domain_count; i++)
+        mp_space_expect(db, query->domain_ids[i], &query->model);
     for (size_t i = 0; i < query->domain_count; i++) {
-        mp_totals totals;
         mp_space space;
-        if (!mp_totals_load(db, query->domain_ids[i], &totals, err) ||
-            !mp_space_find(db, query->domain_ids[i], &query->model, &space, err))
+        if (!mp_space_find(db, query->domain_ids[i], &query->model, &space, err))
             return false;
         mp_buf_add(spaces, &space, sizeof space);
         covered += space.covered;
-        memories += totals.memories;
     }
-    *is_enough = mp_fusion_has_enough(covered, memories);
+    *is_enough = mp_fusion_has_enough(covered, scorer->matches->memories);
     return !spaces->failed || mp_no_memory(err);
 }
 
@@ -87,7 +85,9 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
     const mp_query *query = scorer->query;
     mp_buf spaces = {0};
     bool is_enough = false;
-    bool ok = !query->vector || count_covered(db, query, &spaces, &is_enough, err);
+    bool ok = !query->vector || count_covered(db, scorer, &spaces, &is_enough, err);
+    for (size_t i = 0; ok && is_enough && i < query->domain_count; i++)
+        mp_space_expect_scan(db, &MP_ITEMS(mp_space, spaces)[i]);
     for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         const mp_space *space = &MP_ITEMS(mp_space, spaces)[i];
         ok = !space->id || mp_space_scan(db, space, query->vector, note, fusion, err);

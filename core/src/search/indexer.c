@@ -1,8 +1,8 @@
 /* Gathers additions and removals, turns them round into postings by term, and writes those. */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "search/analyzer.h"
-#include "search/array.h"
 #include "search/index.h"
 #include "search/posting_table.h"
 
@@ -111,6 +111,11 @@ static bool change_postings(mp_indexer *indexer, const mp_buf *changes, mp_posti
         qsort(lists, terms, sizeof *lists, by_term);
     }
     for (size_t i = 0; ok && i < terms; i++) {
+        if (lists[i].count)
+            mp_postings_expect(&indexer->table, mp_blob(lists[i].term, strlen(lists[i].term)),
+                               lists[i].postings);
+    }
+    for (size_t i = 0; ok && i < terms; i++) {
         mp_value term = mp_blob(lists[i].term, strlen(lists[i].term));
         ok = !lists[i].count ||
              (mp_db_may_continue(indexer->table.db, err) &&
@@ -196,6 +201,9 @@ bool mp_indexer_flush(mp_indexer *indexer, mp_error *err)
     const mp_posting_table *table = &indexer->table;
     if (!indexer->added.size && !indexer->removed.size)
         return true;
+    const change *first =
+        MP_ITEMS(change, *(indexer->added.size ? &indexer->added : &indexer->removed));
+    mp_traits_expect(table->db, table->domain_id, first->seq / MP_TRAITS_PER_BLOCK);
     return mp_totals_load(table->db, table->domain_id, &indexer->totals, err) &&
            (!indexer->added.size || flush_added(indexer, err)) &&
            (!indexer->removed.size || flush_removed(indexer, err)) &&

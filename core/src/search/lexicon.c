@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/time.h"
-#include "search/array.h"
 
 typedef struct mp_lexicon_slot {
     uint32_t hash;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/traits.h"
 #include "search/weights.h"
 
@@ -32,21 +32,42 @@ static bool add_row(mp_matches *matches, const mp_value row[2], size_t term, boo
     return true;
 }
 
-static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
-                       const mp_question *question, size_t first, mp_error *err)
+/* The postings of some of a question's terms. Places that no term fills stay NULL. */
+typedef struct {
+    mp_value params[1 + TERMS_PER_STATEMENT];
+    size_t count;
+} term_query;
+
+static mp_sql query_terms(term_query *query, int64_t domain_id, const mp_question *question,
+                          size_t first)
 {
     static const char sql[] = "SELECT block, data, term FROM posting WHERE domain_id = $1"
                               " AND term IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
                               " ORDER BY term, block";
-    mp_value params[1 + TERMS_PER_STATEMENT] = {mp_int(domain_id)};
-    mp_value *terms = params + 1;
-    size_t count = 0;
-    for (; count < TERMS_PER_STATEMENT && first + count < MP_LENGTH(mp_term, question->terms);
-         count++) {
-        const char *text = MP_ITEMS(mp_term, question->terms)[first + count].text;
-        terms[count] = mp_blob(text, strlen(text));
+    *query = (term_query){.params = {mp_int(domain_id)}};
+    for (size_t i = first;
+         query->count < TERMS_PER_STATEMENT && i < MP_LENGTH(mp_term, question->terms); i++) {
+        const char *text = MP_ITEMS(mp_term, question->terms)[i].text;
+        query->params[++query->count] = mp_blob(text, strlen(text));
     }
-    mp_rows rows = mp_db_query(db, (mp_sql){sql, params, MP_COUNT(params)}, err);
+    return (mp_sql){sql, query->params, MP_COUNT(query->params)};
+}
+
+static void expect_domain(mp_db *db, int64_t domain_id, const mp_question *question)
+{
+    term_query query;
+    mp_totals_expect(db, domain_id);
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += TERMS_PER_STATEMENT)
+        mp_db_expect(db, query_terms(&query, domain_id, question, i));
+}
+
+static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
+                       const mp_question *question, size_t first, mp_error *err)
+{
+    term_query query;
+    mp_rows rows = mp_db_query(db, query_terms(&query, domain_id, question, first), err);
+    const mp_value *terms = query.params + 1;
+    size_t count = query.count;
     bool ok = true;
     for (size_t at = 0, previous = SIZE_MAX; ok && mp_rows_next(&rows); previous = at) {
         while (at < count && !is_term(&rows.column[2], &terms[at]))
@@ -93,7 +114,10 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     double memories = 0;
     double length = 0;
     *matches = (mp_matches){0};
-    for (size_t i = 0; (question->terms.size || query->vector) && i < query->domain_count; i++) {
+    size_t domains = question->terms.size || query->vector ? query->domain_count : 0;
+    for (size_t i = 0; i < domains; i++)
+        expect_domain(db, query->domain_ids[i], question);
+    for (size_t i = 0; i < domains; i++) {
         mp_totals totals;
         if (!mp_totals_load(db, query->domain_ids[i], &totals, err) ||
             (totals.memories && !load_domain(matches, db, query->domain_ids[i], question, err)))
@@ -101,6 +125,7 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
         memories += (double)totals.memories;
         length += (double)totals.length;
     }
+    matches->memories = (int64_t)fmin(memories, (double)MP_SEQ_MAX);
     matches->mean_length = length > memories ? (float)(length / memories) : 1;
     weigh_terms(matches, question, memories);
     return true;

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/tokenizer.h"
 
 static bool save(mp_posting_table *table, mp_value term, const mp_posting_block *block,
@@ -33,18 +33,26 @@ static bool take_row(mp_posting_table *table, const mp_value row[2], mp_posting_
     return true;
 }
 
+static const char block_sql[] = "SELECT block, data FROM posting"
+                                " WHERE domain_id = $1 AND term = $2 AND block <= $3"
+                                " ORDER BY block DESC LIMIT 1";
+
+void mp_postings_expect(mp_posting_table *table, mp_value term, const mp_posting *postings)
+{
+    if (!table->was_empty)
+        mp_db_expect(table->db,
+                     MP_SQL(block_sql, mp_int(table->domain_id), term, mp_int(postings->seq)));
+}
+
 /* Loads the block where `seq` belongs. With none, `block` is left empty. */
 static bool load(mp_posting_table *table, mp_value term, int64_t seq, mp_posting_block *block,
                  mp_error *err)
 {
-    static const char sql[] = "SELECT block, data FROM posting"
-                              " WHERE domain_id = $1 AND term = $2 AND block <= $3"
-                              " ORDER BY block DESC LIMIT 1";
     mp_posting_block_start(block, seq);
     if (table->was_empty)
         return true;
     mp_rows rows =
-        mp_db_query(table->db, MP_SQL(sql, mp_int(table->domain_id), term, mp_int(seq)), err);
+        mp_db_query(table->db, MP_SQL(block_sql, mp_int(table->domain_id), term, mp_int(seq)), err);
     bool ok = !mp_rows_next(&rows) || take_row(table, rows.column, block, err);
     return mp_rows_end(&rows) && ok;
 }
@@ -138,34 +146,36 @@ bool mp_postings_sweep(mp_posting_table *table, mp_error *err)
 {
     static const char sql[] = "SELECT block, data, term FROM posting"
                               " WHERE domain_id = $1 AND (term, block) > ($2, $3)"
-                              " ORDER BY term, block";
+                              " ORDER BY term, block LIMIT 256";
     mp_posting_block block;
     mp_posting_block_start(&block, -1);
     char text[MP_WORD_MAX];
     mp_value term = mp_blob(text, 0);
     /* The scan starts again after each change, since a table must not change under one. */
     for (;;) {
-        char found[MP_WORD_MAX];
-        size_t found_size = 0;
+        char last[MP_WORD_MAX];
+        size_t last_size = 0;
+        bool is_found = false;
         mp_rows rows = mp_db_query(
             table->db, MP_SQL(sql, mp_int(table->domain_id), term, mp_int(block.key)), err);
         bool ok = true;
-        while (ok && !found_size && mp_rows_next(&rows)) {
+        while (ok && !is_found && mp_rows_next(&rows)) {
             const mp_value *name = &rows.column[2];
             ok = ((name->type == MP_BLOB && name->size && name->size <= MP_WORD_MAX) ||
                   mp_index_damaged(err)) &&
                  mp_db_may_continue(table->db, err) && take_row(table, rows.column, &block, err);
-            if (ok && drop_forgotten(table)) {
-                found_size = name->size;
-                memcpy(found, name->data, found_size);
+            if (ok) {
+                is_found = drop_forgotten(table);
+                last_size = name->size;
+                memcpy(last, name->data, last_size);
             }
         }
         if (!mp_rows_end(&rows) || !ok)
             return false;
-        if (!found_size)
+        if (!last_size)
             return true;
-        term = mp_blob(memcpy(text, found, found_size), found_size);
-        if (!rewrite(table, term, block.key, err))
+        term = mp_blob(memcpy(text, last, last_size), last_size);
+        if (is_found && !rewrite(table, term, block.key, err))
             return false;
     }
 }

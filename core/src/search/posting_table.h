@@ -20,6 +20,9 @@ typedef struct {
 typedef bool mp_posting_change(mp_posting_table *table, mp_value term, const mp_posting *postings,
                                size_t count, mp_error *err);
 
+/* Of either change below, with the same postings. */
+void mp_postings_expect(mp_posting_table *table, mp_value term, const mp_posting *postings);
+
 /* The postings come after all that the term has. */
 mp_posting_change mp_postings_append;
 

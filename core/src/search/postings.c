@@ -2,7 +2,7 @@
  * follows: the count, doubled, plus 1 when the term is in the speaker's name. */
 #include "search/postings.h"
 
-#include "search/array.h"
+#include "base/array.h"
 
 enum { LONGEST_POSTING = 9 + 5 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/fold.h"
 #include "search/stemmer.h"
 #include "search/words.h"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/fusion.h"
 #include "search/scan.h"
 #include "search/weights.h"
@@ -88,6 +88,8 @@ static bool gather(mp_ranking *ranking, mp_db *db, mp_scorer *scorer, mp_error *
 {
     const mp_buf *domains = &scorer->matches->domains;
     scorer->takes_all = mp_ranking_is_by_meaning(ranking);
+    for (size_t i = 0; i < MP_LENGTH(mp_match_domain, *domains); i++)
+        mp_scan_expect(db, scorer, &MP_ITEMS(mp_match_domain, *domains)[i]);
     for (size_t i = 0; i < MP_LENGTH(mp_match_domain, *domains); i++) {
         const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, *domains)[i];
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);

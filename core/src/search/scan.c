@@ -1,14 +1,22 @@
 #include "search/scan.h"
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/traits.h"
 
 enum {
     LENDING_REACH = 2 * MP_TURN_GAP_MAX,
-    LONGEST_SKIP = 32, /* In blocks. Past that, a new statement costs less than reading on. */
+    LONGEST_SKIP = 8, /* In blocks. Past that, a new statement costs less than reading on. */
 };
 
 #define NO_BLOCK INT64_MAX
+
+static const char sql[] = "SELECT block, data, earliest, latest FROM trait"
+                          " WHERE domain_id = $1 AND block BETWEEN $2 AND $3 ORDER BY block";
+
+typedef struct {
+    int64_t first;
+    int64_t last;
+} stretch;
 
 /* The first block from `block` on that holds a match, or a turn that may borrow from one. */
 static int64_t next_matching(const mp_scorer *scorer, int64_t block)
@@ -26,44 +34,62 @@ static int64_t next_matching(const mp_scorer *scorer, int64_t block)
     return least > block ? least : block;
 }
 
-/* Reads from block `*next` until a long skip, and leaves in `*next` where to go on. */
-static bool scan_from(mp_db *db, mp_scorer *scorer, int64_t domain_id, int64_t *next, mp_error *err)
+/* Moves on to the next blocks that are worth one statement. Starts from {0, -1}. */
+static bool next_stretch(const mp_scorer *scorer, stretch *blocks)
 {
-    static const char sql[] = "SELECT block, data, earliest, latest FROM trait"
-                              " WHERE domain_id = $1 AND block >= $2 ORDER BY block";
+    if (blocks->last == NO_BLOCK)
+        return false;
+    if (scorer->takes_all || scorer->question->periods.count) {
+        *blocks = (stretch){0, NO_BLOCK};
+        return true;
+    }
+    int64_t next = next_matching(scorer, blocks->last + 1);
+    *blocks = (stretch){next, next};
+    while (next != NO_BLOCK && next - blocks->last <= LONGEST_SKIP) {
+        blocks->last = next;
+        next = next_matching(scorer, next + 1);
+    }
+    return blocks->first != NO_BLOCK;
+}
+
+static bool scan_stretch(mp_db *db, mp_scorer *scorer, int64_t domain_id, stretch blocks,
+                         mp_error *err)
+{
     const mp_periods *periods = &scorer->question->periods;
-    mp_rows rows = mp_db_query(db, MP_SQL(sql, mp_int(domain_id), mp_int(*next)), err);
+    mp_sql query = MP_SQL(sql, mp_int(domain_id), mp_int(blocks.first), mp_int(blocks.last));
+    mp_rows rows = mp_db_query(db, query, err);
     const mp_value *row = rows.column;
-    int64_t least = *next;
+    int64_t least = blocks.first;
     bool ok = true;
-    *next = NO_BLOCK;
     while (ok && mp_rows_next(&rows)) {
         ok = ((mp_traits_row_is_sound(row) && row[0].number >= least) || mp_index_damaged(err)) &&
              mp_db_may_continue(db, err);
         if (!ok)
             break;
         int64_t block = row[0].number;
-        int64_t matching = next_matching(scorer, block);
         least = block + 1;
-        if (matching == block ||
-            mp_periods_lag(periods, row[2].number, row[3].number) <= MP_PERIOD_REACH + MP_HOUR) {
+        if (next_matching(scorer, block) == block ||
+            mp_periods_lag(periods, row[2].number, row[3].number) <= MP_PERIOD_REACH + MP_HOUR)
             ok = mp_scorer_feed(scorer, block * MP_TRAITS_PER_BLOCK, row[1].data,
                                 row[1].size / MP_TRAITS_SIZE) ||
                  mp_no_memory(err);
-        } else if (!periods->count && matching - block > LONGEST_SKIP) {
-            *next = matching;
-            break;
-        }
     }
     return mp_rows_end(&rows) && ok;
+}
+
+void mp_scan_expect(mp_db *db, mp_scorer *scorer, const mp_match_domain *domain)
+{
+    mp_scorer_begin(scorer, domain);
+    for (stretch blocks = {0, -1}; db->driver->remote && next_stretch(scorer, &blocks);)
+        mp_db_expect(db,
+                     MP_SQL(sql, mp_int(domain->id), mp_int(blocks.first), mp_int(blocks.last)));
 }
 
 bool mp_scan(mp_db *db, mp_scorer *scorer, const mp_match_domain *domain, mp_error *err)
 {
     mp_scorer_begin(scorer, domain);
-    int64_t next = scorer->question->periods.count ? 0 : next_matching(scorer, 0);
-    while (next != NO_BLOCK) {
-        if (!scan_from(db, scorer, domain->id, &next, err))
+    for (stretch blocks = {0, -1}; next_stretch(scorer, &blocks);) {
+        if (!scan_stretch(db, scorer, domain->id, blocks, err))
             return false;
     }
     return mp_scorer_end(scorer) || mp_no_memory(err);

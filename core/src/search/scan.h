@@ -5,6 +5,7 @@
 #include "search/scorer.h"
 
 /* Adds the domain's candidates to the scorer's. */
+void mp_scan_expect(mp_db *db, mp_scorer *scorer, const mp_match_domain *domain);
 bool mp_scan(mp_db *db, mp_scorer *scorer, const mp_match_domain *domain, mp_error *err);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/traits.h"
 #include "search/weights.h"
 

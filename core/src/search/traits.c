@@ -2,6 +2,9 @@
 
 #include "search/postings.h"
 
+static const char block_sql[] = "SELECT block, data FROM trait WHERE domain_id = $1 AND block = $2";
+static const char totals_sql[] = "SELECT memories, length FROM collection WHERE domain_id = $1";
+
 void mp_traits_pack(const mp_traits *traits, uint8_t *record)
 {
     uint64_t time = (uint64_t)traits->timestamp - (uint64_t)MP_TIME_MIN;
@@ -21,12 +24,16 @@ bool mp_traits_row_is_sound(const mp_value row[2])
            row[1].size / MP_TRAITS_SIZE <= MP_TRAITS_PER_BLOCK;
 }
 
+void mp_traits_expect(mp_db *db, int64_t domain_id, int64_t number)
+{
+    mp_db_expect(db, MP_SQL(block_sql, mp_int(domain_id), mp_int(number)));
+}
+
 bool mp_traits_load(mp_db *db, int64_t domain_id, int64_t number, mp_traits_block *block,
                     mp_error *err)
 {
-    static const char sql[] = "SELECT block, data FROM trait WHERE domain_id = $1 AND block = $2";
     *block = (mp_traits_block){.number = number};
-    mp_rows rows = mp_db_query(db, MP_SQL(sql, mp_int(domain_id), mp_int(number)), err);
+    mp_rows rows = mp_db_query(db, MP_SQL(block_sql, mp_int(domain_id), mp_int(number)), err);
     bool found = mp_rows_next(&rows);
     bool ok = !found || mp_traits_row_is_sound(rows.column) || mp_index_damaged(err);
     if (found && ok)
@@ -59,11 +66,15 @@ bool mp_traits_save(mp_db *db, int64_t domain_id, const mp_traits_block *block, 
                      err);
 }
 
+void mp_totals_expect(mp_db *db, int64_t domain_id)
+{
+    mp_db_expect(db, MP_SQL(totals_sql, mp_int(domain_id)));
+}
+
 bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *err)
 {
-    static const char sql[] = "SELECT memories, length FROM collection WHERE domain_id = $1";
     *totals = (mp_totals){0};
-    mp_rows rows = mp_db_query(db, MP_SQL(sql, mp_int(domain_id)), err);
+    mp_rows rows = mp_db_query(db, MP_SQL(totals_sql, mp_int(domain_id)), err);
     if (mp_rows_next(&rows))
         *totals = (mp_totals){rows.column[0].number, rows.column[1].number};
     return mp_rows_end(&rows) && ((totals->memories >= 0 && totals->memories <= MP_SEQ_MAX &&

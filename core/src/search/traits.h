@@ -53,6 +53,7 @@ typedef struct {
     uint8_t records[MP_TRAITS_PER_BLOCK][MP_TRAITS_SIZE];
 } mp_traits_block;
 
+void mp_traits_expect(mp_db *db, int64_t domain_id, int64_t number);
 bool mp_traits_load(mp_db *db, int64_t domain_id, int64_t number, mp_traits_block *block,
                     mp_error *err);
 bool mp_traits_save(mp_db *db, int64_t domain_id, const mp_traits_block *block, mp_error *err);
@@ -63,6 +64,7 @@ typedef struct {
     int64_t length;
 } mp_totals;
 
+void mp_totals_expect(mp_db *db, int64_t domain_id);
 bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *err);
 bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, mp_error *err);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/postings.h"
 
 /* A record is a mark of four bytes, little-endian, and then the vector. The mark is the vector's
@@ -77,9 +77,12 @@ static bool save(mp_db *db, const mp_space *space, const block *held, mp_error *
 
 static bool save_counts(mp_db *db, const mp_space *space, mp_error *err)
 {
-    static const char sql[] = "UPDATE vector_space SET covered = $2, first_gap = $3 WHERE id = $1";
-    return mp_db_run(
-        db, MP_SQL(sql, mp_int(space->id), mp_int(space->covered), mp_int(space->first_gap)), err);
+    static const char sql[] =
+        "UPDATE vector_space SET covered = $3, first_gap = $4 WHERE domain_id = $1 AND id = $2";
+    return mp_db_run(db,
+                     MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id),
+                            mp_int(space->covered), mp_int(space->first_gap)),
+                     err);
 }
 
 #define SPACES "SELECT id, dimensions, covered, first_gap FROM vector_space WHERE domain_id = $1"
@@ -96,15 +99,21 @@ static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
     return mp_rows_end(&rows);
 }
 
+static const char space_sql[] =
+    SPACES " AND model = $2 AND recipe = $3 AND $4 IN (0, dimensions) ORDER BY id DESC LIMIT 1";
+#define SPACE_OF(domain_id, model)                                                                 \
+    MP_SQL(space_sql, mp_int(domain_id), mp_text((model)->name), mp_int((model)->recipe),          \
+           mp_int((int64_t)(model)->dimensions))
+
+void mp_space_expect(mp_db *db, int64_t domain_id, const mp_model *model)
+{
+    mp_db_expect(db, SPACE_OF(domain_id, model));
+}
+
 bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
                    mp_error *err)
 {
-    static const char sql[] = SPACES " AND model = $2 AND recipe = $3"
-                                     " AND $4 IN (0, dimensions) ORDER BY id DESC LIMIT 1";
-    return read_space(db,
-                      MP_SQL(sql, mp_int(domain_id), mp_text(model->name), mp_int(model->recipe),
-                             mp_int((int64_t)model->dimensions)),
-                      space, err);
+    return read_space(db, SPACE_OF(domain_id, model), space, err);
 }
 
 bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers, mp_error *err)
@@ -119,31 +128,44 @@ bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers
 bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err)
 {
     static const char sql[] =
-        "SELECT seq FROM memory WHERE domain_id = $1 AND seq >= $2 ORDER BY seq";
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq >= $2 ORDER BY seq LIMIT 64";
     block held = {0};
-    mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->first_gap));
-    mp_rows rows = mp_db_query(db, query, err);
     bool ok = true;
-    while (ok && most && mp_rows_next(&rows)) {
-        int64_t seq = rows.column[0].number;
-        ok = load(db, space, seq, &held, err);
-        if (ok && read_mark(record_of(space, &held, seq)) == ABSENT) {
-            mp_buf_add(seqs, &seq, sizeof seq);
-            most--;
+    for (int64_t from = space->first_gap, next = from; ok && most; from = next) {
+        mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(from));
+        mp_rows rows = mp_db_query(db, query, err);
+        while (ok && most && mp_rows_next(&rows)) {
+            int64_t seq = rows.column[0].number;
+            ok = (seq <= MP_SEQ_MAX || mp_index_damaged(err)) && load(db, space, seq, &held, err);
+            next = ok ? seq + 1 : next;
+            if (ok && read_mark(record_of(space, &held, seq)) == ABSENT) {
+                mp_buf_add(seqs, &seq, sizeof seq);
+                most--;
+            }
         }
+        ok = mp_rows_end(&rows) && ok;
+        if (next <= from)
+            break;
     }
     mp_buf_free(&held.records);
-    return mp_rows_end(&rows) && ok && (!seqs->failed || mp_no_memory(err));
+    return ok && (!seqs->failed || mp_no_memory(err));
+}
+
+static const char scan_sql[] =
+    "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 ORDER BY block";
+
+void mp_space_expect_scan(mp_db *db, const mp_space *space)
+{
+    if (space->id)
+        mp_db_expect(db, MP_SQL(scan_sql, mp_int(space->domain_id), mp_int(space->id)));
 }
 
 bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_visit *visit,
                    void *context, mp_error *err)
 {
-    static const char sql[] =
-        "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 ORDER BY block";
     mp_dot *dot = mp_dot_fastest();
     float query_square = (float)dot(query, query, space->dimensions);
-    mp_sql statement = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id));
+    mp_sql statement = MP_SQL(scan_sql, mp_int(space->domain_id), mp_int(space->id));
     mp_rows rows = mp_db_query(db, statement, err);
     bool ok = true;
     while (ok && mp_rows_next(&rows)) {
@@ -202,7 +224,8 @@ static bool open_space(mp_db *db, int64_t domain_id, const mp_model *model, mp_s
                        mp_error *err)
 {
     static const char sql[] =
-        "INSERT INTO vector_space (domain_id, model, recipe, dimensions) VALUES ($1, $2, $3, $4)"
+        "INSERT INTO vector_space (domain_id, id, model, recipe, dimensions)"
+        " SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4 FROM vector_space WHERE domain_id = $1"
         " ON CONFLICT (domain_id, model, recipe, dimensions) DO UPDATE SET covered = 0";
     if (!mp_space_find(db, domain_id, model, space, err))
         return false;
@@ -285,7 +308,7 @@ bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp
     static const char blocks[] =
         "DELETE FROM vector WHERE domain_id = $1 AND space_id = $2 AND block IN"
         " (SELECT block FROM vector WHERE domain_id = $1 AND space_id = $2 LIMIT 50) RETURNING 1";
-    static const char drop[] = "DELETE FROM vector_space WHERE id = $1";
+    static const char drop[] = "DELETE FROM vector_space WHERE domain_id = $1 AND id = $2";
     mp_space space = {.domain_id = domain_id};
     int64_t deleted = 0;
     if (!mp_db_int(db, MP_SQL(find, mp_int(domain_id), mp_int(kept)), &space.id, err))
@@ -294,5 +317,5 @@ bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp
     return *done ||
            (mp_db_int(db, MP_SQL(blocks, mp_int(domain_id), mp_int(space.id)), &deleted, err) &&
             (deleted ? save_counts(db, &space, err)
-                     : mp_db_run(db, MP_SQL(drop, mp_int(space.id)), err)));
+                     : mp_db_run(db, MP_SQL(drop, mp_int(domain_id), mp_int(space.id)), err)));
 }

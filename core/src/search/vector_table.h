@@ -22,6 +22,7 @@ typedef struct {
     int64_t first_gap; /* Every memory before this seq is covered. */
 } mp_space;
 
+void mp_space_expect(mp_db *db, int64_t domain_id, const mp_model *model);
 bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
                    mp_error *err);
 bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers, mp_error *err);
@@ -31,6 +32,7 @@ bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *s
 
 /* Calls `visit` with each vector's cosine to `query`, in order of seq. */
 typedef void mp_visit(void *context, int64_t seq, float similarity);
+void mp_space_expect_scan(mp_db *db, const mp_space *space);
 bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_visit *visit,
                    void *context, mp_error *err);
 

@@ -29,7 +29,25 @@ bool mp_rows_end(mp_rows *rows)
 bool mp_db_run(mp_db *db, mp_sql sql, mp_error *err)
 {
     int64_t unused = 0;
-    return mp_db_int(db, sql, &unused, err);
+    const mp_remote *remote = db->driver->remote;
+    return remote ? remote->defer(db, sql, err) : mp_db_int(db, sql, &unused, err);
+}
+
+void mp_db_expect(mp_db *db, mp_sql sql)
+{
+    if (db->driver->remote)
+        db->driver->remote->expect(db, sql);
+}
+
+void mp_db_forget_expected(mp_db *db)
+{
+    if (db->driver->remote)
+        db->driver->remote->forget_expected(db);
+}
+
+size_t mp_db_stride(const mp_db *db)
+{
+    return db->driver->remote ? MP_MAX_STRIDE : 1;
 }
 
 bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err)

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/id.h"
 #include "base/json.h"
 
 typedef struct {
@@ -49,6 +50,9 @@ typedef struct {
 typedef struct mp_db mp_db;
 enum { MP_MAX_COLUMNS = 16 };
 
+/* More than the library has statements, and a prime. */
+enum { MP_STATEMENT_SLOTS = 251 };
+
 /*     mp_rows rows = mp_db_query(db, MP_SQL("SELECT a FROM t WHERE b = $1", mp_int(b)), err);
  *     while (mp_rows_next(&rows))
  *         use(rows.column[0]);
@@ -64,17 +68,46 @@ typedef struct {
 } mp_rows;
 
 typedef enum { MP_READING, MP_WRITING } mp_access;
-typedef enum { MP_CLOSE_TIDY, MP_CLOSE_QUICK } mp_closing;
+typedef enum {
+    MP_CLOSE_TIDY,
+    MP_CLOSE_QUICK,
+    MP_CLOSE_INHERITED /* In a fork's child. */
+} mp_closing;
+typedef enum { MP_NOT_COMMITTED, MP_COMMITTED, MP_IN_DOUBT /* The answer never came. */ } mp_commit;
 
-/* No function waits for another connection's lock: each fails with MP_STORE_BUSY instead. */
+/* Names one transaction that writes. */
+typedef struct {
+    mp_id connection;
+    int64_t number;
+} mp_receipt;
+
+/* What an engine across a network adds. It has many writers at once, each question costs a round
+ * trip, and a connection may break at any time. Its driver waits, but only while it may continue.
+ */
+typedef struct {
+    /* Loads what the driver needs, and connects to nothing. */
+    bool (*check_location)(const char *location, mp_error *err);
+    /* Until the transaction ends. A name is any number. */
+    void (*lock)(mp_db *db, int64_t name, bool is_shared);
+    /* Inside a transaction that writes: how one that was in doubt has ended. */
+    bool (*find_out)(mp_db *db, mp_receipt receipt, bool *was_committed, mp_error *err);
+
+    /* See mp_db_run(), mp_db_expect() and mp_db_forget_expected(). */
+    bool (*defer)(mp_db *db, mp_sql sql, mp_error *err);
+    void (*expect)(mp_db *db, mp_sql sql);
+    void (*forget_expected)(mp_db *db);
+} mp_remote;
+
+/* A lock that is not to be had soon fails with MP_STORE_BUSY. */
 typedef struct {
     mp_db *(*open)(const char *location, mp_error *err);
     void (*close)(mp_db *db, mp_closing how);
-    /* Whether `location` now leads somewhere else, so that this connection must be replaced. */
+    /* Whether `location` now leads somewhere else, so that this connection must be replaced.
+     * This and `scrub` may be NULL. */
     bool (*is_stale)(mp_db *db);
 
     bool (*begin)(mp_db *db, mp_access access, mp_error *err);
-    bool (*commit)(mp_db *db, mp_error *err);
+    mp_commit (*commit)(mp_db *db, mp_error *err);
     void (*rollback)(mp_db *db);
 
     void *(*start)(mp_db *db, mp_sql sql, mp_error *err);
@@ -86,6 +119,8 @@ typedef struct {
     bool (*scrub)(mp_db *db, mp_error *err);
     /* Adds facts about the engine to `report`, and a sentence to `problems` for each fault. */
     bool (*check)(mp_db *db, json_t *report, json_t *problems, mp_error *err);
+
+    const mp_remote *remote; /* NULL for an engine inside the process. */
 } mp_driver;
 
 struct mp_db {
@@ -93,9 +128,15 @@ struct mp_db {
     /* Polled during long work. Once it returns true, that work fails with MP_CANCELLED. */
     bool (*should_stop)(void *context);
     void *stop_context;
+    int64_t time_left_ms;
+
+    /* Set by a remote driver. */
+    mp_receipt receipt;    /* Of the last transaction that wrote. */
+    bool failure_may_pass; /* The last failure is what a restart of the server looks like. */
 };
 
 extern const mp_driver mp_sqlite_driver;
+extern const mp_driver mp_postgres_driver;
 
 /* The location of a SQLite store that lives and ends with its connection. */
 #define MP_IN_MEMORY ":memory:"
@@ -106,8 +147,20 @@ bool mp_rows_next(mp_rows *rows);
 /* Must follow every query. False if the query failed. */
 bool mp_rows_end(mp_rows *rows);
 
-/* Runs a statement to its end, ignoring any rows. */
+/* Runs a statement, ignoring any rows. A remote engine may report its failure only at the next
+ * query or the commit. */
 bool mp_db_run(mp_db *db, mp_sql sql, mp_error *err);
+
+/* Says that this very query is about to be asked, so that a remote engine can answer many in one
+ * round trip. Nothing that is written before its first asking may change its answer. */
+void mp_db_expect(mp_db *db, mp_sql sql);
+
+/* Withdraws what was expected and has not been asked. The transaction's end does so too. */
+void mp_db_forget_expected(mp_db *db);
+
+/* How many rows are worth expecting at once, where not all may be needed: 1 inside the process. */
+size_t mp_db_stride(const mp_db *db);
+enum { MP_MAX_STRIDE = 128 };
 
 /* Runs a statement to its end and keeps its first integer. With none, `*number` is untouched. */
 bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err);

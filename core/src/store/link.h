@@ -13,6 +13,8 @@ typedef struct mp_link {
     /* Set by whoever lends the link to a step. */
     bool (*should_stop)(void *context);
     void *stop_context;
+    int64_t time_left_ms;
+    bool was_reached;      /* This store has answered before. The step may set it too. */
     bool has_writer_ahead; /* An earlier call still waits for the write lock. */
 } mp_link;
 

@@ -8,9 +8,6 @@
 #include "store/sqlite_file.h"
 #include "store/sqlite_vfs.h"
 
-/* More than the library has statements. */
-enum { STATEMENT_SLOTS = 251 };
-
 typedef struct {
     const char *text;
     sqlite3_stmt *statement;
@@ -21,7 +18,7 @@ typedef struct {
     sqlite3 *handle;
     uint64_t wal;
     bool is_ending; /* A commit or a rollback is never interrupted. */
-    prepared statements[STATEMENT_SLOTS];
+    prepared statements[MP_STATEMENT_SLOTS];
     char path[];
 } connection;
 
@@ -69,8 +66,8 @@ static bool execute(connection *db, const char *script, mp_error *err)
 
 static prepared *slot_for(connection *db, const char *text)
 {
-    size_t at = (uintptr_t)text % STATEMENT_SLOTS;
-    for (int tries = 0; tries < STATEMENT_SLOTS; tries++, at = (at + 1) % STATEMENT_SLOTS) {
+    size_t at = (uintptr_t)text % MP_STATEMENT_SLOTS;
+    for (int tries = 0; tries < MP_STATEMENT_SLOTS; tries++, at = (at + 1) % MP_STATEMENT_SLOTS) {
         if (!db->statements[at].text || db->statements[at].text == text)
             return &db->statements[at];
     }
@@ -181,9 +178,9 @@ static bool end_with(mp_db *base, const char *statement, mp_error *err)
     return ok;
 }
 
-static bool commit(mp_db *base, mp_error *err)
+static mp_commit commit(mp_db *base, mp_error *err)
 {
-    return end_with(base, "COMMIT", err);
+    return end_with(base, "COMMIT", err) ? MP_COMMITTED : MP_NOT_COMMITTED;
 }
 
 static void rollback(mp_db *base)
@@ -249,7 +246,7 @@ static bool is_stale(mp_db *base)
 static void close_connection(mp_db *base, mp_closing how)
 {
     connection *db = (connection *)base;
-    for (size_t i = 0; i < STATEMENT_SLOTS; i++)
+    for (size_t i = 0; i < MP_STATEMENT_SLOTS; i++)
         sqlite3_finalize(db->statements[i].statement);
     /* The WAL's commits follow their file, wherever it went, and stay out of its successor. */
     if (db->wal && has_moved(db)) {
@@ -290,7 +287,7 @@ static bool create_schema(connection *db, mp_error *err)
         return false;
     mp_sqlite_file_drop_orphan(resolved_path(db));
     return (!is_empty || (execute(db, stamp, err) && execute(db, mp_sqlite_schema, err))) &&
-           commit(&db->base, err);
+           commit(&db->base, err) == MP_COMMITTED;
 }
 
 static int on_progress(void *context)

@@ -25,8 +25,10 @@ class _Base(Operations, AccountOperations):
         self,
         *,
         domain: Domain = ABSENT,
-        backend: Literal["local", "mnemoverse", "past", "supermemory"] | None = None,
+        backend: Literal["local", "postgres", "mnemoverse", "past", "supermemory"] | None = None,
         path: str | PathLike[str] | None = None,
+        url: str | None = None,
+        pool_size: int | None = None,
         account: str | None = None,
         toolset: Literal["memory", "past", "supermemory"] | None = None,
         tools: Literal["all"] | Sequence[str] | None = None,
@@ -59,7 +61,7 @@ class _Base(Operations, AccountOperations):
         """
         options = arguments(locals())
         # Error trackers record each frame's variables, so no frame that is raised holds a secret.
-        del api_key, vault_key, embedder, base_url, headers
+        del api_key, vault_key, embedder, base_url, headers, url
         try:
             self._client = Client(options)
         except MempinError as error:

@@ -1,74 +1,47 @@
 #include "backends/own/own.h"
 
-mp_step mp_own_transact(mp_task *task, mp_access access, json_t *(*body)(mp_txn *txn))
-{
-    /* Overtaking would store a conversation's turns out of order. */
-    if (access == MP_WRITING && task->link->has_writer_ahead) {
-        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
-        return MP_STEP_LOCKED;
-    }
-    json_t *result = NULL;
-    mp_db *db = mp_link_connect(task->link, task->err);
-    if (db && db->driver->begin(db, access, task->err))
-        result = body(&(mp_txn){task, db, task->err});
-    if (result && db->driver->commit(db, task->err))
-        return mp_task_finish(task, result);
-    json_decref(result);
-    if (db)
-        db->driver->rollback(db);
-    if (task->err->code != MP_STORE_BUSY)
-        return MP_STEP_FAILED;
-    /* A read is held up only for a moment, and must not queue behind writes that wait for long. */
-    return access == MP_WRITING ? MP_STEP_LOCKED : MP_STEP_RETRY;
-}
+/* clang-format off */
+#define OWN_STORE \
+    .steps = { \
+        [MP_OP_WRITE] = mp_own_write_and_embed, \
+        [MP_OP_SEARCH] = mp_own_embed_and_search, \
+        [MP_OP_RECENT] = mp_own_list, \
+        [MP_OP_GET] = mp_own_get, \
+        [MP_OP_UPDATE] = mp_own_update_and_embed, \
+        [MP_OP_FORGET] = mp_own_forget, \
+        [MP_OP_ERASE] = mp_own_erase, \
+        [MP_OP_STATS] = mp_own_stats, \
+        [MP_OP_EXPORT] = mp_own_list, \
+        [MP_OP_IMPORT] = mp_own_import, \
+        [MP_OP_CHECK] = mp_own_probe_and_check, \
+        [MP_OP_REINDEX] = mp_own_reindex, \
+        [MP_OP_FEEDBACK] = mp_own_feedback, \
+        [MP_OP_GRAPH] = mp_own_graph, \
+        [MP_OP_CREATE_ROOM] = mp_own_create_room, \
+        [MP_OP_LIST_ROOMS] = mp_own_list_rooms, \
+        [MP_OP_LEAVE_ROOM] = mp_own_leave_room, \
+        [MP_OP_ARCHIVE_ROOM] = mp_own_archive_room, \
+        [MP_OP_LIST_MEMBERS] = mp_own_list_members, \
+        [MP_OP_REMOVE_MEMBER] = mp_own_remove_member, \
+        [MP_OP_INVITE] = mp_own_invite, \
+        [MP_OP_JOIN_ROOM] = mp_own_join_room, \
+        [MP_OP_LIST_INVITES] = mp_own_list_invites, \
+        [MP_OP_REVOKE_INVITE] = mp_own_revoke_invite, \
+        [MP_OP_PUT_SECRET] = mp_own_put_secret, \
+        [MP_OP_GET_SECRET] = mp_own_get_secret, \
+        [MP_OP_DELETE_SECRET] = mp_own_delete_secret, \
+        [MP_OP_LIST_SECRETS] = mp_own_list_secrets, \
+        [MP_OP_CREATE_KEY] = mp_own_create_key, \
+        [MP_OP_CHECK_KEY] = mp_own_check_key, \
+        [MP_OP_LIST_KEYS] = mp_own_list_keys, \
+        [MP_OP_REVOKE_KEY] = mp_own_revoke_key, \
+    }, \
+    /* Rooms and the vault belong to the account. */ \
+    .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1, \
+    .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | \
+                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY
+/* clang-format on */
 
-json_t *mp_own_made(mp_txn *txn, json_t *value)
-{
-    if (!value)
-        mp_no_memory(txn->err);
-    return value;
-}
-
-const mp_backend mp_local_backend = {
-    .name = "local",
-    .driver = &mp_sqlite_driver,
-    .steps =
-        {
-            [MP_OP_WRITE] = mp_own_write_and_embed,
-            [MP_OP_SEARCH] = mp_own_embed_and_search,
-            [MP_OP_RECENT] = mp_own_list,
-            [MP_OP_GET] = mp_own_get,
-            [MP_OP_UPDATE] = mp_own_update_and_embed,
-            [MP_OP_FORGET] = mp_own_forget,
-            [MP_OP_ERASE] = mp_own_erase,
-            [MP_OP_STATS] = mp_own_stats,
-            [MP_OP_EXPORT] = mp_own_list,
-            [MP_OP_IMPORT] = mp_own_import,
-            [MP_OP_CHECK] = mp_own_probe_and_check,
-            [MP_OP_REINDEX] = mp_own_reindex,
-            [MP_OP_FEEDBACK] = mp_own_feedback,
-            [MP_OP_GRAPH] = mp_own_graph,
-            [MP_OP_CREATE_ROOM] = mp_own_create_room,
-            [MP_OP_LIST_ROOMS] = mp_own_list_rooms,
-            [MP_OP_LEAVE_ROOM] = mp_own_leave_room,
-            [MP_OP_ARCHIVE_ROOM] = mp_own_archive_room,
-            [MP_OP_LIST_MEMBERS] = mp_own_list_members,
-            [MP_OP_REMOVE_MEMBER] = mp_own_remove_member,
-            [MP_OP_INVITE] = mp_own_invite,
-            [MP_OP_JOIN_ROOM] = mp_own_join_room,
-            [MP_OP_LIST_INVITES] = mp_own_list_invites,
-            [MP_OP_REVOKE_INVITE] = mp_own_revoke_invite,
-            [MP_OP_PUT_SECRET] = mp_own_put_secret,
-            [MP_OP_GET_SECRET] = mp_own_get_secret,
-            [MP_OP_DELETE_SECRET] = mp_own_delete_secret,
-            [MP_OP_LIST_SECRETS] = mp_own_list_secrets,
-            [MP_OP_CREATE_KEY] = mp_own_create_key,
-            [MP_OP_CHECK_KEY] = mp_own_check_key,
-            [MP_OP_LIST_KEYS] = mp_own_list_keys,
-            [MP_OP_REVOKE_KEY] = mp_own_revoke_key,
-        },
-    /* Rooms and the vault belong to the account. */
-    .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1,
-    .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING |
-                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY,
-};
+const mp_backend mp_local_backend = {.name = "local", .driver = &mp_sqlite_driver, OWN_STORE};
+const mp_backend mp_postgres_backend = {
+    .name = "postgres", .driver = &mp_postgres_driver, OWN_STORE};

@@ -20,7 +20,7 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
     return mp_rows_end(&rows);
 }
 
-bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
+static bool look_up(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
 {
     static const char own[] =
         "SELECT d.id, d.memories, d.next_seq, d.is_rated FROM " OWN_DOMAINS " WHERE d.name = $2";
@@ -33,6 +33,26 @@ bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain
     domain->writer = account;
     return mp_member_check(txn, name + strlen(MP_ROOM_PREFIX), purpose, &domain->is_own) &&
            read_domain(txn, MP_SQL(shared, mp_int(NO_ACCOUNT), mp_text(name)), domain);
+}
+
+bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
+{
+    size_t size = strlen(name) + 1;
+    if (!look_up(txn, name, purpose, domain))
+        return false;
+    txn->known_id = size <= sizeof txn->known_name && purpose <= MP_TO_WRITE ? domain->id : 0;
+    if (txn->known_id)
+        memcpy(txn->known_name, name, size);
+    return true;
+}
+
+bool mp_domain_find_id(mp_txn *txn, const char *name, int64_t *id)
+{
+    mp_domain domain = {.id = txn->known_id};
+    bool ok = (domain.id && strcmp(name, txn->known_name) == 0) ||
+              mp_domain_find(txn, name, MP_TO_READ, &domain);
+    *id = domain.id;
+    return ok;
 }
 
 static bool create(mp_txn *txn, const char *name, mp_domain *domain)

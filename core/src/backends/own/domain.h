@@ -24,6 +24,9 @@ typedef struct {
 /* For a room's address, fails unless the account may use the room for `purpose`. */
 bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain);
 
+/* The same to read, for the id alone. Asking again in one transaction costs no query. */
+bool mp_domain_find_id(mp_txn *txn, const char *name, int64_t *id);
+
 /* Creates the domain if need be, and locks it for this transaction by raising its generation. */
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain);
 

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "search/array.h"
+#include "base/array.h"
 #include "search/fusion.h"
 
 static int64_t backlog_time_ms(const mp_task *task)

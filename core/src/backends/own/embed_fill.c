@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/own/embed.h"
-#include "search/array.h"
+#include "base/array.h"
 
 enum { WIDEST = 32, BACKLOG_WIDTH = 16, STRIKES_TO_REFUSE = 2 };
 
@@ -104,7 +104,8 @@ static bool load_scope(mp_txn *txn)
     if (embedding->scope.ids && !scoped.domain)
         return true;
     free(embedding->scope.ids);
-    return mp_scope_load(&(mp_txn){&scoped, txn->db, txn->err}, &embedding->scope);
+    return mp_scope_load(&(mp_txn){.task = &scoped, .db = txn->db, .err = txn->err},
+                         &embedding->scope);
 }
 
 static bool gather_scope(mp_txn *txn, json_t *texts)
@@ -206,8 +207,9 @@ static mp_step embedder_failed(mp_task *task)
         health->rests_until = mp_embed_rest_until(task);
     } else {
         health->backlog_rests_until = mp_embed_rest_until(task);
-        health->backlog_halvings +=
-            task->err->code == MP_TIMEOUT && BACKLOG_WIDTH >> health->backlog_halvings > 1;
+        unsigned halvings = health->backlog_halvings;
+        if (task->err->code == MP_TIMEOUT && BACKLOG_WIDTH >> halvings > 1)
+            health->backlog_halvings = halvings + 1;
     }
     return end(task, false);
 }

@@ -5,8 +5,8 @@
 #include <utf8proc.h>
 
 #include "backends/own/embed.h"
+#include "base/array.h"
 #include "base/text.h"
-#include "search/array.h"
 #include "search/matches.h"
 
 /* Leaves in `question` only the terms of speakers' names, or none if it asks for nothing else. */

@@ -47,16 +47,20 @@ void mp_embedding_free(mp_embedding *embedding)
 
 mp_embedder_health *mp_embed_health(const mp_task *task)
 {
-    mp_embedder_health *recent = task->embedder_notes->recent;
-    mp_embedder_health found = {.identity = task->target->embedder->identity};
-    size_t at = 0;
-    while (at + 1 < MP_COUNT(task->embedder_notes->recent) && recent[at].identity != found.identity)
-        at++;
-    if (recent[at].identity == found.identity)
-        found = recent[at];
-    memmove(recent + 1, recent, at * sizeof *recent);
-    *recent = found;
-    return recent;
+    mp_embedder_notes *notes = task->embedder_notes;
+    uint64_t identity = task->target->embedder->identity;
+    for (size_t i = 0; i < MP_COUNT(notes->recent); i++) {
+        if (notes->recent[i].identity == identity)
+            return &notes->recent[i];
+    }
+    mp_embedder_health *oldest = &notes->recent[notes->arrivals++ % MP_COUNT(notes->recent)];
+    oldest->dimensions = 0;
+    oldest->is_failing = false;
+    oldest->rests_until = 0;
+    oldest->backlog_rests_until = 0;
+    oldest->backlog_halvings = 0;
+    oldest->identity = identity;
+    return oldest;
 }
 
 mp_model mp_embed_model(const mp_task *task)

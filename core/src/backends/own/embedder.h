@@ -2,6 +2,8 @@
 #ifndef MP_OWN_EMBEDDER_H
 #define MP_OWN_EMBEDDER_H
 
+#include <stdatomic.h>
+
 #include "backends/backend.h"
 
 struct mp_embedder {
@@ -15,17 +17,19 @@ struct mp_embedder {
 };
 
 typedef struct {
-    uint64_t identity;
-    size_t dimensions; /* Of its last answer. */
-    bool is_failing;
-    int64_t rests_until;         /* It is not asked before then, by the monotonic clock. */
-    int64_t backlog_rests_until; /* The same for memories that an earlier call left. */
-    unsigned backlog_halvings;   /* For one that is too slow for a whole batch. */
+    _Atomic uint64_t identity;
+    _Atomic size_t dimensions; /* Of its last answer. */
+    atomic_bool is_failing;
+    _Atomic int64_t rests_until;         /* It is not asked before then, by the monotonic clock. */
+    _Atomic int64_t backlog_rests_until; /* The same for memories that an earlier call left. */
+    _Atomic unsigned backlog_halvings;   /* For one that is too slow for a whole batch. */
 } mp_embedder_health;
 
-/* Shared by a store's clients, since a server may make one for each request. Starts as zero. */
+/* Shared by a store's clients, since a server may make one for each request. Starts as zero.
+ * Steps on a pool use it at once. A race costs at most a request, or a wait, too many. */
 struct mp_embedder_notes {
-    mp_embedder_health recent[8]; /* The last one used comes first. */
+    mp_embedder_health recent[8];
+    _Atomic size_t arrivals;
 };
 
 /* No backend to choose: it carries the service's wording. */

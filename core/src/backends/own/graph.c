@@ -4,8 +4,8 @@
 
 #include "backends/own/links.h"
 #include "backends/own/table.h"
+#include "base/array.h"
 #include "base/text.h"
-#include "search/array.h"
 
 #define DEEP_WALK_FLOOR 0.05
 

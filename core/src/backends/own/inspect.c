@@ -23,14 +23,15 @@ typedef struct {
     json_int_t edges;
 } totals;
 
+static const char counts_sql[] =
+    "SELECT name, memories,"
+    " (SELECT count(*) FROM memory WHERE domain_id = $1 AND superseded_by IS NOT NULL),"
+    " (SELECT count(*) FROM edge WHERE domain_id = $1)"
+    " FROM domain WHERE id = $1 AND memories > 0";
+
 static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, totals *total)
 {
-    static const char sql[] =
-        "SELECT name, memories,"
-        " (SELECT count(*) FROM memory WHERE domain_id = $1 AND superseded_by IS NOT NULL),"
-        " (SELECT count(*) FROM edge WHERE domain_id = $1) FROM domain WHERE id = $1 AND memories "
-        "> 0";
-    mp_sql query = MP_SQL(sql, mp_int(id));
+    mp_sql query = MP_SQL(counts_sql, mp_int(id));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
     if (mp_rows_next(&rows)) {
@@ -56,6 +57,8 @@ static json_t *stats(mp_txn *txn)
     json_t *result = NULL;
     bool ok = mp_scope_load(txn, &scope);
     for (size_t i = 0; ok && i < scope.count; i++)
+        mp_db_expect(txn->db, MP_SQL(counts_sql, mp_int(scope.ids[i])));
+    for (size_t i = 0; ok && i < scope.count; i++)
         ok = count_domain(txn, scope.ids[i], domains, &total);
     if (ok)
         result = mp_own_made(txn, json_pack("{s:I,s:O,s:I,s:I}", "memories", total.memories,
@@ -74,19 +77,21 @@ mp_step mp_own_stats(mp_task *task)
 static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int64_t *count,
                        bool *links_agree)
 {
-    static const char sql[] = "SELECT seq FROM memory WHERE domain_id = $1 ORDER BY seq";
-    mp_sql query = MP_SQL(sql, mp_int(domain_id));
-    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    mp_row_page page = {.domain_id = domain_id};
     bool ok = true;
-    for (; ok && mp_rows_next(&rows); ++*count) {
-        json_t *memory = mp_row_load(txn, (mp_row_key){domain_id, rows.column[0].number});
-        mp_document document = mp_row_document(rows.column[0].number, memory);
-        ok = memory && mp_auditor_add(auditor, &document, txn->err) &&
-             mp_links_audit_memory(txn, (mp_row_key){domain_id, document.seq}, document.concepts,
-                                   links_agree);
-        json_decref(memory);
+    while (ok && (ok = mp_row_turn_page(txn, &page)) && page.count) {
+        for (size_t i = 0; i < page.count; i++)
+            mp_links_expect_audit(txn, (mp_row_key){domain_id, page.seqs[i]});
+        for (size_t i = 0; ok && i < page.count; i++, ++*count) {
+            mp_row_key key = {domain_id, page.seqs[i]};
+            json_t *memory = mp_row_load(txn, key);
+            mp_document document = mp_row_document(key.seq, memory);
+            ok = memory && mp_auditor_add(auditor, &document, txn->err) &&
+                 mp_links_audit_memory(txn, key, document.concepts, links_agree);
+            json_decref(memory);
+        }
     }
-    return mp_rows_end(&rows) && ok;
+    return ok;
 }
 
 bool mp_own_audit_domain(mp_txn *txn, int64_t id, bool *agrees)

@@ -1,6 +1,7 @@
 /* Invitations. A code is shown once, and only its hash is kept. */
 #include <sodium.h>
 
+#include "backends/own/locks.h"
 #include "backends/own/member.h"
 #include "backends/own/table.h"
 
@@ -118,10 +119,21 @@ static bool admit(mp_txn *txn, const json_t *found, int64_t account)
                      txn->err);
 }
 
+/* Read again under the room's lock, since its owner may be removing this very account. */
+static json_t *find_and_lock(mp_txn *txn, int64_t account)
+{
+    json_t *found = find_invite(txn, account);
+    if (!found)
+        return NULL;
+    mp_lock_room(txn, mp_json_text(found, "room_id"));
+    json_decref(found);
+    return find_invite(txn, account);
+}
+
 static json_t *join(mp_txn *txn)
 {
     int64_t account = 0;
-    json_t *found = mp_account_enrol(txn, &account) ? find_invite(txn, account) : NULL;
+    json_t *found = mp_account_enrol(txn, &account) ? find_and_lock(txn, account) : NULL;
     const char *room = mp_json_text(found, "room_id");
     bool is_member = mp_json_flag(found, "is_member");
     bool can_write = mp_json_flag(found, is_member ? "member_can_write" : "can_write");

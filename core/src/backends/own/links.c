@@ -174,15 +174,21 @@ bool mp_links_purge(mp_txn *txn, int64_t domain_id, bool *done)
     return mp_db_delete_some(txn->db, statements, MP_COUNT(statements), domain_id, done, txn->err);
 }
 
+static const char names_sql[] =
+    "SELECT name FROM concept WHERE domain_id = $1 AND seq = $2 ORDER BY place";
+
+void mp_links_expect_audit(mp_txn *txn, mp_row_key key)
+{
+    mp_db_expect(txn->db, MP_SQL(names_sql, mp_int(key.domain_id), mp_int(key.seq)));
+}
+
 bool mp_links_audit_memory(mp_txn *txn, mp_row_key key, const json_t *concepts, bool *agrees)
 {
-    static const char sql[] =
-        "SELECT name FROM concept WHERE domain_id = $1 AND seq = $2 ORDER BY place";
     name_list list = {0};
     size_t at = 0;
     bool ok = read_names(concepts, &list, txn->err);
     if (ok) {
-        mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq));
+        mp_sql query = MP_SQL(names_sql, mp_int(key.domain_id), mp_int(key.seq));
         mp_rows rows = mp_db_query(txn->db, query, txn->err);
         for (const mp_value *name = rows.column; mp_rows_next(&rows); at++)
             *agrees = *agrees && at < list.count && name->data &&

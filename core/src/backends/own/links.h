@@ -34,6 +34,7 @@ bool mp_links_purge(mp_txn *txn, int64_t domain_id, bool *done);
 
 /* Clears `*agrees` unless the memory's stored concepts are those that it holds. */
 bool mp_links_audit_memory(mp_txn *txn, mp_row_key key, const json_t *concepts, bool *agrees);
+void mp_links_expect_audit(mp_txn *txn, mp_row_key key);
 
 /* Clears `*agrees` unless the edges are the sum of the shares, and no row outlives its memory. */
 bool mp_links_audit(mp_txn *txn, int64_t domain_id, bool *agrees);

@@ -79,7 +79,8 @@ static int newest_first(const void *left, const void *right)
     return (a->key.domain_id < b->key.domain_id) - (a->key.domain_id > b->key.domain_id);
 }
 
-static bool collect_newest(listing *list)
+/* The newest of one domain, from `since` on. */
+static mp_sql newest_in(const listing *list, int64_t id, mp_time since, mp_value params[7])
 {
     static const char sql[] =
         "SELECT timestamp, seq FROM memory"
@@ -88,18 +89,31 @@ static bool collect_newest(listing *list)
         " AND ($7 = 1 OR superseded_by IS NULL) ORDER BY timestamp DESC, seq DESC LIMIT $6";
     const json_t *args = list->txn->task->args;
     const char *unwanted = mp_json_text(args, "exclude_author");
-    mp_time since = mp_json_time(args, "since", MP_TIME_MIN);
     place before = {mp_json_time(args, "until", MP_TIME_MAX), {0, INT64_MAX}};
     if (mp_json_text(args, "cursor") && list->after.time <= before.time)
         before = list->after;
-    for (size_t i = 0; i < list->scope.count; i++) {
-        int64_t id = list->scope.ids[i];
-        if (!collect(list, id,
-                     MP_SQL(sql, mp_int(id), mp_int(since), mp_int(before.time),
-                            mp_int(before.key.seq + (id < before.key.domain_id)),
-                            mp_text(unwanted ? unwanted : ""), mp_int((int64_t)list->limit + 1),
-                            mp_int(mp_json_flag(args, "include_superseded")))))
-            return false;
+    params[0] = mp_int(id);
+    params[1] = mp_int(since);
+    params[2] = mp_int(before.time);
+    params[3] = mp_int(before.key.seq + (id < before.key.domain_id));
+    params[4] = mp_text(unwanted ? unwanted : "");
+    params[5] = mp_int((int64_t)list->limit + 1);
+    params[6] = mp_int(mp_json_flag(args, "include_superseded"));
+    return (mp_sql){sql, params, 7};
+}
+
+static bool collect_newest(listing *list)
+{
+    mp_db *db = list->txn->db;
+    mp_time since = mp_json_time(list->txn->task->args, "since", MP_TIME_MIN);
+    mp_value params[7];
+    for (size_t first = 0, end = 0; first < list->scope.count; first = end) {
+        for (; end < list->scope.count && end - first < mp_db_stride(db); end++)
+            mp_db_expect(db, newest_in(list, list->scope.ids[end], since, params));
+        for (const int64_t *id = list->scope.ids + first; id < list->scope.ids + end; id++) {
+            if (!collect(list, *id, newest_in(list, *id, since, params)))
+                return false;
+        }
         if (place_count(list) > 1)
             qsort(places_of(list), place_count(list), sizeof(place), newest_first);
         if (place_count(list) > list->limit) {
@@ -126,6 +140,16 @@ static bool collect_as_written(listing *list)
     return true;
 }
 
+static void expect_rows(const listing *list, size_t first, bool with_feedback)
+{
+    size_t end = first + mp_db_stride(list->txn->db);
+    for (size_t i = first; i < end && i < place_count(list) && i < list->limit; i++) {
+        mp_row_expect(list->txn, places_of(list)[i].key);
+        if (with_feedback)
+            mp_ratings_expect_export(list->txn, places_of(list)[i].key);
+    }
+}
+
 static json_t *load_page(const listing *list)
 {
     mp_txn *txn = list->txn;
@@ -136,6 +160,8 @@ static json_t *load_page(const listing *list)
     json_t *items = json_array();
     bool ok = true;
     for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
+        if (sent % mp_db_stride(txn->db) == 0)
+            expect_rows(list, sent, shows_feedback);
         json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
         ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err)) &&
              (!shows_feedback || mp_ratings_export(txn, places_of(list)[sent].key, memory));

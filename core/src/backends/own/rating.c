@@ -13,11 +13,18 @@ static bool read_rating(mp_txn *txn, const mp_value *row, mp_rating *rating)
            mp_fail_as_damage(txn->err);
 }
 
+static const char rating_sql[] = "SELECT count, valence, rated_at FROM rating"
+                                 " WHERE domain_id = $1 AND seq = $2 AND partner = $3";
+
+void mp_rating_expect(mp_txn *txn, mp_row_key key, int64_t partner)
+{
+    mp_db_expect(txn->db,
+                 MP_SQL(rating_sql, mp_int(key.domain_id), mp_int(key.seq), mp_int(partner)));
+}
+
 bool mp_rating_load(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating *rating)
 {
-    static const char sql[] = "SELECT count, valence, rated_at FROM rating"
-                              " WHERE domain_id = $1 AND seq = $2 AND partner = $3";
-    mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq), mp_int(partner));
+    mp_sql query = MP_SQL(rating_sql, mp_int(key.domain_id), mp_int(key.seq), mp_int(partner));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     *rating = (mp_rating){0};
     bool ok = !mp_rows_next(&rows) || read_rating(txn, rows.column, rating);
@@ -69,13 +76,19 @@ static bool export_row(mp_txn *txn, const mp_value *row, json_t *memory)
     return mp_json_put_text(entry, "with", mp_id_format(partner).text) || mp_no_memory(txn->err);
 }
 
+static const char export_sql[] =
+    "SELECT r.count, r.valence, r.rated_at, CASE WHEN r.partner <> r.seq THEN m.id END"
+    " FROM rating r JOIN memory m ON m.domain_id = r.domain_id AND m.seq = r.partner"
+    " WHERE r.domain_id = $1 AND r.seq = $2 ORDER BY r.partner DESC";
+
+void mp_ratings_expect_export(mp_txn *txn, mp_row_key key)
+{
+    mp_db_expect(txn->db, MP_SQL(export_sql, mp_int(key.domain_id), mp_int(key.seq)));
+}
+
 bool mp_ratings_export(mp_txn *txn, mp_row_key key, json_t *memory)
 {
-    static const char sql[] =
-        "SELECT r.count, r.valence, r.rated_at, CASE WHEN r.partner <> r.seq THEN m.id END"
-        " FROM rating r JOIN memory m ON m.domain_id = r.domain_id AND m.seq = r.partner"
-        " WHERE r.domain_id = $1 AND r.seq = $2 ORDER BY r.partner DESC";
-    mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq));
+    mp_sql query = MP_SQL(export_sql, mp_int(key.domain_id), mp_int(key.seq));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
     while (ok && mp_rows_next(&rows))

@@ -11,6 +11,7 @@ typedef struct {
     mp_time rated_at;
 } mp_rating;
 
+void mp_rating_expect(mp_txn *txn, mp_row_key key, int64_t partner);
 bool mp_rating_load(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating *rating);
 
 /* Also moves its shares in the edges, noting them in `touched` if that is given. */
@@ -22,6 +23,7 @@ bool mp_ratings_drop(mp_txn *txn, mp_row_key key);
 
 /* Gives `memory` its `feedback`, if it has had any. */
 bool mp_ratings_export(mp_txn *txn, mp_row_key key, json_t *memory);
+void mp_ratings_expect_export(mp_txn *txn, mp_row_key key);
 
 /* Restores the `feedback` of a record that was just stored in the domain called `name`. */
 bool mp_ratings_import(mp_txn *txn, const char *name, mp_row_key key, const json_t *feedback);

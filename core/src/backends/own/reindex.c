@@ -123,26 +123,30 @@ static mp_step start_on_vectors(mp_task *task)
                                 : step;
 }
 
-static bool index_batch(mp_txn *txn, int64_t domain_id, int64_t *last, bool *done)
+static bool index_page(mp_txn *txn, mp_indexer *indexer, const mp_row_page *page)
 {
-    static const char sql[] =
-        "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT 2000";
-    mp_indexer *indexer = mp_indexer_new(txn->db, domain_id, txn->err);
-    if (!indexer)
-        return false;
-    mp_sql query = MP_SQL(sql, mp_int(domain_id), mp_int(*last));
-    mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
-    for (*done = true; ok && mp_rows_next(&rows); *done = false) {
-        *last = rows.column[0].number;
-        json_t *memory = mp_row_load(txn, (mp_row_key){domain_id, *last});
-        mp_document document = mp_row_document(*last, memory);
-        ok = memory && mp_db_may_continue(txn->db, txn->err) &&
-             mp_indexer_add(indexer, &document, txn->err) &&
-             mp_links_add(txn, (mp_row_key){domain_id, *last}, document.concepts);
+    for (size_t i = 0; ok && i < page->count; i++) {
+        mp_row_key key = {page->domain_id, page->seqs[i]};
+        json_t *memory = mp_row_load(txn, key);
+        mp_document document = mp_row_document(key.seq, memory);
+        ok = memory && mp_indexer_add(indexer, &document, txn->err) &&
+             mp_links_add(txn, key, document.concepts);
         json_decref(memory);
     }
-    ok = mp_rows_end(&rows) && ok && mp_indexer_flush(indexer, txn->err);
+    return ok;
+}
+
+static bool index_batch(mp_txn *txn, mp_row_page *page, bool *done)
+{
+    enum { PAGES = 16 };
+    mp_indexer *indexer = mp_indexer_new(txn->db, page->domain_id, txn->err);
+    bool ok = indexer != NULL;
+    for (int i = 0; ok && !*done && i < PAGES; i++) {
+        ok = mp_row_turn_page(txn, page) && index_page(txn, indexer, page);
+        *done = !page->count;
+    }
+    ok = ok && mp_indexer_flush(indexer, txn->err);
     mp_indexer_free(indexer);
     return ok;
 }
@@ -172,13 +176,13 @@ static json_t *rebuild(mp_txn *txn)
                               " WHERE id = $1 AND name IS NOT NULL RETURNING 1";
     int64_t id = current_domain(txn->task->embedding);
     int64_t exists = 0;
-    int64_t last = -1;
+    mp_row_page page = {.domain_id = id};
     bool ok = mp_db_int(txn->db, MP_SQL(sql, mp_int(id)), &exists, txn->err) &&
               (!exists || clear_links(txn, id));
     for (bool done = !exists; ok && !done;)
         ok = mp_index_purge(txn->db, id, &done, txn->err);
     for (bool done = !exists; ok && !done;)
-        ok = index_batch(txn, id, &last, &done);
+        ok = index_batch(txn, &page, &done);
     return flag_if(ok, exists);
 }
 

@@ -5,6 +5,7 @@
 
 #include "backends/own/links.h"
 #include "backends/own/table.h"
+#include "base/array.h"
 #include "base/text.h"
 #include "search/question.h"
 #include "search/weights.h"
@@ -18,12 +19,18 @@ typedef struct {
 } neighbour;
 
 typedef struct {
+    int64_t domain_id;
+    char *name;
+} seed;
+
+typedef struct {
     mp_txn *txn;
     const json_t *hits;
     json_t *related;
     mp_question question;
     json_t *tried; /* A set of domains' concepts. */
-    size_t seeds;
+    seed seeds[MAX_SEEDS];
+    size_t seed_count;
     neighbour neighbours[MAX_SEEDS * NEIGHBOURS_PER_SEED]; /* Heaviest first. */
     size_t count;
 } reach;
@@ -43,23 +50,34 @@ static bool add_neighbour(reach *r, int64_t domain_id, const mp_value *row)
     return r->neighbours[at].concept || mp_no_memory(r->txn->err);
 }
 
-static bool add_neighbours(reach *r, const char *domain_name, const char *seed)
+static const char neighbours_sql[] =
+    "SELECT target, strength FROM edge WHERE domain_id = $1 AND source = $2 UNION ALL"
+    " SELECT source, strength FROM edge WHERE domain_id = $1 AND target = $2"
+    " ORDER BY 2 DESC, 1 LIMIT $3";
+#define NEIGHBOURS_OF(from)                                                                        \
+    MP_SQL(neighbours_sql, mp_int((from)->domain_id), mp_blob((from)->name, strlen((from)->name)), \
+           mp_int(NEIGHBOURS_PER_SEED))
+
+static bool add_neighbours(reach *r, const seed *from)
 {
-    static const char sql[] =
-        "SELECT target, strength FROM edge WHERE domain_id = $1 AND source = $2 UNION ALL"
-        " SELECT source, strength FROM edge WHERE domain_id = $1 AND target = $2"
-        " ORDER BY 2 DESC, 1 LIMIT $3";
-    mp_domain domain;
-    if (!mp_domain_find(r->txn, domain_name, MP_TO_READ, &domain))
-        return false;
-    mp_sql query =
-        MP_SQL(sql, mp_int(domain.id), mp_blob(seed, strlen(seed)), mp_int(NEIGHBOURS_PER_SEED));
+    mp_sql query = NEIGHBOURS_OF(from);
     mp_rows rows = mp_db_query(r->txn->db, query, r->txn->err);
     bool ok = true;
-    r->seeds++;
     while (ok && mp_rows_next(&rows))
-        ok = add_neighbour(r, domain.id, rows.column);
+        ok = add_neighbour(r, from->domain_id, rows.column);
     return mp_rows_end(&rows) && ok;
+}
+
+/* Takes over `*name`. */
+static bool add_seed(reach *r, const char *domain, char **name)
+{
+    seed *added = &r->seeds[r->seed_count++];
+    added->name = *name;
+    *name = NULL;
+    if (!mp_domain_find_id(r->txn, domain, &added->domain_id))
+        return false;
+    mp_db_expect(r->txn->db, NEIGHBOURS_OF(added));
+    return true;
 }
 
 /* A concept is a seed if the query has all of its words. */
@@ -80,7 +98,7 @@ static bool try_seed(reach *r, const char *domain, const char *concept)
              mp_question_read(&words, name, 0, err);
         size_t size = mp_question_overlap(&words, &words);
         if (ok && size && mp_question_overlap(&words, &r->question) == size)
-            ok = add_neighbours(r, domain, name);
+            ok = add_seed(r, domain, &name);
     }
     mp_question_free(&words);
     free(name);
@@ -93,10 +111,14 @@ static bool find_neighbours(reach *r)
     for (size_t i = 0; ok && i < json_array_size(r->hits); i++) {
         const json_t *hit = json_array_get(r->hits, i);
         const json_t *concepts = json_object_get(hit, "concepts");
-        for (size_t k = 0; ok && k < MP_LINKED_CONCEPTS && r->seeds < MAX_SEEDS; k++) {
+        for (size_t k = 0; ok && k < MP_LINKED_CONCEPTS && r->seed_count < MAX_SEEDS; k++) {
             const char *concept = json_string_value(json_array_get(concepts, k));
             ok = !concept || try_seed(r, mp_json_text(hit, "domain"), concept);
         }
+    }
+    for (size_t i = 0; i < r->seed_count; i++) {
+        ok = ok && add_neighbours(r, &r->seeds[i]);
+        free(r->seeds[i].name);
     }
     return ok;
 }
@@ -116,7 +138,7 @@ static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling
 }
 
 /* The latest written first, and none that feedback has called misleading. */
-static bool take_holders(reach *r, const neighbour *via, double ceiling)
+static mp_sql holders_of(const reach *r, const neighbour *via, mp_value params[5])
 {
     static const char sql[] =
         "SELECT c.seq FROM concept c CROSS JOIN memory m WHERE c.domain_id = $1 AND c.name = $2"
@@ -124,16 +146,51 @@ static bool take_holders(reach *r, const neighbour *via, double ceiling)
         " AND NOT EXISTS (SELECT 1 FROM rating r WHERE r.domain_id = $1 AND r.seq = c.seq"
         " AND r.partner = c.seq AND r.valence < 0) ORDER BY c.seq DESC LIMIT $5";
     const json_t *args = r->txn->task->args;
-    mp_sql query =
-        MP_SQL(sql, mp_int(via->domain_id),
-               mp_blob(json_string_value(via->concept), json_string_length(via->concept)),
-               mp_int(mp_json_time(args, "since", MP_TIME_MIN)),
-               mp_int(mp_json_time(args, "until", MP_TIME_MAX)), mp_int(HOLDERS_PER_NEIGHBOUR));
-    mp_rows rows = mp_db_query(r->txn->db, query, r->txn->err);
+    params[0] = mp_int(via->domain_id);
+    params[1] = mp_blob(json_string_value(via->concept), json_string_length(via->concept));
+    params[2] = mp_int(mp_json_time(args, "since", MP_TIME_MIN));
+    params[3] = mp_int(mp_json_time(args, "until", MP_TIME_MAX));
+    params[4] = mp_int(HOLDERS_PER_NEIGHBOUR);
+    return (mp_sql){sql, params, 5};
+}
+
+typedef struct {
+    const neighbour *via;
+    int64_t seq;
+} holder;
+
+static bool list_holders(reach *r, const neighbour *via, mp_buf *holders)
+{
+    mp_value params[5];
+    mp_rows rows = mp_db_query(r->txn->db, holders_of(r, via, params), r->txn->err);
+    while (mp_rows_next(&rows)) {
+        mp_buf_add(holders, &(holder){via, rows.column[0].number}, sizeof(holder));
+        mp_row_expect(r->txn, (mp_row_key){via->domain_id, rows.column[0].number});
+    }
+    return mp_rows_end(&rows) && (!holders->failed || mp_no_memory(r->txn->err));
+}
+
+static bool take_holders(reach *r, double ceiling)
+{
+    mp_value params[5];
+    mp_buf holders = {0};
     bool ok = true;
-    while (ok && json_array_size(r->related) < MAX_RELATED && mp_rows_next(&rows))
-        ok = consider(r, via, rows.column[0].number, ceiling);
-    return mp_rows_end(&rows) && ok;
+    for (size_t i = 0; i < r->count; i++)
+        mp_db_expect(r->txn->db, holders_of(r, &r->neighbours[i], params));
+    for (size_t listed = 0, at = 0; ok && json_array_size(r->related) < MAX_RELATED;) {
+        size_t waiting = MP_LENGTH(holder, holders) - at;
+        bool is_filling = !at && waiting < mp_db_stride(r->txn->db) / 2;
+        if (listed < r->count && (!waiting || is_filling)) {
+            ok = list_holders(r, &r->neighbours[listed++], &holders);
+        } else if (waiting) {
+            holder next = MP_ITEMS(holder, holders)[at++];
+            ok = consider(r, next.via, next.seq, ceiling);
+        } else {
+            break;
+        }
+    }
+    mp_buf_free(&holders);
+    return ok;
 }
 
 bool mp_related_find(mp_txn *txn, const json_t *hits, json_t *related)
@@ -142,11 +199,10 @@ bool mp_related_find(mp_txn *txn, const json_t *hits, json_t *related)
     double lowest = 1;
     for (size_t i = 0; i < json_array_size(hits); i++)
         lowest = fmin(lowest, json_number_value(json_object_get(json_array_get(hits, i), "score")));
-    bool ok = (r.tried || mp_no_memory(txn->err)) && find_neighbours(&r);
-    for (size_t i = 0; i < r.count; i++) {
-        ok = ok && take_holders(&r, &r.neighbours[i], lowest);
+    bool ok =
+        (r.tried || mp_no_memory(txn->err)) && find_neighbours(&r) && take_holders(&r, lowest);
+    for (size_t i = 0; i < r.count; i++)
         json_decref(r.neighbours[i].concept);
-    }
     mp_question_free(&r.question);
     json_decref(r.tried);
     return ok;

@@ -78,10 +78,13 @@ static bool purge_batch(mp_txn *txn, bool *done)
                                      " WHERE domain_id = $1 ORDER BY seq LIMIT 1000) batch";
     static const char drop_batch[] = "DELETE FROM memory WHERE domain_id = $1 AND seq <= $2";
     static const char drop_domain[] = "DELETE FROM domain WHERE id = $1";
+    /* Two who deleted the same batch would each think that the other's rows were the last. */
+    static const char lock_domain[] = "UPDATE domain SET generation = generation + 1 WHERE id = $1";
     int64_t id = 0;
     int64_t last = -1;
     bool index_is_gone = false;
     if (!mp_db_int(txn->db, MP_SQL_PLAIN(find_domain), &id, txn->err) ||
+        !mp_db_run(txn->db, MP_SQL(lock_domain, mp_int(id)), txn->err) ||
         !mp_db_int(txn->db, MP_SQL(find_batch, mp_int(id)), &last, txn->err))
         return false;
     *done = id == 0;
@@ -108,12 +111,12 @@ static json_t *purge(mp_txn *txn)
 static mp_step scrub(mp_task *task)
 {
     mp_db *db = mp_link_connect(task->link, task->err);
-    if (db && db->driver->scrub(db, task->err))
+    if (db && (!db->driver->scrub || db->driver->scrub(db, task->err)))
         return MP_STEP_DONE;
     return task->err->code == MP_STORE_BUSY ? MP_STEP_RETRY : MP_STEP_FAILED;
 }
 
-static mp_step remove_with(mp_task *task, json_t *(*body)(mp_txn *), int next_phase)
+static mp_step remove_with(mp_task *task, mp_body *body, int next_phase)
 {
     mp_step step = MP_STEP_DONE;
     if (task->phase == REMOVING) {
@@ -132,7 +135,7 @@ static mp_step remove_with(mp_task *task, json_t *(*body)(mp_txn *), int next_ph
     return step;
 }
 
-mp_step mp_own_transact_and_scrub(mp_task *task, json_t *(*body)(mp_txn *txn))
+mp_step mp_own_transact_and_scrub(mp_task *task, mp_body *body)
 {
     return remove_with(task, body, SCRUBBING);
 }

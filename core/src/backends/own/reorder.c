@@ -5,11 +5,27 @@
 #include "backends/own/rating.h"
 #include "search/weights.h"
 
+static bool draw(mp_reorder *order, mp_hit *hit)
+{
+    if (order->drawn_used == order->drawn_count) {
+        order->drawn_used = order->drawn_count = 0;
+        while (order->drawn_count < mp_db_stride(order->txn->db) &&
+               mp_ranking_next(order->ranking, hit)) {
+            order->drawn[order->drawn_count++] = *hit;
+            mp_rating_expect(order->txn, (mp_row_key){hit->domain_id, hit->seq}, hit->seq);
+        }
+    }
+    if (order->drawn_used == order->drawn_count)
+        return false;
+    *hit = order->drawn[order->drawn_used++];
+    return true;
+}
+
 static bool read_ahead(mp_reorder *order)
 {
     mp_hit hit;
     mp_rating rating;
-    if (order->count == MP_REORDER_REACH || !mp_ranking_next(order->ranking, &hit))
+    if (order->count == MP_REORDER_REACH || !draw(order, &hit))
         return false;
     order->failed =
         !mp_rating_load(order->txn, (mp_row_key){hit.domain_id, hit.seq}, hit.seq, &rating);
@@ -21,6 +37,8 @@ static bool read_ahead(mp_reorder *order)
 
 bool mp_reorder_next(mp_reorder *order, mp_hit *hit)
 {
+    if (order->failed)
+        return false;
     if (!order->is_rated)
         return mp_ranking_next(order->ranking, hit);
     size_t best = 0;

@@ -21,6 +21,11 @@ typedef struct {
     double ceiling;
     size_t count;
     mp_hit ahead[MP_REORDER_REACH];
+
+    /* Taken from the ranking together, so that their ratings are asked for together. */
+    size_t drawn_count;
+    size_t drawn_used;
+    mp_hit drawn[MP_MAX_STRIDE];
 } mp_reorder;
 
 /* As mp_ranking_next(). False also after a failure, which sets `failed`. */

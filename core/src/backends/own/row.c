@@ -70,13 +70,33 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
     return ok;
 }
 
-json_t *mp_row_load(mp_txn *txn, mp_row_key key)
+static const char row_sql[] =
+    "SELECT m.id, m.content, d.name, m.timestamp, m.speaker, m.author, m.concepts, m.label,"
+    " m.metadata, m.ref, nullif(m.writer, ''), m.superseded_by"
+    " FROM memory m JOIN domain d ON d.id = m.domain_id WHERE m.domain_id = $1 AND m.seq = $2";
+
+void mp_row_expect(mp_txn *txn, mp_row_key key)
+{
+    mp_db_expect(txn->db, MP_SQL(row_sql, mp_int(key.domain_id), mp_int(key.seq)));
+}
+
+bool mp_row_turn_page(mp_txn *txn, mp_row_page *page)
 {
     static const char sql[] =
-        "SELECT m.id, m.content, d.name, m.timestamp, m.speaker, m.author, m.concepts, m.label,"
-        " m.metadata, m.ref, nullif(m.writer, ''), m.superseded_by"
-        " FROM memory m JOIN domain d ON d.id = m.domain_id"
-        " WHERE m.domain_id = $1 AND m.seq = $2";
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+    int64_t after = page->count ? page->seqs[page->count - 1] : INT64_MIN;
+    mp_sql query = MP_SQL(sql, mp_int(page->domain_id), mp_int(after), mp_int(MP_MAX_STRIDE));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    for (page->count = 0; page->count < MP_MAX_STRIDE && mp_rows_next(&rows); page->count++) {
+        page->seqs[page->count] = rows.column[0].number;
+        mp_row_expect(txn, (mp_row_key){page->domain_id, rows.column[0].number});
+    }
+    return mp_rows_end(&rows) &&
+           (!page->count || page->seqs[page->count - 1] > after || mp_fail_as_damage(txn->err));
+}
+
+json_t *mp_row_load(mp_txn *txn, mp_row_key key)
+{
     static const mp_column columns[] = {
         {"id", .form = MP_AS_ID},
         {.key = "content"},
@@ -92,7 +112,7 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
         {"superseded_by", MP_AS_ID, .is_optional = true},
         {0},
     };
-    mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq));
+    mp_sql query = MP_SQL(row_sql, mp_int(key.domain_id), mp_int(key.seq));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool found = mp_rows_next(&rows) || (!rows.failed && mp_fail_as_damage(txn->err));
     json_t *memory = found ? mp_table_row(&rows, columns) : NULL;
@@ -108,22 +128,23 @@ static bool find_key(mp_txn *txn, mp_sql query, mp_row_key *key)
     return mp_rows_end(&rows);
 }
 
+/* CROSS JOIN makes SQLite start from the id, and not from the account's domains. */
+static const char in_account[] =
+    "SELECT m.domain_id, m.seq FROM memory m CROSS JOIN domain d CROSS JOIN account a"
+    " WHERE m.id = $1 AND d.id = m.domain_id AND d.name IS NOT NULL"
+    " AND a.id = d.account_id AND a.name = $2";
+static const char in_domain[] =
+    "SELECT domain_id, seq FROM memory WHERE id = $1 AND domain_id = $2";
+
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)
 {
-    /* CROSS JOIN and "+ 0" make SQLite start from the id, and not from a whole domain. */
-    static const char in_account[] =
-        "SELECT m.domain_id, m.seq FROM memory m CROSS JOIN domain d CROSS JOIN account a"
-        " WHERE m.id = $1 AND d.id = m.domain_id AND d.name IS NOT NULL"
-        " AND a.id = d.account_id AND a.name = $2";
-    static const char in_domain[] =
-        "SELECT domain_id, seq FROM memory WHERE id = $1 AND domain_id + 0 = $2";
     mp_value wanted = mp_blob(&id, sizeof id);
-    mp_domain found;
+    int64_t domain_id = 0;
     *key = (mp_row_key){0};
     if (!domain)
         return find_key(txn, MP_SQL(in_account, wanted, mp_text(txn->task->target->account)), key);
-    return mp_domain_find(txn, domain, MP_TO_READ, &found) &&
-           find_key(txn, MP_SQL(in_domain, wanted, mp_int(found.id)), key);
+    return mp_domain_find_id(txn, domain, &domain_id) &&
+           find_key(txn, MP_SQL(in_domain, wanted, mp_int(domain_id)), key);
 }
 
 bool mp_row_require(mp_txn *txn, mp_row_key *key)
@@ -136,9 +157,23 @@ bool mp_row_require(mp_txn *txn, mp_row_key *key)
     return key->domain_id || mp_fail(txn->err, MP_NOT_FOUND, "no memory has that id");
 }
 
+static mp_id stand_in_for(mp_id id, const char *domain)
+{
+    return mp_id_derive(id, domain, strlen(domain));
+}
+
+void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id)
+{
+    mp_id stand_in = stand_in_for(id, domain);
+    mp_value account = mp_text(txn->task->target->account);
+    mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&id, sizeof id), mp_int(domain_id)));
+    mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&stand_in, sizeof id), mp_int(domain_id)));
+    mp_db_expect(txn->db, MP_SQL(in_account, mp_blob(&id, sizeof id), account));
+}
+
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
 {
-    mp_id stand_in = mp_id_derive(*id, domain, strlen(domain));
+    mp_id stand_in = stand_in_for(*id, domain);
     mp_row_key key;
     if (!mp_row_find(txn, domain, *id, &key))
         return false;

@@ -26,6 +26,17 @@ bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory);
 
 /* Fails as damage if the row is missing, since keys come from the store's own indexes. */
 json_t *mp_row_load(mp_txn *txn, mp_row_key key);
+void mp_row_expect(mp_txn *txn, mp_row_key key);
+
+/* A domain's rows in order of writing. Starts with its domain set, and the rest zero. */
+typedef struct {
+    int64_t domain_id;
+    size_t count; /* 0 after the last page. */
+    int64_t seqs[MP_MAX_STRIDE];
+} mp_row_page;
+
+/* Moves on to the next page, and expects its rows to be loaded. */
+bool mp_row_turn_page(mp_txn *txn, mp_row_page *page);
 
 /* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found. */
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
@@ -36,6 +47,7 @@ bool mp_row_require(mp_txn *txn, mp_row_key *key);
 /* Turns an imported id into the one that it has in `domain`, or will have. It stays as it is unless
  * another of the account's domains has it. Its stand-in is derived, so a second import finds it. */
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id);
+void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id);
 
 /* The characters in all of a memory's strings that its reader will get. */
 size_t mp_row_weigh(const mp_txn *txn, json_t *memory);

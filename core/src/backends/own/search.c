@@ -39,6 +39,32 @@ bool mp_search_admits(const json_t *args, const json_t *memory)
            (!mp_memory_is_superseded(memory) || mp_json_flag(args, "include_superseded"));
 }
 
+/* Hits whose rows are asked for together. */
+typedef struct {
+    mp_reorder *order;
+    size_t width;
+    size_t next;
+    size_t count;
+    mp_hit hits[MP_MAX_STRIDE];
+} window;
+
+/* The first window is as wide as the answer. Any other is needed because hits were left out. */
+static const mp_hit *next_hit(mp_txn *txn, window *ahead)
+{
+    size_t stride = mp_db_stride(txn->db);
+    if (ahead->next == ahead->count) {
+        size_t width = ahead->width < stride ? ahead->width : stride;
+        mp_hit *hits = ahead->hits;
+        ahead->width = width * 4;
+        ahead->next = ahead->count = 0;
+        while (ahead->count < width && mp_reorder_next(ahead->order, &hits[ahead->count]))
+            ahead->count++;
+        for (size_t i = 0; i < ahead->count; i++)
+            mp_row_expect(txn, (mp_row_key){hits[i].domain_id, hits[i].seq});
+    }
+    return ahead->next < ahead->count && !ahead->order->failed ? &ahead->hits[ahead->next++] : NULL;
+}
+
 static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
 {
     const json_t *args = txn->task->args;
@@ -46,15 +72,16 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
     size_t limit = (size_t)mp_json_int(args, "limit");
     size_t pool = mp_diversity_pool(limit, diversity);
     size_t weight = 0;
-    mp_hit hit;
+    window ahead = {.order = order, .width = pool + 1};
+    const mp_hit *hit = NULL;
     bool ok = true;
-    while (ok && !*more && mp_reorder_next(order, &hit)) {
-        json_t *memory = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
+    while (ok && !*more && (hit = next_hit(txn, &ahead))) {
+        json_t *memory = mp_row_load(txn, (mp_row_key){hit->domain_id, hit->seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
         if (ok && mp_search_admits(args, memory)) {
             *more = json_array_size(items) == pool || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
-            double score = ceil(hit.score * 1e6) / 1e6;
+            double score = ceil(hit->score * 1e6) / 1e6;
             ok = *more ||
                  (mp_json_put(memory, "score", json_real(score)) &&
                   mp_hits_add(txn->task, items, memory)) ||

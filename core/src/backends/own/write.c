@@ -15,6 +15,12 @@ typedef struct {
     json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
 } item;
 
+static const char by_id[] = "SELECT id, content FROM memory WHERE domain_id = $1 AND id = $2";
+static const char by_ref[] =
+    "SELECT id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
+static const char by_text[] =
+    "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2 AND superseded_by IS NULL";
+
 /* `query` selects an id and a content. If it finds a row, the item is that memory. `key` names
  * what they share when their contents must agree as well, and is NULL otherwise. */
 static bool match(mp_txn *txn, mp_sql query, const char *key, item *it)
@@ -36,20 +42,15 @@ static bool match(mp_txn *txn, mp_sql query, const char *key, item *it)
 
 static bool match_by_id(mp_txn *txn, const mp_domain *domain, item *it)
 {
-    static const char sql[] = "SELECT id, content FROM memory WHERE id = $2 AND domain_id + 0 = $1";
     if (!mp_row_translate_id(txn, it->domain, &it->id))
         return false;
     mp_id id = it->id;
-    return match(txn, MP_SQL(sql, mp_int(domain->id), mp_blob(&id, sizeof id)), "id", it);
+    return match(txn, MP_SQL(by_id, mp_int(domain->id), mp_blob(&id, sizeof id)), "id", it);
 }
 
 /* Sets the item's id, and whether it is new. */
 static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerprint, item *it)
 {
-    static const char by_ref[] =
-        "SELECT id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
-    static const char by_text[] = "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2"
-                                  " AND superseded_by IS NULL";
     const char *ref = mp_json_text(it->memory, "ref");
     it->is_new = true;
     if (!mp_id_parse(mp_json_text(it->memory, "id"), &it->id))
@@ -64,6 +65,33 @@ static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerp
                      MP_SQL(by_text, mp_int(domain->id), mp_blob(fingerprint, sizeof *fingerprint)),
                      NULL, it);
     return true;
+}
+
+static void expect_item(mp_txn *txn, const mp_domain *domain, const item *it)
+{
+    const char *ref = mp_json_text(it->memory, "ref");
+    mp_value domain_id = mp_int(domain->id);
+    mp_error ignored;
+    mp_id id;
+    if (mp_id_parse(mp_json_text(it->memory, "id"), &id)) {
+        mp_row_expect_translation(txn, it->domain, domain->id, id);
+        mp_db_expect(txn->db, MP_SQL(by_id, domain_id, mp_blob(&id, sizeof id)));
+    }
+    if (ref)
+        mp_db_expect(txn->db, MP_SQL(by_ref, domain_id, mp_text(ref), mp_text(domain->writer)));
+    if (mp_row_is_fact(it->memory) && mp_row_fingerprint(it->memory, &id, &ignored))
+        mp_db_expect(txn->db, MP_SQL(by_text, domain_id, mp_blob(&id, sizeof id)));
+}
+
+/* An item is stored only after asking each question whose answer it changes, so no answer that is
+ * still waiting goes stale. Superseding does change others. */
+static void expect_run(mp_txn *txn, const mp_domain *domain, const item *items, size_t count)
+{
+    bool is_worth_it = count > 1 && txn->db->driver->remote;
+    for (const item *it = items; is_worth_it && it < items + count; it++)
+        is_worth_it = !json_array_size(json_object_get(it->memory, "supersedes"));
+    for (const item *it = items; is_worth_it && it < items + count; it++)
+        expect_item(txn, domain, it);
 }
 
 /* An imported record that is stored under another id is still the successor that others name. */
@@ -138,6 +166,7 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
         return blame(txn, items);
     mp_indexer *indexer = mp_indexer_new(txn->db, domain.id, txn->err);
     bool ok = indexer != NULL;
+    expect_run(txn, &domain, items, count);
     for (item *it = items; ok && it < items + count; it++)
         ok = (mp_db_may_continue(txn->db, txn->err) && store(txn, &domain, indexer, it) &&
               supersede(txn, &domain, it)) ||
@@ -151,6 +180,8 @@ static bool rehearse_run(mp_txn *txn, item *items, size_t count)
 {
     mp_domain domain;
     bool ok = mp_domain_find(txn, items->domain, MP_TO_WRITE, &domain) || blame(txn, items);
+    if (ok && domain.id)
+        expect_run(txn, &domain, items, count);
     for (item *it = items; ok && domain.id && it < items + count; it++)
         ok = recognise(txn, &domain, NULL, it) || blame(txn, it);
     return ok;
@@ -200,6 +231,7 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
         while (end < count && strcmp(items[end].domain, items[start].domain) == 0)
             end++;
         ok = handle(txn, items + start, end - start);
+        mp_db_forget_expected(txn->db);
     }
     qsort(items, count, sizeof *items, by_index);
     json_t *result = ok ? describe(txn, items, count) : NULL;

@@ -1,0 +1,75 @@
+/* One transaction, carried out exactly once however often its connection breaks. */
+#include "backends/hosted/failure.h"
+#include "backends/own/locks.h"
+
+static void drop_doubt(mp_task *task)
+{
+    json_decref(task->doubt.result);
+    task->doubt.result = NULL;
+}
+
+/* The result of an earlier try if that turns out to have been committed, or else of a new one. */
+static json_t *run(mp_txn *txn, mp_access access, mp_body *body)
+{
+    mp_task *task = txn->task;
+    bool was_committed = false;
+    if (task->doubt.result &&
+        !txn->db->driver->remote->find_out(txn->db, task->doubt.receipt, &was_committed, txn->err))
+        return NULL;
+    if (was_committed)
+        return json_incref(task->doubt.result);
+    drop_doubt(task);
+    return access == MP_READING || mp_lock_for_task(txn) ? body(txn) : NULL;
+}
+
+static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
+{
+    /* A server that has never answered is more likely a mistake in its address than a restart. */
+    mp_error *err = task->err;
+    if (err->code == MP_STORE_UNAVAILABLE && db && db->failure_may_pass && task->link->was_reached)
+        err->code = MP_STORE_BUSY;
+    /* A read is held up only for a moment, and must not queue behind writes that wait for long. */
+    if (err->code == MP_STORE_BUSY)
+        return access == MP_WRITING ? MP_STEP_LOCKED : MP_STEP_RETRY;
+    if (task->doubt.result && err->code != MP_CANCELLED)
+        mp_failure_add_doubt(err);
+    return MP_STEP_FAILED;
+}
+
+mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
+{
+    /* Overtaking would store a conversation's turns out of order. */
+    if (access == MP_WRITING && task->link->has_writer_ahead) {
+        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
+        return MP_STEP_LOCKED;
+    }
+    if (task->doubt.body != body)
+        drop_doubt(task); /* It was an extra, which the task has gone on without. */
+    json_t *result = NULL;
+    mp_db *db = mp_link_connect(task->link, task->err);
+    if (db && db->driver->begin(db, access, task->err)) {
+        task->link->was_reached = true;
+        result = run(&(mp_txn){.task = task, .db = db, .err = task->err}, access, body);
+    }
+    mp_commit outcome = result ? db->driver->commit(db, task->err) : MP_NOT_COMMITTED;
+    if (outcome == MP_COMMITTED) {
+        drop_doubt(task);
+        return mp_task_finish(task, result);
+    }
+    if (outcome == MP_IN_DOUBT && !task->doubt.result) {
+        task->doubt.result = json_incref(result);
+        task->doubt.receipt = db->receipt;
+        task->doubt.body = body;
+    }
+    json_decref(result);
+    if (db)
+        db->driver->rollback(db);
+    return after_failure(task, db, access);
+}
+
+json_t *mp_own_made(mp_txn *txn, json_t *value)
+{
+    if (!value)
+        mp_no_memory(txn->err);
+    return value;
+}

@@ -1,0 +1,67 @@
+/* Inside the PostgreSQL driver. Statements go down a pipeline, and nothing is read until an answer
+ * is needed. Any failure drops the connection, which also undoes its transaction. */
+#ifndef MP_POSTGRES_H
+#define MP_POSTGRES_H
+
+#include "store/db.h"
+#include "store/libpq.h"
+
+typedef struct {
+    mp_db base;
+    PGconn *conn;     /* NULL until a transaction needs it, and after a failure. */
+    mp_error failure; /* Why it is NULL. */
+
+    /* The pipeline. */
+    mp_buf awaited;   /* What was sent and has not been answered. */
+    mp_buf results;   /* Of PGresult *: the transaction's, each until it is taken. */
+    size_t unsent;    /* Roughly, in bytes. */
+    bool may_prepare; /* False behind a pooler, where each transaction has another session. */
+    const char *prepared[MP_STATEMENT_SLOTS];
+
+    /* The transaction. */
+    bool is_writing;
+    bool is_format_known;
+    bool server_sees_hangups;
+    json_t *expected; /* From a query and its parameters to its place in `results`. */
+
+    char url[];
+} mp_pg;
+
+/* postgres_pipeline.c. After a failure each of these does nothing, or fails again. */
+
+/* Queues a statement whose rows are not wanted. */
+void mp_pg_send(mp_pg *db, mp_sql sql);
+
+/* Queues a query, and gives its place in `results`. */
+size_t mp_pg_ask(mp_pg *db, mp_sql sql);
+
+/* Starts what is queued on its way, and does not wait for answers. */
+void mp_pg_dispatch(mp_pg *db);
+
+/* Waits for the answers to all that was queued: one round trip. */
+bool mp_pg_collect(mp_pg *db);
+
+/* Waits if need be. The caller clears the result. NULL is a failure. */
+PGresult *mp_pg_take(mp_pg *db, size_t place);
+
+void mp_pg_forget_results(mp_pg *db);
+
+/* Good until the result is cleared. */
+mp_value mp_pg_value(const PGresult *result, int row, int column);
+
+/* Waits until the socket has one of `events`. Fails once the work should stop. */
+bool mp_pg_wait(mp_pg *db, short events);
+
+/* Call it once `failure` is set. Returns false. */
+bool mp_pg_drop(mp_pg *db);
+
+/* postgres_connect.c. Also creates the schema in a database that lacks it. */
+bool mp_pg_connect(mp_pg *db);
+
+/* postgres_errors.c. Each sets `failure` and drops the connection. */
+bool mp_pg_fail_to_connect(mp_pg *db);
+bool mp_pg_fail_with(mp_pg *db, const PGresult *result);
+bool mp_pg_lose(mp_pg *db);
+bool mp_pg_run_out_of_memory(mp_pg *db);
+
+#endif

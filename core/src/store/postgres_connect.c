@@ -1,0 +1,131 @@
+/* From a URL to a connection on which the schema exists. */
+#include <poll.h>
+
+#include "store/postgres.h"
+#include "store/schema.h"
+
+enum { OLDEST_SERVER = 140000 };
+
+/* Any number would do: "mpin". */
+#define LOCK_THE_SCHEMA "SELECT pg_advisory_xact_lock(1836083566)"
+
+typedef struct {
+    int64_t process;
+    int64_t version;
+    bool holds_unicode;
+    bool is_on_linux;
+    bool has_schema;
+    bool has_tables;
+    bool has_format;
+} survey;
+
+/* libpq would print them. */
+static void ignore_notice(void *context, const char *message)
+{
+    (void)context;
+    (void)message;
+}
+
+static bool shake_hands(mp_pg *db)
+{
+    /* The URL overrides the settings before it, and not those after. */
+    static const char *const names[] = {"fallback_application_name", "keepalives_idle",
+                                        "tcp_user_timeout",          "dbname",
+                                        "client_encoding",           NULL};
+    const char *values[] = {"mempin", "10", "20000", db->url, "UTF8", NULL};
+    db->conn = libpq.connectStartParams(names, values, true);
+    if (!db->conn)
+        return mp_pg_run_out_of_memory(db);
+    libpq.setNoticeProcessor(db->conn, ignore_notice, NULL);
+    libpq.setErrorVerbosity(db->conn, PQ_ERRORS_VERBOSE); /* For the SQLSTATE. */
+    int state =
+        libpq.status(db->conn) == PQ_CONNECTION_BAD ? PQ_POLLING_FAILED : PQ_POLLING_WRITING;
+    for (; state != PQ_POLLING_OK; state = libpq.connectPoll(db->conn)) {
+        if (state == PQ_POLLING_FAILED)
+            return mp_pg_fail_to_connect(db);
+        if (!mp_pg_wait(db, state == PQ_POLLING_READING ? POLLIN : POLLOUT))
+            return false;
+    }
+    return (libpq.setnonblocking(db->conn, true) == 0 && libpq.enterPipelineMode(db->conn)) ||
+           mp_pg_lose(db);
+}
+
+static bool look_around(mp_pg *db, survey *found)
+{
+    static const char sql[] =
+        "SELECT pg_backend_pid(), CAST(current_setting('server_version_num') AS integer),"
+        " getdatabaseencoding() IN ('UTF8', 'SQL_ASCII'), version() LIKE '%linux%',"
+        " count(n.oid) > 0, count(c.oid) > 0, coalesce(bool_or(c.relname = 'format'), false)"
+        " FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid"
+        " WHERE n.nspname = 'mempin'";
+    int64_t row[7];
+    PGresult *result = mp_pg_take(db, mp_pg_ask(db, MP_SQL_PLAIN(sql)));
+    if (!result)
+        return false;
+    for (int i = 0; i < (int)MP_COUNT(row); i++)
+        row[i] = mp_pg_value(result, 0, i).number;
+    libpq.clear(result);
+    *found = (survey){row[0], row[1], row[2], row[3], row[4], row[5], row[6]};
+    return true;
+}
+
+static bool accept(mp_pg *db, const survey *found)
+{
+    if (found->version < OLDEST_SERVER)
+        mp_error_set(&db->failure, MP_UNSUPPORTED, "the store needs PostgreSQL 14 or later");
+    else if (!found->holds_unicode)
+        mp_error_set(&db->failure, MP_UNSUPPORTED,
+                     "this database cannot hold every character; create one with ENCODING 'UTF8'");
+    else if (found->has_tables && !found->has_format)
+        mp_error_set(&db->failure, MP_STORE_FOREIGN,
+                     "the schema `mempin` holds another application's tables, and was left as it "
+                     "is; point `url` at another database");
+    else
+        return true;
+    return mp_pg_drop(db);
+}
+
+static void send_script(mp_pg *db, char *script)
+{
+    for (char *end = NULL; (end = strchr(script, ';')); script = end + 1) {
+        *end = '\0';
+        mp_pg_send(db, MP_SQL_PLAIN(script));
+    }
+}
+
+/* Processes that start together take turns, and all but the first find the work done. */
+static bool create_schema(mp_pg *db)
+{
+    survey found;
+    mp_pg_send(db, MP_SQL_PLAIN("BEGIN ISOLATION LEVEL READ COMMITTED"));
+    mp_pg_send(db, MP_SQL_PLAIN(LOCK_THE_SCHEMA));
+    if (!look_around(db, &found) || !accept(db, &found))
+        return false;
+    /* An administrator may have made the schema, for a user who may not. */
+    if (!found.has_schema)
+        mp_pg_send(db, MP_SQL_PLAIN("CREATE SCHEMA mempin"));
+    if (!found.has_format) {
+        mp_buf script = {0};
+        mp_schema_for_postgres(&script);
+        if (script.failed)
+            mp_pg_run_out_of_memory(db);
+        else
+            send_script(db, script.data);
+        mp_buf_free(&script);
+    }
+    mp_pg_send(db, MP_SQL_PLAIN("COMMIT"));
+    return mp_pg_collect(db);
+}
+
+bool mp_pg_connect(mp_pg *db)
+{
+    survey found;
+    if (!shake_hands(db) || !look_around(db, &found) || !accept(db, &found) ||
+        (!found.has_format && !create_schema(db)))
+        return false;
+    /* A pooler greets each client with a process id of its own making. */
+    db->may_prepare = found.process == libpq.backendPID(db->conn);
+    db->server_sees_hangups = found.is_on_linux;
+    db->base.receipt = (mp_receipt){mp_id_new(), 0};
+    return true;
+}

@@ -1,0 +1,102 @@
+"""Debian's PostgreSQL on loopback, with a data folder of its own."""
+
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, Self
+
+USER = "mempin"
+PASSWORD = "s3cret-of-the-database"
+
+
+def program(name: str) -> str:
+    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return str(found[-1]) if found else name
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+def unprivileged(folder: Path) -> dict[str, Any]:
+    """What `subprocess` needs to run a server in `folder`, since none will run as root."""
+    if os.geteuid() != 0:
+        return {"cwd": folder}
+    shutil.chown(folder, "postgres")
+    return {"cwd": folder, "user": "postgres", "group": "postgres", "extra_groups": []}
+
+
+class Postgres:
+    """`settings` are those of postgresql.conf."""
+
+    def __init__(self, **settings: object) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="mempin-postgres-"))
+        self.port = free_port()
+        self.log = self.folder / "log"
+        self.settings = {
+            "listen_addresses": "127.0.0.1",
+            "port": self.port,
+            "unix_socket_directories": "",
+            **settings,
+        }
+        self._names = (f"store_{number}" for number in itertools.count())
+        (self.folder / "password").write_text(PASSWORD)
+        options = ["--no-sync", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8"]
+        subprocess.run(
+            [program("initdb"), *options, "--locale=C.UTF-8", f"--username={USER}", "data"],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            **unprivileged(self.folder),
+        )
+        self.start()
+
+    def start(self) -> None:
+        settings = [f"--{name}={value}" for name, value in self.settings.items()]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [program("postgres"), "-D", "data", *settings],
+                stdout=log,
+                stderr=log,
+                **unprivileged(self.folder),
+            )
+        probe = [program("pg_isready"), "--quiet", "--dbname", self.url("postgres")]
+        while subprocess.run(probe, check=False).returncode != 0:
+            assert self.process.poll() is None, self.log.read_text()
+            time.sleep(0.02)
+
+    def stop(self, *, crash: bool = False) -> None:
+        """A crash writes nothing more, and the next start recovers from the log."""
+        self.process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
+        self.process.wait()
+
+    def url(self, database: str, port: int | None = None) -> str:
+        return f"postgres://{USER}:{PASSWORD}@127.0.0.1:{port or self.port}/{database}"
+
+    def sql(self, url: str, statements: str) -> str:
+        """Gives the rows, one to a line, with | between their columns."""
+        command = [program("psql"), "-XqAt", "--set=ON_ERROR_STOP=1", "--dbname", url]
+        done = subprocess.run(
+            command, input=statements, capture_output=True, text=True, check=False
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def create_database(self, options: str = "") -> str:
+        """Gives the URL of a new, empty one."""
+        name = next(self._names)
+        self.sql(self.url("postgres"), f"CREATE DATABASE {name} {options}")
+        return self.url(name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop(crash=True)
+        shutil.rmtree(self.folder)
