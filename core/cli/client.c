@@ -55,9 +55,10 @@ bool client_is_hosted(const json_t *options)
 
 json_t *client_key_options(const json_t *options)
 {
-    json_t *backend = client_is_hosted(options) ? NULL : json_object_get(options, "backend");
-    return json_pack("{sO*sO*sO*sO*}", "backend", backend, "path", json_object_get(options, "path"),
-                     "url", json_object_get(options, "url"), "pool_size",
+    json_t *url = json_object_get(options, "url");
+    bool is_postgres = url || same_text(text_of(options, "backend"), "postgres");
+    return json_pack("{ss*sO*sO*sO*}", "backend", is_postgres ? "postgres" : NULL, "path",
+                     json_object_get(options, "path"), "url", url, "pool_size",
                      json_object_get(options, "pool_size"));
 }
 
@@ -124,6 +125,8 @@ static bool set_embedder(cli_run *run)
 bool client_complete_options(cli_run *run)
 {
     int deadline_ms = run->command->deadline_ms;
+    if (is_local(run) && json_object_get(run->options, "url"))
+        return fail_usage(run, "--url is a database's; add --backend postgres");
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
     return set_default_path(run) && set_embedder(run);
