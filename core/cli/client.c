@@ -56,10 +56,11 @@ bool client_is_hosted(const json_t *options)
 json_t *client_key_options(const json_t *options)
 {
     json_t *url = json_object_get(options, "url");
-    bool is_postgres = url || same_text(text_of(options, "backend"), "postgres");
-    return json_pack("{ss*sO*sO*sO*}", "backend", is_postgres ? "postgres" : NULL, "path",
-                     json_object_get(options, "path"), "url", url, "pool_size",
-                     json_object_get(options, "pool_size"));
+    const char *backend = text_of(options, "backend");
+    if (client_is_hosted(options))
+        backend = url ? "postgres" : NULL;
+    return json_pack("{ss*sO*sO*sO*}", "backend", backend, "path", json_object_get(options, "path"),
+                     "url", url, "pool_size", json_object_get(options, "pool_size"));
 }
 
 static const char *given_path(const cli_run *run)
