@@ -89,6 +89,9 @@ class Mempin:
     def search(self, domain: int, query: str) -> list[str]:
         return [hit["ref"] for hit in self.hits(domain, query)]
 
+    def write(self, domain: int, turn: Turn) -> None:
+        self._call("write", domain=domain, speaker=turn.speaker, content=turn.text)
+
     def rate(self, domain: int, ids: list[str], outcome: float) -> None:
         if ids:
             self._call("feedback", domain=domain, ids=ids, outcome=outcome)
@@ -97,6 +100,15 @@ class Mempin:
         self._call("close")
         self.abi.mempin_queue_free(self.queue)
         self.abi.mempin_client_free(self.client)
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.lower())
+
+
+def telling_words(query: str) -> list[str]:
+    words = dict.fromkeys(words_of(query))
+    return [word for word in words if not STOP_WORDS.fullmatch(word)] or list(words)
 
 
 class Fts5:
@@ -121,15 +133,48 @@ class Fts5:
             )
 
     def search(self, domain: int, query: str) -> list[str]:
-        words = dict.fromkeys(re.findall(r"[^\W_]+", query.lower()))
-        telling = [word for word in words if not STOP_WORDS.fullmatch(word)] or words
         table = f"d{domain}"
         # Ranking bare rowids and then fetching ten rows is quicker than ORDER BY rank.
         rows = self.db.execute(
             f"SELECT ref, text FROM (SELECT rowid AS id, bm25({table}) AS score FROM {table}"
             f" WHERE {table} MATCH ? ORDER BY score LIMIT {HITS}) AS best"
             f" CROSS JOIN {table} ON {table}.rowid = best.id ORDER BY score",
-            [" OR ".join(f'"{word}"' for word in telling) or '""'],
+            [" OR ".join(f'"{word}"' for word in telling_words(query)) or '""'],
+        )
+        return [ref for ref, _ in rows]
+
+    def close(self) -> None:
+        self.db.close()
+
+
+class PrefixedFts5:
+    """One table for all domains, in which each word starts with its domain's number."""
+
+    def __init__(self, path: Path) -> None:
+        self.db = sqlite3.connect(path)
+        self.db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA cache_size = -32768; PRAGMA synchronous = FULL;"
+            "CREATE VIRTUAL TABLE turn USING fts5"
+            "(ref UNINDEXED, text UNINDEXED, words, tokenize = 'porter unicode61')"
+        )
+
+    def add(self, domain: int, turns: Sequence[Turn]) -> None:
+        def prefixed(turn: Turn) -> str:
+            return " ".join(f"d{domain}x{word}" for word in words_of(f"{turn.speaker} {turn.text}"))
+
+        with self.db:
+            rows = ((turn.ref, turn.text, prefixed(turn)) for turn in turns)
+            self.db.executemany("INSERT INTO turn VALUES (?, ?, ?)", rows)
+
+    def write(self, domain: int, turn: Turn) -> None:
+        self.add(domain, [turn])
+
+    def search(self, domain: int, query: str) -> list[str]:
+        rows = self.db.execute(
+            "SELECT ref, text FROM (SELECT rowid AS id, bm25(turn) AS score FROM turn"
+            f" WHERE turn MATCH ? ORDER BY score LIMIT {HITS}) AS best"
+            " CROSS JOIN turn ON turn.rowid = best.id ORDER BY score",
+            [" OR ".join(f'"d{domain}x{word}"' for word in telling_words(query)) or '""'],
         )
         return [ref for ref, _ in rows]
 
