@@ -6,8 +6,9 @@
     (OPTION(LIMIT) | OPTION(SINCE) | OPTION(UNTIL) | OPTION(EXCLUDE_AUTHOR) |                      \
      OPTION(INCLUDE_SUPERSEDED))
 #define SERVER_OPTIONS ((OPTION(RATE_LIMIT) << 1) - OPTION(HOST))
+#define COPY_OPTIONS ((OPTION(DRY_RUN) << 1) - OPTION(TO_BACKEND))
 
-enum { WHOLE_STORE_MS = 10 * 60 * 1000 };
+enum { WHOLE_STORE_MS = 10 * 60 * 1000, BACKUP_MS = 24 * 60 * 60 * 1000 };
 
 const cli_command cli_commands[] = {
     {
@@ -115,6 +116,30 @@ const cli_command cli_commands[] = {
         .details = "One memory a line, in order of writing, with all that import needs to\n"
                    "restore it. Without --domain, covers every domain.",
         .example = "export > backup.jsonl",
+    },
+    {
+        .name = "copy",
+        .perform = command_copy,
+        .opens_own_client = true,
+        .options = COPY_OPTIONS,
+        .deadline_ms = WHOLE_STORE_MS,
+        .summary = "Copy memories to another store or backend",
+        .details = "Copies --domain, or else --account with its keys, rooms and vault. What the\n"
+                   "--to options leave out is as in the source. A target service's key comes from\n"
+                   "MEMPIN_TO_API_KEY or its usual variable. A second run goes on from the first.",
+        .example = "copy --all-accounts --to-path new.db",
+    },
+    {
+        .name = "backup",
+        .perform = command_backup,
+        .operands = "FILE",
+        .min_operands = 1,
+        .max_operands = 1,
+        .deadline_ms = BACKUP_MS,
+        .summary = "Save the embedded store while it is in use",
+        .details = "Writes every account, as it is at one instant, to a new private file that is\n"
+                   "a store itself. FILE must not exist.",
+        .example = "backup monday.db",
     },
     {
         .name = "tools",

@@ -38,6 +38,8 @@ bool command_forget(cli_run *run);
 bool command_erase(cli_run *run);
 bool command_import(cli_run *run);
 bool command_export(cli_run *run);
+bool command_copy(cli_run *run);
+bool command_backup(cli_run *run);
 bool command_tools(cli_run *run);
 bool command_call(cli_run *run);
 bool command_mcp(cli_run *run);

@@ -6,7 +6,7 @@ from string import Template
 import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "feedback", "graph", "forget", "erase"]
-COMMANDS += ["import", "export", "tools", "call", "mcp", "doctor", "reindex"]
+COMMANDS += ["import", "export", "copy", "backup", "tools", "call", "mcp", "doctor", "reindex"]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
 COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]

@@ -1,5 +1,8 @@
 #include "backends/backend.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "backends/hosted/http.h"
 #include "backends/own/embed.h"
 #include "base/text.h"
@@ -49,6 +52,21 @@ void mp_task_clear(mp_task *task)
     mp_embedding_free(task->embedding);
     mp_http_free(task->conversation);
     *task = (mp_task){0};
+}
+
+bool mp_target_is_absent(const mp_target *target)
+{
+    struct stat file;
+    if (target->backend != &mp_local_backend || strcmp(target->location, MP_IN_MEMORY) == 0)
+        return false;
+    return stat(target->location, &file) == 0 ? S_ISREG(file.st_mode) && !file.st_size
+                                              : errno == ENOENT;
+}
+
+bool mp_target_require(const mp_target *target, mp_error *err)
+{
+    return !mp_target_is_absent(target) ||
+           mp_fail(err, MP_NOT_FOUND, "there is no store at %s; check `path`", target->location);
 }
 
 bool mp_domain_is_room(const char *domain)

@@ -43,6 +43,9 @@ typedef enum {
     MP_OP_LIST_AUDIENCES,
     MP_OP_LIST_IDENTITIES,
     MP_OP_CHECK_KEY, /* Across accounts. */
+    MP_OP_COPY_OUT,  /* These two are an own store's. See own/copy.h. */
+    MP_OP_COPY_IN,
+    MP_OP_BACKUP,
     MP_OP_COUNT,
 } mp_op;
 
@@ -64,6 +67,9 @@ enum {
 /* The most that one write supersedes, that a memory is joined to by feedback, and that a count of
  * ratings reaches. */
 enum { MP_MAX_SUPERSEDED = 32, MP_MAX_PARTNERS = 32, MP_MAX_RATINGS = 1000000 };
+
+/* The most items in one part of a copy. */
+enum { MP_PART_ITEMS = 500 };
 
 /* How a step ends. No step waits: it says what it would wait for, and is run again. */
 typedef enum {
@@ -178,6 +184,12 @@ void mp_task_report(mp_task *task, const char *phase, int64_t done, int64_t tota
 bool mp_task_settle(mp_task *task);
 
 void mp_task_clear(mp_task *task);
+
+/* Whether the store is a file that is not there yet, which opening it would create. */
+bool mp_target_is_absent(const mp_target *target);
+
+/* Fails if so. */
+bool mp_target_require(const mp_target *target, mp_error *err);
 
 /* `domain` may be NULL. */
 bool mp_domain_is_room(const char *domain);

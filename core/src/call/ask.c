@@ -157,6 +157,8 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = test_domain(config, question, err);
     else if (mp_json_is(topic, "classes"))
         result = list_catalog(config);
+    else if (mp_json_is(topic, "copy"))
+        result = mp_copy_plan(config, question, err);
     else if (mp_json_is(topic, "service"))
         result = describe_service(config->target.backend->service);
     else if (mp_json_is(topic, "provider_tools") || mp_json_is(topic, "provider_call") ||

@@ -200,9 +200,9 @@ static mp_step start_operation(mp_call *call)
         const char *name;
         mp_step (*start)(mp_call *call);
     } flows[] = {
-        {"import", mp_import_start},
-        {"context", mp_context_start},
-        {"capture", mp_capture_start},
+        {"import", mp_import_start},   {"context", mp_context_start},
+        {"capture", mp_capture_start}, {"copy_out", mp_copy_out_start},
+        {"copy_in", mp_copy_in_start},
     };
     const mp_operation *operation = operation_of(call);
     if (!operation) {

@@ -59,6 +59,14 @@ json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err);
 mp_step mp_context_start(mp_call *call);
 mp_step mp_capture_start(mp_call *call);
 mp_step mp_import_start(mp_call *call);
+mp_step mp_copy_out_start(mp_call *call);
+mp_step mp_copy_in_start(mp_call *call);
+
+/* Ends the call with what an own store makes of its task as `op`. */
+mp_step mp_copy_run_own(mp_call *call, mp_op op);
+
+/* Answers the question `copy`. */
+json_t *mp_copy_plan(const mp_config *config, const json_t *question, mp_error *err);
 
 bool mp_is_captured(const json_t *memory);
 void mp_import_explain(const struct mp_import *import, mp_error *err);

@@ -93,6 +93,14 @@ static const mp_field create_key_fields[] = {
 static const mp_field check_key_fields[] = {{"key", .type = MP_ANY}, EXCLUSIVE, {0}};
 static const mp_field list_keys_fields[] = {ALL_ACCOUNTS, {0}};
 static const mp_field revoke_key_fields[] = {{"id", MP_NAME, .required = true}, ALL_ACCOUNTS, {0}};
+static const mp_field copy_out_fields[] = {
+    DOMAIN, ALL_ACCOUNTS, {"memories_only", .type = MP_BOOLEAN}, {"cursor", .type = MP_OBJECT},
+    {"limit", MP_INTEGER, .min = 1, .max = MP_PART_ITEMS, .fallback = MP_PART_ITEMS}, {0},
+};
+static const mp_field copy_in_fields[] = {
+    {"part", MP_OBJECT, .required = true}, DOMAIN, ALL_ACCOUNTS, {"rehearse", .type = MP_BOOLEAN}, {0},
+};
+static const mp_field backup_fields[] = {{"path", MP_NAME, .required = true}, {0}};
 /* clang-format on */
 
 static bool put(mp_admission *a, const char *key, json_t *value)
@@ -201,6 +209,19 @@ static bool check_reach(mp_admission *a)
     return true;
 }
 
+/* A part can hold keys and memberships, and says itself where it belongs. */
+static bool check_copy(mp_admission *a)
+{
+    if (a->config->pin)
+        return mp_fail(a->err, MP_UNSUPPORTED,
+                       "a copy cannot be kept inside a pin; use a client with no `domain`");
+    if (mp_json_flag(a->args, "all_accounts") &&
+        (json_object_get(a->args, "domain") || a->config->target.backend->service))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT,
+                       "`all_accounts` is for an own store, and takes no `domain`");
+    return true;
+}
+
 /* A model call waits for these two, so they give up early. */
 enum { PROMPT_DEADLINE_MS = 3000 };
 
@@ -240,6 +261,9 @@ static const mp_operation operations[] = {
     {"check_key", MP_OP_CHECK_KEY, .fields = check_key_fields},
     {"list_keys", MP_OP_LIST_KEYS, list_keys_fields, .refine = check_reach},
     {"revoke_key", MP_OP_REVOKE_KEY, revoke_key_fields, .refine = check_reach},
+    {"copy_out", MP_OP_RECENT, copy_out_fields, .refine = check_copy},
+    {"copy_in", MP_OP_WRITE, copy_in_fields, .refine = check_copy},
+    {"backup", MP_OP_BACKUP, .fields = backup_fields},
     {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = no_fields},
     {"list_identities", MP_OP_LIST_IDENTITIES, .fields = identities_fields},
 };

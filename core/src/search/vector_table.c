@@ -125,6 +125,20 @@ bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers
     return ok;
 }
 
+bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t count,
+                   int8_t *vectors, mp_error *err)
+{
+    block held = {0};
+    bool ok = true;
+    for (size_t i = 0; i < count && (ok = load(db, space, seqs[i], &held, err)); i++) {
+        const char *record = record_of(space, &held, seqs[i]);
+        if (read_mark(record) != ABSENT && read_mark(record) != REFUSED)
+            memcpy(vectors + i * space->dimensions, record + MARK_SIZE, space->dimensions);
+    }
+    mp_buf_free(&held.records);
+    return ok;
+}
+
 bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err)
 {
     static const char sql[] =

@@ -27,6 +27,10 @@ bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space
                    mp_error *err);
 bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers, mp_error *err);
 
+/* Fills `vectors` with one for each of `seqs`, leaving alone the place of any that has none. */
+bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t count,
+                   int8_t *vectors, mp_error *err);
+
 /* Appends up to `most` seqs, as int64_t, of the earliest memories that are not covered. */
 bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err);
 

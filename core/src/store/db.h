@@ -119,6 +119,8 @@ typedef struct {
     bool (*scrub)(mp_db *db, mp_error *err);
     /* Adds facts about the engine to `report`, and a sentence to `problems` for each fault. */
     bool (*check)(mp_db *db, json_t *report, json_t *problems, mp_error *err);
+    /* Writes the whole store, as it is at one instant, to a new file. May be NULL. */
+    bool (*backup)(mp_db *db, const char *path, int64_t *size, mp_error *err);
 
     const mp_remote *remote; /* NULL for an engine inside the process. */
 } mp_driver;

@@ -5,6 +5,7 @@
 
 #include "store/db.h"
 #include "store/schema.h"
+#include "store/sqlite_backup.h"
 #include "store/sqlite_file.h"
 #include "store/sqlite_vfs.h"
 
@@ -356,4 +357,5 @@ const mp_driver mp_sqlite_driver = {
     .finish = finish,
     .scrub = scrub,
     .check = check,
+    .backup = mp_sqlite_backup,
 };

@@ -25,6 +25,10 @@ struct mp_service {
     const char *key_prefix;
     bool keeps_colons;                       /* Its own clients leave them unencoded in a path. */
     bool (*is_placeholder)(const char *key); /* May be NULL. */
+    bool lists_briefly; /* Only `get` gives a memory's metadata, and the fields that ride in it. */
+    /* What a copy from it and to it loses, for people. Each list ends with NULL. */
+    const char *const *lost_when_read;
+    const char *const *lost_when_written;
     /* `body` is NULL when it is empty or not JSON. */
     void (*read_complaint)(int status, const json_t *body, mp_complaint *complaint);
 };

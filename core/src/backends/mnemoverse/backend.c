@@ -14,6 +14,20 @@ static bool is_placeholder(const char *key)
            (size >= 4 && strspn(rest, "xX") == size);
 }
 
+static const char *const lost_when_read[] = {
+    "Mnemoverse's feedback, links, superseded memories, rooms and vault",
+    "The order of writing, though each memory keeps its time",
+    "From a room, all but each memory's text, concepts and time of writing",
+    "The name of a domain that is stored as a hash, unless the copy names it",
+    NULL,
+};
+
+static const char *const lost_when_written[] = {
+    "Near repeats, which Mnemoverse declines and which count as there already",
+    "Order by time, since Mnemoverse lists memories by when they arrived",
+    NULL,
+};
+
 static const mp_service service = {
     .title = "Mnemoverse",
     .base_url = "https://core.mnemoverse.com/api/v1",
@@ -22,6 +36,9 @@ static const mp_service service = {
     .key_header = "X-Api-Key",
     .key_prefix = "",
     .is_placeholder = is_placeholder,
+    .lists_briefly = true,
+    .lost_when_read = lost_when_read,
+    .lost_when_written = lost_when_written,
     .read_complaint = mp_mnemoverse_read_complaint,
 };
 

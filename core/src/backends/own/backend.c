@@ -35,6 +35,9 @@
         [MP_OP_CHECK_KEY] = mp_own_check_key, \
         [MP_OP_LIST_KEYS] = mp_own_list_keys, \
         [MP_OP_REVOKE_KEY] = mp_own_revoke_key, \
+        [MP_OP_COPY_OUT] = mp_own_copy_out, \
+        [MP_OP_COPY_IN] = mp_own_copy_in, \
+        [MP_OP_BACKUP] = mp_own_backup, \
     }, \
     /* Rooms and the vault belong to the account. */ \
     .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1, \

@@ -44,7 +44,10 @@ bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool 
     if (!found.is_member)
         return mp_fail(txn->err, MP_FORBIDDEN,
                        "this account is not an active member of the room; ask for an invitation");
-    if (found.is_archived && purpose != MP_TO_WIND_UP && purpose != MP_TO_WALK_OUT)
+    /* An owner's archived room moves with the rest of the account. */
+    bool is_moving = found.is_owner && txn->task->op == MP_OP_COPY_IN &&
+                     mp_json_flag(txn->task->args, "brings_rooms");
+    if (found.is_archived && !is_moving && purpose != MP_TO_WIND_UP && purpose != MP_TO_WALK_OUT)
         return mp_fail(txn->err, MP_FORBIDDEN, "the room is archived, and can no longer be used");
     if (purpose == MP_TO_WRITE && !found.can_write)
         return mp_fail(txn->err, MP_FORBIDDEN,
@@ -52,14 +55,18 @@ bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool 
     return true;
 }
 
+bool mp_account_add(mp_txn *txn, const char *name)
+{
+    static const char sql[] =
+        "INSERT INTO account (name) VALUES ($1) ON CONFLICT (name) DO NOTHING";
+    return mp_db_run(txn->db, MP_SQL(sql, mp_text(name)), txn->err);
+}
+
 bool mp_account_enrol(mp_txn *txn, int64_t *id)
 {
-    static const char add[] =
-        "INSERT INTO account (name) VALUES ($1) ON CONFLICT (name) DO NOTHING";
     static const char find[] = "SELECT id FROM account WHERE name = $1";
     mp_value name = mp_text(txn->task->target->account);
-    return mp_db_run(txn->db, MP_SQL(add, name), txn->err) &&
-           mp_db_int(txn->db, MP_SQL(find, name), id, txn->err);
+    return mp_account_add(txn, name.data) && mp_db_int(txn->db, MP_SQL(find, name), id, txn->err);
 }
 
 mp_public_id mp_public_id_new(const char *prefix)

@@ -15,6 +15,9 @@ typedef enum {
 /* Fails unless the task's account may use the room so. `is_owner` may be NULL. */
 bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool *is_owner);
 
+/* Unless it is there already. */
+bool mp_account_add(mp_txn *txn, const char *name);
+
 /* The id of the task's account, which is created if it is new. */
 bool mp_account_enrol(mp_txn *txn, int64_t *id);
 

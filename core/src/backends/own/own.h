@@ -71,6 +71,9 @@ mp_step mp_own_create_key(mp_task *task);
 mp_step mp_own_check_key(mp_task *task);
 mp_step mp_own_list_keys(mp_task *task);
 mp_step mp_own_revoke_key(mp_task *task);
+mp_step mp_own_copy_out(mp_task *task);
+mp_step mp_own_copy_in(mp_task *task);
+mp_step mp_own_backup(mp_task *task);
 
 /* For `erase`: the revoked keys to the task's domain still hold its name, and their labels. */
 bool mp_own_drop_revoked_keys(mp_txn *txn);

@@ -31,6 +31,11 @@ static void read_complaint(int status, const json_t *body, mp_complaint *complai
     }
 }
 
+static const char *const lost_when_written[] = {
+    "A way back, since past.dev cannot list, count or erase a domain's memories",
+    NULL,
+};
+
 static const mp_service service = {
     .title = "past.dev",
     .base_url = "https://api.past.dev",
@@ -38,6 +43,7 @@ static const mp_service service = {
     .key_variable = "PAST_API_KEY",
     .key_header = "Authorization",
     .key_prefix = "Bearer ",
+    .lost_when_written = lost_when_written,
     .read_complaint = read_complaint,
 };
 

@@ -32,6 +32,18 @@ static void read_complaint(int status, const json_t *body, mp_complaint *complai
         complaint->advice = "check that `base_url` leads to a server with API v5";
 }
 
+static const char *const lost_when_read[] = {
+    "The facts and profiles that Supermemory has drawn from its documents",
+    "Supermemory's ids, and the order of writing, though each memory keeps its time",
+    "A domain that is stored as a hash, unless the copy names it",
+    NULL,
+};
+
+static const char *const lost_when_written[] = {
+    "Order by time, since Supermemory lists memories by when they arrived",
+    NULL,
+};
+
 static const mp_service service = {
     .title = "Supermemory",
     .base_url = "https://api.supermemory.ai",
@@ -40,6 +52,8 @@ static const mp_service service = {
     .key_header = "Authorization",
     .key_prefix = "Bearer ",
     .keeps_colons = true,
+    .lost_when_read = lost_when_read,
+    .lost_when_written = lost_when_written,
     .read_complaint = read_complaint,
 };
 

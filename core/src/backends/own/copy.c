@@ -1,0 +1,85 @@
+/* `copy_in` and `backup`, and what both ends of a copy share. */
+#include "backends/own/copy.h"
+
+#include <sodium.h>
+
+#include "backends/tally.h"
+
+json_t *mp_copy_encode(const void *bytes, size_t size)
+{
+    mp_buf hex = {0};
+    char *digits = mp_buf_grow(&hex, 2 * size + 1);
+    json_t *text = digits ? json_string(sodium_bin2hex(digits, hex.size, bytes, size)) : NULL;
+    mp_buf_free(&hex);
+    return text;
+}
+
+bool mp_copy_decode(const json_t *hex, mp_buf *bytes, mp_error *err)
+{
+    size_t digits = json_string_length(hex);
+    if (!digits || digits % 2)
+        return mp_copy_fail_as_altered(err);
+    unsigned char *out = mp_buf_grow(bytes, digits / 2);
+    if (!out)
+        return mp_no_memory(err);
+    return sodium_hex2bin(out, digits / 2, json_string_value(hex), digits, NULL, NULL, NULL) == 0 ||
+           mp_copy_fail_as_altered(err);
+}
+
+bool mp_copy_fail_as_altered(mp_error *err)
+{
+    return mp_fail(err, MP_INVALID_ARGUMENT,
+                   "`part` is not one that copy_out gave; pass it on unchanged");
+}
+
+const char *mp_copy_account(const mp_task *task, const char *name)
+{
+    bool is_renamed = !mp_json_flag(task->args, "all_accounts") &&
+                      mp_json_is(json_object_get(task->args, "account"), name);
+    return is_renamed ? task->target->account : name;
+}
+
+static json_t *store_part(mp_txn *txn)
+{
+    bool (*store)(mp_txn *, json_t *) =
+        txn->task->domain ? mp_copy_store_memories : mp_copy_store_table;
+    json_t *tally = mp_own_made(txn, json_deep_copy(txn->task->state));
+    if (tally && store(txn, tally))
+        return tally;
+    json_decref(tally);
+    return NULL;
+}
+
+/* The task's state is the tally so far. */
+mp_step mp_own_copy_in(mp_task *task)
+{
+    const mp_target *given = task->target;
+    bool is_rehearsal = mp_json_flag(task->args, "rehearse");
+    if (is_rehearsal && mp_target_is_absent(given)) {
+        mp_tally_add(task->state, MP_COPIED, json_array_size(json_object_get(task->args, "items")));
+        return mp_task_finish(task, json_incref(task->state));
+    }
+    mp_target as_owner = *given;
+    as_owner.account = mp_copy_account(task, mp_json_text(task->args, "account"));
+    task->target = &as_owner;
+    mp_step step = mp_own_transact(task, is_rehearsal ? MP_READING : MP_WRITING, store_part);
+    task->target = given;
+    return step;
+}
+
+mp_step mp_own_backup(mp_task *task)
+{
+    const char *path = mp_json_text(task->args, "path");
+    int64_t size = 0;
+    if (!task->target->backend->driver->backup) {
+        mp_error_set(task->err, MP_UNSUPPORTED,
+                     "only the embedded store can be backed up to a file; use pg_dump, or copy it");
+        return MP_STEP_FAILED;
+    }
+    mp_db *db =
+        mp_target_require(task->target, task->err) ? mp_link_connect(task->link, task->err) : NULL;
+    if (db && db->driver->backup(db, path, &size, task->err))
+        return mp_task_finish(task,
+                              json_pack("{s:s,s:I}", "path", path, "bytes", (json_int_t)size));
+    return task->err->code == MP_STORE_BUSY ? MP_STEP_RETRY : MP_STEP_FAILED;
+}

@@ -1,0 +1,172 @@
+/* `copy_out`: first the tables of keys, rooms and the vault, and then each domain's memories. Its
+ * cursor is `{table, after?}` among the former, and `{table, domain, seq}` among the latter. */
+#include "backends/own/copy.h"
+#include "backends/own/rating.h"
+#include "backends/own/table.h"
+
+/* In characters. Even if each needs an escape, a part stays within a request's limit. */
+enum { PART_WEIGHT = 2 << 20 };
+
+/* The domains in reach as `d`, with their owners as `a`. Rooms are among them if $3 is 1. */
+#define DOMAINS                                                                                    \
+    "domain d LEFT JOIN room r ON $3 = 1 AND d.account_id = 0"                                     \
+    " AND r.id = substr(d.name, length('" MP_ROOM_PREFIX "') + 1)"                                 \
+    " JOIN account a ON a.id = coalesce(r.owner_id, d.account_id)"                                 \
+    " WHERE d.name IS NOT NULL AND d.memories > 0 AND " MP_COVERS("a.name")
+#define REACH_OF(task) MP_COVERAGE(task), mp_int(!mp_json_flag((task)->args, "memories_only"))
+
+typedef struct {
+    mp_domain domain;
+    int64_t seq; /* The last that has been sent, or -1. */
+    json_t *part;
+} reading;
+
+static json_t *page_of(mp_txn *txn, json_t *part, json_t *cursor)
+{
+    return mp_own_made(txn, json_pack("{s:[O*],s:o}", "parts", part, "next_cursor", cursor));
+}
+
+static bool find_named(mp_txn *txn, reading *at)
+{
+    const mp_task *task = txn->task;
+    if (!mp_domain_find(txn, task->domain, MP_TO_READ, &at->domain))
+        return false;
+    at->part = json_pack("{s:s,s:s}", "account", task->target->account, "domain", task->domain);
+    return at->part || mp_no_memory(txn->err);
+}
+
+/* The first whose id is at least `from`. There is no part if none is left. */
+static bool find_next(mp_txn *txn, int64_t from, reading *at)
+{
+    static const char sql[] = "SELECT a.name, d.name, d.id, d.memories, d.is_rated FROM " DOMAINS
+                              " AND d.id >= $4 ORDER BY d.id LIMIT 1";
+    static const mp_column columns[] = {{.key = "account"}, {.key = "domain"}, {0}};
+    mp_sql query = MP_SQL(sql, REACH_OF(txn->task), mp_int(from));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    bool is_found = mp_rows_next(&rows);
+    if (is_found) {
+        at->part = mp_table_row(&rows, columns);
+        at->domain = (mp_domain){rows.column[2].number, rows.column[3].number,
+                                 .is_rated = rows.column[4].number};
+        at->seq = at->domain.id == from ? at->seq : -1;
+    }
+    return mp_rows_end(&rows) && (!is_found || at->part);
+}
+
+static bool add_memory(mp_txn *txn, reading *at, size_t *weight)
+{
+    mp_row_key key = {at->domain.id, at->seq};
+    json_t *memory = mp_row_load(txn, key);
+    bool ok = memory && (!at->domain.is_rated || mp_ratings_export(txn, key, memory)) &&
+              (mp_json_push(json_object_get(at->part, "items"),
+                            json_pack("{s:I,s:O}", "seq", (json_int_t)key.seq, "memory", memory)) ||
+               mp_no_memory(txn->err));
+    /* Numbers weigh nothing as text, and metadata may hold little else. */
+    if (ok)
+        *weight += mp_row_weigh(txn, memory) +
+                   json_dumpb(json_object_get(memory, "metadata"), NULL, 0, JSON_COMPACT);
+    json_decref(memory);
+    return ok;
+}
+
+static size_t weigh_vectors(const json_t *spaces)
+{
+    size_t weight = 0;
+    for (size_t i = 0; i < json_array_size(spaces); i++)
+        weight += (size_t)mp_json_int(json_array_get(spaces, i), "dimensions");
+    return weight;
+}
+
+static bool fill_part(mp_txn *txn, reading *at, bool *is_last)
+{
+    static const char sql[] =
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+    int64_t limit = mp_json_int(txn->task->args, "limit");
+    if (json_object_update_new(at->part, json_pack("{s:s,s:[]}", "kind", "memories", "items")) != 0)
+        return mp_no_memory(txn->err);
+    if (!mp_copy_list_spaces(txn, at->domain.id, at->part))
+        return false;
+    size_t vectors_weight = weigh_vectors(json_object_get(at->part, "spaces"));
+    size_t weight = 0;
+    mp_sql query = MP_SQL(sql, mp_int(at->domain.id), mp_int(at->seq), mp_int(limit + 1));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    bool ok = true;
+    for (*is_last = true; ok && mp_rows_next(&rows); weight += vectors_weight) {
+        *is_last = limit-- > 0 && weight < PART_WEIGHT;
+        if (!*is_last)
+            break;
+        at->seq = rows.column[0].number;
+        ok = add_memory(txn, at, &weight);
+    }
+    return mp_rows_end(&rows) && ok && mp_copy_read_vectors(txn, at->domain.id, at->part) &&
+           (!*is_last || mp_json_put(at->part, "total", json_integer(at->domain.memories)) ||
+            mp_no_memory(txn->err));
+}
+
+static json_t *cursor_after(const mp_task *task, const reading *at, bool is_last)
+{
+    if (!at->part || (is_last && task->domain))
+        return json_null();
+    return json_pack("{s:I,s:I,s:I}", "table", (json_int_t)mp_copy_table_count(), "domain",
+                     (json_int_t)(at->domain.id + is_last), "seq",
+                     (json_int_t)(is_last ? -1 : at->seq));
+}
+
+static json_t *read_memories(mp_txn *txn, const json_t *cursor)
+{
+    reading at = {.seq = json_object_get(cursor, "seq") ? mp_json_int(cursor, "seq") : -1};
+    bool is_last = true;
+    bool ok = txn->task->domain ? find_named(txn, &at)
+                                : find_next(txn, mp_json_int(cursor, "domain"), &at);
+    ok = ok && (!at.part || fill_part(txn, &at, &is_last));
+    json_t *page = ok ? page_of(txn, at.part, cursor_after(txn->task, &at, is_last)) : NULL;
+    json_decref(at.part);
+    return page;
+}
+
+static json_t *read_on(mp_txn *txn, const json_t *cursor)
+{
+    bool has_tables = !txn->task->domain && !mp_json_flag(txn->task->args, "memories_only");
+    const json_t *after = json_object_get(cursor, "after");
+    for (size_t table = (size_t)mp_json_int(cursor, "table");
+         has_tables && table < mp_copy_table_count(); table++, after = NULL) {
+        json_t *part = mp_copy_read_table(txn, table, after);
+        json_t *page = NULL;
+        bool is_spent = part && !json_array_size(json_object_get(part, "items"));
+        if (part && !is_spent)
+            page = page_of(txn, part,
+                           json_pack("{s:I,s:o}", "table", (json_int_t)table, "after",
+                                     mp_copy_table_place(part)));
+        json_decref(part);
+        if (!is_spent)
+            return page;
+    }
+    return read_memories(txn, cursor);
+}
+
+static bool put_total(mp_txn *txn, json_t *page)
+{
+    static const char sql[] = "SELECT CAST(sum(d.memories) AS BIGINT) FROM " DOMAINS;
+    mp_domain counted = {0};
+    bool ok = txn->task->domain ? mp_domain_find(txn, txn->task->domain, MP_TO_READ, &counted)
+                                : mp_db_int(txn->db, MP_SQL(sql, REACH_OF(txn->task)),
+                                            &counted.memories, txn->err);
+    return ok &&
+           (mp_json_put(page, "total", json_integer(counted.memories)) || mp_no_memory(txn->err));
+}
+
+static json_t *read_page(mp_txn *txn)
+{
+    const json_t *cursor = json_object_get(txn->task->args, "cursor");
+    json_t *page = read_on(txn, cursor);
+    if (!page || cursor || put_total(txn, page))
+        return page;
+    json_decref(page);
+    return NULL;
+}
+
+mp_step mp_own_copy_out(mp_task *task)
+{
+    return mp_target_require(task->target, task->err) ? mp_own_transact(task, MP_READING, read_page)
+                                                      : MP_STEP_FAILED;
+}

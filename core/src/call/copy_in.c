@@ -1,0 +1,211 @@
+/* `copy_in`. It checks a part, which an own store then takes in one step. A service gets writes,
+ * each with a `ref`, so that sending one again stores nothing. The first task then holds the part,
+ * with the tally as its state and the number of items that are done as its phase. */
+#include "backends/own/copy.h"
+#include "backends/tally.h"
+#include "call/flow.h"
+#include "policy/memory.h"
+
+static mp_step finish_own(mp_call *call, bool succeeded)
+{
+    return succeeded ? mp_call_finish(call, json_incref(call->task.result)) : MP_STEP_FAILED;
+}
+
+mp_step mp_copy_run_own(mp_call *call, mp_op op)
+{
+    call->task.op = op;
+    return mp_call_run_task(call, finish_own);
+}
+
+static json_t *items_of(const mp_task *task)
+{
+    return json_object_get(task->args, "items");
+}
+
+/* A room's refs are each writer's own, and so may repeat. */
+static json_t *as_write(const json_t *item)
+{
+    static const char *const dropped[] = {"id", "domain", "writer", "feedback"};
+    json_t *memory = json_object_get(item, "memory");
+    json_t *write = json_copy(memory);
+    bool keeps_ref = json_object_get(memory, "ref") && !json_object_get(memory, "writer");
+    if (json_object_size(write) != json_object_size(memory) ||
+        (!keeps_ref && !mp_json_carry(write, "ref", memory, "id"))) {
+        json_decref(write);
+        return NULL;
+    }
+    for (size_t i = 0; i < MP_COUNT(dropped); i++)
+        json_object_del(write, dropped[i]);
+    return write;
+}
+
+static mp_step send(mp_call *call, size_t count, mp_continuation *then)
+{
+    json_t *writes = json_array();
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = mp_json_push(writes, as_write(json_array_get(items_of(&call->first),
+                                                          (size_t)call->first.phase + i)));
+    json_t *args =
+        ok ? json_pack("{s:O,s:s}", "items", writes, "domain", call->first.domain) : NULL;
+    json_decref(writes);
+    return mp_call_perform_named(call, "write_many", args, then);
+}
+
+static void count_outcomes(mp_call *call)
+{
+    const json_t *outcomes = json_object_get(call->task.result, "items");
+    for (size_t i = 0; i < json_array_size(outcomes); i++)
+        mp_tally_add(call->first.state,
+                     mp_json_flag(json_array_get(outcomes, i), "stored") ? MP_COPIED : MP_DUPLICATE,
+                     1);
+}
+
+static bool blames_an_item(const mp_call *call)
+{
+    mp_code code = call->err.code;
+    return code == MP_INVALID_ARGUMENT || code == MP_TOO_LARGE || code == MP_CONFLICT ||
+           call->task.failed_item;
+}
+
+static mp_step send_one(mp_call *call, bool unused);
+
+static mp_step go_on_singly(mp_call *call)
+{
+    call->err = (mp_error){0};
+    call->then = send_one;
+    return MP_STEP_MORE;
+}
+
+static mp_step after_one(mp_call *call, bool succeeded)
+{
+    const json_t *item = json_array_get(items_of(&call->first), (size_t)call->first.phase++);
+    if (succeeded)
+        count_outcomes(call);
+    else if (!blames_an_item(call) ||
+             !mp_tally_refuse(call->first.state, "memory",
+                              mp_json_text(json_object_get(item, "memory"), "id"),
+                              call->err.message, &call->err))
+        return MP_STEP_FAILED;
+    return go_on_singly(call);
+}
+
+static mp_step send_one(mp_call *call, bool unused)
+{
+    (void)unused;
+    if ((size_t)call->first.phase < json_array_size(items_of(&call->first)))
+        return send(call, 1, after_one);
+    return mp_call_finish(call, json_incref(call->first.state));
+}
+
+/* One memory that the service will not take must not keep the others out. */
+static mp_step after_all(mp_call *call, bool succeeded)
+{
+    if (!succeeded)
+        return blames_an_item(call) ? go_on_singly(call) : MP_STEP_FAILED;
+    count_outcomes(call);
+    return mp_call_finish(call, json_incref(call->first.state));
+}
+
+static mp_step write_to_service(mp_call *call)
+{
+    mp_call_set_task_aside(call);
+    const mp_task *first = &call->first;
+    size_t count = json_array_size(items_of(first));
+    bool can_take = first->domain && !mp_json_flag(first->args, "brings_rooms");
+    if (can_take && count && !mp_json_flag(first->args, "rehearse"))
+        return send(call, count, after_all);
+    mp_tally_add(first->state, can_take ? MP_COPIED : MP_SKIPPED, count);
+    return mp_call_finish(call, json_incref(first->state));
+}
+
+/* Adds it to `kept`, unless the target could not hold it. A service would bring back to life one
+ * that is superseded. */
+static bool check_item(mp_call *call, const json_t *given, json_t *kept)
+{
+    static const mp_field fields[] = {
+        {"memory", MP_OBJECT, .required = true},
+        {"seq", MP_INTEGER, .max = (double)(INT64_C(1) << 48)},
+        {"vectors", .type = MP_ARRAY},
+        {0},
+    };
+    mp_error *err = &call->err;
+    json_t *item = mp_fields_check(fields, given, (mp_checking){.source = MP_FROM_CODE}, err);
+    if (!item)
+        return false;
+    const json_t *record = json_object_get(item, "memory");
+    json_t *memory = mp_memory_check_record(record, call->repaired, err);
+    bool ok = true;
+    if (!memory)
+        ok = err->code != MP_OUT_OF_MEMORY &&
+             mp_tally_refuse(call->task.state, "memory", mp_json_text(record, "id"), err->message,
+                             err);
+    else if (!json_object_get(memory, "id"))
+        ok = mp_copy_fail_as_altered(err);
+    else if (call->config->target.backend->service && mp_memory_is_superseded(memory))
+        mp_tally_add(call->task.state, MP_SKIPPED, 1);
+    else
+        ok = (mp_json_put(item, "memory", json_incref(memory)) &&
+              json_array_append(kept, item) == 0) ||
+             mp_no_memory(err);
+    json_decref(memory);
+    json_decref(item);
+    return ok;
+}
+
+static bool check_memories(mp_call *call)
+{
+    mp_task *task = &call->task;
+    json_t *kept = json_array();
+    bool ok = kept || mp_no_memory(&call->err);
+    for (size_t i = 0; ok && i < json_array_size(items_of(task)); i++)
+        ok = check_item(call, json_array_get(items_of(task), i), kept);
+    if (ok)
+        return mp_json_put(task->args, "items", kept) || mp_no_memory(&call->err);
+    json_decref(kept);
+    return false;
+}
+
+/* Lays the part's fields beside the arguments, whose `domain` comes first. */
+static bool open_part(mp_call *call)
+{
+    static const mp_field fields[] = {
+        {"kind", MP_STRING, .required = true},
+        {"account", MP_NAME, .required = true, .max = 255},
+        {"domain", .type = MP_DOMAIN},
+        {"items", MP_ARRAY, .required = true},
+        {"spaces", .type = MP_ARRAY},
+        {"total", .type = MP_INTEGER},
+        {0},
+    };
+    mp_task *task = &call->task;
+    mp_checking how = {.source = MP_FROM_CODE, .repaired = call->repaired};
+    json_t *part = mp_fields_check(fields, json_object_get(task->args, "part"), how, &call->err);
+    if (!part)
+        return false;
+    const char *domain = mp_json_text(part, "domain");
+    bool is_memories = mp_json_is(json_object_get(part, "kind"), "memories");
+    bool ok = (is_memories == (domain != NULL) &&
+               json_array_size(json_object_get(part, "items")) <= MP_PART_ITEMS) ||
+              mp_copy_fail_as_altered(&call->err);
+    ok = ok && (is_memories || !task->domain ||
+                mp_fail(&call->err, MP_INVALID_ARGUMENT,
+                        "only memories can be copied into a `domain`; give one to copy_out too"));
+    ok = ok && ((mp_json_put(task->args, "brings_rooms",
+                             json_boolean(!task->domain && mp_domain_is_room(domain))) &&
+                 json_object_update_missing(task->args, part) == 0 &&
+                 json_object_size(task->args) >= json_object_size(part) &&
+                 (task->state = mp_tally_new()) != NULL) ||
+                mp_no_memory(&call->err));
+    json_decref(part);
+    task->domain = mp_json_text(task->args, "domain");
+    return ok && (!is_memories || check_memories(call));
+}
+
+mp_step mp_copy_in_start(mp_call *call)
+{
+    if (!open_part(call))
+        return MP_STEP_FAILED;
+    return call->config->target.backend->service ? write_to_service(call)
+                                                 : mp_copy_run_own(call, MP_OP_COPY_IN);
+}

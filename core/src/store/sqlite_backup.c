@@ -1,0 +1,87 @@
+/* A backup is written under a name of its own, and takes the one asked for only once it is whole.
+ */
+#include "store/sqlite_backup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail(const char *path, int number, mp_error *err)
+{
+    if (number == EEXIST)
+        return mp_fail(err, MP_CONFLICT,
+                       "%s exists, and a backup replaces nothing; remove it or choose another name",
+                       path);
+    bool is_full = number == ENOSPC || number == EDQUOT || number == EFBIG;
+    return mp_fail(err, is_full ? MP_STORE_FULL : MP_STORE_UNAVAILABLE,
+                   "cannot write the backup %s: %s", path, mp_strerror(number));
+}
+
+/* SQLite would take what an earlier store left under that name for part of this one. */
+static bool check_vacant(const char *path, mp_error *err)
+{
+    static const char *const suffixes[] = {"", "-wal", "-journal"};
+    for (size_t i = 0; i < MP_COUNT(suffixes); i++) {
+        char name[PATH_MAX];
+        struct stat status;
+        if (snprintf(name, sizeof name, "%s%s", path, suffixes[i]) >= (int)sizeof name)
+            return fail(path, ENAMETOOLONG, err);
+        if (lstat(name, &status) == 0)
+            return fail(name, EEXIST, err);
+    }
+    return true;
+}
+
+/* One statement reads one snapshot, and writers go on beside it. */
+static bool fill(mp_db *db, const char *draft, const char *path, mp_error *err)
+{
+    return mp_db_run(db, MP_SQL("VACUUM INTO $1", mp_text(draft)), err) ||
+           (err->code == MP_STORE_FULL && fail(path, ENOSPC, err));
+}
+
+/* Either call fails if the name has been taken meanwhile. Some file systems have only one. */
+static bool rename_whole(const char *draft, const char *path)
+{
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
+        return true;
+    return (errno == EINVAL || errno == ENOSYS) && link(draft, path) == 0 && unlink(draft) == 0;
+}
+
+static void sync_folder(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+}
+
+bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
+{
+    char draft[PATH_MAX];
+    struct stat status = {0};
+    if (!check_vacant(path, err))
+        return false;
+    /* "./" keeps a name that starts with "file:" from being read as a URI. */
+    if (snprintf(draft, sizeof draft, "%s%s.partial-XXXXXX", *path == '/' ? "" : "./", path) >=
+        (int)sizeof draft)
+        return fail(path, ENAMETOOLONG, err);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    if (fd < 0)
+        return fail(path, errno, err);
+    bool ok = fill(db, draft, path, err) &&
+              ((fsync(fd) == 0 && fstat(fd, &status) == 0 && rename_whole(draft, path)) ||
+               fail(path, errno, err));
+    close(fd);
+    if (ok)
+        sync_folder(dirname(draft));
+    else
+        unlink(draft);
+    *size = status.st_size;
+    return ok;
+}
