@@ -79,6 +79,7 @@ static bool choose_service(cli_run *run, json_t *to)
         json_object_del(to, "base_url");
     if (!client_is_hosted(to))
         return true;
+    json_object_del(to, "account"); /* A service has none. */
     if (!put_text(run, to, "base_url", address) ||
         !put_variable(run, to, "api_key", "MEMPIN_TO_API_KEY"))
         return false;
