@@ -10,6 +10,7 @@ import sqlite3
 import termios
 
 import pytest
+from postgres import PASSWORD, Postgres
 from test_meaning import embed
 from test_transfer import Terminal
 
@@ -69,6 +70,15 @@ class Household:
         self.old_room = self.ana("rooms", "create", "Old")["address"]
         self.ana("--domain", self.old_room, "write", "Done.")
         self.ana("rooms", "archive", self.old_room, "--yes")
+
+    def move_on(self):
+        home = [*self.embedder, "--domain=home"]
+        self.ana(*home, "write", "Likes coffee.", "--supersedes", self.tea)
+        self.ana(*home, "write", "Likes tea.")
+        self.ana(*home, "feedback", self.vim, self.tea, "--outcome=-1")
+        self.ana("keys", "revoke", self.keys[0]["id"])
+        self.mempin("--account=eve", "rooms", "join", self.code)
+        self.ana("rooms", "remove", self.room, "eve")
 
     def view(self, *store):
         def show(*args):
@@ -133,6 +143,30 @@ def test_a_whole_store_arrives_as_it_was(mempin, household):
     household.check_use(NEW)
 
 
+def test_a_store_moves_to_postgres_and_back(mempin, household):
+    with Postgres(fsync="off") as server:
+        url = server.create_database()
+        database = ["--backend=postgres", f"--url={url}"]
+        mempin.env["MEMPIN_TO_URL"] = url
+        there = ["copy", "--all-accounts", "--to-backend=postgres"]
+        back = [*database, "copy", "--all-accounts", TO_NEW]
+        assert counts(mempin.json(*there, "--dry-run")) == [1109, 0, 3, 2, 1]
+        assert "holds no store" in mempin.error(*back)["message"]
+        assert server.sql(url, "SELECT count(*) FROM pg_namespace WHERE nspname = 'mempin'") == "0"
+
+        assert counts(mempin.json(*there)) == [1109, 0, 3, 2, 1]
+        household.move_on()
+        assert counts(mempin.json(*there)) == [4, 1107, 3, 2, 1]
+        assert counts(mempin.json(*back)) == [1111, 0, 3, 2, 1]
+        assert household.view(*database) == household.view(NEW) == household.view()
+        household.check_use(*database)
+
+        error = mempin.error(*database, "copy", f"--to-url={url}", status=2)
+        assert "same place" in error["message"]
+        assert PASSWORD not in error["message"]
+        assert "pg_dump" in mempin.error(*database, "backup", "copy.db")["message"]
+
+
 def test_accounts_can_move_one_by_one(mempin, household):
     assert counts(mempin.json("--account=ben", "copy", TO_NEW)) == [0, 0, 0, 0, 0]
     assert rows(mempin.folder / "new.db", "SELECT name FROM account") == [("ben",)]
@@ -144,12 +178,8 @@ def test_accounts_can_move_one_by_one(mempin, household):
 
 def test_a_second_run_brings_what_has_happened_since(mempin, household):
     mempin("copy", "--all-accounts", TO_NEW)
-    household.ana("--domain=home", "write", "Likes coffee.", "--supersedes", household.tea)
-    household.ana("--domain=home", "feedback", household.vim, household.tea, "--outcome=-1")
-    household.ana("keys", "revoke", household.keys[0]["id"])
-    mempin("--account=di", "rooms", "join", household.code)
-    household.ana("rooms", "remove", household.room, "di")
-    assert mempin.json("copy", "--all-accounts", TO_NEW)["copied"] == 3
+    household.move_on()
+    assert mempin.json("copy", "--all-accounts", TO_NEW)["copied"] == 4
     assert household.view(NEW) == household.view()
     assert mempin.json(NEW, "doctor")["ok"]
 

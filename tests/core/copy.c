@@ -23,14 +23,25 @@ static json_t *send_plainly(mempin_client *client, const char *op, const char *a
     return run(client, op, "%s", args);
 }
 
-/* Fails each allocation in turn. Whatever succeeds meanwhile must say the same. */
+static long allocations_to_parse(const char *text)
+{
+    mp_error err;
+    allocations_left = 0;
+    json_set_alloc_funcs(failing_once, free);
+    json_decref(mp_json_parse(text, strlen(text), NULL, MP_INVALID_REQUEST, &err));
+    json_set_alloc_funcs(malloc, free);
+    return -allocations_left;
+}
+
+/* Fails each allocation after the parser's in turn. Whatever succeeds meanwhile must say the same.
+ */
 static json_t *send_starving(mempin_client *client, const char *op, const char *args)
 {
     const char *request = jsonf("{'op':'%s','args':%s}", op, args);
     mempin_queue *queue = mempin_queue_new();
     json_t *first = NULL;
     bool was_starved = true;
-    for (long allowed = 1; was_starved; allowed++) {
+    for (long allowed = allocations_to_parse(request) + 1; was_starved; allowed++) {
         allocations_left = allowed;
         json_set_alloc_funcs(failing_once, free);
         bool was_taken = mempin_submit(queue, client, request, strlen(request)) != 0;

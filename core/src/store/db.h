@@ -131,6 +131,7 @@ struct mp_db {
     bool (*should_stop)(void *context);
     void *stop_context;
     int64_t time_left_ms;
+    bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
 
     /* Set by a remote driver. */
     mp_receipt receipt;    /* Of the last transaction that wrote. */

@@ -12,6 +12,7 @@ mp_db *mp_link_connect(mp_link *link, mp_error *err)
     if (link->db) {
         link->db->should_stop = link->should_stop;
         link->db->stop_context = link->stop_context;
+        link->db->must_exist = link->must_exist;
         link->db->time_left_ms = link->time_left_ms;
     }
     return link->db;

@@ -16,6 +16,7 @@ typedef struct mp_link {
     int64_t time_left_ms;
     bool was_reached;      /* This store has answered before. The step may set it too. */
     bool has_writer_ahead; /* An earlier call still waits for the write lock. */
+    bool must_exist;       /* Set and cleared by a step that must not create a database's tables. */
 } mp_link;
 
 mp_db *mp_link_connect(mp_link *link, mp_error *err);

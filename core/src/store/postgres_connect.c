@@ -80,6 +80,8 @@ static bool accept(mp_pg *db, const survey *found)
         mp_error_set(&db->failure, MP_STORE_FOREIGN,
                      "the schema `mempin` holds another application's tables, and was left as it "
                      "is; point `url` at another database");
+    else if (!found->has_format && db->base.must_exist)
+        mp_error_set(&db->failure, MP_NOT_FOUND, "this database holds no store; check `url`");
     else
         return true;
     return mp_pg_drop(db);

@@ -50,19 +50,45 @@ static json_t *store_part(mp_txn *txn)
     return NULL;
 }
 
+mp_step mp_copy_read(mp_task *task, mp_body *body)
+{
+    if (!mp_target_require(task->target, task->err))
+        return MP_STEP_FAILED;
+    task->link->must_exist = true;
+    mp_step step = mp_own_transact(task, MP_READING, body);
+    task->link->must_exist = false;
+    return step;
+}
+
+/* The store, or a room that an earlier part brings, may not be there yet. All of this one is new.
+ */
+static mp_step rehearse(mp_task *task)
+{
+    mp_step step = mp_copy_read(task, store_part);
+    bool needs_room = mp_domain_is_room(task->domain) && !mp_json_flag(task->args, "brings_rooms");
+    if (step != MP_STEP_FAILED || task->err->code != MP_NOT_FOUND || needs_room)
+        return step;
+    mp_tally_add(task->state, MP_COPIED, json_array_size(json_object_get(task->args, "items")));
+    return mp_task_finish(task, json_incref(task->state));
+}
+
 /* The task's state is the tally so far. */
 mp_step mp_own_copy_in(mp_task *task)
 {
     const mp_target *given = task->target;
-    bool is_rehearsal = mp_json_flag(task->args, "rehearse");
-    if (is_rehearsal && mp_target_is_absent(given)) {
-        mp_tally_add(task->state, MP_COPIED, json_array_size(json_object_get(task->args, "items")));
-        return mp_task_finish(task, json_incref(task->state));
-    }
     mp_target as_owner = *given;
     as_owner.account = mp_copy_account(task, mp_json_text(task->args, "account"));
+    /* A seal is bound to its account's name, and would not open under another. */
+    if (mp_json_is(json_object_get(task->args, "kind"), "secrets") &&
+        !mp_json_is(json_object_get(task->args, "account"), as_owner.account)) {
+        mp_tally_add(task->state, MP_SKIPPED,
+                     json_array_size(json_object_get(task->args, "items")));
+        return mp_task_finish(task, json_incref(task->state));
+    }
     task->target = &as_owner;
-    mp_step step = mp_own_transact(task, is_rehearsal ? MP_READING : MP_WRITING, store_part);
+    mp_step step = mp_json_flag(task->args, "rehearse")
+                       ? rehearse(task)
+                       : mp_own_transact(task, MP_WRITING, store_part);
     task->target = given;
     return step;
 }

@@ -38,6 +38,9 @@ bool mp_copy_read_vectors(mp_txn *txn, int64_t domain_id, json_t *part);
 /* Stores those of one item, which has just become the row `seq`. */
 bool mp_copy_store_vectors(mp_txn *txn, int64_t domain_id, int64_t seq, const json_t *item);
 
+/* A transaction that reads, and fails with MP_NOT_FOUND rather than create the store. */
+mp_step mp_copy_read(mp_task *task, mp_body *body);
+
 /* The name that one of the source's accounts has in the target. */
 const char *mp_copy_account(const mp_task *task, const char *name);
 

@@ -16,19 +16,31 @@ typedef struct {
 
 /* As mp_row_translate_id() and then mp_row_find(), in one query. A room has no account of its own,
  * so its ids stay as they are. */
+static const char by_id[] =
+    "SELECT m.domain_id, m.seq, CASE WHEN m.id = $2 THEN 1 ELSE 0 END AS is_stand_in"
+    " FROM memory m CROSS JOIN domain d WHERE m.id IN ($1, $2) AND d.id = m.domain_id"
+    " AND (d.id = $3 OR (d.name IS NOT NULL AND d.account_id <> 0"
+    " AND d.account_id = (SELECT account_id FROM domain WHERE id = $3)))"
+    " ORDER BY m.domain_id <> $3, is_stand_in LIMIT 1";
+static const char by_ref[] =
+    "SELECT seq FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
+static const char by_text[] =
+    "SELECT seq FROM memory WHERE domain_id = $1 AND fingerprint = $2 AND superseded_by IS NULL";
+
+#define BY_ID(in, given, stand_in)                                                                 \
+    MP_SQL(by_id, mp_blob(&(given), sizeof(given)), mp_blob(&(stand_in), sizeof(stand_in)),        \
+           mp_int((in)->domain.id))
+#define BY_REF(in, memory)                                                                         \
+    MP_SQL(by_ref, mp_int((in)->domain.id), mp_text(mp_json_text(memory, "ref")),                  \
+           mp_text(writer_of(in, memory)))
+#define BY_TEXT(in, fingerprint)                                                                   \
+    MP_SQL(by_text, mp_int((in)->domain.id), mp_blob(fingerprint, sizeof(mp_id)))
+
 static bool locate(const intake *in, mp_id *id, mp_row_key *key)
 {
-    static const char sql[] =
-        "SELECT m.domain_id, m.seq, CASE WHEN m.id = $2 THEN 1 ELSE 0 END AS is_stand_in"
-        " FROM memory m CROSS JOIN domain d WHERE m.id IN ($1, $2) AND d.id = m.domain_id"
-        " AND (d.id = $3 OR (d.name IS NOT NULL AND d.account_id <> 0"
-        " AND d.account_id = (SELECT account_id FROM domain WHERE id = $3)))"
-        " ORDER BY m.domain_id <> $3, is_stand_in LIMIT 1";
-    const char *name = in->txn->task->domain;
     mp_id given = *id;
-    mp_id stand_in = mp_id_derive(given, name, strlen(name));
-    mp_sql query = MP_SQL(sql, mp_blob(&given, sizeof given), mp_blob(&stand_in, sizeof stand_in),
-                          mp_int(in->domain.id));
+    mp_id stand_in = mp_row_stand_in(given, in->txn->task->domain);
+    mp_sql query = BY_ID(in, given, stand_in);
     mp_rows rows = mp_db_query(in->txn->db, query, in->txn->err);
     *key = (mp_row_key){0};
     if (mp_rows_next(&rows)) {
@@ -53,22 +65,12 @@ static const char *writer_of(const intake *in, const json_t *memory)
 static bool find_twin(const intake *in, const json_t *memory, const mp_id *fingerprint,
                       mp_row_key *key)
 {
-    static const char by_ref[] =
-        "SELECT seq FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
-    static const char by_text[] = "SELECT seq FROM memory WHERE domain_id = $1 AND fingerprint = $2"
-                                  " AND superseded_by IS NULL";
-    const char *ref = mp_json_text(memory, "ref");
-    mp_value domain = mp_int(in->domain.id);
     int64_t seq = -1;
     bool ok = true;
-    if (ref)
-        ok = mp_db_int(in->txn->db,
-                       MP_SQL(by_ref, domain, mp_text(ref), mp_text(writer_of(in, memory))), &seq,
-                       in->txn->err);
+    if (json_object_get(memory, "ref"))
+        ok = mp_db_int(in->txn->db, BY_REF(in, memory), &seq, in->txn->err);
     else if (fingerprint && !mp_memory_is_superseded(memory))
-        ok = mp_db_int(in->txn->db,
-                       MP_SQL(by_text, domain, mp_blob(fingerprint, sizeof *fingerprint)), &seq,
-                       in->txn->err);
+        ok = mp_db_int(in->txn->db, BY_TEXT(in, fingerprint), &seq, in->txn->err);
     *key = (mp_row_key){seq < 0 ? 0 : in->domain.id, seq};
     return ok;
 }
@@ -112,6 +114,8 @@ static bool catch_up(const intake *in, mp_row_key key, const json_t *memory, con
         !mp_id_parse(mp_json_text(memory, "superseded_by"), &successor))
         return true;
     *is_behind = true;
+    if (stored && in->indexer)
+        mp_db_forget_expected(in->txn->db); /* Its text is no longer a live fact's. */
     return !in->indexer ||
            (locate(in, &successor, &unused) && mp_history_mark(in->txn, key, successor));
 }
@@ -218,16 +222,34 @@ static bool take(intake *in, const json_t *item)
     return key.domain_id ? compare(in, memory, id, key, true) : add(in, item, id, fingerprint);
 }
 
+/* A rehearsal mostly meets what a copy has just stored, and a copy mostly what is new. */
+static void expect(const intake *in, const json_t *item)
+{
+    mp_db *db = in->txn->db;
+    const json_t *memory = json_object_get(item, "memory");
+    mp_error ignored;
+    mp_id id;
+    if (!db->driver->remote || !mp_id_parse(mp_json_text(memory, "id"), &id))
+        return;
+    mp_id stand_in = mp_row_stand_in(id, in->txn->task->domain);
+    mp_db_expect(db, BY_ID(in, id, stand_in));
+    if (!in->indexer)
+        mp_row_expect(in->txn, (mp_row_key){in->domain.id, mp_json_int(item, "seq")});
+    else if (json_object_get(memory, "ref"))
+        mp_db_expect(db, BY_REF(in, memory));
+    else if (mp_row_is_fact(memory) && mp_row_fingerprint(memory, &id, &ignored))
+        mp_db_expect(db, BY_TEXT(in, &id));
+}
+
 static bool open_domain(intake *in, bool has_items)
 {
     mp_txn *txn = in->txn;
     const mp_task *task = txn->task;
-    if (has_items && !mp_json_flag(task->args, "rehearse"))
-        return mp_domain_lock(txn, task->domain, &in->domain) &&
-               (in->indexer = mp_indexer_new(txn->db, in->domain.id, txn->err)) != NULL;
-    /* The room that an earlier part would have made is not there in a rehearsal. */
-    return mp_domain_find(txn, task->domain, MP_TO_WRITE, &in->domain) ||
-           (txn->err->code == MP_NOT_FOUND && mp_json_flag(task->args, "brings_rooms"));
+    if (!has_items || mp_json_flag(task->args, "rehearse"))
+        return mp_domain_find(txn, task->domain, MP_TO_WRITE, &in->domain);
+    if (mp_domain_lock(txn, task->domain, &in->domain))
+        in->indexer = mp_indexer_new(txn->db, in->domain.id, txn->err);
+    return in->indexer != NULL;
 }
 
 bool mp_copy_store_memories(mp_txn *txn, json_t *tally)
@@ -237,6 +259,8 @@ bool mp_copy_store_memories(mp_txn *txn, json_t *tally)
     intake in = {.txn = txn, .tally = tally};
     bool ok = open_domain(&in, json_array_size(items) > 0);
     int64_t extra = in.domain.memories - json_integer_value(total);
+    for (size_t i = 0; ok && i < json_array_size(items); i++)
+        expect(&in, json_array_get(items, i));
     for (size_t i = 0; ok && i < json_array_size(items); i++)
         ok = mp_db_may_continue(txn->db, txn->err) && take(&in, json_array_get(items, i));
     ok = ok && (!in.indexer ||

@@ -7,6 +7,9 @@
 /* In characters. Even if each needs an escape, a part stays within a request's limit. */
 enum { PART_WEIGHT = 2 << 20 };
 
+/* The rows that are asked for at once, any of which may be large. */
+enum { STRIDE = 25 };
+
 /* The domains in reach as `d`, with their owners as `a`. Rooms are among them if $3 is 1. */
 #define DOMAINS                                                                                    \
     "domain d LEFT JOIN room r ON $3 = 1 AND d.account_id = 0"                                     \
@@ -77,28 +80,38 @@ static size_t weigh_vectors(const json_t *spaces)
     return weight;
 }
 
-static bool fill_part(mp_txn *txn, reading *at, bool *is_last)
+/* One more than a part may hold, if another part follows. */
+static bool list_seqs(mp_txn *txn, const reading *at, int64_t *seqs, size_t *count)
 {
     static const char sql[] =
         "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
-    int64_t limit = mp_json_int(txn->task->args, "limit");
+    mp_sql query = MP_SQL(sql, mp_int(at->domain.id), mp_int(at->seq),
+                          mp_int(mp_json_int(txn->task->args, "limit") + 1));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    while (mp_rows_next(&rows))
+        seqs[(*count)++] = rows.column[0].number;
+    return mp_rows_end(&rows);
+}
+
+static bool fill_part(mp_txn *txn, reading *at, bool *is_last)
+{
+    size_t limit = (size_t)mp_json_int(txn->task->args, "limit");
+    int64_t seqs[MP_PART_ITEMS + 1];
+    size_t count = 0;
     if (json_object_update_new(at->part, json_pack("{s:s,s:[]}", "kind", "memories", "items")) != 0)
         return mp_no_memory(txn->err);
-    if (!mp_copy_list_spaces(txn, at->domain.id, at->part))
-        return false;
+    bool ok = mp_copy_list_spaces(txn, at->domain.id, at->part) && list_seqs(txn, at, seqs, &count);
     size_t vectors_weight = weigh_vectors(json_object_get(at->part, "spaces"));
-    size_t weight = 0;
-    mp_sql query = MP_SQL(sql, mp_int(at->domain.id), mp_int(at->seq), mp_int(limit + 1));
-    mp_rows rows = mp_db_query(txn->db, query, txn->err);
-    bool ok = true;
-    for (*is_last = true; ok && mp_rows_next(&rows); weight += vectors_weight) {
-        *is_last = limit-- > 0 && weight < PART_WEIGHT;
-        if (!*is_last)
-            break;
-        at->seq = rows.column[0].number;
+    size_t sent = 0;
+    for (size_t weight = 0; ok && sent < count && sent < limit && weight < PART_WEIGHT; sent++) {
+        for (size_t i = sent; sent % STRIDE == 0 && i < count && i < sent + STRIDE; i++)
+            mp_row_expect(txn, (mp_row_key){at->domain.id, seqs[i]});
+        at->seq = seqs[sent];
+        weight += vectors_weight;
         ok = add_memory(txn, at, &weight);
     }
-    return mp_rows_end(&rows) && ok && mp_copy_read_vectors(txn, at->domain.id, at->part) &&
+    *is_last = sent == count;
+    return ok && mp_copy_read_vectors(txn, at->domain.id, at->part) &&
            (!*is_last || mp_json_put(at->part, "total", json_integer(at->domain.memories)) ||
             mp_no_memory(txn->err));
 }
@@ -167,6 +180,5 @@ static json_t *read_page(mp_txn *txn)
 
 mp_step mp_own_copy_out(mp_task *task)
 {
-    return mp_target_require(task->target, task->err) ? mp_own_transact(task, MP_READING, read_page)
-                                                      : MP_STEP_FAILED;
+    return mp_copy_read(task, read_page);
 }

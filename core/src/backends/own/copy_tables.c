@@ -239,17 +239,10 @@ bool mp_copy_store_table(mp_txn *txn, json_t *tally)
 {
     const json_t *args = txn->task->args;
     const json_t *items = json_object_get(args, "items");
-    const char *account = mp_json_text(args, "account");
     const table *into = tables;
     while (!mp_json_is(json_object_get(args, "kind"), into->kind)) {
         if (++into == tables + MP_COUNT(tables))
             return mp_copy_fail_as_altered(txn->err);
-    }
-    /* A seal is bound to its account's name, and would not open under another. */
-    if (strcmp(into->kind, "secrets") == 0 &&
-        strcmp(mp_copy_account(txn->task, account), account) != 0) {
-        mp_tally_add(tally, MP_SKIPPED, json_array_size(items));
-        return true;
     }
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(items); i++) {

@@ -77,7 +77,7 @@ bool mp_lock_for_task(mp_txn *txn)
     if (mp_json_text(task->args, "room_id"))
         want(&locks, OF_ROOM, mp_json_text(task->args, "room_id"));
     /* An import may bring an id that another domain is being given just then. */
-    if (task->op == MP_OP_IMPORT)
+    if (task->op == MP_OP_IMPORT || task->op == MP_OP_COPY_IN)
         want(&locks, OF_IMPORTED_IDS, "");
 
     /* Everyone takes them in one order, so that nobody deadlocks. */

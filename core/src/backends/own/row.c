@@ -157,14 +157,14 @@ bool mp_row_require(mp_txn *txn, mp_row_key *key)
     return key->domain_id || mp_fail(txn->err, MP_NOT_FOUND, "no memory has that id");
 }
 
-static mp_id stand_in_for(mp_id id, const char *domain)
+mp_id mp_row_stand_in(mp_id id, const char *domain)
 {
     return mp_id_derive(id, domain, strlen(domain));
 }
 
 void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id)
 {
-    mp_id stand_in = stand_in_for(id, domain);
+    mp_id stand_in = mp_row_stand_in(id, domain);
     mp_value account = mp_text(txn->task->target->account);
     mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&id, sizeof id), mp_int(domain_id)));
     mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&stand_in, sizeof id), mp_int(domain_id)));
@@ -173,7 +173,7 @@ void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_i
 
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
 {
-    mp_id stand_in = stand_in_for(*id, domain);
+    mp_id stand_in = mp_row_stand_in(*id, domain);
     mp_row_key key;
     if (!mp_row_find(txn, domain, *id, &key))
         return false;

@@ -47,6 +47,7 @@ bool mp_row_require(mp_txn *txn, mp_row_key *key);
 /* Turns an imported id into the one that it has in `domain`, or will have. It stays as it is unless
  * another of the account's domains has it. Its stand-in is derived, so a second import finds it. */
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id);
+mp_id mp_row_stand_in(mp_id id, const char *domain);
 void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id);
 
 /* The characters in all of a memory's strings that its reader will get. */
