@@ -11,10 +11,10 @@ struct cli_command {
     const char *operands;          /* As the help shows them; NULL for none. */
     size_t min_operands, max_operands;
     option_set options; /* Beyond the general ones. */
-    int deadline_ms;    /* 0 leaves the library's. */
     const char *summary;
     const char *details;
     const char *example;
+    int deadline_ms; /* 0 leaves the library's. */
     bool opens_own_client;
 };
 

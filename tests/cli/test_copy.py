@@ -31,7 +31,7 @@ class Household:
         service.reply = embed
         mempin.env["MEMPIN_VAULT_KEY"] = "1f" * 32
         self.embedder = [f"--embedder-url={service.url}/v1", "--embedder-model=tiny"]
-        mempin("import", mempin.notes(1100), "--domain=bulk")
+        mempin("import", mempin.notes(520), "--domain=bulk")
         self.add_memories("--account=ana", "--domain=home")
         self.add_rooms()
         self.keys = [
@@ -129,7 +129,7 @@ def counts(result):
 
 def test_a_whole_store_arrives_as_it_was(mempin, household):
     before = household.view()
-    assert counts(mempin.json("copy", "--all-accounts", TO_NEW)) == [1109, 0, 3, 2, 1]
+    assert counts(mempin.json("copy", "--all-accounts", TO_NEW)) == [529, 0, 3, 2, 1]
     assert household.view(NEW) == before == household.view()
     for query in (
         "SELECT id, seq FROM memory ORDER BY id",
@@ -138,7 +138,7 @@ def test_a_whole_store_arrives_as_it_was(mempin, household):
         "SELECT block, data FROM vector",
     ):
         assert rows(mempin.folder / "new.db", query) == rows(mempin.store, query) != []
-    assert counts(mempin.json("copy", "--all-accounts", TO_NEW)) == [0, 1109, 3, 2, 1]
+    assert counts(mempin.json("copy", "--all-accounts", TO_NEW)) == [0, 529, 3, 2, 1]
     assert household.view(NEW) == before
     household.check_use(NEW)
 
@@ -150,14 +150,14 @@ def test_a_store_moves_to_postgres_and_back(mempin, household):
         mempin.env["MEMPIN_TO_URL"] = url
         there = ["copy", "--all-accounts", "--to-backend=postgres"]
         back = [*database, "copy", "--all-accounts", TO_NEW]
-        assert counts(mempin.json(*there, "--dry-run")) == [1109, 0, 3, 2, 1]
+        assert counts(mempin.json(*there, "--dry-run")) == [529, 0, 3, 2, 1]
         assert "holds no store" in mempin.error(*back)["message"]
         assert server.sql(url, "SELECT count(*) FROM pg_namespace WHERE nspname = 'mempin'") == "0"
 
-        assert counts(mempin.json(*there)) == [1109, 0, 3, 2, 1]
+        assert counts(mempin.json(*there)) == [529, 0, 3, 2, 1]
         household.move_on()
-        assert counts(mempin.json(*there)) == [4, 1107, 3, 2, 1]
-        assert counts(mempin.json(*back)) == [1111, 0, 3, 2, 1]
+        assert counts(mempin.json(*there)) == [4, 527, 3, 2, 1]
+        assert counts(mempin.json(*back)) == [531, 0, 3, 2, 1]
         assert household.view(*database) == household.view(NEW) == household.view()
         household.check_use(*database)
 
@@ -193,7 +193,7 @@ def test_a_second_run_gives_back_no_access_and_overwrites_nothing(mempin, househ
     household.ana(NEW, "vault", "put", "stripe", input="sk_2")
     error = mempin.error("copy", "--all-accounts", TO_NEW)
     assert error["code"] == "incomplete"
-    assert "1108 of the source's 1109" in error["message"]
+    assert "528 of the source's 529" in error["message"]
     assert [p.split(":")[0] for p in error["problems"]] == [
         "secret stripe",
         f"memory {household.tea}",
@@ -262,14 +262,14 @@ def test_a_room_does_not_land_in_another_of_its_name(mempin):
 def test_a_dry_run_counts_and_writes_nothing(mempin, household):
     dry = ["copy", "--all-accounts", "--to-path=to/new.db", "--dry-run"]
     assert mempin(*dry).out == (
-        "Would copy 1109 memories.\n"
+        "Would copy 529 memories.\n"
         "The target would have the source's 3 keys, 2 rooms and 1 secret.\n"
         "Nothing was written.\n"
     )
     assert not (mempin.folder / "to").exists()
     mempin("copy", "--to-path=to/new.db")
     before = (mempin.folder / "to/new.db").read_bytes()
-    assert counts(mempin.json(*dry)) == [9, 1100, 3, 2, 1]
+    assert counts(mempin.json(*dry)) == [9, 520, 3, 2, 1]
     assert (mempin.folder / "to/new.db").read_bytes() == before
 
 

@@ -36,7 +36,7 @@ static bool is_same_place(const route *r)
 {
     bool has_accounts = !r->from->backend->service && !mp_domain_is_room(r->domain);
     return r->is_one_store && !(has_accounts && r->is_renaming) &&
-           (!r->domain || strcmp(r->domain, r->to_domain) == 0);
+           (!r->domain || !r->to_domain || strcmp(r->domain, r->to_domain) == 0);
 }
 
 static bool check(const route *r, mp_error *err)

@@ -15,12 +15,12 @@ typedef struct {
 } intake;
 
 /* As mp_row_translate_id() and then mp_row_find(), in one query. A room has no account of its own,
- * so its ids stay as they are. */
+ * so its ids stay as they are. With a join, a new database's planner would walk the domains. */
 static const char by_id[] =
     "SELECT m.domain_id, m.seq, CASE WHEN m.id = $2 THEN 1 ELSE 0 END AS is_stand_in"
-    " FROM memory m CROSS JOIN domain d WHERE m.id IN ($1, $2) AND d.id = m.domain_id"
-    " AND (d.id = $3 OR (d.name IS NOT NULL AND d.account_id <> 0"
-    " AND d.account_id = (SELECT account_id FROM domain WHERE id = $3)))"
+    " FROM memory m WHERE m.id IN ($1, $2) AND (m.domain_id = $3 OR"
+    " (SELECT CASE WHEN name IS NOT NULL THEN account_id END FROM domain WHERE id = m.domain_id) ="
+    " (SELECT nullif(account_id, 0) FROM domain WHERE id = $3))"
     " ORDER BY m.domain_id <> $3, is_stand_in LIMIT 1";
 static const char by_ref[] =
     "SELECT seq FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
@@ -222,7 +222,7 @@ static bool take(intake *in, const json_t *item)
     return key.domain_id ? compare(in, memory, id, key, true) : add(in, item, id, fingerprint);
 }
 
-/* A rehearsal mostly meets what a copy has just stored, and a copy mostly what is new. */
+/* An item whose place is taken is most likely there from an earlier run. */
 static void expect(const intake *in, const json_t *item)
 {
     mp_db *db = in->txn->db;
@@ -233,7 +233,7 @@ static void expect(const intake *in, const json_t *item)
         return;
     mp_id stand_in = mp_row_stand_in(id, in->txn->task->domain);
     mp_db_expect(db, BY_ID(in, id, stand_in));
-    if (!in->indexer)
+    if (json_object_get(item, "seq") && mp_json_int(item, "seq") < in->domain.next_seq)
         mp_row_expect(in->txn, (mp_row_key){in->domain.id, mp_json_int(item, "seq")});
     else if (json_object_get(memory, "ref"))
         mp_db_expect(db, BY_REF(in, memory));

@@ -121,7 +121,7 @@ static json_t *cursor_after(const mp_task *task, const reading *at, bool is_last
     if (!at->part || (is_last && task->domain))
         return json_null();
     return json_pack("{s:I,s:I,s:I}", "table", (json_int_t)mp_copy_table_count(), "domain",
-                     (json_int_t)(at->domain.id + is_last), "seq",
+                     (json_int_t)at->domain.id + is_last, "seq",
                      (json_int_t)(is_last ? -1 : at->seq));
 }
 

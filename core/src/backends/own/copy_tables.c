@@ -1,5 +1,5 @@
 /* Copying keys, rooms and the vault, row by row. A row that the target has can only move on, as a
- * key does from working to revoked, so copying again never gives back what the target took away. */
+ * key does from working to revoked, so copying again never undoes what the target has revoked. */
 #include <stdlib.h>
 
 #include "backends/own/copy.h"
