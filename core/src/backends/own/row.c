@@ -128,11 +128,10 @@ static bool find_key(mp_txn *txn, mp_sql query, mp_row_key *key)
     return mp_rows_end(&rows);
 }
 
-/* CROSS JOIN makes SQLite start from the id, and not from the account's domains. */
+/* With a join, either engine might start from the account's domains and not from the id. */
 static const char in_account[] =
-    "SELECT m.domain_id, m.seq FROM memory m CROSS JOIN domain d CROSS JOIN account a"
-    " WHERE m.id = $1 AND d.id = m.domain_id AND d.name IS NOT NULL"
-    " AND a.id = d.account_id AND a.name = $2";
+    "SELECT domain_id, seq FROM memory m WHERE id = $1 AND (SELECT id FROM account WHERE name = $2)"
+    " = (SELECT account_id FROM domain d WHERE d.id = m.domain_id AND d.name IS NOT NULL)";
 static const char in_domain[] =
     "SELECT domain_id, seq FROM memory WHERE id = $1 AND domain_id = $2";
 
