@@ -46,7 +46,19 @@ bool error_is_the_stores(const json_t *error)
     bool is_untrusted = same_text(error_code(error), "network_error") &&
                         json_is_false(json_object_get(error, "retryable")) &&
                         !is_set(error, "outcome_unknown");
-    return is_untrusted || strncmp(error_code(error), "store_", strlen("store_")) == 0;
+    return is_untrusted || same_text(text_of(error, "service_code"), "store_busy") ||
+           strncmp(error_code(error), "store_", strlen("store_")) == 0;
+}
+
+json_t *error_for_others(const json_t *error)
+{
+    if (!error_is_the_stores(error))
+        return json_incref((json_t *)error);
+    if (!is_set(error, "outcome_unknown"))
+        return error_new(error_code(error), SRV_STORE_FAILED);
+    return json_pack("{sssssb}", "code", error_code(error), "message",
+                     "outcome unknown, so look before you send it again: " SRV_STORE_FAILED,
+                     "outcome_unknown", true);
 }
 
 int64_t clock_ms(void)

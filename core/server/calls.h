@@ -46,6 +46,9 @@ const char *error_message(const json_t *error);
 bool error_is_the_stores(const json_t *error);
 #define SRV_STORE_FAILED "the server's store failed; its log says why" /* What others are told. */
 
+/* The error with those words in place of the store's. NULL if memory ran out. */
+json_t *error_for_others(const json_t *error);
+
 /* Milliseconds on a clock that never goes back. */
 int64_t clock_ms(void);
 

@@ -129,15 +129,14 @@ void exchange_refuse(srv_exchange *x, unsigned status, json_t *error)
     const char *code = error_code(error);
     status = status ? status : status_of(error);
     bool will_pass = !same_text(code, "limit_reached") && !same_text(code, "quota_exceeded");
-    if (will_pass &&
+    if (will_pass && !is_set(error, "outcome_unknown") &&
         (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE))
         add_default(r, "Retry-After", "1");
     if (status == MHD_HTTP_UNAUTHORIZED)
         add_default(r, "WWW-Authenticate", "Bearer");
 
     /* The store's own words name files and hosts, and are for the log. */
-    json_t *shown =
-        error_is_the_stores(error) ? error_new(code, SRV_STORE_FAILED) : json_incref(error);
+    json_t *shown = error_for_others(error);
     srv_services[r->match.service]->refuse(x, status, shown);
     json_decref(shown);
 }

@@ -84,10 +84,13 @@ static void end_unapproved(call *c, const char *why)
 static json_t *without_detail(const json_t *result, const json_t *error)
 {
     const char *text = text_in(result), *detail = strstr(text, error_message(error));
-    if (!detail)
-        return failure(json_string("Error: " SRV_STORE_FAILED "."));
-    return failure(json_sprintf("%.*s" SRV_STORE_FAILED "%s", (int)(detail - text), text,
-                                detail + strlen(error_message(error))));
+    json_t *shown = error_for_others(error);
+    json_t *words = detail
+                        ? json_sprintf("%.*s%s%s", (int)(detail - text), text, error_message(shown),
+                                       detail + strlen(error_message(error)))
+                        : json_sprintf("Error: %s.", error_message(shown));
+    json_decref(shown);
+    return failure(words);
 }
 
 static void on_done(void *context, json_t *result, json_t *error);

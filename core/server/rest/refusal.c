@@ -81,7 +81,8 @@ void rest_refuse(srv_exchange *x, unsigned status, const json_t *error)
     }
     if (is_beyond_key(error))
         status = 403;
-    bool is_retryable = status == 503 || same_text(error_code(error), "rate_limited");
+    bool is_retryable = (status == 503 && !is_set(error, "outcome_unknown")) ||
+                        same_text(error_code(error), "rate_limited");
     json_t *body = json_pack("{sssosbso?so}", "code", code_for(status), "message",
                              message_for(error, x->state), "retryable", is_retryable, "requestId",
                              json_string(exchange_header(x, "X-Request-Id")), "details",

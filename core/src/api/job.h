@@ -21,7 +21,7 @@ struct mp_job {
     mp_call *call;
     mempin_client *client;
     mp_seat *seat;       /* While ready or running. */
-    mp_jobs *line;       /* Where it waits if it has to write. */
+    uint64_t line;       /* Which it joins if it has to write. */
     mempin_queue *queue; /* NULL once nobody listens. */
     mempin_event *reply; /* Made up front, so that a final event can always be posted. */
     mp_job_state state;

@@ -93,7 +93,8 @@ struct mp_lane {
     mp_jobs waiting;
 
     /* Writers, in order of arrival. Only the first of a line keeps trying. A file has one writer
-     * and so one line. A remote store has one writer for each domain, and a line for a few. */
+     * and so one line. A remote store has one writer for each domain, and so a line for each.
+     * Several lines are kept in one list. */
     mp_jobs *lines;
     size_t line_count;
 

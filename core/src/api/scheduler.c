@@ -74,12 +74,26 @@ static void pause_job(mp_job *job)
     mp_job_sleep(job, job->pause);
 }
 
+static mp_jobs *list_of_line(const mp_job *job)
+{
+    mp_lane *lane = job->client->lane;
+    return &lane->lines[job->line % lane->line_count];
+}
+
+static mp_job *first_in_line(const mp_job *job)
+{
+    mp_job *first = TAILQ_FIRST(list_of_line(job));
+    while (first && first->line != job->line)
+        first = TAILQ_NEXT(first, in_lock_line);
+    return first;
+}
+
 static void join_lock_line(mp_job *job, void (*when_first)(mp_job *))
 {
     if (!job->wants_lock)
-        TAILQ_INSERT_TAIL(job->line, job, in_lock_line);
+        TAILQ_INSERT_TAIL(list_of_line(job), job, in_lock_line);
     job->wants_lock = true;
-    if (TAILQ_FIRST(job->line) == job)
+    if (first_in_line(job) == job)
         when_first(job);
     else
         job->state = MP_PARKED;
@@ -90,8 +104,8 @@ static void leave_lock_line(mp_job *job)
     if (!job->wants_lock)
         return;
     job->wants_lock = false;
-    TAILQ_REMOVE(job->line, job, in_lock_line);
-    mp_job *first = TAILQ_FIRST(job->line);
+    TAILQ_REMOVE(list_of_line(job), job, in_lock_line);
+    mp_job *first = first_in_line(job);
     if (first && first->state == MP_PARKED)
         ask_for_turn(first);
 }
@@ -208,11 +222,7 @@ static void run(mp_job *job);
 /* With several seats, writes to one domain would pass each other, and could take up all of them. */
 static void enter(mp_job *job)
 {
-    mp_lane *lane = job->client->lane;
-    uint64_t line = 0;
-    bool waits_in_line = lane->is_remote && mp_call_may_write(job->call, &line);
-    job->line = &lane->lines[line % lane->line_count];
-    if (waits_in_line)
+    if (job->client->lane->is_remote && mp_call_may_write(job->call, &job->line))
         join_lock_line(job, ask_for_turn);
     else
         ask_for_turn(job);
@@ -315,7 +325,7 @@ bool mp_job_post(mp_job *job, mp_buf *text)
 static mp_step take_step(mp_job *job)
 {
     mp_lane *lane = job->client->lane;
-    mp_job *first_for_lock = TAILQ_FIRST(job->line);
+    mp_job *first_for_lock = first_in_line(job);
     mp_link *link = &job->seat->link;
     mp_buf progress = {0};
     mp_turn turn = {

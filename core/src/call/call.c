@@ -273,7 +273,11 @@ mp_step mp_call_step(mp_call *call, const mp_turn *turn)
 static void time_out(mp_call *call)
 {
     mp_error *err = &call->err;
-    if (err->code != MP_STORE_BUSY)
+    /* Marked, since the cause is in the store's words, which a server keeps from its clients. */
+    if (err->code == MP_STORE_BUSY)
+        mp_error_copy_text(err->http.service_code, sizeof err->http.service_code,
+                           mp_code_name(MP_STORE_BUSY));
+    else
         mp_error_set(err, MP_TIMEOUT, "try again, or allow it longer");
     mp_error_prefix(err, "the call passed its `deadline_ms` of %" PRId64 ": ",
                     mp_call_deadline_ms(call));

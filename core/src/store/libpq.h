@@ -11,7 +11,7 @@ enum { PQ_CONNECTION_BAD = 1 };
 enum { PQ_POLLING_FAILED, PQ_POLLING_READING, PQ_POLLING_WRITING, PQ_POLLING_OK };
 enum { PQ_COMMAND_OK = 1, PQ_TUPLES_OK = 2, PQ_PIPELINE_SYNC = 10 };
 enum { PQ_ERRORS_VERBOSE = 2 };
-enum { PQ_FIELD_SQLSTATE = 'C', PQ_FIELD_MESSAGE = 'M' };
+enum { PQ_FIELD_SEVERITY = 'V', PQ_FIELD_SQLSTATE = 'C', PQ_FIELD_MESSAGE = 'M' };
 
 /* clang-format off */
 #define MP_PQ_FUNCTIONS(X)                                                                         \

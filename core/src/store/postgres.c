@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "store/schema.h"
 
 typedef struct {
@@ -18,13 +19,24 @@ static bool fail(const mp_pg *db, mp_error *err)
     return false;
 }
 
+/* libpq would take the rest of such a password for a host's name, and send it to be looked up. */
+static bool has_stray_at_sign(const char *url)
+{
+    if (!mp_text_starts_with(url, "postgres://") && !mp_text_starts_with(url, "postgresql://"))
+        return false;
+    const char *rest = strchr(url, '/') + 2;
+    size_t login = strcspn(rest, "@/");
+    rest += rest[login] == '@' ? login + 1 : 0;
+    return rest[strcspn(rest, "@?")] == '@';
+}
+
 static bool check_location(const char *url, mp_error *err)
 {
     if (!mp_libpq_load(err))
         return false;
     void *settings = libpq.conninfoParse(url, NULL);
     libpq.conninfoFree(settings);
-    return settings ||
+    return (settings && !has_stray_at_sign(url)) ||
            mp_fail(err, MP_INVALID_OPTION,
                    "`url` is not one that libpq can read; write postgres://USER:PASSWORD@HOST/"
                    "DATABASE, with any @, / or %% in the password percent-encoded");
@@ -67,7 +79,7 @@ static void close_connection(mp_db *base, mp_closing how)
  * - The server gives up soon after this process has, or has hung up to cancel. */
 static void ask_for_format(mp_pg *db)
 {
-    enum { GRACE_MS = 1000 };
+    enum { GRACE_MS = 1000, LONGEST_IDLE_MS = 30000 };
     static const char sql[] =
         "SELECT version, set_config('search_path', 'mempin, pg_temp', true),"
         " set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
@@ -77,15 +89,17 @@ static void ask_for_format(mp_pg *db)
         "  WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END,"
         " set_config('statement_timeout', CAST($1 AS text), true),"
         " set_config('lock_timeout', '2s', true),"
-        " set_config('idle_in_transaction_session_timeout', '30s', true),"
+        " set_config('idle_in_transaction_session_timeout', CAST($3 AS text), true),"
         " set_config('client_connection_check_interval', $2, true) FROM mempin.format";
     int64_t time_ms = db->base.time_left_ms > 0 ? db->base.time_left_ms + GRACE_MS : GRACE_MS;
     mp_pg_ask(db, MP_SQL(sql, mp_int(time_ms < INT32_MAX ? time_ms : INT32_MAX),
-                         mp_text(db->server_sees_hangups ? "100" : "0")));
+                         mp_text(db->server_sees_hangups ? "100" : "0"),
+                         mp_int(time_ms < LONGEST_IDLE_MS ? time_ms : LONGEST_IDLE_MS)));
     db->is_format_known = false;
 }
 
-/* No row is believed, and nothing is committed, before this. */
+/* No row is believed, and nothing is committed, before this. Another format is also the true cause
+ * of any failure that followed it down the pipeline. */
 static bool check_format(mp_pg *db)
 {
     if (db->is_format_known)
@@ -102,7 +116,7 @@ static bool check_format(mp_pg *db)
     else if (!db->is_format_known)
         mp_error_set(&db->failure, MP_STORE_CORRUPT,
                      "the table mempin.format has lost its row; restore the store from a backup");
-    return db->is_format_known || mp_pg_drop(db);
+    return (db->is_format_known && db->conn) || mp_pg_drop(db);
 }
 
 /* Written first, so that its row is locked for as long as the outcome is open. */
@@ -128,7 +142,7 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
     /* The end of the last read is still to be heard. If that fails, it was only the connection. */
     if (db->conn)
         mp_pg_collect(db);
-    base->failure_may_pass = false;
+    base->failure_may_pass = db->was_refused = false;
     if (!db->conn && !mp_pg_connect(db))
         return fail(db, err);
     mp_pg_forget_results(db);
@@ -158,10 +172,7 @@ static mp_commit commit(mp_db *base, mp_error *err)
     if (!db->is_writing) {
         mp_pg_dispatch(db); /* Its answer could change nothing. */
     } else if (outcome == MP_COMMITTED && !mp_pg_collect(db)) {
-        mp_code why = db->failure.code;
-        bool is_refusal =
-            why != MP_STORE_UNAVAILABLE && why != MP_CANCELLED && why != MP_OUT_OF_MEMORY;
-        outcome = is_refusal ? MP_NOT_COMMITTED : MP_IN_DOUBT;
+        outcome = db->was_refused ? MP_NOT_COMMITTED : MP_IN_DOUBT;
     }
     if (outcome != MP_COMMITTED)
         fail(db, err);

@@ -10,6 +10,7 @@ typedef struct {
     mp_db base;
     PGconn *conn;     /* NULL until a transaction needs it, and after a failure. */
     mp_error failure; /* Why it is NULL. */
+    bool was_refused; /* The server itself said that it had undone the transaction. */
 
     /* The pipeline. */
     mp_buf awaited;   /* What was sent and has not been answered. */
@@ -41,7 +42,7 @@ void mp_pg_dispatch(mp_pg *db);
 /* Waits for the answers to all that was queued: one round trip. */
 bool mp_pg_collect(mp_pg *db);
 
-/* Waits if need be. The caller clears the result. NULL is a failure. */
+/* Waits if need be. The caller clears the result. NULL if it, or one before it, failed. */
 PGresult *mp_pg_take(mp_pg *db, size_t place);
 
 void mp_pg_forget_results(mp_pg *db);

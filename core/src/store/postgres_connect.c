@@ -55,8 +55,10 @@ static bool look_around(mp_pg *db, survey *found)
     static const char sql[] =
         "SELECT pg_backend_pid(), CAST(current_setting('server_version_num') AS integer),"
         " getdatabaseencoding() IN ('UTF8', 'SQL_ASCII'), version() LIKE '%linux%',"
-        " count(n.oid) > 0, count(c.oid) > 0, coalesce(bool_or(c.relname = 'format'), false)"
+        " count(n.oid) > 0, count(c.oid) > 0, count(a.attrelid) > 0"
         " FROM pg_namespace n LEFT JOIN pg_class c ON c.relnamespace = n.oid"
+        " LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND c.relname = 'format'"
+        "  AND a.attname = 'version' AND a.atttypid = CAST('bigint' AS regtype)"
         " WHERE n.nspname = 'mempin'";
     int64_t row[7];
     PGresult *result = mp_pg_take(db, mp_pg_ask(db, MP_SQL_PLAIN(sql)));

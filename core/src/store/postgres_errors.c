@@ -82,6 +82,9 @@ bool mp_pg_fail_with(mp_pg *db, const PGresult *result)
     const char *state = libpq.resultErrorField(result, PQ_FIELD_SQLSTATE);
     if (!state)
         return mp_pg_lose(db);
+    /* A server may die after it has committed, and class 08 is a pooler's word for that. */
+    const char *severity = libpq.resultErrorField(result, PQ_FIELD_SEVERITY);
+    db->was_refused = severity && strcmp(severity, "ERROR") == 0 && strncmp(state, "08", 2) != 0;
     const cause *why = causes_in_statement;
     while (strncmp(state, why->sign, strlen(why->sign)) != 0)
         why++;

@@ -37,20 +37,31 @@ bool mp_pg_drop(mp_pg *db)
     return false;
 }
 
+/* Waits for `events`, but only for a moment. False once the connection has been dropped. */
+static bool glance(mp_pg *db, short events, bool *is_ready)
+{
+    enum { MOMENT_MS = 5 };
+    struct pollfd socket = {libpq.socket(db->conn), events, 0};
+    int ready = socket.fd >= 0 ? poll(&socket, 1, MOMENT_MS) : 0;
+    if (socket.fd < 0 || (ready < 0 && errno != EINTR))
+        return mp_pg_lose(db);
+    *is_ready = ready > 0;
+    return *is_ready || mp_db_may_continue(&db->base, &db->failure) || mp_pg_drop(db);
+}
+
 bool mp_pg_wait(mp_pg *db, short events)
 {
-    enum { LOOK_UP_MS = 5 };
-    struct pollfd socket = {libpq.socket(db->conn), events, 0};
-    while (socket.fd >= 0) {
-        int ready = poll(&socket, 1, LOOK_UP_MS);
-        if (ready > 0)
-            return true;
-        if (ready < 0 && errno != EINTR)
-            break;
-        if (!mp_db_may_continue(&db->base, &db->failure))
-            return mp_pg_drop(db);
-    }
-    return mp_pg_lose(db);
+    bool is_ready = false;
+    while (!is_ready && glance(db, events, &is_ready))
+        continue;
+    return is_ready;
+}
+
+/* Reads from a quiet socket too: libpq may have left the end of a large TLS record in OpenSSL. */
+static bool take_input(mp_pg *db, short events)
+{
+    bool is_ready = false;
+    return glance(db, events, &is_ready) && (libpq.consumeInput(db->conn) || mp_pg_lose(db));
 }
 
 /* The server may stop reading until its answers are taken, so those are read meanwhile. */
@@ -59,10 +70,8 @@ static bool flush(mp_pg *db)
     int outcome = 0;
     db->unsent = 0;
     while ((outcome = libpq.flush(db->conn)) > 0) {
-        if (!mp_pg_wait(db, POLLIN | POLLOUT))
+        if (!take_input(db, POLLIN | POLLOUT))
             return false;
-        if (!libpq.consumeInput(db->conn))
-            return mp_pg_lose(db);
     }
     return outcome == 0 || mp_pg_lose(db);
 }
@@ -170,10 +179,8 @@ void mp_pg_dispatch(mp_pg *db)
 static bool read_result(mp_pg *db, PGresult **result)
 {
     while (libpq.isBusy(db->conn)) {
-        if (!mp_pg_wait(db, POLLIN))
+        if (!take_input(db, POLLIN))
             return false;
-        if (!libpq.consumeInput(db->conn))
-            return mp_pg_lose(db);
     }
     *result = libpq.getResult(db->conn);
     return true;
@@ -209,8 +216,10 @@ bool mp_pg_collect(mp_pg *db)
 
 PGresult *mp_pg_take(mp_pg *db, size_t place)
 {
-    if (!db->conn || (!MP_ITEMS(PGresult *, db->results)[place] && !mp_pg_collect(db)))
+    if (place >= MP_LENGTH(PGresult *, db->results))
         return NULL;
+    if (!MP_ITEMS(PGresult *, db->results)[place])
+        mp_pg_collect(db);
     PGresult *result = MP_ITEMS(PGresult *, db->results)[place];
     MP_ITEMS(PGresult *, db->results)[place] = NULL;
     return result;

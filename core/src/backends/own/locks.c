@@ -4,10 +4,11 @@
 
 #include "base/array.h"
 
-/* The server's table of locks is small, so a write to more domains locks their account. */
-enum { MOST_DOMAINS = 16 };
+/* The server's table of locks is small, so a write to more domains locks their account, and one to
+ * more rooms locks every room. */
+enum { MOST_OF_A_KIND = 16 };
 
-typedef enum { OF_ACCOUNT, OF_DOMAIN, OF_ROOM, OF_IMPORTED_IDS } kind;
+typedef enum { OF_ACCOUNT, OF_DOMAIN, OF_ROOM, OF_IMPORTED_IDS, OF_ALL_ROOMS, KINDS } kind;
 
 /* Part of the format: two versions that named a lock differently would not exclude each other. */
 static int64_t name_of(kind what, const char *account, const char *name)
@@ -27,19 +28,21 @@ static void take(mp_txn *txn, int64_t name, bool is_shared)
 
 void mp_lock_room(mp_txn *txn, const char *room_id)
 {
-    if (txn->db->driver->remote)
-        take(txn, name_of(OF_ROOM, "", room_id), false);
+    if (!txn->db->driver->remote)
+        return;
+    take(txn, name_of(OF_ALL_ROOMS, "", ""), true);
+    take(txn, name_of(OF_ROOM, "", room_id), false);
 }
 
 typedef struct {
     const char *account;
     mp_buf names; /* Of int64_t. */
-    size_t domains;
+    size_t of[KINDS];
 } wanted;
 
 static void want(wanted *locks, kind what, const char *name)
 {
-    if (what == OF_DOMAIN && locks->domains > MOST_DOMAINS)
+    if (locks->of[what] > MOST_OF_A_KIND)
         return;
     int64_t number = name_of(what, what == OF_ROOM ? "" : locks->account, name);
     for (size_t i = 0; i < MP_LENGTH(int64_t, locks->names); i++) {
@@ -47,7 +50,7 @@ static void want(wanted *locks, kind what, const char *name)
             return;
     }
     mp_buf_add(&locks->names, &number, sizeof number);
-    locks->domains += what == OF_DOMAIN;
+    locks->of[what]++;
 }
 
 static void want_domain(wanted *locks, const char *domain)
@@ -82,7 +85,10 @@ bool mp_lock_for_task(mp_txn *txn)
 
     /* Everyone takes them in one order, so that nobody deadlocks. */
     size_t count = MP_LENGTH(int64_t, locks.names);
-    take(txn, name_of(OF_ACCOUNT, locks.account, ""), count && locks.domains <= MOST_DOMAINS);
+    take(txn, name_of(OF_ACCOUNT, locks.account, ""),
+         count && locks.of[OF_DOMAIN] <= MOST_OF_A_KIND);
+    if (locks.of[OF_ROOM])
+        take(txn, name_of(OF_ALL_ROOMS, "", ""), locks.of[OF_ROOM] <= MOST_OF_A_KIND);
     if (count)
         qsort(locks.names.data, count, sizeof(int64_t), ascending);
     for (size_t i = 0; i < count; i++)

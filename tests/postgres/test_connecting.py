@@ -1,0 +1,131 @@
+"""URLs, passwords, TLS and libpq itself. A Host checks each answer, and stderr, for the password."""
+
+import os
+import shutil
+import socket
+import subprocess
+
+import pytest
+from bouncer import pgbouncer
+from hosting import BUILD, Host
+from judge.adapter import Adapter, command_of
+from loopback import Authority
+from postgres import PASSWORD, USER, Postgres
+
+SECRET = "xq7head", "zv9tail"
+
+
+@pytest.fixture
+def closed():
+    """A port that refuses, and that nobody else can take."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield bound.getsockname()[1]
+
+
+@pytest.fixture
+def program(stack):
+    return stack.enter_context(Host())
+
+
+def malformed(port):
+    """However libpq reads these, `hostaddr` keeps it from looking up a name."""
+    end = f"127.0.0.1:{port}/db?hostaddr=127.0.0.1&port={port}"
+    urls = [f"postgres://me:{sign.join(SECRET)}@{end}" for sign in ("@", "/", "%", "/a@", "@[")]
+    return [*urls, f"hostaddr=127.0.0.1 port={port} password={' '.join(SECRET)}"]
+
+
+def test_a_malformed_url_is_refused_and_not_repeated(program, closed):
+    for url in malformed(closed):
+        refusal = program.do("client", 0, {"backend": "postgres", "url": url})
+        assert refusal, url
+        assert refusal[1]["error"]["code"] == "invalid_option"
+        assert not any(part in str(refusal) for part in SECRET)
+
+
+def test_a_password_may_hold_any_sign(postgres, url, host):
+    postgres.sql(url, "CREATE ROLE \"a@b\" LOGIN SUPERUSER PASSWORD 'p@s/s?%:'")
+    bare = url.replace(f"{USER}:{PASSWORD}@", "")
+    assert host(url=bare.replace("//", "//a%40b:p%40s%2Fs?%25:@"))("stats")
+    assert host(url=f"{bare}?user=a@b&password=p@s/s%3F%25:")("stats")
+
+
+def test_a_first_connection_that_fails_says_why_at_once(postgres, url, program, closed):
+    wrong = url.replace(PASSWORD, SECRET[0])
+    with pgbouncer(wrong) as pooled:
+        for bad, cause in [
+            (wrong, "refused the login"),
+            (pooled, "refused the login"),
+            (url.replace(f":{PASSWORD}", ""), "asks for a password"),
+            (url.replace(f"//{USER}", f"//{SECRET[0]}"), "refused the login"),
+            (postgres.url(SECRET[0]), "no such database"),
+            (postgres.url("any", closed), "cannot be reached"),
+            (f"{url}?sslmode={SECRET[0]}", "not valid"),
+            (f"{url}?sslmode=require", "offers no TLS"),
+        ]:
+            error = program.client(url=bad).error("stats")
+            assert error["code"] == "store_unavailable"
+            assert cause in error["message"]
+            assert SECRET[0] not in str(error)
+
+
+@pytest.mark.parametrize("command", ["doctor", "recent", "serve --port 0", "keys list"])
+def test_the_program_shows_no_password(url, closed, command, tmp_path):
+    for bad in url.replace(PASSWORD, SECRET[0]), malformed(closed)[0]:
+        words = [BUILD / "mempin", "--backend", "postgres", "--url", bad, *command.split()]
+        done = subprocess.run(words, env={"HOME": tmp_path}, capture_output=True, timeout=60)
+        assert done.returncode in (1, 2)
+        assert b"`url`" in done.stdout + done.stderr
+        assert SECRET[0].encode() not in done.stdout + done.stderr
+
+
+def test_a_missing_libpq_is_named_and_matters_to_no_other_backend(url, stack, tmp_path):
+    (tmp_path / "libpq.so.5").write_text("The loader stops at this, and finds no other.")
+    program = stack.enter_context(Host(LD_LIBRARY_PATH=str(tmp_path)))
+    error = program.do("client", 0, {"backend": "postgres", "url": url})[1]["error"]
+    assert (error["code"], "install libpq5" in error["message"]) == ("unsupported", True)
+    assert program.client(backend="local", path=":memory:")("write", content="Tea")["stored"]
+
+
+@pytest.fixture(scope="module")
+def secure(tmp_path_factory):
+    """A server with TLS, the files of its certificate, and the authority behind that."""
+    authority = Authority(tmp_path_factory.mktemp("authority"))
+    with Postgres(fsync="off") as server:
+        files = [shutil.copy(authority.folder / f"server.{end}", server.folder) for end in ("pem", "key")]
+        for file in files:
+            os.chown(file, server.folder.stat().st_uid, -1)
+        server.stop()
+        server.settings |= {"ssl": "on", "ssl_cert_file": files[0], "ssl_key_file": files[1]}
+        server.start()
+        yield server, files, authority
+
+
+@pytest.mark.parametrize("binding", ["c", "node", "python", "ruby"])
+def test_tls_in_each_host(secure, binding, tmp_path):
+    server, _, authority = secure
+    url = f"{server.url('postgres')}?sslmode=verify-full&sslrootcert="
+    adapter = Adapter(command_of(binding, BUILD))
+    for name, file in ("trusting", authority.file), ("wary", Authority(tmp_path).file):
+        adapter.send("open", name, {"backend": "postgres", "url": url + file, "domain": binding})
+    write = {"op": "write", "args": {"content": "Tea " * 50_000}}
+    answers = [adapter.send("call", name, write) for name in ("trusting", "wary")]
+    answers.append(adapter.send("call", "trusting", {"op": "search", "args": {"query": "tea"}}))
+    shown = adapter.take_output()
+    assert adapter.stop() == ""
+    assert answers[0]["result"]["stored"]
+    assert "certificate was not accepted" in answers[1]["error"]["message"]
+    assert answers[2]["result"]["items"][0]["content"] == write["args"]["content"]
+    assert PASSWORD not in shown
+
+
+def test_tls_records_that_are_larger_than_postgresqls_own(secure, program):
+    server, (certificate, key), _ = secure
+    tls = {"client_tls_cert_file": certificate, "client_tls_key_file": key}
+    with pgbouncer(server.url("postgres"), client_tls_sslmode="require", pkt_buf=65536, server_tls_sslmode="disable", **tls) as url:
+        program.client(url=url, domain="large", deadline_ms=10_000)
+        ids = [program("write", content="x" * size)["id"] for size in range(9000, 70_000, 3000)]
+        for each in ids:
+            # A new connection's buffer has not grown yet.
+            program.client(url=f"{url}?application_name={each}", domain="large", deadline_ms=10_000)
+            assert program("get", id=each)["id"] == each

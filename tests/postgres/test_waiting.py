@@ -1,0 +1,152 @@
+"""Calls that wait, on a lock or on a silent server, and hosts that close, fork or exit meanwhile."""
+
+import pytest
+from hosting import PATIENCE, until
+
+WAITS = "wait_event_type = 'Lock'"
+LOCK_ANA = "SELECT FROM mempin.domain WHERE name = 'ana' FOR UPDATE"
+
+
+@pytest.fixture
+def program(host):
+    program = host(domain="ana")
+    program("write", content="First")
+    return program
+
+
+@pytest.fixture
+def stuck_write(postgres, url, program):
+    """Call it while ana is locked."""
+
+    def submit(**args):
+        call = program.submit("write", content="Second", **args)
+        until(lambda: postgres.sessions(url, WAITS))
+        return call
+
+    return submit
+
+
+def test_a_locked_domain_holds_up_no_other(postgres, url, program, stuck_write):
+    program.client(1, url=url)
+    with postgres.holding(url, LOCK_ANA):
+        calls = [stuck_write()] + [program.submit("write", content=f"{n}") for n in range(20)]
+        assert program("search", query="first")["items"]
+        # So many that any two that could be mistaken for each other are among them.
+        others = [program.submit("erase", 1, domain=f"user{n}") for n in range(700)]
+        assert all(program.result(call) == {"erased": 0} for call in others)
+        assert program("write", 1, content="Tea", domain="ben")["stored"]
+    assert all(program.result(call)["stored"] for call in calls)
+    assert program.contents() == ["First", "Second", *map(str, range(20))]
+
+
+def test_clients_share_a_pool_that_stays_within_its_size(host, proxy):
+    program = host(url=proxy.url, pool_size=3).client(1, url=proxy.url, pool_size=3, account="b")
+    calls = [program.submit("write", n % 2, content="Tea", domain=f"d{n}") for n in range(60)]
+    assert all(program.result(call)["stored"] for call in calls)
+    assert proxy.connections == 3
+
+
+def end_early(program, end, submit):
+    call = submit(deadline_ms=600 if end == "timeout" else None)
+    if end == "cancelled":
+        program.do("cancel", call)
+    error = program.event(call)["error"]
+    assert (error["code"], error.get("outcome_unknown")) == (end, None)
+
+
+@pytest.mark.parametrize("end", ["timeout", "cancelled"])
+def test_a_wait_for_a_lock_ends_on_the_server_too(postgres, url, program, stuck_write, end):
+    with postgres.holding(url, LOCK_ANA):
+        end_early(program, end, stuck_write)
+        until(lambda: not postgres.sessions(url))
+    assert program.contents() == ["First"]
+
+
+@pytest.mark.parametrize("end", ["timeout", "cancelled"])
+@pytest.mark.parametrize("stage", ["login", "statement"])
+def test_a_silent_server_is_left(postgres, url, host, proxy, stage, end):
+    program = host(url=proxy.url)
+    if stage == "statement":
+        program("stats")
+    proxy.is_silent = True
+
+    def submit(**args):
+        call = program.submit("write", content="Tea", **args)
+        assert proxy.has_swallowed.wait(PATIENCE)
+        return call
+
+    end_early(program, end, submit)
+    until(lambda: not postgres.sessions(url))
+    proxy.is_silent = False
+    assert program.contents() == []
+
+
+def test_the_server_frees_the_locks_of_a_client_that_it_no_longer_hears(
+    postgres, url, proxy, program, stuck_write
+):
+    program.client(url=proxy.url, domain="ana").client(1, url=url, domain="ana")
+    proxy.passes_hangups = False
+    with postgres.holding(url, LOCK_ANA):
+        call = stuck_write(deadline_ms=600)
+        proxy.is_silent = True
+    assert program.event(call)["error"]["code"] == "timeout"
+    assert program("write", 1, content="Third", deadline_ms=20_000)["stored"]
+    assert program.contents(1) == ["First", "Third"]
+
+
+def test_close_waits_for_calls_in_flight(postgres, url, program, stuck_write):
+    with postgres.holding(url, LOCK_ANA):
+        calls = [stuck_write(), program.submit("write", content="Third"), program.submit("close")]
+        assert program.do("wait", 50) is None
+        assert program.error("stats")["code"] == "closed"
+    events = [program.do("wait", PATIENCE * 1000) for _ in calls]
+    assert [(call, *event) for call, event in events] == [(call, "result") for call in calls]
+
+
+def test_exit_waits_for_no_lock_and_leaves_nothing(postgres, url, host, program, stuck_write):
+    with postgres.holding(url, LOCK_ANA):
+        stuck_write()
+        program.exit()
+        until(lambda: not postgres.sessions(url))
+    assert host().contents() == ["First"]
+
+
+def test_exit_waits_for_no_silent_server(host, proxy):
+    proxy.is_silent = True
+    program = host(url=proxy.url)
+    for _ in range(20):
+        program.submit("stats")
+    assert proxy.has_swallowed.wait(PATIENCE)
+    program.exit()
+
+
+def test_a_fork_leaves_the_call_to_the_parent(postgres, url, program, stuck_write):
+    with postgres.holding(url, LOCK_ANA):
+        call = stuck_write()
+        program.do("fork")
+        assert program.event(call)["error"]["code"] == "cancelled"
+        assert program.contents() == ["First"]
+        assert program.do("exit") == 0
+    assert program.result(call)["stored"]
+    assert program.contents() == ["First", "Second"]
+
+
+def test_children_have_connections_of_their_own(host, proxy):
+    program = host(url=proxy.url)
+    program("write", content="Parent")
+    for name in "ab":
+        program.do("fork")
+        program("write", content=name)
+        assert program.do("exit") == 0
+    assert program.contents() == ["Parent", "a", "b"]
+    assert proxy.connections == 3
+
+
+def test_forks_among_writes_lose_and_double_none(program):
+    calls = []
+    for _ in range(8):
+        calls += [program.submit("write", content="Yes", speaker="Ana") for _ in range(8)]
+        program.do("fork")
+        assert program.do("exit") == 0
+    assert all(program.result(call)["stored"] for call in calls)
+    assert len(program.contents()) == 1 + len(calls)
