@@ -25,7 +25,7 @@ COMMANDS = {
     "mcp-stateless": ["python", "{adapters}/adapter_mcp.py", "{build}", "2026-07-28"],
 }
 PROGRAM_OPTIONS = {"backend", "toolset", "tools", "domain", "account", "path", "base_url"}
-PROGRAM_OPTIONS |= {"api_key", "vault_key"}
+PROGRAM_OPTIONS |= {"api_key", "vault_key", "url"}
 # Keys, proxies and URLs in the caller's environment must not reach a case.
 INHERITED = ("PATH", "LD_LIBRARY_PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS")
 PATIENCE_SECONDS = 60
@@ -115,7 +115,7 @@ class Catalog:
     def output_schema(self, tool: str, options: Values) -> Json:
         with self._lock:
             if tool not in self._schemas:
-                offer = {key: options.get(key) for key in ("backend", "toolset", "tools")}
+                offer = {key: options.get(key) for key in ("backend", "url", "toolset", "tools")}
                 pin = {"domain": options["domain"]} if "domain" in options else {}
                 self.adapter.send("open", "catalog", offer | pin | {"api_key": "unused"})
                 answer = self.adapter.send("ask", "catalog", {"ask": "tools"})

@@ -4,6 +4,7 @@ import json
 import socket
 import tempfile
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 from .adapter import Adapter, Catalog
 from .cases import Case
@@ -163,6 +164,8 @@ class Trial:
         embedders = [options.get("embedder") for options in self._case.clients.values()]
         keys += [embedder.get("api_key") for embedder in embedders if isinstance(embedder, dict)]
         keys += [value for name, value in self._case.env.items() if name.endswith("_API_KEY")]
+        urls = [options.get("url", "") for options in self._case.clients.values()]
+        keys += [urlsplit(url).password for url in urls]
         for key in strings_in(keys):
             for line in key.splitlines():
                 if is_secret(line.strip()) and json.dumps(line.strip())[1:-1] in output:

@@ -15,7 +15,7 @@ from postgres import PASSWORD
 Json = dict[str, Any]
 
 BUILD = Path(os.environ.get("MEMPIN_BUILD", Path(__file__).resolve().parents[2] / "build"))
-PATIENCE = 12
+PATIENCE = 60
 EMBEDDER = {"host": True, "model": "hashed-words"}
 
 

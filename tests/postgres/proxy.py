@@ -53,7 +53,8 @@ class Proxy:
         with suppress(OSError):
             while data := server.recv(65536):
                 client.sendall(data)
-            hang_up(client)
+        if self.passes_hangups:
+            hang_up(client, server)
 
     def _carry_questions(self, client: socket.socket, server: socket.socket) -> None:
         """libpq ends each flight of statements with a Sync message."""
@@ -93,9 +94,10 @@ class Proxy:
         self.has_cut.set()
         if fate == "arrives late":
             self.delivers_late.wait()
-        if fate != "never arrives":
-            server.sendall(flight)
-        server.shutdown(socket.SHUT_WR)
+        if fate == "never arrives":
+            hang_up(server)
+        else:
+            server.sendall(flight)  # Its answer finds the client gone, which ends the connection.
 
     def __enter__(self) -> Self:
         return self

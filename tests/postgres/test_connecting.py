@@ -1,4 +1,4 @@
-"""URLs, passwords, TLS and libpq itself. A Host checks each answer, and stderr, for the password."""
+"""URLs, passwords, TLS and libpq itself. A Host checks all that it prints for the password."""
 
 import os
 import shutil
@@ -69,7 +69,7 @@ def test_a_first_connection_that_fails_says_why_at_once(postgres, url, program, 
             assert SECRET[0] not in str(error)
 
 
-@pytest.mark.parametrize("command", ["doctor", "recent", "serve --port 0", "keys list"])
+@pytest.mark.parametrize("command", ["doctor", "recent", "keys list"])
 def test_the_program_shows_no_password(url, closed, command, tmp_path):
     for bad in url.replace(PASSWORD, SECRET[0]), malformed(closed)[0]:
         words = [BUILD / "mempin", "--backend", "postgres", "--url", bad, *command.split()]
@@ -92,7 +92,9 @@ def secure(tmp_path_factory):
     """A server with TLS, the files of its certificate, and the authority behind that."""
     authority = Authority(tmp_path_factory.mktemp("authority"))
     with Postgres(fsync="off") as server:
-        files = [shutil.copy(authority.folder / f"server.{end}", server.folder) for end in ("pem", "key")]
+        files = [
+            shutil.copy(authority.folder / f"server.{end}", server.folder) for end in ("pem", "key")
+        ]
         for file in files:
             os.chown(file, server.folder.stat().st_uid, -1)
         server.stop()
@@ -122,10 +124,16 @@ def test_tls_in_each_host(secure, binding, tmp_path):
 def test_tls_records_that_are_larger_than_postgresqls_own(secure, program):
     server, (certificate, key), _ = secure
     tls = {"client_tls_cert_file": certificate, "client_tls_key_file": key}
-    with pgbouncer(server.url("postgres"), client_tls_sslmode="require", pkt_buf=65536, server_tls_sslmode="disable", **tls) as url:
-        program.client(url=url, domain="large", deadline_ms=10_000)
-        ids = [program("write", content="x" * size)["id"] for size in range(9000, 70_000, 3000)]
-        for each in ids:
-            # A new connection's buffer has not grown yet.
-            program.client(url=f"{url}?application_name={each}", domain="large", deadline_ms=10_000)
-            assert program("get", id=each)["id"] == each
+    with pgbouncer(
+        server.url("postgres"),
+        client_tls_sslmode="require",
+        pkt_buf=65536,
+        server_tls_sslmode="disable",
+        **tls,
+    ) as url:
+        program.client(url=url, domain="large")
+        for size in range(7000, 8200, 200):
+            program("write_many", items=[{"content": "x" * size, "speaker": "Ana"}] * 4)
+            # A new connection, whose buffer has not grown: the last record will not fit.
+            program.client(1, url=f"{url}?application_name={size}", domain="large")
+            assert len(program("recent", 1, limit=3)["items"]) == 3

@@ -16,7 +16,11 @@ def test_processes_that_start_together_make_one_schema(postgres, url, host):
     programs = [host() for _ in range(5)]
     # All have found the database empty before any can change that.
     with postgres.holding(url, "LOCK pg_namespace IN SHARE MODE"):
-        calls = [(p, p.submit("write", content="Hi", speaker="A", domain=d)) for p in programs for d in "ab"]
+        calls = [
+            (p, p.submit("write", content="Hi", speaker="A", domain=d))
+            for p in programs
+            for d in "ab"
+        ]
         until(lambda: postgres.sessions(url, "wait_event_type = 'Lock'") == len(calls))
     assert all(program.result(call)["stored"] for program, call in calls)
     assert programs[0]("stats")["memories"] == len(calls)
@@ -43,7 +47,9 @@ def test_a_later_format_is_left_as_it_is(postgres, url, host, migration):
     assert postgres.sql(url, ROWS) == before
 
 
-@pytest.mark.parametrize("table", ["orders (id int)", "format (name text)", "format (version text)"])
+@pytest.mark.parametrize(
+    "table", ["orders (id int)", "format (name text)", "format (version text)"]
+)
 def test_another_applications_schema_is_left_as_it_is(postgres, url, host, table):
     postgres.sql(url, f"CREATE SCHEMA mempin; CREATE TABLE mempin.{table}")
     assert host().error("write", content="Tea")["code"] == "store_foreign"
@@ -53,7 +59,7 @@ def test_another_applications_schema_is_left_as_it_is(postgres, url, host, table
 def test_tables_of_the_same_names_elsewhere_are_not_touched(postgres, url, host):
     postgres.sql(url, "CREATE TABLE memory (id int); CREATE TABLE account (name text)")
     assert host()("write", content="Tea")["stored"]
-    assert postgres.sql(url, "SELECT count(*) FROM account") == "0"
+    assert postgres.sql(url, "SELECT count(*) FROM public.account") == "0"
 
 
 def test_a_role_needs_only_the_schema(postgres, url, host):

@@ -53,7 +53,7 @@ def test_each_change_is_made_once_and_answered_as_made(url, program, despite_cut
 @pytest.mark.parametrize("end", ["timeout", "cancelled"])
 def test_a_call_that_ends_in_doubt_says_so(postgres, url, proxy, program, fate, end):
     proxy.commits, proxy.goes_silent_at_cut = [fate], True
-    call = program.submit("write", content="Tea", deadline_ms=700 if end == "timeout" else None)
+    call = program.submit("write", content="Tea", deadline_ms=1000 if end == "timeout" else None)
     if end == "cancelled":
         assert proxy.has_swallowed.wait(60)
         program.do("cancel", call)

@@ -89,7 +89,10 @@ def test_a_crowd_of_changes_leaves_the_store_sound(host, address, place):
         return program, program.submit(op, pick.randint(0, 1), **args)
 
     for round_ in range(8):
-        ids += [event["result"]["id"] for event in at_once(programs[:1], "write", content=f"Round {round_}", domain=domain)]
+        ids += [
+            event["result"]["id"]
+            for event in at_once(programs[:1], "write", content=f"Round {round_}", domain=domain)
+        ]
         balance += 1
         calls = [change(program) for program in programs * 4]
         if upkeep := {2: "reindex", 4: "erase"}.get(round_):

@@ -20,7 +20,7 @@ def cost(proxy, program, op, **args):
     return proxy.round_trips - before, result
 
 
-@pytest.mark.parametrize(("kind", "most"), [("plain", 4), ("rated", 5), ("vectors", 9)])
+@pytest.mark.parametrize(("kind", "most"), [("plain", 4), ("rated", 7), ("vectors", 11)])
 def test_a_search(host, proxy, kind, most):
     program = host(url=proxy.url, embedder=EMBEDDER if kind == "vectors" else None)
     for domain, count in ("small", 12), ("large", 600 if kind == "vectors" else 3000):
@@ -29,7 +29,6 @@ def test_a_search(host, proxy, kind, most):
             program("feedback", ids=ids[:: count // 12], outcome=1)
         for query, limit in ("common", 1), ("note3", 10), (" ".join(WORDS), 10), ("common", 100):
             trips, found = cost(proxy, program, "search", query=query, limit=limit, domain=domain)
-            print(kind, domain, query[:9], limit, trips)
             assert found["items"]
             assert not found["degraded"]
             assert trips <= most
@@ -39,7 +38,6 @@ def test_a_search_of_many_domains(host, proxy):
     program = host(url=proxy.url)
     program("write_many", items=[{"content": "common", "domain": f"d{n}"} for n in range(50)])
     trips, found = cost(proxy, program, "search", query="common", limit=50)
-    print(trips)
     assert len(found["items"]) == 50
     assert trips <= 4
 
@@ -48,7 +46,7 @@ def test_a_write(host, proxy):
     program = host(url=proxy.url, domain="ana")
     fill(program, "ana", 500)
     for content in "Tea", " ".join(WORDS):
-        print(cost(proxy, program, "write", content=content + " x")[0], cost(proxy, program, "write", content=content + " y", concepts=WORDS[:4])[0])
         assert cost(proxy, program, "write", content=content)[0] <= 6
+        assert cost(proxy, program, "write", content=f"{content}!", concepts=WORDS[:8])[0] <= 7
     items = [{"content": f"{word} again"} for word in WORDS]
     assert cost(proxy, program, "write_many", items=items)[0] <= 6

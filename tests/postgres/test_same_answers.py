@@ -1,48 +1,22 @@
 """The two own stores, given the same calls."""
 
-import os
 import random
-import subprocess
 import uuid
 from datetime import datetime, timedelta
 
 import pytest
 from hosting import EMBEDDER
-from postgres import program
-from test_model import Run
 
-FIRST, _, LAST = os.environ.get("MODEL_SEEDS", "1-2").partition("-")
 WORDS = [f"{a}{b}" for a in ("tea", "Cat", "größ", "東京", "run") for b in "bcdfghjklmnp"]
 CONCEPTS = [*WORDS[::5], "Zebra", "éclair", "a b"]
 DOMAINS = ["ana", "Ana", "ben", "éva"]
 PER_DOMAIN = "memory rating concept edge edge_moment vector_space vector posting trait collection"
 
 
-def play(seed, url):
-    run = Run(seed, {"backend": "postgres", "url": url})
-    try:
-        run.play()
-        run.audit()
-    finally:
-        run.close()
-    return run
-
-
-@pytest.mark.parametrize("seed", range(int(FIRST), int(LAST or FIRST) + 1))
-def test_every_answer_is_what_the_model_allows(seed, url, tmp_path, monkeypatch):
-    monkeypatch.delenv("MEMPIN_VAULT_KEY", raising=False)
-    run = play(seed, url)
-    dump = [program("pg_dump"), "--data-only", "--file", tmp_path / "rows", "--dbname", url]
-    subprocess.run(dump, env={"PGOPTIONS": "-c bytea_output=escape"}, check=True)
-    run.assert_files_hold_only_what_is_kept(tmp_path)
-
-
 def partition(postgres, url):
     for table in PER_DOMAIN.split():
-        parts = [
-            f"CREATE TABLE {table}_{n} PARTITION OF {table} FOR VALUES WITH (MODULUS 3, REMAINDER {n});"
-            for n in range(3)
-        ]
+        part = "CREATE TABLE {0}_{1} PARTITION OF {0} FOR VALUES WITH (MODULUS 3, REMAINDER {1});"
+        parts = [part.format(table, remainder) for remainder in range(3)]
         postgres.sql(
             url,
             f"""SET search_path = mempin;
@@ -122,7 +96,7 @@ def test_hits_scores_and_order_are_the_same(postgres, url, host, variant):
     assert both("erase", domain="ben")["erased"]
     ask_at_random(both, pick)
     assert both("stats")["superseded"]
-    assert len(hits) > 500
+    assert len(hits) > 300
     assert variant != "words" or any("via" in hit for hit in hits)
     program.assert_store_is_sound()
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hosting import until
-from postgres import PASSWORD, Postgres
+from postgres import PASSWORD, USER, Postgres
 from rest_caller import Caller
 from serving import Site
 from speaking import call, headers_for, stateless
@@ -20,16 +20,14 @@ def site(tmp_path):
         yield site
 
 
-def start(site, url, count):
+def start(site, url, count, *args):
     site.env["MEMPIN_URL"] = url
     key = site.key("--backend", "postgres", "--domain", "ana")
-    return key, [site.serve("--backend", "postgres") for _ in range(count)]
+    return key, [site.serve("--backend", "postgres", *args) for _ in range(count)]
 
 
 def over_rest(server, key, text):
-    # A turn, which nothing but the store's own care keeps from being stored twice.
-    body = {"content": text, "speaker": "Ana"}
-    return Caller(server, key).send("POST /memory/write", body)
+    return Caller(server, key).send("POST /memory/write", {"content": text})
 
 
 def over_mcp(server, key, text):
@@ -57,13 +55,21 @@ def test_no_answered_write_is_lost_and_none_is_doubled(site, stack):
                 unanswered.append(text)
                 continue
             assert reply.status == 200, reply.body
+            # A write that the server had made twice would be answered as a duplicate.
             assert reply.json.get("result", {}).get("structuredContent", reply.json)["stored"]
             answered.append((text, server, send))
 
     def see_more_writes():
         before = len(answered)
-        ways = {(s, send) for s in servers if s.process.poll() is None for send in (over_rest, over_mcp)}
-        until(lambda: any(c.done() for c in clients) or (len(answered) > before + 40 and {a[1:] for a in answered[before:]} >= ways))
+        ways = {
+            (s, send) for s in servers if s.process.poll() is None for send in (over_rest, over_mcp)
+        }
+        until(
+            lambda: (
+                any(c.done() for c in clients)
+                or (len(answered) > before + 40 and {a[1:] for a in answered[before:]} >= ways)
+            )
+        )
 
     victim = servers[0]
     with ThreadPoolExecutor() as pool:
@@ -104,7 +110,24 @@ def test_a_client_is_told_nothing_of_the_database(postgres, url, site, fault):
     for send in over_rest, over_mcp:
         reply = send(server, key, "Tea")
         assert reply.status >= 500 or reply.json["result"]["isError"]
-        print(reply.body)
         for word in "PostgreSQL", "127.0.0.1", "column", "schema", "`url`":
             assert word not in reply.body.decode()
     assert "does not exist" in server.stop()
+
+
+@pytest.mark.parametrize("send", [over_rest, over_mcp])
+def test_a_client_is_not_asked_to_repeat_what_may_have_been_done(postgres, url, site, proxy, send):
+    role = f"user_of_{url.rpartition('/')[2]}"
+    postgres.sql(url, f"CREATE ROLE {role} LOGIN SUPERUSER PASSWORD '{PASSWORD}'")
+    key, [server] = start(site, proxy.url.replace(f"//{USER}:", f"//{role}:"), 1)
+    assert send(server, key, "Tea").status == 200
+    # The server keeps its connection, but will get no other.
+    postgres.sql(url, f"ALTER ROLE {role} PASSWORD 'changed'")
+    proxy.commits = ["is not answered"]
+    reply = send(server, key, "Cats")
+    assert b"outcome unknown" in reply.body
+    assert b"PostgreSQL" not in reply.body
+    assert (reply.json.get("retryable", False), reply.headers["Retry-After"]) == (False, None)
+    log = server.stop()
+    assert "refused the login" in log
+    assert PASSWORD not in log

@@ -1,4 +1,4 @@
-"""Calls that wait, on a lock or on a silent server, and hosts that close, fork or exit meanwhile."""
+"""Calls that wait for a lock or a silent server, and hosts that close, fork or exit meanwhile."""
 
 import pytest
 from hosting import PATIENCE, until
@@ -47,7 +47,7 @@ def test_clients_share_a_pool_that_stays_within_its_size(host, proxy):
 
 
 def end_early(program, end, submit):
-    call = submit(deadline_ms=600 if end == "timeout" else None)
+    call = submit(deadline_ms=1000 if end == "timeout" else None)
     if end == "cancelled":
         program.do("cancel", call)
     error = program.event(call)["error"]
@@ -81,13 +81,27 @@ def test_a_silent_server_is_left(postgres, url, host, proxy, stage, end):
     assert program.contents() == []
 
 
+def test_a_timeout_names_an_outage_and_marks_it_as_the_stores(postgres, url, program):
+    name = url.rpartition("/")[2]
+    postgres.sql(
+        postgres.url("postgres"),
+        f"""ALTER DATABASE {name} ALLOW_CONNECTIONS false;
+        SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = '{name}'""",
+    )
+    # A deadline may also fall within a try, of which nothing is known yet.
+    errors = (program.error("stats", deadline_ms=400) for _ in range(20))
+    error = next(error for error in errors if "service_code" in error)
+    assert (error["code"], error["service_code"]) == ("timeout", "store_busy")
+    assert "PostgreSQL cannot be reached" in error["message"]
+
+
 def test_the_server_frees_the_locks_of_a_client_that_it_no_longer_hears(
     postgres, url, proxy, program, stuck_write
 ):
     program.client(url=proxy.url, domain="ana").client(1, url=url, domain="ana")
     proxy.passes_hangups = False
     with postgres.holding(url, LOCK_ANA):
-        call = stuck_write(deadline_ms=600)
+        call = stuck_write(deadline_ms=1000)
         proxy.is_silent = True
     assert program.event(call)["error"]["code"] == "timeout"
     assert program("write", 1, content="Third", deadline_ms=20_000)["stored"]

@@ -8,6 +8,8 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +20,10 @@ PASSWORD = "s3cret-of-the-database"
 def program(name: str) -> str:
     found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
     return str(found[-1]) if found else name
+
+
+def psql(url: str) -> list[str]:
+    return [program("psql"), "-XqAt", "--set=ON_ERROR_STOP=1", "--dbname", url]
 
 
 def free_port() -> int:
@@ -81,9 +87,8 @@ class Postgres:
 
     def sql(self, url: str, statements: str) -> str:
         """Gives the rows, one to a line, with | between their columns."""
-        command = [program("psql"), "-XqAt", "--set=ON_ERROR_STOP=1", "--dbname", url]
         done = subprocess.run(
-            command, input=statements, capture_output=True, text=True, check=False
+            psql(url), input=statements, capture_output=True, text=True, check=False
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
@@ -93,6 +98,28 @@ class Postgres:
         name = next(self._names)
         self.sql(self.url("postgres"), f"CREATE DATABASE {name} {options}")
         return self.url(name)
+
+    def drop_database(self, url: str) -> None:
+        self.sql(self.url("postgres"), f"DROP DATABASE {url.rpartition('/')[2]} (FORCE)")
+
+    def sessions(self, url: str, condition: str = "true") -> int:
+        """How many of mempin's connections to that database meet a condition."""
+        ours = "datname = current_database() AND application_name = 'mempin'"
+        return int(
+            self.sql(url, f"SELECT count(*) FROM pg_stat_activity WHERE {ours} AND {condition}")
+        )
+
+    @contextmanager
+    def holding(self, url: str, statement: str) -> Iterator[None]:
+        """Keeps the statement's transaction open meanwhile, and then commits it."""
+        pipe = subprocess.PIPE
+        with subprocess.Popen(psql(url), stdin=pipe, stdout=pipe, text=True) as session:
+            assert session.stdin
+            assert session.stdout
+            print(f"BEGIN; {statement}; SELECT 'held';", file=session.stdin, flush=True)
+            assert "held\n" in session.stdout
+            yield
+            session.communicate("COMMIT;")
 
     def __enter__(self) -> Self:
         return self
