@@ -3,10 +3,7 @@
 #include <string.h>
 
 #define FILTERS                                                                                    \
-    (OPTION(LIMIT) | OPTION(SINCE) | OPTION(UNTIL) | OPTION(EXCLUDE_AUTHOR) |                      \
-     OPTION(INCLUDE_SUPERSEDED))
-#define SERVER_OPTIONS ((OPTION(RATE_LIMIT) << 1) - OPTION(HOST))
-#define COPY_OPTIONS ((OPTION(DRY_RUN) << 1) - OPTION(TO_BACKEND))
+    OPTION(LIMIT), OPTION(SINCE), OPTION(UNTIL), OPTION(EXCLUDE_AUTHOR), OPTION(INCLUDE_SUPERSEDED)
 
 enum { WHOLE_STORE_MS = 10 * 60 * 1000, BACKUP_MS = 24 * 60 * 60 * 1000 };
 
@@ -17,8 +14,8 @@ const cli_command cli_commands[] = {
         .operands = "TEXT",
         .min_operands = 1,
         .max_operands = 1,
-        .options = OPTION(SPEAKER) | OPTION(REF) | OPTION(LABEL) | OPTION(CONCEPT) |
-                   OPTION(TIMESTAMP) | OPTION(AUTHOR) | OPTION(METADATA) | OPTION(SUPERSEDES),
+        .options = {OPTION(SPEAKER), OPTION(REF), OPTION(LABEL), OPTION(CONCEPT), OPTION(TIMESTAMP),
+                    OPTION(AUTHOR), OPTION(METADATA), OPTION(SUPERSEDES)},
         .summary = "Store a memory",
         .details = "A fact that the domain already holds is not stored again. With - as TEXT,\n"
                    "reads standard input and drops one final line break.",
@@ -30,8 +27,8 @@ const cli_command cli_commands[] = {
         .operands = "ID [TEXT]",
         .min_operands = 1,
         .max_operands = 2,
-        .options = OPTION(SPEAKER) | OPTION(LABEL) | OPTION(CONCEPT) | OPTION(TIMESTAMP) |
-                   OPTION(AUTHOR) | OPTION(METADATA),
+        .options = {OPTION(SPEAKER), OPTION(LABEL), OPTION(CONCEPT), OPTION(TIMESTAMP),
+                    OPTION(AUTHOR), OPTION(METADATA)},
         .summary = "Change a memory in place",
         .details = "Each field given replaces the old one, and no history is kept: for that, use\n"
                    "write --supersedes. With - as TEXT, reads standard input.",
@@ -43,7 +40,7 @@ const cli_command cli_commands[] = {
         .operands = "QUERY",
         .min_operands = 1,
         .max_operands = 1,
-        .options = FILTERS | OPTION(ORDER_BY) | OPTION(DIVERSITY),
+        .options = {FILTERS, OPTION(ORDER_BY), OPTION(DIVERSITY)},
         .summary = "Find memories, best match first",
         .details = "QUERY is plain words. Without --domain, looks in every domain.",
         .example = "--domain ana search 'which editor' --limit 3",
@@ -51,7 +48,7 @@ const cli_command cli_commands[] = {
     {
         .name = "recent",
         .perform = command_recent,
-        .options = FILTERS | OPTION(CURSOR),
+        .options = {FILTERS, OPTION(CURSOR)},
         .summary = "List memories, newest first",
         .details = "When more follow, prints a cursor. Give it with the same filters to go on.",
         .example = "--domain ana recent --since 2026-03-01",
@@ -62,7 +59,7 @@ const cli_command cli_commands[] = {
         .operands = "ID...",
         .min_operands = 1,
         .max_operands = MAX_OPERANDS,
-        .options = OPTION(OUTCOME),
+        .options = {OPTION(OUTCOME)},
         .summary = "Say how some memories turned out",
         .details = "Later searches favour those that helped. An id that is not found is no error.",
         .example = "--domain ana feedback $ID --outcome 1",
@@ -73,7 +70,7 @@ const cli_command cli_commands[] = {
         .operands = "CONCEPT...",
         .min_operands = 1,
         .max_operands = MAX_OPERANDS,
-        .options = OPTION(DEPTH) | OPTION(MIN_WEIGHT) | OPTION(LIMIT),
+        .options = {OPTION(DEPTH), OPTION(MIN_WEIGHT), OPTION(LIMIT)},
         .summary = "Show how concepts are linked",
         .details = "One edge a line. Concepts are linked when one memory holds both, or when\n"
                    "memories that hold them are rated together.",
@@ -92,7 +89,7 @@ const cli_command cli_commands[] = {
     {
         .name = "erase",
         .perform = command_erase,
-        .options = OPTION(YES),
+        .options = {OPTION(YES)},
         .summary = "Delete all of one domain's memories",
         .details = "Needs --domain and --yes. There is no way back but an earlier export.",
         .example = "--domain ana erase --yes",
@@ -121,7 +118,8 @@ const cli_command cli_commands[] = {
         .name = "copy",
         .perform = command_copy,
         .opens_own_client = true,
-        .options = COPY_OPTIONS,
+        .options = {OPTION(TO_BACKEND), OPTION(TO_PATH), OPTION(TO_URL), OPTION(TO_BASE_URL),
+                    OPTION(TO_ACCOUNT), OPTION(TO_DOMAIN), OPTION(ALL_ACCOUNTS), OPTION(DRY_RUN)},
         .deadline_ms = WHOLE_STORE_MS,
         .summary = "Copy memories to another store or backend",
         .details = "Copies --domain, or else --account with its keys, rooms and vault. What the\n"
@@ -155,7 +153,7 @@ const cli_command cli_commands[] = {
         .operands = "NAME [ARGS_JSON]",
         .min_operands = 1,
         .max_operands = 2,
-        .options = OPTION(APPROVE),
+        .options = {OPTION(APPROVE)},
         .summary = "Call a tool, as a model would",
         .details = "Prints the text that the model would read, or with --json the MCP result.\n"
                    "With - as ARGS_JSON, reads standard input.",
@@ -172,7 +170,10 @@ const cli_command cli_commands[] = {
     {
         .name = "serve",
         .perform = command_serve,
-        .options = SERVER_OPTIONS,
+        .options = {OPTION(HOST), OPTION(PORT), OPTION(PUBLIC_URL), OPTION(ALLOW_ORIGIN),
+                    OPTION(TLS_CERT), OPTION(TLS_KEY), OPTION(BEHIND_PROXY), OPTION(SIGNUP),
+                    OPTION(SIGNUPS_PER_HOUR), OPTION(MAX_BODY), OPTION(MAX_CONNECTIONS),
+                    OPTION(MAX_SESSIONS), OPTION(IDLE_SECONDS), OPTION(RATE_LIMIT)},
         .opens_own_client = true,
         .summary = "Serve MCP, a REST API and a page over HTTP",
         .details = "Every route to a memory needs a key: see 'mempin keys create'. SIGTERM or\n"
@@ -204,7 +205,7 @@ const cli_command cli_commands[] = {
         .operands = "NAME",
         .min_operands = 1,
         .max_operands = 1,
-        .options = OPTION(DESCRIPTION),
+        .options = {OPTION(DESCRIPTION)},
         .summary = "Make a room that accounts can share",
         .details = "Prints the room's address. Give that as --domain to read and write there.",
         .example = "--account ana rooms create Launch",
@@ -222,7 +223,7 @@ const cli_command cli_commands[] = {
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
-        .options = OPTION(SCOPE) | OPTION(EXPIRES_IN_DAYS) | OPTION(MAX_USES),
+        .options = {OPTION(SCOPE), OPTION(EXPIRES_IN_DAYS), OPTION(MAX_USES)},
         .summary = "Make a code to join a room with",
         .details = "The code is shown only this once. ROOM is its id or its address.",
         .example = "--account ana rooms invite $ROOM --scope read",
@@ -293,7 +294,7 @@ const cli_command cli_commands[] = {
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
-        .options = OPTION(YES),
+        .options = {OPTION(YES)},
         .summary = "Close a room for good",
         .details = "Needs --yes. Nobody can then read it, and its owner can still erase it.",
         .example = "--account ana rooms archive $ROOM --yes",
@@ -302,7 +303,7 @@ const cli_command cli_commands[] = {
         .name = "keys create",
         .perform = command_keys_create,
         .opens_own_client = true,
-        .options = OPTION(LABEL) | OPTION(MAX_MEMORIES),
+        .options = {OPTION(LABEL), OPTION(MAX_MEMORIES)},
         .summary = "Make a key for the server",
         .details = "The key is shown only this once. It belongs to --account, and is confined to\n"
                    "--domain if that is given, as it must be with a hosted backend.",
@@ -334,7 +335,7 @@ const cli_command cli_commands[] = {
         .operands = "ALIAS",
         .min_operands = 1,
         .max_operands = 1,
-        .options = OPTION(CONTEXT) | OPTION(CONCEPT),
+        .options = {OPTION(CONTEXT), OPTION(CONCEPT)},
         .summary = "Seal a secret from standard input",
         .details = "A terminal asks for one line, without echo. A single line loses its final\n"
                    "line break. The key comes from MEMPIN_VAULT_KEY.",

@@ -9,15 +9,28 @@ static void print_row(int column, const char *name, const char *operands, const 
     printf("%*s%s\n", width < column ? column - width : 1, "", summary);
 }
 
-static void print_options(const char *heading, option_set options)
+static void print_option(size_t id)
 {
-    if (options)
-        printf("\n%s:\n", heading);
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        const cli_option *option = &cli_options[i];
-        if (options >> i & 1)
-            print_row(25, option->name, option->placeholder, option->summary);
+    print_row(25, cli_options[id].name, cli_options[id].placeholder, cli_options[id].summary);
+}
+
+static void print_own_options(const cli_command *command)
+{
+    const char *heading = "\nOptions:\n";
+    for (size_t i = GENERAL_OPTION_COUNT; i < OPTION_COUNT; i++) {
+        if (command->options[i]) {
+            fputs(heading, stdout);
+            heading = "";
+            print_option(i);
+        }
     }
+}
+
+static void print_general_options(const char *heading)
+{
+    printf("\n%s:\n", heading);
+    for (size_t i = 0; i < GENERAL_OPTION_COUNT; i++)
+        print_option(i);
 }
 
 void print_help(const cli_run *run)
@@ -27,8 +40,8 @@ void print_help(const cli_run *run)
         printf("Usage: mempin [OPTIONS] %s%s%s\n\n%s.\n%s\n", command->name,
                command->operands ? " " : "", command->operands ? command->operands : "",
                command->summary, command->details);
-        print_options("Options", command->options);
-        print_options("General options", GENERAL_OPTIONS);
+        print_own_options(command);
+        print_general_options("General options");
         printf("\nExample:\n  mempin %s\n", command->example);
         return;
     }
@@ -38,7 +51,7 @@ void print_help(const cli_run *run)
         if (name_within(run->group, row))
             print_row(29, row->name, row->operands, row->summary);
     }
-    print_options("Options, before or after the command", GENERAL_OPTIONS);
+    print_general_options("Options, before or after the command");
     puts("\n'mempin COMMAND --help' gives a command's own options.\n"
          "Exit status: 0 on success, 1 on failure, 2 for wrong usage.");
 }

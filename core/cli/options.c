@@ -241,10 +241,10 @@ static bool read_option(parser *p, const char *word)
     if (!option)
         return fail_usage(p->run, "unknown option; put -- before text that starts with a dash");
 
-    option_set bit = (option_set)1 << (option - cli_options);
-    if ((p->given & bit) && option->type != AS_REPEATED && option->type != AS_FLAG)
+    bool *is_given = &p->given[option - cli_options];
+    if (*is_given && option->type != AS_REPEATED && option->type != AS_FLAG)
         return fail_usage(p->run, "%s is given twice", option->name);
-    p->given |= bit;
+    *is_given = true;
 
     if (option->type == AS_FLAG) {
         if (word[size])
@@ -287,9 +287,8 @@ static bool check_against_command(const parser *p)
         return fail_usage(run, "%s needs a command, such as list", run->group);
     if (!command)
         return fail_usage(run, "name a command, such as write or search");
-    option_set stray = p->given & ~(GENERAL_OPTIONS | command->options);
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        if (stray >> i & 1)
+    for (size_t i = GENERAL_OPTION_COUNT; i < OPTION_COUNT; i++) {
+        if (p->given[i] && !command->options[i])
             return fail_usage(run, "%s does not take %s", command->name, cli_options[i].name);
     }
     if (run->operand_count < command->min_operands)
@@ -327,5 +326,5 @@ bool parse_command_line(cli_run *run, int argc, char **argv)
         else if (!(is_option ? read_option(&p, word) : read_operand(&p, word)))
             return false;
     }
-    return (p.given & (OPTION(HELP) | OPTION(VERSION))) || check_against_command(&p);
+    return p.given[OPTION_HELP] || p.given[OPTION_VERSION] || check_against_command(&p);
 }

@@ -72,9 +72,11 @@ typedef enum {
     OPTION_COUNT
 } option_id;
 
-typedef uint64_t option_set;
-#define OPTION(name) ((option_set)1 << OPTION_##name)
-#define GENERAL_OPTIONS (OPTION(SPEAKER) - 1)
+enum { GENERAL_OPTION_COUNT = OPTION_SPEAKER };
+
+/* Written as {OPTION(LIMIT), OPTION(CURSOR)}. */
+typedef bool option_set[OPTION_COUNT];
+#define OPTION(name) [OPTION_##name] = true
 
 typedef enum { FOR_CLIENT, FOR_EMBEDDER, FOR_OPERATION, FOR_PROGRAM } option_target;
 typedef enum {
