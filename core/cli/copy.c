@@ -141,6 +141,8 @@ static void describe(const pass *p, long long extra)
     if (p->memories.duplicates)
         printf(", and found %lld there already", p->memories.duplicates);
     puts(".");
+    if (!p->read)
+        puts("The source has none there; check its --account and --domain.");
     if (p->memories.skipped)
         printf("Left out %lld as superseded.\n", p->memories.skipped);
     describe_others(p, p->is_rehearsal ? "would have" : "has");
@@ -214,6 +216,8 @@ bool command_backup(cli_run *run)
     if (client_is_hosted(run->options))
         return fail(run, "unsupported",
                     "only the embedded store can be backed up; for a service, use 'mempin copy'");
+    if (text_of(run->options, "account"))
+        return fail_usage(run, "a backup holds every account; for one, use 'mempin copy'");
     return set_member(run, run->args, "path", json_string(run->operands[0])) &&
            client_report(run, "backup", describe_backup);
 }

@@ -62,6 +62,19 @@ def test_a_backup_replaces_nothing(mempin, taken):
     assert (files(mempin), (mempin.folder / taken).read_text()) == ([taken], "Monday")
 
 
+@pytest.mark.parametrize("suffix", ["-wal", "-shm", "-journal"])
+def test_a_backup_takes_no_name_that_a_store_would_delete(mempin, suffix):
+    mempin("write", "Kept.")
+    assert mempin.error("backup", f"{mempin.store}{suffix}")["code"] == "invalid_argument"
+
+
+@pytest.mark.parametrize(("scope", "status"), [("--account=ana", 2), ("--domain=home", 1)])
+def test_a_backup_does_not_pass_for_one_users(mempin, scope, status):
+    mempin("--account=ben", "write", "Private.")
+    mempin(scope, "backup", "copy.db", status=status)
+    assert files(mempin) == []
+
+
 def test_a_backup_that_fails_leaves_nothing(mempin):
     assert mempin.error("backup", "copy.db")["code"] == "not_found"
     assert not mempin.store.exists()

@@ -259,6 +259,12 @@ def test_a_room_does_not_land_in_another_of_its_name(mempin):
         assert mempin.error("copy", TO_NEW, *options)["code"] == "conflict"
 
 
+def test_a_source_with_nothing_is_pointed_out(mempin):
+    mempin("--account=ana", "write", "Uses Helix.")
+    assert "check its --account" in mempin("--account=anna", "copy", TO_NEW).out
+    assert "check its --account" not in mempin("--account=ana", "copy", TO_NEW).out
+
+
 def test_a_dry_run_counts_and_writes_nothing(mempin, household):
     dry = ["copy", "--all-accounts", "--to-path=to/new.db", "--dry-run"]
     assert mempin(*dry).out == (

@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,18 @@ static bool fail(const char *path, int number, mp_error *err)
     bool is_full = number == ENOSPC || number == EDQUOT || number == EFBIG;
     return mp_fail(err, is_full ? MP_STORE_FULL : MP_STORE_UNAVAILABLE,
                    "cannot write the backup %s: %s", path, mp_strerror(number));
+}
+
+/* SQLite deletes such a file when it next opens or closes the store of the shorter name. */
+static bool check_name(const char *path, mp_error *err)
+{
+    const char *end = strrchr(path, '-');
+    if (end &&
+        (strcmp(end, "-wal") == 0 || strcmp(end, "-shm") == 0 || strcmp(end, "-journal") == 0))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "a name that ends in %s is for a store's working files; choose another",
+                       end);
+    return true;
 }
 
 /* SQLite would take what an earlier store left under that name for part of this one. */
@@ -65,7 +78,7 @@ bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
 {
     char draft[PATH_MAX];
     struct stat status = {0};
-    if (!check_vacant(path, err))
+    if (!check_name(path, err) || !check_vacant(path, err))
         return false;
     /* "./" keeps a name that starts with "file:" from being read as a URI. */
     if (snprintf(draft, sizeof draft, "%s%s.partial-XXXXXX", *path == '/' ? "" : "./", path) >=
