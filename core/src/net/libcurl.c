@@ -11,10 +11,16 @@ static bool is_set_up;
 
 static bool load(void)
 {
+#ifdef MP_LINKED_CURL
+#define TAKE(name) libcurl.name = curl_##name;
+    MP_CURL_FUNCTIONS(TAKE)
+    return true;
+#else
     static const char *const files[] = {"libcurl.so.4", "libcurl.4.dylib", NULL};
     void *library = mp_library_open(files);
 #define FIND(name) &&mp_library_find(library, "curl_" #name, &libcurl.name)
     return library MP_CURL_FUNCTIONS(FIND);
+#endif
 }
 
 static void set_up(void)
