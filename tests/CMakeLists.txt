@@ -19,9 +19,4 @@ foreach(source ${suites})
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
-# The programs that the tests in net/ talk to.
-foreach(name host send)
-  add_executable(net_${name} net/${name}.c)
-  target_link_libraries(net_${name} PRIVATE mempin_objects)
-  set_target_properties(net_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endforeach()
+add_subdirectory(net)
