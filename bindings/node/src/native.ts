@@ -1,22 +1,21 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Engine } from './engine.js';
 import { MempinError } from './error.js';
+import { BUILD_FROM_SOURCE, explainMissing, findBinary, platformName } from './platform.js';
+
+/** The engine on a platform that has no addon. */
+function loadFallback(): Engine {
+  throw new MempinError('addon_unavailable', explainMissing('native library'));
+}
 
 export function loadAddon(): Engine {
+  const file = findBinary('mempin.node');
+  if (file === undefined) return loadFallback();
   try {
-    return require('../../../build/mempin.node');
+    return require(file);
   } catch (cause) {
-    // Naming the library also makes file tracers, such as Next.js's, deploy it with the addon.
-    const isPresent = existsSync(join(__dirname, '../../../build/libmempin.so.0'));
-    const problem = isPresent
-      ? `did not load on ${process.platform}-${process.arch}`
-      : 'is missing';
     throw new MempinError(
       'addon_unavailable',
-      `mempin's native library ${problem}. ` +
-        'In a checkout, run scripts/build. With a bundler, keep mempin external ' +
-        "(in Next.js, serverExternalPackages: ['mempin']).",
+      `mempin's native library did not load on ${platformName()}. ${BUILD_FROM_SOURCE}`,
       { cause },
     );
   }

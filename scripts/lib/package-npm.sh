@@ -1,0 +1,27 @@
+# The npm tarball.
+# shellcheck shell=bash
+
+# package_npm PREBUILT_FOLDER OUT_FOLDER
+# A release adds other platforms by leaving their folders in prebuilds/ at the root.
+package_npm() (
+    set -euo pipefail
+    local prebuilt=$1 out=$2 stage folder
+    mkdir -p "$out"
+    out=$(cd "$out" && pwd)
+    stage=$(mktemp -d)
+    trap 'rm -rf "$stage"' EXIT
+
+    cp package.json README.md LICENSE "$stage"
+    # Compiled afresh, so that nothing of a deleted source is shipped.
+    node_modules/.bin/tsc -p bindings/node --outDir "$stage/bindings/node/dist" \
+        --incremental false --tsBuildInfoFile null
+    [[ ! -d prebuilds ]] || cp -R prebuilds "$stage"
+    folder=$(bindings/node/add-prebuild "$prebuilt" "$stage")
+    cp "$prebuilt/THIRD-PARTY-LICENSES" "$folder"
+
+    cd "$stage"
+    # What builds from source stays behind, so that installing the tarball runs nothing.
+    npm pkg delete scripts devDependencies --loglevel=error
+    rm -f "$out"/mempin-*.tgz
+    npm pack --pack-destination "$out" --loglevel=error >/dev/null
+)
