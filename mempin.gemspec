@@ -9,13 +9,22 @@ Gem::Specification.new do |spec|
   spec.authors = ["The mempin authors"]
   spec.license = "MIT"
   spec.required_ruby_version = ">= 3.1"
-  spec.requirements = ["CMake 3.22, make, a C compiler, libcurl, jansson, libsodium, SQLite, libstemmer, utf8proc"]
   spec.metadata["rubygems_mfa_required"] = "true"
 
-  sources = %w[LICENSE README.md docs/ruby.md CMakeLists.txt cmake/* core/**/* bindings/ruby/CMakeLists.txt
-               bindings/ruby/ext/{extconf.rb,exports.map} bindings/ruby/{lib,sig}/**/*]
-  # scripts/build has SWIG make that file, so that installing the gem needs no SWIG.
-  spec.files = Dir.glob(sources, base: __dir__).select { File.file?(File.join(__dir__, _1)) } + ["build/ruby/native.c"]
+  # scripts/package adds native.c, which spares its users SWIG, and for a platform's gem prebuilt/.
+  files = %w[*LICENSE* README.md docs/ruby.md CMakeLists.txt cmake/* core/**/* swig/mempin.i prebuilt/*
+             bindings/ruby/CMakeLists.txt bindings/ruby/ext/{extconf.rb,exports.map,native.c}
+             bindings/ruby/{lib,sig}/**/*]
+  spec.files = Dir.glob(files, base: __dir__).select { File.file?(File.join(__dir__, _1)) }
   spec.require_paths = ["bindings/ruby/lib"]
   spec.extensions = ["bindings/ruby/ext/extconf.rb"]
+
+  if File.directory?(File.join(__dir__, "prebuilt"))
+    spec.platform = "#{Gem::Platform.local.cpu}-#{Gem::Platform.local.os}"
+    spec.bindir = "bindings/ruby/exe"
+    spec.executables = ["mempin"]
+    spec.requirements = ["make and a C compiler"]
+  else
+    spec.requirements = ["CMake 3.22, make, a C compiler, libcurl, jansson, libsodium, SQLite, libstemmer, utf8proc"]
+  end
 end

@@ -1,12 +1,14 @@
-# Makes the package `_mempin`: the library, its header for cffi, and the SWIG extension.
+# Makes the package `_mempin`: the library, its header for cffi, the program and the SWIG extension.
 set(folder ${PROJECT_BINARY_DIR}/python/_mempin)
 set(header ${PROJECT_SOURCE_DIR}/core/include/mempin.h)
 set(destination DESTINATION _mempin COMPONENT python EXCLUDE_FROM_ALL)
 
 file(MAKE_DIRECTORY ${folder})
 file(CREATE_LINK ../../libmempin.so.0 ${folder}/libmempin.so.0 SYMBOLIC)
+file(CREATE_LINK ../../mempin ${folder}/mempin SYMBOLIC)
 configure_file(${header} ${folder} COPYONLY)
 install(FILES $<TARGET_FILE:mempin> RENAME libmempin.so.0 ${destination})
+install(PROGRAMS $<TARGET_FILE:mempin_program> ${destination})
 install(FILES ${header} ${destination})
 
 # PyPy and free-threaded CPython have no stable ABI, and use cffi alone.
@@ -14,7 +16,10 @@ if(SKBUILD AND NOT SKBUILD_SABI_COMPONENT)
   return()
 endif()
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter OPTIONAL_COMPONENTS Development.Module)
+if(NOT Python_Development.Module_FOUND)
+  message(FATAL_ERROR "mempin needs Python's headers. On Debian: apt-get install python3-dev")
+endif()
 find_package(SWIG 4.5 REQUIRED)
 
 set(interface ${PROJECT_SOURCE_DIR}/swig/mempin.i)

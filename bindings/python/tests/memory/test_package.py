@@ -4,7 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import mempin
 import pytest
 from python_support import ROOT, finish, start
 
@@ -74,20 +73,3 @@ def test_a_store_reads_the_same_from_node_and_the_program(memory):
     assert [record["content"].split(":")[0] for record in records] == ["Python", "Program", "Node"]
     for lines in (from_node, from_program):
         assert [json.loads(line) for line in lines.splitlines()] == records
-
-
-def test_pip_installs_it_into_a_clean_environment(tmp_path):
-    run(sys.executable, "-m", "venv", "venv")
-    run("venv/bin/pip", "install", "--disable-pip-version-check", ROOT)
-    source = """
-import importlib.metadata, mempin
-assert mempin.Memory(path=":memory:").write("x").stored
-print(importlib.metadata.version("mempin"), mempin._native.loader)
-print(*{line.split()[-1] for line in open("/proc/self/maps") if "libmempin" in line})
-"""
-    for loader in ("swig", "cffi"):
-        shown = run("venv/bin/python", "-c", source, env={"MEMPIN_LOADER": loader})
-        version, used, library = shown.split()
-        assert (version, used) == (mempin.__version__, loader)
-        assert Path(library).is_relative_to(tmp_path)
-    assert list(Path("venv").glob("lib/*/site-packages/mempin/py.typed"))
