@@ -19,6 +19,6 @@ package_python() (
     mkdir "$stage/_mempin"
     cp "$prebuilt"/{libmempin.so.0,mempin,python/_mempin/{_swig.abi3.so,mempin.h}} "$stage/_mempin"
     _PYTHON_HOST_PLATFORM=manylinux_2_28_$(uname -m) "${build[@]}" --wheel "$stage" >&2 \
-        -Cwheel.cmake=false -Cwheel.platlib=true \
+        -Cwheel.cmake=false -Cwheel.platlib=true -Csdist.include='*' \
         -Cwheel.packages=bindings/python/src/mempin -Cwheel.packages=_mempin
 )

@@ -65,7 +65,8 @@ def test_the_wheel_is_small_and_holds_one_library_and_the_licences():
 def test_auditwheel_agrees_with_the_tag(user):
     shown = user.run(sys.executable, "-m", "auditwheel", "show", packaged("*.whl"))
     glibc = re.search(r'following platform tag: "manylinux_2_(\d+)_', " ".join(shown.split()))
-    assert glibc and int(glibc[1]) <= 28, shown
+    assert glibc, shown
+    assert int(glibc[1]) <= 28, shown
 
 
 @pytest.mark.parametrize("python", pythons())

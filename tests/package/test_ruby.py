@@ -18,9 +18,11 @@ PLATFORM_GEM, SOURCE_GEM = "mempin-*-linux.gem", "mempin-*[0-9].gem"
 INSTALL = ("gem", "install", "--local", "--no-document")
 # Debian names the command after Ruby's version.
 BUNDLE = ("ruby", "-e", 'load Gem.bin_path("bundler", "bundle")', "--")
-PRELUDE = 'require "mempin"; require "./ruby_llm"; user = Struct.new(:id).new(7)\n'
+PRELUDE = 'require "mempin"; require "ruby_llm"; user = Struct.new(:id).new(7)\n'
 REPORT = """
-Mempin::Memory.open(domain: 7) { _1.write("Uses Neovim.") && puts(_1.search("neovim").first.content) }
+memory = Mempin::Memory.new(domain: 7)
+memory.write("Uses Neovim.")
+puts memory.search("neovim").first.content
 puts Gem.loaded_specs["mempin"].version == Gem::Version.new(Mempin::VERSION)
 puts File.read("/proc/self/maps")
 """
@@ -37,7 +39,7 @@ def user(tmp_path):
 
 
 def check_installed(user, *options, is_prebuilt):
-    shown = user.run("ruby", *options, "-e", PRELUDE + readme_example("ruby") + REPORT)
+    shown = user.run("ruby", "-I.", *options, "-e", PRELUDE + readme_example("ruby") + REPORT)
     assert shown.startswith("Uses Neovim.\ntrue\n")
     user.check_maps(shown, is_prebuilt=is_prebuilt)
     extension = next(user.path.glob("*/**/extensions/**/mempin/native.so"))
