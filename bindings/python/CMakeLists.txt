@@ -5,11 +5,14 @@ set(destination DESTINATION _mempin COMPONENT python EXCLUDE_FROM_ALL)
 
 file(MAKE_DIRECTORY ${folder})
 file(CREATE_LINK ../../libmempin.so.0 ${folder}/libmempin.so.0 SYMBOLIC)
-file(CREATE_LINK ../../mempin ${folder}/mempin SYMBOLIC)
 configure_file(${header} ${folder} COPYONLY)
 install(FILES $<TARGET_FILE:mempin> RENAME libmempin.so.0 ${destination})
-install(PROGRAMS $<TARGET_FILE:mempin_program> ${destination})
 install(FILES ${header} ${destination})
+
+if(MEMPIN_PROGRAM)
+  file(CREATE_LINK ../../mempin ${folder}/mempin SYMBOLIC)
+  install(PROGRAMS $<TARGET_FILE:mempin_program> ${destination})
+endif()
 
 # PyPy and free-threaded CPython have no stable ABI, and use cffi alone.
 if(SKBUILD AND NOT SKBUILD_SABI_COMPONENT)

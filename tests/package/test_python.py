@@ -50,7 +50,6 @@ def check_installed(user, *, is_prebuilt):
         assert shown.startswith(f"Switched to Neovim.\n{loader} ")
         user.check_maps(shown, is_prebuilt=is_prebuilt)
     assert list(user.path.glob("venv/lib/*/site-packages/mempin/py.typed"))
-    user.check_mcp("venv/bin/mempin")
 
 
 def test_the_wheel_is_small_and_holds_one_library_and_the_licences():
@@ -73,6 +72,7 @@ def test_auditwheel_agrees_with_the_tag(user):
 def test_the_wheel_needs_nothing_else(user, python):
     user.run(*pip_install(user, python), packaged("*.whl"), CC="/bin/false")
     check_installed(user, is_prebuilt=True)
+    user.check_mcp("venv/bin/mempin")
     user.check_serve_names_its_library("venv/bin/mempin")
 
 
@@ -83,19 +83,21 @@ def test_the_sdist_holds_only_what_builds_it():
     assert top == files | {"bindings", "cmake", "core", "docs", "swig"}
 
 
-def test_the_sdist_builds_all_but_serve_without_libmicrohttpd(user):
-    user.run(*pip_install(user), packaged("mempin-*.tar.gz"), CMAKE_ARGS=NO_MICROHTTPD)
+def test_the_sdist_builds_without_the_program_and_its_libmicrohttpd(user):
+    settings = f"-DMEMPIN_PROGRAM=OFF {NO_MICROHTTPD}"
+    user.run(*pip_install(user), packaged("mempin-*.tar.gz"), CMAKE_ARGS=settings)
     check_installed(user, is_prebuilt=False)
-    assert "libmicrohttpd-dev" in apt_packages(user.fail("venv/bin/mempin", "serve", "--port", "0"))
+    assert "built without the program" in user.fail("venv/bin/mempin", "mcp")
 
 
 def test_pip_builds_it_from_git(user):
     user.run(*pip_install(user), f"git+file://{user.make_repository()}")
     check_installed(user, is_prebuilt=False)
+    user.check_mcp("venv/bin/mempin")
     user.check_serve_names_its_library("venv/bin/mempin")
 
 
 def test_every_missing_library_is_named_at_once(user):
     url = f"git+file://{user.make_repository()}"
     output = user.fail(*pip_install(user), url, CMAKE_ARGS=" ".join(NO_HEADERS))
-    assert apt_packages(output) >= set(LIBRARIES)
+    assert apt_packages(output) >= {"libmicrohttpd-dev", *LIBRARIES}

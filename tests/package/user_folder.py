@@ -24,10 +24,7 @@ def readme_example(language: str) -> str:
 
 
 def apt_packages(output: str) -> set[str]:
-    """The words after each install command, wherever CMake wrapped its lines."""
-    return {
-        w for words in re.findall(r"apt-get\s+install([\s\w-]+)", output) for w in words.split()
-    }
+    return set(" ".join(re.findall(r"apt-get install ([\w -]+)", output)).split())
 
 
 class UserFolder:

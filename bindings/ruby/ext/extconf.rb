@@ -45,7 +45,7 @@ def build_from_source
   missing << "cmake" unless runs?("cmake")
   missing << "swig" unless File.exist?(GENERATED) || system("swig", "-version", out: File::NULL, err: File::NULL)
 
-  settings = ["-DMEMPIN_RUBY=ON", "-DMEMPIN_RUBY_PROGRAM=#{RbConfig.ruby}", *ARGV.grep(/\A-D/)]
+  settings = ["-DMEMPIN_RUBY=ON", "-DMEMPIN_PROGRAM=OFF", "-DMEMPIN_RUBY_PROGRAM=#{RbConfig.ruby}", *ARGV.grep(/\A-D/)]
   settings << "-DMEMPIN_RUBY_GENERATED=#{GENERATED}" if File.exist?(GENERATED)
   # CMake runs even so, to name the missing libraries in the same attempt.
   configured = system("cmake", "-S", ROOT, "-B", "cmake-build", "-G", "Unix Makefiles", *settings)
