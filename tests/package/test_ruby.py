@@ -67,9 +67,11 @@ def test_the_platform_gem_needs_no_cmake_and_can_be_moved(user):
 
 
 def test_the_platform_gem_turns_to_its_sources_where_its_library_cannot_load(user):
-    (user.path / "libmempin.so.0").write_text("Found first, and cannot be loaded.")
-    install = (*INSTALL, packaged(PLATFORM_GEM), "--", *NO_HEADERS)
-    assert apt_packages(user.fail(*install, LD_LIBRARY_PATH=str(user.path))) >= set(LIBRARIES)
+    user.run("gem", "unpack", packaged(PLATFORM_GEM))
+    (gem,) = user.path.glob("mempin-*")
+    (gem / "prebuilt/libmempin.so.0").write_text("For another system.")
+    output = user.fail("ruby", gem / "bindings/ruby/ext/extconf.rb", *NO_HEADERS)
+    assert apt_packages(output) >= set(LIBRARIES)
 
 
 def test_the_source_gem_builds_without_swig_or_libmicrohttpd(user):

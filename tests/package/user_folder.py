@@ -24,7 +24,8 @@ def readme_example(language: str) -> str:
 
 
 def apt_packages(output: str) -> set[str]:
-    return set(" ".join(re.findall(r"apt-get install ([\w -]+)", output)).split())
+    """What the last install command in the output installs, if pasted into a shell."""
+    return set(re.findall(r"apt-get install ([\w -]+)", output.replace("\\\n", ""))[-1].split())
 
 
 class UserFolder:

@@ -4,6 +4,7 @@
 # the build to the project's CMake files, which know the core's sources and libraries.
 # Arguments that start with -D go to CMake: `gem install mempin -- -DCMAKE_PREFIX_PATH=/opt`.
 require "etc"
+require "open3"
 require "rbconfig"
 require "shellwords"
 
@@ -11,7 +12,7 @@ ROOT = File.expand_path("../../..", __dir__)
 PREBUILT = File.join(ROOT, "prebuilt")
 GENERATED = File.join(__dir__, "native.c")
 
-def runs?(program) = system(program, "--version", out: File::NULL, err: File::NULL)
+def runs?(program, flag = "--version") = system(program, flag, out: File::NULL, err: File::NULL)
 
 # Gives the Debian package of each thing that every build needs, and that is not here.
 def missing_tools(compiler)
@@ -19,8 +20,12 @@ def missing_tools(compiler)
     "ruby-dev" => File.exist?(File.join(RbConfig::CONFIG["rubyhdrdir"], "ruby.h")) }.reject { |_, found| found }.keys
 end
 
+# The lines are short, since Bundler would fold a long one into two commands.
 def insist_on(packages)
-  abort "mempin needs more to build. On Debian: apt-get install #{packages.join(" ")}" unless packages.empty?
+  return if packages.empty?
+
+  lines = packages.uniq.each_slice(3).map { _1.join(" ") }
+  abort "mempin needs more to build. On Debian or Ubuntu:\n  apt-get install #{lines.join(" \\\n    ")}"
 end
 
 # RubyGems puts the extension in two folders. Relative paths let an installed bundle be moved.
@@ -40,17 +45,22 @@ def use_prebuilt
   create_makefile("mempin/native")
 end
 
-def build_from_source
-  missing = missing_tools(ENV.fetch("CC", "cc"))
-  missing << "cmake" unless runs?("cmake")
-  missing << "swig" unless File.exist?(GENERATED) || system("swig", "-version", out: File::NULL, err: File::NULL)
-
+# Gives what CMake printed, if it failed.
+def configure
   settings = ["-DMEMPIN_RUBY=ON", "-DMEMPIN_PROGRAM=OFF", "-DMEMPIN_RUBY_PROGRAM=#{RbConfig.ruby}", *ARGV.grep(/\A-D/)]
   settings << "-DMEMPIN_RUBY_GENERATED=#{GENERATED}" if File.exist?(GENERATED)
-  # CMake runs even so, to name the missing libraries in the same attempt.
-  configured = system("cmake", "-S", ROOT, "-B", "cmake-build", "-G", "Unix Makefiles", *settings)
-  insist_on missing
-  configured ? File.write("Makefile", CMAKE_MAKEFILE) : abort
+  output, status = Open3.capture2e("cmake", "-S", ROOT, "-B", "cmake-build", "-G", "Unix Makefiles", *settings)
+  output.scrub unless status.success?
+end
+
+def build_from_source
+  missing = missing_tools(ENV.fetch("CC", "cc"))
+  missing << "swig" unless File.exist?(GENERATED) || runs?("swig", "-version")
+  insist_on [*missing, "cmake"] unless runs?("cmake")
+
+  failure = configure
+  insist_on missing + failure.to_s[/apt-get install (.*)/, 1].to_s.split
+  failure ? abort(failure) : File.write("Makefile", CMAKE_MAKEFILE)
 end
 
 CMAKE_MAKEFILE = <<~MAKE.freeze
