@@ -9,6 +9,7 @@ Gem::Specification.new do |spec|
   spec.authors = ["The mempin authors"]
   spec.license = "MIT"
   spec.required_ruby_version = ">= 3.1"
+  spec.requirements = ["make and a C compiler"]
   spec.metadata["rubygems_mfa_required"] = "true"
 
   # scripts/package adds native.c, which spares its users SWIG, and for a platform's gem prebuilt/.
@@ -23,8 +24,7 @@ Gem::Specification.new do |spec|
     spec.platform = "#{Gem::Platform.local.cpu}-#{Gem::Platform.local.os}"
     spec.bindir = "bindings/ruby/exe"
     spec.executables = ["mempin"]
-    spec.requirements = ["make and a C compiler"]
   else
-    spec.requirements = ["CMake 3.22, make, a C compiler, libcurl, jansson, libsodium, SQLite, libstemmer, utf8proc"]
+    spec.requirements << "CMake 3.22, libcurl, jansson, libsodium, SQLite, libstemmer, utf8proc"
   end
 end

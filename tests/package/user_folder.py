@@ -102,7 +102,7 @@ class UserFolder:
         client = {"name": "test", "version": "1"}
         hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
         write = {"name": "memory_write", "arguments": {"content": "Written over MCP."}}
-        messages = [
+        messages: list[dict[str, object]] = [
             {"id": 1, "method": "initialize", "params": hello},
             {"method": "notifications/initialized"},
             {"id": 2, "method": "tools/call", "params": write},
