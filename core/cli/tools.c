@@ -25,8 +25,10 @@ static void print_paragraph(const char *text)
     while (text && *(text += strspn(text, " \n"))) {
         size_t size = strcspn(text, "\n");
         if (size > TEXT_WIDTH) {
-            const char *space = memrchr(text, ' ', TEXT_WIDTH + 1);
-            size = space ? (size_t)(space - text) : TEXT_WIDTH;
+            size = TEXT_WIDTH;
+            while (size && text[size] != ' ')
+                size--;
+            size = size ? size : TEXT_WIDTH;
         }
         char line[TEXT_WIDTH + 1];
         snprintf(line, sizeof line, "%.*s", (int)size, text);

@@ -17,7 +17,9 @@ static void init_signal(void)
 {
     pthread_condattr_t attributes;
     pthread_condattr_init(&attributes);
+#ifndef __APPLE__
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+#endif
     pthread_cond_init(&signal_to_workers, &attributes);
     pthread_condattr_destroy(&attributes);
 }
@@ -127,15 +129,32 @@ bool mp_process_has_exited(void)
     return has_exited;
 }
 
+static struct timespec as_timespec(int64_t time)
+{
+    return (struct timespec){(time_t)(time / MP_SECOND), (long)(time % MP_SECOND * 1000)};
+}
+
+static void await_signal_until(int64_t until)
+{
+#ifdef __APPLE__
+    /* A condition there cannot take the monotonic clock, but can wait for a length of time. */
+    int64_t now = mp_time_monotonic();
+    struct timespec length = as_timespec(until > now ? until - now : 0);
+    pthread_cond_timedwait_relative_np(&signal_to_workers, &lock, &length);
+#else
+    struct timespec time = as_timespec(until);
+    pthread_cond_timedwait(&signal_to_workers, &lock, &time);
+#endif
+}
+
 void mp_await_signal(int64_t until)
 {
-    struct timespec time = {(time_t)(until / MP_SECOND), (long)(until % MP_SECOND * 1000)};
     for (; signals_due; signals_due--)
         pthread_cond_signal(&signal_to_workers);
     if (until == INT64_MAX)
         pthread_cond_wait(&signal_to_workers, &lock);
     else
-        pthread_cond_timedwait(&signal_to_workers, &lock, &time);
+        await_signal_until(until);
 }
 
 void mp_signal_one(void)

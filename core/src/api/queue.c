@@ -1,10 +1,10 @@
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "api/runtime.h"
+#include "base/descriptors.h"
 
 static TAILQ_HEAD(, mempin_queue) queues = TAILQ_HEAD_INITIALIZER(queues);
 static bool are_muted;
@@ -80,8 +80,7 @@ int mempin_queue_fd(mempin_queue *queue)
     if (!queue)
         return -1;
     mp_lock();
-    if (queue->pipe[0] < 0 && pipe2(queue->pipe, O_NONBLOCK | O_CLOEXEC) == 0 &&
-        !TAILQ_EMPTY(&queue->events))
+    if (queue->pipe[0] < 0 && mp_open_pipe(queue->pipe) && !TAILQ_EMPTY(&queue->events))
         raise_fd(queue);
     int fd = queue->pipe[0];
     mp_unlock();

@@ -21,6 +21,10 @@ static bool fail_unreadable(int number, mp_error *err)
     return mp_fail(err, MP_INVALID_ARGUMENT, "cannot read the file: %s", mp_strerror(number));
 }
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 static bool check_unchanged(const mp_source *source, mp_error *err)
 {
     struct stat now;

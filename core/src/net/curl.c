@@ -5,11 +5,10 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "base/time.h"
 #include "net/curl_attempt.h"
+#include "net/curl_bell.h"
 #include "net/curl_trust.h"
 
 enum { MAX_KEPT_CONNECTIONS = 256, STACK_SIZE = 1 << 20 };
@@ -23,7 +22,7 @@ typedef struct engine {
     mp_sockets sockets;
     transfers active;
     int64_t timer; /* When libcurl next wants a turn. */
-    int bell;      /* Wakes the thread. */
+    mp_bell bell;  /* Wakes the thread. */
 } engine;
 
 /* Guards what follows, and each transfer's `is_cancelled`. */
@@ -62,12 +61,10 @@ static engine *new_engine(void)
         return NULL;
     TAILQ_INIT(&e->active);
     e->timer = INT64_MAX;
-    e->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (e->bell >= 0 && mp_sockets_watch(&e->sockets, e->bell, POLLIN))
+    if (mp_bell_open(&e->bell) && mp_sockets_watch(&e->sockets, e->bell.fd, POLLIN))
         e->multi = libcurl.multi_init();
     if (!e->multi) {
-        if (e->bell >= 0)
-            close(e->bell);
+        mp_bell_close(e->bell);
         mp_sockets_forget(&e->sockets);
         free(e);
         return NULL;
@@ -180,9 +177,8 @@ static void attend_to_sockets(engine *e, int timeout_ms)
     size_t count = mp_sockets_wait(&e->sockets, timeout_ms);
     for (size_t i = 0; i < count && !is_paused; i++) {
         struct pollfd ready = mp_sockets_ready(&e->sockets, i);
-        eventfd_t rings = 0;
-        if (ready.fd == e->bell)
-            eventfd_read(e->bell, &rings);
+        if (ready.fd == e->bell.fd)
+            mp_bell_silence(e->bell);
         else
             act(e, ready.fd,
                 (ready.revents & ~POLLOUT ? CURL_CSELECT_IN : 0) |
@@ -238,11 +234,11 @@ static bool ensure_thread(void)
 /* In that order, or the thread would wake only to wait for the lock. */
 static void unlock_and_ring(void)
 {
-    int bell = has_thread && !has_rung ? current->bell : -1;
+    mp_bell bell = has_thread && !has_rung ? current->bell : (mp_bell){-1, -1};
     has_rung = true;
     pthread_mutex_unlock(&lock);
-    if (bell >= 0)
-        eventfd_write(bell, 1);
+    if (bell.fd >= 0)
+        mp_bell_ring(bell);
 }
 
 bool mp_curl_start(mp_transfer *transfer)
@@ -273,7 +269,7 @@ void mp_curl_pause(void)
     is_paused = true;
     has_thread = false;
     if (must_join)
-        eventfd_write(current->bell, 1);
+        mp_bell_ring(current->bell);
     pthread_mutex_unlock(&lock);
     if (must_join)
         pthread_join(thread, NULL);
@@ -294,7 +290,7 @@ void mp_curl_forget(void)
     pthread_mutex_lock(&lock);
     TAILQ_INIT(&arrivals);
     if (current) {
-        close(current->bell);
+        mp_bell_close(current->bell);
         mp_sockets_forget(&current->sockets);
         mp_trust_forget();
         current->forgotten = forgotten;

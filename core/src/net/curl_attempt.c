@@ -227,7 +227,7 @@ static void describe(const mp_attempt *attempt, CURLcode result, mp_response *re
     } else if (result == CURLE_COULDNT_CONNECT) {
         problem = attempt->transfer->request->route->proxy ? "no connection, with a proxy set"
                                                            : "no connection";
-        detail = number ? strerror_r((int)number, cause, sizeof cause) : "";
+        detail = number ? mp_strerror_into((int)number, cause, sizeof cause) : "";
     }
     (void)snprintf(response->problem, sizeof response->problem, "%.130s%s%.60s", problem,
                    *detail ? ": " : "", detail);

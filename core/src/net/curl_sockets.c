@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/descriptors.h"
+
 static struct pollfd *entries(const mp_buf *set)
 {
     return (struct pollfd *)(void *)set->data;
@@ -37,7 +39,7 @@ static curl_socket_t open_socket(void *context, curlsocktype purpose, struct cur
 {
     (void)purpose;
     mp_sockets *sockets = context;
-    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    int fd = mp_open_socket(address->family, address->socktype, address->protocol);
     if (fd < 0 || put(&sockets->open, fd, POLLIN))
         return fd;
     close(fd);
@@ -75,7 +77,7 @@ size_t mp_sockets_wait(mp_sockets *sockets, int timeout_ms)
 {
     /* A copy, since acting on one socket changes which others are watched. */
     size_t ready = 0;
-    if (poll(entries(&sockets->watched), count(&sockets->watched), timeout_ms) <= 0)
+    if (poll(entries(&sockets->watched), (nfds_t)count(&sockets->watched), timeout_ms) <= 0)
         return 0;
     for (size_t i = 0; i < count(&sockets->watched); i++) {
         if (entries(&sockets->watched)[i].revents)
@@ -106,7 +108,7 @@ static int local_port(int fd)
 bool mp_sockets_has_input(mp_sockets *sockets, int port)
 {
     struct pollfd *open = entries(&sockets->open);
-    if (poll(open, count(&sockets->open), 0) <= 0)
+    if (poll(open, (nfds_t)count(&sockets->open), 0) <= 0)
         return false;
     for (size_t i = 0; i < count(&sockets->open); i++) {
         if (open[i].revents && local_port(open[i].fd) == port)

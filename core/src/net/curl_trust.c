@@ -14,7 +14,7 @@
 typedef struct joined {
     struct joined *next;
     int fd;
-    char path[32];
+    char path[96];
     const char *extra;
     char bundle[]; /* Both names. */
 } joined;
@@ -48,10 +48,8 @@ static const char *system_bundle(void)
 
 static const char *refuse(mp_response *response, const char *what)
 {
-    char words[80];
     response->delivery = errno == ENOMEM ? MP_NO_MEMORY : MP_UNTRUSTED;
-    (void)snprintf(response->problem, sizeof response->problem, "%s: %s", what,
-                   strerror_r(errno, words, sizeof words));
+    (void)snprintf(response->problem, sizeof response->problem, "%s: %s", what, mp_strerror(errno));
     return NULL;
 }
 
@@ -69,6 +67,27 @@ static bool append_file(int to, const char *path)
     return size == 0 && write(to, "\n", 1) == 1;
 }
 
+#ifdef __APPLE__
+/* macOS has no file in memory that can be opened afresh by name. This one is in the user's own
+ * temporary folder, which the system sweeps. */
+static int create_file(char *path, size_t size)
+{
+    static const char name[] = "mempin-ca-XXXXXX";
+    size_t used = confstr(_CS_DARWIN_USER_TEMP_DIR, path, size);
+    if (used == 0 || used + sizeof name > size)
+        return -1;
+    memcpy(path + used - 1, name, sizeof name);
+    return mkostemp(path, O_CLOEXEC);
+}
+#else
+static int create_file(char *path, size_t size)
+{
+    int fd = memfd_create("mempin-ca", MFD_CLOEXEC);
+    (void)snprintf(path, size, "/proc/self/fd/%d", fd);
+    return fd;
+}
+#endif
+
 static const char *join(const char *bundle, const char *extra, mp_response *response)
 {
     for (const joined *old = all_joined; old; old = old->next) {
@@ -78,7 +97,7 @@ static const char *join(const char *bundle, const char *extra, mp_response *resp
     size_t bundle_size = strlen(bundle) + 1;
     size_t extra_size = strlen(extra) + 1;
     joined *both = malloc(sizeof *both + bundle_size + extra_size);
-    int fd = both ? memfd_create("mempin-ca", MFD_CLOEXEC) : -1;
+    int fd = both ? create_file(both->path, sizeof both->path) : -1;
     if (fd < 0 || !append_file(fd, bundle) || !append_file(fd, extra)) {
         refuse(response, "the file in NODE_EXTRA_CA_CERTS cannot be added to the CA bundle");
         if (fd >= 0)
@@ -87,7 +106,6 @@ static const char *join(const char *bundle, const char *extra, mp_response *resp
         return NULL;
     }
     both->fd = fd;
-    (void)snprintf(both->path, sizeof both->path, "/proc/self/fd/%d", fd);
     memcpy(both->bundle, bundle, bundle_size);
     both->extra = memcpy(both->bundle + bundle_size, extra, extra_size);
     both->next = all_joined;

@@ -60,9 +60,15 @@ static bool fill(mp_db *db, const char *draft, const char *path, mp_error *err)
 /* Either call fails if the name has been taken meanwhile. Some file systems have only one. */
 static bool rename_whole(const char *draft, const char *path)
 {
+#ifdef __APPLE__
+    if (renamex_np(draft, path, RENAME_EXCL) == 0)
+        return true;
+#else
     if (renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0)
         return true;
-    return (errno == EINVAL || errno == ENOSYS) && link(draft, path) == 0 && unlink(draft) == 0;
+#endif
+    return (errno == EINVAL || errno == ENOSYS || errno == ENOTSUP) && link(draft, path) == 0 &&
+           unlink(draft) == 0;
 }
 
 static void sync_folder(const char *path)
