@@ -11,6 +11,7 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.1"
   spec.requirements = ["make and a C compiler"]
   spec.metadata["rubygems_mfa_required"] = "true"
+  spec.metadata["mnemoverse_surface"] = File.read(File.join(__dir__, "CMakeLists.txt"))[/SURFACE_VERSION ([\d.]+)/, 1]
 
   # scripts/package adds native.c, which spares its users SWIG, and for a platform's gem prebuilt/.
   files = %w[*LICENSE* README.md docs/ruby.md CMakeLists.txt cmake/* core/**/* swig/mempin.i prebuilt/*

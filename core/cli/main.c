@@ -20,12 +20,21 @@ static bool reserve_standard_streams(void)
     return true;
 }
 
+static void print_version(const cli_run *run)
+{
+    if (run->json)
+        printf("{\"version\":\"%s\",\"surface_version\":\"%s\"}\n", mempin_version(),
+               SURFACE_VERSION);
+    else
+        printf("mempin %s\n", mempin_version());
+}
+
 static bool dispatch(cli_run *run)
 {
     if (is_set(run->flags, "help"))
         print_help(run);
     else if (is_set(run->flags, "version"))
-        printf(run->json ? "{\"version\":\"%s\"}\n" : "mempin %s\n", mempin_version());
+        print_version(run);
     else
         return (run->command->opens_own_client || client_open(run)) && run->command->perform(run);
     return true;

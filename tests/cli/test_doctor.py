@@ -3,12 +3,16 @@ import re
 import pytest
 
 
+def version_of(mempin):
+    return {"version": mempin.json("--version")["version"]}
+
+
 def test_a_sound_store(mempin):
     for domain, text in ("ana", "one"), ("ana", "two"), ("ben", "three"):
         mempin("write", text, "--domain", domain)
     report = mempin.json("doctor")
     expected = {"ok": True, "problems": [], "path": str(mempin.store), "memories": 3, "domains": 2}
-    assert report == report | expected | mempin.json("--version")
+    assert report == report | expected | version_of(mempin)
     assert mempin.json("doctor", "--domain=ben")["memories"] == 1
 
     text = mempin("doctor").out
@@ -61,7 +65,7 @@ def test_a_hosted_backend_is_tried_with_one_search(mempin, service, backend, pin
     args = ["doctor", f"--backend={backend}", f"--base-url={service.url}", *pin]
     service.reply = lambda _: (200, {"items": [], "results": []})
     expected = {"ok": True, "problems": [], "backend": backend, "tried": "search"}
-    assert mempin.json(*args) == expected | mempin.json("--version")
+    assert mempin.json(*args) == expected | version_of(mempin)
     assert len(service.requests) == 1
     assert mempin(*args).out.endswith("No problems found.\n")
 

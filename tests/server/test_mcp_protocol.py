@@ -58,7 +58,7 @@ def test_each_request_chooses_its_era(talk, site):
     opened = talk.ask(initialize())["result"]
     assert found["supportedVersions"] == ["2026-07-28"]
     assert found["instructions"] == opened["instructions"]
-    assert opened["serverInfo"] == {"name": "mempin", **site.run("--version")}
+    assert opened["serverInfo"] == {"name": "mempin", "version": site.run("--version")["version"]}
 
     assert talk.ask(request("tools/list"))["result"] == site.run("tools")
     assert talk.ask(stateless(request("tools/list")))["result"] == site.run("tools") | {

@@ -173,7 +173,9 @@ test('the constants and defaults', async () => {
     made.map(({ tools }) => Object.keys(tools).length),
     [8, 3, 5],
   );
-  assert.deepEqual([made[0].version, made[0].surfaceVersion], ['0.3.0', '0.15.0']);
+  const { default: manifest } = await import('mempin/package.json', { with: { type: 'json' } });
+  assert.equal(made[0].version, '0.3.0');
+  assert.equal(made[0].surfaceVersion, manifest.mnemoverseSurface);
   await made[0].tools.memory_write.execute({ content: 'tea' });
   assert.deepEqual(urls, [`${entry.DEFAULT_BASE_URL}/memory/write`]);
 });
