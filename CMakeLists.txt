@@ -36,6 +36,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/Linking.cmake)
 add_subdirectory(core)
 
 if(MEMPIN_PROGRAM)

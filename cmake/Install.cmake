@@ -3,6 +3,10 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS mempin EXPORT mempin INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS mempin_program)
+if(APPLE)
+  file(CREATE_LINK libmempin.so.0 ${PROJECT_BINARY_DIR}/libmempin.dylib SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/libmempin.dylib TYPE LIB)
+endif()
 install(FILES core/include/mempin.h TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 

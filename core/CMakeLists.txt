@@ -12,9 +12,12 @@ add_library(mempin SHARED)
 add_library(mempin::mempin ALIAS mempin)
 target_link_libraries(mempin PRIVATE mempin_objects)
 target_include_directories(mempin INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-set_target_properties(mempin PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+mempin_export(mempin "mempin_*" ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+mempin_stay_loaded(mempin)
 
-# nodelete: a Node worker that ends would otherwise unload the code under the library's threads.
-target_link_options(mempin PRIVATE
-  LINKER:--exclude-libs,ALL LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-z,nodelete)
+if(APPLE)
+  # The loader takes any name, so the packages need to know only one.
+  set_target_properties(mempin PROPERTIES SUFFIX .so.0)
+else()
+  set_target_properties(mempin PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+endif()

@@ -13,8 +13,9 @@ target_include_directories(mempin_node SYSTEM PRIVATE
 target_compile_definitions(mempin_node PRIVATE
   NAPI_VERSION=8 NAPI_DISABLE_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_link_libraries(mempin_node PRIVATE mempin::mempin)
-target_link_options(mempin_node PRIVATE LINKER:-z,nodelete)
+mempin_extension(mempin_node)
+mempin_stay_loaded(mempin_node)
 set_target_properties(mempin_node PROPERTIES
   OUTPUT_NAME mempin PREFIX "" SUFFIX ".node"
   CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
-  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${MEMPIN_ORIGIN})

@@ -34,9 +34,10 @@ add_library(mempin_python MODULE swig.c)
 target_include_directories(mempin_python SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 target_compile_definitions(mempin_python PRIVATE Py_LIMITED_API=0x030A0000)
 target_link_libraries(mempin_python PRIVATE mempin::mempin)
+mempin_extension(mempin_python)
 # Generated code is spared the project's warnings, but may call nothing outside the stable ABI.
 set_target_properties(mempin_python PROPERTIES
   COMPILE_OPTIONS -Werror=implicit-function-declaration
   OUTPUT_NAME _swig PREFIX "" SUFFIX ".abi3.so" LIBRARY_OUTPUT_DIRECTORY ${folder}
-  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN")
+  BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${MEMPIN_ORIGIN})
 install(TARGETS mempin_python LIBRARY ${destination})

@@ -30,9 +30,12 @@ add_library(mempin_ruby MODULE ${source})
 target_include_directories(mempin_ruby SYSTEM PRIVATE ${ruby_headers})
 target_compile_options(mempin_ruby PRIVATE -w)
 target_link_libraries(mempin_ruby PRIVATE mempin_objects)
-target_link_options(mempin_ruby PRIVATE
-  LINKER:--exclude-libs,ALL LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/ext/exports.map
-  LINKER:-z,nodelete)
+mempin_export(mempin_ruby Init_native ${CMAKE_CURRENT_SOURCE_DIR}/ext/exports.map)
+mempin_extension(mempin_ruby)
+mempin_stay_loaded(mempin_ruby)
+if(APPLE)
+  set_target_properties(mempin_ruby PROPERTIES SUFFIX .bundle)
+endif()
 set_target_properties(mempin_ruby PROPERTIES
   PREFIX "" OUTPUT_NAME native C_EXTENSIONS ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/ruby/mempin)

@@ -12,4 +12,4 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(mempin_program PROPERTIES
   OUTPUT_NAME mempin
   BUILD_WITH_INSTALL_RPATH ON
-  INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
+  INSTALL_RPATH "${MEMPIN_ORIGIN};${MEMPIN_ORIGIN}/${bin_to_lib}")

@@ -81,3 +81,5 @@ choose() {
     done
     read -ra chosen <<<"${*:-$names}"
 }
+
+[[ $OSTYPE != darwin* ]] || source scripts/lib/homebrew.sh

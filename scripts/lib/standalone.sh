@@ -86,6 +86,7 @@ write_licences() {
 
 # build_standalone FOLDER
 build_standalone() {
+    [[ $OSTYPE != darwin* ]] || { build_standalone_on_macos "$1"; return; }
     local slim='-Wl,--gc-sections,--as-needed,-z,relro,-z,now -s -static-libgcc -static-libstdc++'
     choose_toolchain
     make_archives

@@ -3,6 +3,9 @@
 #include <sodium.h>
 #include <stdlib.h>
 #include <time.h>
+#ifdef __APPLE__
+#include <dlfcn.h>
+#endif
 
 #include "api/runtime.h"
 #include "net/curl.h"
@@ -79,6 +82,12 @@ static void at_exit(void)
 
 static void set_up(void)
 {
+#ifdef __APPLE__
+    /* What -z nodelete does elsewhere: the code must outlast its threads. */
+    Dl_info library;
+    if (dladdr(&lock, &library))
+        (void)dlopen(library.dli_fname, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD | RTLD_NODELETE);
+#endif
     init_signal();
     /* Without these no call may run, which is just how things stand after exit. */
     has_exited = sodium_init() < 0 || pthread_atfork(before_fork, go_on, in_child) != 0 ||
