@@ -18,7 +18,9 @@ package_python() (
     cp "$prebuilt/THIRD-PARTY-LICENSES" "$stage"
     mkdir "$stage/_mempin"
     cp "$prebuilt"/{libmempin.so.0,mempin,python/_mempin/{_swig.abi3.so,mempin.h}} "$stage/_mempin"
-    _PYTHON_HOST_PLATFORM=manylinux_2_28_$(uname -m) "${build[@]}" --wheel "$stage" >&2 \
+    local system=manylinux_2_28
+    [[ $OSTYPE != darwin* ]] || system=macosx_${MACOSX_DEPLOYMENT_TARGET/./_}
+    _PYTHON_HOST_PLATFORM=${system}_$(uname -m) "${build[@]}" --wheel "$stage" >&2 \
         -Cwheel.cmake=false -Cwheel.platlib=true -Csdist.include='*' \
         -Cwheel.packages=bindings/python/src/mempin -Cwheel.packages=_mempin
 )

@@ -39,7 +39,7 @@ def use_prebuilt
   # rubocop:disable Style/GlobalVars -- mkmf has no other way in.
   $INCFLAGS << " -I../../../core/include"
   $LOCAL_LIBS << " ../../../prebuilt/libmempin.so.0"
-  $DLDFLAGS << " -Wl,--version-script=exports.map"
+  $DLDFLAGS << " -Wl,--version-script=exports.map" unless RUBY_PLATFORM.include?("darwin")
   library_paths.each { $DLDFLAGS << " -Xlinker -rpath -Xlinker #{_1.shellescape.gsub("\\$\\$", "\\$$")}" }
   # rubocop:enable Style/GlobalVars
   create_makefile("mempin/native")
@@ -71,7 +71,7 @@ CMAKE_MAKEFILE = <<~MAKE.freeze
 
   install:
   \tmkdir -p $(DESTDIR)$(sitearchdir)/mempin
-  \tcp cmake-build/ruby/mempin/native.so $(DESTDIR)$(sitearchdir)/mempin/
+  \tcp cmake-build/ruby/mempin/native.#{RbConfig::CONFIG["DLEXT"]} $(DESTDIR)$(sitearchdir)/mempin/
   \trm -rf cmake-build
 
   clean:
