@@ -98,7 +98,8 @@ def bindings(folder, logs, *command, **options):
     output = run(folder, *command, **debug, **options)
     text = "".join(log.read_text() for log in logs.glob("ld.*"))
     found = re.findall(r"binding file (\S+) \[0\] to (\S+) \[0\]: \w+ symbol `(\w+)'", text)
-    ours = {row for row in found if Path(row[0]).name.startswith(("mempin", "libmempin"))}
+    # A build that is not self-contained loads the system's libcurl, which then counts as ours.
+    ours = {row for row in found if re.match("mempin|libmempin|libcurl", Path(row[0]).name)}
     assert {Path(row[0]).parent for row in ours} == {folder / "node_modules/mempin" / PREBUILD}
     return output, {(Path(one).name, Path(other).name, symbol) for one, other, symbol in ours}
 
@@ -243,7 +244,8 @@ def test_a_next_route_builds_and_answers(copy_of_app, tmp_path_factory):
     # Next.js follows no link out of a project, so it gets copies.
     unused = shutil.ignore_patterns("node2[024]-*", "@arethetypeswrong", "*.js.map")
     modules = copy_of_app / "node_modules"
-    shutil.copytree(TOOLS, modules, symlinks=True, ignore=unused, dirs_exist_ok=True)
+    copy = os.link if TOOLS.stat().st_dev == modules.stat().st_dev else shutil.copy
+    shutil.copytree(TOOLS, modules, True, unused, copy, dirs_exist_ok=True)
     run(copy_of_app, NODES[22], modules / "next/dist/bin/next", "build")
 
     deployed = tmp_path_factory.mktemp("next") / "deployed"
