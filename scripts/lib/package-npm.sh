@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 # package_npm PREBUILT_FOLDER OUT_FOLDER
-# A release adds other platforms by leaving their folders in prebuilds/ at the root.
+# Only the folder in prebuilds/ differs between platforms, so a release can merge their tarballs.
 package_npm() (
     set -euo pipefail
     local prebuilt=$1 out=$2 stage folder
@@ -15,7 +15,6 @@ package_npm() (
     # Compiled afresh, so that nothing of a deleted source is shipped.
     node_modules/.bin/tsc -p bindings/node --outDir "$stage/bindings/node/dist" \
         --incremental false --tsBuildInfoFile null
-    [[ ! -d prebuilds ]] || cp -R prebuilds "$stage"
     folder=$(bindings/node/add-prebuild "$prebuilt" "$stage")
     cp "$prebuilt/THIRD-PARTY-LICENSES" "$folder"
 
