@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import threading
 
 import pytest
 from loopback import answer, hang_up, stall
@@ -75,12 +76,18 @@ def say_farewell(peer):
      (True, say_farewell)],
 )  # fmt: skip
 def test_an_idle_connection_that_was_ended_fails_no_call(serve, send, authority, is_tls, ending):
+    answered = threading.Event()
+
     def hold(request):
+        # Or the ending could wait for the answer to be acknowledged, and come too late.
+        request.peer.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         request.peer.sendall(answer())
+        answered.set()
         server.until(lambda: len(server.requests) > 1)
 
     server = serve(hold, answer(), tls=authority.tls if is_tls else None)
     assert send(server.url, ca_file=authority.file)["status"] == 200
+    assert answered.wait(30)  # Two threads must not be in one TLS connection.
     ending(server.request(0).peer)
     assert send(server.url, ca_file=authority.file)["status"] == 200
     assert server.connections() == [0, 1]
