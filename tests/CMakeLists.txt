@@ -20,3 +20,8 @@ foreach(source ${suites})
 endforeach()
 
 add_subdirectory(net)
+
+# Never built here: it tells clang-tidy how to read the WebAssembly driver.
+file(GLOB wasm_sources CONFIGURE_DEPENDS ../core/wasm/*.c)
+add_library(wasm_driver OBJECT EXCLUDE_FROM_ALL ${wasm_sources})
+target_link_libraries(wasm_driver PRIVATE mempin_objects)

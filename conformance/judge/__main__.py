@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from . import selftest
-from .adapter import COMMANDS, Adapter, Catalog, applies_to, command_of
+from .adapter import COMMANDS, USUAL, Adapter, Catalog, applies_to, command_of
 from .cases import Case, Invalid, load
 from .patterns import Failure
 from .trial import Trial
@@ -22,7 +22,7 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="conformance/run", description=__doc__)
     add = parser.add_argument
     add("files", nargs="*", type=Path, help="default: all of cases/")
-    add("-a", "--adapter", action="append", choices=COMMANDS, help="default: all")
+    add("-a", "--adapter", action="append", choices=COMMANDS, help="default: all but wasm")
     add("-b", "--build", type=Path, default=HOME.parent / "build", help="default: build")
     add("-k", "--name", default="", help="only cases whose name has this text")
     add("-j", "--jobs", type=int, default=8, help="cases at once on each adapter; default: 8")
@@ -91,7 +91,7 @@ def main() -> int:
         chosen += [(f"{path.name}: {c.name}", c) for c in cases if arguments.name in c.name]
     jobs: dict[str, list[Job]] = {
         kind: [(name, partial(_try_case, case)) for name, case in chosen if applies_to(kind, case)]
-        for kind in arguments.adapter or COMMANDS
+        for kind in arguments.adapter or USUAL
     }
     if not any(jobs.values()):
         run.report("the selection", "no case was run")

@@ -16,6 +16,7 @@ COMMANDS = {
     "c": ["{build}/conformance_adapter"],
     "node": ["node", "{adapters}/adapter.mjs", "{build}"],
     "node-fetch": ["node", "{adapters}/adapter.mjs", "{build}", "fetch"],
+    "wasm": ["node", "--conditions=worker", "{adapters}/adapter.mjs", "{build}"],
     "python": ["python", "{adapters}/adapter.py", "{build}", "swig", "sync"],
     "python-async": ["python", "{adapters}/adapter.py", "{build}", "swig", "async"],
     "python-cffi": ["python", "{adapters}/adapter.py", "{build}", "cffi", "sync"],
@@ -24,6 +25,9 @@ COMMANDS = {
     "mcp": ["python", "{adapters}/adapter_mcp.py", "{build}", "2025-11-25"],
     "mcp-stateless": ["python", "{adapters}/adapter_mcp.py", "{build}", "2026-07-28"],
 }
+# `wasm` needs a build of its own, so it runs only when named.
+USUAL = [name for name in COMMANDS if name != "wasm"]
+HOSTED = ("mnemoverse", "past", "supermemory")
 PROGRAM_OPTIONS = {"backend", "toolset", "tools", "domain", "account", "path", "base_url"}
 PROGRAM_OPTIONS |= {"api_key", "vault_key", "url"}
 # Keys, proxies and URLs in the caller's environment must not reach a case.
@@ -37,6 +41,8 @@ def command_of(name: str, build: Path) -> list[str]:
 
 def applies_to(name: str, case: Case) -> bool:
     """MCP is given the cases that show a model something, with options that the program has."""
+    if name == "wasm":
+        return all(options.get("backend") in HOSTED for options in case.clients.values())
     if not name.startswith("mcp"):
         return True
     kinds = {step.get("ask", "op" if "op" in step else "tool") for step in case.steps}

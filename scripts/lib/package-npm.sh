@@ -1,5 +1,6 @@
 # The npm tarball.
 # shellcheck shell=bash
+source scripts/lib/edge.sh
 
 # package_npm PREBUILT_FOLDER OUT_FOLDER
 # Only the folder in prebuilds/ differs between platforms, so a release can merge their tarballs.
@@ -15,6 +16,8 @@ package_npm() (
     # Compiled afresh, so that nothing of a deleted source is shipped.
     node_modules/.bin/tsc -p bindings/node --outDir "$stage/bindings/node/dist" \
         --incremental false --tsBuildInfoFile null
+    # It needs Debian's toolchain. A release takes it from the Linux tarballs.
+    [[ $OSTYPE == darwin* ]] || build_edge "$stage/bindings/node/edge"
     folder=$(bindings/node/add-prebuild "$prebuilt" "$stage")
     cp "$prebuilt/THIRD-PARTY-LICENSES" "$folder"
 

@@ -19,9 +19,9 @@ apt_for_sources() {
     apt-get "${options[@]}" "$@"
 }
 
-# debian_source NAME: unpacks that source package into .tools/sources/NAME, unless it is there.
+# debian_source NAME[/SUITE]: unpacks that source package into .tools/sources/NAME, unless it is there.
 debian_source() {
-    local folder=$sources_home/$1
+    local folder=$sources_home/${1%/*}
     [[ -d $folder ]] && return
     command -v dpkg-source >/dev/null || die "the source of $1 comes from Debian; please install dpkg-dev"
     say "fetching Debian's source of $1 into .tools/sources"

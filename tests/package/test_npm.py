@@ -259,6 +259,8 @@ def test_a_next_route_builds_and_answers(copy_of_app, tmp_path_factory):
         with closing(connection):
             connection.request("POST", "/memory", "Likes tea.")
             assert connection.getresponse().read() == b'["Likes tea."]'
+            connection.request("GET", "/edge")
+            assert connection.getresponse().read() == b'["Asked for ana."]'
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from browsing import chromium
+from headless import chromium
 from mcp import Client
 from playwright.sync_api import expect
 

@@ -1,7 +1,17 @@
-const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+interface Watcher {
+  reactions: Set<() => void>;
+  notify(): void;
+}
 
-function notify(this: AbortSignal): void {
-  for (const react of watchers.get(this) ?? []) react();
+const watchers = new WeakMap<AbortSignal, Watcher>();
+
+// A closure, since Cloudflare Workers do not always give a listener its target as `this`.
+function newWatcher(): Watcher {
+  const reactions = new Set<() => void>();
+  const notify = (): void => {
+    for (const react of reactions) react();
+  };
+  return { reactions, notify };
 }
 
 /**
@@ -10,8 +20,9 @@ function notify(this: AbortSignal): void {
  */
 export function onAbort(signal: AbortSignal | undefined, react: () => void): () => void {
   if (!signal) return () => {};
-  const reactions = watchers.get(signal) ?? new Set();
-  watchers.set(signal, reactions);
+  const watcher = watchers.get(signal) ?? newWatcher();
+  watchers.set(signal, watcher);
+  const { reactions, notify } = watcher;
   if (reactions.size === 0) signal.addEventListener('abort', notify);
   reactions.add(react);
   return () => {

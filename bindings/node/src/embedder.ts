@@ -1,6 +1,6 @@
 // The `embedder` option as a driver. The core keeps the time and judges the vectors: docs/c-api.md.
-import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Embed, EmbeddingModel } from './embedder-types.js';
+import { embedding } from './embedding.js';
 import { type Fields, fieldsOf, kindOf, respelled } from './encode.js';
 import { MempinError } from './error.js';
 
@@ -12,9 +12,6 @@ export interface EmbedRequest {
 type EmbedAnswer = { vectors: number[][] } | { failure: 'cut_off'; message?: string };
 
 const SETTINGS = ['model', 'dimensions', 'queryPrefix', 'documentPrefix'];
-
-/** Set while an embedder runs: one that uses a memory would otherwise call itself without end. */
-const embedding = new AsyncLocalStorage<true>();
 
 const refusal = (problem: string) => new MempinError('invalid_option', `\`embedder\` ${problem}`);
 

@@ -1,8 +1,12 @@
+import type { Fetch } from './fetch.js';
+
 /** A `mempin_client`, freed when it is garbage. */
 export type Handle = { readonly opaque: unique symbol };
 
 /** mempin.h with one queue, as this thread sees it. All text is JSON: see docs/c-api.md. */
 export interface Engine {
+  /** Set by an engine with no HTTP client of its own, for clients that were given none. */
+  readonly fetch?: Fetch;
   /** A client, or the event that refuses the options. */
   open(options: string): Handle | string;
   ask(client: Handle, question: string): string;

@@ -100,8 +100,9 @@ export class Queue {
     const controller = new AbortController();
     const { signal } = controller;
     const { http, embed } = event;
+    const fetch = drivers.fetch ?? this.engine.fetch;
     const answering: Promise<object> | undefined = http
-      ? drivers.fetch && send(drivers.fetch, http, signal)
+      ? fetch && send(fetch, http, signal)
       : embed && drivers.embed && answerEmbed(drivers.embed, embed, signal);
     answering
       ?.then((answer) => {

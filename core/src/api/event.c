@@ -2,8 +2,7 @@
 
 #include "api/runtime.h"
 
-static const char out_of_memory[] =
-    "{\"error\":{\"code\":\"out_of_memory\",\"message\":\"out of memory\"}}";
+static const char out_of_memory[] = MP_NO_MEMORY_EVENT;
 
 static mempin_event spare;
 

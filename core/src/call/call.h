@@ -54,4 +54,7 @@ void mp_ask(const mp_config *config, const char *question, size_t size, mp_buf *
 /* Appends the event for a result, or with NULL for the error. */
 void mp_write_outcome(mp_buf *out, const json_t *result, const mp_error *err);
 
+/* Stands in for an event that there was no memory to write. */
+#define MP_NO_MEMORY_EVENT "{\"error\":{\"code\":\"out_of_memory\",\"message\":\"out of memory\"}}"
+
 #endif

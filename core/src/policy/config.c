@@ -122,6 +122,17 @@ static bool choose_backend(mp_config *config, mp_error *err)
     return false;
 }
 
+/* The WebAssembly build knows the own stores by name alone. */
+static bool check_backend_is_built(const mp_backend *backend, mp_error *err)
+{
+    return backend->driver || backend->service ||
+           mp_fail(err, MP_UNSUPPORTED,
+                   "the %s backend needs mempin's native library, which is not available here; "
+                   "keep the store behind `mempin serve`, and reach it with the mnemoverse "
+                   "`backend`, its `base_url` and one of its keys",
+                   backend->name);
+}
+
 static bool read_vault_key(mp_config *config, const json_t *given, mp_error *err)
 {
     const char *key = json_object_get(given, "vault_key") ? NULL : getenv("MEMPIN_VAULT_KEY");
@@ -184,7 +195,8 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
     *config = (mp_config){.options = given ? mp_fields_check(options, given, how, err) : NULL};
     if (config->options)
         read_plain_options(config);
-    bool ok = config->options && choose_backend(config, err) && mp_tools_choose(config, err) &&
+    bool ok = config->options && choose_backend(config, err) &&
+              check_backend_is_built(config->target.backend, err) && mp_tools_choose(config, err) &&
               mp_service_configure(config, given, err) && locate_store(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
               mp_embedder_configure(config, err) && check_pin_length(config, err);

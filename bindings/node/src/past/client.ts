@@ -1,5 +1,6 @@
 import type { Client } from '../client.js';
 import type { Fields } from '../encode.js';
+import { variable } from '../environment.js';
 import { callOptions } from '../memory.js';
 import { PastApiError } from './error.js';
 import { asApiError, connectPast, renamed, take } from './mapping.js';
@@ -30,9 +31,9 @@ export function createPastClient(options: PastClientOptions = {}): PastClient {
   const settings = renamed(options, 'invalid_option');
   const project = connectPast(settings);
   // Each identity gets a client of its own, which must not read the environment anew.
-  const { PAST_API_KEY: apiKey, PAST_API_HOST: baseUrl } = process.env;
-  settings.apiKey ??= apiKey;
-  settings.baseUrl ??= baseUrl || project.ask<{ base_url: string }>({ ask: 'service' }).base_url;
+  settings.apiKey ??= variable('PAST_API_KEY');
+  settings.baseUrl ??=
+    variable('PAST_API_HOST') || project.ask<{ base_url: string }>({ ask: 'service' }).base_url;
 
   return {
     async ingest(given, call) {

@@ -1,0 +1,2 @@
+/** A bundle has no manifest to read it from. */
+export const aiVersion = (): string | undefined => undefined;

@@ -1,0 +1,57 @@
+/* What this build has in place of the parts that need files or a database. */
+#include "backends/own/embed.h"
+#include "call/flow.h"
+
+/* With neither a driver nor a service, the options refuse them. */
+const mp_backend mp_local_backend = {.name = "local"};
+const mp_backend mp_postgres_backend = {.name = "postgres"};
+const mp_backend mp_embedder_backend = {.name = "embedder"};
+
+static mp_step refuse(const char *what, mp_error *err)
+{
+    mp_error_set(err, MP_UNSUPPORTED,
+                 "`%s` needs mempin's native library, which is not available here; run `mempin %s` "
+                 "on a machine that has it",
+                 what, what);
+    return MP_STEP_FAILED;
+}
+
+mp_step mp_import_start(mp_call *call)
+{
+    return refuse("import", &call->err);
+}
+
+mp_step mp_copy_out_start(mp_call *call)
+{
+    return refuse("copy", &call->err);
+}
+
+mp_step mp_copy_in_start(mp_call *call)
+{
+    return refuse("copy", &call->err);
+}
+
+json_t *mp_copy_plan(const mp_config *config, const json_t *question, mp_error *err)
+{
+    (void)config;
+    (void)question;
+    refuse("copy", err);
+    return NULL;
+}
+
+/* So no call ever holds an import or an embedding. */
+void mp_import_explain(const struct mp_import *import, mp_error *err)
+{
+    (void)import;
+    (void)err;
+}
+
+void mp_import_free(struct mp_import *import)
+{
+    (void)import;
+}
+
+void mp_embedding_free(struct mp_embedding *embedding)
+{
+    (void)embedding;
+}
