@@ -18,8 +18,7 @@ enum { WAIT_MS = 100 };
 /* Frees the event. */
 static json_t *read_event(mempin_event *event)
 {
-    json_t *body =
-        parse_whole(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
+    json_t *body = parse_text(mempin_event_json(event), mempin_event_size(event));
     mempin_event_free(event);
     return body;
 }
@@ -135,7 +134,7 @@ bool client_complete_options(cli_run *run)
 
 bool client_open_with(cli_run *run, const json_t *options)
 {
-    char *text = json_dumps(options, JSON_COMPACT);
+    char *text = text_from(options);
     if (!text)
         return fail_no_memory(run);
     mempin_event *refusal = NULL;
@@ -189,7 +188,7 @@ static json_t *wait_for_final_event(cli_run *run, uint64_t id)
 
 json_t *client_request(cli_run *run, json_t *request)
 {
-    char *text = json_dumps(request, JSON_COMPACT);
+    char *text = text_from(request);
     json_decref(request);
     signals_defer(true);
     uint64_t id = text ? mempin_submit(run->queue, run->client, text, strlen(text)) : 0;

@@ -4,6 +4,7 @@
 
 #include "client.h"
 #include "input.h"
+#include "server/parse.h"
 
 void copy_blame(cli_run *run, const char *end)
 {
@@ -119,7 +120,7 @@ static bool ask_for_plan(cli_run *run, copy_ends *ends, json_t *to)
                                  json_object_get(run->options, "domain"), "to_domain",
                                  json_object_get(run->flags, "to_domain"), "all_accounts",
                                  is_set(run->flags, "all_accounts"));
-    char *text = json_dumps(question, JSON_COMPACT);
+    char *text = text_from(question);
     json_decref(question);
     if (!text)
         return fail_no_memory(run);

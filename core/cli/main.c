@@ -6,7 +6,6 @@
 #include "commands.h"
 #include "output.h"
 #include "progress.h"
-#include "server/parse.h"
 #include "signals.h"
 
 /* If one was left closed, the next file opened would take its number and our output with it.
@@ -45,7 +44,6 @@ int main(int argc, char **argv)
     if (!reserve_standard_streams())
         return STATUS_FAILED;
     signals_init();
-    parse_set_up();
 
     cli_run run = {.options = json_object(),
                    .args = json_object(),

@@ -201,7 +201,7 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
         break;
     }
     case AS_JSON:
-        value = parse_whole(text, strlen(text), JSON_ALLOW_NUL, NULL);
+        value = parse_text(text, strlen(text));
         if (!json_is_object(value)) {
             json_decref(value);
             return fail_usage(run, "%s needs a JSON object, such as '{\"source\":\"crm\"}'",

@@ -71,8 +71,7 @@ int64_t clock_ms(void)
 /* Frees the event. Returns its result, or NULL after setting `*error`, if that is not NULL. */
 static json_t *take_result(mempin_event *event, json_t **error)
 {
-    json_t *body =
-        parse_whole(mempin_event_json(event), mempin_event_size(event), JSON_ALLOW_NUL, NULL);
+    json_t *body = parse_text(mempin_event_json(event), mempin_event_size(event));
     json_t *result = json_incref(json_object_get(body, "result"));
     if (!result && error)
         *error = json_incref(json_object_get(body, "error"));
@@ -83,7 +82,7 @@ static json_t *take_result(mempin_event *event, json_t **error)
 
 json_t *client_answer(mempin_client *client, json_t *question, json_t **error)
 {
-    char *text = json_dumps(question, JSON_COMPACT);
+    char *text = text_from(question);
     json_decref(question);
     if (error)
         *error = NULL;
@@ -95,7 +94,7 @@ json_t *client_answer(mempin_client *client, json_t *question, json_t **error)
 
 mempin_client *client_from(const json_t *options, json_t **error)
 {
-    char *text = json_dumps(options, JSON_COMPACT);
+    char *text = text_from(options);
     mempin_event *refusal = NULL;
     mempin_client *client = text ? mempin_client_new(text, strlen(text), &refusal) : NULL;
     free(text);
@@ -168,7 +167,7 @@ void calls_deliver(srv_calls *calls)
 uint64_t calls_start(srv_calls *calls, mempin_client *client, json_t *request, srv_call_done *done,
                      void *context)
 {
-    char *text = json_dumps(request, JSON_COMPACT);
+    char *text = text_from(request);
     call *started = text && calls->queue ? malloc(sizeof *started) : NULL;
     uint64_t id = started ? mempin_submit(calls->queue, client, text, strlen(text)) : 0;
     json_decref(request);

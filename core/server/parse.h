@@ -1,19 +1,22 @@
-/* JSON as clients send it. */
+/* JSON to and from text. */
 #ifndef SRV_PARSE_H
 #define SRV_PARSE_H
 
+#include "server/buffer.h"
 #include "server/members.h"
+#include "json/text.h"
 
-/* Before the program starts any thread. */
-void parse_set_up(void);
+/* Well past the library's own limit, which it words better. */
+enum { SRV_MAX_DEPTH = 256 };
 
-/* As json_loadb(), but never with a byte missing. If memory ran out, `failure->text` is empty. */
-json_t *parse_whole(const char *text, size_t size, size_t flags, json_error_t *failure);
+/* Any one value, or NULL. */
+json_t *parse_text(const char *text, size_t size);
 
-/* The same, except that half a surrogate pair, which a JavaScript string cut in the wrong
- * place has, becomes U+FFFD and sets `*is_mended`. */
-json_t *parse_sent(const char *text, size_t size, size_t flags, bool *is_mended,
-                   json_error_t *failure);
+/* Adds compact JSON. False if memory ran out, perhaps after adding a part. */
+bool buffer_add_json(srv_buffer *buffer, const json_t *value);
+
+/* The same as a string, which the caller frees, or NULL. */
+char *text_from(const json_t *value);
 
 /* Roughly how many values the text would be parsed into, found without parsing it. */
 size_t parse_count_values(const char *text, size_t size);

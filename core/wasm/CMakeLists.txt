@@ -37,13 +37,13 @@ target_compile_definitions(libraries PRIVATE
 target_compile_options(libraries PRIVATE -w)
 
 set(src ${PROJECT_SOURCE_DIR}/../src)
-file(GLOB sources CONFIGURE_DEPENDS *.c
+file(GLOB sources CONFIGURE_DEPENDS *.c ${src}/../json/*.c
   ${src}/base/*.c ${src}/call/*.c ${src}/policy/*.c ${src}/tools/*.c ${src}/backends/*.c
   ${src}/backends/*/*.c ${src}/net/exchange.c ${src}/net/host.c ${src}/search/lexicon.c)
 list(FILTER sources EXCLUDE REGEX "/src/(backends/own/.*|base/library|call/(copy_.*|import|ledger))\\.c$")
 
 add_executable(mempin.wasm ${sources})
-target_include_directories(mempin.wasm PRIVATE ${src})
+target_include_directories(mempin.wasm PRIVATE ${src} ${src}/..)
 target_compile_definitions(mempin.wasm PRIVATE MP_VERSION="${MEMPIN_VERSION}")
 # size_t has 32 bits here alone, so this is where a narrowing shows.
 target_compile_options(mempin.wasm PRIVATE -Wall -Wshorten-64-to-32)

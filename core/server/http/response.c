@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "server/http/wire.h"
+#include "server/parse.h"
 
 static const struct {
     const char *code;
@@ -109,7 +110,7 @@ void exchange_respond(srv_exchange *x, unsigned status, const char *type, const 
 
 void exchange_respond_json(srv_exchange *x, unsigned status, json_t *body)
 {
-    char *text = json_dumps(body, JSON_COMPACT);
+    char *text = text_from(body);
     json_decref(body);
     if (!text)
         connection_drop(request_of(x)->connection);

@@ -76,13 +76,11 @@ static span find_member(span rest, const char *quoted_name)
 
 static json_t *parse(const char *text, size_t size)
 {
-    bool is_mended;
-    json_error_t failure;
-    return parse_sent(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES,
-                      &is_mended, &failure);
+    mp_json_reading reading = {.max_depth = SRV_MAX_DEPTH, .refuses_repeated_keys = true};
+    return mp_json_read(text, size, &reading);
 }
 
-/* jansson refuses some of what models write, such as a huge number. A parse error has no id, so the
+/* Some of what models write is refused, such as a huge number. A parse error has no id, so the
  * client would wait on where the model should have had an answer. */
 static json_t *read_message(span text, size_t *parsed)
 {
@@ -142,7 +140,7 @@ json_t *mcp_read(const char *text, size_t size)
 bool mcp_write(srv_buffer *out, const char *before, const json_t *message, const char *after)
 {
     size_t size = out->size;
-    char *text = json_dumps(message, JSON_COMPACT);
+    char *text = text_from(message);
     bool is_whole = text && buffer_add(out, before, strlen(before)) &&
                     buffer_add(out, text, strlen(text)) && buffer_add(out, after, strlen(after));
     free(text);

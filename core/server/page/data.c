@@ -1,8 +1,8 @@
 /* All of the memories at once: downloading them, and erasing them. */
 #include <strings.h>
 
-#include "server/buffer.h"
 #include "server/page/handlers.h"
+#include "server/parse.h"
 
 enum { PAGE_SIZE = 100, PAGE_CHARS = 500000 };
 
@@ -12,19 +12,12 @@ void page_data(srv_exchange *x)
         view_show(x, 200, "data");
 }
 
-static int append(const char *text, size_t size, void *buffer)
-{
-    return buffer_add(buffer, text, size) ? 0 : -1;
-}
-
 static bool send_lines(srv_exchange *x, const json_t *items)
 {
     srv_buffer lines = {0};
     bool is_whole = true;
     for (size_t i = 0; is_whole && i < json_array_size(items); i++)
-        is_whole =
-            json_dump_callback(json_array_get(items, i), append, &lines, JSON_COMPACT) == 0 &&
-            buffer_add(&lines, "\n", 1);
+        is_whole = buffer_add_json(&lines, json_array_get(items, i)) && buffer_add(&lines, "\n", 1);
     if (is_whole)
         exchange_send(x, buffer_data(&lines), lines.size);
     buffer_free(&lines);

@@ -19,36 +19,17 @@ static json_t *kept_if(bool ok, json_t *value)
 }
 
 /* The parser's own message quotes the text, which may be private or not even UTF-8. */
-static const char *fault_of(const json_error_t *failure)
-{
-    switch (json_error_code(failure)) {
-    case json_error_invalid_utf8:
-        return "is not UTF-8";
-    case json_error_null_character:
-    case json_error_null_byte_in_key:
-        return "holds a NUL character";
-    case json_error_duplicate_key:
-        return "gives a field twice";
-    case json_error_numeric_overflow:
-        return "holds a number that is too large";
-    case json_error_stack_overflow:
-        return "is nested too deeply";
-    default:
-        return "is not valid JSON";
-    }
-}
-
 static json_t *read_body(rest_request *request, json_t **error)
 {
     const srv_exchange *x = request->exchange;
     if (!x->body_size)
         return json_object();
-    json_error_t failure;
-    json_t *body = parse_sent(x->body, x->body_size, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES,
-                              &request->is_mended, &failure);
-    if (!body && failure.text[0])
-        *error = error_new("invalid_request", "the body %s; look just before byte %d",
-                           fault_of(&failure), failure.position);
+    mp_json_reading reading = {SRV_MAX_DEPTH, .refuses_nul = true, .refuses_repeated_keys = true};
+    json_t *body = mp_json_read(x->body, x->body_size, &reading);
+    request->is_mended = reading.is_mended;
+    if (!body && reading.fault != MP_JSON_NO_MEMORY)
+        *error = error_new("invalid_request", "the body is not valid JSON at byte %zu: %s",
+                           reading.position, mp_json_fault_text(reading.fault));
     return body;
 }
 

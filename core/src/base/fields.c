@@ -50,12 +50,12 @@ static bool is_blank(const json_t *value)
 /* Models often send a number or a list as its JSON text. Gives `value` itself if it is not that. */
 static json_t *unquoted(const check *c, json_t *value)
 {
-    mp_error ignored;
-    json_t *inner = NULL;
-    if (c->how.source != MP_FROM_SETTINGS && json_is_string(value))
-        inner = mp_json_parse(json_string_value(value), json_string_length(value), NULL,
-                              MP_INVALID_ARGUMENT, &ignored);
-    return inner ? inner : json_incref(value);
+    mp_error failure;
+    if (c->how.source == MP_FROM_SETTINGS || !json_is_string(value))
+        return json_incref(value);
+    json_t *inner = mp_json_parse(json_string_value(value), json_string_length(value), NULL,
+                                  MP_INVALID_ARGUMENT, &failure);
+    return inner || failure.code == MP_OUT_OF_MEMORY ? made(c, inner) : json_incref(value);
 }
 
 static bool is_whole(const json_t *value)
@@ -246,7 +246,7 @@ static json_t *check_value(const check *c, json_t *value)
         break;
     }
     json_t *plain = unquoted(c, value);
-    json_t *checked = check_unquoted(c, value, plain);
+    json_t *checked = plain ? check_unquoted(c, value, plain) : NULL;
     json_decref(plain);
     return checked;
 }

@@ -22,6 +22,9 @@ json_t *mp_json_parse(const char *text, size_t size, bool *repaired, mp_code cod
 /* Appends compact JSON. A NULL value fails the buffer, as it stands for a failed allocation. */
 void mp_json_dump(mp_buf *out, const json_t *value);
 
+/* Of that text, or 0 for NULL. */
+size_t mp_json_size(const json_t *value);
+
 /* These two consume `value`, and fail if it or its container is NULL. */
 static inline bool mp_json_put(json_t *object, const char *key, json_t *value)
 {

@@ -58,14 +58,9 @@ static int depth_of(json_t *value)
     return deepest + (json_is_array(value) || json_is_object(value));
 }
 
-size_t mp_metadata_size(const json_t *metadata)
-{
-    return metadata ? json_dumpb(metadata, NULL, 0, JSON_COMPACT) : 0;
-}
-
 bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err)
 {
-    if (mp_metadata_size(metadata) > MAX_METADATA_SIZE)
+    if (mp_json_size(metadata) > MAX_METADATA_SIZE)
         return mp_fail(err, code, "`metadata` is over the limit of 64 KiB");
     /* Well inside JSON's own limit, so that an export can be read back whatever it is wrapped in.
      */

@@ -20,8 +20,6 @@ json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err
 /* Gives a memory that lacks one a domain, with NULL the default one. */
 bool mp_memory_place(json_t *memory, const char *domain, mp_error *err);
 
-/* Both accept NULL. */
-size_t mp_metadata_size(const json_t *metadata);
 bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err);
 
 #endif

@@ -118,7 +118,7 @@ static bool refine_write_many(mp_admission *a)
 {
     json_t *items = json_object_get(a->args, "items");
     const char *domain = mp_json_text(a->args, "domain");
-    size_t shared = mp_metadata_size(json_object_get(a->config->options, "metadata"));
+    size_t shared = mp_json_size(json_object_get(a->config->options, "metadata"));
     if (shared && json_array_size(items) > MP_JSON_MAX_SIZE / shared)
         return mp_fail(a->err, MP_TOO_LARGE,
                        "with the `metadata` option on each, the items are over the limit of 32 "

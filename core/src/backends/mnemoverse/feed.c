@@ -31,8 +31,7 @@ static bool is_usable(const json_t *cursor)
 
 static bool fits(const mp_task *task, const json_t *batch)
 {
-    return json_dumpb(taken(task), NULL, 0, JSON_COMPACT) +
-               json_dumpb(batch, NULL, 0, JSON_COMPACT) <=
+    return mp_json_size(taken(task)) + mp_json_size(batch) <=
            (size_t)mp_json_int(task->args, "max_chars");
 }
 

@@ -66,8 +66,7 @@ static bool add_memory(mp_txn *txn, reading *at, size_t *weight)
                mp_no_memory(txn->err));
     /* Numbers weigh nothing as text, and metadata may hold little else. */
     if (ok)
-        *weight += mp_row_weigh(txn, memory) +
-                   json_dumpb(json_object_get(memory, "metadata"), NULL, 0, JSON_COMPACT);
+        *weight += mp_row_weigh(txn, memory) + mp_json_size(json_object_get(memory, "metadata"));
     json_decref(memory);
     return ok;
 }
