@@ -1,4 +1,4 @@
-/* A job is a call with its place in line. Shared by the scheduler and the transport. */
+/* A job is a call with its place in line. */
 #ifndef MP_JOB_H
 #define MP_JOB_H
 
@@ -48,6 +48,22 @@ void mp_job_proceed(mp_job *job);
 
 /* The same, and if a seat is free, takes its next step on this thread. */
 void mp_job_proceed_here(mp_job *job);
+
+/* line.c. The first in the line that `job` is in or would join, or NULL. */
+mp_job *mp_line_first(const mp_job *job);
+
+/* Both are safe to repeat. Leaving returns whichever job is first now, or NULL. */
+void mp_line_join(mp_job *job);
+mp_job *mp_line_leave(mp_job *job);
+
+/* step.c. Releases the lock meanwhile. A call that has ended is gone from the job afterwards. */
+mp_step mp_job_step(mp_job *job);
+
+/* Writes the final event of a call that has ended, and frees the call. Needs no lock. */
+void mp_job_take_reply(mp_job *job);
+
+/* From `clock_start`. A call knows its own deadline only once it has read its request. */
+void mp_job_set_deadline(mp_job *job);
 
 /* Posts an event that is not final, taking over `text`. False if it could not. */
 bool mp_job_post(mp_job *job, mp_buf *text);

@@ -4,8 +4,6 @@
 
 #include "api/job.h"
 
-#define FORK_PATIENCE (10 * MP_MILLISECOND)
-#define LAST_FORK_PATIENCE MP_SECOND
 #define FIRST_PAUSE (MP_MILLISECOND / 2)
 #define LONGEST_PAUSE (8 * MP_MILLISECOND)
 #define LONGEST_REMOTE_PAUSE (250 * MP_MILLISECOND)
@@ -74,26 +72,10 @@ static void pause_job(mp_job *job)
     mp_job_sleep(job, job->pause);
 }
 
-static mp_jobs *list_of_line(const mp_job *job)
-{
-    mp_lane *lane = job->client->lane;
-    return &lane->lines[job->line % lane->line_count];
-}
-
-static mp_job *first_in_line(const mp_job *job)
-{
-    mp_job *first = TAILQ_FIRST(list_of_line(job));
-    while (first && first->line != job->line)
-        first = TAILQ_NEXT(first, in_lock_line);
-    return first;
-}
-
 static void join_lock_line(mp_job *job, void (*when_first)(mp_job *))
 {
-    if (!job->wants_lock)
-        TAILQ_INSERT_TAIL(list_of_line(job), job, in_lock_line);
-    job->wants_lock = true;
-    if (first_in_line(job) == job)
+    mp_line_join(job);
+    if (mp_line_first(job) == job)
         when_first(job);
     else
         job->state = MP_PARKED;
@@ -101,35 +83,9 @@ static void join_lock_line(mp_job *job, void (*when_first)(mp_job *))
 
 static void leave_lock_line(mp_job *job)
 {
-    if (!job->wants_lock)
-        return;
-    job->wants_lock = false;
-    TAILQ_REMOVE(list_of_line(job), job, in_lock_line);
-    mp_job *first = first_in_line(job);
+    mp_job *first = mp_line_leave(job);
     if (first && first->state == MP_PARKED)
         ask_for_turn(first);
-}
-
-/* Neither of these two needs the lock. */
-static void take_reply(mp_job *job)
-{
-    mp_call_write_reply(job->call, &job->reply->text);
-    mp_call_free(job->call);
-    job->call = NULL;
-}
-
-/* A fork waits for every step, and the host's thread with it: in Node, each spawn is one. So a
- * long step gives way and starts again afterwards, though not so often that it can never end.
- * One that waits for a network always does in the end, since its answer may never come. */
-static bool should_stop(void *context)
-{
-    enum { MAX_INTERRUPTIONS = 8 };
-    mp_job *job = context;
-    int64_t patience = job->interruptions < MAX_INTERRUPTIONS ? FORK_PATIENCE
-                       : job->client->lane->is_remote         ? LAST_FORK_PATIENCE
-                                                              : INT64_MAX;
-    return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline ||
-           mp_workers_awaited_for() > patience;
 }
 
 static void retire(mp_job *job)
@@ -161,13 +117,8 @@ static void abandon(mp_job *job, mp_code why)
         pass_turn(job->seat);
     }
     mp_call_abandon(job->call, why);
-    take_reply(job);
+    mp_job_take_reply(job);
     retire(job);
-}
-
-static void set_deadline(mp_job *job)
-{
-    job->deadline = job->clock_start + mp_call_deadline_ms(job->call) * MP_MILLISECOND;
 }
 
 static void renew_deadline(mp_job *job)
@@ -175,7 +126,7 @@ static void renew_deadline(mp_job *job)
     job->clock_start = mp_time_monotonic();
     job->pause = 0;
     job->interruptions = 0;
-    set_deadline(job);
+    mp_job_set_deadline(job);
 }
 
 /* False if the job has ended, and is gone. */
@@ -287,75 +238,6 @@ void mp_jobs_end(void)
         abandon(TAILQ_FIRST(&jobs), MP_CANCELLED);
 }
 
-/* `close` waits for the client's other calls. The last client to close takes the connection with
- * it, so that the file can then be copied or replaced. A pool is left for the next client. */
-static mp_step close_client(mp_job *job)
-{
-    mempin_client *client = job->client;
-    client->jobs -= !job->is_closing;
-    job->is_closing = true;
-    job->deadline = INT64_MAX;
-    if (!client->is_closed)
-        client->close_id = job->reply->id;
-    mp_client_mark_closed(client);
-    if (client->jobs)
-        return MP_STEP_RETRY;
-    bool is_last = !client->lane->open_clients && !client->lane->is_remote;
-    mp_unlock();
-    if (is_last)
-        mp_link_finish(&job->seat->link);
-    take_reply(job);
-    mp_lock();
-    return MP_STEP_DONE;
-}
-
-bool mp_job_post(mp_job *job, mp_buf *text)
-{
-    mempin_event *event = job->queue && text->size && !text->failed ? malloc(sizeof *event) : NULL;
-    if (!event) {
-        mp_buf_free(text);
-        return false;
-    }
-    *event = (mempin_event){.id = job->reply->id, .text = *text};
-    mp_queue_post(job->queue, event);
-    return true;
-}
-
-/* Releases the lock for the step. A call that has ended is gone from the job afterwards. */
-static mp_step take_step(mp_job *job)
-{
-    mp_lane *lane = job->client->lane;
-    mp_job *first_for_lock = first_in_line(job);
-    mp_link *link = &job->seat->link;
-    mp_buf progress = {0};
-    mp_turn turn = {
-        .link = link,
-        .embedder_notes = &lane->embedder_notes,
-        .removals = &lane->removals,
-        .recalls = &job->client->recalls,
-        .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,
-        .is_closed = job->client->is_closed && job->reply->id > job->client->close_id,
-    };
-    link->should_stop = should_stop;
-    link->stop_context = job;
-    link->time_left_ms = turn.time_left_ms;
-    link->was_reached = lane->was_reached;
-    link->has_writer_ahead = first_for_lock && first_for_lock != job;
-    mp_unlock();
-
-    mp_step step = mp_call_step(job->call, &turn);
-    mp_call_write_progress(job->call, &progress);
-    if (step == MP_STEP_DONE || step == MP_STEP_FAILED)
-        take_reply(job);
-
-    mp_lock();
-    lane->was_reached |= link->was_reached;
-    if (job->call)
-        set_deadline(job);
-    mp_job_post(job, &progress);
-    return step;
-}
-
 static void follow_up(mp_job *job, mp_step step)
 {
     if (step == MP_STEP_MORE)
@@ -380,9 +262,7 @@ static void run(mp_job *job)
     running_count++;
     remote_count += job->client->lane->is_remote;
     mp_jobs_attend();
-    mp_step step = job->is_closing ? MP_STEP_CLOSE : take_step(job);
-    if (step == MP_STEP_CLOSE)
-        step = close_client(job);
+    mp_step step = mp_job_step(job);
     running_count--;
     remote_count -= job->client->lane->is_remote;
     job->interruptions += step == MP_STEP_STOPPED;

@@ -1,0 +1,108 @@
+/* One step of a job that has a seat and a thread, and the events that come of it. */
+#include <stdlib.h>
+
+#include "api/job.h"
+
+#define FORK_PATIENCE (10 * MP_MILLISECOND)
+#define LAST_FORK_PATIENCE MP_SECOND
+
+void mp_job_take_reply(mp_job *job)
+{
+    mp_call_write_reply(job->call, &job->reply->text);
+    mp_call_free(job->call);
+    job->call = NULL;
+}
+
+void mp_job_set_deadline(mp_job *job)
+{
+    job->deadline = job->clock_start + mp_call_deadline_ms(job->call) * MP_MILLISECOND;
+}
+
+/* A fork waits for every step, and the host's thread with it: in Node, each spawn is one. So a
+ * long step gives way and starts again afterwards, though not so often that it can never end.
+ * One that waits for a network always does in the end, since its answer may never come.
+ * Runs without the lock. */
+static bool should_stop(void *context)
+{
+    enum { MAX_INTERRUPTIONS = 8 };
+    mp_job *job = context;
+    int64_t patience = job->interruptions < MAX_INTERRUPTIONS ? FORK_PATIENCE
+                       : job->client->lane->is_remote         ? LAST_FORK_PATIENCE
+                                                              : INT64_MAX;
+    return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline ||
+           mp_workers_awaited_for() > patience;
+}
+
+/* `close` waits for the client's other calls. The last client to close takes the connection with
+ * it, so that the file can then be copied or replaced. A pool is left for the next client. */
+static mp_step close_client(mp_job *job)
+{
+    mempin_client *client = job->client;
+    client->jobs -= !job->is_closing;
+    job->is_closing = true;
+    job->deadline = INT64_MAX;
+    if (!client->is_closed)
+        client->close_id = job->reply->id;
+    mp_client_mark_closed(client);
+    if (client->jobs)
+        return MP_STEP_RETRY;
+    bool is_last = !client->lane->open_clients && !client->lane->is_remote;
+    mp_unlock();
+    if (is_last)
+        mp_link_finish(&job->seat->link);
+    mp_job_take_reply(job);
+    mp_lock();
+    return MP_STEP_DONE;
+}
+
+bool mp_job_post(mp_job *job, mp_buf *text)
+{
+    mempin_event *event = job->queue && text->size && !text->failed ? malloc(sizeof *event) : NULL;
+    if (!event) {
+        mp_buf_free(text);
+        return false;
+    }
+    *event = (mempin_event){.id = job->reply->id, .text = *text};
+    mp_queue_post(job->queue, event);
+    return true;
+}
+
+static mp_step take_step(mp_job *job)
+{
+    mp_lane *lane = job->client->lane;
+    mp_job *first_for_lock = mp_line_first(job);
+    mp_link *link = &job->seat->link;
+    mp_buf progress = {0};
+    mp_turn turn = {
+        .link = link,
+        .embedder_notes = &lane->embedder_notes,
+        .removals = &lane->removals,
+        .recalls = &job->client->recalls,
+        .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,
+        .is_closed = job->client->is_closed && job->reply->id > job->client->close_id,
+    };
+    link->should_stop = should_stop;
+    link->stop_context = job;
+    link->time_left_ms = turn.time_left_ms;
+    link->was_reached = lane->was_reached;
+    link->has_writer_ahead = first_for_lock && first_for_lock != job;
+    mp_unlock();
+
+    mp_step step = mp_call_step(job->call, &turn);
+    mp_call_write_progress(job->call, &progress);
+    if (step == MP_STEP_DONE || step == MP_STEP_FAILED)
+        mp_job_take_reply(job);
+
+    mp_lock();
+    lane->was_reached |= link->was_reached;
+    if (job->call)
+        mp_job_set_deadline(job);
+    mp_job_post(job, &progress);
+    return step;
+}
+
+mp_step mp_job_step(mp_job *job)
+{
+    mp_step step = job->is_closing ? MP_STEP_CLOSE : take_step(job);
+    return step == MP_STEP_CLOSE ? close_client(job) : step;
+}
