@@ -65,3 +65,11 @@ const char *mp_strerror_into(int number, char *text, unsigned size)
 {
     return strerror_r(number, text, size) == 0 ? text : "unknown error";
 }
+
+void mp_error_add_doubt(mp_error *err)
+{
+    mp_error_prefix(err, "outcome unknown, so look before you send it again: ");
+    err->http.was_tried = true;
+    err->http.outcome_unknown = true;
+    err->http.retryable = false;
+}

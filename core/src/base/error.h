@@ -75,6 +75,9 @@ void mp_error_set(mp_error *err, mp_code code, const char *format, ...) MP_PRINT
 /* Puts a place, such as "line 7: ", before the message. */
 void mp_error_prefix(mp_error *err, const char *format, ...) MP_PRINTF(2, 3);
 
+/* Says that a change may or may not have been made. */
+void mp_error_add_doubt(mp_error *err);
+
 /* Copies as much as fits, made printable in the same way. */
 void mp_error_copy_text(char *to, size_t size, const char *text);
 

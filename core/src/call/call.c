@@ -1,7 +1,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "backends/hosted/failure.h"
 #include "backends/hosted/http.h"
 #include "call/flow.h"
 #include "search/lexicon.h"
@@ -308,5 +307,5 @@ void mp_call_abandon(mp_call *call, mp_code why)
     if (call->removals)
         ++*call->removals;
     if (mp_http_is_in_doubt(&call->task) || call->task.doubt.result)
-        mp_failure_add_doubt(&call->err);
+        mp_error_add_doubt(&call->err);
 }

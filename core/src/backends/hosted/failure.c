@@ -137,11 +137,3 @@ void mp_failure_add_progress(mp_error *err, size_t written)
                     written == 1 ? "was" : "were");
     err->http.retryable = false;
 }
-
-void mp_failure_add_doubt(mp_error *err)
-{
-    mp_error_prefix(err, "outcome unknown, so look before you send it again: ");
-    err->http.was_tried = true;
-    err->http.outcome_unknown = true;
-    err->http.retryable = false;
-}

@@ -11,9 +11,6 @@ void mp_failure_describe(const mp_target *target, const mp_request *request,
 void mp_failure_unreadable(const mp_target *target, const mp_response *response, const char *what,
                            mp_error *err);
 
-/* Says that a change may or may not have been made. */
-void mp_failure_add_doubt(mp_error *err);
-
 /* For a list that was written in part: sending all of it again would store that part twice. */
 void mp_failure_add_progress(mp_error *err, size_t written);
 

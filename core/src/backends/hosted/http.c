@@ -67,7 +67,7 @@ mp_step mp_http_unreadable(mp_task *task, const char *what)
     mp_failure_unreadable(task->conversation->http.target, &task->conversation->response, what,
                           task->err);
     if (task->conversation->http.safety != MP_READ)
-        mp_failure_add_doubt(task->err);
+        mp_error_add_doubt(task->err);
     return MP_STEP_FAILED;
 }
 
@@ -146,7 +146,7 @@ static mp_step retry_or_give_up(mp_task *task)
         return MP_STEP_SLEEP;
     }
     if (mp_http_is_in_doubt(task))
-        mp_failure_add_doubt(task->err);
+        mp_error_add_doubt(task->err);
     return give_up(task);
 }
 

@@ -1,5 +1,4 @@
 /* One transaction, carried out exactly once however often its connection breaks. */
-#include "backends/hosted/failure.h"
 #include "backends/own/locks.h"
 
 static void drop_doubt(mp_task *task)
@@ -32,7 +31,7 @@ static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
     if (err->code == MP_STORE_BUSY)
         return access == MP_WRITING ? MP_STEP_LOCKED : MP_STEP_RETRY;
     if (task->doubt.result && err->code != MP_CANCELLED)
-        mp_failure_add_doubt(err);
+        mp_error_add_doubt(err);
     return MP_STEP_FAILED;
 }
 
