@@ -1,6 +1,6 @@
 /* Search by meaning, with a host's function for the embedder. It knows a few topics, and gives
  * every other text a direction of its own. */
-#include "search/lexicon.h"
+#include "base/hash.h"
 #include "search/vector.h"
 #include "support/host.h"
 

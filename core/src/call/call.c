@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "backends/hosted/http.h"
+#include "base/hash.h"
 #include "call/flow.h"
-#include "search/lexicon.h"
 
 static bool check_request(mp_call *call, const json_t *given)
 {

@@ -1,8 +1,8 @@
 #include "policy/embedder.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "policy/service.h"
-#include "search/lexicon.h"
 #include "search/vector.h"
 
 static const mp_field fields[] = {

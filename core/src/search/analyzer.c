@@ -1,6 +1,7 @@
 #include "search/analyzer.h"
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "search/fold.h"
 #include "search/words.h"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "search/analyzer.h"
 #include "search/index.h"
 #include "search/postings.h"

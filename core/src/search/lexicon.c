@@ -4,21 +4,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/hash.h"
 #include "base/time.h"
 
 typedef struct mp_lexicon_slot {
     uint32_t hash;
     uint32_t ordinal; /* The number plus 1, or 0 in a free slot. */
 } slot;
-
-uint64_t mp_hash(uint64_t seed, const void *bytes, size_t size)
-{
-    const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-    uint64_t hash = (seed + 1) * odd;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ (hash >> 32) ^ ((const uint8_t *)bytes)[i]) * odd;
-    return hash ^ (hash >> 32);
-}
 
 static bool grow(mp_lexicon *lexicon)
 {

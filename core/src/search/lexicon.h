@@ -24,7 +24,4 @@ const char *mp_lexicon_text(const mp_lexicon *lexicon, uint32_t number);
 
 void mp_lexicon_free(mp_lexicon *lexicon);
 
-/* Quick, the same on every platform, and not cryptographic. */
-uint64_t mp_hash(uint64_t seed, const void *bytes, size_t size);
-
 #endif
