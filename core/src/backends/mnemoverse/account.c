@@ -2,7 +2,6 @@
 #include "backends/mnemoverse/mnemoverse.h"
 #include "backends/mnemoverse/shape.h"
 #include "base/id.h"
-#include "tools/shapes.h"
 
 static mp_step take_stats(mp_task *task, json_t *answer)
 {
@@ -47,7 +46,13 @@ static bool check_reach(mp_task *task)
 
 static mp_step take_feedback(mp_task *task, json_t *answer)
 {
-    return mp_shape_finish(task, mp_feedback_output, answer);
+    static const mp_field shape[] = {
+        {"updated_count", MP_INTEGER, .required = true},
+        {"avg_valence", .type = MP_NUMBER},
+        {"coactivation_edges", .type = MP_INTEGER},
+        {0},
+    };
+    return mp_shape_finish(task, shape, answer);
 }
 
 /* One id that is not a UUID would have the service refuse them all. */
@@ -83,7 +88,28 @@ mp_step mp_mnemoverse_feedback(mp_task *task)
 
 static mp_step take_graph(mp_task *task, json_t *answer)
 {
-    return mp_shape_finish(task, mp_graph_output, answer);
+    static const mp_field node[] = {
+        {"concept", MP_STRING, .required = true},
+        {"degree", MP_INTEGER, .required = true},
+        {0},
+    };
+    static const mp_field edge[] = {
+        {"source", MP_STRING, .required = true},
+        {"target", MP_STRING, .required = true},
+        {"weight", MP_NUMBER, .required = true},
+        {"valence", MP_NUMBER, .required = true},
+        {"count", MP_INTEGER, .required = true},
+        {"updated_at", MP_STRING, .required = true},
+        {0},
+    };
+    static const mp_field shape[] = {
+        {"nodes", MP_ARRAY, .required = true, .items = node},
+        {"edges", MP_ARRAY, .required = true, .items = edge},
+        {"truncated", MP_BOOLEAN, .required = true},
+        {"min_weight_applied", MP_NUMBER, .required = true},
+        {0},
+    };
+    return mp_shape_finish(task, shape, answer);
 }
 
 mp_step mp_mnemoverse_graph(mp_task *task)
