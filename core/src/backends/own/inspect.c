@@ -38,7 +38,7 @@ static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, totals *total
         if (!mp_text_is_valid(rows.column[0].data, rows.column[0].size)) {
             mp_rows_end(&rows);
             return mp_fail(txn->err, MP_STORE_CORRUPT,
-                           "a domain's name is damaged; restore the file from a backup");
+                           "a domain's name is damaged; restore the store from a backup");
         }
         total->memories += rows.column[1].number;
         total->superseded += rows.column[2].number;
@@ -133,7 +133,7 @@ static bool audit(mp_txn *txn, json_t *problems)
     if (ok && half_erased)
         ok = add_problem(
             txn, problems,
-            "an erase has not finished, so its text is still in the file; run it again");
+            "an erase has not finished, so its text is still in the store; run it again");
     return ok;
 }
 
@@ -145,7 +145,7 @@ static json_t *check(mp_txn *txn)
     bool is_damaged = json_array_size(problems) > 0;
     ok = ok && (is_damaged || (audit(txn, problems) && mp_embed_audit(txn, problems)));
     if (ok && is_damaged)
-        ok = add_problem(txn, problems, "the file is damaged; restore it from a backup");
+        ok = add_problem(txn, problems, "the store is damaged; restore it from a backup");
     if (ok && json_array_size(problems))
         ok = mp_json_put(report, "ok", json_false()) || mp_no_memory(txn->err);
     json_decref(problems);

@@ -6,7 +6,7 @@
 bool mp_fail_as_damage(mp_error *err)
 {
     return mp_fail(err, MP_STORE_CORRUPT,
-                   "a row in the store is damaged or missing; restore the file from a backup");
+                   "a row in the store is damaged or missing; restore the store from a backup");
 }
 
 static json_t *decode(const mp_value *column, mp_form form, mp_error *err)
