@@ -71,7 +71,7 @@ function toData(value: unknown, name: string, fault: Fault, depth = 0): unknown 
 }
 
 /** Fields as JSON data under their own names. `undefined` stays present, as null. */
-export function verbatim(fields: Fields, fault: Fault): Fields {
+function verbatim(fields: Fields, fault: Fault): Fields {
   const data: Fields = Object.create(null);
   for (const key in fields) data[key] = toData(fields[key], key, fault);
   return data;

@@ -54,7 +54,7 @@ void mp_task_clear(mp_task *task)
     *task = (mp_task){0};
 }
 
-bool mp_target_is_absent(const mp_target *target)
+static bool is_absent(const mp_target *target)
 {
     struct stat file;
     if (target->backend != &mp_local_backend || strcmp(target->location, MP_IN_MEMORY) == 0)
@@ -65,7 +65,7 @@ bool mp_target_is_absent(const mp_target *target)
 
 bool mp_target_require(const mp_target *target, mp_error *err)
 {
-    return !mp_target_is_absent(target) ||
+    return !is_absent(target) ||
            mp_fail(err, MP_NOT_FOUND, "there is no store at %s; check `path`", target->location);
 }
 

@@ -185,10 +185,7 @@ bool mp_task_settle(mp_task *task);
 
 void mp_task_clear(mp_task *task);
 
-/* Whether the store is a file that is not there yet, which opening it would create. */
-bool mp_target_is_absent(const mp_target *target);
-
-/* Fails if so. */
+/* Fails if the store is a file that is not there yet, which opening it would create. */
 bool mp_target_require(const mp_target *target, mp_error *err);
 
 /* `domain` may be NULL. */

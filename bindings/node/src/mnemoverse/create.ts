@@ -105,6 +105,7 @@ function toolsFor(client: Client, major: number | undefined): Record<string, Too
 
 function create(options: MnemoverseToolsOptions): MnemoverseTools {
   if (!isObject(options)) throw new MempinError('invalid_option', 'the options must be an object');
+  // The client would refuse too, but the vendor's package puts this before every other refusal.
   if (isBrowser() && options.dangerouslyAllowBrowser !== true) throw browserRefusal();
   const major = aiMajor();
   const roomApproval = roomApprovalOn(major, options.roomApproval);
