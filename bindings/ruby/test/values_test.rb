@@ -24,6 +24,12 @@ class ValuesTest < MempinTest
       .each { |given, text| assert_equal text, stored(domain: given).domain }
   end
 
+  def test_an_item_may_have_a_domain_beyond_64_bits
+    memory = local(path: ":memory:")
+    memory.write_many([{ content: "x", domain: 2**70 }])
+    assert_equal [(2**70).to_s], memory.recent(domain: 2**70).map(&:domain)
+  end
+
   def test_text_comes_back_as_utf8
     text = "請求書 \"quoted\" \\ \n end"
     [text, text.b, text.dup.force_encoding("US-ASCII"), text.encode("UTF-16LE"), text.encode("EUC-JP")].each do |given|
@@ -47,7 +53,8 @@ class ValuesTest < MempinTest
     { Time.new(2026, 3, 2, 9, 15, 0.123456r, "+01:00") => "2026-03-02T08:15:00.123456Z",
       DateTime.new(2026, 3, 2, 9, 15, 0.123456r, "+01:00") => "2026-03-02T08:15:00.123456Z",
       Date.new(2026, 3, 2) => "2026-03-02T00:00:00Z" }.each do |timestamp, text|
-      assert_equal text, stored(timestamp:).timestamp
+      record = stored(timestamp:)
+      assert_equal [Time.iso8601(text), true, text], [record.timestamp, record.timestamp.utc?, record[:timestamp]]
     end
   end
 
@@ -55,14 +62,14 @@ class ValuesTest < MempinTest
     exact = { "max" => (2**63) - 1, "min" => -(2**63), "tiny" => 1e-20, "sum" => 0.1 + 0.2, "json_class" => "String",
               "list" => [nil, true, false, { "a" => [] }] }
     assert_equal exact, stored(metadata: exact).metadata
-    assert_equal({ "big" => (2**63).to_s, "path" => "a/b", "kind" => "note" },
-                 stored(metadata: { big: 2**63, path: Pathname("a/b"), kind: :note }).metadata)
+    assert_equal({ "path" => "a/b", "kind" => "note" },
+                 stored(metadata: { path: Pathname("a/b"), kind: :note }).metadata)
   end
 
   def test_nothing_silently_becomes_another_value
     cycle = [].tap { _1 << _1 }
     [Float::NAN, Float::INFINITY, 1r / 3, BigDecimal("1.5"), Object.new, 1..2, $stdin, cycle, { 1 => 2 },
-     { a: 1, "a" => 2 }].each do |value|
+     { a: 1, "a" => 2 }, 2**63, { domain: 2**63 }].each do |value|
       assert_match(/`metadata`/, assert_code("invalid_argument") { stored(metadata: { value: }) }.message)
     end
   end

@@ -17,6 +17,7 @@ module Mempin
     # How JSON.parse spells half a surrogate pair. Whether one may be repaired is the core's decision.
     HALF_PAIR = /(\xED[\xA0-\xBF][\x80-\xBF])/n
     WHOLE_PAIR = /\xED[\xA0-\xAF][\x80-\xBF]\xED[\xB0-\xBF]/n
+    TOO_WIDE = "holds an integer beyond 64 bits; pass it as a String"
     UNLABELLED = [Encoding::UTF_8, Encoding::US_ASCII, Encoding::BINARY].freeze
 
     # A refusal has the code `fault`, and names the outermost key but never a value.
@@ -43,9 +44,16 @@ module Mempin
       names = hash.keys.map { key(_1) }
       refuse("has one key twice, as a Symbol and as a String") if names.uniq.size < names.size
       members = names.zip(hash.values).map do |name, value|
+        value = value.to_s if wide_domain?(name, value, depth)
         "#{name}:#{(@name ? self : Encoder.new(@fault, name[1..-2])).write(value, depth)}"
       end
       "{#{members.join(",")}}"
+    end
+
+    # An id of any size means its decimal text, but the core's JSON stops at 64 bits.
+    def wide_domain?(name, value, depth)
+      is_argument = @name.nil? || (@name == "items" && depth == 3)
+      is_argument && name == '"domain"' && value.is_a?(Integer) && value.bit_length >= 64
     end
 
     def key(name)
@@ -57,7 +65,7 @@ module Mempin
       case value
       when String then string(value)
       when nil, true, false then JSON.generate(value)
-      when Integer then value.bit_length < 64 ? value.to_s : %("#{value}")
+      when Integer then value.bit_length < 64 ? value.to_s : refuse(TOO_WIDE)
       when Float then value.finite? ? value.to_s : refuse("holds a number that is not finite")
       else string(text_of(value))
       end

@@ -33,7 +33,7 @@ module Mempin
     end
 
     # The definitions of the tools on offer.
-    def tools = @client.ask(:tools)["tools"].map { ToolDefinition.new(_1) }
+    def tools = @client.ask(:tools)["tools"].map { Tool.new(_1) }
 
     # Text for the system prompt, which names only those tools.
     def instructions = @client.ask(:instructions)["instructions"]

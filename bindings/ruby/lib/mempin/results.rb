@@ -1,12 +1,16 @@
 # frozen_string_literal: true
 
+require "time"
 require_relative "result"
 
 module Mempin
   # A stored memory. A hit has a `score`, where the backend gives one.
   class Record < Result
-    fields :id, :content, :domain, :timestamp, :speaker, :author, :concepts, :label, :metadata, :ref,
-           :superseded_by, :superseded_at, :writer, :feedback, :score, :via
+    fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :superseded_by,
+           :superseded_at, :writer, :feedback, :score, :via
+
+    # In UTC.
+    def timestamp = self[:timestamp]&.then { Time.iso8601(_1) }
   end
 
   # `stored?` is false when the memory was there already.
@@ -169,7 +173,7 @@ module Mempin
   end
 
   # A tool as MCP defines it.
-  class ToolDefinition < Result
+  class Tool < Result
     fields :name, :title, :description, :input_schema, :output_schema, :annotations
   end
 
