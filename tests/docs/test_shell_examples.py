@@ -1,0 +1,185 @@
+"""The manual's commands, in bash. Only hosts, ports, keys and ids are replaced."""
+
+import json
+import re
+
+from manual import ROOT
+from reader import replaced, runs
+
+ON_POSTGRES = '--backend postgres --url "$DATABASE_URL"'
+REMOTE = "postgres://app@db.example.com/memory"
+HELLO = {
+    "jsonrpc": "2.0",
+    "id": 1,
+    "method": "initialize",
+    "params": {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "reader", "version": "1"},
+    },
+}
+IS_READY = 'curl -fsS "$SERVER/api/v1/ready"\n'
+
+
+@runs("README.md", "mempin mcp")
+def test_the_readme(reader, example):
+    shown = reader.shell(example + 'curl -fsS "$SERVER"')
+    assert "Switched to Neovim." in shown
+    assert "<html" in shown
+
+
+@runs("docs/cli.md", "--concept editor")
+def test_the_program(reader, example):
+    reader.shell("mempin --path .mempin/memory.db write 'Of the application.'")
+    shown = reader.shell(example)
+    assert "Uses Neovim." in shown
+    assert "Of the application." in shown
+    assert "Uses Neovim." in (reader.folder / "backup.jsonl").read_text()
+
+
+@runs("docs/tools.md", "tools --json")
+def test_tools(reader, example):
+    assert json.loads(reader.shell(example))["tools"][0]["name"] == "memory_write"
+
+
+@runs("docs/import.md", "mem0.json")
+def test_import(reader, example):
+    (reader.folder / "mem0.json").write_text('{"results": [{"memory": "Tea.", "user_id": "a"}]}')
+    reader.shell("mempin write Neovim.\n" + example)
+    assert reader.contents("--path new.db") == ["Neovim."]
+    assert reader.contents("--domain ana") == ["Tea."]
+
+
+@runs("docs/copy.md", "--all-accounts")
+def test_copy(reader, example, database):
+    reader.env["MNEMOVERSE_API_KEY"] = "the-readers-key"
+    reader.shell("mempin --account ana write Neovim.")
+    reader.shell(replaced(example, {REMOTE: "$DATABASE_URL"}))
+    assert reader.contents(f"{ON_POSTGRES} --account ana") == ["Neovim."]
+    assert not (reader.folder / "ana.db").exists()
+    assert reader.contents("--domain user:ana") == ["From Mnemoverse."]
+
+
+@runs("docs/learning.md", "supersedes")
+def test_superseding(reader, example):
+    old = json.loads(reader.shell("mempin --json write 'Lives in Lyon.'"))["id"]
+    reader.shell(replaced(example, {"0194c2f0-5b1e-7c3a-9d42-6f0e8a71b5c9": old}))
+    live = json.loads(reader.shell("mempin --json recent"))["items"]
+    assert [memory["content"] for memory in live] == ["Lives in Porto."]
+
+
+@runs("docs/keys.md", "keys revoke")
+def test_keys(reader, example):
+    old = json.loads(reader.shell("mempin --json keys create"))["id"]
+    source = replaced(example, {"key_01JF3W8ZQ4X7M2N5P6R9S0T1VB": old})
+    assert "laptop" in reader.shell(source + "[[ $KEY == mpk_* ]]")
+
+
+def check_search(reader, example, found):
+    assert found in reader.shell(replaced(example, {"=...": "=the-readers-key"}))
+
+
+@runs("docs/mnemoverse.md", "--backend")
+def test_mnemoverse(reader, example):
+    check_search(reader, example, "From Mnemoverse.")
+
+
+@runs("docs/past.md", "--backend")
+def test_past(reader, example):
+    check_search(reader, example, "Desk: floor 6.")
+
+
+@runs("docs/supermemory.md", "--backend")
+def test_supermemory(reader, example):
+    check_search(reader, example, "From Supermemory.")
+
+
+@runs("docs/postgres.md", "doctor")
+def test_postgres(reader, example, database):
+    assert "PostgreSQL" in reader.shell(re.sub("'postgres://.*'", "$DATABASE_URL", example))
+
+
+def check_serving(reader, source, count):
+    assert reader.shell(source + "echo ${#servers[@]}").split()[-1] == str(count)
+
+
+@runs("docs/scaling.md", "serve")
+def test_a_server_on_postgres(reader, example, database):
+    check_serving(reader, replaced(example, {REMOTE: "$DATABASE_URL", "0.0.0.0": "127.0.0.1"}), 1)
+
+
+@runs("docs/server.md", "--tls-cert")
+def test_a_public_server(reader, example):
+    reader.shell(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test"
+        " -keyout privkey.pem -out fullchain.pem"
+    )
+    check_serving(reader, replaced(example, {"0.0.0.0": "127.0.0.1", " --port 443": ""}), 2)
+
+
+@runs("docs/server.md", "keys create")
+def test_the_server(reader, example):
+    assert "mpk_" in reader.shell(replaced(example, {"http://127.0.0.1:8642": ""}) + IS_READY)
+
+
+@runs("docs/page.md", "--signup")
+def test_the_page(reader, example):
+    source = replaced(example, {"# then open http://127.0.0.1:8642": '; curl -fsS "$SERVER"'})
+    assert "<html" in reader.shell(source)
+
+
+@runs("docs/rest.md", "curl")
+@runs("docs/server.md", "key=key_", "logged")
+def test_rest_and_its_log(reader, example, logged):
+    def masked(text):
+        return re.sub(r"key_\w+|\d+ms|\S+Z ", "*", text)
+
+    shown = reader.shell(replaced(example, {"http://127.0.0.1:8642": "$SERVER"}))
+    assert '"content":"Uses Neovim."' in shown
+    assert masked(logged) in masked((reader.folder / "server.log").read_text())
+
+
+def check_greets(answer):
+    assert json.loads(answer)["result"]["serverInfo"]["name"] == "mempin"
+
+
+@runs("docs/mcp.md", "--toolset")
+def test_mcp(reader, example):
+    for line in example.splitlines():
+        check_greets(reader.shell(f"echo '{json.dumps(HELLO)}' | {line}"))
+
+
+def check_starts(reader, settings):
+    program = settings["command"].removeprefix("/usr/local/bin/")
+    check_greets(reader.run(program, *settings["args"], stdin=json.dumps(HELLO) + "\n"))
+
+
+@runs("docs/mcp.md", '"mcpServers": { "mempin": { "command"')
+def test_the_command_for_claude_desktop_and_cursor(reader, example):
+    check_starts(reader, json.loads(example)["mcpServers"]["mempin"])
+
+
+@runs("docs/mcp.md", '"servers"')
+def test_the_command_for_vs_code(reader, example):
+    check_starts(reader, json.loads(example)["servers"]["mempin"])
+
+
+@runs("docs/mcp.md", '"url"')
+def test_the_address_for_cursor(reader, example):
+    changes = {"https://memory.example.com": "$SERVER", "KEY": "$KEY"}
+    settings = json.loads(replaced(example, changes))["mcpServers"]["mempin"]
+    headers = " ".join(f'-H "{name}: {value}"' for name, value in settings["headers"].items())
+    request = f"curl -fsS {headers} --json '{json.dumps(HELLO)}' {settings['url']}"
+    check_greets(reader.shell(f"KEY=$(mempin keys create); mempin serve; {request}"))
+
+
+@runs("docs/install.md", "pkg-config")
+@runs("docs/install.md", "cmake --install", "install")
+def test_building_against_an_installed_tree(reader, example, install):
+    for name in ("build", "core"):
+        (reader.folder / name).symlink_to(ROOT / name)
+    reader.shell(replaced(install, {"scripts/build\n": ""}))
+    (library,) = reader.folder.glob("home/.local/**/libmempin.so")
+    reader.env["PKG_CONFIG_PATH"] = str(library.parent / "pkgconfig")
+    reader.env["LD_LIBRARY_PATH"] = str(library.parent)
+    assert "Uses Neovim." in reader.shell(example + "./remember")
