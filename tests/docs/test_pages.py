@@ -74,7 +74,7 @@ def test_every_operation_is_listed():
 def test_an_operation_takes_the_arguments_that_are_listed():
     for names, arguments, _ in rows(section("docs/operations.md", "The operations")):
         listed = set(quoted(re.sub(r"\(.*?\)|^As .*|^A memory.*;", "", arguments)))
-        for name in set(quoted(names)) - {"close", "update"}:  # `update` asks for its id first.
+        for name in set(quoted(names)) - {"close"}:
             refusals = [tables.probe(backend, name) for backend in tables.choices("backend")]
             assert listed <= {key for refusal in refusals for key in tables.known_keys(refusal)}
 
