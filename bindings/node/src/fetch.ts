@@ -70,6 +70,22 @@ async function readAnswer(response: Response, maxBytes: number): Promise<HttpAns
   return { status: response.status, headers: Object.fromEntries(response.headers ?? []), body };
 }
 
+let uncached: object | undefined;
+
+/**
+ * A framework that caches `fetch`, as Next.js 14 does, would serve a forgotten memory.
+ * Cloudflare Workers with an older compatibility date throw at the key.
+ */
+function cacheSetting(): object {
+  const setting: object = { cache: 'no-store' };
+  try {
+    new Request('https://mempin.invalid', setting);
+    return setting;
+  } catch {
+    return {};
+  }
+}
+
 /** Never rejects, whatever `fetch` does. */
 export async function send(
   fetch: Fetch,
@@ -78,7 +94,8 @@ export async function send(
 ): Promise<HttpAnswer> {
   let response: Response | undefined;
   try {
-    const init: RequestInit = { method, headers, redirect: 'manual', signal };
+    uncached ??= cacheSetting();
+    const init: RequestInit = { method, headers, redirect: 'manual', signal, ...uncached };
     response = await fetch(url, body === undefined ? init : { ...init, body });
     return await readAnswer(response, max_bytes);
   } catch (error) {

@@ -114,6 +114,16 @@ describe('a fetch of your own', () => {
     }
   });
 
+  test('is told to use no cache', async () => {
+    const settings = [];
+    const fetch = (_url, { cache }) => {
+      settings.push(cache);
+      return Response.json({ items: [{ atom_id: ID, content: 'tea', domain: 'general' }] });
+    };
+    await using(fetch).search('tea');
+    assert.deepEqual(settings, ['no-store']);
+  });
+
   test('is read no further than the limit', async () => {
     let wasCancelled = false;
     const endless = new ReadableStream({
