@@ -89,7 +89,8 @@ static bool serve(cli_run *run, const srv_settings *settings)
     json_t *error = NULL;
     srv_server *server = server_open(settings, &error);
     if (!server) {
-        bool is_usage = !same_text(error_code(error), "network_error") &&
+        bool is_usage = !error_is_the_stores(error) &&
+                        !same_text(error_code(error), "network_error") &&
                         !same_text(error_code(error), "unsupported") &&
                         !same_text(error_code(error), "out_of_memory");
         fail_with(run, error);

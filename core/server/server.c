@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 #include "server/http/wire.h"
@@ -7,6 +8,7 @@
 enum {
     SWEEP_MS = 100, /* How late a client's departure is noticed. */
     TICK_MS = 1000,
+    PROBE_MS = 2000,
     GRACE_MS = 35000, /* A call's deadline, and time to send its answer. */
 };
 
@@ -58,6 +60,39 @@ static bool can_serve(const srv_server *server, json_t **error)
     return client != NULL;
 }
 
+/* Asks for an id that no memory has. */
+bool server_probe_store(const srv_server *server, srv_call_done *done, void *context)
+{
+    json_t *request = json_pack("{sss{ss}si}", "op", "get", "args", "id",
+                                "00000000-0000-0000-0000-000000000000", "deadline_ms", PROBE_MS);
+    return calls_start(server->calls, server->keys, request, done, context) != 0;
+}
+
+bool probe_was_answered(const json_t *error)
+{
+    return !error || same_text(error_code(error), "not_found");
+}
+
+/* A store that is slow, locked or still starting may yet answer. */
+static void keep_lasting_failure(void *failure, json_t *result, json_t *error)
+{
+    (void)result;
+    if (!probe_was_answered(error) && !same_text(error_code(error), "timeout"))
+        *(json_t **)failure = json_incref(error);
+}
+
+static bool can_open_store(const srv_server *server, json_t **error)
+{
+    if (!server_probe_store(server, keep_lasting_failure, (void *)error))
+        return false;
+    struct pollfd events = {.fd = calls_fd(server->calls), .events = POLLIN};
+    while (calls_in_flight(server->calls)) {
+        (void)poll(&events, 1, TICK_MS);
+        calls_deliver(server->calls);
+    }
+    return !*error;
+}
+
 static bool check_origin(const char *option, const char *text, json_t **error)
 {
     if (!text || is_origin(text))
@@ -101,7 +136,8 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
     http->requests = (srv_limiter){.count = settings->requests_per_minute, .period_ms = 60000};
     if (server->calls && check_origins(settings, error) && can_serve(server, error))
         server->keys = client_from(settings->key_options, error);
-    if (server->keys && listener_open(http, error) && open_services(http, error))
+    if (server->keys && listener_open(http, error) && open_services(http, error) &&
+        can_open_store(server, error))
         return server;
     server_close(server);
     return NULL;

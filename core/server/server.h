@@ -42,6 +42,10 @@ void server_run(srv_server *server, int (*should_stop)(void));
 
 void server_close(srv_server *server);
 
+/* Reads the store that every request needs. False if memory ran out, and then `done` never runs. */
+bool server_probe_store(const srv_server *server, srv_call_done *done, void *context);
+bool probe_was_answered(const json_t *error);
+
 /* Makes the client of a key, from its `account`, `domain` and `max_memories`, as `check_key` gives
  * them. Returns NULL after setting `*error`. */
 mempin_client *server_client_for(const srv_server *server, const json_t *key, json_t **error);

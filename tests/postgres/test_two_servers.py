@@ -35,6 +35,12 @@ def over_mcp(server, key, text):
     return server.request("POST", "/mcp", message, key, headers_for(message))
 
 
+def test_a_server_with_a_wrong_password_does_not_start(site, postgres):
+    site.env["MEMPIN_URL"] = postgres.url("postgres").replace(PASSWORD, "mistyped")
+    error = site.run("--backend", "postgres", "serve", "--port", "0", status=1)
+    assert "check the user and the password" in error["message"]
+
+
 def test_no_answered_write_is_lost_and_none_is_doubled(site, stack):
     # With this default, the server would lose its last commits in a crash.
     postgres = stack.enter_context(Postgres(fsync="off", synchronous_commit="off"))

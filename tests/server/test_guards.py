@@ -1,6 +1,8 @@
 """What stands between a request and any service: Host, Origin, the path and the key."""
 
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -131,9 +133,9 @@ def test_no_response_is_cached_sniffed_or_passed_on(site):
 
 
 def test_the_stores_failure_is_told_to_the_log_and_not_to_the_caller(site):
-    key = site.key()
-    site.store.write_bytes(b"This is not a database. " * 200)
-    server = site.serve()
+    key, server = site.key(), site.serve()
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
+        store.execute("ALTER TABLE domain RENAME TO lost")
     reply = server.request("GET", STATS, key=key)
     assert reply.status >= 500
     assert site.store.name.encode() not in reply.body

@@ -277,10 +277,10 @@ def test_an_approval_passes_between_servers_with_the_same_key_until_it_expires(s
 @pytest.mark.parametrize("kind", [Streamable, Sse])
 def test_the_stores_path_goes_to_the_log_and_not_to_the_model(site, kind):
     site.run("write", "Uses Neovim.")
-    key = site.key()
+    key, server = site.key(), site.serve()
     with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
         store.execute("ALTER TABLE memory RENAME TO lost")
-    talk = kind(site.serve(), key)
+    talk = kind(server, key)
     talk.ask(initialize())
     reply = talk.ask(call("memory_list_recent"))
     assert reply["result"].keys() == {"content", "isError"}

@@ -38,6 +38,12 @@ def test_https(site):
             assert events.readline() == b"event: endpoint\n"
 
 
+def test_it_does_not_start_on_a_store_that_it_cannot_open(site):
+    site.store.write_text("A shopping list, and no store. " * 10)
+    error = site.run("serve", "--port", "0", status=1)
+    assert (error["code"], str(site.store) in error["message"]) == ("store_foreign", True)
+
+
 def test_the_log_has_a_line_for_each_request_and_nothing_private(site):
     made, server = site.run("--domain", "ana@example.com", "keys", "create"), site.serve()
     key = made["key"]
