@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "backends/backend.h"
 #include "base/id.h"
 #include "base/text.h"
 #include "import/date.h"
@@ -33,7 +34,7 @@ static bool is_from_export(const json_t *record, const char *key, const json_t *
     bool fits =
         (strcmp(key, "superseded_by") == 0 && is_uuid(value)) ||
         (strcmp(key, "feedback") == 0 && json_object_get(json_array_get(value, 0), "valence")) ||
-        (strcmp(key, "writer") == 0 && domain && mp_text_starts_with(domain, "xroom:"));
+        (strcmp(key, "writer") == 0 && mp_domain_is_room(domain));
     return fits && is_uuid(json_object_get(record, "id"));
 }
 

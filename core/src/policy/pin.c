@@ -6,7 +6,7 @@ bool mp_pin_holds(const mp_config *config, mp_op op)
 {
     bool is_room_routed = op == MP_OP_FEEDBACK || op == MP_OP_GRAPH;
     return !config->pin || (config->target.backend->confines & MP_OP_BIT(op)) ||
-           (is_room_routed && mp_text_starts_with(config->pin, MP_ROOM_PREFIX));
+           (is_room_routed && mp_domain_is_room(config->pin));
 }
 
 void mp_pin_strip(const mp_config *config, json_t *args)
