@@ -45,7 +45,7 @@ static void send_one(const json_t *order)
     };
     mp_request request = {
         .method = mp_json_text(order, "method"),
-        .headers = json_incref(json_object_get(order, "headers")),
+        .headers = json_object_get(order, "headers"),
         .timeout_ms = mp_json_int(order, "timeout_ms"),
         .route = &route,
     };

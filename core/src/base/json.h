@@ -54,6 +54,13 @@ static inline bool mp_json_carry(json_t *to, const char *as, const json_t *from,
     return !value || mp_json_put(to, as, json_incref(value));
 }
 
+/* The same with a copy, for a value that other threads read: see policy/config.h. */
+static inline bool mp_json_copy(json_t *to, const char *as, const json_t *from, const char *key)
+{
+    const json_t *value = json_object_get(from, key);
+    return !value || mp_json_put(to, as, json_deep_copy(value));
+}
+
 /* NULL when absent or not a string. */
 static inline const char *mp_json_text(const json_t *object, const char *key)
 {

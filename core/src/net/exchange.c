@@ -17,7 +17,6 @@ void mp_request_clear(mp_request *request)
 {
     mp_buf_free(&request->url);
     mp_buf_free(&request->body);
-    json_decref(request->headers);
     *request = (mp_request){0};
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     const char *method;
     mp_buf url; /* Empty for the host's embedding function. The body is then its list of texts. */
-    json_t *headers; /* Name to value, both checked. A value may hold U+0080 to U+00FF. */
+    json_t *headers; /* Borrowed. Name to value, checked. A value may hold U+0080 to U+00FF. */
     mp_buf body;     /* Empty for none. */
     int64_t timeout_ms;
     const mp_route *route;

@@ -11,9 +11,9 @@ void mp_host_write_request(const mp_request *request, int64_t number, mp_buf *ou
                       request->body.data);
         return;
     }
-    json_t *event = json_pack("{s:{s:I,s:s,s:s,s:O,s:i}}", "http", "request", (json_int_t)number,
+    json_t *event = json_pack("{s:{s:I,s:s,s:s,s:o,s:i}}", "http", "request", (json_int_t)number,
                               "method", request->method, "url", request->url.data, "headers",
-                              request->headers, "max_bytes", MP_JSON_MAX_SIZE);
+                              json_deep_copy(request->headers), "max_bytes", MP_JSON_MAX_SIZE);
     out->failed |= !mp_json_put_text(json_object_get(event, "http"), "body", request->body.data);
     mp_json_dump(out, event);
     json_decref(event);

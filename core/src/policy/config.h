@@ -1,4 +1,6 @@
-/* A client's options, checked. Nothing changes them afterwards, so any thread may read them. */
+/* A client's options, checked. Nothing changes them afterwards, so any thread may read them.
+ * A call borrows or copies their JSON and takes no reference: jansson reads its counts unguarded.
+ */
 #ifndef MP_CONFIG_H
 #define MP_CONFIG_H
 

@@ -97,13 +97,21 @@ bool mp_memory_place(json_t *memory, const char *domain, mp_error *err)
            mp_no_memory(err);
 }
 
+static bool lay_over_option(const mp_config *config, json_t *metadata)
+{
+    const json_t *option = json_object_get(config->options, "metadata");
+    json_t *copy = json_deep_copy(option);
+    bool ok = !option || json_object_update_missing(metadata, copy) == 0;
+    json_decref(copy);
+    return ok;
+}
+
 static bool add_options(const mp_config *config, json_t *memory)
 {
-    json_t *shared = json_object_get(config->options, "metadata");
     json_t *own = json_object_get(memory, "metadata");
     return put_if_absent(memory, "author", mp_json_text(config->options, "author")) &&
-           (!shared || (own ? json_object_update_missing(own, shared) == 0
-                            : mp_json_put(memory, "metadata", json_incref(shared))));
+           (own ? lay_over_option(config, own)
+                : mp_json_copy(memory, "metadata", config->options, "metadata"));
 }
 
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
@@ -122,14 +130,12 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
 
 static json_t *as_update(const mp_config *config, json_t *changes, mp_error *err)
 {
-    json_t *shared = json_object_get(config->options, "metadata");
     json_t *metadata = json_object_get(changes, "metadata");
     json_t *update = json_pack("{s:O,s:O*,s:O}", "id", json_object_get(changes, "id"), "domain",
                                json_object_get(changes, "domain"), "changes", changes);
     json_object_del(changes, "id");
     json_object_del(changes, "domain");
-    bool is_made =
-        update && (!shared || !metadata || json_object_update_missing(metadata, shared) == 0);
+    bool is_made = update && (!metadata || lay_over_option(config, metadata));
     return kept_if(
         (is_made || mp_no_memory(err)) && check_sizes(changes, false, err) &&
             (json_object_size(changes) ||

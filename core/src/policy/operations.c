@@ -196,7 +196,7 @@ static bool refine_import(mp_admission *a)
 static bool refine_create_key(mp_admission *a)
 {
     return json_object_get(a->args, "max_memories") ||
-           mp_json_carry(a->args, "max_memories", a->config->options, "max_memories") ||
+           mp_json_copy(a->args, "max_memories", a->config->options, "max_memories") ||
            mp_no_memory(a->err);
 }
 

@@ -17,7 +17,7 @@ void mp_pin_strip(const mp_config *config, json_t *args)
 
 bool mp_pin_apply(const mp_config *config, json_t *args)
 {
-    return mp_json_carry(args, "domain", config->options, "domain");
+    return mp_json_put_text(args, "domain", config->pin);
 }
 
 bool mp_pin_check_domain(const mp_config *config, const char *domain, mp_error *err)

@@ -226,7 +226,7 @@ static bool write_rest(mp_task *task, mp_request *request, const mp_http *http)
     const mp_target *target = http->target;
     bool is_hurried = http->patience_ms && http->patience_ms < target->timeout_ms;
     request->method = http->method;
-    request->headers = json_incref(target->headers);
+    request->headers = target->headers;
     request->timeout_ms = is_hurried ? http->patience_ms : target->timeout_ms;
     request->route = &target->route;
     if (!json_is_null(http->body))

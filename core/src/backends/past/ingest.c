@@ -29,7 +29,7 @@ static bool add_readers(const mp_task *task, json_t *point, const char *domain)
     if (!is_anonymous && !mp_json_put(point, "identity", mp_past_identity(domain)))
         return false;
     if (json_object_get(options, "audience") || json_is_false(json_object_get(options, "private")))
-        return mp_json_carry(point, "audience", options, "audience");
+        return mp_json_copy(point, "audience", options, "audience");
     return mp_json_put(point, "audience", mp_past_private_audience(domain)) &&
            mp_json_put(part(task, "audiences"), mp_json_text(point, "audience"),
                        mp_past_identity(domain));

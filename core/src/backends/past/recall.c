@@ -109,8 +109,8 @@ static bool add_budget(const mp_task *task, json_t *body)
 {
     const json_t *from =
         json_object_get(task->args, "max_tokens") ? task->args : task->target->options;
-    return mp_json_carry(body, "maxTokens", from, "max_tokens") &&
-           mp_json_carry(body, "level", from, "level");
+    return mp_json_copy(body, "maxTokens", from, "max_tokens") &&
+           mp_json_copy(body, "level", from, "level");
 }
 
 mp_step mp_past_recall(mp_task *task)
