@@ -19,7 +19,9 @@ foreach(source ${suites})
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+add_subdirectory(compat)
 add_subdirectory(net)
+add_subdirectory(torture)
 
 # Never built here: it tells clang-tidy how to read the WebAssembly driver.
 file(GLOB wasm_sources CONFIGURE_DEPENDS ../core/wasm/*.c)

@@ -1,0 +1,203 @@
+"""Reads each public API off the built product, as one promise to a line.
+
+A name that ends in `?` may be left out. To write the snapshots in api/ anew:
+
+    scripts/env .tools/python/bin/python tests/compat/surfaces.py
+"""
+
+import ctypes
+import importlib
+import inspect
+import json
+import pkgutil
+import re
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+BUILD = ROOT / "build"
+UNKNOWN = {"no_such_name": 1}
+# Asking sends nothing.
+SERVICE = {"api_key": "key-7f3a9c2e51", "base_url": "http://127.0.0.1:1", "url": "host=127.0.0.1"}
+
+Json = dict[str, Any]
+Lines = Iterator[str]
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def c_functions() -> Lines:
+    """Each export, with the types that the header gives it."""
+    header = " ".join((ROOT / "core/include/mempin.h").read_text().split())
+    for name in output("nm", "-Dj", "--defined-only", BUILD / "libmempin.so").split():
+        found = re.search(rf"MEMPIN_API ([\w *]+\b{name}\(.*?\));", header)
+        yield re.sub(r" ?(?<=[ *])\w+(?=[,)])", "", found[1]) if found else name
+
+
+class Core:
+    """The library's answers to one set of options. `refusal` is "" if it took them."""
+
+    library = ctypes.CDLL(str(BUILD / "libmempin.so"))
+    library.mempin_client_new.restype = library.mempin_client_ask.restype = ctypes.c_void_p
+    library.mempin_event_json.restype = ctypes.c_char_p
+
+    def __init__(self, options: Json) -> None:
+        text, event = json.dumps(options).encode(), ctypes.c_void_p()
+        made = self.library.mempin_client_new(text, ctypes.c_size_t(len(text)), ctypes.byref(event))
+        self.client = ctypes.c_void_p(made)
+        self.refusal = "" if made else self.read(event)["error"]["message"]
+
+    def read(self, event: ctypes.c_void_p) -> Json:
+        answer: Json = json.loads(self.library.mempin_event_json(event))
+        self.library.mempin_event_free(event)
+        return answer
+
+    def ask(self, **question: object) -> Json:
+        text = json.dumps(question).encode()
+        event = self.library.mempin_client_ask(self.client, text, ctypes.c_size_t(len(text)))
+        return self.read(ctypes.c_void_p(event))
+
+    def complaint(self, **question: object) -> str:
+        return str(self.ask(**question).get("error", {}).get("message", ""))
+
+
+def offered(refusal: str) -> list[str]:
+    """The names that the refusal of an unknown one suggests."""
+    return re.findall(r"`(\w+)`", refusal.partition("; use ")[2])
+
+
+def choices(option: str) -> list[str]:
+    return re.findall(r"[\w-]+", Core({option: "?"}).refusal.partition("one of")[2])
+
+
+def words_of_library() -> set[str]:
+    """Every name that it could know. The linker keeps "id" as the end of "room_id"."""
+    words = re.findall(rb"[a-z_]{2,}(?=\0)", (BUILD / "libmempin.so").read_bytes())
+    return {word[start:].decode() for word in words for start in range(len(word) - 1)}
+
+
+def options() -> Lines:
+    for name in offered(Core(UNKNOWN).refusal):
+        yield f"option {name}"
+        yield from (f"option {name} = {choice}" for choice in choices(name))
+    yield from (f"option embedder.{name}" for name in offered(Core({"embedder": UNKNOWN}).refusal))
+
+
+def operations_and_asks() -> Lines:
+    core = Core({})
+    backends = {name: Core(SERVICE | {"backend": name}) for name in choices("backend")}
+    no_question = core.complaint(ask="?")
+    no_operation = core.complaint(ask="admit", op="?", args={})
+    for word in words_of_library():
+        if core.complaint(ask=word) != no_question:
+            yield f"ask {word}"
+        if core.complaint(ask="admit", op=word, args={}) == no_operation:
+            continue
+        for name, backend in backends.items():
+            error = backend.ask(ask="admit", op=word, args=UNKNOWN)["error"]
+            if error["code"] != "unsupported":
+                yield f"operation {word} on {name}"
+                yield from (f"operation {word}({given})" for given in offered(error["message"]))
+
+
+def tools() -> Lines:
+    for toolset in choices("toolset"):
+        pin = {} if toolset == "memory" else {"domain": "ana"}
+        names = list(Core(pin | {"toolset": toolset}).ask(ask="classes")["result"]["classes"])
+        core = Core(pin | {"toolset": toolset, "tools": names})
+        for tool in core.ask(ask="tools")["result"]["tools"]:
+            name, schema = f"tool {toolset}/{tool['name']}", tool["inputSchema"]
+            yield name
+            for argument in schema.get("properties", {}):
+                yield f"{name}({argument}{'' if argument in schema.get('required', []) else '?'})"
+
+
+def table(kind: str) -> Lines:
+    lines = output(BUILD / "tests/compat_tables").splitlines()
+    return (line for line in lines if line.startswith(kind))
+
+
+def core() -> Lines:
+    for lines in (c_functions(), options(), operations_and_asks(), tools(), table("error ")):
+        yield from lines
+
+
+def program() -> Lines:
+    overview = output(BUILD / "mempin", "--help")
+    general = set(re.findall(r"^  (--[\w-]+)", overview, re.MULTILINE))
+    yield from (f"flag {flag}" for flag in general)
+    for command in re.findall(r"^  ([a-z]+(?: [a-z]+)?) ", overview, re.MULTILINE):
+        yield f"command {command}"
+        page = output(BUILD / "mempin", *command.split(), "--help")
+        own = set(re.findall(r"^  (--[\w-]+)", page, re.MULTILINE)) - general
+        yield from (f"command {command} {flag}" for flag in own)
+    yield from table("route ")
+
+
+def python_arguments(name: str, function: Callable[..., object]) -> Lines:
+    given = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
+    for place, parameter in enumerate(given):
+        stars = {"VAR_POSITIONAL": "*", "VAR_KEYWORD": "**"}.get(parameter.kind.name)
+        position = f"{place}: " if parameter.kind < parameter.VAR_POSITIONAL else ""
+        optional = "?" if parameter.default is not parameter.empty else ""
+        yield f"{name}({stars or position}{parameter.name}{optional})"
+
+
+def python_class(name: str, kind: type) -> Lines:
+    ours = [base for base in kind.__mro__ if base.__module__.startswith("mempin")]
+    bases = (base.__name__ for base in kind.__mro__[1:-1])
+    yield from (f"{name} < {base}" for base in bases if not base.startswith("_"))
+    for member in {m for base in ours for m in [*vars(base), *inspect.get_annotations(base)]}:
+        value = getattr(kind, member, None)
+        if not member.startswith("_") or (member.endswith("__") and inspect.isfunction(value)):
+            yield f"{name}.{member}"
+            if inspect.isfunction(value) and (member == "__init__" or member[0] != "_"):
+                yield from python_arguments(f"{name}.{member}", value)
+
+
+def python() -> Lines:
+    package = importlib.import_module("mempin")
+    inner = [f"mempin.{m.name}" for m in pkgutil.iter_modules(package.__path__) if m.name[0] != "_"]
+    for module in [package, *map(importlib.import_module, inner)]:
+        for export in module.__all__:
+            name, value = f"{module.__name__}.{export}", getattr(module, export)
+            yield name
+            if inspect.isclass(value):
+                yield from python_class(name, value)
+            elif inspect.isfunction(value):
+                yield from python_arguments(name, value)
+
+
+def node() -> Lines:
+    yield from output("node", HERE / "surface.mjs").splitlines()
+
+
+def ruby() -> Lines:
+    yield from output("ruby", "-Ibindings/ruby/test/stand_ins", HERE / "surface.rb").splitlines()
+
+
+SURFACES = {surface.__name__: surface for surface in (core, program, node, python, ruby)}
+
+
+def snapshot_of(name: str) -> Path:
+    return HERE / "api" / f"{name}.txt"
+
+
+def broken(promised: set[str], found: set[str]) -> list[str]:
+    """An argument may become optional, but not required."""
+    return sorted(promised - found - {line.replace("?", "") for line in found})
+
+
+if __name__ == "__main__":
+    for name, surface in SURFACES.items():
+        found, path = set(surface()), snapshot_of(name)
+        # A broken promise stays, so that taking it back is an edit that someone makes on purpose.
+        kept = broken(set(path.read_text().splitlines()), found) if path.exists() else []
+        path.write_text("".join(f"{line}\n" for line in sorted({*found, *kept})))
+        for line in kept:
+            print(f"{path.name} still promises: {line}")

@@ -1,0 +1,69 @@
+"""Each public API is what its snapshot in api/ says."""
+
+import re
+from functools import cache
+
+import pytest
+from surfaces import SURFACES, broken, snapshot_of
+
+
+@cache
+def found_in(name):
+    return frozenset(SURFACES[name]())
+
+
+def promised_by(name):
+    return set(snapshot_of(name).read_text().splitlines())
+
+
+def judge(promised, found):
+    if gone := broken(promised, found):
+        pytest.fail("\n".join(["Users rely on these, which are gone or now required:", *gone]))
+    if added := sorted(found - promised):
+        pytest.fail("\n".join(["To promise these for good, run tests/compat/surfaces.py:", *added]))
+
+
+@pytest.mark.parametrize("name", SURFACES)
+def test_the_api_is_its_snapshot(name):
+    judge(promised_by(name), found_in(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("core", "void mempin_cancel(mempin_queue *, uint64_t)"),
+        ("core", "operation get on local"),
+        ("core", "operation search(as_of)"),
+        ("core", "ask tools"),
+        ("core", "option pool_size"),
+        ("core", "option backend = past"),
+        ("core", "option embedder.model"),
+        ("core", "error store_too_new"),
+        ("core", "tool memory/memory_forget"),
+        ("core", "tool past/recall(query)"),
+        ("program", "command keys revoke"),
+        ("program", "command erase --yes"),
+        ("program", "flag --json"),
+        ("program", "route DELETE /mcp"),
+        ("node", "mempin value MempinError"),
+        ("node", "mempin Memory.search"),
+        ("node", "mempin MemoryOptions.vaultKey?"),
+        ("node", "mempin/local localEmbedder(0?)"),
+        ("python", "mempin.NotFoundError < MempinError"),
+        ("python", "mempin.AsyncMemory.search(0: query)"),
+        ("python", "mempin.langchain.tools"),
+        ("ruby", "Mempin::Memory#search"),
+        ("ruby", "Mempin::Memory#call(approved:?)"),
+        ("ruby", "Mempin::RubyLLM.tools(0)"),
+    ],
+)
+def test_each_kind_of_promise_is_seen_to_go_and_to_come(name, line):
+    found = found_in(name)
+    with pytest.raises(pytest.fail.Exception, match=f"gone.*\n{re.escape(line)}$"):
+        judge(found, found - {line})
+    with pytest.raises(pytest.fail.Exception, match=f"surfaces.py:\n{re.escape(line)}$"):
+        judge(found - {line}, found)
+
+
+def test_an_argument_may_become_optional_but_not_required():
+    assert broken({"f(a)", "f(b?)"}, {"f(a?)", "f(b)"}) == ["f(b?)"]
