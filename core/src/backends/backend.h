@@ -17,7 +17,7 @@ typedef enum {
     MP_OP_ERASE,
     MP_OP_STATS,
     MP_OP_EXPORT,
-    MP_OP_IMPORT, /* One batch, as for a write but with ids. With `rehearse`, stores nothing. */
+    MP_OP_IMPORT, /* One batch with ids, counted as `stored`. With `rehearse`, stores nothing. */
     MP_OP_CHECK,
     MP_OP_REINDEX,
     MP_OP_FEEDBACK,

@@ -14,15 +14,23 @@ static mp_id with_version(mp_id id, int version)
     return id;
 }
 
-mp_id mp_id_new(void)
+void mp_ids_new(mp_id *ids, size_t count)
 {
     enum { TIME_BYTES = 6 };
-    mp_id id;
     uint64_t now = (uint64_t)(mp_time_now() / MP_MILLISECOND);
-    for (int i = TIME_BYTES - 1; i >= 0; i--, now >>= 8)
-        id.bytes[i] = (uint8_t)now;
-    randombytes_buf(id.bytes + TIME_BYTES, sizeof id.bytes - TIME_BYTES);
-    return with_version(id, 7);
+    randombytes_buf(ids, count * sizeof *ids);
+    for (mp_id *id = ids; id < ids + count; id++) {
+        for (int i = 0; i < TIME_BYTES; i++)
+            id->bytes[i] = (uint8_t)(now >> 8 * (TIME_BYTES - 1 - i));
+        *id = with_version(*id, 7);
+    }
+}
+
+mp_id mp_id_new(void)
+{
+    mp_id id;
+    mp_ids_new(&id, 1);
+    return id;
 }
 
 mp_id mp_id_derive(mp_id parent, const void *bytes, size_t size)

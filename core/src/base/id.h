@@ -17,6 +17,10 @@ typedef struct {
 /* Version 7: it starts with the time, so new ids land together in an index. */
 mp_id mp_id_new(void);
 
+/* This many cost hardly more than one. */
+enum { MP_IDS_AT_ONCE = 16 };
+void mp_ids_new(mp_id *ids, size_t count);
+
 /* Version 8: a hash of `parent` and the bytes, the same on every machine. */
 mp_id mp_id_derive(mp_id parent, const void *bytes, size_t size);
 

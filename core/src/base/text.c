@@ -3,6 +3,8 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include "json/text.h"
+
 int32_t mp_text_next(const char **at, const char *end)
 {
     const uint8_t *bytes = (const uint8_t *)*at;
@@ -58,14 +60,18 @@ const char *mp_text_trim(const char *text, size_t *size)
 
 bool mp_text_is_blank(const char *text, size_t size)
 {
-    mp_text_trim(text, &size);
-    return size == 0;
+    for (const char *end = text + size; text < end;) {
+        if (!mp_is_space(mp_text_next(&text, end)))
+            return false;
+    }
+    return true;
 }
 
 bool mp_text_is_valid(const char *text, size_t size)
 {
     for (const char *end = text + size; text < end;) {
-        if (mp_text_next(&text, end) < 0)
+        text += mp_json_plain_run(text, end); /* Which goes eight bytes at a time. */
+        if (text < end && mp_text_next(&text, end) < 0)
             return false;
     }
     return true;

@@ -1,6 +1,5 @@
 #include "base/time.h"
 
-#include <stdio.h>
 #include <time.h>
 
 static int64_t read_clock(clockid_t clock)
@@ -121,6 +120,13 @@ bool mp_time_parse(const char *text, mp_time *time, bool *date_only)
            take_offset(at, time) && !*text && *time >= MP_TIME_MIN && *time <= MP_TIME_MAX;
 }
 
+/* Over the zeros that end at `end`. */
+static void put_number(char *end, int64_t number)
+{
+    for (; number; number /= 10)
+        *--end = (char)('0' + number % 10);
+}
+
 mp_time_text mp_time_format(mp_time time)
 {
     time = time < MP_TIME_MIN ? MP_TIME_MIN : time;
@@ -135,12 +141,15 @@ mp_time_text mp_time_format(mp_time time)
     for (; month < 12 && days >= days_in_month(year, month); month++)
         days -= days_in_month(year, month);
 
-    mp_time_text out;
-    int size = snprintf(out.text, sizeof out.text, "%04d-%02d-%02dT%02d:%02d:%02d.%06d", year,
-                        month, (int)days + 1, (int)(rest / MP_HOUR), (int)(rest / MP_MINUTE % 60),
-                        (int)(rest / MP_SECOND % 60), (int)(rest % MP_SECOND));
-    if (rest % MP_MILLISECOND == 0)
-        size -= rest % MP_SECOND ? 3 : 7;
+    mp_time_text out = {"0000-00-00T00:00:00.000000"};
+    put_number(out.text + 4, year);
+    put_number(out.text + 7, month);
+    put_number(out.text + 10, days + 1);
+    put_number(out.text + 13, rest / MP_HOUR);
+    put_number(out.text + 16, rest / MP_MINUTE % 60);
+    put_number(out.text + 19, rest / MP_SECOND % 60);
+    put_number(out.text + 26, rest % MP_SECOND);
+    size_t size = rest % MP_MILLISECOND ? 26 : rest % MP_SECOND ? 23 : 19;
     out.text[size] = 'Z';
     out.text[size + 1] = '\0';
     return out;

@@ -1,5 +1,6 @@
 /* Import: check every record first, then store them in batches that are safe to repeat. */
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 #include "base/id.h"
@@ -9,12 +10,13 @@
 #include "policy/memory.h"
 
 /* A batch is one transaction, and other calls wait for it. */
-enum { BATCH_RECORDS = 2000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
+enum { BATCH_RECORDS = 5000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
 
 typedef struct mp_import {
     json_t *args;      /* The operation's. The task's own are one batch. */
     mp_reader *reader; /* NULL when the records are the list in `args`. */
     size_t listed;     /* How many of that list have been read. */
+    size_t checked;    /* And how many of it have been replaced by their checked form. */
 
     bool is_storing;
     bool is_at_end;
@@ -108,11 +110,14 @@ static bool identify(mp_import *import, json_t *memory, mp_error *err)
                   err);
 }
 
-static uint64_t short_hash(mp_id hash)
+static uint64_t short_hash(uint64_t seed, const json_t *memory, const char *key)
 {
-    uint64_t halves[2];
-    memcpy(halves, &hash, sizeof halves);
-    return halves[0] ^ halves[1];
+    const json_t *value = json_object_get(memory, key);
+    uint64_t hash_key[] = {seed, 0};
+    uint64_t hash = 0;
+    crypto_shorthash((void *)&hash, (const void *)json_string_value(value),
+                     json_string_length(value), (void *)hash_key);
+    return hash;
 }
 
 static bool check_unique(mp_import *import, const json_t *memory, const char *key, mp_error *err)
@@ -120,21 +125,33 @@ static bool check_unique(mp_import *import, const json_t *memory, const char *ke
     bool clashes = false;
     if (import->is_storing || !json_object_get(memory, key))
         return true;
-    mp_id kind = {{(uint8_t)key[0]}};
-    mp_id name = hash_field(hash_field(kind, memory, "domain"), memory, key);
-    if (!mp_ledger_note(&import->ledger, short_hash(name),
-                        short_hash(hash_field(kind, memory, "content")), &clashes, err))
+    uint64_t name = short_hash(short_hash((uint8_t)key[0], memory, "domain"), memory, key);
+    if (!mp_ledger_note(&import->ledger, name, short_hash(0, memory, "content"), &clashes, err))
         return false;
     return !clashes ||
            mp_fail(err, MP_CONFLICT,
                    "an earlier record has this `%s` and other content; change one", key);
 }
 
+/* A file is read again on each pass. A list is checked once. */
+static json_t *check(mp_import *import, const mp_record *record, mp_error *err)
+{
+    if (!import->reader && import->listed <= import->checked)
+        return json_incref(record->memory);
+    json_t *memory = mp_memory_check_record(record->memory, record->repaired, err);
+    if (!memory || !redirect(import, memory, err) || !mp_memory_place(memory, NULL, err)) {
+        json_decref(memory);
+        return NULL;
+    }
+    if (!import->reader)
+        json_array_set(json_object_get(import->args, "items"), import->checked++, memory);
+    return memory;
+}
+
 static json_t *prepare(mp_import *import, const mp_record *record, mp_error *err)
 {
-    json_t *memory = mp_memory_check_record(record->memory, record->repaired, err);
-    if (memory && redirect(import, memory, err) && identify(import, memory, err) &&
-        mp_memory_place(memory, NULL, err) && check_unique(import, memory, "id", err) &&
+    json_t *memory = check(import, record, err);
+    if (memory && identify(import, memory, err) && check_unique(import, memory, "id", err) &&
         check_unique(import, memory, "ref", err))
         return memory;
     json_decref(memory);
@@ -185,13 +202,11 @@ static mp_step run_batch(mp_call *call, bool unused)
     return mp_call_run_task(call, after_batch);
 }
 
-static void count(mp_import *import, const json_t *outcomes)
+static void count(mp_import *import, const mp_task *task)
 {
-    for (size_t i = 0; i < json_array_size(outcomes); i++) {
-        bool stored = mp_json_flag(json_array_get(outcomes, i), "stored");
-        import->imported += stored;
-        import->duplicates += !stored;
-    }
+    int64_t stored = mp_json_int(task->result, "stored");
+    import->imported += stored;
+    import->duplicates += (int64_t)json_array_size(json_object_get(task->args, "items")) - stored;
 }
 
 static json_t *describe_progress(const mp_import *import)
@@ -212,7 +227,7 @@ static mp_step after_batch(mp_call *call, bool succeeded)
         return MP_STEP_FAILED;
     }
     if (import->is_storing)
-        count(import, json_object_get(call->task.result, "items"));
+        count(import, &call->task);
     json_decref(call->progress);
     call->progress = describe_progress(import);
     if (import->is_at_end && import->is_storing)

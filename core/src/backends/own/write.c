@@ -48,14 +48,12 @@ static bool match_by_id(mp_txn *txn, const mp_domain *domain, item *it)
     return match(txn, MP_SQL(by_id, mp_int(domain->id), mp_blob(&id, sizeof id)), "id", it);
 }
 
-/* Sets the item's id, and whether it is new. */
+/* Sets whether the item is new, and its id if it has one already. */
 static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerprint, item *it)
 {
     const char *ref = mp_json_text(it->memory, "ref");
     it->is_new = true;
-    if (!mp_id_parse(mp_json_text(it->memory, "id"), &it->id))
-        it->id = mp_id_new();
-    else if (!match_by_id(txn, domain, it))
+    if (mp_id_parse(mp_json_text(it->memory, "id"), &it->id) && !match_by_id(txn, domain, it))
         return false;
     if (it->is_new && ref)
         return match(txn, MP_SQL(by_ref, mp_int(domain->id), mp_text(ref), mp_text(domain->writer)),
@@ -202,6 +200,12 @@ static int by_domain(const void *left, const void *right)
 
 static json_t *describe(mp_txn *txn, const item *items, size_t count)
 {
+    if (txn->task->op == MP_OP_IMPORT) {
+        json_int_t stored = 0;
+        for (const item *it = items; it < items + count; it++)
+            stored += it->is_new;
+        return mp_own_made(txn, json_pack("{s:I}", "stored", stored));
+    }
     json_t *outcomes = json_array();
     bool ok = true;
     for (const item *it = items; ok && it < items + count; it++)
@@ -221,9 +225,12 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
     item *items = calloc(count + 1, sizeof *items);
     if (!items)
         return mp_own_made(txn, NULL);
+    mp_id fresh[MP_IDS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         const json_t *memory = json_array_get(memories, i);
-        items[i] = (item){.memory = memory, .domain = mp_json_text(memory, "domain"), .index = i};
+        if (i % MP_IDS_AT_ONCE == 0)
+            mp_ids_new(fresh, count - i < MP_IDS_AT_ONCE ? count - i : MP_IDS_AT_ONCE);
+        items[i] = (item){memory, mp_json_text(memory, "domain"), i, .id = fresh[i % MP_IDS_AT_ONCE]};
     }
     qsort(items, count, sizeof *items, by_domain);
     bool ok = true;
