@@ -3,6 +3,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c json/*.c)
 # The library's code with its internals in reach, for the library itself and for unit tests.
 add_library(mempin_objects OBJECT ${sources})
 target_include_directories(mempin_objects PUBLIC include src .)
+# Nothing reads errno after a square root, and each would otherwise cost a branch.
+target_compile_options(mempin_objects PRIVATE -fno-math-errno)
 target_compile_definitions(mempin_objects PRIVATE MP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mempin_objects
   PUBLIC deps::curl deps::jansson deps::sodium deps::sqlite deps::stemmer deps::utf8proc

@@ -1,16 +1,14 @@
-"""The time to import one large domain, made by repeating a set's turns, and to search it."""
+"""The time to import one large domain, made of every set's sentences, and to search it."""
 
 import argparse
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
-from itertools import cycle
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import process_time
 
-from conversations import Turn, read_sets
+from conversations import Turn, read_sets, repeated, sentences
 from engines import ENGINES
 
 BATCH = 10_000
@@ -42,22 +40,19 @@ def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/bench search", description=__doc__)
     parser.add_argument("folder", type=Path, help="holds <set>/<conversation>.json")
-    parser.add_argument("--set", default="locomo", help="default: %(default)s")
     parser.add_argument("--memories", type=int, default=100_000, help="default: %(default)s")
     args = parser.parse_args()
     sets = read_sets(args.folder)
-    if args.set not in sets:
-        parser.error(f"--set must be one of: {', '.join(sets)}")
     if args.memories < 1:
         parser.error("--memories must be at least 1")
 
-    source = cycle([turn for conversation in sets[args.set] for turn in conversation.turns])
-    turns = [replace(next(source), ref=str(number)) for number in range(args.memories)]
-    questions = [q.text for conversation in sets[args.set] for q in conversation.questions]
+    distinct = sentences(sets)
+    turns = repeated(distinct, args.memories)
+    questions = [q.text for each in sets.values() for talk in each for q in talk.questions]
     questions = questions[:: max(1, len(questions) // QUESTIONS)]
     figures = measure(turns, questions)
 
-    print(f"{args.memories:,} memories, {len(questions)} questions")
+    print(f"{args.memories:,} memories of {len(distinct):,} sentences, {len(questions)} questions")
     print(f"{'CPU time':<16}{'FTS5':>8}{'mempin':>8}{'FTS5 / mempin':>15}")
     for name, (peer, own) in figures.items():
         print(f"{name:<16}{peer:>8.2f}{own:>8.2f}{peer / own:>15.2f}")

@@ -1,8 +1,10 @@
 """Reads conversations whose questions name the turns that answer them."""
 
 import json
+import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 
@@ -54,3 +56,18 @@ def read_sets(folder: Path) -> dict[str, list[Conversation]]:
     if not sets:
         sys.exit(f"{folder} holds no <set>/<conversation>.json; see docs/performance.md")
     return sets
+
+
+def sentences(sets: dict[str, list[Conversation]]) -> list[Turn]:
+    """Each distinct sentence of five words or more, as a turn of its own."""
+    found: dict[str, Turn] = {}
+    for turn in (t for each in sets.values() for conversation in each for t in conversation.turns):
+        for text in re.split(r"(?<=[.?!])\s+|\s*\n\s*", turn.text):
+            if len(text.split()) >= 5:
+                found.setdefault(text, replace(turn, text=text))
+    return list(found.values())
+
+
+def repeated(turns: list[Turn], count: int) -> list[Turn]:
+    source = cycle(turns)
+    return [replace(next(source), ref=str(number)) for number in range(count)]

@@ -13,7 +13,7 @@ mp_db *corpus_open(void)
 
 void corpus_close(mp_db *db)
 {
-    db->driver->close(db, MP_CLOSE_QUICK);
+    mp_db_close(db, MP_CLOSE_QUICK);
 }
 
 static void change(mp_db *db, int64_t domain_id, const mp_document *documents, size_t count,

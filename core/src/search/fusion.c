@@ -3,25 +3,14 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "search/vector_scan.h"
 #include "search/weights.h"
 
 #define UNKNOWN (-1.0F)
 
-typedef struct {
-    int64_t seq;
-    float similarity;
-} likeness;
-
 static float larger(float a, float b)
 {
     return a > b ? a : b;
-}
-
-static void note(void *context, int64_t seq, float similarity)
-{
-    likeness *next = MP_EXTEND(likeness, ((mp_fusion *)context)->likenesses, 1);
-    if (next)
-        *next = (likeness){seq, similarity > 1 ? 1 : similarity < 0 ? 0 : similarity};
 }
 
 /* Models differ in how alike they find unrelated texts: 0 for some, and 0.8 for others. Most of a
@@ -31,9 +20,9 @@ static void find_background(mp_fusion *fusion)
 {
     enum { BINS = 1024, FEW = 8 };
     uint32_t bins[BINS + 1] = {0};
-    size_t count = MP_LENGTH(likeness, fusion->likenesses);
+    size_t count = MP_LENGTH(mp_likeness, fusion->likenesses);
     for (size_t i = 0; i < count; i++) {
-        float similarity = MP_ITEMS(likeness, fusion->likenesses)[i].similarity;
+        float similarity = MP_ITEMS(mp_likeness, fusion->likenesses)[i].similarity;
         bins[(size_t)(similarity * BINS)]++;
     }
     size_t bin = 0;
@@ -90,8 +79,8 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
         mp_space_expect_scan(db, &MP_ITEMS(mp_space, spaces)[i]);
     for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         const mp_space *space = &MP_ITEMS(mp_space, spaces)[i];
-        ok = !space->id || mp_space_scan(db, space, query->vector, note, fusion, err);
-        size_t end = MP_LENGTH(likeness, fusion->likenesses);
+        ok = !space->id || mp_space_scan(db, space, query->vector, &fusion->likenesses, err);
+        size_t end = MP_LENGTH(mp_likeness, fusion->likenesses);
         mp_buf_add(&fusion->ends, &end, sizeof end);
     }
     mp_buf_free(&spaces);
@@ -123,7 +112,7 @@ void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, int64_t doma
     size_t domain = 0;
     while (scorer->query->domain_ids[domain] != domain_id)
         domain++;
-    const likeness *all = MP_ITEMS(likeness, fusion->likenesses);
+    const mp_likeness *all = MP_ITEMS(mp_likeness, fusion->likenesses);
     mp_candidate *candidates = MP_ITEMS(mp_candidate, scorer->candidates);
     size_t at = domain ? MP_ITEMS(size_t, fusion->ends)[domain - 1] : 0;
     size_t end = MP_ITEMS(size_t, fusion->ends)[domain];

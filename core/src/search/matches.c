@@ -113,7 +113,7 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
 {
     double memories = 0;
     double length = 0;
-    *matches = (mp_matches){0};
+    *matches = (mp_matches){.postings = mp_db_lend(db, MP_FOR_POSTINGS)};
     size_t domains = question->terms.size || query->vector ? query->domain_count : 0;
     for (size_t i = 0; i < domains; i++)
         expect_domain(db, query->domain_ids[i], question);

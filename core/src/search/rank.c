@@ -19,6 +19,7 @@ typedef struct {
 } group;
 
 struct mp_ranking {
+    mp_db *db;
     mp_buf candidates; /* Of mp_candidate, with the whole score in `words`, or 0 once taken. */
     mp_buf groups;     /* A heap, with the best first. */
     double top_score;
@@ -129,6 +130,11 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     mp_matches matches = {0};
     mp_scorer scorer = {.query = query, .question = &question, .matches = &matches};
     mp_ranking *ranking = calloc(1, sizeof *ranking);
+    if (ranking) {
+        ranking->db = db;
+        ranking->fusion.likenesses = mp_db_lend(db, MP_FOR_LIKENESSES);
+        scorer.candidates = mp_db_lend(db, MP_FOR_CANDIDATES);
+    }
     bool ok = (ranking || mp_no_memory(err)) &&
               mp_question_read(&question, query->text, query->now, err) &&
               mp_matches_load(&matches, db, query, &question, err) &&
@@ -137,6 +143,7 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     if (ok)
         order(ranking, &matches, &question);
     mp_scorer_free(&scorer);
+    mp_db_take_back(db, MP_FOR_POSTINGS, &matches.postings);
     mp_matches_free(&matches);
     mp_question_free(&question);
     if (ok)
@@ -172,7 +179,8 @@ void mp_ranking_free(mp_ranking *ranking)
 {
     if (!ranking)
         return;
-    mp_buf_free(&ranking->candidates);
+    mp_db_take_back(ranking->db, MP_FOR_CANDIDATES, &ranking->candidates);
+    mp_db_take_back(ranking->db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
     mp_buf_free(&ranking->groups);
     mp_fusion_free(&ranking->fusion);
     free(ranking);

@@ -1,13 +1,7 @@
 #include "search/vector_table.h"
 
-#include <math.h>
-
 #include "base/array.h"
 #include "search/postings.h"
-
-/* A record is a mark of four bytes, little-endian, and then the vector. The mark is the vector's
- * squared length, or one of the two below. A block ends with its last record that is in use. */
-enum { PER_BLOCK = 32, MARK_SIZE = 4, ABSENT = 0, REFUSED = INT32_MAX };
 
 typedef struct {
     int64_t number;
@@ -16,27 +10,20 @@ typedef struct {
 
 static size_t record_size(const mp_space *space)
 {
-    return MARK_SIZE + space->dimensions;
+    return MP_MARK_SIZE + space->dimensions;
 }
 
-static uint32_t read_mark(const void *record)
-{
-    const uint8_t *at = record;
-    return (uint32_t)at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
-}
-
-/* Of the columns `block` and `data`. A damaged row holds none, and so is filled in again. */
-static size_t count_records(const mp_space *space, const mp_value row[2])
+size_t mp_vector_count(const mp_space *space, const mp_value row[2])
 {
     size_t count = row[1].size / record_size(space);
-    bool is_sound = row[0].number >= 0 && row[0].number <= MP_SEQ_MAX / PER_BLOCK &&
-                    count <= PER_BLOCK && row[1].size % record_size(space) == 0;
+    bool is_sound = row[0].number >= 0 && row[0].number <= MP_SEQ_MAX / MP_VECTORS_PER_BLOCK &&
+                    count <= MP_VECTORS_PER_BLOCK && row[1].size % record_size(space) == 0;
     return is_sound ? count : 0;
 }
 
 static char *record_of(const mp_space *space, const block *held, int64_t seq)
 {
-    return held->records.data + (size_t)(seq % PER_BLOCK) * record_size(space);
+    return held->records.data + (size_t)(seq % MP_VECTORS_PER_BLOCK) * record_size(space);
 }
 
 /* Loads the block that holds `seq`, at its full size, unless `held` is that one already. */
@@ -44,18 +31,18 @@ static bool load(mp_db *db, const mp_space *space, int64_t seq, block *held, mp_
 {
     static const char sql[] =
         "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 AND block = $3";
-    size_t size = PER_BLOCK * record_size(space);
+    size_t size = MP_VECTORS_PER_BLOCK * record_size(space);
     if (seq < 0)
         return mp_index_damaged(err);
-    if (held->records.size && held->number == seq / PER_BLOCK)
+    if (held->records.size && held->number == seq / MP_VECTORS_PER_BLOCK)
         return true;
     if (!held->records.size && !mp_buf_grow(&held->records, size))
         return mp_no_memory(err);
     memset(held->records.data, 0, size);
-    held->number = seq / PER_BLOCK;
+    held->number = seq / MP_VECTORS_PER_BLOCK;
     mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id), mp_int(held->number));
     mp_rows rows = mp_db_query(db, query, err);
-    if (mp_rows_next(&rows) && count_records(space, rows.column))
+    if (mp_rows_next(&rows) && mp_vector_count(space, rows.column))
         memcpy(held->records.data, rows.column[1].data, rows.column[1].size);
     return mp_rows_end(&rows);
 }
@@ -68,7 +55,7 @@ static bool save(mp_db *db, const mp_space *space, const block *held, mp_error *
         "INSERT INTO vector (domain_id, space_id, block, data) VALUES ($1, $2, $3, $4)"
         " ON CONFLICT (domain_id, space_id, block) DO UPDATE SET data = $4";
     size_t size = held->records.size;
-    while (size && read_mark(held->records.data + size - record_size(space)) == ABSENT)
+    while (size && mp_vector_mark(held->records.data + size - record_size(space)) == MP_ABSENT)
         size -= record_size(space);
     mp_value params[] = {mp_int(space->domain_id), mp_int(space->id), mp_int(held->number),
                          mp_blob(held->records.data, size)};
@@ -85,7 +72,9 @@ static bool save_counts(mp_db *db, const mp_space *space, mp_error *err)
                      err);
 }
 
-#define SPACES "SELECT id, dimensions, covered, first_gap FROM vector_space WHERE domain_id = $1"
+#define SPACES                                                                                     \
+    "SELECT id, dimensions, covered, first_gap, (SELECT generation FROM domain WHERE id = $1)"     \
+    " FROM vector_space WHERE domain_id = $1"
 
 static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
 {
@@ -94,8 +83,8 @@ static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
     const mp_value *row = rows.column;
     if (mp_rows_next(&rows) && row[1].number > 0 && row[1].number <= MP_MAX_DIMENSIONS &&
         row[2].number >= -MP_SEQ_MAX && row[2].number <= MP_SEQ_MAX)
-        *space = (mp_space){space->domain_id, row[0].number, (size_t)row[1].number, row[2].number,
-                            row[3].number};
+        *space = (mp_space){space->domain_id, row[0].number, (size_t)row[1].number,
+                            row[2].number,    row[3].number, row[4].number};
     return mp_rows_end(&rows);
 }
 
@@ -120,7 +109,7 @@ bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers
 {
     block held = {0};
     bool ok = load(db, space, seq, &held, err);
-    *covers = ok && read_mark(record_of(space, &held, seq)) != ABSENT;
+    *covers = ok && mp_vector_mark(record_of(space, &held, seq)) != MP_ABSENT;
     mp_buf_free(&held.records);
     return ok;
 }
@@ -132,8 +121,8 @@ bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t
     bool ok = true;
     for (size_t i = 0; i < count && (ok = load(db, space, seqs[i], &held, err)); i++) {
         const char *record = record_of(space, &held, seqs[i]);
-        if (read_mark(record) != ABSENT && read_mark(record) != REFUSED)
-            memcpy(vectors + i * space->dimensions, record + MARK_SIZE, space->dimensions);
+        if (mp_vector_mark(record) != MP_ABSENT && mp_vector_mark(record) != MP_REFUSED)
+            memcpy(vectors + i * space->dimensions, record + MP_MARK_SIZE, space->dimensions);
     }
     mp_buf_free(&held.records);
     return ok;
@@ -152,7 +141,7 @@ bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *s
             int64_t seq = rows.column[0].number;
             ok = (seq <= MP_SEQ_MAX || mp_index_damaged(err)) && load(db, space, seq, &held, err);
             next = ok ? seq + 1 : next;
-            if (ok && read_mark(record_of(space, &held, seq)) == ABSENT) {
+            if (ok && mp_vector_mark(record_of(space, &held, seq)) == MP_ABSENT) {
                 mp_buf_add(seqs, &seq, sizeof seq);
                 most--;
             }
@@ -165,48 +154,16 @@ bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *s
     return ok && (!seqs->failed || mp_no_memory(err));
 }
 
-static const char scan_sql[] =
-    "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 ORDER BY block";
-
-void mp_space_expect_scan(mp_db *db, const mp_space *space)
-{
-    if (space->id)
-        mp_db_expect(db, MP_SQL(scan_sql, mp_int(space->domain_id), mp_int(space->id)));
-}
-
-bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_visit *visit,
-                   void *context, mp_error *err)
-{
-    mp_dot *dot = mp_dot_fastest();
-    float query_square = (float)dot(query, query, space->dimensions);
-    mp_sql statement = MP_SQL(scan_sql, mp_int(space->domain_id), mp_int(space->id));
-    mp_rows rows = mp_db_query(db, statement, err);
-    bool ok = true;
-    while (ok && mp_rows_next(&rows)) {
-        const int8_t *record = rows.column[1].data;
-        size_t count = count_records(space, rows.column);
-        for (size_t i = 0; i < count; i++, record += record_size(space)) {
-            uint32_t mark = read_mark(record);
-            if (mark != ABSENT && mark != REFUSED)
-                visit(context, rows.column[0].number * PER_BLOCK + (int64_t)i,
-                      (float)dot(query, record + MARK_SIZE, space->dimensions) /
-                          sqrtf(query_square * (float)mark));
-        }
-        ok = mp_db_may_continue(db, err);
-    }
-    return mp_rows_end(&rows) && ok;
-}
-
 static bool review_block(mp_db *db, mp_space *space, block *held, mp_error *err)
 {
     bool has_changed = false;
-    for (int64_t i = 0; i < PER_BLOCK; i++) {
+    for (int64_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {
         char *record = record_of(space, held, i);
-        uint32_t mark = read_mark(record);
-        space->covered += mark != ABSENT && mark != REFUSED;
-        has_changed |= mark == REFUSED;
-        if (mark == REFUSED)
-            memset(record, 0, MARK_SIZE);
+        uint32_t mark = mp_vector_mark(record);
+        space->covered += mark != MP_ABSENT && mark != MP_REFUSED;
+        has_changed |= mark == MP_REFUSED;
+        if (mark == MP_REFUSED)
+            memset(record, 0, MP_MARK_SIZE);
     }
     return !has_changed || save(db, space, held, err);
 }
@@ -223,11 +180,11 @@ bool mp_space_review(mp_db *db, mp_space *space, mp_error *err)
         ok = mp_db_may_continue(db, err) &&
              mp_db_int(db,
                        MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id), mp_int(held.number),
-                              mp_int(MP_SEQ_MAX / PER_BLOCK)),
+                              mp_int(MP_SEQ_MAX / MP_VECTORS_PER_BLOCK)),
                        &next, err);
         if (next < 0)
             break;
-        ok = ok && load(db, space, next * PER_BLOCK, &held, err) &&
+        ok = ok && load(db, space, next * MP_VECTORS_PER_BLOCK, &held, err) &&
              review_block(db, space, &held, err);
     }
     mp_buf_free(&held.records);
@@ -276,12 +233,12 @@ bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t
     bool ok = open_space(db, domain_id, model, &space, err) && load(db, &space, seq, &held, err);
     char *record = ok ? record_of(&space, &held, seq) : NULL;
     /* Another call may have come first. */
-    if (record && read_mark(record) == ABSENT) {
-        int32_t mark = vector ? mp_dot_portable(vector, vector, space.dimensions) : REFUSED;
-        for (int i = 0; i < MARK_SIZE; i++)
+    if (record && mp_vector_mark(record) == MP_ABSENT) {
+        int32_t mark = vector ? mp_dot_portable(vector, vector, space.dimensions) : MP_REFUSED;
+        for (int i = 0; i < MP_MARK_SIZE; i++)
             record[i] = (char)(mark >> 8 * i);
         if (vector)
-            memcpy(record + MARK_SIZE, vector, space.dimensions);
+            memcpy(record + MP_MARK_SIZE, vector, space.dimensions);
         space.covered++;
         ok = save(db, &space, &held, err) && move_first_gap(db, &space, err) &&
              save_counts(db, &space, err);
@@ -294,7 +251,7 @@ static bool remove_from(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
 {
     block held = {0};
     bool ok = load(db, space, seq, &held, err);
-    if (ok && read_mark(record_of(space, &held, seq)) != ABSENT) {
+    if (ok && mp_vector_mark(record_of(space, &held, seq)) != MP_ABSENT) {
         memset(record_of(space, &held, seq), 0, record_size(space));
         space->covered--;
         space->first_gap = seq < space->first_gap ? seq : space->first_gap; /* It may be updated. */

@@ -18,9 +18,23 @@ typedef struct {
     int64_t domain_id;
     int64_t id; /* 0 if the domain has no such space. */
     size_t dimensions;
-    int64_t covered;   /* Memories that have a vector, or whose text the model has refused. */
-    int64_t first_gap; /* Every memory before this seq is covered. */
+    int64_t covered;    /* Memories that have a vector, or whose text the model has refused. */
+    int64_t first_gap;  /* Every memory before this seq is covered. */
+    int64_t generation; /* Its domain's, which every change to a vector raises. */
 } mp_space;
+
+/* A record is a mark of four bytes, little-endian, and then the vector. The mark is the vector's
+ * squared length, or one of the two below. A block ends with its last record that is in use. */
+enum { MP_VECTORS_PER_BLOCK = 32, MP_MARK_SIZE = 4, MP_ABSENT = 0, MP_REFUSED = INT32_MAX };
+
+static inline uint32_t mp_vector_mark(const void *record)
+{
+    const uint8_t *at = record;
+    return (uint32_t)at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24;
+}
+
+/* Of the columns `block` and `data`. A damaged row holds none, and so is filled in again. */
+size_t mp_vector_count(const mp_space *space, const mp_value row[2]);
 
 void mp_space_expect(mp_db *db, int64_t domain_id, const mp_model *model);
 bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
@@ -33,12 +47,6 @@ bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t
 
 /* Appends up to `most` seqs, as int64_t, of the earliest memories that are not covered. */
 bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err);
-
-/* Calls `visit` with each vector's cosine to `query`, in order of seq. */
-typedef void mp_visit(void *context, int64_t seq, float similarity);
-void mp_space_expect_scan(mp_db *db, const mp_space *space);
-bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_visit *visit,
-                   void *context, mp_error *err);
 
 /* Counts afresh, and uncovers the refused and the damaged so that they are tried again. */
 bool mp_space_review(mp_db *db, mp_space *space, mp_error *err);

@@ -71,6 +71,33 @@ bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, i
     return ok;
 }
 
+mp_buf mp_db_lend(mp_db *db, mp_spare use)
+{
+    mp_buf array = db->spares[use];
+    db->spares[use] = (mp_buf){0};
+    mp_buf_truncate(&array, 0);
+    return array;
+}
+
+void mp_db_take_back(mp_db *db, mp_spare use, mp_buf *array)
+{
+    enum { LARGEST = 4 << 20 };
+    if (array->failed || array->capacity > LARGEST || db->spares[use].data) {
+        mp_buf_free(array);
+    } else {
+        db->spares[use] = *array;
+        *array = (mp_buf){0};
+    }
+}
+
+void mp_db_close(mp_db *db, mp_closing how)
+{
+    mp_buf_free(&db->kept.rows);
+    for (size_t i = 0; i < MP_SPARE_COUNT; i++)
+        mp_buf_free(&db->spares[i]);
+    db->driver->close(db, how);
+}
+
 bool mp_db_may_continue(mp_db *db, mp_error *err)
 {
     if (db->should_stop && db->should_stop(db->stop_context))

@@ -125,6 +125,8 @@ typedef struct {
     const mp_remote *remote; /* NULL for an engine inside the process. */
 } mp_driver;
 
+typedef enum { MP_FOR_POSTINGS, MP_FOR_LIKENESSES, MP_FOR_CANDIDATES, MP_SPARE_COUNT } mp_spare;
+
 struct mp_db {
     const mp_driver *driver;
     /* Polled during long work. Once it returns true, that work fails with MP_CANCELLED. */
@@ -132,6 +134,13 @@ struct mp_db {
     void *stop_context;
     int64_t time_left_ms;
     bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
+
+    /* A copy of some rows, which search/vector_scan.c keeps from one transaction to the next. */
+    struct {
+        int64_t key[3];
+        mp_buf rows;
+    } kept;
+    mp_buf spares[MP_SPARE_COUNT];
 
     /* Set by a remote driver. */
     mp_receipt receipt;    /* Of the last transaction that wrote. */
@@ -178,6 +187,13 @@ bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err);
 /* Runs the first of such statements that has anything left to delete. Sets `*done` if none has. */
 bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, int64_t domain_id,
                        bool *done, mp_error *err);
+
+/* A large search would spend a third of its time on getting fresh pages from the system. So a
+ * connection lends it the last one's arrays, emptied. */
+mp_buf mp_db_lend(mp_db *db, mp_spare use);
+void mp_db_take_back(mp_db *db, mp_spare use, mp_buf *array);
+
+void mp_db_close(mp_db *db, mp_closing how);
 
 /* For long loops between statements: fails with MP_CANCELLED once the work should stop. */
 bool mp_db_may_continue(mp_db *db, mp_error *err);

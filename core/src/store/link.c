@@ -22,7 +22,7 @@ void mp_link_disconnect(mp_link *link, mp_closing how)
 {
     if (!link->db)
         return;
-    link->driver->close(link->db, how);
+    mp_db_close(link->db, how);
     link->db = NULL;
     link->left_in_haste = how == MP_CLOSE_QUICK;
 }

@@ -230,7 +230,8 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
         const json_t *memory = json_array_get(memories, i);
         if (i % MP_IDS_AT_ONCE == 0)
             mp_ids_new(fresh, count - i < MP_IDS_AT_ONCE ? count - i : MP_IDS_AT_ONCE);
-        items[i] = (item){memory, mp_json_text(memory, "domain"), i, .id = fresh[i % MP_IDS_AT_ONCE]};
+        items[i] =
+            (item){memory, mp_json_text(memory, "domain"), i, .id = fresh[i % MP_IDS_AT_ONCE]};
     }
     qsort(items, count, sizeof *items, by_domain);
     bool ok = true;
