@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "search/traits.h"
 #include "search/weights.h"
 
 enum { TERMS_PER_STATEMENT = 12 };
@@ -78,10 +77,10 @@ static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
     return mp_rows_end(&rows) && ok;
 }
 
-static bool load_domain(mp_matches *matches, mp_db *db, int64_t domain_id,
+static bool load_domain(mp_matches *matches, mp_db *db, int64_t domain_id, mp_totals totals,
                         const mp_question *question, mp_error *err)
 {
-    mp_match_domain domain = {domain_id, MP_LENGTH(mp_match_list, matches->lists), 0};
+    mp_match_domain domain = {domain_id, MP_LENGTH(mp_match_list, matches->lists), 0, totals};
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += TERMS_PER_STATEMENT) {
         if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain_id, question, i, err))
             return false;
@@ -120,7 +119,8 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     for (size_t i = 0; i < domains; i++) {
         mp_totals totals;
         if (!mp_totals_load(db, query->domain_ids[i], &totals, err) ||
-            (totals.memories && !load_domain(matches, db, query->domain_ids[i], question, err)))
+            (totals.memories &&
+             !load_domain(matches, db, query->domain_ids[i], totals, question, err)))
             return false;
         memories += (double)totals.memories;
         length += (double)totals.length;

@@ -5,6 +5,7 @@
 #include "search/postings.h"
 #include "search/question.h"
 #include "search/rank.h"
+#include "search/traits.h"
 
 /* One term in one domain. */
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     int64_t id;
     size_t first_list;
     size_t list_count;
+    mp_totals totals;
 } mp_match_domain;
 
 typedef struct {

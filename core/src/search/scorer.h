@@ -34,6 +34,9 @@ typedef struct {
     int64_t base;                         /* The seq of the first slot. */
     mp_buf slots;
     mp_buf touched;
+    uint64_t *marks; /* In an outline: a bit for each slot that a term has changed. */
+    const size_t
+        *cuts;        /* And by block, the earliest slot at which an episode counts as starting. */
     size_t last_turn; /* Its slot plus 1, or 0 when no episode is open. */
     mp_time last_turn_time;
     uint16_t last_speaker;
@@ -46,6 +49,15 @@ void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain);
 /* Takes a block of traits, later than the last. These two are false when memory has run out. */
 bool mp_scorer_feed(mp_scorer *scorer, int64_t first_seq, const uint8_t *records, size_t count);
 bool mp_scorer_end(mp_scorer *scorer);
+
+/* An outline is all of a domain's traits, linked into episodes. With one at hand, scoring visits
+ * only what the terms reach. It suits a query with no period, `since` or `until`. */
+bool mp_outline_add(mp_scorer *linker, mp_buf *outline, int64_t first_seq, const uint8_t *records,
+                    size_t count);
+size_t mp_outline_blocks(const mp_buf *outline);
+
+/* Scores just as feeding it the blocks that are `fed` would, and leaves the outline as it was. */
+bool mp_scorer_use_outline(mp_scorer *scorer, mp_buf *outline, const bool *fed);
 
 void mp_scorer_free(mp_scorer *scorer);
 

@@ -3,7 +3,9 @@
 #include "search/postings.h"
 
 static const char block_sql[] = "SELECT block, data FROM trait WHERE domain_id = $1 AND block = $2";
-static const char totals_sql[] = "SELECT memories, length FROM collection WHERE domain_id = $1";
+static const char totals_sql[] =
+    "SELECT memories, length, (SELECT generation FROM domain WHERE id = $1)"
+    " FROM collection WHERE domain_id = $1";
 
 void mp_traits_pack(const mp_traits *traits, uint8_t *record)
 {
@@ -76,7 +78,7 @@ bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *e
     *totals = (mp_totals){0};
     mp_rows rows = mp_db_query(db, MP_SQL(totals_sql, mp_int(domain_id)), err);
     if (mp_rows_next(&rows))
-        *totals = (mp_totals){rows.column[0].number, rows.column[1].number};
+        *totals = (mp_totals){rows.column[0].number, rows.column[1].number, rows.column[2].number};
     return mp_rows_end(&rows) && ((totals->memories >= 0 && totals->memories <= MP_SEQ_MAX &&
                                    totals->length >= 0 && totals->length <= MP_SEQ_MAX) ||
                                   mp_index_damaged(err));

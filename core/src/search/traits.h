@@ -62,6 +62,7 @@ bool mp_traits_save(mp_db *db, int64_t domain_id, const mp_traits_block *block, 
 typedef struct {
     int64_t memories;
     int64_t length;
+    int64_t generation; /* The domain's. Loaded, and not saved. */
 } mp_totals;
 
 void mp_totals_expect(mp_db *db, int64_t domain_id);

@@ -32,8 +32,6 @@ int32_t mp_dot_portable(const int8_t *query, const int8_t *stored, size_t dimens
 
 #ifdef __x86_64__
 
-enum { LOOK_AHEAD = 4096 };
-
 /* AVX2 multiplies unsigned bytes by signed ones, so the sign moves from one factor to the other. */
 __attribute__((target("avx2"))) static int32_t dot_avx2(const int8_t *query, const int8_t *stored,
                                                         size_t dimensions)
@@ -52,26 +50,8 @@ __attribute__((target("avx2"))) static int32_t dot_avx2(const int8_t *query, con
     return _mm_cvtsi128_si32(sum) + mp_dot_portable(query + i, stored + i, dimensions - i);
 }
 
-/* VNNI does the same multiplication and the sum in one, and cannot overflow. */
-__attribute__((target("avx512bw,avx512vnni"))) static int32_t
-dot_vnni(const int8_t *query, const int8_t *stored, size_t dimensions)
-{
-    __m512i sums = _mm512_setzero_si512();
-    size_t i = 0;
-    for (; i + sizeof sums <= dimensions; i += sizeof sums) {
-        __m512i a = _mm512_loadu_si512(query + i);
-        __m512i b = _mm512_loadu_si512(stored + i);
-        a = _mm512_mask_sub_epi8(a, _mm512_movepi8_mask(b), _mm512_setzero_si512(), a);
-        sums = _mm512_dpbusd_epi32(sums, _mm512_abs_epi8(b), a);
-        _mm_prefetch((const char *)((uintptr_t)(stored + i) + LOOK_AHEAD), _MM_HINT_T0);
-    }
-    return _mm512_reduce_add_epi32(sums) + mp_dot_portable(query + i, stored + i, dimensions - i);
-}
-
 mp_dot *mp_dot_fastest(void)
 {
-    if (__builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512bw"))
-        return dot_vnni;
     return __builtin_cpu_supports("avx2") ? dot_avx2 : mp_dot_portable;
 }
 

@@ -1,12 +1,12 @@
-/* Fetching a large space's rows takes several times as long as comparing them. So a connection
- * keeps a copy of the last one that it was asked for twice in a row with no write between. */
+/* Fetching a large space's rows takes several times as long as comparing them, so a connection
+ * keeps a copy of the one that it is asked for again and again. */
 #include "search/vector_scan.h"
 
 #include <math.h>
 
 #include "base/array.h"
 
-enum { LEAST_KEPT = 256 << 10, MOST_KEPT = 32 << 20 };
+enum { LEAST_KEPT = 256 << 10, CACHE_LINE = 64, LOOK_AHEAD = 4096 };
 
 static const char sql[] =
     "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 ORDER BY block";
@@ -25,15 +25,19 @@ typedef struct {
     size_t count;
 } heading;
 
-static void compare(const comparison *c, heading block, const int8_t *records)
+/* `ahead` is how far past each record to fetch memory meanwhile, or 0. */
+static void compare(const comparison *c, heading block, const int8_t *records, size_t ahead)
 {
     size_t stride = MP_MARK_SIZE + c->dimensions;
     float products[MP_VECTORS_PER_BLOCK];
     size_t before = c->likenesses->size;
     mp_likeness *out = MP_EXTEND(mp_likeness, *c->likenesses, block.count);
     size_t found = 0;
-    for (size_t i = 0; i < block.count; i++)
+    for (size_t i = 0; i < block.count; i++) {
+        for (size_t k = 0; ahead && k < stride; k += CACHE_LINE)
+            __builtin_prefetch(records + i * stride + ahead + k);
         products[i] = (float)c->dot(c->query, records + i * stride + MP_MARK_SIZE, c->dimensions);
+    }
     for (size_t i = 0; out && i < block.count; i++) {
         uint32_t mark = mp_vector_mark(records + i * stride);
         if (mark == MP_ABSENT || mark == MP_REFUSED)
@@ -48,21 +52,20 @@ static void compare(const comparison *c, heading block, const int8_t *records)
         mp_buf_truncate(c->likenesses, before + found * sizeof *out);
 }
 
-static bool was_last(const mp_db *db, const mp_space *space)
+static mp_kept_key key_of(const mp_space *space)
 {
-    int64_t key[] = {space->domain_id, space->id, space->generation};
-    return memcmp(key, db->kept.key, sizeof key) == 0;
+    return (mp_kept_key){space->domain_id, space->generation, space->id};
 }
 
 static bool is_kept(const mp_db *db, const mp_space *space)
 {
-    return db->kept.rows.size && was_last(db, space);
+    return db->vectors.data.size && mp_kept_is_for(&db->vectors, key_of(space));
 }
 
 static bool is_worth_keeping(const mp_space *space)
 {
     double size = (double)space->covered * (double)(MP_MARK_SIZE + space->dimensions);
-    return size >= LEAST_KEPT && size <= MOST_KEPT;
+    return size >= LEAST_KEPT && size <= MP_MOST_KEPT;
 }
 
 static void scan_copy(const mp_buf *copy, const comparison *c)
@@ -70,8 +73,9 @@ static void scan_copy(const mp_buf *copy, const comparison *c)
     for (const char *at = copy->data; at < copy->data + copy->size;) {
         heading block;
         memcpy(&block, at, sizeof block);
-        compare(c, block, (const int8_t *)at + sizeof block);
+        const int8_t *records = (const int8_t *)at + sizeof block;
         at += sizeof block + block.count * (MP_MARK_SIZE + c->dimensions);
+        compare(c, block, records, copy->data + copy->size - at > LOOK_AHEAD ? LOOK_AHEAD : 0);
     }
 }
 
@@ -85,15 +89,15 @@ static bool scan_table(mp_db *db, const mp_space *space, const comparison *c, mp
     while (ok && mp_rows_next(&rows)) {
         heading block = {rows.column[0].number, mp_vector_count(space, rows.column)};
         if (block.count)
-            compare(c, block, rows.column[1].data);
-        if (block.count && copy && copy->size <= MOST_KEPT) {
+            compare(c, block, rows.column[1].data, 0);
+        if (block.count && copy && copy->size <= MP_MOST_KEPT) {
             mp_buf_add(copy, &block, sizeof block);
             mp_buf_add(copy, rows.column[1].data, rows.column[1].size);
         }
         ok = mp_db_may_continue(db, err);
     }
     ok = mp_rows_end(&rows) && ok;
-    if (copy && (!ok || copy->failed || copy->size > MOST_KEPT))
+    if (copy && (!ok || copy->failed || copy->size > MP_MOST_KEPT))
         mp_buf_free(copy);
     return ok;
 }
@@ -110,14 +114,11 @@ bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf
     comparison c = {query, space->dimensions, mp_dot_fastest(), .likenesses = likenesses};
     c.query_square = (float)c.dot(query, query, space->dimensions);
     if (is_kept(db, space)) {
-        scan_copy(&db->kept.rows, &c);
+        scan_copy(&db->vectors.data, &c);
         return true;
     }
-    bool is_repeat = was_last(db, space);
-    if (!is_repeat && is_worth_keeping(space)) {
-        mp_buf_free(&db->kept.rows);
-        memcpy(db->kept.key, (int64_t[]){space->domain_id, space->id, space->generation},
-               sizeof db->kept.key);
-    }
-    return scan_table(db, space, &c, is_repeat ? &db->kept.rows : NULL, err);
+    bool is_repeat = mp_kept_is_for(&db->vectors, key_of(space));
+    if (!is_repeat && is_worth_keeping(space))
+        mp_kept_turn_to(&db->vectors, key_of(space));
+    return scan_table(db, space, &c, is_repeat ? &db->vectors.data : NULL, err);
 }

@@ -92,7 +92,8 @@ void mp_db_take_back(mp_db *db, mp_spare use, mp_buf *array)
 
 void mp_db_close(mp_db *db, mp_closing how)
 {
-    mp_buf_free(&db->kept.rows);
+    mp_buf_free(&db->vectors.data);
+    mp_buf_free(&db->outline.data);
     for (size_t i = 0; i < MP_SPARE_COUNT; i++)
         mp_buf_free(&db->spares[i]);
     db->driver->close(db, how);

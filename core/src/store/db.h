@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/id.h"
 #include "base/json.h"
+#include "store/kept.h"
 
 typedef struct {
     enum { MP_NULL, MP_INT, MP_TEXT, MP_BLOB } type;
@@ -135,11 +136,8 @@ struct mp_db {
     int64_t time_left_ms;
     bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
 
-    /* A copy of some rows, which search/vector_scan.c keeps from one transaction to the next. */
-    struct {
-        int64_t key[3];
-        mp_buf rows;
-    } kept;
+    mp_kept vectors; /* See search/vector_scan.c, */
+    mp_kept outline; /* and search/scan.c. */
     mp_buf spares[MP_SPARE_COUNT];
 
     /* Set by a remote driver. */
