@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -55,9 +56,10 @@ def main() -> None:
     parser.add_argument("--memories", type=int, default=50_000, help="default: %(default)s")
     args = parser.parse_args()
     texts = [turn.text for turn in sentences(read_sets(args.folder))]
-    if len(texts) < args.memories + CALLS:
-        parser.error(f"the folder has only {len(texts):,} sentences; lower --memories")
-    stored, later = texts[: args.memories], texts[-CALLS:]
+    # A fact that is stored twice counts once, so pairs of sentences make up the number.
+    pairs = (f"{a} {b}" for a, b in zip(texts, reversed(texts), strict=True))
+    texts += islice(pairs, max(0, args.memories + CALLS - len(texts)))
+    stored, later = texts[:-CALLS][: args.memories], texts[-CALLS:]
     # The peer gives every memory that holds the query, so a common word would be unfair to it.
     counts = Counter(word for text in stored for word in telling_words(text) if len(word) > 5)
     words = [word for word, count in counts.items() if 10 <= count <= 50][:CALLS]

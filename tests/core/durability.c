@@ -126,7 +126,7 @@ static void kill_during(mempin_client *client, const char *request, int delay)
 
 START_TEST(a_killed_import_or_erase_is_finished_by_running_it_again)
 {
-    enum { RECORDS = 4100 };
+    enum { RECORDS = 8100 };
     uint64_t seed = 4 + _i;
     mempin_client *client = open_store();
     run(client, "write", "{'content':'bystander','domain':'other'}");

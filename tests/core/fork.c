@@ -190,7 +190,7 @@ END_TEST
 
 START_TEST(exit_during_an_import_and_writes_leaves_a_closed_store)
 {
-    make_records("records.jsonl", RECORDS);
+    make_records("records.jsonl", 10001); /* Three batches, each checked and then stored. */
     pid_t child = fork_child();
     if (child == 0) {
         mempin_client *client = open_store();

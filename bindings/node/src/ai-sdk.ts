@@ -1,6 +1,7 @@
 // The core's tools in the shape that ai 5, 6 and 7 all accept, without importing any of them.
 import { Grants, isObject } from './approval.js';
 import type { Client, RequestOptions } from './client.js';
+import { parseEvent, resultOf } from './events.js';
 import type { MemoryTool, ModelOutput, ToolResult } from './types.js';
 
 interface Definition {
@@ -9,11 +10,42 @@ interface Definition {
   inputSchema: object;
 }
 
-/** What `jsonSchema()` from `ai` makes. The core validates, so that the model reads its advice. */
-const schemaOf = (jsonSchema: object): object => ({
-  [Symbol.for('vercel.ai.schema')]: true,
-  [Symbol.for('vercel.ai.validator')]: true,
-  jsonSchema,
+interface Offered {
+  name: string;
+  description: string;
+  schemaText: string;
+  mayNeedApproval: boolean;
+}
+
+/** A server makes a client for each request, and the core gives each the same answer. */
+let lastOffer: { text: string; tools: Offered[] } | undefined;
+
+function offerOf(client: Client): Offered[] {
+  const text = client.askForText({ ask: 'tools' });
+  if (lastOffer?.text !== text) {
+    const offer = resultOf<{ tools: Definition[]; may_need_approval: string[] }>(parseEvent(text));
+    const tools = offer.tools.map(({ name, description, inputSchema }) => ({
+      name,
+      description,
+      schemaText: JSON.stringify(inputSchema),
+      mayNeedApproval: offer.may_need_approval.includes(name),
+    }));
+    lastOffer = { text, tools };
+  }
+  return lastOffer.tools;
+}
+
+const IS_SCHEMA = Symbol.for('vercel.ai.schema');
+const IS_VALIDATOR = Symbol.for('vercel.ai.validator');
+
+/**
+ * What `jsonSchema()` from `ai` makes. The core validates, so that the model reads its advice.
+ * Each has its own copy of the schema, which a host may change.
+ */
+const schemaOf = (text: string): object => ({
+  [IS_SCHEMA]: true,
+  [IS_VALIDATOR]: true,
+  jsonSchema: JSON.parse(text),
   validate: undefined,
 });
 
@@ -39,13 +71,11 @@ function toModelOutput(given: unknown): ModelOutput {
 
 /** `always` goes with each call. */
 export function toolsOf(client: Client, always: RequestOptions = {}): Record<string, MemoryTool> {
-  const offer = client.ask<{ tools: Definition[]; may_need_approval: string[] }>({ ask: 'tools' });
-
-  function toolOf({ name, description, inputSchema }: Definition): MemoryTool {
-    const schema = schemaOf(inputSchema);
+  function toolOf({ name, description, schemaText, mayNeedApproval }: Offered): MemoryTool {
+    const schema = schemaOf(schemaText);
     // An `approve` callback takes the place of the host's approval step.
     const grants =
-      offer.may_need_approval.includes(name) && !client.hasApprover
+      mayNeedApproval && !client.hasApprover
         ? new Grants(schema, (input) => client.needsApproval(name, input))
         : undefined;
     return {
@@ -62,5 +92,5 @@ export function toolsOf(client: Client, always: RequestOptions = {}): Record<str
     };
   }
 
-  return Object.fromEntries(offer.tools.map((definition) => [definition.name, toolOf(definition)]));
+  return Object.fromEntries(offerOf(client).map((tool) => [tool.name, toolOf(tool)]));
 }

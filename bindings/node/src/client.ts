@@ -50,7 +50,12 @@ export class Client {
   }
 
   ask<T>(question: object): T {
-    return resultOf(parseEvent(this.#queue.engine.ask(this.#handle, JSON.stringify(question))));
+    return resultOf(parseEvent(this.askForText(question)));
+  }
+
+  /** The answer's event, unparsed. */
+  askForText(question: object): string {
+    return this.#queue.engine.ask(this.#handle, JSON.stringify(question));
   }
 
   async run<T extends object>(op: string, args: Fields, options: RequestOptions): Promise<T> {
