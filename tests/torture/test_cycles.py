@@ -14,10 +14,10 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"
-CYCLES = 100_000 if os.environ.get("TORTURE_LONG") else 4_000
+# Heaps settle slowly, Ruby's by 700 KiB. The long form's slack is 10 bytes a cycle, which is less
+# than any one allocation takes.
+CYCLES, SLACK_KIB = (100_000, 1024) if os.environ.get("TORTURE_LONG") else (4_000, 512)
 BATCH = 500
-# An allocator takes memory in steps. Past this, each cycle has lost 5 bytes in the long form.
-SLACK_KIB = 512
 WORKERS = 4
 
 PROGRAMS = {
