@@ -2,6 +2,7 @@
 
 import argparse
 import random
+import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -70,11 +71,21 @@ def measure(jobs: list[Job], stores: list[Store]) -> list[list[float]]:
     return times
 
 
+def warm(files: Path) -> None:
+    """Whichever store was filled first would otherwise be the one that is read from the disk.
+
+    In another process, since closing a file here would drop SQLite's locks on it.
+    """
+    command = ["find", "-L", str(files), "-type", "f", "-exec", "cat", "{}", "+"]
+    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+
+
 def open_store(kind: str, path: Path, stack: ExitStack) -> Store:
     store: Store
     if kind == "postgres":
-        url = stack.enter_context(Postgres()).create_database()
-        store = Mempin(path, backend="postgres", url=url)
+        server = stack.enter_context(Postgres())
+        store = Mempin(path, backend="postgres", url=server.create_database())
+        path.symlink_to(server.folder / "data/base")
     else:
         store = PrefixedFts5(path) if kind == "fts5" else Mempin(path)
     stack.callback(store.close)
@@ -100,6 +111,7 @@ def main() -> None:
             taken = milliseconds(partial(users.fill, memories=size), store) / 1000
             print(f"filled {kind} with {size:,} in {taken:.0f} s", file=sys.stderr)
         calls = range(args.calls)
+        warm(Path(folder))
         searches = measure([users.search(anyone(), chance) for _ in calls], stores)
         held = measure([users.search(0, chance) for _ in calls], stores)
         writes = measure([users.write(anyone(), chance) for _ in calls], stores)
