@@ -1,6 +1,7 @@
 """The time to import one large domain, made of every set's sentences, and to search it."""
 
 import argparse
+import gc
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -50,6 +51,7 @@ def main() -> None:
     turns = repeated(distinct, args.memories)
     questions = [q.text for each in sets.values() for talk in each for q in talk.questions]
     questions = questions[:: max(1, len(questions) // QUESTIONS)]
+    gc.freeze()  # Or collections would go through this whole corpus on an engine's time.
     figures = measure(turns, questions)
 
     print(f"{args.memories:,} memories of {len(distinct):,} sentences, {len(questions)} questions")
