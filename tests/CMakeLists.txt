@@ -20,6 +20,7 @@ foreach(source ${suites})
 endforeach()
 
 add_subdirectory(compat)
+add_subdirectory(fuzz)
 add_subdirectory(net)
 add_subdirectory(torture)
 
