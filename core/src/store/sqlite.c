@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "store/db.h"
 #include "store/schema.h"
 #include "store/sqlite_backup.h"
@@ -159,17 +160,6 @@ static void finish(void *statement)
     sqlite3_reset(statement);
 }
 
-static bool begin(mp_db *base, mp_access access, mp_error *err)
-{
-    /* A later mempin may have migrated the file since this connection was opened. */
-    int64_t format = 0;
-    return mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
-           mp_db_int(base, MP_SQL_PLAIN("PRAGMA user_version"), &format, err) &&
-           (format <= MP_FORMAT_VERSION ||
-            mp_sqlite_file_accept(((connection *)base)->path, MP_APPLICATION_ID, format, false,
-                                  err));
-}
-
 static bool end_with(mp_db *base, const char *statement, mp_error *err)
 {
     connection *db = (connection *)base;
@@ -179,6 +169,40 @@ static bool end_with(mp_db *base, const char *statement, mp_error *err)
     return ok;
 }
 
+static const char rollback_sql[] = "ROLLBACK";
+
+static bool end_if_open(mp_db *base, mp_error *err)
+{
+    return sqlite3_get_autocommit(((connection *)base)->handle) ||
+           end_with(base, rollback_sql, err);
+}
+
+/* Preparing it takes memory, and the lack of that may be the reason to roll back. */
+static bool prepare_rollback(connection *db, mp_error *err)
+{
+    prepared *slot = slot_for(db, rollback_sql);
+    if (!slot)
+        return mp_no_memory(err);
+    if (slot->statement && !sqlite3_expired(slot->statement))
+        return true;
+    sqlite3_finalize(slot->statement);
+    slot->statement = NULL;
+    int rc = prepare(db, rollback_sql, slot);
+    return rc == SQLITE_OK || fail(db, rc, err);
+}
+
+static bool begin(mp_db *base, mp_access access, mp_error *err)
+{
+    connection *db = (connection *)base;
+    /* A later mempin may have migrated the file since this connection was opened. */
+    int64_t format = 0;
+    return prepare_rollback(db, err) && end_if_open(base, err) &&
+           mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
+           mp_db_int(base, MP_SQL_PLAIN("PRAGMA user_version"), &format, err) &&
+           (format <= MP_FORMAT_VERSION ||
+            mp_sqlite_file_accept(db->path, MP_APPLICATION_ID, format, false, err));
+}
+
 static mp_commit commit(mp_db *base, mp_error *err)
 {
     return end_with(base, "COMMIT", err) ? MP_COMMITTED : MP_NOT_COMMITTED;
@@ -186,9 +210,8 @@ static mp_commit commit(mp_db *base, mp_error *err)
 
 static void rollback(mp_db *base)
 {
-    mp_error ignored; /* If even this fails, is_stale() has the connection replaced. */
-    if (!sqlite3_get_autocommit(((connection *)base)->handle))
-        end_with(base, "ROLLBACK", &ignored);
+    mp_error ignored; /* If even this fails, begin() tries again. */
+    end_if_open(base, &ignored);
 }
 
 static bool scrub(mp_db *base, mp_error *err)
@@ -210,8 +233,9 @@ static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
 {
     connection *db = (connection *)base;
     /* A path from the environment need not be UTF-8, and then it is left out. */
-    mp_json_put(report, "path", json_string(db->path));
-    bool ok = mp_json_put(report, "format", json_integer(MP_FORMAT_VERSION)) &&
+    bool ok = (!mp_text_is_valid(db->path, strlen(db->path)) ||
+               mp_json_put(report, "path", json_string(db->path))) &&
+              mp_json_put(report, "format", json_integer(MP_FORMAT_VERSION)) &&
               mp_json_put(report, "engine", json_sprintf("SQLite %s", sqlite3_libversion()));
     mp_rows rows = mp_db_query(base, MP_SQL_PLAIN("PRAGMA journal_mode"), err);
     while (ok && mp_rows_next(&rows))
@@ -240,8 +264,7 @@ static bool has_moved(connection *db)
 
 static bool is_stale(mp_db *base)
 {
-    connection *db = (connection *)base;
-    return has_moved(db) || !sqlite3_get_autocommit(db->handle);
+    return has_moved((connection *)base);
 }
 
 static void close_connection(mp_db *base, mp_closing how)

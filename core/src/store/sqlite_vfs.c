@@ -126,9 +126,14 @@ static void set_up(void)
 
 const char *mp_sqlite_vfs(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, set_up);
-    return is_ready ? scrubbing_vfs.zName : NULL;
+    /* Not pthread_once(): a set-up that found no memory is tried again. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    if (!is_ready)
+        set_up();
+    const char *name = is_ready ? scrubbing_vfs.zName : NULL;
+    pthread_mutex_unlock(&lock);
+    return name;
 }
 
 bool mp_sqlite_vfs_owns_locks(void)
