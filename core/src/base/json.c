@@ -58,6 +58,25 @@ size_t mp_json_size(const json_t *value)
     return total;
 }
 
+json_t *mp_json_shallow_copy(json_t *object)
+{
+    json_t *copy = json_object();
+    if (json_object_update(copy, object) == 0)
+        return copy;
+    json_decref(copy);
+    return NULL;
+}
+
+bool mp_json_add_missing(json_t *to, json_t *from)
+{
+    bool ok = to && from;
+    for (void *it = json_object_iter(from); ok && it; it = json_object_iter_next(from, it)) {
+        const char *key = json_object_iter_key(it);
+        ok = json_object_get(to, key) || mp_json_carry(to, key, from, key);
+    }
+    return ok;
+}
+
 mp_time mp_json_time(const json_t *object, const char *key, mp_time fallback)
 {
     const char *text = mp_json_text(object, key);

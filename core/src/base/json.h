@@ -61,6 +61,11 @@ static inline bool mp_json_copy(json_t *to, const char *as, const json_t *from, 
     return !value || mp_json_put(to, as, json_deep_copy(value));
 }
 
+/* These two stand in for json_copy() and json_object_update_missing(), which hide a failed
+ * allocation by leaving members out. */
+json_t *mp_json_shallow_copy(json_t *object);
+bool mp_json_add_missing(json_t *to, json_t *from);
+
 /* NULL when absent or not a string. */
 static inline const char *mp_json_text(const json_t *object, const char *key)
 {

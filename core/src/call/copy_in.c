@@ -27,10 +27,9 @@ static json_t *as_write(const json_t *item)
 {
     static const char *const dropped[] = {"id", "domain", "writer", "feedback"};
     json_t *memory = json_object_get(item, "memory");
-    json_t *write = json_copy(memory);
+    json_t *write = mp_json_shallow_copy(memory);
     bool keeps_ref = json_object_get(memory, "ref") && !json_object_get(memory, "writer");
-    if (json_object_size(write) != json_object_size(memory) ||
-        (!keeps_ref && !mp_json_carry(write, "ref", memory, "id"))) {
+    if (!write || (!keeps_ref && !mp_json_carry(write, "ref", memory, "id"))) {
         json_decref(write);
         return NULL;
     }
@@ -65,7 +64,7 @@ static bool blames_an_item(const mp_call *call)
 {
     mp_code code = call->err.code;
     return code == MP_INVALID_ARGUMENT || code == MP_TOO_LARGE || code == MP_CONFLICT ||
-           call->task.failed_item;
+           (call->task.failed_item && code != MP_OUT_OF_MEMORY);
 }
 
 static mp_step send_one(mp_call *call, bool unused);
@@ -193,9 +192,7 @@ static bool open_part(mp_call *call)
                         "only memories can be copied into a `domain`; give one to copy_out too"));
     ok = ok && ((mp_json_put(task->args, "brings_rooms",
                              json_boolean(!task->domain && mp_domain_is_room(domain))) &&
-                 json_object_update_missing(task->args, part) == 0 &&
-                 json_object_size(task->args) >= json_object_size(part) &&
-                 (task->state = mp_tally_new()) != NULL) ||
+                 mp_json_add_missing(task->args, part) && (task->state = mp_tally_new()) != NULL) ||
                 mp_no_memory(&call->err));
     json_decref(part);
     task->domain = mp_json_text(task->args, "domain");

@@ -134,16 +134,6 @@ static bool open_relation(mp_graph_item *item, const parts *found, mp_error *err
            mp_no_memory(err);
 }
 
-/* json_copy() hides a failed allocation, by leaving keys out. */
-static json_t *copy(json_t *object)
-{
-    json_t *result = json_object();
-    if (json_object_update(result, object) == 0)
-        return result;
-    json_decref(result);
-    return NULL;
-}
-
 bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
 {
     parts found = {0};
@@ -155,7 +145,7 @@ bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
         return true;
     if (found.rival)
         return mp_key_clash(found.keys[found.contested], found.rival, err);
-    item->shared = copy(record);
+    item->shared = mp_json_shallow_copy(record);
     if (!item->shared)
         return mp_no_memory(err);
     if (has_type(&found, "entity") || has_type(&found, "relation"))
@@ -176,7 +166,7 @@ json_t *mp_graph_next(mp_graph_item *item, mp_error *err)
         mp_buf_puts(&item->subject, ": ");
         add_text(&item->subject, observation);
     }
-    json_t *record = copy(item->shared);
+    json_t *record = mp_json_shallow_copy(item->shared);
     bool ok = mp_json_put(record, "content", mp_json_from_buf(&item->subject));
     mp_buf_truncate(&item->subject, subject_size);
     if (ok)

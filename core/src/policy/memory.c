@@ -101,7 +101,7 @@ static bool lay_over_option(const mp_config *config, json_t *metadata)
 {
     const json_t *option = json_object_get(config->options, "metadata");
     json_t *copy = json_deep_copy(option);
-    bool ok = !option || json_object_update_missing(metadata, copy) == 0;
+    bool ok = !option || mp_json_add_missing(metadata, copy);
     json_decref(copy);
     return ok;
 }

@@ -16,7 +16,8 @@ static mp_step note(mp_task *task, const char *finding, json_t *value)
 
 static mp_step note_unchecked(mp_task *task)
 {
-    return note(task, "is_unchecked", json_true());
+    return task->err->code == MP_OUT_OF_MEMORY ? MP_STEP_FAILED
+                                               : note(task, "is_unchecked", json_true());
 }
 
 /* The answer is in hand already, so a probe must not run the call past its deadline. */
