@@ -225,7 +225,7 @@ static bool check_copy(mp_admission *a)
 /* A model call waits for these two, so they give up early. */
 enum { PROMPT_DEADLINE_MS = 3000 };
 
-static const mp_operation operations[] = {
+const mp_operation mp_operations[] = {
     {"write", MP_OP_WRITE, .refine = refine_write},
     {"write_many", MP_OP_WRITE, write_many_fields, .refine = refine_write_many},
     {"search", MP_OP_SEARCH, search_fields, .refine = refine_search},
@@ -267,12 +267,13 @@ static const mp_operation operations[] = {
     {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = no_fields},
     {"list_identities", MP_OP_LIST_IDENTITIES, .fields = identities_fields},
 };
+const size_t mp_operation_count = MP_COUNT(mp_operations);
 
 const mp_operation *mp_operation_find(const char *name)
 {
-    for (size_t i = 0; name && i < MP_COUNT(operations); i++) {
-        if (strcmp(name, operations[i].name) == 0)
-            return &operations[i];
+    for (size_t i = 0; name && i < mp_operation_count; i++) {
+        if (strcmp(name, mp_operations[i].name) == 0)
+            return &mp_operations[i];
     }
     return NULL;
 }

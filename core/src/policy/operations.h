@@ -14,6 +14,9 @@ typedef struct {
     int64_t deadline_ms; /* A default shorter than the client's, or 0. */
 } mp_operation;
 
+extern const mp_operation mp_operations[];
+extern const size_t mp_operation_count;
+
 const mp_operation *mp_operation_find(const char *name);
 
 /* Checks and pins `args`, which it may change, and sets `task` up to run the operation.

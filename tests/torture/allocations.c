@@ -1,0 +1,51 @@
+/* Fails each allocation in turn, through every operation and tool on every backend but PostgreSQL.
+ */
+#include "policy/operations.h"
+#include "support/client.h"
+#include "tools/catalog.h"
+#include "torture/rig/heap.h"
+#include "torture/rig/trial.h"
+
+#define NO_MEMORY "{\"error\":{\"code\":\"out_of_memory\""
+
+START_TEST(a_failed_allocation_gives_an_error_or_the_whole_result)
+{
+    static const mishap mishaps[] = {
+        {"one allocation fails", heap_fail_once, heap_relieve, NO_MEMORY, .short_trials = 16},
+        {"memory runs out", heap_run_out, heap_relieve, NO_MEMORY, .short_trials = 4},
+    };
+    trials_run(&scenes[_i], mishaps, MP_COUNT(mishaps));
+}
+END_TEST
+
+static void require_scene(const char *kind, const char *name)
+{
+    for (size_t i = 0; i < scene_count; i++) {
+        if (!strcmp(scenes[i].kind, kind) && !strcmp(scenes[i].name, name) &&
+            !(scenes[i].traits & (REFUSED | OWN_ONLY | HOSTED_ONLY)))
+            return;
+    }
+    ck_abort_msg("add the %s %s to rig/scenes.c", kind, name);
+}
+
+START_TEST(every_operation_and_tool_is_tried)
+{
+    for (size_t i = 0; i < mp_operation_count; i++)
+        require_scene("op", mp_operations[i].name);
+    for (size_t i = 0; i < mp_tool_count; i++)
+        require_scene("tool", mp_tools[i].name);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("allocations");
+    tcase_add_test(add_case(suite, "scenes"), every_operation_and_tool_is_tried);
+    for (int i = 0; i < (int)scene_count; i++) {
+        TCase *tests = add_case(suite, scenes[i].name);
+        tcase_set_timeout(tests, 1200);
+        tcase_add_loop_test(tests, a_failed_allocation_gives_an_error_or_the_whole_result, i,
+                            i + 1);
+    }
+    return suite;
+}

@@ -1,0 +1,221 @@
+#include "torture/rig/scenes.h"
+
+#include "support/host.h"
+
+#define EMBEDDER(model) "'embedder':{'url':'http://127.0.0.1','model':'" model "'}"
+#define IN_PIN "'domain':'" STAGE_PIN "'"
+#define GUEST "'account':'guest'"
+#define PAST "'toolset':'past'"
+#define SUPERMEMORY "'toolset':'supermemory'"
+#define ROOM_TOOLS "'tools':['memory_create_room','memory_invite_to_room','memory_join_room']"
+#define RICH                                                                                       \
+    "'content':'Zo\\u00eb moved to \\u041c\\u043e\\u0441\\u043a\\u0432\\u0430 yesterday',"         \
+    "'concepts':['home'],'label':'Move','timestamp':'2026-03-02','metadata':{'n':{'k':[1.5]}}"
+#define TWO "[{" RICH ",'ref':'r'},{'content':'Runs daily','speaker':'Ana'}]"
+#define CALL "'call':{'type':'tool_use','id':'c','name':'memory_read','input':{'query':'tea'}}"
+
+/* clang-format off */
+const scene scenes[] = {
+    {"op", "write", .args = "{" RICH "}", .options = "'metadata':{'app':'a'},'author':'me'"},
+    {"op", "write", .args = "{'content':'Likes coffee','supersedes':['$fact']," IN_PIN "}",
+     .traits = OWN_ONLY},
+    {"op", "write", .args = "{'content':'Likes green tea'," IN_PIN "}", .traits = OWN_ONLY},
+    {"op", "write", .args = "{'content':'Ships in May','domain':'xroom:$room'}", GUEST, OWN_ONLY},
+    {"op", "write", .args = "{'content':'Sails'}", EMBEDDER("m"), OWN_ONLY},
+    {"op", "write", .args = "{'content':'Sails'}", "'max_memories':1," IN_PIN, OWN_ONLY | REFUSED},
+    {"op", "write", .args = "{'content':'Sails'}", "'embedder':{'host':true,'model':'m'}",
+     OWN_ONLY | ON_DISK},
+    {"op", "write", .args = "{'content':'Sails'}",
+     .traits = OWN_ONLY | ON_DISK | UNOPENED | FIRST_EVER},
+    {"op", "write", .args = "{'content':'Sails'},'raw':true", .traits = HOSTED_ONLY | REFUSED},
+    {"op", "write", .args = "{'content':7}", .traits = REFUSED},
+    {"op", "write_many", .args = "{'items':" TWO "}", .traits = FINDS_NOTHING},
+    {"op", "search", .args = "{'query':'tea'},'raw':true", .traits = HOSTED_ONLY},
+    {"op", "search", .args = "{'query':'green teas'}"},
+    {"op", "search", .args = "{'query':'What did Ana drink in March 2026?','diversity':0.5,"
+                             "'since':'2020-01-01','exclude_author':'x'}", .traits = OWN_ONLY},
+    {"op", "search", .args = "{'query':'a hot drink'}", EMBEDDER("m"), OWN_ONLY},
+    {"op", "recent", .args = "{'limit':2}"},
+    {"op", "get", .args = "{'id':'$fact'}"},
+    {"op", "update", .args = "{'id':'$fact','content':'Likes oolong','metadata':{'k':2}}"},
+    {"op", "update", .args = "{'id':'$fact','content':'Likes oolong'}", EMBEDDER("m"), OWN_ONLY},
+    {"op", "forget", .args = "{'ids':['$fact','$turn']}"},
+    {"op", "forget", .args = "{'id':'$fact'}", .traits = OWN_ONLY | ON_DISK},
+    {"op", "erase", .args = "{" IN_PIN "}"},
+    {"op", "close", .args = "{}", .traits = ON_DISK},
+    {"op", "stats", .args = "{}", .traits = OWN_ONLY | ON_DISK | UNOPENED},
+    {"op", "stats", .args = "{}"},
+    {"op", "export", .args = "{}"},
+    {"op", "import", .args = "{'items':" TWO "}", .traits = FINDS_NOTHING},
+    {"op", "import", .args = "{'path':'export.jsonl'}", "'account':'new'", OWN_ONLY},
+    {"op", "import", .args = "{'path':'graph.jsonl'}", .traits = OWN_ONLY},
+    {"op", "import", .args = "{'path':'list.json'}", .traits = OWN_ONLY},
+    {"op", "check", .args = "{}"},
+    {"op", "reindex", .args = "{}"},
+    {"op", "reindex", .args = "{}", EMBEDDER("other"), OWN_ONLY},
+    {"op", "context", .args = "{'query':'tea'," IN_PIN "}"},
+    {"op", "capture", .args = "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi'}",
+     .traits = FINDS_NOTHING},
+    {"op", "feedback", .args = "{'ids':['$fact','$turn'],'outcome':1}"},
+    {"op", "graph", .args = "{'seeds':['tea'],'depth':2}"},
+    {"op", "create_room", .args = "{'name':'Trip','description':'Plans'}"},
+    {"op", "invite_to_room", .args = "{'room_id':'$room','scope':'read'}"},
+    {"op", "join_room", .args = "{'code':'$code'}", "'account':'new'", 0},
+    {"op", "list_rooms", .args = "{}"},
+    {"op", "leave_room", .args = "{'room_id':'$room'}", GUEST, 0},
+    {"op", "archive_room", .args = "{'room_id':'$room'}"},
+    {"op", "list_members", .args = "{'room_id':'$room'}"},
+    {"op", "remove_member", .args = "{'room_id':'$room'," GUEST "}"},
+    {"op", "list_invites", .args = "{'room_id':'$room'}"},
+    {"op", "revoke_invite", .args = "{'invite_id':'$invite'}"},
+    {"op", "put_secret", .args = "{'alias':'db','value':'v','context':'c','concepts':['d']}"},
+    {"op", "get_secret", .args = "{'alias':'stripe'}"},
+    {"op", "delete_secret", .args = "{'alias':'stripe'}"},
+    {"op", "list_secrets", .args = "{}"},
+    {"op", "create_key", .args = "{'label':'l','max_memories':5}"},
+    {"op", "check_key", .args = "{'key':'$secret'}"},
+    {"op", "list_keys", .args = "{}"},
+    {"op", "revoke_key", .args = "{'id':'$key'}"},
+    {"op", "copy_out", .args = "{" IN_PIN "}"},
+    {"op", "copy_in", .args = "{'part':$part,'domain':'copied'}", "'account':'new'",
+     FINDS_NOTHING},
+    {"op", "backup", .args = "{'path':'backup.db'}", .traits = ON_DISK},
+    {"op", "list_audiences", .args = "{}"},
+    {"op", "list_identities", .args = "{'limit':1}"},
+
+    {"tool", "memory_write", .args = "{'content':'Sails','concepts':['sea'],'domain':'other'}"},
+    {"tool", "memory_read", .args = "{'query':'tea','domain':'ben'}"},
+    {"tool", "memory_read", .args = "'{\\'query\\':\\'tea\\'}'", "'model_output':'json'", 0},
+    {"tool", "memory_read", .args = "{'query':'zebra'}", .traits = FINDS_NOTHING},
+    {"tool", "memory_read", .args = "{'top_k':'many'}", .traits = REFUSED},
+    {"tool", "memory_read", .args = "{'query':'tea'},'raw':true", .traits = HOSTED_ONLY | REFUSED},
+    {"tool", "memory_list_recent", .args = "{'limit':2}"},
+    {"tool", "memory_feedback", .args = "{'memory_ids':['$fact'],'outcome':-1}"},
+    {"tool", "memory_stats", .args = "{}"},
+    {"tool", "memory_create_room", .args = "{'name':'Trip'}", ROOM_TOOLS, 0},
+    {"tool", "memory_invite_to_room", .args = "{'room_id':'$room'}", ROOM_TOOLS, 0},
+    {"tool", "memory_join_room", .args = "{'code':'$code'}", "'account':'new'," ROOM_TOOLS, 0},
+    {"tool", "memory_list_rooms", .args = "{}"},
+    {"tool", "vault_list", .args = "{}"},
+    {"tool", "memory_graph", .args = "{'seeds':['tea']}"},
+    {"tool", "memory_forget", .args = "{'memory_ids':['$turn']}", "'tools':['memory_forget']", 0},
+    {"tool", "recall", .args = "{'query':'tea'}", PAST, 0},
+    {"tool", "ingest", .args = "{'content':'Sails','label':'Sea'}", PAST, 0},
+    {"tool", "addToSupermemory", .args = "{'thingToRemember':'Sails'}", SUPERMEMORY, 0},
+    {"tool", "searchSupermemory", .args = "{'informationToGet':'tea'}", SUPERMEMORY, 0},
+
+    {"ask", "tools", .args = "", "'descriptions':{'memory_read':'Look'}", OWN_ONLY},
+    {"ask", "instructions", .args = "", .traits = OWN_ONLY},
+    {"ask", "prompts", .args = "", SUPERMEMORY, OWN_ONLY},
+    {"ask", "classes", .args = "", .traits = OWN_ONLY},
+    {"ask", "service", .args = ""},
+    {"ask", "needs_approval", .traits = OWN_ONLY,
+     .args = ",'tool':'memory_write','args':'{\\'content\\':\\'a\\',\\'domain\\':\\'xroom:r\\'}'"},
+    {"ask", "approval", .args = ",'tool':'memory_write','args':{'content':'a','domain':'xroom:r'}"},
+    {"ask", "admit", .args = ",'op':'write','args':{" RICH "}", .traits = OWN_ONLY},
+    {"ask", "admit_domain", .args = ",'domain':'ben'", IN_PIN, OWN_ONLY | REFUSED},
+    {"ask", "copy", .args = ",'to':{'path':'other.db'}", .traits = OWN_ONLY | ON_DISK},
+    {"ask", "provider_tools", .args = ",'format':'anthropic','strict':true", .traits = OWN_ONLY},
+    {"ask", "provider_call", .args = ",'format':'anthropic'," CALL, .traits = OWN_ONLY},
+    {"ask", "provider_message", .traits = OWN_ONLY,
+     .args = ",'format':'anthropic'," CALL ",'result':{'content':[{'type':'text','text':'a'}]}"},
+};
+/* clang-format on */
+const size_t scene_count = MP_COUNT(scenes);
+
+static json_t *values;
+
+static const char *expanded(const char *text, const mp_backend *backend)
+{
+    const char *dollar = strchr(text, '$');
+    if (!dollar)
+        return text;
+    size_t size = strspn(dollar + 1, "abcdefghijklmnopqrstuvwxyz");
+    const json_t *value = json_object_getn(values, dollar + 1, size);
+    const char *filling = json_is_string(value) ? json_string_value(value) : dumped(value);
+    if (backend->service && strncmp(dollar, "$fact", size + 1) == 0)
+        filling = STAGE_ID;
+    return jsonf("%.*s%s%s", (int)(dollar - text), text, filling,
+                 expanded(dollar + 1 + size, backend));
+}
+
+const char *scene_request(const scene *which, const mp_backend *backend)
+{
+    const char *args = expanded(which->args, backend);
+    if (strcmp(which->kind, "ask") == 0)
+        return jsonf("{'ask':'%s'%s}", which->name, args);
+    return jsonf("{'%s':'%s','args':%s,'approved':true,'progress':true}", which->kind, which->name,
+                 args);
+}
+
+const char *scene_options(const scene *which, const mp_backend *backend, bool is_pinned)
+{
+    json_t *options = parsed(jsonf("{%s}", which->options ? which->options : ""));
+    const char *own = jsonf("'path':'%s','vault_key':'%s'",
+                            which->traits & ON_DISK ? STORE : MP_IN_MEMORY, repeated("1f", 32));
+    const char *hosted = "'api_key':'" STAGE_KEY "','base_url':'http://127.0.0.1',"
+                         "'fetch':true,'headers':{'X-Team':'a'}";
+    json_object_update(options,
+                       parsed(jsonf("{'backend':'%s',%s%s}", backend->name,
+                                    backend->service ? hosted : own, is_pinned ? "," IN_PIN : "")));
+    if (backend->service)
+        json_object_del(options, "account");
+    return dumped(options);
+}
+
+static json_t *perform(stage *on, const char *options, const char *op, const char *args)
+{
+    static transcript said;
+    scene step = {"op", op, args, options, 0};
+    stage_play(on, scene_options(&step, &mp_local_backend, false),
+               scene_request(&step, &mp_local_backend), &said);
+    json_t *result = at(parsed(said.reply), "result");
+    ck_assert_msg(result, "%s gave %.600s", op, said.reply);
+    return result;
+}
+
+static void name_value(const char *name, const json_t *result, const char *path)
+{
+    require(json_object_set(values, name, at(result, path)) == 0);
+}
+
+static void write_text(const char *path, const char *text)
+{
+    write_bytes(path, text, strlen(text));
+}
+
+void scenes_fill_store(stage *on)
+{
+    values = parsed("{}");
+    json_t *made = perform(
+        on, IN_PIN "," EMBEDDER("m"), "write_many",
+        "{'items':[{'content':'Likes black tea'},{'content':'Drank tea in a mug','speaker':'Ana',"
+        "'timestamp':'2026-03-02','concepts':['mug','tea'],'metadata':{'k':1},'ref':'t'}]}");
+    name_value("old", made, "items.0.id");
+    name_value("turn", made, "items.1.id");
+    made = perform(on, IN_PIN, "write",
+                   "{'content':'Likes green tea','concepts':['tea','pot'],'supersedes':['$old']}");
+    name_value("fact", made, "id");
+    perform(on, IN_PIN, "feedback", "{'ids':['$fact','$turn'],'outcome':1}");
+    perform(on, "", "write", "{'content':'Bystander likes tea','domain':'ben'}");
+    name_value("room", perform(on, "", "create_room", "{'name':'Launch'}"), "room_id");
+    made = perform(on, "", "invite_to_room", "{'room_id':'$room','max_uses':5}");
+    name_value("code", made, "code");
+    name_value("invite", made, "invite_id");
+    perform(on, GUEST, "join_room", "{'code':'$code'}");
+    perform(on, "", "put_secret", "{'alias':'stripe','value':'sk','concepts':['pay']}");
+    made = perform(on, IN_PIN, "create_key", "{'label':'phone','max_memories':9}");
+    name_value("key", made, "id");
+    name_value("secret", made, "key");
+    name_value("part", perform(on, "", "copy_out", "{" IN_PIN "}"), "parts.0");
+    perform(on, "", "backup", "{'path':'original.db'}");
+
+    json_t *items = at(perform(on, IN_PIN, "export", "{}"), "items");
+    write_text("export.jsonl", jsonf("%s\n%s\n%s\n", dumped(at(items, "0")), dumped(at(items, "1")),
+                                     dumped(at(items, "2"))));
+    write_text("graph.jsonl",
+               jsonf("{'type':'entity','name':'Ana','entityType':'person','observations':['Sails']}"
+                     "\n{'type':'relation','from':'Ana','to':'Acme','relationType':'works_at'}\n"));
+    write_text("list.json", jsonf("{'results':[{'id':'m','memory':'Sails','created_at':"
+                                  "'March 2, 2026','metadata':{'k':1}},{'memory':'Rows'}]}"));
+}
