@@ -80,6 +80,15 @@ static void sync_folder(const char *path)
     }
 }
 
+/* SQLite leaves its journal when it cannot even roll back. */
+static void discard(const char *draft)
+{
+    char journal[PATH_MAX + sizeof "-journal"];
+    (void)snprintf(journal, sizeof journal, "%s-journal", draft);
+    unlink(journal);
+    unlink(draft);
+}
+
 bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
 {
     char draft[PATH_MAX];
@@ -100,7 +109,7 @@ bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
     if (ok)
         sync_folder(dirname(draft));
     else
-        unlink(draft);
+        discard(draft);
     *size = status.st_size;
     return ok;
 }

@@ -8,21 +8,13 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "store/schema.h"
 
-/* When SQLite cannot create a file it tries to read it, which turns the reason into ENOENT. */
-static bool is_out_of_inodes(const char *path, int number)
-{
-    struct statvfs disk;
-    return number == ENOENT && statvfs(path, &disk) == 0 && disk.f_files && !disk.f_favail;
-}
-
 bool mp_sqlite_file_fail(const char *path, int number, mp_error *err)
 {
-    if (number == ENOSPC || number == EDQUOT || number == EFBIG || is_out_of_inodes(path, number))
+    if (number == ENOSPC || number == EDQUOT || number == EFBIG)
         return mp_fail(err, MP_STORE_FULL,
                        "the disk or quota is full, so %s cannot be written; free some space", path);
     if (number == EACCES || number == EPERM || number == EROFS)

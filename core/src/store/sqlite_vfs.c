@@ -1,5 +1,6 @@
 #include "store/sqlite_vfs.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sqlite3.h>
@@ -51,6 +52,18 @@ static bool take_over_locking(sqlite3_vfs *vfs)
            vfs->xSetSystemCall(vfs, "fstat", (sqlite3_syscall_ptr)fstat_as_unshared) == SQLITE_OK;
 }
 #endif
+
+static int (*system_open)(const char *, int, int);
+
+/* When SQLite cannot create a file it tries to read it, which would turn the reason into ENOENT. */
+static int open_keeping_reason(const char *path, int flags, int mode)
+{
+    int earlier = errno;
+    int fd = system_open(path, flags, mode);
+    if (fd < 0 && errno == ENOENT && (earlier == ENOSPC || earlier == EDQUOT))
+        errno = earlier;
+    return fd;
+}
 
 /* The system's file object comes first, so that its own methods work on this one unchanged. */
 typedef struct {
@@ -114,6 +127,8 @@ static void set_up(void)
     system_vfs = sqlite3_vfs_find(NULL);
     if (!system_vfs)
         return;
+    system_open = (int (*)(const char *, int, int))system_vfs->xGetSystemCall(system_vfs, "open");
+    system_vfs->xSetSystemCall(system_vfs, "open", (sqlite3_syscall_ptr)open_keeping_reason);
 #ifdef F_OFD_SETLK
     owns_locks = take_over_locking(system_vfs);
 #endif
