@@ -11,10 +11,10 @@
 START_TEST(a_failed_allocation_gives_an_error_or_the_whole_result)
 {
     static const mishap mishaps[] = {
-        {"one allocation fails", heap_fail_once, heap_relieve, NO_MEMORY, .short_trials = 16},
-        {"memory runs out", heap_run_out, heap_relieve, NO_MEMORY, .short_trials = 4},
+        {"one allocation fails", heap_fail_once, heap_relieve, NO_MEMORY, 16, MAY_FAIL_LATE},
+        {"memory runs out", heap_run_out, heap_relieve, NO_MEMORY, 4, MAY_FAIL_LATE},
     };
-    trials_run(&scenes[_i], mishaps, MP_COUNT(mishaps));
+    trials_run(_i, 0, mishaps, MP_COUNT(mishaps));
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-"""The Check programs that make allocations fail."""
+"""The Check programs that fail allocations, fill the disk and kill processes."""
 
 import os
 import subprocess
@@ -9,6 +9,6 @@ import pytest
 BUILD = Path(os.environ.get("MEMPIN_BUILD", Path(__file__).resolve().parents[2] / "build"))
 
 
-@pytest.mark.parametrize("program", ["allocations"])
+@pytest.mark.parametrize("program", ["allocations", "crashes", "disk"])
 def test_every_trial_ends_as_it_should(program):
     subprocess.run([BUILD / f"tests/torture_{program}"], check=True)

@@ -2,7 +2,7 @@
 
 #include "support/host.h"
 
-#define EMBEDDER(model) "'embedder':{'url':'http://127.0.0.1','model':'" model "'}"
+#define EMBEDDER(model) "'fetch':true,'embedder':{'url':'http://127.0.0.1','model':'" model "'}"
 #define IN_PIN "'domain':'" STAGE_PIN "'"
 #define GUEST "'account':'guest'"
 #define PAST "'toolset':'past'"

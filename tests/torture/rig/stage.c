@@ -10,33 +10,16 @@
 #include "torture/rig/heap.h"
 #include "torture/rig/service.h"
 
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
-int __real_clock_gettime(clockid_t clock, struct timespec *now);
-int __wrap_clock_gettime(clockid_t clock, struct timespec *now);
-int __wrap_fsync(int fd);
-int __wrap_fdatasync(int fd);
+int read_clock(clockid_t clock, struct timespec *now) __asm__("__wrap_clock_gettime");
+__typeof__(read_clock) system_read_clock __asm__("__real_clock_gettime");
 
-static bool time_stands_still;
-
-int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+int read_clock(clockid_t clock, struct timespec *now)
 {
-    if (clock != CLOCK_REALTIME || !time_stands_still)
-        return __real_clock_gettime(clock, now);
+    if (clock != CLOCK_REALTIME)
+        return system_read_clock(clock, now);
     *now = (struct timespec){.tv_sec = 1800000000};
     return 0;
 }
-
-/* Waiting for the disk would be most of the time, and shows nothing here. */
-int __wrap_fsync(int fd)
-{
-    return fd < 0 ? -1 : 0;
-}
-
-int __wrap_fdatasync(int fd)
-{
-    return __wrap_fsync(fd);
-}
-/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
 static uint32_t next_number(void)
 {
@@ -54,7 +37,6 @@ void stage_set_up(void)
 {
     static randombytes_implementation seeded = {.random = next_number, .buf = next_bytes};
     randombytes_set_implementation(&seeded);
-    time_stands_still = true;
 }
 
 static void note_reply(transcript *out, const char *reply)
@@ -82,6 +64,7 @@ static mempin_event *final_event(const stage *on, mempin_queue *queue, transcrip
 
 static void play_as_host(const stage *on, const char *options, const char *request, transcript *out)
 {
+    require(!strstr(options, "url\"") || strstr(options, "\"fetch\":true"));
     mempin_event *event = NULL;
     mempin_client *client = mempin_client_new(options, strlen(options), &event);
     mempin_queue *queue = mempin_queue_new();

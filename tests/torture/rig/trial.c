@@ -1,5 +1,6 @@
 #include "torture/rig/trial.h"
 
+#include <signal.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -12,7 +13,10 @@
 #include "torture/rig/heap.h"
 #include "torture/rig/long.h"
 
+#define CLOSE "{\"op\":\"close\"}"
+
 typedef struct {
+    int scene_number;
     const scene *scene;
     const mp_backend *backend;
     const mishap *mishap;
@@ -119,50 +123,84 @@ static bool is_safe_to_repeat(const trial *t, const outcome *out)
            (!exists("backup.db") && !strcmp(out->store.reply, untouched->store.reply));
 }
 
+static bool uses_file(const trial *t)
+{
+    return t->backend->driver && t->scene->traits & ON_DISK;
+}
+
+static void play_plainly(stage *on, const char *request)
+{
+    static transcript ignored;
+    stage_play(on, plain_options(on), request, &ignored);
+}
+
+static void look_back(const trial *t, stage *on, bool may_repeat, outcome *out)
+{
+    bool is_first = t->scene->traits & FIRST_EVER;
+    out->holds_lock = uses_file(t) && !is_first && t->mishap->effect != KILLS && is_locked();
+    inspect(on, !may_do_less(t) && !is_first, out);
+    if (may_repeat && (!*out->call.reply || is_failure(&out->call)) && is_safe_to_repeat(t, out))
+        stage_play(on, t->options, t->request, &out->again);
+    if (uses_file(t))
+        play_plainly(on, CLOSE);
+    mp_link_disconnect(&on->link, MP_CLOSE_TIDY);
+}
+
 /* A negative `nth` makes no call, to show the store as it was. */
 static void live(const trial *t, long nth, outcome *out)
 {
-    static transcript ignored;
     unsigned traits = t->scene->traits;
-    bool uses_file = t->backend->driver && traits & ON_DISK;
-    stage *on = uses_file || t->backend->service ? &(stage){0} : &filled;
+    stage *on = uses_file(t) || t->backend->service ? &(stage){0} : &filled;
     on->service_is_empty = traits & FINDS_NOTHING;
     on->service_complains = traits & REFUSED;
-    if (uses_file)
+    if (uses_file(t))
         lay_out_files(t->scene);
     int descriptors = count_entries("/proc/self/fd");
     int files = count_entries(".");
     long in_use = heap_in_use();
-    if (uses_file && !(traits & UNOPENED))
-        stage_play(on, plain_options(on), "{\"op\":\"stats\"}", &ignored);
+    if (uses_file(t) && !(traits & UNOPENED))
+        play_plainly(on, "{\"op\":\"stats\"}");
 
     t->mishap->start(nth < 0 ? 0 : nth);
     if (nth >= 0)
         stage_play(on, t->options, t->request, &out->call);
+    if (t->mishap->effect == KILLS)
+        play_plainly(on, CLOSE); /* So that a kill can also follow the answer. */
     out->chances = t->mishap->stop();
 
-    out->holds_lock = uses_file && !(traits & FIRST_EVER) && is_locked();
     if (t->backend->driver)
-        inspect(on, !may_do_less(t) && !(traits & FIRST_EVER), out);
-    if (t->backend->driver && nth > 0 && is_failure(&out->call) && is_safe_to_repeat(t, out))
-        stage_play(on, t->options, t->request, &out->again);
-    if (uses_file)
-        stage_play(on, plain_options(on), "{\"op\":\"close\"}", &ignored);
-    mp_link_disconnect(&on->link, MP_CLOSE_TIDY);
+        look_back(t, on, nth > 0, out);
     out->blocks_left = heap_in_use() - in_use;
     out->descriptors_left = count_entries("/proc/self/fd") - descriptors;
-    out->files_left = count_entries(".") - files - (uses_file && exists("backup.db"));
+    out->files_left = count_entries(".") - files - (uses_file(t) && exists("backup.db"));
+}
+
+static void look_after_kill(const trial *t, long nth, outcome *out)
+{
+    look_back(t, &(stage){0}, nth > 0, out);
+}
+
+static int in_child(void (*part)(const trial *, long, outcome *), const trial *t, long nth,
+                    outcome *out)
+{
+    int status = 0;
+    pid_t child = fork_child();
+    if (child == 0) {
+        part(t, nth, out);
+        _exit(0);
+    }
+    require(waitpid(child, &status, 0) == child);
+    return status;
 }
 
 static void attempt(const trial *t, long nth, outcome *out)
 {
-    out->again.reply[0] = '\0';
-    pid_t child = fork_child();
-    if (child == 0) {
-        live(t, nth, out);
-        _exit(0);
+    out->call.reply[0] = out->again.reply[0] = '\0';
+    out->status = in_child(live, t, nth, out);
+    if (t->mishap->effect == KILLS && nth > 0) {
+        require(WIFSIGNALED(out->status) && WTERMSIG(out->status) == SIGKILL);
+        out->status = in_child(look_after_kill, t, nth, out);
     }
-    require(waitpid(child, &out->status, 0) == child);
 }
 
 static bool gives_away(const trial *t, const transcript *call)
@@ -211,9 +249,8 @@ static void show_difference(const char *what, const char *expected, const char *
 
 static void show_fault(const trial *t, long nth, const char *fault)
 {
-    (void)fprintf(stderr, "%s, scene %d, %s%s: %s at %ld, %s\n", t->backend->name,
-                  (int)(t->scene - scenes), t->scene->name, t->is_pinned ? ", pinned" : "",
-                  t->mishap->name, nth, fault);
+    (void)fprintf(stderr, "%s, scene %d, %s%s: %s at %ld, %s\n", t->backend->name, t->scene_number,
+                  t->scene->name, t->is_pinned ? ", pinned" : "", t->mishap->name, nth, fault);
     if (struck->status)
         return;
     show_difference("reply", whole->call.reply, struck->call.reply);
@@ -226,7 +263,8 @@ static void show_fault(const trial *t, long nth, const char *fault)
 static const char *fault_of(const trial *t)
 {
     const transcript *call = &struck->call;
-    bool is_reported = strstr(call->reply, t->mishap->error);
+    bool was_killed = t->mishap->effect == KILLS;
+    bool is_reported = was_killed ? !*call->reply : strstr(call->reply, t->mishap->error) != NULL;
     if (struck->status)
         return "it crashed";
     if (gives_away(t, call))
@@ -236,9 +274,13 @@ static const char *fault_of(const trial *t)
         return "it made another request";
     if (!is_reported && !is_as_good(t, call->reply))
         return "it gave another answer";
-    if (struck->blocks_left != untouched->blocks_left || struck->descriptors_left ||
-        struck->files_left != untouched->files_left)
+    if (!was_killed && (struck->blocks_left != untouched->blocks_left || struck->descriptors_left ||
+                        struck->files_left != untouched->files_left))
         return "it leaked";
+    if (is_reported && t->mishap->effect == FAILS_CLEANLY &&
+        !strstr(call->reply, "the change is made") &&
+        strcmp(struck->store.reply, untouched->store.reply) != 0)
+        return "it failed, yet changed the store";
     return t->backend->driver ? fault_in_store(!is_reported) : NULL;
 }
 
@@ -255,7 +297,7 @@ static bool is_supported(const scene *which, const mp_backend *backend)
 static int sweep(const trial *t, long *trials)
 {
     enum { MOST_SHOWN = 2 };
-    uint64_t seed = (uint64_t)(t->scene - scenes);
+    uint64_t seed = (uint64_t)t->scene_number;
     long stride = is_long() ? 1 : whole->chances / t->mishap->short_trials + 1;
     int faults = 0;
     for (long nth = 1 + draw(&seed, (int)stride); nth <= whole->chances; nth += stride) {
@@ -282,9 +324,13 @@ static int try_backend(trial t, const mishap *mishaps, size_t count, long *trial
         require(whole->status == 0);
         if (is_failure(&whole->call) != !!(t.scene->traits & REFUSED))
             continue;
-        attempt(&t, -1, untouched);
-        for (; t.mishap < mishaps + count; t.mishap++)
+        if (whole->chances)
+            attempt(&t, -1, untouched);
+        for (; whole->chances && t.mishap < mishaps + count; t.mishap++) {
+            if (t.mishap->effect == KILLS)
+                attempt(&t, 0, whole); /* Which has more chances. */
             faults += sweep(&t, trials);
+        }
         was_swept = true;
         if (!is_long() || t.scene->traits & ON_DISK)
             break;
@@ -294,8 +340,11 @@ static int try_backend(trial t, const mishap *mishaps, size_t count, long *trial
     return faults;
 }
 
-void trials_run(const scene *which, const mishap *mishaps, size_t count)
+void trials_run(int scene_number, unsigned traits, const mishap *mishaps, size_t count)
 {
+    scene played = scenes[scene_number];
+    const scene *which = &played;
+    played.traits |= traits;
     int faults = 0;
     long trials = 0;
     stage_set_up();
@@ -308,8 +357,8 @@ void trials_run(const scene *which, const mishap *mishaps, size_t count)
     }
     for (const mp_backend *const *backend = mp_backends; *backend; backend++) {
         if (is_supported(which, *backend))
-            faults +=
-                try_backend((trial){.scene = which, .backend = *backend}, mishaps, count, &trials);
+            faults += try_backend((trial){scene_number, which, .backend = *backend}, mishaps, count,
+                                  &trials);
     }
     printf("%s: %ld trials\n", which->name, trials);
     (void)fflush(stdout);
