@@ -123,6 +123,22 @@ bool mp_scope_load(mp_txn *txn, mp_scope *scope)
     return true;
 }
 
+/* An account's domains are indexed by name, so finding the next by id means reading them all.
+ * Where it has many, some are usually just ahead. Each `+ 0` rules out the wrong index. */
+bool mp_scope_load_some(mp_txn *txn, int64_t from, mp_scope *scope)
+{
+    static const char just_ahead[] =
+        "SELECT id, is_rated FROM domain WHERE id >= $2 AND id < $2 + 128 AND name IS NOT NULL"
+        " AND account_id + 0 = (SELECT id FROM account WHERE name = $1) ORDER BY id";
+    static const char all_ahead[] = "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
+                                    " WHERE d.name IS NOT NULL AND d.id + 0 >= $2 ORDER BY d.id";
+    if (txn->task->domain)
+        return mp_scope_load(txn, scope);
+    mp_value account = mp_text(txn->task->target->account);
+    return load_ids(txn, MP_SQL(just_ahead, account, mp_int(from)), scope) &&
+           (scope->count || load_ids(txn, MP_SQL(all_ahead, account, mp_int(from)), scope));
+}
+
 bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope)
 {
     static const char sql[] = "SELECT id, is_rated FROM domain WHERE name IS NOT NULL ORDER BY id";

@@ -38,6 +38,9 @@ bool mp_domain_save(mp_txn *txn, const mp_domain *domain);
 /* The caller frees `scope->ids`, even after a failure. */
 bool mp_scope_load(mp_txn *txn, mp_scope *scope);
 
+/* The same, but with no domain it starts at the id `from`, and may stop after one or more. */
+bool mp_scope_load_some(mp_txn *txn, int64_t from, mp_scope *scope);
+
 /* With no domain, that of every account and room. Only for work that shows none of it. */
 bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope);
 

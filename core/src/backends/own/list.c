@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     mp_txn *txn;
-    mp_scope scope;
+    bool shows_feedback;
     place after;
     size_t limit;
     mp_buf places; /* Up to one more than `limit`, which shows that another page follows. */
@@ -102,18 +102,21 @@ static mp_sql newest_in(const listing *list, int64_t id, mp_time since, mp_value
     return (mp_sql){sql, params, 7};
 }
 
-static bool collect_newest(listing *list)
+static bool collect_newest_in(listing *list, const mp_scope *scope)
 {
     mp_db *db = list->txn->db;
     mp_time since = mp_json_time(list->txn->task->args, "since", MP_TIME_MIN);
     mp_value params[7];
-    for (size_t first = 0, end = 0; first < list->scope.count; first = end) {
-        for (; end < list->scope.count && end - first < mp_db_stride(db); end++)
-            mp_db_expect(db, newest_in(list, list->scope.ids[end], since, params));
-        for (const int64_t *id = list->scope.ids + first; id < list->scope.ids + end; id++) {
+    for (size_t first = 0, end = 0; first < scope->count; first = end) {
+        for (; end < scope->count && end - first < mp_db_stride(db); end++)
+            mp_db_expect(db, newest_in(list, scope->ids[end], since, params));
+        for (const int64_t *id = scope->ids + first; id < scope->ids + end; id++) {
             if (!collect(list, *id, newest_in(list, *id, since, params)))
                 return false;
         }
+        /* Not after each domain, which may have added only one. */
+        if (end < scope->count && place_count(list) <= 2 * list->limit)
+            continue;
         if (place_count(list) > 1)
             qsort(places_of(list), place_count(list), sizeof(place), newest_first);
         if (place_count(list) > list->limit) {
@@ -124,28 +127,51 @@ static bool collect_newest(listing *list)
     return true;
 }
 
-static bool collect_as_written(listing *list)
+static bool collect_newest(listing *list)
+{
+    mp_scope scope;
+    bool ok = mp_scope_load(list->txn, &scope) && collect_newest_in(list, &scope);
+    free(scope.ids);
+    return ok;
+}
+
+static bool collect_as_written_in(listing *list, const mp_scope *scope)
 {
     static const char sql[] = "SELECT timestamp, seq FROM memory"
                               " WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
     mp_row_key after = list->after.key;
-    for (size_t i = 0; i < list->scope.count && place_count(list) <= list->limit; i++) {
-        int64_t id = list->scope.ids[i];
+    list->shows_feedback |= scope->is_rated;
+    for (size_t i = 0; i < scope->count && place_count(list) <= list->limit; i++) {
+        int64_t id = scope->ids[i];
         int64_t seq = id == after.domain_id || list->txn->task->domain ? after.seq : -1;
         int64_t room = (int64_t)(list->limit + 1 - place_count(list));
-        if (id >= after.domain_id &&
-            !collect(list, id, MP_SQL(sql, mp_int(id), mp_int(seq), mp_int(room))))
+        if (!collect(list, id, MP_SQL(sql, mp_int(id), mp_int(seq), mp_int(room))))
             return false;
     }
     return true;
 }
 
-static void expect_rows(const listing *list, size_t first, bool with_feedback)
+/* A few domains at a time, so that a page costs the same however many there are. */
+static bool collect_as_written(listing *list)
+{
+    bool ok = true;
+    bool has_more = true;
+    for (int64_t from = list->after.key.domain_id; has_more && place_count(list) <= list->limit;) {
+        mp_scope scope;
+        ok = mp_scope_load_some(list->txn, from, &scope) && collect_as_written_in(list, &scope);
+        has_more = ok && scope.count && !list->txn->task->domain;
+        from = has_more ? scope.ids[scope.count - 1] + 1 : from;
+        free(scope.ids);
+    }
+    return ok;
+}
+
+static void expect_rows(const listing *list, size_t first)
 {
     size_t end = first + mp_db_stride(list->txn->db);
     for (size_t i = first; i < end && i < place_count(list) && i < list->limit; i++) {
         mp_row_expect(list->txn, places_of(list)[i].key);
-        if (with_feedback)
+        if (list->shows_feedback)
             mp_ratings_expect_export(list->txn, places_of(list)[i].key);
     }
 }
@@ -156,15 +182,14 @@ static json_t *load_page(const listing *list)
     size_t most = (size_t)mp_json_int(txn->task->args, "max_chars");
     size_t sent = 0;
     size_t weight = 0;
-    bool shows_feedback = txn->task->op == MP_OP_EXPORT && list->scope.is_rated;
     json_t *items = json_array();
     bool ok = true;
     for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
         if (sent % mp_db_stride(txn->db) == 0)
-            expect_rows(list, sent, shows_feedback);
+            expect_rows(list, sent);
         json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
         ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err)) &&
-             (!shows_feedback || mp_ratings_export(txn, places_of(list)[sent].key, memory));
+             (!list->shows_feedback || mp_ratings_export(txn, places_of(list)[sent].key, memory));
         weight += ok ? mp_row_weigh(txn, memory) : 0;
     }
     json_t *page = NULL;
@@ -184,11 +209,10 @@ static json_t *list_page(mp_txn *txn)
         .after.key.seq = -1,
         .limit = (size_t)mp_json_int(txn->task->args, "limit"),
     };
-    bool ok = read_cursor(txn, &list.after) && mp_scope_load(txn, &list.scope) &&
+    bool ok = read_cursor(txn, &list.after) &&
               (txn->task->op == MP_OP_RECENT ? collect_newest(&list) : collect_as_written(&list));
     json_t *page = ok ? load_page(&list) : NULL;
     mp_buf_free(&list.places);
-    free(list.scope.ids);
     return page;
 }
 
