@@ -105,13 +105,10 @@ static void lend(mp_candidate *turn, const mp_candidate *first, float own,
     turn->meaning += MP_LEND_MEANING * recent[seq % MP_TURN_GAP_MAX];
 }
 
-void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, int64_t domain_id, size_t first)
+void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first)
 {
     if (!mp_fusion_is_loaded(fusion))
         return;
-    size_t domain = 0;
-    while (scorer->query->domain_ids[domain] != domain_id)
-        domain++;
     const mp_likeness *all = MP_ITEMS(mp_likeness, fusion->likenesses);
     mp_candidate *candidates = MP_ITEMS(mp_candidate, scorer->candidates);
     size_t at = domain ? MP_ITEMS(size_t, fusion->ends)[domain - 1] : 0;

@@ -20,9 +20,9 @@ static inline bool mp_fusion_is_loaded(const mp_fusion *fusion)
     return fusion->ends.size > 0;
 }
 
-/* Sets `meaning` in the scorer's candidates from `first` on, which are all of one domain. */
-void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, int64_t domain_id,
-                        size_t first);
+/* Sets `meaning` in the scorer's candidates from `first` on, which are all of the domain at that
+ * place among the query's. */
+void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first);
 
 /* Adds meaning to every candidate's `words`, of which `top_words` is the most. Gives the new most.
  */

@@ -77,12 +77,12 @@ static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
     return mp_rows_end(&rows) && ok;
 }
 
-static bool load_domain(mp_matches *matches, mp_db *db, int64_t domain_id, mp_totals totals,
+static bool load_domain(mp_matches *matches, mp_db *db, mp_match_domain domain,
                         const mp_question *question, mp_error *err)
 {
-    mp_match_domain domain = {domain_id, MP_LENGTH(mp_match_list, matches->lists), 0, totals};
+    domain.first_list = MP_LENGTH(mp_match_list, matches->lists);
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += TERMS_PER_STATEMENT) {
-        if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain_id, question, i, err))
+        if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain.id, question, i, err))
             return false;
     }
     domain.list_count = MP_LENGTH(mp_match_list, matches->lists) - domain.first_list;
@@ -117,13 +117,12 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     for (size_t i = 0; i < domains; i++)
         expect_domain(db, query->domain_ids[i], question);
     for (size_t i = 0; i < domains; i++) {
-        mp_totals totals;
-        if (!mp_totals_load(db, query->domain_ids[i], &totals, err) ||
-            (totals.memories &&
-             !load_domain(matches, db, query->domain_ids[i], totals, question, err)))
+        mp_match_domain domain = {query->domain_ids[i], .place = i};
+        if (!mp_totals_load(db, domain.id, &domain.totals, err) ||
+            (domain.totals.memories && !load_domain(matches, db, domain, question, err)))
             return false;
-        memories += (double)totals.memories;
-        length += (double)totals.length;
+        memories += (double)domain.totals.memories;
+        length += (double)domain.totals.length;
     }
     matches->memories = (int64_t)fmin(memories, (double)MP_SEQ_MAX);
     matches->mean_length = length > memories ? (float)(length / memories) : 1;

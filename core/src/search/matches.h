@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     int64_t id;
+    size_t place; /* Among the query's domains. */
     size_t first_list;
     size_t list_count;
     mp_totals totals;

@@ -96,7 +96,7 @@ static bool gather(mp_ranking *ranking, mp_db *db, mp_scorer *scorer, mp_error *
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
         if (!mp_scan(db, scorer, domain, err))
             return false;
-        mp_fusion_annotate(&ranking->fusion, scorer, domain->id, first);
+        mp_fusion_annotate(&ranking->fusion, scorer, domain->place, first);
         for (size_t end = MP_LENGTH(mp_candidate, scorer->candidates); first < end;
              first += GROUP_SIZE) {
             group members = {first, end - first > GROUP_SIZE ? first + GROUP_SIZE : end,

@@ -25,6 +25,12 @@
     " ELSE a.name <> b.name AND a.place < 3 AND b.place < 3 END" condition
 #define ALL_SHARES "(" WRITTEN_SHARES("") " UNION ALL " RATED_SHARES("") ") share"
 
+bool mp_concept_may_link(const char *concept)
+{
+    enum { LONGEST = 200 };
+    return concept && mp_text_length(concept, strlen(concept)) <= LONGEST;
+}
+
 char *mp_concept_name(const char *concept, mp_error *err)
 {
     size_t size = strlen(concept);
@@ -52,7 +58,7 @@ static bool read_names(const json_t *concepts, name_list *list, mp_error *err)
 {
     for (size_t i = 0; i < json_array_size(concepts) && list->count < MP_LINKED_CONCEPTS; i++) {
         const char *concept = json_string_value(json_array_get(concepts, i));
-        if (!concept || mp_text_length(concept, strlen(concept)) > MP_LINKED_LENGTH)
+        if (!mp_concept_may_link(concept))
             continue;
         char *name = mp_concept_name(concept, err);
         if (!name)

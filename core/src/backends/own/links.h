@@ -8,12 +8,16 @@
 /* Valences and strengths are whole millionths, so that sums are exact on every engine. */
 enum { MP_UNIT = 1000000 };
 
-/* How many of a memory's concepts are linked, and the longest that is, in characters. */
-enum { MP_LINKED_CONCEPTS = 8, MP_LINKED_LENGTH = 200 };
+/* How many of a memory's concepts are linked. */
+enum { MP_LINKED_CONCEPTS = 8 };
 
 typedef enum { MP_WITHDRAW = -1, MP_CONTRIBUTE = 1 } mp_direction;
 
-/* The one spelling that the graph has for a concept, or NULL. The caller frees it. */
+/* False for NULL, and for one that is too long. */
+bool mp_concept_may_link(const char *concept);
+
+/* The one spelling that the graph has for a concept, or NULL. The caller frees it. Only for one
+ * that may link, since ordering a run of marks takes quadratic time. */
 char *mp_concept_name(const char *concept, mp_error *err);
 
 /* Adds the shares of a memory whose row is stored. */

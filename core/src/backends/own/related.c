@@ -92,8 +92,9 @@ static bool try_seed(reach *r, const char *domain, const char *concept)
         mp_id_derive(mp_id_derive((mp_id){{0}}, domain, strlen(domain)), name, strlen(name)));
     bool ok = true;
     if (!json_object_get(r->tried, key.text)) {
+        bool has_question = json_object_size(r->tried) > 0;
         ok = (mp_json_put(r->tried, key.text, json_true()) || mp_no_memory(err)) &&
-             (r->question.terms.size ||
+             (has_question ||
               mp_question_read(&r->question, mp_json_text(r->txn->task->args, "query"), 0, err)) &&
              mp_question_read(&words, name, 0, err);
         size_t size = mp_question_overlap(&words, &words);
@@ -113,7 +114,7 @@ static bool find_neighbours(reach *r)
         const json_t *concepts = json_object_get(hit, "concepts");
         for (size_t k = 0; ok && k < MP_LINKED_CONCEPTS && r->seed_count < MAX_SEEDS; k++) {
             const char *concept = json_string_value(json_array_get(concepts, k));
-            ok = !concept || try_seed(r, mp_json_text(hit, "domain"), concept);
+            ok = !mp_concept_may_link(concept) || try_seed(r, mp_json_text(hit, "domain"), concept);
         }
     }
     for (size_t i = 0; i < r->seed_count; i++) {
