@@ -164,6 +164,15 @@ static int64_t position(const mp_import *import)
     return import->reader ? mp_reader_position(import->reader) : (int64_t)import->listed;
 }
 
+/* An entity's memories each get its fields, though the file has them once. */
+static size_t weigh(const json_t *memory)
+{
+    const json_t *metadata = json_object_get(memory, "metadata");
+    const json_t *concepts = json_object_get(memory, "concepts");
+    return json_string_length(json_object_get(memory, "content")) +
+           (metadata ? mp_json_size(metadata) : 0) + (concepts ? mp_json_size(concepts) : 0);
+}
+
 static bool read_batch(mp_call *call, json_t *batch)
 {
     mp_import *import = call->import;
@@ -180,7 +189,7 @@ static bool read_batch(mp_call *call, json_t *batch)
         import->places[json_array_size(batch)] = record.line;
         json_t *memory = prepare(import, &record, &call->err);
         json_decref(record.memory);
-        size += json_string_length(json_object_get(memory, "content"));
+        size += weigh(memory);
         if (!memory || !(mp_json_push(batch, memory) || mp_no_memory(&call->err)))
             return false;
     }
@@ -234,7 +243,8 @@ static mp_step after_batch(mp_call *call, bool succeeded)
         return mp_call_finish(call, json_pack("{s:I,s:I}", "imported", (json_int_t)import->imported,
                                               "duplicates", (json_int_t)import->duplicates));
     if (import->is_at_end) {
-        import->is_storing = !mp_ledger_turn_page(&import->ledger);
+        mp_ledger_free(&import->ledger);
+        import->is_storing = true;
         import->listed = 0;
         import->whole = import->chain;
         import->chain = (mp_id){{ 0 }};
@@ -251,7 +261,7 @@ mp_step mp_import_start(mp_call *call)
     if (!import)
         return mp_call_finish(call, NULL);
     import->args = json_incref(call->task.args);
-    import->ledger = mp_ledger_new(LEDGER_SLOTS);
+    import->ledger = mp_ledger_new(LEDGER_SLOTS, call->config->temporary_folder.data);
     const char *path = mp_json_text(import->args, "path");
     if (path)
         import->reader = mp_reader_open(path, &call->err);

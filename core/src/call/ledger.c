@@ -1,10 +1,15 @@
 #include "call/ledger.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-mp_ledger mp_ledger_new(size_t max_slots)
+#include "base/buf.h"
+
+mp_ledger mp_ledger_new(size_t max_slots, const char *folder)
 {
-    return (mp_ledger){.max_slots = max_slots, .low = 1, .high = UINT64_MAX};
+    return (mp_ledger){.max_slots = max_slots, .folder = folder ? folder : "/tmp", .file = -1};
 }
 
 static mp_ledger_entry *slot_for(const mp_ledger *ledger, uint64_t key)
@@ -16,60 +21,99 @@ static mp_ledger_entry *slot_for(const mp_ledger *ledger, uint64_t key)
     return &ledger->slots[at];
 }
 
-/* Doubles the table or, at its largest, halves the slice. */
-static bool make_room(mp_ledger *ledger, mp_error *err)
+static bool double_table(mp_ledger *ledger, mp_error *err)
 {
     mp_ledger next = *ledger;
-    if (next.slot_count < next.max_slots)
-        next.slot_count = next.slot_count ? 2 * next.slot_count : 4;
-    else
-        next.high = next.low + (next.high - next.low) / 2;
-    next.used = 0;
+    next.slot_count = next.slot_count ? 2 * next.slot_count : 4;
     next.slots = calloc(next.slot_count, sizeof *next.slots);
     if (!next.slots)
         return mp_no_memory(err);
     for (size_t i = 0; i < ledger->slot_count; i++) {
-        mp_ledger_entry entry = ledger->slots[i];
-        if (entry.key && entry.key <= next.high) {
-            *slot_for(&next, entry.key) = entry;
-            next.used++;
-        }
+        if (ledger->slots[i].key)
+            *slot_for(&next, ledger->slots[i].key) = ledger->slots[i];
     }
     free(ledger->slots);
     *ledger = next;
     return true;
 }
 
-bool mp_ledger_note(mp_ledger *ledger, uint64_t key, uint64_t content, bool *clashes, mp_error *err)
+static bool fail_in_file(int number, mp_error *err)
 {
-    key += !key;
-    *clashes = false;
-    while (2 * ledger->used >= ledger->slot_count) {
-        if (!make_room(ledger, err))
-            return false;
-    }
-    if (key < ledger->low || key > ledger->high)
-        return true;
-    mp_ledger_entry *slot = slot_for(ledger, key);
-    *clashes = slot->key && slot->content != content;
-    ledger->used += !slot->key;
-    *slot = (mp_ledger_entry){key, content};
-    return true;
+    return mp_fail(err, number == ENOSPC || number == EDQUOT ? MP_STORE_FULL : MP_STORE_UNAVAILABLE,
+                   "checking so many ids takes a temporary file (%s); set TMPDIR to a folder with "
+                   "room, or import the records in parts",
+                   mp_strerror(number));
 }
 
-bool mp_ledger_turn_page(mp_ledger *ledger)
+static bool open_file(mp_ledger *ledger, mp_error *err)
 {
-    mp_ledger_free(ledger);
-    if (ledger->high == UINT64_MAX)
+    mp_buf path = {0};
+    mp_buf_printf(&path, "%s/mempin-XXXXXX", ledger->folder);
+    if (path.failed)
+        return mp_no_memory(err);
+    ledger->file = mkostemp(path.data, O_CLOEXEC);
+    bool ok = (ledger->file >= 0 && unlink(path.data) == 0) || fail_in_file(errno, err);
+    mp_buf_free(&path);
+    return ok;
+}
+
+/* The file is a row of tables, each twice as large as the last, so none is ever rearranged. That
+ * of `size` slots starts at slot `size`. What has not been written reads as free. */
+static bool find_in_file(const mp_ledger *ledger, size_t size, uint64_t key, mp_ledger_entry *found,
+                         off_t *place)
+{
+    for (size_t at = key;; at++) {
+        *found = (mp_ledger_entry){0};
+        *place = (off_t)((size + at % size) * sizeof *found);
+        if (pread(ledger->file, found, sizeof *found, *place) < 0)
+            return false;
+        if (!found->key || found->key == key)
+            return true;
+    }
+}
+
+/* Sets `*found` to what is noted under the entry's key, which may now be the entry itself. */
+static bool note_in_file(mp_ledger *ledger, mp_ledger_entry entry, mp_ledger_entry *found,
+                         mp_error *err)
+{
+    off_t place = 0;
+    if (ledger->file < 0 && !open_file(ledger, err))
         return false;
-    ledger->low = ledger->high + 1;
-    ledger->high = UINT64_MAX;
+    /* The tables before one, with that in memory, take as many keys as it does. */
+    for (size_t size = ledger->max_slots; size / 2 <= ledger->used; size *= 2) {
+        if (!find_in_file(ledger, size, entry.key, found, &place))
+            return fail_in_file(errno, err);
+        if (found->key)
+            return true;
+    }
+    *found = entry;
+    ledger->used++;
+    ssize_t written = pwrite(ledger->file, &entry, sizeof entry, place);
+    return written == sizeof entry || fail_in_file(written < 0 ? errno : ENOSPC, err);
+}
+
+bool mp_ledger_note(mp_ledger *ledger, uint64_t key, uint64_t content, bool *clashes, mp_error *err)
+{
+    mp_ledger_entry entry = {key + !key, content};
+    bool fits = 2 * ledger->used < ledger->max_slots;
+    if (fits && 2 * ledger->used >= ledger->slot_count && !double_table(ledger, err))
+        return false;
+    mp_ledger_entry *slot = slot_for(ledger, entry.key);
+    if (fits && !slot->key) {
+        *slot = entry;
+        ledger->used++;
+    }
+    mp_ledger_entry found = *slot;
+    if (!found.key && !note_in_file(ledger, entry, &found, err))
+        return false;
+    *clashes = found.content != content;
     return true;
 }
 
 void mp_ledger_free(mp_ledger *ledger)
 {
     free(ledger->slots);
-    ledger->slots = NULL;
-    ledger->slot_count = ledger->used = 0;
+    if (ledger->file >= 0)
+        close(ledger->file);
+    *ledger = mp_ledger_new(ledger->max_slots, ledger->folder);
 }

@@ -1,5 +1,5 @@
 /* Finds two records of one file that share a key and differ in content, in bounded memory.
- * When the keys outgrow it, it keeps to a slice of them, and asks for another pass for the rest. */
+ * Keys that outgrow it go to a temporary file that has no name, and holds only hashes. */
 #ifndef MP_LEDGER_H
 #define MP_LEDGER_H
 
@@ -17,20 +17,20 @@ typedef struct {
     mp_ledger_entry *slots;
     size_t slot_count;
     size_t max_slots;
-    size_t used;
-    uint64_t low, high; /* The slice of keys that this pass looks at. */
+    size_t used; /* In memory and in the file. */
+    const char *folder;
+    int file; /* Or -1. */
 } mp_ledger;
 
-/* `max_slots` is a power of two. Half of them can be used. */
-mp_ledger mp_ledger_new(size_t max_slots);
+/* `max_slots` is a power of two. Half of them can be used. `folder` is for the file, or NULL for
+ * /tmp, and must outlast the ledger. */
+mp_ledger mp_ledger_new(size_t max_slots, const char *folder);
 
-/* Both numbers are hashes. Sets `*clashes` if the key was noted with other content. */
+/* Both numbers are hashes. Sets `*clashes` if the key was first noted with other content. */
 bool mp_ledger_note(mp_ledger *ledger, uint64_t key, uint64_t content, bool *clashes,
                     mp_error *err);
 
-/* Ends a pass. True if the same records must be noted once more. */
-bool mp_ledger_turn_page(mp_ledger *ledger);
-
+/* Leaves it as new. */
 void mp_ledger_free(mp_ledger *ledger);
 
 #endif

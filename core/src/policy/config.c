@@ -102,6 +102,11 @@ static bool locate_database(mp_config *config, mp_error *err)
 static bool locate_store(mp_config *config, mp_error *err)
 {
     const mp_driver *driver = config->target.backend->driver;
+    const char *folder = driver ? getenv("TMPDIR") : NULL;
+    if (folder && *folder)
+        mp_buf_puts(&config->temporary_folder, folder);
+    if (config->temporary_folder.failed)
+        return mp_no_memory(err);
     return !driver || (driver->remote ? locate_database : locate_file)(config, err);
 }
 
@@ -211,4 +216,5 @@ void mp_config_free(mp_config *config)
     json_decref(config->target.headers);
     json_decref(config->embedder.target.headers);
     mp_buf_free(&config->location);
+    mp_buf_free(&config->temporary_folder);
 }
