@@ -14,7 +14,7 @@ typedef struct {
     mp_error *err;
 } check;
 
-static mp_code code_for(mp_source source)
+static mp_code code_for(mp_origin source)
 {
     return source == MP_FROM_SETTINGS ? MP_INVALID_OPTION : MP_INVALID_ARGUMENT;
 }

@@ -41,10 +41,10 @@ typedef enum {
     MP_FROM_SETTINGS, /* Types are exact, and unknown keys are refused. */
     MP_FROM_CODE,     /* "4" passes for 4 and "" for nothing, but unknown keys are refused. */
     MP_FROM_MODEL,    /* The same, and unknown keys are ignored. */
-} mp_source;
+} mp_origin;
 
 typedef struct {
-    mp_source source;
+    mp_origin source;
     unsigned features;
     bool repaired; /* As mp_json_parse() set it. */
 } mp_checking;

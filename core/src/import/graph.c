@@ -107,6 +107,15 @@ static bool open_entity(mp_graph_item *item, const parts *found, mp_error *err)
            mp_no_memory(err);
 }
 
+/* Or a small file could stand for terabytes. */
+static bool check_repeats(const mp_graph_item *item, mp_error *err)
+{
+    return mp_json_size(item->shared) <= MP_JSON_MAX_SIZE / item->count ||
+           mp_fail(err, MP_TOO_LARGE,
+                   "with its other fields repeated for each observation, the entity is over the "
+                   "limit of 32 MiB; shorten those fields, or split it");
+}
+
 /* Ana works at Acme */
 static bool open_relation(mp_graph_item *item, const parts *found, mp_error *err)
 {
@@ -150,8 +159,9 @@ bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
         return mp_no_memory(err);
     if (has_type(&found, "entity") || has_type(&found, "relation"))
         json_object_del(item->shared, found.keys[TYPE]);
-    return item->kind == MP_GRAPH_ENTITY ? open_entity(item, &found, err)
-                                         : open_relation(item, &found, err);
+    return item->kind == MP_GRAPH_ENTITY
+               ? open_entity(item, &found, err) && check_repeats(item, err)
+               : open_relation(item, &found, err);
 }
 
 json_t *mp_graph_next(mp_graph_item *item, mp_error *err)

@@ -238,11 +238,19 @@ static bool put_field(mapping *m, size_t field, const cell *found, mp_error *err
 }
 
 /* What metadata already holds stays as it is: a newcomer of the same name gains an underscore. */
-static bool keep(json_t *metadata, const char *key, json_t *value)
+static bool keep(json_t *metadata, const char *key, json_t *value, mp_error *err)
 {
+    enum { MOST_MARKS = 8 };
     mp_buf name = {0};
     const json_t *there = json_object_get(metadata, key);
     for (size_t marks = 1; there && !json_equal(there, value) && !name.failed; marks++) {
+        if (marks > MOST_MARKS) {
+            mp_buf_free(&name);
+            return mp_fail(err, MP_INVALID_ARGUMENT,
+                           "metadata has \"%.60s\" too, and has it with each number of underscores "
+                           "up to the limit of %d; rename one",
+                           key, MOST_MARKS);
+        }
         mp_buf_truncate(&name, marks - 1);
         mp_buf_printf(&name, "_%s", key);
         there = json_object_get(metadata, mp_buf_text(&name));
@@ -250,7 +258,7 @@ static bool keep(json_t *metadata, const char *key, json_t *value)
     bool ok =
         !name.failed && mp_json_put(metadata, name.size ? name.data : key, json_incref(value));
     mp_buf_free(&name);
-    return ok;
+    return ok || mp_no_memory(err);
 }
 
 static bool put_extras(mapping *m, mp_error *err)
@@ -271,12 +279,12 @@ static bool put_extras(mapping *m, mp_error *err)
 
     /* A copy, as the memories of one entity share what was given. */
     json_t *metadata = json_object();
-    bool ok = metadata && json_object_update(metadata, given) == 0;
+    bool ok = (metadata && json_object_update(metadata, given) == 0) || mp_no_memory(err);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (m->extras, key, value)
-        ok = ok && keep(metadata, key, value);
-    return (mp_json_put(m->memory, "metadata", metadata) && ok) || mp_no_memory(err);
+        ok = ok && keep(metadata, key, value, err);
+    return (mp_json_put(m->memory, "metadata", metadata) || mp_no_memory(err)) && ok;
 }
 
 static bool map(mapping *m, json_t *record, json_t *owners, mp_error *err)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fields.h"
 #include "base/text.h"
 #include "import/explain.h"
 #include "import/keys.h"
@@ -114,6 +115,13 @@ static bool note_owner(mp_splitter *splitter, const char *key, json_t *value, bo
                        "\"%.60s\" says whose the memories are, but comes after more than 32 MiB of "
                        "them; move it before the list",
                        key);
+    /* Each record gets a copy. */
+    if ((json_is_string(value) ? json_string_length(value) : mp_json_size(value)) >
+        MP_MAX_DOMAIN_SIZE)
+        return mp_fail(err, MP_INVALID_DOMAIN,
+                       "\"%.60s\" says whose the memories are, but is over the limit of %d bytes; "
+                       "shorten or remove it",
+                       key, MP_MAX_DOMAIN_SIZE);
     return mp_json_put(splitter->owners, known->name, json_incref(value)) || mp_no_memory(err);
 }
 
