@@ -224,8 +224,10 @@ static void fill_once(uint64_t seed)
     job cut;
     run(client, "stats", "{}");
     (draw(&seed, 2) ? disk_fill : disk_fill_utterly)(draw_moment(&seed));
-    while (!(error = perform(client, VICTIM, *victim, cut = draw_job(&seed, *victim))))
+    while (!(error = perform(client, VICTIM, *victim, cut = draw_job(&seed, *victim)))) {
         note(cut);
+        ck_assert_int_eq(count_memories(client), victim->count);
+    }
     ck_assert_str_eq(text_at(error, "code"), "store_full");
     assert_contains(text_at(error, "message"), "the disk or quota is full");
     ledger->cut_short[cut.what]++;

@@ -1,7 +1,7 @@
 /* A full disk, and kill -9, at each change to a file in turn, through every operation and tool. */
 #include "torture/rig/disk.h"
 
-#include "support/client.h"
+#include "support/host.h"
 #include "torture/rig/trial.h"
 
 START_TEST(a_call_changes_the_store_wholly_or_not_at_all)
@@ -15,9 +15,21 @@ START_TEST(a_call_changes_the_store_wholly_or_not_at_all)
 }
 END_TEST
 
+/* Where SQLite calls the system by other names, every scene would pass without a trial. */
+START_TEST(the_rig_reaches_sqlite)
+{
+    mempin_client *client = open_store();
+    run(client, "stats", "{}");
+    disk_fill(0);
+    run(client, "write", "{'content':'Likes tea'}");
+    ck_assert_int_gt(disk_relieve(), 5); /* More than its syncs. */
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("disk");
+    tcase_add_test(add_case(suite, "rig"), the_rig_reaches_sqlite);
     for (int i = 0; i < (int)scene_count; i++) {
         if (strcmp(scenes[i].kind, "ask") != 0 && !(scenes[i].traits & (HOSTED_ONLY | REFUSED)))
             tcase_add_loop_test(add_case(suite, scenes[i].name),
