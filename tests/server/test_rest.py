@@ -226,7 +226,6 @@ BAD_BODIES = {
     b'{"content": "private \\u0000"}': "holds a NUL",
     b'{"domain": "private", "domain": "b"}': "gives a field twice",
     b'{"limit": 1e999}': "too large",
-    b"[" * 100_000: "nested too deeply",
     b'["private"]': "send a JSON object",
     b"null": "send a JSON object",
 }

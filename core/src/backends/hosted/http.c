@@ -174,7 +174,9 @@ static mp_step take_outcome(mp_task *task)
         return retry_or_give_up(task);
     c->may_have_arrived = false;
     if (unreadable.code) {
-        mp_http_unreadable(task, "valid JSON");
+        mp_http_unreadable(task, unreadable.code == MP_TOO_LARGE
+                                     ? "keeping to the limit of 64 levels of JSON"
+                                     : "valid JSON");
         return give_up(task);
     }
     if (!c->answer)
