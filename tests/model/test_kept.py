@@ -1,4 +1,4 @@
-"""What a connection keeps of a large domain changes no answer, and never outlives a write."""
+"""What a connection keeps of a large domain changes no answer, whatever is written meanwhile."""
 
 import random
 from datetime import UTC, datetime, timedelta
@@ -31,24 +31,48 @@ def hits(memory, query):
     return [(hit.ref, hit.score) for hit in memory.search(query, limit=30)]
 
 
+def add_turn(memory, query, chance):
+    """It may go on with the last episode, and is sometimes the first of a new block."""
+    speaker = chance.choice(["Ana", "Ben", None])
+    return [
+        memory.write(f"{query}?", speaker=speaker, ref=str(chance.random()))
+        for _ in range(chance.choice([1, 1, 20]))
+    ]
+
+
+def forget(memory, query, chance):
+    memory.forget(memory.search(query)[0].id)
+
+
+def reword(memory, query, chance):
+    memory.update(memory.search(query)[0].id, content=" ".join(chance.sample(WORDS, 30)))
+
+
+def move(memory, query, chance):
+    memory.update(memory.search(query)[0].id, timestamp="2020-01-01", speaker="Cem")
+
+
 @pytest.mark.parametrize("embedder", [None, {"model": "bytes", "embed": vectors}])
-def test_a_repeated_search_gives_what_the_first_gave(tmp_path, embedder):
-    chance = random.Random(7)
-    with (
-        Memory(path=tmp_path / "store.db", domain="ana", embedder=embedder) as memory,
-        # Another name for the file, and so another connection.
-        Memory(path=f"{tmp_path}/./store.db", domain="ana", embedder=embedder) as other,
-    ):
+def test_a_repeated_search_gives_what_a_first_gives(tmp_path, embedder):
+    def connect(number):
+        """Each other name for the file is another connection."""
+        path = f"{tmp_path}/{'./' * number}store.db"
+        return Memory(path=path, domain="ana", embedder=embedder)
+
+    chance, changed = random.Random(7), 0
+    with connect(0) as memory, connect(1) as writer:
         memory.import_(items=list(talk(chance)))
         memory.reindex()
-        for _ in range(40):
+        for number in range(2, 80):
             words = [*chance.sample(WORDS, 3), *chance.sample(WORDS[:50], chance.randrange(2))]
             query = " ".join([*words, chance.choice(["", "", "Ana"])])
-            first = hits(memory, query)
-            assert first
-            assert [hits(memory, query) for _ in range(2)] == [first, first]
+            before = hits(memory, query)
+            assert before
+            assert [hits(memory, query) for _ in range(2)] == [before, before]
 
-            other.forget(memory.search(query)[0].id)
-            other.write(f"{query} {chance.random()}", ref=f"new {query}")
-            assert hits(memory, query) == hits(other, query) != first
-            other.feedback([other.search(query)[0].id], outcome=0)
+            chance.choice([add_turn] * 3 + [forget, reword, move])(writer, query, chance)
+            with connect(number) as newcomer:
+                after = hits(newcomer, query)
+            assert hits(memory, query) == after
+            changed += after != before
+    assert changed > 70

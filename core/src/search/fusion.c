@@ -6,8 +6,6 @@
 #include "search/vector_scan.h"
 #include "search/weights.h"
 
-#define UNKNOWN (-1.0F)
-
 static float larger(float a, float b)
 {
     return a > b ? a : b;
@@ -20,10 +18,13 @@ static void find_background(mp_fusion *fusion)
 {
     enum { BINS = 1024, FEW = 8 };
     uint32_t bins[BINS + 1] = {0};
-    size_t count = MP_LENGTH(mp_likeness, fusion->likenesses);
-    for (size_t i = 0; i < count; i++) {
-        float similarity = MP_ITEMS(mp_likeness, fusion->likenesses)[i].similarity;
-        bins[(size_t)(similarity * BINS)]++;
+    size_t count = 0;
+    for (size_t i = 0; i < MP_LENGTH(mp_likenesses, fusion->likenesses); i++) {
+        const float *similarity = MP_ITEMS(mp_likenesses, fusion->likenesses)[i].similarity;
+        for (size_t k = 0; k < MP_VECTORS_PER_BLOCK; k++) {
+            bins[similarity[k] > 0 ? (size_t)(similarity[k] * BINS) : 0] += similarity[k] >= 0;
+            count += similarity[k] >= 0;
+        }
     }
     size_t bin = 0;
     for (size_t below = bins[0]; bin < BINS && below <= count / 4; below += bins[bin])
@@ -80,7 +81,7 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
     for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         const mp_space *space = &MP_ITEMS(mp_space, spaces)[i];
         ok = !space->id || mp_space_scan(db, space, query->vector, &fusion->likenesses, err);
-        size_t end = MP_LENGTH(mp_likeness, fusion->likenesses);
+        size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
         mp_buf_add(&fusion->ends, &end, sizeof end);
     }
     mp_buf_free(&spaces);
@@ -91,44 +92,72 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
     return ok && (!(fusion->likenesses.failed || fusion->ends.failed) || mp_no_memory(err));
 }
 
-/* Neighbouring turns share a subject, though one of them may only say "yes, that one". */
-static void lend(mp_candidate *turn, const mp_candidate *first, float own,
-                 const float recent[MP_TURN_GAP_MAX])
+/* One domain's likenesses, and a place among them. */
+typedef struct {
+    const mp_likenesses *first;
+    const mp_likenesses *end;
+    const mp_likenesses *at;
+} cursor;
+
+static cursor cursor_for(const mp_fusion *fusion, size_t domain)
 {
-    int64_t seq = turn->seq - turn->to_previous;
-    mp_candidate *previous = turn;
-    while (previous > first && previous->seq > seq)
-        previous--;
-    if (previous == turn || previous->seq != seq || previous->meaning == UNKNOWN)
-        return;
-    previous->meaning += MP_LEND_MEANING * own;
-    turn->meaning += MP_LEND_MEANING * recent[seq % MP_TURN_GAP_MAX];
+    const size_t *ends = MP_ITEMS(size_t, fusion->ends);
+    const mp_likenesses *all = MP_ITEMS(mp_likenesses, fusion->likenesses);
+    if (!all)
+        return (cursor){0};
+    const mp_likenesses *first = all + (domain ? ends[domain - 1] : 0);
+    return (cursor){first, all + ends[domain], first};
+}
+
+bool mp_fusion_find_close(mp_fusion *fusion, size_t domain)
+{
+    if (!mp_fusion_is_loaded(fusion))
+        return true;
+    float least = fusion->background + MP_LEAST_CLOSENESS * (1 - fusion->background);
+    mp_buf_truncate(&fusion->close, 0);
+    for (cursor c = cursor_for(fusion, domain); c.at != c.end; c.at++) {
+        for (int64_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {
+            if (c.at->similarity[i] >= least)
+                mp_buf_add(&fusion->close,
+                           &(mp_posting){.seq = c.at->block * MP_VECTORS_PER_BLOCK + i},
+                           sizeof(mp_posting));
+        }
+    }
+    return !fusion->close.failed;
+}
+
+/* A memory's closeness squared, or MP_NO_VECTOR. It is quick for a seq near the last. */
+static inline float own_meaning(const mp_fusion *fusion, cursor *c, int64_t seq)
+{
+    int64_t block = seq / MP_VECTORS_PER_BLOCK;
+    if (c->first == c->end)
+        return MP_NO_VECTOR;
+    while (c->at > c->first && c->at->block > block)
+        c->at--;
+    while (c->at + 1 < c->end && c->at->block < block)
+        c->at++;
+    float similarity = c->at->similarity[seq % MP_VECTORS_PER_BLOCK];
+    float closeness = larger(0, similarity - fusion->background) / (1 - fusion->background);
+    return c->at->block != block || similarity < 0 ? MP_NO_VECTOR : closeness * closeness;
+}
+
+/* Neighbouring turns share a subject, though one of them may only say "yes, that one". */
+static inline float lent_meaning(const mp_fusion *fusion, cursor *c, int64_t seq, int distance)
+{
+    return distance ? MP_LEND_MEANING * larger(0, own_meaning(fusion, c, seq + distance)) : 0;
 }
 
 void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first)
 {
     if (!mp_fusion_is_loaded(fusion))
         return;
-    const mp_likeness *all = MP_ITEMS(mp_likeness, fusion->likenesses);
-    mp_candidate *candidates = MP_ITEMS(mp_candidate, scorer->candidates);
-    size_t at = domain ? MP_ITEMS(size_t, fusion->ends)[domain - 1] : 0;
-    size_t end = MP_ITEMS(size_t, fusion->ends)[domain];
-    float scale = 1 / (1 - fusion->background);
-    float recent[MP_TURN_GAP_MAX] = {0}; /* By seq: each one's meaning before any lending. */
+    cursor c = cursor_for(fusion, domain);
     for (size_t i = first; i < MP_LENGTH(mp_candidate, scorer->candidates); i++) {
-        mp_candidate *next = &candidates[i];
-        while (at < end && all[at].seq < next->seq)
-            at++;
-        if (at == end || all[at].seq != next->seq) {
-            next->meaning = UNKNOWN;
-            continue;
-        }
-        float closeness = larger(0, all[at].similarity - fusion->background) * scale;
-        float own = closeness * closeness;
-        next->is_close = closeness >= MP_LEAST_CLOSENESS;
-        next->meaning = own;
-        lend(next, candidates + first, own, recent);
-        recent[next->seq % MP_TURN_GAP_MAX] = own;
+        mp_candidate *next = &MP_ITEMS(mp_candidate, scorer->candidates)[i];
+        next->meaning = own_meaning(fusion, &c, next->seq);
+        if (next->meaning != MP_NO_VECTOR)
+            next->meaning += lent_meaning(fusion, &c, next->seq, -next->to_previous) +
+                             lent_meaning(fusion, &c, next->seq, next->to_next);
     }
 }
 
@@ -146,9 +175,8 @@ float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t 
     float top = 0;
     for (mp_candidate *next = candidates; count--; next++) {
         float words = next->words * per_word;
-        float meaning = next->meaning == UNKNOWN ? words : next->meaning * per_meaning;
-        bool is_hit = words > 0 || next->period > 0 || next->is_close;
-        next->words = is_hit ? words + MP_MEANING_WEIGHT * meaning : 0;
+        float meaning = next->meaning == MP_NO_VECTOR ? words : next->meaning * per_meaning;
+        next->words = words + MP_MEANING_WEIGHT * meaning;
         top = larger(top, next->words);
     }
     return top;
@@ -158,4 +186,5 @@ void mp_fusion_free(mp_fusion *fusion)
 {
     mp_buf_free(&fusion->likenesses);
     mp_buf_free(&fusion->ends);
+    mp_buf_free(&fusion->close);
 }

@@ -6,8 +6,9 @@
 
 /* Starts as zero. */
 typedef struct {
-    mp_buf likenesses; /* By domain, and then by seq. */
+    mp_buf likenesses; /* Of mp_likenesses, by domain and then by block. */
     mp_buf ends;       /* Of size_t: by the query's domain, where its likenesses end. */
+    mp_buf close;      /* Of mp_posting: what mp_fusion_find_close() last found. */
     float background;  /* The similarity of this query to an unrelated memory. */
     float trust;       /* What the best match by words scores, up to 1. */
 } mp_fusion;
@@ -20,8 +21,11 @@ static inline bool mp_fusion_is_loaded(const mp_fusion *fusion)
     return fusion->ends.size > 0;
 }
 
-/* Sets `meaning` in the scorer's candidates from `first` on, which are all of the domain at that
- * place among the query's. */
+/* Finds the hits by meaning alone in the domain at that place among the query's. False when memory
+ * has run out. */
+bool mp_fusion_find_close(mp_fusion *fusion, size_t domain);
+
+/* Sets `meaning` in the scorer's candidates from `first` on, which are all of one domain. */
 void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first);
 
 /* Adds meaning to every candidate's `words`, of which `top_words` is the most. Gives the new most.

@@ -179,7 +179,8 @@ static bool flush_removed(mp_indexer *indexer, mp_error *err)
 {
     mp_posting_table *table = &indexer->table;
     size_t count = MP_LENGTH(change, indexer->removed);
-    if (!change_traits(indexer, &indexer->removed, err))
+    if (!mp_db_revise(table->db, table->domain_id, err) ||
+        !change_traits(indexer, &indexer->removed, err))
         return false;
     int64_t *seqs = calloc(count, sizeof *seqs);
     if (!seqs)

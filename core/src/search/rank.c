@@ -67,11 +67,9 @@ static float larger(float a, float b)
     return a > b ? a : b;
 }
 
-static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, size_t count)
+static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, size_t count,
+                           float top_episode)
 {
-    float top_episode = 0;
-    for (size_t i = 0; i < count; i++)
-        top_episode = larger(top_episode, candidates[i].episode);
     float per_episode = top_episode > 0 ? MP_EPISODE_BOOST / top_episode : 0;
     float top_words = 0;
     for (size_t i = 0; i < count; i++) {
@@ -85,16 +83,28 @@ static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, si
                       next->factor;
 }
 
+static bool turn_to(mp_ranking *ranking, mp_scorer *scorer, const mp_match_domain *domain,
+                    mp_error *err)
+{
+    if (!mp_fusion_find_close(&ranking->fusion, domain->place))
+        return mp_no_memory(err);
+    mp_scorer_begin(scorer, domain, &ranking->fusion.close);
+    return true;
+}
+
 static bool gather(mp_ranking *ranking, mp_db *db, mp_scorer *scorer, mp_error *err)
 {
     const mp_buf *domains = &scorer->matches->domains;
-    scorer->takes_all = mp_ranking_is_by_meaning(ranking);
-    for (size_t i = 0; i < MP_LENGTH(mp_match_domain, *domains); i++)
-        mp_scan_expect(db, scorer, &MP_ITEMS(mp_match_domain, *domains)[i]);
+    for (size_t i = 0; db->driver->remote && i < MP_LENGTH(mp_match_domain, *domains); i++) {
+        const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, *domains)[i];
+        if (!turn_to(ranking, scorer, domain, err))
+            return false;
+        mp_scan_expect(db, scorer, domain);
+    }
     for (size_t i = 0; i < MP_LENGTH(mp_match_domain, *domains); i++) {
         const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, *domains)[i];
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
-        if (!mp_scan(db, scorer, domain, err))
+        if (!turn_to(ranking, scorer, domain, err) || !mp_scan(db, scorer, domain, err))
             return false;
         mp_fusion_annotate(&ranking->fusion, scorer, domain->place, first);
         for (size_t end = MP_LENGTH(mp_candidate, scorer->candidates); first < end;
@@ -109,19 +119,19 @@ static bool gather(mp_ranking *ranking, mp_db *db, mp_scorer *scorer, mp_error *
     return !ranking->groups.failed || mp_no_memory(err);
 }
 
-static void order(mp_ranking *ranking, const mp_matches *matches, const mp_question *question)
+static void order(mp_ranking *ranking, const mp_scorer *scorer)
 {
     group *groups = MP_ITEMS(group, ranking->groups);
     if (!ranking->groups.size)
         return;
     combine_scores(&ranking->fusion, MP_ITEMS(mp_candidate, ranking->candidates),
-                   MP_LENGTH(mp_candidate, ranking->candidates));
+                   MP_LENGTH(mp_candidate, ranking->candidates), scorer->top_episode);
     for (size_t i = MP_LENGTH(group, ranking->groups); i-- > 0;) {
         elect(ranking, &groups[i]);
         sift_down(ranking, i);
     }
     ranking->top_score = groups[0].best.score;
-    ranking->coverage = mp_matches_coverage(matches, question, groups[0].best);
+    ranking->coverage = mp_matches_coverage(scorer->matches, scorer->question, groups[0].best);
 }
 
 mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
@@ -141,7 +151,7 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
               mp_fusion_load(&ranking->fusion, db, &scorer, err) &&
               gather(ranking, db, &scorer, err);
     if (ok)
-        order(ranking, &matches, &question);
+        order(ranking, &scorer);
     mp_scorer_free(&scorer);
     mp_db_take_back(db, MP_FOR_POSTINGS, &matches.postings);
     mp_matches_free(&matches);

@@ -47,6 +47,11 @@ void mp_traits_pack(const mp_traits *traits, uint8_t *record);
 /* Whether the columns `block` and `data` can be a row of the table. */
 bool mp_traits_row_is_sound(const mp_value row[2]);
 
+/* Selects `block`, `data`, `earliest` and `latest`, in order. */
+extern const char mp_traits_between[];
+#define MP_TRAITS_BETWEEN(domain_id, first, last)                                                  \
+    MP_SQL(mp_traits_between, mp_int(domain_id), mp_int(first), mp_int(last))
+
 /* One block, open for changes. */
 typedef struct {
     int64_t number;
@@ -62,7 +67,7 @@ bool mp_traits_save(mp_db *db, int64_t domain_id, const mp_traits_block *block, 
 typedef struct {
     int64_t memories;
     int64_t length;
-    int64_t generation; /* The domain's. Loaded, and not saved. */
+    mp_state state; /* The domain's. Loaded, and not saved. */
 } mp_totals;
 
 void mp_totals_expect(mp_db *db, int64_t domain_id);

@@ -8,8 +8,10 @@
 
 enum { LEAST_KEPT = 256 << 10, CACHE_LINE = 64, LOOK_AHEAD = 4096 };
 
-static const char sql[] =
-    "SELECT block, data FROM vector WHERE domain_id = $1 AND space_id = $2 ORDER BY block";
+static const char sql[] = "SELECT block, data FROM vector"
+                          " WHERE domain_id = $1 AND space_id = $2 AND block >= $3 ORDER BY block";
+#define BLOCKS_FROM(space, first)                                                                  \
+    MP_SQL(sql, mp_int((space)->domain_id), mp_int((space)->id), mp_int(first))
 
 typedef struct {
     const int8_t *query;
@@ -29,37 +31,26 @@ typedef struct {
 static void compare(const comparison *c, heading block, const int8_t *records, size_t ahead)
 {
     size_t stride = MP_MARK_SIZE + c->dimensions;
-    float products[MP_VECTORS_PER_BLOCK];
-    size_t before = c->likenesses->size;
-    mp_likeness *out = MP_EXTEND(mp_likeness, *c->likenesses, block.count);
-    size_t found = 0;
-    for (size_t i = 0; i < block.count; i++) {
+    float products[MP_VECTORS_PER_BLOCK] = {0};
+    int32_t marks[MP_VECTORS_PER_BLOCK] = {0};
+    mp_likenesses *out = MP_EXTEND(mp_likenesses, *c->likenesses, 1);
+    if (!out)
+        return;
+    for (size_t i = 0; i < block.count; i++, records += stride) {
         for (size_t k = 0; ahead && k < stride; k += CACHE_LINE)
-            __builtin_prefetch(records + i * stride + ahead + k);
-        products[i] = (float)c->dot(c->query, records + i * stride + MP_MARK_SIZE, c->dimensions);
+            __builtin_prefetch(records + ahead + k);
+        products[i] = (float)c->dot(c->query, records + MP_MARK_SIZE, c->dimensions);
+        uint32_t mark = mp_vector_mark(records);
+        marks[i] = mark < MP_REFUSED ? (int32_t)mark : MP_ABSENT;
     }
-    for (size_t i = 0; out && i < block.count; i++) {
-        uint32_t mark = mp_vector_mark(records + i * stride);
-        if (mark == MP_ABSENT || mark == MP_REFUSED)
-            continue;
-        /* Half of all cosines are negative, which no branch could predict. */
+    /* In a form that compilers run several at a time. */
+    out->block = block.number;
+    for (size_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {
         float product = (products[i] + fabsf(products[i])) / 2;
-        float cosine = product / sqrtf(c->query_square * (float)mark);
-        out[found++] = (mp_likeness){block.number * MP_VECTORS_PER_BLOCK + (int64_t)i,
-                                     cosine > 1 ? 1 : cosine};
+        float cosine = product / sqrtf(c->query_square * (float)(marks[i] + !marks[i]));
+        cosine = cosine < 1 ? cosine : 1;
+        out->similarity[i] = marks[i] == MP_ABSENT ? MP_NO_VECTOR : cosine;
     }
-    if (out)
-        mp_buf_truncate(c->likenesses, before + found * sizeof *out);
-}
-
-static mp_kept_key key_of(const mp_space *space)
-{
-    return (mp_kept_key){space->domain_id, space->generation, space->id};
-}
-
-static bool is_kept(const mp_db *db, const mp_space *space)
-{
-    return db->vectors.data.size && mp_kept_is_for(&db->vectors, key_of(space));
 }
 
 static bool is_worth_keeping(const mp_space *space)
@@ -68,22 +59,27 @@ static bool is_worth_keeping(const mp_space *space)
     return size >= LEAST_KEPT && size <= MP_MOST_KEPT;
 }
 
-static void scan_copy(const mp_buf *copy, const comparison *c)
+/* Compares the copy's blocks before `end`, and drops the rest. */
+static void scan_copy(mp_buf *copy, int64_t end, const comparison *c)
 {
-    for (const char *at = copy->data; at < copy->data + copy->size;) {
+    size_t at = 0;
+    while (at < copy->size) {
         heading block;
-        memcpy(&block, at, sizeof block);
-        const int8_t *records = (const int8_t *)at + sizeof block;
+        memcpy(&block, copy->data + at, sizeof block);
+        if (block.number >= end)
+            break;
+        const int8_t *records = (const int8_t *)copy->data + at + sizeof block;
         at += sizeof block + block.count * (MP_MARK_SIZE + c->dimensions);
-        compare(c, block, records, copy->data + copy->size - at > LOOK_AHEAD ? LOOK_AHEAD : 0);
+        compare(c, block, records, copy->size - at > LOOK_AHEAD ? LOOK_AHEAD : 0);
     }
+    mp_buf_truncate(copy, at);
 }
 
-/* Leaves a whole copy in `copy`, if that is given, or none. */
-static bool scan_table(mp_db *db, const mp_space *space, const comparison *c, mp_buf *copy,
-                       mp_error *err)
+/* Adds the blocks to `copy` too, if that is given. */
+static bool scan_table(mp_db *db, const mp_space *space, int64_t first, const comparison *c,
+                       mp_buf *copy, mp_error *err)
 {
-    mp_sql query = MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id));
+    mp_sql query = BLOCKS_FROM(space, first);
     mp_rows rows = mp_db_query(db, query, err);
     bool ok = true;
     while (ok && mp_rows_next(&rows)) {
@@ -96,29 +92,42 @@ static bool scan_table(mp_db *db, const mp_space *space, const comparison *c, mp
         }
         ok = mp_db_may_continue(db, err);
     }
-    ok = mp_rows_end(&rows) && ok;
-    if (copy && (!ok || copy->failed || copy->size > MP_MOST_KEPT))
-        mp_buf_free(copy);
-    return ok;
+    return mp_rows_end(&rows) && ok;
+}
+
+/* The first block that has to come from the table, or INT64_MAX. */
+static int64_t first_to_read(const mp_kept *kept, const mp_space *space)
+{
+    mp_keeping keeping = mp_kept_compare(kept, space->state, space->id);
+    if (keeping == MP_KEPT_BEHIND)
+        return kept->first_gap / MP_VECTORS_PER_BLOCK;
+    return keeping == MP_KEPT_CURRENT ? INT64_MAX : 0;
 }
 
 void mp_space_expect_scan(mp_db *db, const mp_space *space)
 {
-    if (space->id && !is_kept(db, space))
-        mp_db_expect(db, MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id)));
+    int64_t first = first_to_read(&db->vectors, space);
+    if (space->id && first != INT64_MAX)
+        mp_db_expect(db, BLOCKS_FROM(space, first));
 }
 
 bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *likenesses,
                    mp_error *err)
 {
+    mp_kept *kept = &db->vectors;
     comparison c = {query, space->dimensions, mp_dot_fastest(), .likenesses = likenesses};
     c.query_square = (float)c.dot(query, query, space->dimensions);
-    if (is_kept(db, space)) {
-        scan_copy(&db->vectors.data, &c);
-        return true;
+    if (mp_kept_compare(kept, space->state, space->id) == MP_KEPT_NONE) {
+        if (is_worth_keeping(space))
+            mp_kept_turn_to(kept, space->state, space->id);
+        return scan_table(db, space, 0, &c, NULL, err);
     }
-    bool is_repeat = mp_kept_is_for(&db->vectors, key_of(space));
-    if (!is_repeat && is_worth_keeping(space))
-        mp_kept_turn_to(&db->vectors, key_of(space));
-    return scan_table(db, space, &c, is_repeat ? &db->vectors.data : NULL, err);
+    int64_t first = first_to_read(kept, space);
+    scan_copy(&kept->data, first, &c);
+    bool ok = first == INT64_MAX || scan_table(db, space, first, &c, &kept->data, err);
+    kept->state = space->state;
+    kept->first_gap = space->first_gap;
+    if (!ok || kept->data.failed || kept->data.size > MP_MOST_KEPT)
+        mp_kept_turn_to(kept, (mp_state){0}, 0);
+    return ok;
 }

@@ -73,7 +73,7 @@ static bool save_counts(mp_db *db, const mp_space *space, mp_error *err)
 }
 
 #define SPACES                                                                                     \
-    "SELECT id, dimensions, covered, first_gap, (SELECT generation FROM domain WHERE id = $1)"     \
+    "SELECT id, dimensions, covered, first_gap, " MP_STATE_COLUMNS                                 \
     " FROM vector_space WHERE domain_id = $1"
 
 static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
@@ -83,8 +83,9 @@ static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
     const mp_value *row = rows.column;
     if (mp_rows_next(&rows) && row[1].number > 0 && row[1].number <= MP_MAX_DIMENSIONS &&
         row[2].number >= -MP_SEQ_MAX && row[2].number <= MP_SEQ_MAX)
-        *space = (mp_space){space->domain_id, row[0].number, (size_t)row[1].number,
-                            row[2].number,    row[3].number, row[4].number};
+        *space = (mp_space){
+            space->domain_id, row[0].number, (size_t)row[1].number,
+            row[2].number,    row[3].number, {space->domain_id, row[4].number, row[5].number}};
     return mp_rows_end(&rows);
 }
 
@@ -173,7 +174,7 @@ bool mp_space_review(mp_db *db, mp_space *space, mp_error *err)
     static const char sql[] = "SELECT min(block) FROM vector WHERE domain_id = $1"
                               " AND space_id = $2 AND block > $3 AND block <= $4";
     block held = {.number = -1};
-    bool ok = true;
+    bool ok = mp_db_revise(db, space->domain_id, err);
     space->covered = space->first_gap = 0;
     while (ok) {
         int64_t next = -1;
@@ -255,7 +256,8 @@ static bool remove_from(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
         memset(record_of(space, &held, seq), 0, record_size(space));
         space->covered--;
         space->first_gap = seq < space->first_gap ? seq : space->first_gap; /* It may be updated. */
-        ok = save(db, space, &held, err) && save_counts(db, space, err);
+        ok = mp_db_revise(db, space->domain_id, err) && save(db, space, &held, err) &&
+             save_counts(db, space, err);
     }
     mp_buf_free(&held.records);
     return ok;
@@ -286,7 +288,8 @@ bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp
         return false;
     *done = !space.id;
     return *done ||
-           (mp_db_int(db, MP_SQL(blocks, mp_int(domain_id), mp_int(space.id)), &deleted, err) &&
+           (mp_db_revise(db, domain_id, err) &&
+            mp_db_int(db, MP_SQL(blocks, mp_int(domain_id), mp_int(space.id)), &deleted, err) &&
             (deleted ? save_counts(db, &space, err)
                      : mp_db_run(db, MP_SQL(drop, mp_int(domain_id), mp_int(space.id)), err)));
 }

@@ -18,9 +18,9 @@ typedef struct {
     int64_t domain_id;
     int64_t id; /* 0 if the domain has no such space. */
     size_t dimensions;
-    int64_t covered;    /* Memories that have a vector, or whose text the model has refused. */
-    int64_t first_gap;  /* Every memory before this seq is covered. */
-    int64_t generation; /* Its domain's, which every change to a vector raises. */
+    int64_t covered;   /* Memories that have a vector, or whose text the model has refused. */
+    int64_t first_gap; /* Every memory before this seq is covered. */
+    mp_state state;    /* Its domain's. */
 } mp_space;
 
 /* A record is a mark of four bytes, little-endian, and then the vector. The mark is the vector's

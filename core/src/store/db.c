@@ -71,6 +71,12 @@ bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, i
     return ok;
 }
 
+bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err)
+{
+    static const char sql[] = "UPDATE domain SET revision = revision + 1 WHERE id = $1";
+    return mp_db_run(db, MP_SQL(sql, mp_int(domain_id)), err);
+}
+
 mp_buf mp_db_lend(mp_db *db, mp_spare use)
 {
     mp_buf array = db->spares[use];

@@ -137,7 +137,7 @@ struct mp_db {
     bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
 
     mp_kept vectors; /* See search/vector_scan.c, */
-    mp_kept outline; /* and search/scan.c. */
+    mp_kept outline; /* and search/outline.c. */
     mp_buf spares[MP_SPARE_COUNT];
 
     /* Set by a remote driver. */
@@ -185,6 +185,9 @@ bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err);
 /* Runs the first of such statements that has anything left to delete. Sets `*done` if none has. */
 bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, int64_t domain_id,
                        bool *done, mp_error *err);
+
+/* Voids what any connection keeps of the domain. Adding a memory or a vector need not. */
+bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err);
 
 /* A large search would spend a third of its time on getting fresh pages from the system. So a
  * connection lends it the last one's arrays, emptied. */

@@ -11,12 +11,13 @@ const char mp_sqlite_schema[] =
     "  name TEXT NOT NULL UNIQUE);"
 
     /* An erased domain loses its name at once, and its rows batch by batch. Ids are never reused,
-     * so an id and a generation together name one state of one domain. */
+     * so an id and a generation together name one state of one domain: see store/kept.h. */
     "CREATE TABLE domain ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
     "  account_id INTEGER NOT NULL,"
     "  name TEXT,"
     "  generation INTEGER NOT NULL DEFAULT 0,"
+    "  revision INTEGER NOT NULL DEFAULT 0,"
     "  memories INTEGER NOT NULL DEFAULT 0,"
     "  next_seq INTEGER NOT NULL DEFAULT 0,"
     "  is_rated INTEGER NOT NULL DEFAULT 0,"
