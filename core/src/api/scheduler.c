@@ -179,6 +179,15 @@ static void enter(mp_job *job)
         ask_for_turn(job);
 }
 
+/* Whether waking a thread for its first step would cost more than the step. */
+static bool is_brief(const mp_job *job)
+{
+    const mp_link *link = &job->seat->link;
+    if (mp_call_is_close(job->call) && job->client->jobs == 1 && !link->db && !link->left_in_haste)
+        return true;
+    return mp_call_is_brief(job->call) && mp_workers_are_watching();
+}
+
 uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call)
 {
     mp_job *job = calloc(1, sizeof *job);
@@ -200,8 +209,8 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     enter(job);
     if (mp_process_has_exited()) {
         abandon(job, MP_CLOSED);
-    } else if (job->state == MP_READY && mp_call_is_brief(call) && mp_workers_are_watching()) {
-        run(job); /* Waking a thread for it would cost more than the step. */
+    } else if (job->state == MP_READY && is_brief(job)) {
+        run(job);
         mp_jobs_attend();
     } else if (!mp_workers_summon()) {
         abandon(job, MP_OUT_OF_MEMORY);

@@ -271,6 +271,8 @@ static bool check_field(const check *c, json_t *value, json_t *checked)
     if (is_left_out(c, value) || (!exists && c->how.source == MP_FROM_MODEL)) {
         if (field->required)
             return mp_fail(c->err, code_for(c->how.source), "`%s` is required", field->name);
+        if (value)
+            json_object_del(checked, key);
         return !field->fallback || mp_json_put(checked, key, json_integer(field->fallback)) ||
                mp_no_memory(c->err);
     }
@@ -301,31 +303,39 @@ static bool refuse_key(const mp_field *fields, const char *key, mp_checking how,
 const mp_field *mp_fields_find(const mp_field *fields, const char *name)
 {
     for (const mp_field *field = fields; field->name; field++) {
-        if (strcmp(field->name, name) == 0)
+        if (field->name[0] == name[0] && strcmp(field->name, name) == 0)
             return field;
     }
     return NULL;
 }
 
-json_t *mp_fields_check(const mp_field *fields, const json_t *given, mp_checking how, mp_error *err)
+/* `checked` may be `given` itself. */
+static bool check_fields(const mp_field *fields, json_t *given, json_t *checked, mp_checking how,
+                         mp_error *err)
 {
-    if (!json_is_object(given)) {
-        mp_error_set(err, code_for(how.source), "the %s must be an object",
-                     how.source == MP_FROM_SETTINGS ? "options" : "arguments");
-        return NULL;
-    }
-    json_t *checked = json_object();
+    if (!json_is_object(given))
+        return mp_fail(err, code_for(how.source), "the %s must be an object",
+                       how.source == MP_FROM_SETTINGS ? "options" : "arguments");
     bool ok = checked || mp_no_memory(err);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)given, key, value) {
-        if (ok && how.source != MP_FROM_MODEL && !mp_fields_find(fields, key))
-            ok = refuse_key(fields, key, how, err);
+    for (void *it = json_object_iter(given); ok && it; it = json_object_iter_next(given, it)) {
+        if (how.source != MP_FROM_MODEL && !mp_fields_find(fields, json_object_iter_key(it)))
+            ok = refuse_key(fields, json_object_iter_key(it), how, err);
     }
     for (const mp_field *field = fields; ok && field->name; field++)
         ok = check_field(&(check){field, how, err}, json_object_get(given, field->name), checked);
-    if (ok)
+    return ok;
+}
+
+json_t *mp_fields_check(const mp_field *fields, const json_t *given, mp_checking how, mp_error *err)
+{
+    json_t *checked = json_object();
+    if (check_fields(fields, (json_t *)given, checked, how, err))
         return checked;
     json_decref(checked);
     return NULL;
+}
+
+bool mp_fields_check_in_place(const mp_field *fields, json_t *given, mp_checking how, mp_error *err)
+{
+    return check_fields(fields, given, given, how, err);
 }

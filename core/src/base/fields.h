@@ -55,6 +55,10 @@ enum { MP_MAX_DOMAIN_SIZE = 1024 };
 json_t *mp_fields_check(const mp_field *fields, const json_t *given, mp_checking how,
                         mp_error *err);
 
+/* The same without a copy, for the many records of an import. No field may have an `as`. */
+bool mp_fields_check_in_place(const mp_field *fields, json_t *given, mp_checking how,
+                              mp_error *err);
+
 const mp_field *mp_fields_find(const mp_field *fields, const char *name);
 
 static inline bool mp_field_exists(const mp_field *field, unsigned features)

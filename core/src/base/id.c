@@ -22,6 +22,10 @@ void mp_ids_new(mp_id *ids, size_t count)
     for (mp_id *id = ids; id < ids + count; id++) {
         for (int i = 0; i < TIME_BYTES; i++)
             id->bytes[i] = (uint8_t)(now >> 8 * (TIME_BYTES - 1 - i));
+        if (count > 1) {
+            id->bytes[TIME_BYTES] = ids->bytes[TIME_BYTES];
+            id->bytes[TIME_BYTES + 1] = (uint8_t)(id - ids);
+        }
         *id = with_version(*id, 7);
     }
 }

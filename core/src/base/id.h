@@ -17,8 +17,8 @@ typedef struct {
 /* Version 7: it starts with the time, so new ids land together in an index. */
 mp_id mp_id_new(void);
 
-/* This many cost hardly more than one. */
-enum { MP_IDS_AT_ONCE = 16 };
+/* Many at little more than the cost of one, and in ascending order. */
+enum { MP_IDS_AT_ONCE = 256 };
 void mp_ids_new(mp_id *ids, size_t count);
 
 /* Version 8: a hash of `parent` and the bytes, the same on every machine. */

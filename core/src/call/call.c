@@ -77,6 +77,11 @@ bool mp_call_is_brief(const mp_call *call)
     return call->is_read && call->config->target.backend->service;
 }
 
+bool mp_call_is_close(const mp_call *call)
+{
+    return mp_json_is(json_object_get(call->request, "op"), "close");
+}
+
 bool mp_call_may_write(const mp_call *call, uint64_t *line)
 {
     const uint64_t writes = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_UPDATE) |
@@ -222,7 +227,7 @@ static mp_step start(mp_call *call)
     call->has_started = true;
     if (!has_request(call))
         return MP_STEP_FAILED;
-    if (mp_json_is(json_object_get(call->request, "op"), "close"))
+    if (mp_call_is_close(call))
         return mp_call_finish(call, json_object()) == MP_STEP_DONE ? MP_STEP_CLOSE : MP_STEP_FAILED;
     if (call->turn->is_closed) {
         mp_call_abandon(call, MP_CLOSED);

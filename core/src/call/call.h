@@ -23,6 +23,7 @@ mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
 
 /* Whether its first step only computes, and over little: a short request to a hosted service. */
 bool mp_call_is_brief(const mp_call *call);
+bool mp_call_is_close(const mp_call *call);
 
 /* Whether it may write, as far as its request has been read. If so, it must not overtake an earlier
  * call with the same `*line`, which stands for its account and domain. */

@@ -132,22 +132,18 @@ static bool check_item(mp_call *call, const json_t *given, json_t *kept)
     json_t *item = mp_fields_check(fields, given, (mp_checking){.source = MP_FROM_CODE}, err);
     if (!item)
         return false;
-    const json_t *record = json_object_get(item, "memory");
-    json_t *memory = mp_memory_check_record(record, call->repaired, err);
+    json_t *memory = json_object_get(item, "memory");
     bool ok = true;
-    if (!memory)
+    if (!mp_memory_check_record(memory, call->repaired, err))
         ok = err->code != MP_OUT_OF_MEMORY &&
-             mp_tally_refuse(call->task.state, "memory", mp_json_text(record, "id"), err->message,
+             mp_tally_refuse(call->task.state, "memory", mp_json_text(memory, "id"), err->message,
                              err);
     else if (!json_object_get(memory, "id"))
         ok = mp_copy_fail_as_altered(err);
     else if (call->config->target.backend->service && mp_memory_is_superseded(memory))
         mp_tally_add(call->task.state, MP_SKIPPED, 1);
     else
-        ok = (mp_json_put(item, "memory", json_incref(memory)) &&
-              json_array_append(kept, item) == 0) ||
-             mp_no_memory(err);
-    json_decref(memory);
+        ok = json_array_append(kept, item) == 0 || mp_no_memory(err);
     json_decref(item);
     return ok;
 }

@@ -10,13 +10,13 @@
 #include "policy/memory.h"
 
 /* A batch is one transaction, and other calls wait for it. */
-enum { BATCH_RECORDS = 4000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
+enum { BATCH_RECORDS = 10000, BATCH_SIZE = 2 << 20, LEDGER_SLOTS = 1 << 21 };
 
 typedef struct mp_import {
     json_t *args;      /* The operation's. The task's own are one batch. */
     mp_reader *reader; /* NULL when the records are the list in `args`. */
     size_t listed;     /* How many of that list have been read. */
-    size_t checked;    /* And how many of it have been replaced by their checked form. */
+    size_t checked;    /* And how many of it have been checked. */
 
     bool is_storing;
     bool is_at_end;
@@ -134,29 +134,21 @@ static bool check_unique(mp_import *import, const json_t *memory, const char *ke
 }
 
 /* A file is read again on each pass. A list is checked once. */
-static json_t *check(mp_import *import, const mp_record *record, mp_error *err)
+static bool check(mp_import *import, const mp_record *record, mp_error *err)
 {
     if (!import->reader && import->listed <= import->checked)
-        return json_incref(record->memory);
-    json_t *memory = mp_memory_check_record(record->memory, record->repaired, err);
-    if (!memory || !redirect(import, memory, err) || !mp_memory_place(memory, NULL, err)) {
-        json_decref(memory);
-        return NULL;
-    }
-    if (!import->reader)
-        json_array_set(json_object_get(import->args, "items"), import->checked++, memory);
-    return memory;
+        return true;
+    import->checked = import->listed;
+    return mp_memory_check_record(record->memory, record->repaired, err) &&
+           redirect(import, record->memory, err) && mp_memory_place(record->memory, NULL, err);
 }
 
-static json_t *prepare(mp_import *import, const mp_record *record, mp_error *err)
+static bool prepare(mp_import *import, const mp_record *record, mp_error *err)
 {
-    json_t *memory = check(import, record, err);
-    if (memory && identify(import, memory, err) && check_unique(import, memory, "id", err) &&
-        check_unique(import, memory, "ref", err))
-        return memory;
-    json_decref(memory);
-    blame(import, record->line, err);
-    return NULL;
+    json_t *memory = record->memory;
+    return (check(import, record, err) && identify(import, memory, err) &&
+            check_unique(import, memory, "id", err) && check_unique(import, memory, "ref", err)) ||
+           blame(import, record->line, err);
 }
 
 static int64_t position(const mp_import *import)
@@ -187,11 +179,11 @@ static bool read_batch(mp_call *call, json_t *batch)
         if (import->is_at_end)
             break;
         import->places[json_array_size(batch)] = record.line;
-        json_t *memory = prepare(import, &record, &call->err);
-        json_decref(record.memory);
-        size += weigh(memory);
-        if (!memory || !(mp_json_push(batch, memory) || mp_no_memory(&call->err)))
+        if (!mp_json_push(batch, record.memory))
+            return mp_no_memory(&call->err);
+        if (!prepare(import, &record, &call->err))
             return false;
+        size += weigh(record.memory);
     }
     return true;
 }

@@ -185,10 +185,9 @@ static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
     return check_uuid(memory, "superseded_by", err);
 }
 
-json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err)
+bool mp_memory_check_record(json_t *record, bool repaired, mp_error *err)
 {
     mp_checking how = {.source = MP_FROM_CODE, .repaired = repaired};
-    json_t *memory = mp_fields_check(record_fields, given, how, err);
-    return kept_if(memory && check_sizes(memory, false, err) && check_past(memory, how, err),
-                   memory);
+    return mp_fields_check_in_place(record_fields, record, how, err) &&
+           check_sizes(record, false, err) && check_past(record, how, err);
 }

@@ -14,8 +14,8 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
 json_t *mp_memory_admit_update(const mp_config *config, json_t *given, bool repaired,
                                mp_error *err);
 
-/* Checks a record to be imported, which may have an `id`, and adds nothing to it. */
-json_t *mp_memory_check_record(const json_t *given, bool repaired, mp_error *err);
+/* Checks a record to be imported, which may have an `id`, and puts its fields in canonical form. */
+bool mp_memory_check_record(json_t *record, bool repaired, mp_error *err);
 
 /* Gives a memory that lacks one a domain, with NULL the default one. */
 bool mp_memory_place(json_t *memory, const char *domain, mp_error *err);

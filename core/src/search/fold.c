@@ -2,7 +2,10 @@
 
 #include <utf8proc.h>
 
+#include "base/bytes.h"
 #include "base/text.h"
+
+#define HIGH_BITS UINT64_C(0x8080808080808080)
 
 enum { LONGEST_EXPANSION = 32, PENDING_SIZE = 256 };
 
@@ -90,6 +93,8 @@ void mp_fold(mp_buf *out, const char *text, size_t size)
     held.count = 0;
     while (text < end) {
         const char *ascii = text;
+        while (end - text >= 8 && !(mp_little_endian((const uint8_t *)text) & HIGH_BITS))
+            text += 8;
         while (text < end && (unsigned char)*text < 0x80)
             text++;
         mp_buf_add(out, ascii, (size_t)(text - ascii));

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "base/hash.h"
 #include "base/time.h"
 
 typedef struct mp_lexicon_slot {
+    uint64_t head; /* The text's first bytes, which for most words are all of it. */
     uint32_t hash;
     uint32_t ordinal; /* The number plus 1, or 0 in a free slot. */
 } slot;
@@ -35,16 +37,33 @@ static bool grow(mp_lexicon *lexicon)
     return true;
 }
 
+/* With no loop, whose end the processor could not predict from word to word. */
+static uint64_t head_of(const char *text, size_t size)
+{
+    uint64_t bytes = mp_little_endian((const uint8_t *)text);
+    return size < sizeof bytes ? bytes & ~(UINT64_MAX << 8 * size) : bytes;
+}
+
+static uint64_t mix(uint64_t bits)
+{
+    bits *= UINT64_C(0xD6E8FEB86659FD93);
+    return bits ^ bits >> 32;
+}
+
 bool mp_lexicon_add(mp_lexicon *lexicon, const char *text, size_t size, uint32_t *number)
 {
     if (lexicon->count >= lexicon->capacity / 2 && !grow(lexicon))
         return false;
-    uint32_t hash = (uint32_t)mp_hash(lexicon->seed, text, size);
+    uint64_t head = head_of(text, size);
+    size_t rest = size > sizeof head ? size - sizeof head : 0;
+    uint32_t hash = (uint32_t)mp_hash(mix(lexicon->seed ^ head), text + sizeof head, rest);
     size_t at = hash & (lexicon->capacity - 1);
     for (; lexicon->slots[at].ordinal; at = (at + 1) & (lexicon->capacity - 1)) {
         *number = lexicon->slots[at].ordinal - 1;
-        if (lexicon->slots[at].hash != hash)
+        if (lexicon->slots[at].hash != hash || lexicon->slots[at].head != head)
             continue;
+        if (size < sizeof head)
+            return true;
         const char *known = mp_lexicon_text(lexicon, *number);
         if (strncmp(known, text, size) == 0 && !known[size])
             return true;
@@ -55,7 +74,7 @@ bool mp_lexicon_add(mp_lexicon *lexicon, const char *text, size_t size, uint32_t
     if (lexicon->starts.failed || lexicon->text.failed)
         return false;
     *number = lexicon->count++;
-    lexicon->slots[at] = (slot){hash, lexicon->count};
+    lexicon->slots[at] = (slot){head, hash, lexicon->count};
     return true;
 }
 

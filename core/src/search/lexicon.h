@@ -16,7 +16,8 @@ typedef struct {
     uint64_t seed;
 } mp_lexicon;
 
-/* False when memory has run out. */
+/* The text has no NUL, and at least 8 bytes can be read where it starts. False when memory has run
+ * out. */
 bool mp_lexicon_add(mp_lexicon *lexicon, const char *text, size_t size, uint32_t *number);
 
 /* Ends in a NUL, and lasts until the next add. */

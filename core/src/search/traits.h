@@ -2,6 +2,7 @@
 #ifndef MP_TRAITS_H
 #define MP_TRAITS_H
 
+#include "base/bytes.h"
 #include "base/time.h"
 #include "store/db.h"
 
@@ -24,14 +25,6 @@ typedef struct {
 
 /* Records have one size, so none is decoded to reach another. A block fills one SQLite page. */
 enum { MP_TRAITS_SIZE = 16, MP_TRAITS_PER_BLOCK = 248 };
-
-/* Spelled out so that compilers make it one load. */
-static inline uint64_t mp_little_endian(const uint8_t *at)
-{
-    return (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 | (uint64_t)at[3] << 24 |
-           (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 | (uint64_t)at[6] << 48 |
-           (uint64_t)at[7] << 56;
-}
 
 static inline mp_traits mp_traits_unpack(const uint8_t *record)
 {

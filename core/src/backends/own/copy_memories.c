@@ -130,13 +130,12 @@ static bool insert(intake *in, const json_t *item, mp_id id, const mp_id *finger
     if (as_writer.next_seq < mp_json_int(item, "seq"))
         as_writer.next_seq = mp_json_int(item, "seq");
     mp_row_key key = {in->domain.id, as_writer.next_seq};
-    mp_document document = mp_row_document(key.seq, memory);
-    document.timestamp = mp_json_time(memory, "timestamp", txn->task->now);
+    mp_document document;
     in->domain.next_seq = key.seq + 1;
     in->domain.memories++;
     bool unused = false;
     /* A vector's space keeps its counts by the domain's. */
-    return mp_row_insert(txn, &as_writer, id, fingerprint, memory) &&
+    return mp_row_insert(txn, &as_writer, id, fingerprint, memory, &document) &&
            mp_links_add(txn, key, document.concepts) &&
            mp_indexer_add(in->indexer, &document, txn->err) &&
            catch_up(in, key, memory, NULL, &unused) &&

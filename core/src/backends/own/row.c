@@ -3,16 +3,21 @@
 #include "backends/own/table.h"
 #include "base/text.h"
 
-mp_document mp_row_document(int64_t seq, const json_t *memory)
+static mp_document document_of(int64_t seq, const json_t *memory, mp_time if_undated)
 {
     return (mp_document){
         .seq = seq,
-        .timestamp = mp_json_time(memory, "timestamp", 0),
+        .timestamp = mp_json_time(memory, "timestamp", if_undated),
         .content = mp_json_text(memory, "content"),
         .speaker = mp_json_text(memory, "speaker"),
         .label = mp_json_text(memory, "label"),
         .concepts = json_object_get(memory, "concepts"),
     };
+}
+
+mp_document mp_row_document(int64_t seq, const json_t *memory)
+{
+    return document_of(seq, memory, 0);
 }
 
 static mp_value text_of(const json_t *memory, const char *key)
@@ -29,7 +34,7 @@ static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
 }
 
 bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
-                   const json_t *memory)
+                   const json_t *memory, mp_document *stored)
 {
     static const char sql[] =
         "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"
@@ -37,13 +42,13 @@ bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *
         " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
     mp_buf concepts = {0};
     mp_buf metadata = {0};
-    mp_sql insert =
-        MP_SQL(sql, mp_int(domain->id), mp_int(domain->next_seq), mp_blob(&id, sizeof id),
-               mp_int(mp_json_time(memory, "timestamp", txn->task->now)),
-               mp_blob(fingerprint, sizeof *fingerprint), text_of(memory, "ref"),
-               text_of(memory, "speaker"), text_of(memory, "author"), text_of(memory, "label"),
-               json_of(memory, "concepts", &concepts), json_of(memory, "metadata", &metadata),
-               text_of(memory, "content"), mp_text(domain->writer));
+    *stored = document_of(domain->next_seq, memory, txn->task->now);
+    mp_sql insert = MP_SQL(
+        sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
+        mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
+        text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
+        mp_text(stored->label), json_of(memory, "concepts", &concepts),
+        json_of(memory, "metadata", &metadata), mp_text(stored->content), mp_text(domain->writer));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, insert, txn->err);
     mp_buf_free(&concepts);

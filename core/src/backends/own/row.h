@@ -14,9 +14,10 @@ typedef struct {
 bool mp_row_is_fact(const json_t *memory);
 bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err);
 
-/* Stores it as the domain's `next_seq`. `fingerprint` is NULL for all but facts. */
+/* Stores it as the domain's `next_seq`, and sets `*stored` to what the index needs of it.
+ * `fingerprint` is NULL for all but facts. */
 bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
-                   const json_t *memory);
+                   const json_t *memory, mp_document *stored);
 
 /* Rewrites the fields that an update may change. */
 bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const json_t *memory);

@@ -10,6 +10,7 @@ typedef struct {
     const json_t *memory;
     const char *domain;
     size_t index;
+    size_t run; /* The index of the first item of its domain. */
     mp_id id;
     bool is_new;
     json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
@@ -138,9 +139,8 @@ static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
                        "this domain is at its limit of %" PRId64
                        " memories; forget some, or raise `max_memories`",
                        most);
-    mp_document document = mp_row_document(domain->next_seq, it->memory);
-    document.timestamp = mp_json_time(it->memory, "timestamp", txn->task->now);
-    if (!mp_row_insert(txn, domain, it->id, fingerprint, it->memory) ||
+    mp_document document;
+    if (!mp_row_insert(txn, domain, it->id, fingerprint, it->memory, &document) ||
         !connect_row(txn, (mp_row_key){domain->id, document.seq}, it))
         return false;
     domain->next_seq++;
@@ -156,6 +156,16 @@ static bool blame(mp_txn *txn, const item *it)
     return false;
 }
 
+static void give_ids(item *items, size_t count)
+{
+    mp_id fresh[MP_IDS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        if (i % MP_IDS_AT_ONCE == 0)
+            mp_ids_new(fresh, count - i < MP_IDS_AT_ONCE ? count - i : MP_IDS_AT_ONCE);
+        items[i].id = fresh[i % MP_IDS_AT_ONCE];
+    }
+}
+
 /* These two take the items of one domain. */
 static bool store_run(mp_txn *txn, item *items, size_t count)
 {
@@ -164,6 +174,7 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
         return blame(txn, items);
     mp_indexer *indexer = mp_indexer_new(txn->db, domain.id, txn->err);
     bool ok = indexer != NULL;
+    give_ids(items, count);
     expect_run(txn, &domain, items, count);
     for (item *it = items; ok && it < items + count; it++)
         ok = (mp_db_may_continue(txn->db, txn->err) && store(txn, &domain, indexer, it) &&
@@ -198,6 +209,27 @@ static int by_domain(const void *left, const void *right)
     return order ? order : by_index(left, right);
 }
 
+static int by_run(const void *left, const void *right)
+{
+    size_t a = ((const item *)left)->run;
+    size_t b = ((const item *)right)->run;
+    return a != b ? (a > b) - (a < b) : by_index(left, right);
+}
+
+/* Domains come in the order of their first items, which is the order that an export then has. */
+static void sort_into_runs(item *items, size_t count)
+{
+    size_t same = 0;
+    while (same < count && strcmp(items[same].domain, items->domain) == 0)
+        same++;
+    if (same == count)
+        return;
+    qsort(items, count, sizeof *items, by_domain);
+    for (item *it = items; it < items + count; it++)
+        it->run = it > items && strcmp(it->domain, it[-1].domain) == 0 ? it[-1].run : it->index;
+    qsort(items, count, sizeof *items, by_run);
+}
+
 static json_t *describe(mp_txn *txn, const item *items, size_t count)
 {
     if (txn->task->op == MP_OP_IMPORT) {
@@ -217,7 +249,7 @@ static json_t *describe(mp_txn *txn, const item *items, size_t count)
     return mp_own_made(txn, result);
 }
 
-/* Domain by domain, so that each one's index is written once, and locks are taken in one order. */
+/* Domain by domain, so that each one's index is written once. */
 static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t))
 {
     const json_t *memories = json_object_get(txn->task->args, "items");
@@ -225,23 +257,20 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
     item *items = calloc(count + 1, sizeof *items);
     if (!items)
         return mp_own_made(txn, NULL);
-    mp_id fresh[MP_IDS_AT_ONCE];
     for (size_t i = 0; i < count; i++) {
         const json_t *memory = json_array_get(memories, i);
-        if (i % MP_IDS_AT_ONCE == 0)
-            mp_ids_new(fresh, count - i < MP_IDS_AT_ONCE ? count - i : MP_IDS_AT_ONCE);
-        items[i] =
-            (item){memory, mp_json_text(memory, "domain"), i, .id = fresh[i % MP_IDS_AT_ONCE]};
+        items[i] = (item){memory, mp_json_text(memory, "domain"), .index = i};
     }
-    qsort(items, count, sizeof *items, by_domain);
+    sort_into_runs(items, count);
     bool ok = true;
     for (size_t start = 0, end = 0; ok && start < count; start = end) {
-        while (end < count && strcmp(items[end].domain, items[start].domain) == 0)
+        while (end < count && items[end].run == items[start].run)
             end++;
         ok = handle(txn, items + start, end - start);
         mp_db_forget_expected(txn->db);
     }
-    qsort(items, count, sizeof *items, by_index);
+    if (count && items[count - 1].run)
+        qsort(items, count, sizeof *items, by_index);
     json_t *result = ok ? describe(txn, items, count) : NULL;
     for (size_t i = 0; i < count; i++)
         json_decref(items[i].replaced);
