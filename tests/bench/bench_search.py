@@ -4,13 +4,14 @@ import argparse
 import gc
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import process_time
 
 from conversations import Turn, read_sets, repeated, sentences
-from engines import ENGINES
+from engines import ENGINES, Engine
 
 BATCH = 10_000
 QUESTIONS = 200
@@ -23,6 +24,11 @@ def timed(work: Callable[..., object], *args: object) -> float:
     return process_time() - start
 
 
+def search_after_write(engine: Engine, turn: Turn, question: str) -> float:
+    engine.write(0, turn)
+    return timed(engine.search, 0, question)
+
+
 def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
     """The engines take turns at each step, so that a busy machine slows both alike."""
     batches = [turns[first : first + BATCH] for first in range(0, len(turns), BATCH)]
@@ -32,9 +38,14 @@ def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
             stack.callback(engine.close)
         imports = [[timed(engine.add, 0, batch) for engine in engines] for batch in batches]
         searches = [[timed(engine.search, 0, text) for engine in engines] for text in questions]
+        after_writes = [
+            [search_after_write(engine, turn, text) for engine in engines]
+            for turn, text in zip(cycle(turns), questions)
+        ]
     return {
         "import, s": [sum(times) for times in zip(*imports, strict=True)],
         "search p50, ms": [median(times) * 1000 for times in zip(*searches, strict=True)],
+        "after a write": [median(times) * 1000 for times in zip(*after_writes, strict=True)],
     }
 
 

@@ -40,17 +40,24 @@ def main() -> None:
         store.add(0, [Turn(str(n), None, str(n), None) for n in range(args.memories)])
         if store.search(0, "first") != ["0"]:
             raise SystemExit("the search did not find the query's own vector")
+
+        def search_after_write(number: int) -> float:
+            store.write(0, Turn("", "user", str(number % args.memories), None))
+            return timed(lambda: store.search(0, "first"))
+
         times = [
             (
                 timed(lambda: np.argpartition(floats @ floats[0], -10)),
                 timed(lambda: store.search(0, "first")),
+                search_after_write(number),
             )
-            for _ in range(ROUNDS)
+            for number in range(1, ROUNDS + 1)
         ]
         store.close()
-    peer, own = map(median, zip(*times, strict=True))
+    peer, own, after_write = map(median, zip(*times, strict=True))
     print(f"{args.memories:,} vectors of {args.dimensions}, CPU time at p50")
     print(f"NumPy {peer:.2f} ms, mempin {own:.2f} ms, NumPy / mempin {peer / own:.2f}")
+    print(f"After a write {after_write:.2f} ms, NumPy / mempin {peer / after_write:.2f}")
 
 
 if __name__ == "__main__":

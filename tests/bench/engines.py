@@ -132,6 +132,9 @@ class Fts5:
                 ((t.ref, t.timestamp, t.speaker, t.text) for t in turns),
             )
 
+    def write(self, domain: int, turn: Turn) -> None:
+        self.add(domain, [turn])
+
     def search(self, domain: int, query: str) -> list[str]:
         table = f"d{domain}"
         # Ranking bare rowids and then fetching ten rows is quicker than ORDER BY rank.
