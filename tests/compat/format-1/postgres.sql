@@ -54,6 +54,7 @@ CREATE TABLE mempin.domain (
     account_id bigint NOT NULL,
     name text COLLATE pg_catalog."C",
     generation bigint DEFAULT 0 NOT NULL,
+    revision bigint DEFAULT 0 NOT NULL,
     memories bigint DEFAULT 0 NOT NULL,
     next_seq bigint DEFAULT 0 NOT NULL,
     is_rated bigint DEFAULT 0 NOT NULL
@@ -182,9 +183,9 @@ CREATE TABLE mempin.vector_space (
     first_gap bigint DEFAULT 0 NOT NULL
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked) FROM stdin;
-key_01MAQ4NCFKFDFA76SJ77A5PBRG	\\xa11e72b753230ae14f6c8bbee0a3c8d2ebddb275c805a7a4c0532ac5276e39c2	1	ana	laptop	100	1798220460530000	0
-key_01MAQ4NCG2EAVBWHJ3K78W9MQ2	\\x7a6868889ec46fbf5e51cb50ade4f26fd2517addb697b887f6c6a5154990dd8c	2	\N	\N	\N	1798220460545000	0
-key_01MAQ4NCGTFN5AK6K990Z6H619	\\x4d0c90096818c43370971dd118e5b1847f98922bbe86d18df30ac0852bbb0adf	1	claimed	\N	\N	1798220460569000	1
+key_01MAZVBJ82FY9BN9R8GSVTYSV6	\\x3c039d74708551852d45bf0c844acb6ed9b452c3bc0d16fcb9ee6f564eded8f3	1	ana	laptop	100	1798512691457000	0
+key_01MAZVBJ8TE8NVJ5AWT3YYGBEW	\\x4ebb3a435e36040a508922e93ef3312f9aa71da23616918dda1d5c708e2f9928	2	\N	\N	\N	1798512691481000	0
+key_01MAZVBJ9JFZVB7SWMTC5E320T	\\xc0abefb2327f846856733f0258e419235f0c833b98f6aca4f59478661f998776	1	claimed	\N	\N	1798512691505000	1
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -213,13 +214,13 @@ COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 1	2	0	\\x73706f7274
 1	2	1	\\x6d6f726e696e6773
 \.
-COPY mempin.domain (id, account_id, name, generation, memories, next_seq, is_rated) FROM stdin;
-1	1	ana	1	5	5	1
-2	1	general	1	1	1	0
-3	2	ana	1	1	1	0
-4	18	general	1	1	1	0
-5	0	xroom:room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	1	2	2	0
-6	0	xroom:room_01MAQ4NC57FN689571FQ93R5R8	1	1	1	0
+COPY mempin.domain (id, account_id, name, generation, revision, memories, next_seq, is_rated) FROM stdin;
+1	1	ana	1	0	5	5	1
+2	1	general	1	0	1	1	0
+3	2	ana	1	0	1	1	0
+4	18	general	1	0	1	1	0
+5	0	xroom:room_01MAZVBHPEF4ESB66CEGVBHE7P	1	0	2	2	0
+6	0	xroom:room_01MAZVBHZ2FMV9GQEWM6PR48P2	1	0	1	1	0
 \.
 COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	2	750000	-250000
@@ -229,40 +230,40 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798220459781000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798220459606000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798220459638000	1
-1	\\x6472696e6b73	\\x73706f7274	1798220459767000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798220459767000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798220459767000	2
+1	\\x6d656574696e6773	\\x776f726b	1798512690689000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798512690593000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798512690599000	1
+1	\\x6472696e6b73	\\x73706f7274	1798512690669000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798512690669000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798512690669000	2
 \.
 COPY mempin.format (version) FROM stdin;
 1
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	1	inv_01MAQ4NBWJFGPBM7K32XXWPZTW	\\xef668b521d1e147a0b98b6503c5a29fa9dfd26ca5234313ef2d1f59eff145552	1	7258118400000000	5	2	0
-room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	2	inv_01MAQ4NBXAE4RV2KPNYXJV92E5	\\x8f50348aff6c74e864899a6867f7c4d6304e0272e10ec9111c4ba9a5a6ef142e	0	7258118400000000	1	1	0
-room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	3	inv_01MAQ4NBY1EWNTBVZNE2TY7N9C	\\xea9f0dc9ae16fc22c1e383dbad08ddd424ef883792cc4c5dc78f299d9c4285b6	1	7258118400000000	1	0	1
+room_01MAZVBHPEF4ESB66CEGVBHE7P	1	inv_01MAZVBHQ2E8MRE0A5YTG2XWZ7	\\x14c0b13d857a0af6b020c50fed1c7f765578ce29079100bea9e12f2c60588e98	1	7258118400000000	5	2	0
+room_01MAZVBHPEF4ESB66CEGVBHE7P	2	inv_01MAZVBHQTE8Q89S1BW9P11467	\\x8fdb9e6f273c80e8801eabf1a35cdb410ee04eb13c2129d73b3ade2d3d37ab98	0	7258118400000000	1	1	0
+room_01MAZVBHPEF4ESB66CEGVBHE7P	3	inv_01MAZVBHRJF3DS4TJ8JFJPH7X2	\\x9090fec27c490f8e60d47cf6d782f863533863205c9461332c3ea1f186a44e38	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	1	1798220459913000	1	0
-2	room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	1	1798220459999000	1	0
-10	room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	0	1798220460052000	1	0
-11	room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	1	1798220460081000	0	3
-1	room_01MAQ4NC57FN689571FQ93R5R8	1	1798220460198000	1	0
+1	room_01MAZVBHPEF4ESB66CEGVBHE7P	1	1798512690893000	1	0
+2	room_01MAZVBHPEF4ESB66CEGVBHE7P	1	1798512691009000	1	0
+10	room_01MAZVBHPEF4ESB66CEGVBHE7P	0	1798512691037000	1	0
+11	room_01MAZVBHPEF4ESB66CEGVBHE7P	1	1798512691061000	0	3
+1	room_01MAZVBHZ2FMV9GQEWM6PR48P2	1	1798512691169000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content) FROM stdin;
-1	0	\\x01a2ae4aae3c71da81e3a48ba7a3273b	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵
-1	1	\\x01a2ae4aae5772acbbfd274298906b1a	1798220459606000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.
-1	2	\\x01a2ae4aae797264bc46bf7f7578d3ad	1798220459638000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.
-1	3	\\x01a2ae4aae8e7a1d928c2a9b36564be4	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2ae4aaea67efc80cfcc723757fc18		\N	\N	\N	\N	\N	\N	Uses Neovim.
-1	4	\\x01a2ae4aaea67efc80cfcc723757fc18	1798220459685000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.
-2	0	\\x01a2ae4aaf1373468e6e1fccad566e34	1798220459794000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.
-3	0	\\x01a2ae4aaf6676428025bcd6f15e8d6a	1798220459877000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.
-4	0	\\x01a2ae4aaf7278c6b4e7bd7362930b12	1798220459889000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 
-5	0	\\x01a2ae4ab0687b0c822b37c8342d3d1d	1798220460134000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.
-5	1	\\x01a2ae4ab09173ec97f6db35f9cbeb90	1798220460175000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.
-6	0	\\x01a2ae4ab0db7a34bb6f2cf627ae8194	1798220460250000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.
+1	0	\\x01a2bfb5c5947125bc93c6b327246825	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵
+1	1	\\x01a2bfb5c5a27558bd54e47aa00e3af6	1798512690593000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.
+1	2	\\x01a2bfb5c5a87e57977aa5a28841620d	1798512690599000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.
+1	3	\\x01a2bfb5c5af79d7b62e089948d4b96f	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2bfb5c5b57e298b3f07a65be1101b		\N	\N	\N	\N	\N	\N	Uses Neovim.
+1	4	\\x01a2bfb5c5b57e298b3f07a65be1101b	1798512690612000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.
+2	0	\\x01a2bfb5c6167879a7f35743068531a3	1798512690709000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.
+3	0	\\x01a2bfb5c68a74daa7f326375f4c5e61	1798512690826000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.
+4	0	\\x01a2bfb5c6aa77c6ba401c56c4eadb33	1798512690857000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 
+5	0	\\x01a2bfb5c7a6791da2b2eac42a211002	1798512691109000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.
+5	1	\\x01a2bfb5c7c67897bd4fad22f6fdd04a	1798512691141000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.
+6	0	\\x01a2bfb5c7f67a5fa39eeba5a04db5d0	1798512691189000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.
 \.
 COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 1	\\x616e61	0	\\x0103
@@ -321,29 +322,29 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 6	\\x73686970	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798220459781000
-1	1	1	1	500000	1798220459767000
-1	2	2	1	500000	1798220459767000
-1	2	1	1	500000	1798220459767000
+1	0	0	1	-250000	1798512690689000
+1	1	1	1	500000	1798512690669000
+1	2	2	1	500000	1798512690669000
+1	2	1	1	500000	1798512690669000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2ae4ab8d57ac9b6d06bc764b8e0f3	12	2026-12-25 17:41:02.369192+00
+\\x01a2bfb5cdf87b6d8f04471b37ea0295	12	2026-12-29 02:51:32.755827+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MAQ4NBWAFTD9ZWCQC2BK8ZRK	1	Launch	Plans for the launch	1798220459913000	0
-room_01MAQ4NC57FN689571FQ93R5R8	1	Last year	\N	1798220460198000	1
+room_01MAZVBHPEF4ESB66CEGVBHE7P	1	Launch	Plans for the launch	1798512690893000	0
+room_01MAZVBHZ2FMV9GQEWM6PR48P2	1	Last year	\N	1798512691169000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798220460319000	[]		\\x01b7707f119895ba56c4f5882153153f78bdc74f85fc1988182b441261a175bb2acdb91165da721f9ea0c4dd76e6100b8a7fa69accf88eadba5a7143fb
-1	shop	1798220460299000	["pay"]	Refunds	\\x01aa01ef1aedda17bcdd99f161c67486ddcd4e5791f01d6425ad71b0da0cbcddcd5ac22e02e3841bf4b775aa00bc3fe2b27e037af49515fc565ff874a074f47c
+2	door	1798512691273000	[]		\\x01094390ad58aab54554ec56f07dede927fe6279caceed51d0dadbae6116c58b7dd6a9cf5709517111ec2b02049abe6e4b1eed07c449b0d86bfcc51048
+1	shop	1798512691249000	["pay"]	Refunds	\\x01a36eb788d4fa7eb27e10783341bf72992fd08acc03fbd6bb88d95993052386a2de580597321047507c2e3bca22d55577c157545da3ebe703317e540dee76e4
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798220459685000	\\x1426d67b83d2e200030c00a57e100000f0bfe4d27723e3000105000000050000f03ce5d27723e300010400000005000000e05ac307b3dc00010200000002000088f4e5d27723e3000102000000020000
-2	0	1798220459794000	1798220459794000	\\x509ee7d27723e3002103000000050000
-3	0	1798220459877000	1798220459877000	\\x88e2e8d27723e3000105000000050000
-4	0	1798220459889000	1798220459889000	\\x6811e9d27723e3000109020000060000
-5	0	1798220460134000	1798220460175000	\\x70ceecd27723e3000101000000050000986eedd27723e3000104000000050000
-6	0	1798220460250000	1798220460250000	\\x9093eed27723e3000101000000020000
+1	0	-14256000000000	1798512690612000	\\x1426d67b83d2e200030c00a57e100000e8bc37ddbb23e300010500000005000058d437ddbb23e300010400000005000000e05ac307b3dc000102000000020000200738ddbb23e3000102000000020000
+2	0	1798512690709000	1798512690709000	\\x088239ddbb23e3002103000000050000
+3	0	1798512690826000	1798512690826000	\\x104b3bddbb23e3000105000000050000
+4	0	1798512690857000	1798512690857000	\\x28c43bddbb23e3000109020000060000
+5	0	1798512691109000	1798512691141000	\\x889c3fddbb23e3000101000000050000881940ddbb23e3000104000000050000
+6	0	1798512691189000	1798512691189000	\\x08d540ddbb23e3000101000000020000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 1	1	0	\\x01af000000000040400000000000000000000000000040000000000000000000400000000040400000004000000000000000000000000000007f0000000000000000000003bd00000000000000000000000000000000000000000000000000000000000000000000007f000000000000000000000000000000007f000000000000000000007f000003bd0000000000000000000000000000000000000000000000000000000000000000007f00000000000000000000000000000000007f000000000000000000007f000000027e000000000000000000007f000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000027e0000000000007f00000000000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000
