@@ -87,7 +87,7 @@ class Mempin:
         return list(result["items"])
 
     def search(self, domain: int, query: str) -> list[str]:
-        return [hit["ref"] for hit in self.hits(domain, query)]
+        return [hit.get("ref", "") for hit in self.hits(domain, query)]
 
     def write(self, domain: int, turn: Turn) -> None:
         self._call("write", domain=domain, speaker=turn.speaker, content=turn.text)
