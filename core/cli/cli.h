@@ -21,6 +21,7 @@ typedef struct {
     json_t *args;     /* For the command's operation. */
     json_t *flags;    /* For the program itself. */
     bool json;
+    bool has_default_path;
 
     mempin_client *client;
     mempin_queue *queue;

@@ -1,5 +1,6 @@
 #include "client.h"
 
+#include <errno.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,9 +40,9 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static bool is_local(const cli_run *run)
+static bool is_local(const json_t *options)
 {
-    const char *backend = text_of(run->options, "backend");
+    const char *backend = text_of(options, "backend");
     return !backend || strcmp(backend, "local") == 0;
 }
 
@@ -70,14 +71,27 @@ static const char *given_path(const cli_run *run)
 
 const char *client_store_path(const cli_run *run)
 {
-    return is_local(run) ? given_path(run) : NULL;
+    return is_local(run->options) ? given_path(run) : NULL;
+}
+
+bool client_store_is_missing(const char *path)
+{
+    return path && strcmp(path, ":memory:") != 0 && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+bool client_require_store(cli_run *run, const json_t *options)
+{
+    const char *path = text_of(options, "path");
+    if (run->has_default_path || !is_local(options) || !client_store_is_missing(path))
+        return true;
+    return fail(run, "not_found", "there is no store at %s; check --path", path);
 }
 
 /* The library's default follows the working folder. A person's memory should not. */
 static bool set_default_path(cli_run *run)
 {
     bool may_hold_keys = run->command->opens_own_client;
-    if (given_path(run) || !(is_local(run) || may_hold_keys))
+    if (given_path(run) || !(is_local(run->options) || may_hold_keys))
         return true;
 
     const char *base = variable("XDG_DATA_HOME");
@@ -92,6 +106,7 @@ static bool set_default_path(cli_run *run)
     }
     if (!base || !is_utf8(base, strlen(base)))
         return fail_usage(run, "your data folder is unknown or its name is not UTF-8; give --path");
+    run->has_default_path = true;
     return set_member(run, run->options, "path",
                       json_sprintf("%s%s/mempin/memory.db", base, below));
 }
@@ -125,7 +140,7 @@ static bool set_embedder(cli_run *run)
 bool client_complete_options(cli_run *run)
 {
     int deadline_ms = run->command->deadline_ms;
-    if (is_local(run) && json_object_get(run->options, "url"))
+    if (is_local(run->options) && json_object_get(run->options, "url"))
         return fail_usage(run, "--url is a database's; add --backend postgres");
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
@@ -146,6 +161,8 @@ bool client_open_with(cli_run *run, const json_t *options)
             run->status = STATUS_USAGE;
         return false;
     }
+    if (run->command->only_reads && !client_require_store(run, options))
+        return false;
     run->queue = mempin_queue_new();
     return run->queue || fail_no_memory(run);
 }

@@ -23,6 +23,12 @@ json_t *client_key_options(const json_t *options);
 /* NULL for a backend that has no file. */
 const char *client_store_path(const cli_run *run);
 
+/* Any call would create such a store, and then find it empty. `path` may be NULL. */
+bool client_store_is_missing(const char *path);
+
+/* Fails if --path names a missing store. The default one may be missing, and reads as empty. */
+bool client_require_store(cli_run *run, const json_t *options);
+
 json_t *client_ask(cli_run *run, const char *question);
 
 /* Takes `request`. Shows its progress, and cancels it on Ctrl-C. */

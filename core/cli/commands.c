@@ -37,6 +37,7 @@ const cli_command cli_commands[] = {
     {
         .name = "search",
         .perform = command_search,
+        .only_reads = true,
         .operands = "QUERY",
         .min_operands = 1,
         .max_operands = 1,
@@ -48,6 +49,7 @@ const cli_command cli_commands[] = {
     {
         .name = "recent",
         .perform = command_recent,
+        .only_reads = true,
         .options = {FILTERS, OPTION(CURSOR)},
         .summary = "List memories, newest first",
         .details = "When more follow, prints a cursor. Give it with the same filters to go on.",
@@ -67,6 +69,7 @@ const cli_command cli_commands[] = {
     {
         .name = "graph",
         .perform = command_graph,
+        .only_reads = true,
         .operands = "CONCEPT...",
         .min_operands = 1,
         .max_operands = MAX_OPERANDS,
@@ -109,6 +112,7 @@ const cli_command cli_commands[] = {
     {
         .name = "export",
         .perform = command_export,
+        .only_reads = true,
         .summary = "Print every memory as JSON Lines",
         .details = "One memory a line, in order of writing, with all that import needs to\n"
                    "restore it. Without --domain, covers every domain.",
@@ -213,6 +217,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms list",
         .perform = command_rooms_list,
+        .only_reads = true,
         .summary = "List this account's rooms",
         .details = "Each with its address, and this account's role and scope.",
         .example = "--account ana rooms list",
@@ -251,6 +256,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms members",
         .perform = command_rooms_members,
+        .only_reads = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -271,6 +277,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms invites",
         .perform = command_rooms_invites,
+        .only_reads = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -312,6 +319,7 @@ const cli_command cli_commands[] = {
     {
         .name = "keys list",
         .perform = command_keys_list,
+        .only_reads = true,
         .opens_own_client = true,
         .summary = "List the keys, by their ids",
         .details = "With neither --account nor --domain, covers every account.",
@@ -344,6 +352,7 @@ const cli_command cli_commands[] = {
     {
         .name = "vault get",
         .perform = command_vault_get,
+        .only_reads = true,
         .operands = "ALIAS",
         .min_operands = 1,
         .max_operands = 1,
@@ -365,6 +374,7 @@ const cli_command cli_commands[] = {
     {
         .name = "vault list",
         .perform = command_vault_list,
+        .only_reads = true,
         .summary = "List the secrets, without their values",
         .details = "Needs no key.",
         .example = "vault list",

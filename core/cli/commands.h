@@ -16,6 +16,7 @@ struct cli_command {
     const char *example;
     int deadline_ms; /* 0 leaves the library's. */
     bool opens_own_client;
+    bool only_reads; /* So a --path that names no store is a slip, and is refused. */
 };
 
 extern const cli_command cli_commands[];

@@ -1,8 +1,5 @@
 /* doctor, which reports on the store or the service, and reindex, which mends the store. */
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "client.h"
 #include "commands.h"
@@ -44,15 +41,9 @@ static bool probe(cli_run *run, json_t *report)
            set_member(run, report, "tried", json_string("search"));
 }
 
-/* Checking a missing store would create it, and then find it sound. */
-static bool is_missing(const char *path)
-{
-    return path && strcmp(path, ":memory:") != 0 && access(path, F_OK) != 0 && errno == ENOENT;
-}
-
 static bool examine(cli_run *run, const char *path, json_t *report)
 {
-    if (is_missing(path))
+    if (client_store_is_missing(path))
         return set_member(run, report, "exists", json_false());
     json_t *check = client_operate(run, "check");
     if (has_failed_with(run, "unsupported"))

@@ -293,6 +293,8 @@ static bool check_against_command(const parser *p)
     }
     if (run->operand_count < command->min_operands)
         return fail_usage(run, "%s needs %s", command->name, command->operands);
+    if (run->operand_count && command->perform == command_export)
+        return fail_usage(run, "export prints the memories; save them with > FILE");
     if (run->operand_count > command->max_operands && !command->operands)
         return fail_usage(run, "%s takes options only", command->name);
     if (run->operand_count > MAX_OPERANDS)

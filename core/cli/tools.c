@@ -12,8 +12,7 @@ enum { TEXT_WIDTH = 76 };
 static bool holds(const json_t *names, const char *name)
 {
     for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *held = json_string_value(json_array_get(names, i));
-        if (held && strcmp(held, name) == 0)
+        if (same_text(json_string_value(json_array_get(names, i)), name))
             return true;
     }
     return false;
@@ -75,8 +74,25 @@ bool command_tools(cli_run *run)
     return true;
 }
 
+static bool require_store_to_read(cli_run *run, const char *name)
+{
+    json_t *offer = client_ask(run, "{\"ask\":\"tools\"}");
+    const json_t *tools = json_object_get(offer, "tools");
+    bool ok = offer != NULL;
+    for (size_t i = 0; ok && i < json_array_size(tools); i++) {
+        const json_t *tool = json_array_get(tools, i);
+        if (same_text(text_of(tool, "name"), name) &&
+            is_set(json_object_get(tool, "annotations"), "readOnlyHint"))
+            ok = client_require_store(run, run->options);
+    }
+    json_decref(offer);
+    return ok;
+}
+
 bool command_call(cli_run *run)
 {
+    if (!require_store_to_read(run, run->operands[0]))
+        return false;
     /* As a string, so that the library judges it as it would a model's. */
     json_t *args = read_text(run, run->operands[1] ? run->operands[1] : "{}");
     if (!args)

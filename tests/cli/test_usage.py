@@ -84,6 +84,7 @@ def test_version(mempin):
         (["reindex", "--embedder-model=m"], "--embedder-url"),
         (["reindex", "--embedder-url=http://127.0.0.1"], "--embedder-model"),
         (["recent", "extra"], "options only"),
+        (["export", "backup.jsonl"], "> FILE"),
         (["recent", "--limit", "many"], "--limit"),
         (["recent", "--limit", "9" * 30], "--limit"),
         (["recent", "--limit"], "--limit"),
@@ -116,6 +117,7 @@ def test_wrong_usage_names_its_cause_and_opens_nothing(mempin, args, named):
         ("--tools=", "empty_tools"),
         ("--backend=other", "invalid_option"),
         ("--path=", "invalid_option"),
+        ("--path=~/memory.db", "invalid_option"),
     ],
 )
 def test_a_refused_option_is_wrong_usage(mempin, option, code):
@@ -133,6 +135,7 @@ def test_a_refused_option_is_wrong_usage(mempin, option, code):
         ["vault", "s3cret"],
         ["vault", "put", "stripe", "s3cret"],
         ["--url", "postgres://ana:s3cret@127.0.0.1/db"],
+        ["--path", "postgres://ana:s3cret@127.0.0.1/db"],
         ["--backend", "past", "--base-url", "http://ana:s3cret@127.0.0.1"],
     ],
 )
@@ -172,3 +175,31 @@ def test_where_the_store_is(mempin, variables, args, expected):
     mempin.env |= {name: value.format(mempin.folder) for name, value in variables.items()}
     mempin(*args, "write", "x")
     assert list(mempin.folder.rglob("*.db")) == [mempin.folder / expected]
+
+
+READS = ["search tea", "recent", "graph tea", "export", "call memory_list_recent", "rooms list"]
+READS += ["keys list", "--backend=past keys list", "vault list"]
+
+
+@pytest.mark.parametrize("command", [*READS, "rooms members a", "rooms invites a", "vault get a"])
+def test_a_read_of_a_mistyped_path_fails_and_creates_nothing(mempin, command):
+    error = mempin.error("--path=typo/memory.db", *command.split())
+    assert error["code"] == "not_found"
+    assert error["message"] == "there is no store at typo/memory.db; check --path"
+    assert not (mempin.folder / "typo").exists()
+
+
+@pytest.mark.parametrize("command", READS)
+def test_a_default_store_that_does_not_exist_yet_reads_as_empty(mempin, command):
+    named_by_variable = mempin(*command.split()).out
+    del mempin.env["MEMPIN_PATH"]
+    assert mempin(*command.split()).out == named_by_variable
+    assert mempin("--path=:memory:", *command.split()).out == named_by_variable
+
+
+@pytest.mark.parametrize(
+    "args", [["write", "Tea."], ["call", "memory_write", '{"content":"Tea."}'], ["keys", "create"]]
+)
+def test_a_write_creates_the_store_that_it_names(mempin, args):
+    mempin("--path=new/memory.db", *args)
+    assert (mempin.folder / "new/memory.db").exists()

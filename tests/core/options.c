@@ -108,6 +108,17 @@ START_TEST(the_path_comes_from_the_option_then_the_environment_at_creation)
 }
 END_TEST
 
+START_TEST(a_path_that_only_looks_like_one_is_refused)
+{
+    assert_contains(text_at(refusal_of("{'path':'~/memory.db'}"), "message"), "only a shell");
+    assert_contains(text_at(refusal_of("{'path':'sqlite:///a.db'}"), "message"), "`path` is a URL");
+    ck_assert_ptr_null(refusal_of("{'path':'./~/memory.db'}"));
+    ck_assert_ptr_null(refusal_of("{'path':'~memory:1.db'}"));
+    setenv("MEMPIN_PATH", "~/memory.db", 1);
+    assert_contains(text_at(refusal_of("{}"), "message"), "MEMPIN_PATH starts with ~");
+}
+END_TEST
+
 START_TEST(each_in_memory_client_has_a_store_of_its_own)
 {
     mempin_client *first = open_client("{'path':':memory:'}");
@@ -170,6 +181,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, null_means_left_out);
     tcase_add_test(tests, a_pin_must_fit_the_write_tool_only_while_that_is_offered);
     tcase_add_test(tests, the_path_comes_from_the_option_then_the_environment_at_creation);
+    tcase_add_test(tests, a_path_that_only_looks_like_one_is_refused);
     tcase_add_test(tests, each_in_memory_client_has_a_store_of_its_own);
     tcase_add_test(tests, author_and_metadata_go_with_each_write_and_a_writes_own_win);
     tcase_add_test(tests, max_memories_holds_on_the_true_count_of_each_domain);

@@ -29,16 +29,11 @@ static void describe_backend(srv_exchange *x)
     static const char *const operations[] = {"recent", "stats", "update", "export", "erase"};
     for (size_t i = 0; i < COUNT(operations); i++) {
         json_t *name = json_sprintf("can_%s", operations[i]);
-        view_set(x, json_string_value(name), json_boolean(view_can(x, operations[i])));
+        view_set(x, json_string_value(name), json_boolean(admits(x, operations[i], json_object())));
         json_decref(name);
     }
     view_set(x, "has_history",
              json_boolean(admits(x, "recent", json_pack("{sb}", "include_superseded", true))));
-}
-
-bool view_can(srv_exchange *x, const char *operation)
-{
-    return admits(x, operation, json_object());
 }
 
 /* Only the key's holder can know it. It also fails a form left open under another key. */

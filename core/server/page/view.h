@@ -39,9 +39,6 @@ void view_close(srv_exchange *x);
 /* Takes `value`. If that is NULL, the page will say that memory ran out. */
 void view_set(srv_exchange *x, const char *name, json_t *value);
 
-/* Whether the key's backend has this operation. */
-bool view_can(srv_exchange *x, const char *operation);
-
 /* exchange_operate() in the chosen domain. */
 void view_operate(srv_exchange *x, const char *operation, json_t *args, srv_exchange_next *next);
 

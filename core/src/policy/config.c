@@ -61,15 +61,32 @@ static size_t chosen(const mp_config *config, const char *key, const char *const
     return 0;
 }
 
+/* Either would be taken for a folder's name, and that folder would be made. */
+static bool check_path(const char *path, const char *name, mp_error *err)
+{
+    if (mp_text_starts_with(path, "~/"))
+        return mp_fail(err, MP_INVALID_OPTION,
+                       "%s starts with ~, which only a shell expands; give the whole path", name);
+    if (mp_text_starts_with(path + strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+"), "://"))
+        return mp_fail(err, MP_INVALID_OPTION,
+                       "%s is a URL; name a file, or give a database's `url` with the postgres "
+                       "`backend`",
+                       name);
+    return true;
+}
+
 /* Made absolute now, so that a later chdir() cannot split one client's memories over two files. */
 static bool locate_file(mp_config *config, mp_error *err)
 {
     char folder[PATH_MAX];
     const char *path = mp_json_text(config->options, "path");
+    const char *name = path ? "`path`" : "MEMPIN_PATH";
     if (!path)
         path = getenv("MEMPIN_PATH");
     if (!path || !*path)
         path = ".mempin/memory.db";
+    if (!check_path(path, name, err))
+        return false;
     if (path[0] != '/' && strcmp(path, MP_IN_MEMORY) != 0) {
         if (!getcwd(folder, sizeof folder))
             return mp_fail(err, MP_INVALID_OPTION,
