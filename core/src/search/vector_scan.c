@@ -84,9 +84,12 @@ static bool scan_table(mp_db *db, const mp_space *space, int64_t first, const co
     bool ok = true;
     while (ok && mp_rows_next(&rows)) {
         heading block = {rows.column[0].number, mp_vector_count(space, rows.column)};
-        if (block.count)
-            compare(c, block, rows.column[1].data, 0);
-        if (block.count && copy && copy->size <= MP_MOST_KEPT) {
+        /* One that is out of order is damaged too, and scoring relies on the order. */
+        if (!block.count || block.number < first)
+            continue;
+        first = block.number + 1;
+        compare(c, block, rows.column[1].data, 0);
+        if (copy && copy->size <= MP_MOST_KEPT) {
             mp_buf_add(copy, &block, sizeof block);
             mp_buf_add(copy, rows.column[1].data, rows.column[1].size);
         }
