@@ -6,7 +6,10 @@
 #include "search/traits.h"
 
 /* A turn continues an episode if the last turn is at most this many writes back. */
-enum { MP_TURN_GAP_MAX = 16, MP_LENDING_REACH = 2 * MP_TURN_GAP_MAX };
+enum { MP_TURN_GAP_MAX = 16 };
+
+/* A match lends its words two turns away, and that turn borrows meaning from one further. */
+enum { MP_LENDING_REACH = 3 * MP_TURN_GAP_MAX };
 
 /* Beside the flags of a memory's traits. The first eight bits decide its factor. */
 enum {
