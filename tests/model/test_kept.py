@@ -1,6 +1,8 @@
 """What a connection keeps of a large domain changes no answer, whatever is written meanwhile."""
 
 import random
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -76,3 +78,66 @@ def test_a_repeated_search_gives_what_a_first_gives(tmp_path, embedder):
             assert hits(memory, query) == after
             changed += after != before
     assert changed > 70
+
+
+def test_a_neighbour_lends_its_meaning_from_the_block_before(tmp_path):
+    """The match lends its word two turns back, to the first turn of a block of 248 memories."""
+
+    def embed(texts):
+        return [{"zebra": [1, 0], "before": [0.1, 1]}.get(t.split()[-1], [0, 1]) for t in texts]
+
+    items = [{"content": f"Fact {number}", "ref": str(number)} for number in range(2100)]
+    for number, content in {490: "before", 502: "one", 516: "two", 530: "zebra"}.items():
+        items[number] |= {"content": content, "speaker": "Ana"}
+    embedder = {"model": "m", "embed": embed}
+    with Memory(path=tmp_path / "store.db", domain="ana", embedder=embedder) as memory:
+        memory.import_(items=items)
+        memory.reindex()
+        first = hits(memory, "zebra")
+        assert "502" in dict(first)
+        assert hits(memory, "zebra") == first
+
+
+def test_a_backup_restored_into_the_open_file(tmp_path):
+    """SQLite's own way to restore leaves the file and its connections in place."""
+
+    def facts(count, text):
+        return [
+            {"content": f"{text} {number}", "ref": f"{text} {number}"} for number in range(count)
+        ]
+
+    def copy(source, target):
+        with closing(sqlite3.connect(source)) as one, closing(sqlite3.connect(target)) as other:
+            one.backup(other)
+
+    path, backup = tmp_path / "store.db", tmp_path / "backup.db"
+    with Memory(path=path, domain="ana") as memory:
+        memory.import_(items=facts(2100, "Drinks tea on day"))
+        copy(path, backup)
+        memory.import_(items=facts(3, "Once had some bitter green tea from a large pot, on day"))
+        assert hits(memory, "tea") == hits(memory, "tea")
+        copy(backup, path)
+        memory.import_(items=facts(6, "Tea"))
+        after = hits(memory, "tea")
+    with Memory(path=path, domain="ana") as newcomer:
+        assert after == hits(newcomer, "tea")
+
+
+def test_a_row_of_vectors_out_of_order_is_passed_over(tmp_path):
+    def embed(texts):
+        return [[0, 1] if "cold" in text else [1, 0] for text in texts]
+
+    def connect():
+        return Memory(path=path, domain="ana", embedder={"model": "m", "embed": embed})
+
+    path = tmp_path / "store.db"
+    with connect() as memory:
+        items = [{"content": f"{'cold' if n % 5 else 'hot'} {n}", "ref": n} for n in range(20000)]
+        memory.import_(items=items)
+        memory.reindex()
+        before = hits(memory, "warm")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE vector SET block = 'x' WHERE block = 300")
+    with connect() as memory:
+        assert before
+        assert [hits(memory, "warm") for _ in range(3)] == [before] * 3

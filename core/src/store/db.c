@@ -77,6 +77,15 @@ bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err)
     return mp_db_run(db, MP_SQL(sql, mp_int(domain_id)), err);
 }
 
+void mp_db_note_origin(mp_db *db, uint64_t origin)
+{
+    if (origin != db->origin) {
+        mp_kept_turn_to(&db->vectors, (mp_state){0}, 0);
+        mp_kept_turn_to(&db->outline, (mp_state){0}, 0);
+    }
+    db->origin = origin;
+}
+
 mp_buf mp_db_lend(mp_db *db, mp_spare use)
 {
     mp_buf array = db->spares[use];

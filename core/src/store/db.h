@@ -138,6 +138,7 @@ struct mp_db {
 
     mp_kept vectors; /* See search/vector_scan.c, */
     mp_kept outline; /* and search/outline.c. */
+    uint64_t origin; /* Of both. */
     mp_buf spares[MP_SPARE_COUNT];
 
     /* Set by a remote driver. */
@@ -188,6 +189,10 @@ bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, i
 
 /* Voids what any connection keeps of the domain. Adding a memory or a vector need not. */
 bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err);
+
+/* A restore or a failover takes a domain's counters back, to reach the same values by other writes.
+ * So before a transaction's first row, a driver gives a number that any such event changes. */
+void mp_db_note_origin(mp_db *db, uint64_t origin);
 
 /* A large search would spend a third of its time on getting fresh pages from the system. So a
  * connection lends it the last one's arrays, emptied. */

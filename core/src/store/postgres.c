@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "store/schema.h"
 
@@ -74,6 +75,7 @@ static void close_connection(mp_db *base, mp_closing how)
 }
 
 /* The first query of every transaction, and so the first in `results`.
+ * - The store's origin is another once it is restored into any database, or the server is replaced.
  * - Each statement is a lookup by key, and must be planned as one however small its table was.
  * - An answered write must outlast a crash, whatever the server's default.
  * - The server gives up soon after this process has, or has hung up to cancel. */
@@ -81,7 +83,8 @@ static void ask_for_format(mp_pg *db)
 {
     enum { GRACE_MS = 1000, LONGEST_IDLE_MS = 30000 };
     static const char sql[] =
-        "SELECT version, set_config('search_path', 'mempin, pg_temp', true),"
+        "SELECT version, concat(pg_relation_filepath(tableoid), ' ', xmin, ' ',"
+        " pg_postmaster_start_time()), set_config('search_path', 'mempin, pg_temp', true),"
         " set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
         " set_config('plan_cache_mode', 'force_generic_plan', true), set_config('jit', 'off', "
         "true),"
@@ -108,6 +111,8 @@ static bool check_format(mp_pg *db)
     if (!result)
         return false;
     int64_t format = mp_pg_value(result, 0, 0).number;
+    mp_value origin = mp_pg_value(result, 0, 1);
+    mp_db_note_origin(&db->base, mp_hash(0, origin.data, origin.size));
     libpq.clear(result);
     db->is_format_known = format == MP_FORMAT_VERSION;
     if (format > MP_FORMAT_VERSION)

@@ -191,6 +191,16 @@ static bool prepare_rollback(connection *db, mp_error *err)
     return rc == SQLITE_OK || fail(db, rc, err);
 }
 
+/* SQLite raises this when a backup is restored into the open file. */
+static bool note_origin(mp_db *base, mp_error *err)
+{
+    int64_t version = 0;
+    if (!mp_db_int(base, MP_SQL_PLAIN("PRAGMA schema_version"), &version, err))
+        return false;
+    mp_db_note_origin(base, (uint64_t)version);
+    return true;
+}
+
 static bool begin(mp_db *base, mp_access access, mp_error *err)
 {
     connection *db = (connection *)base;
@@ -200,7 +210,8 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
            mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
            mp_db_int(base, MP_SQL_PLAIN("PRAGMA user_version"), &format, err) &&
            (format <= MP_FORMAT_VERSION ||
-            mp_sqlite_file_accept(db->path, MP_APPLICATION_ID, format, false, err));
+            mp_sqlite_file_accept(db->path, MP_APPLICATION_ID, format, false, err)) &&
+           note_origin(base, err);
 }
 
 static mp_commit commit(mp_db *base, mp_error *err)
