@@ -110,6 +110,18 @@ def add_memories(s: Script) -> None:
     s.change(ACME, "stats")
 
 
+def add_later_blocks(s: Script) -> None:
+    """Only a memory beyond the first block of the index shows how large a block is."""
+    veteran = {"account": "veteran"}
+    for _ in range(13):
+        passing = s.do(veteran, "write_many", items=[{"content": f"{n}"} for n in range(20)])
+        s.do(veteran, "forget", ids=[item["id"] for item in passing["items"]])
+    s.do(veteran, "write", content="Brews tea.")
+
+    s.read(veteran, "search", query="beverage")
+    s.read(veteran | {"embedder": None}, "search", query="brewing")
+
+
 def add_rooms(s: Script) -> None:
     room = s.do(ACME, "create_room", name="Launch", description="Plans for the launch")
     here, address = {"room_id": room["room_id"]}, room["address"]
@@ -199,7 +211,7 @@ def make() -> Path:
     path = Path("memory.db").resolve()
     with embedder() as (option, _):
         s = Script({"path": str(path), "embedder": option})
-        for add in (add_memories, add_rooms, add_secrets_and_keys):
+        for add in (add_memories, add_later_blocks, add_rooms, add_secrets_and_keys):
             add(s)
         s.read({}, "check")
         s.change({}, "check")

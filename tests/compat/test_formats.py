@@ -67,12 +67,12 @@ def test_a_backup_or_copy_of_the_file_does_too(folder, command, tmp_path):
 def test_the_file_uses_every_column_of_every_table(folder, tmp_path):
     with closing(sqlite3.connect(copy_file(folder, tmp_path)["path"])) as db:
         columns = db.execute(
-            "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
-            " WHERE t.type = 'table'"
+            "SELECT t.name, c.name, coalesce(c.dflt_value, 0)"
+            " FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
         ).fetchall()
-        query = 'SELECT 1 FROM "{0}" WHERE "{1}" IS NOT NULL'
+        query = 'SELECT 1 FROM "{0}" WHERE "{1}" <> {2}'
         assert columns
-        assert [pair for pair in columns if not db.execute(query.format(*pair)).fetchone()] == []
+        assert [each for each in columns if not db.execute(query.format(*each)).fetchone()] == []
 
 
 def write_to(store):

@@ -183,9 +183,9 @@ CREATE TABLE mempin.vector_space (
     first_gap bigint DEFAULT 0 NOT NULL
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked) FROM stdin;
-key_01MAZVBJ82FY9BN9R8GSVTYSV6	\\x3c039d74708551852d45bf0c844acb6ed9b452c3bc0d16fcb9ee6f564eded8f3	1	ana	laptop	100	1798512691457000	0
-key_01MAZVBJ8TE8NVJ5AWT3YYGBEW	\\x4ebb3a435e36040a508922e93ef3312f9aa71da23616918dda1d5c708e2f9928	2	\N	\N	\N	1798512691481000	0
-key_01MAZVBJ9JFZVB7SWMTC5E320T	\\xc0abefb2327f846856733f0258e419235f0c833b98f6aca4f59478661f998776	1	claimed	\N	\N	1798512691505000	1
+key_01MAZWB5PVEQNBJQSVC02FRE4N	\\xfdaebdbd139f491455b2d3789397bc00904d6a39c9dca8fd95b9355e5dba65c2	1	ana	laptop	100	1798513727194000	0
+key_01MAZWB5QBF0BVA9SETPEYKDK8	\\x2e3ea5c7cb592ad5f4eae08acefc5b22e68e447ae18f8a67529e622fe3fef776	2	\N	\N	\N	1798513727211000	0
+key_01MAZWB5QXEM4SMEWTN02DWRYH	\\x505a72819887e5da719fcbe808eed001c872d18f9a96115062b47132a9b3e23d	1	claimed	\N	\N	1798513727229000	1
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -193,6 +193,7 @@ COPY mempin.account (id, name) FROM stdin;
 10	cho
 11	dev
 18	default
+19	veteran
 \.
 COPY mempin.claim (domain_hash, account_id) FROM stdin;
 \\x5871908850cb60f7eb5c6f1d5780e8b95a70a68e2fbf40daa81ce7e40fa31b74	1
@@ -203,8 +204,9 @@ COPY mempin.collection (domain_id, memories, length) FROM stdin;
 2	1	3
 3	1	5
 4	1	521
-5	2	5
-6	1	1
+5	1	2
+6	2	5
+7	1	1
 \.
 COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 1	0	0	\\x6d656574696e6773
@@ -219,8 +221,9 @@ COPY mempin.domain (id, account_id, name, generation, revision, memories, next_s
 2	1	general	1	0	1	1	0
 3	2	ana	1	0	1	1	0
 4	18	general	1	0	1	1	0
-5	0	xroom:room_01MAZVBHPEF4ESB66CEGVBHE7P	1	0	2	2	0
-6	0	xroom:room_01MAZVBHZ2FMV9GQEWM6PR48P2	1	0	1	1	0
+5	19	general	1	0	1	261	0
+6	0	xroom:room_01MAZWB5B7FPP8PPA1H7VQGHA9	1	0	2	2	0
+7	0	xroom:room_01MAZWB5GDE2ES9ZJ4PMQCFYZ9	1	0	1	1	0
 \.
 COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	2	750000	-250000
@@ -230,40 +233,41 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798512690689000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798512690593000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798512690599000	1
-1	\\x6472696e6b73	\\x73706f7274	1798512690669000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798512690669000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798512690669000	2
+1	\\x6d656574696e6773	\\x776f726b	1798513726177000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798513726020000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798513726039000	1
+1	\\x6472696e6b73	\\x73706f7274	1798513726166000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798513726166000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798513726166000	2
 \.
 COPY mempin.format (version) FROM stdin;
 1
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MAZVBHPEF4ESB66CEGVBHE7P	1	inv_01MAZVBHQ2E8MRE0A5YTG2XWZ7	\\x14c0b13d857a0af6b020c50fed1c7f765578ce29079100bea9e12f2c60588e98	1	7258118400000000	5	2	0
-room_01MAZVBHPEF4ESB66CEGVBHE7P	2	inv_01MAZVBHQTE8Q89S1BW9P11467	\\x8fdb9e6f273c80e8801eabf1a35cdb410ee04eb13c2129d73b3ade2d3d37ab98	0	7258118400000000	1	1	0
-room_01MAZVBHPEF4ESB66CEGVBHE7P	3	inv_01MAZVBHRJF3DS4TJ8JFJPH7X2	\\x9090fec27c490f8e60d47cf6d782f863533863205c9461332c3ea1f186a44e38	1	7258118400000000	1	0	1
+room_01MAZWB5B7FPP8PPA1H7VQGHA9	1	inv_01MAZWB5BEFNMR9Z2SWNKZHE5K	\\xc137722f2b9dd31be0a9513561d1f14f6fbc1587f578c41c14bb5507267fec03	1	7258118400000000	5	2	0
+room_01MAZWB5B7FPP8PPA1H7VQGHA9	2	inv_01MAZWB5BSF65TRPT8HFKFFA5F	\\xd70faf3e65a2ccba29f58573ba2fbe8ffdc54ba86a04f69256e4d40490a5b4e6	0	7258118400000000	1	1	0
+room_01MAZWB5B7FPP8PPA1H7VQGHA9	3	inv_01MAZWB5CCFAET0S36EFPA3GNQ	\\x4c9e3b393dc7486dc088f6c41ebd5c336a0a5862a0619d21aa3ad4a021259ad3	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MAZVBHPEF4ESB66CEGVBHE7P	1	1798512690893000	1	0
-2	room_01MAZVBHPEF4ESB66CEGVBHE7P	1	1798512691009000	1	0
-10	room_01MAZVBHPEF4ESB66CEGVBHE7P	0	1798512691037000	1	0
-11	room_01MAZVBHPEF4ESB66CEGVBHE7P	1	1798512691061000	0	3
-1	room_01MAZVBHZ2FMV9GQEWM6PR48P2	1	1798512691169000	1	0
+1	room_01MAZWB5B7FPP8PPA1H7VQGHA9	1	1798513726822000	1	0
+2	room_01MAZWB5B7FPP8PPA1H7VQGHA9	1	1798513726880000	1	0
+10	room_01MAZWB5B7FPP8PPA1H7VQGHA9	0	1798513726897000	1	0
+11	room_01MAZWB5B7FPP8PPA1H7VQGHA9	1	1798513726918000	0	3
+1	room_01MAZWB5GDE2ES9ZJ4PMQCFYZ9	1	1798513726988000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content) FROM stdin;
-1	0	\\x01a2bfb5c5947125bc93c6b327246825	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵
-1	1	\\x01a2bfb5c5a27558bd54e47aa00e3af6	1798512690593000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.
-1	2	\\x01a2bfb5c5a87e57977aa5a28841620d	1798512690599000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.
-1	3	\\x01a2bfb5c5af79d7b62e089948d4b96f	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2bfb5c5b57e298b3f07a65be1101b		\N	\N	\N	\N	\N	\N	Uses Neovim.
-1	4	\\x01a2bfb5c5b57e298b3f07a65be1101b	1798512690612000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.
-2	0	\\x01a2bfb5c6167879a7f35743068531a3	1798512690709000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.
-3	0	\\x01a2bfb5c68a74daa7f326375f4c5e61	1798512690826000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.
-4	0	\\x01a2bfb5c6aa77c6ba401c56c4eadb33	1798512690857000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 
-5	0	\\x01a2bfb5c7a6791da2b2eac42a211002	1798512691109000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.
-5	1	\\x01a2bfb5c7c67897bd4fad22f6fdd04a	1798512691141000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.
-6	0	\\x01a2bfb5c7f67a5fa39eeba5a04db5d0	1798512691189000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.
+1	0	\\x01a2bfc5922d7273a43d517bae1675c5	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵
+1	1	\\x01a2bfc592457051ac40dc225517b004	1798513726020000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.
+1	2	\\x01a2bfc5925870d1bfbd0b6c0a5403a3	1798513726039000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.
+1	3	\\x01a2bfc5926a742ba5d4a680e0660107	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2bfc5927e7c3b9b8e9811706d925b		\N	\N	\N	\N	\N	\N	Uses Neovim.
+1	4	\\x01a2bfc5927e7c3b9b8e9811706d925b	1798513726077000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.
+2	0	\\x01a2bfc592ed7c21bdb15b43d583f633	1798513726189000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.
+3	0	\\x01a2bfc5934270748bd8733cf3d80d2d	1798513726273000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.
+4	0	\\x01a2bfc5935a7a9397130a39f6d89e10	1798513726297000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 
+5	260	\\x01a2bfc5955a7a258dfafc689cca4292	1798513726809000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.
+6	0	\\x01a2bfc595de7f819553b33622edaddc	1798513726941000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.
+6	1	\\x01a2bfc595ee74c89929b03a81847ff0	1798513726957000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.
+7	0	\\x01a2bfc5961972a089916ae4137003f0	1798513727000000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.
 \.
 COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 1	\\x616e61	0	\\x0103
@@ -310,60 +314,65 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 4	\\x6f766572666c6f77	0	\\x018402
 4	\\x70616765	0	\\x018402
 4	\\x746865	0	\\x018402
-5	\\x62656e	1	\\x00
-5	\\x696e	0	\\x00
-5	\\x6973	0	\\x00
-5	\\x6c61756e6368	0	\\x0002
-5	\\x6d6179	0	\\x00
-5	\\x6e6f7465	1	\\x00
-5	\\x746865	0	\\x0002
-5	\\x7772697465	1	\\x00
-6	\\x6974	0	\\x00
-6	\\x73686970	0	\\x00
+5	\\x62726577	260	\\x00
+5	\\x746561	260	\\x00
+6	\\x62656e	1	\\x00
+6	\\x696e	0	\\x00
+6	\\x6973	0	\\x00
+6	\\x6c61756e6368	0	\\x0002
+6	\\x6d6179	0	\\x00
+6	\\x6e6f7465	1	\\x00
+6	\\x746865	0	\\x0002
+6	\\x7772697465	1	\\x00
+7	\\x6974	0	\\x00
+7	\\x73686970	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798512690689000
-1	1	1	1	500000	1798512690669000
-1	2	2	1	500000	1798512690669000
-1	2	1	1	500000	1798512690669000
+1	0	0	1	-250000	1798513726177000
+1	1	1	1	500000	1798513726166000
+1	2	2	1	500000	1798513726166000
+1	2	1	1	500000	1798513726166000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2bfb5cdf87b6d8f04471b37ea0295	12	2026-12-29 02:51:32.755827+00
+\\x01a2bfc59d6b7b5393114af5559ebe5c	13	2026-12-29 03:08:48.930607+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MAZVBHPEF4ESB66CEGVBHE7P	1	Launch	Plans for the launch	1798512690893000	0
-room_01MAZVBHZ2FMV9GQEWM6PR48P2	1	Last year	\N	1798512691169000	1
+room_01MAZWB5B7FPP8PPA1H7VQGHA9	1	Launch	Plans for the launch	1798513726822000	0
+room_01MAZWB5GDE2ES9ZJ4PMQCFYZ9	1	Last year	\N	1798513726988000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798512691273000	[]		\\x01094390ad58aab54554ec56f07dede927fe6279caceed51d0dadbae6116c58b7dd6a9cf5709517111ec2b02049abe6e4b1eed07c449b0d86bfcc51048
-1	shop	1798512691249000	["pay"]	Refunds	\\x01a36eb788d4fa7eb27e10783341bf72992fd08acc03fbd6bb88d95993052386a2de580597321047507c2e3bca22d55577c157545da3ebe703317e540dee76e4
+2	door	1798513727029000	[]		\\x011c907f20481a351b97cdd7a172515a205b9f981de3759072bbdd23dd2906b9e660e24e7373d69c64d520a64630cf860a224e76b7fe8dd2ff9d76925e
+1	shop	1798513727024000	["pay"]	Refunds	\\x01a0c3279b7859a79c36b01b5eb677d25203128f87c16a33deca1abbe7efdb28e9e33db7097e06c622cd90e44f735103bfe0b0e2cd1b81223ac2faa7318fa0d1
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798512690612000	\\x1426d67b83d2e200030c00a57e100000e8bc37ddbb23e300010500000005000058d437ddbb23e300010400000005000000e05ac307b3dc000102000000020000200738ddbb23e3000102000000020000
-2	0	1798512690709000	1798512690709000	\\x088239ddbb23e3002103000000050000
-3	0	1798512690826000	1798512690826000	\\x104b3bddbb23e3000105000000050000
-4	0	1798512690857000	1798512690857000	\\x28c43bddbb23e3000109020000060000
-5	0	1798512691109000	1798512691141000	\\x889c3fddbb23e3000101000000050000881940ddbb23e3000104000000050000
-6	0	1798512691189000	1798512691189000	\\x08d540ddbb23e3000101000000020000
+1	0	-14256000000000	1798513726077000	\\x1426d67b83d2e200030c00a57e100000a019ef1abc23e3000105000000050000d863ef1abc23e300010400000005000000e05ac307b3dc00010200000002000048f8ef1abc23e3000102000000020000
+2	0	1798513726189000	1798513726189000	\\xc8adf11abc23e3002103000000050000
+3	0	1798513726273000	1798513726273000	\\xe8f5f21abc23e3000105000000050000
+4	0	1798513726297000	1798513726297000	\\xa853f31abc23e3000109020000060000
+5	1	1798513726809000	1798513726809000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a823fb1abc23e3000102000000020000
+6	0	1798513726941000	1798513726957000	\\x4827fd1abc23e3000101000000050000c865fd1abc23e3000104000000050000
+7	0	1798513727000000	1798513727000000	\\xc00dfe1abc23e3000101000000020000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 1	1	0	\\x01af000000000040400000000000000000000000000040000000000000000000400000000040400000004000000000000000000000000000007f0000000000000000000003bd00000000000000000000000000000000000000000000000000000000000000000000007f000000000000000000000000000000007f000000000000000000007f000003bd0000000000000000000000000000000000000000000000000000000000000000007f00000000000000000000000000000000007f000000000000000000007f000000027e000000000000000000007f000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000027e0000000000007f00000000000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000
 2	1	0	\\x053b010000007f00000000000000000000007f00000000000000000000000000000000000000007f00007f00000000000000000000007f00000000000000000000000000
 3	1	0	\\x067a010000000000000000000000007f00000000007f000000000000000000000000000000007f007f000000000000000000000000007f00000000007f00000000000000
 4	1	0	\\x2e72010000000000007d00000000007d000000000000000000000000000000000002007f000000007d007f00020000000000000000000000007d00000000000000000000
-5	1	0	\\x053b010000000000000000000000000000007f00000000000000007f000000000000007f0000000000007f00000000000000000000000000007f00000000000000000000053b01000000000000000000000000007f000000000000007f0000000000000000000000007f000000007f00000000000000000000000000007f00000000000000000000
-6	1	0	\\x027e000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000007f000000000000007f0000000000000000000000
+5	1	8	\\x0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000027e00000000000000000000000000000000000000000000000000000000007f000000000000000000000000000000000000000000007f00000000000000000000000000
+6	1	0	\\x053b010000000000000000000000000000007f00000000000000007f000000000000007f0000000000007f00000000000000000000000000007f00000000000000000000053b01000000000000000000000000007f000000000000007f0000000000000000000000007f000000007f00000000000000000000000000007f00000000000000000000
+7	1	0	\\x027e000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000007f000000000000007f0000000000000000000000
 \.
 COPY mempin.vector_space (domain_id, id, model, recipe, dimensions, covered, first_gap) FROM stdin;
 1	1	word-counts	6164107773007572178	64	5	5
 2	1	word-counts	6164107773007572178	64	1	1
 3	1	word-counts	6164107773007572178	64	1	1
 4	1	word-counts	6164107773007572178	64	1	1
-5	1	word-counts	6164107773007572178	64	2	2
-6	1	word-counts	6164107773007572178	64	1	1
+5	1	word-counts	6164107773007572178	64	1	261
+6	1	word-counts	6164107773007572178	64	2	2
+7	1	word-counts	6164107773007572178	64	1	1
 \.
-SELECT pg_catalog.setval('mempin.account_id_seq', 18, true);
-SELECT pg_catalog.setval('mempin.domain_id_seq', 6, true);
+SELECT pg_catalog.setval('mempin.account_id_seq', 19, true);
+SELECT pg_catalog.setval('mempin.domain_id_seq', 7, true);
 ALTER TABLE ONLY mempin.access_key
     ADD CONSTRAINT access_key_hash_key UNIQUE (hash);
 ALTER TABLE ONLY mempin.access_key
