@@ -2,6 +2,7 @@
  */
 #include "policy/operations.h"
 #include "support/client.h"
+#include "support/host.h"
 #include "tools/catalog.h"
 #include "torture/rig/heap.h"
 #include "torture/rig/trial.h"
@@ -15,6 +16,38 @@ START_TEST(a_failed_allocation_gives_an_error_or_the_whole_result)
         {"memory runs out", heap_run_out, heap_relieve, NO_MEMORY, 4, MAY_FAIL_LATE},
     };
     trials_run(_i, 0, mishaps, MP_COUNT(mishaps));
+}
+END_TEST
+
+/* The scenes' store is too small for a connection to keep anything of it. */
+START_TEST(a_failed_allocation_spoils_no_outline)
+{
+    static stage on = {.link = {&mp_sqlite_driver, MP_IN_MEMORY}};
+    static transcript whole, said;
+    const char *options = "{\"path\":\":memory:\",\"domain\":\"ana\"}";
+    const char *search = "{\"op\":\"search\",\"args\":{\"query\":\"tea 7\",\"limit\":3}}";
+    mp_buf items = {0};
+    for (int i = 0; i < 2100; i++)
+        mp_buf_printf(&items, "%s{'content':'Tea %d','speaker':'Ana'}", i ? "," : "", i % 300);
+    stage_play(&on, options, jsonf("{'op':'import','args':{'items':[%s]}}", items.data), &said);
+    mp_buf_free(&items);
+    stage_play(&on, options, search, &whole);
+    assert_contains(whole.reply, "Tea 7");
+
+    for (long nth = 1, reached = 1; nth <= reached + 1; nth++) {
+        mp_buf_free(&on.link.db->outline.data);
+        heap_fail_once(nth);
+        stage_play(&on, options, search, &said);
+        reached = heap_relieve();
+        if (!strstr(said.reply, NO_MEMORY))
+            ck_assert_str_eq(said.reply, whole.reply);
+        for (int again = 0; again < 2; again++) {
+            stage_play(&on, options, search, &said);
+            ck_assert_str_eq(said.reply, whole.reply);
+        }
+        require(on.link.db->outline.data.size);
+    }
+    mp_link_disconnect(&on.link, MP_CLOSE_TIDY);
 }
 END_TEST
 
@@ -41,6 +74,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("allocations");
     tcase_add_test(add_case(suite, "scenes"), every_operation_and_tool_is_tried);
+    tcase_add_test(add_case(suite, "outline"), a_failed_allocation_spoils_no_outline);
     for (int i = 0; i < (int)scene_count; i++) {
         TCase *tests = add_case(suite, scenes[i].name);
         tcase_set_timeout(tests, 1200);
