@@ -213,9 +213,10 @@ static void describe_backup(json_t *result)
 
 bool command_backup(cli_run *run)
 {
-    if (client_is_hosted(run->options))
+    if (!client_store_path(run))
         return fail(run, "unsupported",
-                    "only the embedded store can be backed up; for a service, use 'mempin copy'");
+                    "only the embedded store can be backed up; use 'mempin copy', or pg_dump for "
+                    "PostgreSQL");
     if (text_of(run->options, "account"))
         return fail_usage(run, "a backup holds every account; for one, use 'mempin copy'");
     return set_member(run, run->args, "path", json_string(run->operands[0])) &&

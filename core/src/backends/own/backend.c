@@ -1,7 +1,7 @@
 #include "backends/own/own.h"
 
 /* clang-format off */
-#define OWN_STORE \
+#define OWN_STORE(backup) \
     .steps = { \
         [MP_OP_WRITE] = mp_own_write_and_embed, \
         [MP_OP_SEARCH] = mp_own_embed_and_search, \
@@ -37,7 +37,7 @@
         [MP_OP_REVOKE_KEY] = mp_own_revoke_key, \
         [MP_OP_COPY_OUT] = mp_own_copy_out, \
         [MP_OP_COPY_IN] = mp_own_copy_in, \
-        [MP_OP_BACKUP] = mp_own_backup, \
+        [MP_OP_BACKUP] = (backup), \
     }, \
     /* Rooms and the vault belong to the account. */ \
     .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1, \
@@ -45,6 +45,7 @@
                 MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY
 /* clang-format on */
 
-const mp_backend mp_local_backend = {.name = "local", .driver = &mp_sqlite_driver, OWN_STORE};
+const mp_backend mp_local_backend = {
+    .name = "local", .driver = &mp_sqlite_driver, OWN_STORE(mp_own_backup)};
 const mp_backend mp_postgres_backend = {
-    .name = "postgres", .driver = &mp_postgres_driver, OWN_STORE};
+    .name = "postgres", .driver = &mp_postgres_driver, OWN_STORE(NULL)};

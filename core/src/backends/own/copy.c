@@ -97,11 +97,6 @@ mp_step mp_own_backup(mp_task *task)
 {
     const char *path = mp_json_text(task->args, "path");
     int64_t size = 0;
-    if (!task->target->backend->driver->backup) {
-        mp_error_set(task->err, MP_UNSUPPORTED,
-                     "only the embedded store can be backed up to a file; use pg_dump, or copy it");
-        return MP_STEP_FAILED;
-    }
     mp_db *db =
         mp_target_require(task->target, task->err) ? mp_link_connect(task->link, task->err) : NULL;
     if (db && db->driver->backup(db, path, &size, task->err))
