@@ -10,19 +10,12 @@
 #include "input.h"
 #include "output.h"
 #include "progress.h"
+#include "server/calls.h"
 #include "server/parse.h"
 #include "signals.h"
 
 /* A signal that lands just before the wait begins is noticed this late. */
 enum { WAIT_MS = 100 };
-
-/* Frees the event. */
-static json_t *read_event(mempin_event *event)
-{
-    json_t *body = parse_text(mempin_event_json(event), mempin_event_size(event));
-    mempin_event_free(event);
-    return body;
-}
 
 /* Takes the body of a final event. */
 static json_t *take_result(cli_run *run, json_t *body)
@@ -111,14 +104,19 @@ static bool set_default_path(cli_run *run)
                       json_sprintf("%s%s/mempin/memory.db", base, below));
 }
 
-static bool default_from(cli_run *run, const char *key, const char *name)
+bool set_from_variable(cli_run *run, json_t *options, const char *key, const char *name)
 {
     const char *value = variable(name);
-    if (!value || json_object_get(run->embedder, key))
+    if (!value)
         return true;
     if (!is_utf8(value, strlen(value)))
         return fail_usage(run, "%s is not UTF-8", name);
-    return set_member(run, run->embedder, key, json_string(value));
+    return set_member(run, options, key, json_string(value));
+}
+
+static bool default_from(cli_run *run, const char *key, const char *name)
+{
+    return json_object_get(run->embedder, key) || set_from_variable(run, run->embedder, key, name);
 }
 
 /* A key alone asks for no embedder. */
@@ -149,14 +147,10 @@ bool client_complete_options(cli_run *run)
 
 bool client_open_with(cli_run *run, const json_t *options)
 {
-    char *text = text_from(options);
-    if (!text)
-        return fail_no_memory(run);
-    mempin_event *refusal = NULL;
-    run->client = mempin_client_new(text, strlen(text), &refusal);
-    free(text);
+    json_t *refusal = NULL;
+    run->client = client_from(options, &refusal);
     if (!run->client) {
-        json_decref(take_result(run, read_event(refusal)));
+        fail_with(run, refusal);
         if (!has_failed_with(run, "out_of_memory"))
             run->status = STATUS_USAGE;
         return false;
@@ -180,9 +174,13 @@ void client_close(cli_run *run)
     run->client = NULL;
 }
 
-json_t *client_ask(cli_run *run, const char *question)
+json_t *client_ask(cli_run *run, json_t *question)
 {
-    return take_result(run, read_event(mempin_client_ask(run->client, question, strlen(question))));
+    json_t *error = NULL;
+    json_t *result = client_answer(run->client, question, &error);
+    if (!result)
+        fail_with(run, error);
+    return result;
 }
 
 static json_t *wait_for_final_event(cli_run *run, uint64_t id)
@@ -193,7 +191,8 @@ static json_t *wait_for_final_event(cli_run *run, uint64_t id)
         mempin_event *event = mempin_wait(run->queue, WAIT_MS);
         if (!event)
             continue;
-        json_t *body = read_event(event);
+        json_t *body = parse_text(mempin_event_json(event), mempin_event_size(event));
+        mempin_event_free(event);
         const json_t *progress = json_object_get(body, "progress");
         if (!progress)
             return body;

@@ -4,6 +4,9 @@
 
 #include "cli.h"
 
+/* Leaves `options[key]` as it is if the environment's variable is unset or empty. */
+bool set_from_variable(cli_run *run, json_t *options, const char *key, const char *name);
+
 /* Adds to the run's options what no flag gave, such as the default path and the embedder. */
 bool client_complete_options(cli_run *run);
 
@@ -29,7 +32,8 @@ bool client_store_is_missing(const char *path);
 /* Fails if --path names a missing store. The default one may be missing, and reads as empty. */
 bool client_require_store(cli_run *run, const json_t *options);
 
-json_t *client_ask(cli_run *run, const char *question);
+/* Takes `question`. */
+json_t *client_ask(cli_run *run, json_t *question);
 
 /* Takes `request`. Shows its progress, and cancels it on Ctrl-C. */
 json_t *client_request(cli_run *run, json_t *request);

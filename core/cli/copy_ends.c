@@ -1,10 +1,6 @@
 #include "copy_ends.h"
 
-#include <stdlib.h>
-
 #include "client.h"
-#include "input.h"
-#include "server/parse.h"
 
 void copy_blame(cli_run *run, const char *end)
 {
@@ -20,15 +16,6 @@ void copy_blame(cli_run *run, const char *end)
 static bool put_text(cli_run *run, json_t *options, const char *key, const char *value)
 {
     return !value || set_member(run, options, key, json_string(value));
-}
-
-static bool put_variable(cli_run *run, json_t *options, const char *key, const char *name)
-{
-    const char *value = getenv(name);
-    if (!value || !*value)
-        return true;
-    return is_utf8(value, strlen(value)) ? put_text(run, options, key, value)
-                                         : fail_usage(run, "%s is not UTF-8", name);
 }
 
 /* With no pin, since the plan names the domain. */
@@ -82,7 +69,7 @@ static bool choose_service(cli_run *run, json_t *to)
         return true;
     json_object_del(to, "account"); /* A service has none. */
     if (!put_text(run, to, "base_url", address) ||
-        !put_variable(run, to, "api_key", "MEMPIN_TO_API_KEY"))
+        !set_from_variable(run, to, "api_key", "MEMPIN_TO_API_KEY"))
         return false;
     return !is_like_source || !address || text_of(to, "api_key") ||
            fail_usage(run, "the source's key is not sent to --to-base-url; set MEMPIN_TO_API_KEY");
@@ -99,7 +86,7 @@ static bool choose_target(cli_run *run, json_t *to)
     return put_text(run, to, "path", text_of(flags, "to_path")) &&
            put_text(run, to, "account", text_of(flags, "to_account")) &&
            (!same_text(backend_of(to), "postgres") ||
-            (put_variable(run, to, "url", "MEMPIN_TO_URL") &&
+            (set_from_variable(run, to, "url", "MEMPIN_TO_URL") &&
              put_text(run, to, "url", text_of(flags, "to_url"))));
 }
 
@@ -120,13 +107,8 @@ static bool ask_for_plan(cli_run *run, copy_ends *ends, json_t *to)
                                  json_object_get(run->options, "domain"), "to_domain",
                                  json_object_get(run->flags, "to_domain"), "all_accounts",
                                  is_set(run->flags, "all_accounts"));
-    char *text = text_from(question);
-    json_decref(question);
-    if (!text)
-        return fail_no_memory(run);
     run->client = ends->source;
-    ends->plan = client_ask(run, text);
-    free(text);
+    ends->plan = client_ask(run, question);
     if (has_failed_with(run, "invalid_argument") || has_failed_with(run, "invalid_domain"))
         run->status = STATUS_USAGE;
     return ends->plan != NULL;

@@ -1,10 +1,10 @@
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "cli.h"
 #include "commands.h"
 #include "output.h"
+#include "server/calls.h"
 
 static json_t *make_error(const char *code, const char *format, va_list values)
 {
@@ -55,8 +55,7 @@ bool fail_quietly(cli_run *run)
 
 bool has_failed_with(const cli_run *run, const char *code)
 {
-    const char *actual = text_of(run->error, "code");
-    return run->error && strcmp(actual ? actual : "out_of_memory", code) == 0;
+    return run->error && same_text(error_code(run->error), code);
 }
 
 void print_failure(const cli_run *run)

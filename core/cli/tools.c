@@ -57,7 +57,7 @@ static void print_tool(const json_t *tool)
 
 bool command_tools(cli_run *run)
 {
-    json_t *result = client_ask(run, "{\"ask\":\"tools\"}");
+    json_t *result = client_ask(run, json_pack("{ss}", "ask", "tools"));
     if (!result)
         return false;
     if (run->json) {
@@ -76,7 +76,7 @@ bool command_tools(cli_run *run)
 
 static bool require_store_to_read(cli_run *run, const char *name)
 {
-    json_t *offer = client_ask(run, "{\"ask\":\"tools\"}");
+    json_t *offer = client_ask(run, json_pack("{ss}", "ask", "tools"));
     const json_t *tools = json_object_get(offer, "tools");
     bool ok = offer != NULL;
     for (size_t i = 0; ok && i < json_array_size(tools); i++) {
