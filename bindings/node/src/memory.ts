@@ -65,9 +65,9 @@ export function memoryOf(client: Client): Memory {
     };
 
   const withProgress =
-    <T>(op: string) =>
+    <T>(op: string, bare?: string) =>
     async (args?: unknown, options?: unknown): Promise<T> =>
-      camelKeys(await client.run(op, argumentsOf(args), callOptions(options, 'onProgress')));
+      camelKeys(await client.run(op, argumentsOf(args, bare), callOptions(options, 'onProgress')));
 
   const close = (): Promise<void> => client.close();
 
@@ -98,7 +98,7 @@ export function memoryOf(client: Client): Memory {
     erase: operation('erase'),
     stats: operation('stats'),
     export: (args, options) => exportAll(client, args, options),
-    import: withProgress('import'),
+    import: withProgress('import', 'path'),
     reindex: withProgress('reindex'),
     check: operation('check'),
     context: operation('context', 'query'),

@@ -338,9 +338,9 @@ export interface Memory extends AccountOperations, KeyOperations, AsyncDisposabl
   stats(args?: Scope, options?: CallOptions): Promise<Stats>;
   /** Every memory in order of writing (on Mnemoverse, newest first), fetched a page at a time. */
   export(args?: Scope, options?: CallOptions): AsyncIterable<MemoryRecord>;
-  /** Checks everything first, then stores in batches that are safe to repeat. */
+  /** Checks everything first, then stores in batches that are safe to repeat. A string is a path. */
   import(
-    args: ImportArguments,
+    args: string | ImportArguments,
     options?: ImportOptions,
   ): Promise<{ imported: number; duplicates: number }>;
   /** Reads the whole store to test it. */

@@ -140,6 +140,12 @@ describe('export and import', () => {
     assert.ok(seen.every(({ done, total }) => done <= total));
   });
 
+  test('a string alone is the path of the file to import', async () => {
+    const file = join(newFolder(), 'notes.jsonl');
+    writeFileSync(file, JSON.stringify(notes[0]));
+    assert.deepEqual(await newMemory().import(file), { imported: 1, duplicates: 0 });
+  });
+
   test('an import rejects with what onProgress throws', async () => {
     const failure = new Error('the bar broke');
     const onProgress = () => {
