@@ -222,7 +222,7 @@ def one_entity(n, **fields):
 
 
 def clashing_keys(n):
-    names = ["_" * i + "a" for i in range(int((400 * n) ** 0.5))]
+    names = ["_" * i + "a" for i in range(int((200 * n) ** 0.5))]
     return encoded(
         {"content": "tea", "metadata": dict.fromkeys(names, 0)} | dict.fromkeys(names, 1)
     )
@@ -264,7 +264,7 @@ REPEATING_FILES = {
 }
 
 
-@shape(50_000, REPEATING_FILES)
+@shape(100_000, REPEATING_FILES)
 def refused_import_of(rig, n, make):
     assert "limit" in rig.client().refusal("import", path=rig.file(make(n)))
 
