@@ -122,7 +122,15 @@ def table(kind: str) -> Lines:
     return (line for line in lines if line.startswith(kind))
 
 
+def variables(binary: str) -> Lines:
+    """Those of the environment that belong to mempin or to a service."""
+    pattern = rb"(?:MEMPIN|MNEMOVERSE|PAST|SUPERMEMORY)_\w*(?:KEY|URL|HOST|PATH|MODEL)(?=\0)"
+    for name in re.findall(pattern, (BUILD / binary).read_bytes()):
+        yield f"variable {name.decode()}"
+
+
 def core() -> Lines:
+    yield from variables("libmempin.so")
     for lines in (c_functions(), options(), operations_and_asks(), tools(), table("error ")):
         yield from lines
 
@@ -137,6 +145,7 @@ def program() -> Lines:
         own = set(re.findall(r"^  (--[\w-]+)", page, re.MULTILINE)) - general
         yield from (f"command {command} {flag}" for flag in own)
     yield from table("route ")
+    yield from variables("mempin")
 
 
 def python_arguments(name: str, function: Callable[..., object]) -> Lines:

@@ -5,8 +5,10 @@
 #include "base/buf.h"
 #include "store/db.h"
 
-/* Small enough that a row, with the longest term, needs no overflow page in SQLite. */
+/* Small enough that a row, with the longest term, needs no overflow page in SQLite. It is part of
+ * the format: a longer row reads as damage. */
 enum { MP_POSTING_BLOCK_SIZE = 880 };
+_Static_assert(MP_POSTING_BLOCK_SIZE >= 880, "stores of format 1 have rows of 880 bytes");
 
 #define MP_SEQ_MAX (INT64_C(1) << 56)
 
