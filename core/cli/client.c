@@ -155,7 +155,7 @@ bool client_open_with(cli_run *run, const json_t *options)
             run->status = STATUS_USAGE;
         return false;
     }
-    if (run->command->only_reads && !client_require_store(run, options))
+    if (run->command->needs_store && !client_require_store(run, options))
         return false;
     run->queue = mempin_queue_new();
     return run->queue || fail_no_memory(run);

@@ -24,6 +24,7 @@ const cli_command cli_commands[] = {
     {
         .name = "update",
         .perform = command_update,
+        .needs_store = true,
         .operands = "ID [TEXT]",
         .min_operands = 1,
         .max_operands = 2,
@@ -37,7 +38,7 @@ const cli_command cli_commands[] = {
     {
         .name = "search",
         .perform = command_search,
-        .only_reads = true,
+        .needs_store = true,
         .operands = "QUERY",
         .min_operands = 1,
         .max_operands = 1,
@@ -49,7 +50,7 @@ const cli_command cli_commands[] = {
     {
         .name = "recent",
         .perform = command_recent,
-        .only_reads = true,
+        .needs_store = true,
         .options = {FILTERS, OPTION(CURSOR)},
         .summary = "List memories, newest first",
         .details = "When more follow, prints a cursor. Give it with the same filters to go on.",
@@ -58,6 +59,7 @@ const cli_command cli_commands[] = {
     {
         .name = "feedback",
         .perform = command_feedback,
+        .needs_store = true,
         .operands = "ID...",
         .min_operands = 1,
         .max_operands = MAX_OPERANDS,
@@ -69,7 +71,7 @@ const cli_command cli_commands[] = {
     {
         .name = "graph",
         .perform = command_graph,
-        .only_reads = true,
+        .needs_store = true,
         .operands = "CONCEPT...",
         .min_operands = 1,
         .max_operands = MAX_OPERANDS,
@@ -82,6 +84,7 @@ const cli_command cli_commands[] = {
     {
         .name = "forget",
         .perform = command_forget,
+        .needs_store = true,
         .operands = "ID",
         .min_operands = 1,
         .max_operands = 1,
@@ -92,6 +95,7 @@ const cli_command cli_commands[] = {
     {
         .name = "erase",
         .perform = command_erase,
+        .needs_store = true,
         .options = {OPTION(YES)},
         .summary = "Delete all of one domain's memories",
         .details = "Needs --domain and --yes. There is no way back but an earlier export.",
@@ -112,7 +116,7 @@ const cli_command cli_commands[] = {
     {
         .name = "export",
         .perform = command_export,
-        .only_reads = true,
+        .needs_store = true,
         .summary = "Print every memory as JSON Lines",
         .details = "One memory a line, in order of writing, with all that import needs to\n"
                    "restore it. Without --domain, covers every domain.",
@@ -197,6 +201,7 @@ const cli_command cli_commands[] = {
     {
         .name = "reindex",
         .perform = command_reindex,
+        .needs_store = true,
         .deadline_ms = WHOLE_STORE_MS,
         .summary = "Mend the index, and embed what lacks a vector",
         .details = "Run it after an import or a change of model. If it is interrupted, a second\n"
@@ -217,7 +222,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms list",
         .perform = command_rooms_list,
-        .only_reads = true,
+        .needs_store = true,
         .summary = "List this account's rooms",
         .details = "Each with its address, and this account's role and scope.",
         .example = "--account ana rooms list",
@@ -225,6 +230,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms invite",
         .perform = command_rooms_invite,
+        .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -236,6 +242,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms join",
         .perform = command_rooms_join,
+        .needs_store = true,
         .operands = "CODE",
         .min_operands = 1,
         .max_operands = 1,
@@ -246,6 +253,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms leave",
         .perform = command_rooms_leave,
+        .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -256,7 +264,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms members",
         .perform = command_rooms_members,
-        .only_reads = true,
+        .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -267,6 +275,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms remove",
         .perform = command_rooms_remove,
+        .needs_store = true,
         .operands = "ROOM ACCOUNT",
         .min_operands = 2,
         .max_operands = 2,
@@ -277,7 +286,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms invites",
         .perform = command_rooms_invites,
-        .only_reads = true,
+        .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -288,6 +297,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms revoke",
         .perform = command_rooms_revoke,
+        .needs_store = true,
         .operands = "INVITE_ID",
         .min_operands = 1,
         .max_operands = 1,
@@ -298,6 +308,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms archive",
         .perform = command_rooms_archive,
+        .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
         .max_operands = 1,
@@ -319,7 +330,7 @@ const cli_command cli_commands[] = {
     {
         .name = "keys list",
         .perform = command_keys_list,
-        .only_reads = true,
+        .needs_store = true,
         .opens_own_client = true,
         .summary = "List the keys, by their ids",
         .details = "With neither --account nor --domain, covers every account.",
@@ -328,6 +339,7 @@ const cli_command cli_commands[] = {
     {
         .name = "keys revoke",
         .perform = command_keys_revoke,
+        .needs_store = true,
         .opens_own_client = true,
         .operands = "ID",
         .min_operands = 1,
@@ -352,7 +364,7 @@ const cli_command cli_commands[] = {
     {
         .name = "vault get",
         .perform = command_vault_get,
-        .only_reads = true,
+        .needs_store = true,
         .operands = "ALIAS",
         .min_operands = 1,
         .max_operands = 1,
@@ -364,6 +376,7 @@ const cli_command cli_commands[] = {
     {
         .name = "vault delete",
         .perform = command_vault_delete,
+        .needs_store = true,
         .operands = "ALIAS",
         .min_operands = 1,
         .max_operands = 1,
@@ -374,7 +387,7 @@ const cli_command cli_commands[] = {
     {
         .name = "vault list",
         .perform = command_vault_list,
-        .only_reads = true,
+        .needs_store = true,
         .summary = "List the secrets, without their values",
         .details = "Needs no key.",
         .example = "vault list",

@@ -16,7 +16,7 @@ struct cli_command {
     const char *example;
     int deadline_ms; /* 0 leaves the library's. */
     bool opens_own_client;
-    bool only_reads; /* So a --path that names no store is a slip, and is refused. */
+    bool needs_store; /* It would do nothing in a new one, so a --path that names none is a slip. */
 };
 
 extern const cli_command cli_commands[];

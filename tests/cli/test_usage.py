@@ -181,8 +181,15 @@ READS = ["search tea", "recent", "graph tea", "export", "call memory_list_recent
 READS += ["keys list", "--backend=past keys list", "vault list"]
 
 
-@pytest.mark.parametrize("command", [*READS, "rooms members a", "rooms invites a", "vault get a"])
-def test_a_read_of_a_mistyped_path_fails_and_creates_nothing(mempin, command):
+@pytest.mark.parametrize(
+    "command",
+    [
+        *READS,
+        *["rooms members a", "rooms invites a", "rooms archive a", "vault get a", "vault delete a"],
+        *["forget a", "--domain=ana erase --yes", "keys revoke a"],
+    ],
+)
+def test_a_mistyped_path_fails_and_creates_nothing(mempin, command):
     error = mempin.error("--path=typo/memory.db", *command.split())
     assert error["code"] == "not_found"
     assert error["message"] == "there is no store at typo/memory.db; check --path"
