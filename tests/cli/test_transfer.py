@@ -164,10 +164,7 @@ def test_a_signal_cancels_an_import_that_can_then_be_repeated(mempin, number):
     # While the store is locked, the import cannot finish before the signal arrives.
     with contextlib.closing(sqlite3.connect(mempin.store)) as other:
         other.execute("BEGIN IMMEDIATE")
-        # A shell's background job starts with SIGINT ignored, and the program would keep that.
-        before = signal.signal(number, signal.SIG_DFL)
         terminal = Terminal(mempin, "import", notes)
-        signal.signal(number, before)
         assert terminal.read()
         terminal.process.send_signal(number)
         assert terminal.finish() == -number
