@@ -18,8 +18,8 @@ struct mp_auditor {
 
 static uint64_t hash_posting(const void *term, size_t size, mp_posting posting)
 {
-    uint64_t numbers[] = {(uint64_t)posting.seq, posting.count, posting.in_speaker};
-    return mp_hash(mp_hash(0, term, size), numbers, sizeof numbers);
+    uint64_t how_held = 2 * (uint64_t)posting.count + posting.in_speaker;
+    return mp_hash(mp_hash((uint64_t)posting.seq, term, size) ^ how_held, term, size);
 }
 
 static uint64_t hash_record(int64_t seq, const uint8_t *record)
