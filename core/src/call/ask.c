@@ -12,9 +12,11 @@
 /* Arguments that cannot be read need no approval, since the call itself will refuse them. */
 static json_t *test_approval(const mp_config *config, const json_t *question)
 {
-    mp_error ignored;
+    mp_error err = {0};
     const mp_tool *tool = mp_tool_find(json_object_get(question, "tool"));
-    json_t *args = mp_tool_arguments(question, NULL, &ignored);
+    json_t *args = mp_tool_arguments(question, NULL, &err);
+    if (!args && err.code == MP_OUT_OF_MEMORY)
+        return NULL;
     bool needed = mp_tool_needs_approval(config, tool, args);
     json_decref(args);
     return json_pack("{s:b}", "needs_approval", needed);

@@ -293,12 +293,14 @@ static bool is_supported(const scene *which, const mp_backend *backend)
            (!operation || backend->steps[operation->op]);
 }
 
-/* The short form tries an even spread, which starts elsewhere for each scene. */
+/* The short form tries an even spread, which starts elsewhere for each scene. A question with few
+ * chances is cheap enough to try whole. */
 static int sweep(const trial *t, long *trials)
 {
-    enum { MOST_SHOWN = 2 };
+    enum { MOST_SHOWN = 2, FEW = 80 };
     uint64_t seed = (uint64_t)t->scene_number;
-    long stride = is_long() ? 1 : whole->chances / t->mishap->short_trials + 1;
+    bool is_cheap = !strcmp(t->scene->kind, "ask") && whole->chances <= FEW;
+    long stride = is_long() || is_cheap ? 1 : whole->chances / t->mishap->short_trials + 1;
     int faults = 0;
     for (long nth = 1 + draw(&seed, (int)stride); nth <= whole->chances; nth += stride) {
         attempt(t, nth, struck);
