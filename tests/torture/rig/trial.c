@@ -293,14 +293,19 @@ static bool is_supported(const scene *which, const mp_backend *backend)
            (!operation || backend->steps[operation->op]);
 }
 
-/* The short form tries an even spread, which starts elsewhere for each scene. A question with few
- * chances is cheap enough to try whole. */
+/* A question with few chances is cheap enough for the short form too. */
+static bool is_tried_whole(const trial *t)
+{
+    enum { FEW = 80 };
+    return is_long() || (!strcmp(t->scene->kind, "ask") && whole->chances <= FEW);
+}
+
+/* The short form tries an even spread, which starts elsewhere for each scene. */
 static int sweep(const trial *t, long *trials)
 {
-    enum { MOST_SHOWN = 2, FEW = 80 };
+    enum { MOST_SHOWN = 2 };
     uint64_t seed = (uint64_t)t->scene_number;
-    bool is_cheap = !strcmp(t->scene->kind, "ask") && whole->chances <= FEW;
-    long stride = is_long() || is_cheap ? 1 : whole->chances / t->mishap->short_trials + 1;
+    long stride = is_tried_whole(t) ? 1 : whole->chances / t->mishap->short_trials + 1;
     int faults = 0;
     for (long nth = 1 + draw(&seed, (int)stride); nth <= whole->chances; nth += stride) {
         attempt(t, nth, struck);
@@ -312,7 +317,7 @@ static int sweep(const trial *t, long *trials)
     return faults;
 }
 
-/* Under a pin if the scene allows one, and in the long form without one too. */
+/* Under a pin if the scene allows one, and when tried whole without one too. */
 static int try_backend(trial t, const mishap *mishaps, size_t count, long *trials)
 {
     int faults = 0;
@@ -334,7 +339,7 @@ static int try_backend(trial t, const mishap *mishaps, size_t count, long *trial
             faults += sweep(&t, trials);
         }
         was_swept = true;
-        if (!is_long() || t.scene->traits & ON_DISK)
+        if (!is_tried_whole(&t) || t.scene->traits & ON_DISK)
             break;
     }
     ck_assert_msg(was_swept, "%s on %s gave %.900s", t.scene->name, t.backend->name,
