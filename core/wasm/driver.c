@@ -205,8 +205,7 @@ int32_t mp_wasm_feed(mp_wasm_job *job, const char *answer, size_t size)
 {
     mp_response response = {0};
     int64_t number = mp_host_read_response(answer, size, &response);
-    /* An answer that cannot be read fails the request, rather than leave it to time out. */
-    if (job->awaits_host && (number == job->requests || number == 0)) {
+    if (job->awaits_host && mp_host_answers(number, job->requests)) {
         *mp_call_response(job->call) = response;
         job->wake_at = 0;
     } else {

@@ -62,8 +62,7 @@ void mempin_feed(mempin_queue *queue, uint64_t id, const char *answer, size_t si
     int64_t number = mp_host_read_response(answer, size, &response);
     mp_lock();
     mp_job *job = mp_job_find(queue, id);
-    /* An answer that cannot be read fails the request, rather than leave it to time out. */
-    if (job && job->awaits_host && (number == job->host_requests || number == 0)) {
+    if (job && job->awaits_host && mp_host_answers(number, job->host_requests)) {
         *mp_call_response(job->call) = response;
         response = (mp_response){0};
         mp_job_proceed(job);

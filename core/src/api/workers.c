@@ -1,12 +1,12 @@
 /* A few threads, started when there is work for them. */
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 
 #include "api/runtime.h"
+#include "base/thread.h"
 
 /* A thread that waits for a database is not counted among the busy. */
-enum { MAX_BUSY = 4, MAX_WORKERS = 128, STACK_SIZE = 1 << 20 };
+enum { MAX_BUSY = 4, MAX_WORKERS = 128 };
 
 static pthread_t workers[MAX_WORKERS];
 static size_t worker_count;
@@ -36,21 +36,10 @@ static void *work(void *unused)
 
 static void start_worker(void)
 {
-    pthread_attr_t attributes;
-    sigset_t all;
-    sigset_t previous;
-    if (pthread_attr_init(&attributes) != 0)
-        return;
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    /* The thread inherits the mask, so that the host's signals go to the host's threads. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    if (pthread_create(&workers[worker_count], &attributes, work, NULL) == 0) {
+    if (mp_thread_start(&workers[worker_count], work, NULL)) {
         worker_count++;
         idle_count++;
     }
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
 }
 
 bool mp_workers_summon(void)

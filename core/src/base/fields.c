@@ -180,8 +180,7 @@ static json_t *check_number(const check *c, json_t *value)
 
 static bool add_string(const check *c, json_t *list, json_t *item)
 {
-    /* In code, a null among ids is one gone missing, and forgetting "none" would look like success.
-     */
+    /* In code, a null id is one gone missing, and forgetting "none" would look like success. */
     if (is_blank(item) || (json_is_null(item) && c->how.source == MP_FROM_MODEL))
         return true;
     json_t *text = NULL;

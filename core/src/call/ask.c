@@ -61,10 +61,9 @@ static json_t *test_admission(const mp_config *config, const json_t *question, m
         {0},
     };
     json_t *request = mp_fields_check(fields, question, (mp_checking){.source = MP_FROM_CODE}, err);
-    const mp_operation *operation = mp_operation_find(mp_json_text(request, "op"));
+    const mp_operation *operation =
+        request ? mp_operation_require(mp_json_text(request, "op"), err) : NULL;
     mp_task task = {0};
-    if (request && !operation)
-        mp_error_set(err, MP_INVALID_REQUEST, "`op` names no operation");
     bool ok = operation && mp_operation_admit(config, operation, json_object_get(request, "args"),
                                               false, &task, err);
     mp_task_clear(&task);

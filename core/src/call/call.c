@@ -173,6 +173,11 @@ mp_step mp_call_finish(mp_call *call, json_t *result)
     return result || mp_no_memory(&call->err) ? MP_STEP_DONE : MP_STEP_FAILED;
 }
 
+mp_step mp_call_finish_as_task(mp_call *call, bool succeeded)
+{
+    return succeeded ? mp_call_finish(call, json_incref(call->task.result)) : MP_STEP_FAILED;
+}
+
 json_t *mp_call_task_result(const mp_call *call, const mp_operation *operation)
 {
     json_t *result = call->task.result;
@@ -208,11 +213,10 @@ static mp_step start_operation(mp_call *call)
         {"capture", mp_capture_start}, {"copy_out", mp_copy_out_start},
         {"copy_in", mp_copy_in_start},
     };
-    const mp_operation *operation = operation_of(call);
-    if (!operation) {
-        mp_error_set(&call->err, MP_INVALID_REQUEST, "`op` names no operation");
+    const mp_operation *operation =
+        mp_operation_require(mp_json_text(call->request, "op"), &call->err);
+    if (!operation)
         return MP_STEP_FAILED;
-    }
     json_t *args = json_object_get(call->request, "args");
     mp_step step = mp_call_perform(call, operation, args, finish_operation);
     for (size_t i = 0; step == MP_STEP_NEXT && i < MP_COUNT(flows); i++) {

@@ -64,11 +64,6 @@ static bool list_turns(const mp_task *task, json_t *turns, mp_error *err)
     return (ok && (!answer || add_turn(turns, "assistant", answer, reply))) || mp_no_memory(err);
 }
 
-static mp_step after_write(mp_call *call, bool succeeded)
-{
-    return succeeded ? mp_call_finish(call, json_incref(call->task.result)) : MP_STEP_FAILED;
-}
-
 mp_step mp_capture_start(mp_call *call)
 {
     mp_call_set_task_aside(call);
@@ -79,5 +74,5 @@ mp_step mp_capture_start(mp_call *call)
         json_decref(args);
         return args ? MP_STEP_FAILED : mp_call_finish(call, NULL);
     }
-    return mp_call_perform_named(call, "write_many", args, after_write);
+    return mp_call_perform_named(call, "write_many", args, mp_call_finish_as_task);
 }

@@ -6,15 +6,10 @@
 #include "call/flow.h"
 #include "policy/memory.h"
 
-static mp_step finish_own(mp_call *call, bool succeeded)
-{
-    return succeeded ? mp_call_finish(call, json_incref(call->task.result)) : MP_STEP_FAILED;
-}
-
 mp_step mp_copy_run_own(mp_call *call, mp_op op)
 {
     call->task.op = op;
-    return mp_call_run_task(call, finish_own);
+    return mp_call_run_task(call, mp_call_finish_as_task);
 }
 
 static json_t *items_of(const mp_task *task)

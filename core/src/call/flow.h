@@ -49,6 +49,8 @@ json_t *mp_call_task_result(const mp_call *call, const mp_operation *operation);
 
 /* Ends the call with `result`, which it takes over. NULL means that memory ran out. */
 mp_step mp_call_finish(mp_call *call, json_t *result);
+/* A continuation that ends the call as its task ended. */
+mp_step mp_call_finish_as_task(mp_call *call, bool succeeded);
 
 /* A tool's arguments as a new reference, parsed if they came as the model's own JSON text. */
 json_t *mp_tool_arguments(const json_t *request, bool *repaired, mp_error *err);

@@ -272,8 +272,7 @@ void mp_import_free(mp_import *import)
 {
     if (!import)
         return;
-    if (import->reader)
-        mp_reader_close(import->reader);
+    mp_reader_close(import->reader);
     mp_ledger_free(&import->ledger);
     json_decref(import->first_domain);
     json_decref(import->args);

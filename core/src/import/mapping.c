@@ -278,8 +278,8 @@ static bool put_extras(mapping *m, mp_error *err)
         return mp_fail(err, MP_INVALID_ARGUMENT, "metadata must be an object");
 
     /* A copy, as the memories of one entity share what was given. */
-    json_t *metadata = json_object();
-    bool ok = (metadata && json_object_update(metadata, given) == 0) || mp_no_memory(err);
+    json_t *metadata = mp_json_shallow_copy(given);
+    bool ok = metadata || mp_no_memory(err);
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (m->extras, key, value)

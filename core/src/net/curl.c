@@ -2,16 +2,16 @@
 #include "net/curl.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/thread.h"
 #include "base/time.h"
 #include "net/curl_attempt.h"
 #include "net/curl_bell.h"
 #include "net/curl_trust.h"
 
-enum { MAX_KEPT_CONNECTIONS = 256, STACK_SIZE = 1 << 20 };
+enum { MAX_KEPT_CONNECTIONS = 256 };
 
 typedef TAILQ_HEAD(transfers, mp_transfer) transfers;
 
@@ -208,27 +208,12 @@ static void *drive(void *context)
     return NULL;
 }
 
-static bool start_thread(void)
-{
-    pthread_attr_t attributes;
-    sigset_t all;
-    sigset_t previous;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    /* The thread inherits the mask, so a SIGPIPE that it causes is never delivered. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
-    has_thread = pthread_create(&thread, &attributes, drive, current) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
-    pthread_attr_destroy(&attributes);
-    return has_thread;
-}
-
 /* With the lock held. False if the thread should run, and cannot. */
 static bool ensure_thread(void)
 {
-    return current && (is_paused || has_thread || start_thread());
+    if (current && !is_paused && !has_thread)
+        has_thread = mp_thread_start(&thread, drive, current);
+    return current && (is_paused || has_thread);
 }
 
 /* In that order, or the thread would wake only to wait for the lock. */

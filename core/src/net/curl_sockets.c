@@ -4,16 +4,17 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/descriptors.h"
 
 static struct pollfd *entries(const mp_buf *set)
 {
-    return (struct pollfd *)(void *)set->data;
+    return MP_ITEMS(struct pollfd, *set);
 }
 
 static size_t count(const mp_buf *set)
 {
-    return set->size / sizeof(struct pollfd);
+    return MP_LENGTH(struct pollfd, *set);
 }
 
 /* Adds, changes or, with no events, removes an entry. */

@@ -11,4 +11,10 @@ void mp_host_write_request(const mp_request *request, int64_t number, mp_buf *ou
 /* Returns the number that the answer gives, or 0 if it has none that can be read. */
 int64_t mp_host_read_response(const char *answer, size_t size, mp_response *response);
 
+/* An answer that cannot be read fails the request, rather than leave it to time out. */
+static inline bool mp_host_answers(int64_t number_given, int64_t number_awaited)
+{
+    return number_given == number_awaited || number_given == 0;
+}
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "policy/service.h"
+#include "policy/url.h"
 #include "search/vector.h"
 
 static const mp_field fields[] = {
@@ -33,10 +34,8 @@ static uint64_t hash_text(uint64_t seed, const char *text)
 static bool read_endpoint(mp_config *config, const char *url, const char *key, mp_error *err)
 {
     static const char route[] = "/embeddings";
-    size_t size = strlen(url);
-    url = mp_text_trim(url, &size);
-    while (size && url[size - 1] == '/')
-        size--;
+    size_t size = 0;
+    url = mp_url_trim(url, &size);
     if (size >= strlen(route) && mp_text_starts_with(url + size - strlen(route), route))
         size -= strlen(route);
     return mp_service_configure_extra(config, &config->embedder.target, url, size, key, err);

@@ -62,8 +62,7 @@ bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err)
 {
     if (mp_json_size(metadata) > MAX_METADATA_SIZE)
         return mp_fail(err, code, "`metadata` is over the limit of 64 KiB");
-    /* Well inside JSON's own limit, so that an export can be read back whatever it is wrapped in.
-     */
+    /* Well inside JSON's own limit, so that an export can be read back however it is wrapped. */
     if (depth_of((json_t *)metadata) > MAX_METADATA_DEPTH)
         return mp_fail(err, code, "`metadata` is nested over the limit of 32 levels");
     return true;

@@ -4,8 +4,6 @@
 
 #include "policy/config.h"
 
-enum { MP_AUTHOR_LENGTH = 200 };
-
 /* Checks a memory to be written, and completes it with the options and `domain`. */
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
                         mp_error *err);

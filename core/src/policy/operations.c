@@ -23,7 +23,6 @@ struct mp_admission {
     {"cursor", MP_STRING, .max = 512}, \
     {"max_chars", MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000}
 
-static const mp_field no_fields[] = {{0}};
 static const mp_field domain_fields[] = {DOMAIN, {0}};
 static const mp_field write_many_fields[] = {{"items", MP_ARRAY, .required = true}, DOMAIN, {0}};
 static const mp_field recent_fields[] = {
@@ -237,7 +236,7 @@ const mp_operation mp_operations[] = {
     {"stats", MP_OP_STATS, .fields = domain_fields},
     {"export", MP_OP_EXPORT, .fields = export_fields},
     {"import", MP_OP_IMPORT, import_fields, .refine = refine_import},
-    {"check", MP_OP_CHECK, .fields = no_fields},
+    {"check", MP_OP_CHECK, .fields = mp_no_input},
     {"reindex", MP_OP_REINDEX, .fields = domain_fields},
     {"context", MP_OP_SEARCH, context_fields, .deadline_ms = PROMPT_DEADLINE_MS},
     {"capture", MP_OP_WRITE, capture_fields, .deadline_ms = PROMPT_DEADLINE_MS},
@@ -246,7 +245,7 @@ const mp_operation mp_operations[] = {
     {"create_room", MP_OP_CREATE_ROOM, .fields = mp_create_room_input},
     {"invite_to_room", MP_OP_INVITE, .fields = mp_invite_input},
     {"join_room", MP_OP_JOIN_ROOM, .fields = mp_join_input},
-    {"list_rooms", MP_OP_LIST_ROOMS, .fields = no_fields},
+    {"list_rooms", MP_OP_LIST_ROOMS, .fields = mp_no_input},
     {"leave_room", MP_OP_LEAVE_ROOM, .fields = room_fields},
     {"archive_room", MP_OP_ARCHIVE_ROOM, .fields = room_fields},
     {"list_members", MP_OP_LIST_MEMBERS, .fields = room_fields},
@@ -256,7 +255,7 @@ const mp_operation mp_operations[] = {
     {"put_secret", MP_OP_PUT_SECRET, secret_fields, .refine = check_alias},
     {"get_secret", MP_OP_GET_SECRET, .fields = alias_fields},
     {"delete_secret", MP_OP_DELETE_SECRET, .fields = alias_fields},
-    {"list_secrets", MP_OP_LIST_SECRETS, .fields = no_fields},
+    {"list_secrets", MP_OP_LIST_SECRETS, .fields = mp_no_input},
     {"create_key", MP_OP_CREATE_KEY, create_key_fields, .refine = refine_create_key},
     {"check_key", MP_OP_CHECK_KEY, .fields = check_key_fields},
     {"list_keys", MP_OP_LIST_KEYS, list_keys_fields, .refine = check_reach},
@@ -264,7 +263,7 @@ const mp_operation mp_operations[] = {
     {"copy_out", MP_OP_RECENT, copy_out_fields, .refine = check_copy},
     {"copy_in", MP_OP_WRITE, copy_in_fields, .refine = check_copy},
     {"backup", MP_OP_BACKUP, .fields = backup_fields},
-    {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = no_fields},
+    {"list_audiences", MP_OP_LIST_AUDIENCES, .fields = mp_no_input},
     {"list_identities", MP_OP_LIST_IDENTITIES, .fields = identities_fields},
 };
 const size_t mp_operation_count = MP_COUNT(mp_operations);
@@ -276,6 +275,14 @@ const mp_operation *mp_operation_find(const char *name)
             return &mp_operations[i];
     }
     return NULL;
+}
+
+const mp_operation *mp_operation_require(const char *name, mp_error *err)
+{
+    const mp_operation *operation = mp_operation_find(name);
+    if (!operation)
+        mp_error_set(err, MP_INVALID_REQUEST, "`op` names no operation");
+    return operation;
 }
 
 static bool check_available(const mp_config *config, const mp_operation *operation, mp_error *err)

@@ -18,6 +18,8 @@ extern const mp_operation mp_operations[];
 extern const size_t mp_operation_count;
 
 const mp_operation *mp_operation_find(const char *name);
+/* The same for a request's `op`, which is at fault if it names none. */
+const mp_operation *mp_operation_require(const char *name, mp_error *err);
 
 /* Checks and pins `args`, which it may change, and sets `task` up to run the operation.
  * `task` holds an earlier task or zeros, and needs mp_task_clear() whatever the outcome. */

@@ -78,7 +78,7 @@ static bool read_key(mp_config *config, const json_t *given, mp_error *err)
     return keep_key(config, &config->target, key, size, source, err);
 }
 
-static bool read_route(mp_config *config, const mp_url *url, mp_route *route)
+static bool read_route(mp_config *config, bool is_loopback, mp_route *route)
 {
     const char *proxy = variable("https_proxy", "HTTPS_PROXY");
     const char *ca_file = mp_json_text(config->options, "ca_file");
@@ -97,7 +97,7 @@ static bool read_route(mp_config *config, const mp_url *url, mp_route *route)
         *parts[i].field = keep(config, value, value ? strlen(value) : 0, &ok);
     }
     /* A proxy would read the key off plain HTTP, and its loopback is not ours. */
-    if (url->is_loopback)
+    if (is_loopback)
         route->proxy = NULL;
     return ok;
 }
@@ -109,18 +109,16 @@ static bool read_base_url(mp_config *config, mp_error *err)
     const char *text = option ? json_string_value(option) : variable(service->url_variable, NULL);
     if (option && (!text || strlen(text) != json_string_length(option)))
         return mp_fail(err, MP_INVALID_OPTION, "`base_url` must be a string");
-    size_t size = strlen(text ? text : service->base_url);
-    text = mp_text_trim(text ? text : service->base_url, &size);
-    while (size && text[size - 1] == '/')
-        size--;
+    size_t size = 0;
+    text = mp_url_trim(text ? text : service->base_url, &size);
     mp_buf_add(&config->location, text, size);
     if (config->location.failed)
         return mp_no_memory(err);
-    mp_url url;
+    bool is_loopback = false;
     config->target.base_url = config->target.location = config->location.data;
-    return mp_url_check(config->location.data, option ? "`base_url`" : service->url_variable, &url,
-                        err) &&
-           (read_route(config, &url, &config->target.route) || mp_no_memory(err));
+    return mp_url_check(config->location.data, option ? "`base_url`" : service->url_variable,
+                        &is_loopback, err) &&
+           (read_route(config, is_loopback, &config->target.route) || mp_no_memory(err));
 }
 
 static bool is_header_name(const char *name)
@@ -226,11 +224,12 @@ bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 bool mp_service_configure_extra(mp_config *config, mp_target *target, const char *base_url,
                                 size_t size, const char *key, mp_error *err)
 {
-    mp_url url;
+    bool is_loopback = false;
     bool ok = true;
     target->base_url = keep(config, base_url, size, &ok);
-    return (ok || mp_no_memory(err)) && mp_url_check(target->base_url, "`url`", &url, err) &&
-           (read_route(config, &url, &target->route) || mp_no_memory(err)) &&
+    return (ok || mp_no_memory(err)) &&
+           mp_url_check(target->base_url, "`url`", &is_loopback, err) &&
+           (read_route(config, is_loopback, &target->route) || mp_no_memory(err)) &&
            keep_key(config, target, key, strlen(key), "`api_key`", err) &&
            make_headers(target, NULL, err);
 }

@@ -4,8 +4,19 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text.h"
+
 #define DIGITS "0123456789"
 #define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS
+
+const char *mp_url_trim(const char *text, size_t *size)
+{
+    *size = strlen(text);
+    text = mp_text_trim(text, size);
+    while (*size && text[*size - 1] == '/')
+        --*size;
+    return text;
+}
 
 static bool skip(const char **at, const char *prefix)
 {
@@ -22,7 +33,7 @@ static size_t host_size(const char *host)
     return inside && host[inside + 1] == ']' ? inside + 2 : 0;
 }
 
-static bool is_loopback(const char *host, size_t size)
+static bool names_loopback(const char *host, size_t size)
 {
     static const char *const names[] = {"localhost", "127.0.0.1", "[::1]"};
     for (size_t i = 0; i < MP_COUNT(names); i++) {
@@ -43,10 +54,10 @@ static bool is_port_and_path(const char *rest)
     return !*rest || (*rest == '/' && !rest[strspn(rest, ALPHANUMERIC "/-._~%:@!$&'()*+,;=")]);
 }
 
-bool mp_url_check(const char *text, const char *source, mp_url *url, mp_error *err)
+bool mp_url_check(const char *text, const char *source, bool *is_loopback, mp_error *err)
 {
-    url->is_https = skip(&text, "https://");
-    bool has_scheme = url->is_https || skip(&text, "http://");
+    bool is_https = skip(&text, "https://");
+    bool has_scheme = is_https || skip(&text, "http://");
     if (has_scheme && memchr(text, '@', strcspn(text, "/?#")))
         return mp_fail(err, MP_INSECURE_BASE_URL, "%s holds credentials; pass them as `api_key`",
                        source);
@@ -54,8 +65,8 @@ bool mp_url_check(const char *text, const char *source, mp_url *url, mp_error *e
     if (!has_scheme || !size || !is_port_and_path(text + size))
         return mp_fail(err, MP_INSECURE_BASE_URL,
                        "%s must be https:// and a host, with at most a port and a path", source);
-    url->is_loopback = is_loopback(text, size);
-    if (!url->is_https && !url->is_loopback)
+    *is_loopback = names_loopback(text, size);
+    if (!is_https && !*is_loopback)
         return mp_fail(err, MP_INSECURE_BASE_URL,
                        "%s must use https, unless its host is localhost, 127.0.0.1 or [::1]",
                        source);

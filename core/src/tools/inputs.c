@@ -14,7 +14,7 @@
 #define FILTERS \
     {"since", MP_TIME, .needs = MP_FEATURE_PERIOD, .description = "Earliest time, ISO 8601."}, \
     {"until", MP_TIME_END, .needs = MP_FEATURE_PERIOD, .description = "Latest time, ISO 8601."}, \
-    {"exclude_author", MP_STRING, .max = 200, .needs = MP_FEATURE_AUTHOR_FILTER, \
+    {"exclude_author", MP_STRING, .max = MP_AUTHOR_LENGTH, .needs = MP_FEATURE_AUTHOR_FILTER, \
      .description = "Leave out this author's memories."}
 #define ROOM_ADDRESS \
     {"domain", MP_DOMAIN, .description = "The room's address, for a room's memories."}

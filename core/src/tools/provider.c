@@ -176,8 +176,7 @@ json_t *mp_provider_tools(const mp_provider *provider, json_t *definitions, bool
     return made(provider->group ? json_pack("[{s:o}]", provider->group, tools) : tools, err);
 }
 
-/* Gemini's call comes alone or in its part, and its SDK for Python spells the part's key its way.
- */
+/* Gemini's call comes alone or in its part, whose key the SDK for Python spells in snake case. */
 static const json_t *body_of(const mp_provider *provider, const json_t *call)
 {
     const json_t *body = provider->inside ? json_object_get(call, provider->inside) : NULL;

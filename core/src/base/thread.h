@@ -1,0 +1,27 @@
+#ifndef MP_THREAD_H
+#define MP_THREAD_H
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+
+/* The thread blocks every signal, so the host's signals go to the host's threads, and a SIGPIPE
+ * that it causes is never delivered. */
+static inline bool mp_thread_start(pthread_t *thread, void *(*run)(void *), void *context)
+{
+    enum { STACK_SIZE = 1 << 20 };
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigset_t previous;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    bool has_started = pthread_create(thread, &attributes, run, context) == 0;
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
+#endif
