@@ -80,6 +80,11 @@ bool mp_args_are_filtered(const json_t *args)
            json_object_get(args, "exclude_author");
 }
 
+bool mp_fail_as_unknown_id(mp_error *err)
+{
+    return mp_fail(err, MP_NOT_FOUND, "no memory has that id");
+}
+
 bool mp_memory_is_among(const json_t *memory, const json_t *memories)
 {
     for (size_t i = 0; i < json_array_size(memories); i++) {

@@ -194,6 +194,9 @@ bool mp_domain_is_room(const char *domain);
 /* Whether a read leaves out some of its domain, by time or by author. */
 bool mp_args_are_filtered(const json_t *args);
 
+/* The one answer for an id that is unknown, malformed or another domain's. Returns false. */
+bool mp_fail_as_unknown_id(mp_error *err);
+
 bool mp_memory_is_among(const json_t *memory, const json_t *memories);
 bool mp_memory_is_superseded(const json_t *memory);
 

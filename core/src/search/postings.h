@@ -20,8 +20,8 @@ typedef struct {
 } mp_posting;
 
 typedef struct {
-    int64_t
-        key; /* No posting in the block is before it, and none in an earlier block reaches it. */
+    /* No posting in the block is before it, and none in an earlier block reaches it. */
+    int64_t key;
     int64_t last; /* The last posting's seq; `key` while there is none. */
     size_t size;
     uint8_t data[MP_POSTING_BLOCK_SIZE];

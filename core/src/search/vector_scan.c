@@ -41,7 +41,7 @@ static void compare(const comparison *c, heading block, const int8_t *records, s
             __builtin_prefetch(records + ahead + k);
         products[i] = (float)c->dot(c->query, records + MP_MARK_SIZE, c->dimensions);
         uint32_t mark = mp_vector_mark(records);
-        marks[i] = mark < MP_REFUSED ? (int32_t)mark : MP_ABSENT;
+        marks[i] = mark < MP_MARK_REFUSED ? (int32_t)mark : MP_MARK_ABSENT;
     }
     /* In a form that compilers run several at a time. */
     out->block = block.number;
@@ -49,7 +49,7 @@ static void compare(const comparison *c, heading block, const int8_t *records, s
         float product = (products[i] + fabsf(products[i])) / 2;
         float cosine = product / sqrtf(c->query_square * (float)(marks[i] + !marks[i]));
         cosine = cosine < 1 ? cosine : 1;
-        out->similarity[i] = marks[i] == MP_ABSENT ? MP_NO_VECTOR : cosine;
+        out->similarity[i] = marks[i] == MP_MARK_ABSENT ? MP_NO_VECTOR : cosine;
     }
 }
 

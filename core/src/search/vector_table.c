@@ -55,7 +55,7 @@ static bool save(mp_db *db, const mp_space *space, const block *held, mp_error *
         "INSERT INTO vector (domain_id, space_id, block, data) VALUES ($1, $2, $3, $4)"
         " ON CONFLICT (domain_id, space_id, block) DO UPDATE SET data = $4";
     size_t size = held->records.size;
-    while (size && mp_vector_mark(held->records.data + size - record_size(space)) == MP_ABSENT)
+    while (size && mp_vector_mark(held->records.data + size - record_size(space)) == MP_MARK_ABSENT)
         size -= record_size(space);
     mp_value params[] = {mp_int(space->domain_id), mp_int(space->id), mp_int(held->number),
                          mp_blob(held->records.data, size)};
@@ -110,7 +110,7 @@ bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers
 {
     block held = {0};
     bool ok = load(db, space, seq, &held, err);
-    *covers = ok && mp_vector_mark(record_of(space, &held, seq)) != MP_ABSENT;
+    *covers = ok && mp_vector_mark(record_of(space, &held, seq)) != MP_MARK_ABSENT;
     mp_buf_free(&held.records);
     return ok;
 }
@@ -122,7 +122,7 @@ bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t
     bool ok = true;
     for (size_t i = 0; i < count && (ok = load(db, space, seqs[i], &held, err)); i++) {
         const char *record = record_of(space, &held, seqs[i]);
-        if (mp_vector_mark(record) != MP_ABSENT && mp_vector_mark(record) != MP_REFUSED)
+        if (mp_vector_mark(record) != MP_MARK_ABSENT && mp_vector_mark(record) != MP_MARK_REFUSED)
             memcpy(vectors + i * space->dimensions, record + MP_MARK_SIZE, space->dimensions);
     }
     mp_buf_free(&held.records);
@@ -142,7 +142,7 @@ bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *s
             int64_t seq = rows.column[0].number;
             ok = (seq <= MP_SEQ_MAX || mp_index_damaged(err)) && load(db, space, seq, &held, err);
             next = ok ? seq + 1 : next;
-            if (ok && mp_vector_mark(record_of(space, &held, seq)) == MP_ABSENT) {
+            if (ok && mp_vector_mark(record_of(space, &held, seq)) == MP_MARK_ABSENT) {
                 mp_buf_add(seqs, &seq, sizeof seq);
                 most--;
             }
@@ -161,9 +161,9 @@ static bool review_block(mp_db *db, mp_space *space, block *held, mp_error *err)
     for (int64_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {
         char *record = record_of(space, held, i);
         uint32_t mark = mp_vector_mark(record);
-        space->covered += mark != MP_ABSENT && mark != MP_REFUSED;
-        has_changed |= mark == MP_REFUSED;
-        if (mark == MP_REFUSED)
+        space->covered += mark != MP_MARK_ABSENT && mark != MP_MARK_REFUSED;
+        has_changed |= mark == MP_MARK_REFUSED;
+        if (mark == MP_MARK_REFUSED)
             memset(record, 0, MP_MARK_SIZE);
     }
     return !has_changed || save(db, space, held, err);
@@ -234,8 +234,8 @@ bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t
     bool ok = open_space(db, domain_id, model, &space, err) && load(db, &space, seq, &held, err);
     char *record = ok ? record_of(&space, &held, seq) : NULL;
     /* Another call may have come first. */
-    if (record && mp_vector_mark(record) == MP_ABSENT) {
-        int32_t mark = vector ? mp_dot_portable(vector, vector, space.dimensions) : MP_REFUSED;
+    if (record && mp_vector_mark(record) == MP_MARK_ABSENT) {
+        int32_t mark = vector ? mp_dot_portable(vector, vector, space.dimensions) : MP_MARK_REFUSED;
         for (int i = 0; i < MP_MARK_SIZE; i++)
             record[i] = (char)(mark >> 8 * i);
         if (vector)
@@ -252,7 +252,7 @@ static bool remove_from(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
 {
     block held = {0};
     bool ok = load(db, space, seq, &held, err);
-    if (ok && mp_vector_mark(record_of(space, &held, seq)) != MP_ABSENT) {
+    if (ok && mp_vector_mark(record_of(space, &held, seq)) != MP_MARK_ABSENT) {
         memset(record_of(space, &held, seq), 0, record_size(space));
         space->covered--;
         space->first_gap = seq < space->first_gap ? seq : space->first_gap; /* It may be updated. */

@@ -25,7 +25,12 @@ typedef struct {
 
 /* A record is a mark of four bytes, little-endian, and then the vector. The mark is the vector's
  * squared length, or one of the two below. A block ends with its last record that is in use. */
-enum { MP_VECTORS_PER_BLOCK = 32, MP_MARK_SIZE = 4, MP_ABSENT = 0, MP_REFUSED = INT32_MAX };
+enum {
+    MP_VECTORS_PER_BLOCK = 32,
+    MP_MARK_SIZE = 4,
+    MP_MARK_ABSENT = 0,
+    MP_MARK_REFUSED = INT32_MAX
+};
 
 static inline uint32_t mp_vector_mark(const void *record)
 {

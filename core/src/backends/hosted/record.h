@@ -22,6 +22,12 @@ json_t *mp_record_metadata(const json_t *memory, const char *const *fields);
 json_t *mp_record_memory(const char *id, json_t *content, const char *domain, const char *time,
                          json_t *metadata);
 
+/* For a service where no request spans domains: a task that names none has the default one. */
+static inline const char *mp_record_domain(const mp_task *task)
+{
+    return task->domain ? task->domain : MP_DEFAULT_DOMAIN;
+}
+
 /* The task's `ids`, each once. NULL when memory has run out. */
 json_t *mp_record_ids(const mp_task *task);
 

@@ -39,7 +39,7 @@ static void drop_answer(mp_task *task)
 static mp_step fail_unknown(mp_task *task)
 {
     drop_answer(task);
-    mp_error_set(task->err, MP_NOT_FOUND, "no memory has that id");
+    mp_fail_as_unknown_id(task->err);
     return MP_STEP_FAILED;
 }
 

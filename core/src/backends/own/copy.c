@@ -60,8 +60,7 @@ mp_step mp_copy_read(mp_task *task, mp_body *body)
     return step;
 }
 
-/* The store, or a room that an earlier part brings, may not be there yet. All of this one is new.
- */
+/* If the store, or a room that an earlier part brings, is not there yet, all of a part is new. */
 static mp_step rehearse(mp_task *task)
 {
     mp_step step = mp_copy_read(task, store_part);

@@ -1,7 +1,5 @@
 /* Storing a copy's memories. One that is there already gains any later feedback or successor, and
  * is never overwritten. */
-#include <math.h>
-
 #include "backends/own/copy.h"
 #include "backends/own/history.h"
 #include "backends/own/rating.h"
@@ -22,10 +20,8 @@ static const char by_id[] =
     " (SELECT CASE WHEN name IS NOT NULL THEN account_id END FROM domain WHERE id = m.domain_id) ="
     " (SELECT nullif(account_id, 0) FROM domain WHERE id = $3))"
     " ORDER BY m.domain_id <> $3, is_stand_in LIMIT 1";
-static const char by_ref[] =
-    "SELECT seq FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
-static const char by_text[] =
-    "SELECT seq FROM memory WHERE domain_id = $1 AND fingerprint = $2 AND superseded_by IS NULL";
+static const char by_ref[] = "SELECT seq" MP_WITH_SAME_REF;
+static const char by_text[] = "SELECT seq" MP_WITH_SAME_TEXT;
 
 #define BY_ID(in, given, stand_in)                                                                 \
     MP_SQL(by_id, mp_blob(&(given), sizeof(given)), mp_blob(&(stand_in), sizeof(stand_in)),        \
@@ -77,11 +73,7 @@ static bool find_twin(const intake *in, const json_t *memory, const mp_id *finge
 
 static bool catch_up_rating(const intake *in, mp_row_key key, const json_t *entry, bool *is_behind)
 {
-    mp_rating given = {
-        mp_json_int(entry, "count"),
-        llround(json_number_value(json_object_get(entry, "valence")) * MP_UNIT),
-        mp_json_time(entry, "rated_at", 0),
-    };
+    mp_rating given = mp_rating_of(entry, 0);
     mp_rating held;
     mp_row_key partner = key;
     mp_id id;

@@ -36,7 +36,7 @@ static size_t edge_count(const walk *w)
 
 static double weight_of(const edge *e)
 {
-    return mp_link_weight((int64_t)fmax(0, fmin(e->strength, 1e18)));
+    return mp_edge_weight((int64_t)fmax(0, fmin(e->strength, 1e18)));
 }
 
 static void cut_to(walk *w, size_t count)

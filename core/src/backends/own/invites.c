@@ -1,25 +1,12 @@
 /* Invitations. A code is shown once, and only its hash is kept. */
-#include <sodium.h>
-
+#include "backends/own/credential.h"
 #include "backends/own/locks.h"
 #include "backends/own/member.h"
 #include "backends/own/table.h"
 
-#define CODE_PREFIX "mnvr_"
-enum { CODE_BYTES = 16, DEFAULT_DAYS = 7 };
+#define SCOPE MP_MEMBER_SCOPE("can_write")
 
-typedef struct {
-    unsigned char bytes[crypto_generichash_BYTES];
-} code_hash;
-
-/* A code is 128 random bits, so a fast hash is as good as a slow one. */
-static code_hash hash_of(const char *code)
-{
-    code_hash hash;
-    crypto_generichash(hash.bytes, sizeof hash.bytes, (const unsigned char *)code, strlen(code),
-                       NULL, 0);
-    return hash;
-}
+enum { DEFAULT_DAYS = 7 };
 
 static int64_t number_or(const json_t *args, const char *key, int64_t fallback)
 {
@@ -30,18 +17,15 @@ static json_t *invite(mp_txn *txn)
 {
     static const char sql[] =
         "INSERT INTO invite (id, room_id, number, code_hash, can_write, expires_at, max_uses)"
-        " SELECT $1, $2, coalesce(max(number), 0) + 1, $3, $4, $5, $6 FROM invite WHERE room_id = "
-        "$2";
+        " SELECT $1, $2, coalesce(max(number), 0) + 1, $3, $4, $5, $6"
+        " FROM invite WHERE room_id = $2";
     const json_t *args = txn->task->args;
     const char *room = mp_json_text(args, "room_id");
     bool can_write = !mp_json_is(json_object_get(args, "scope"), "read");
     mp_time expiry = txn->task->now + number_or(args, "expires_in_days", DEFAULT_DAYS) * MP_DAY;
     mp_public_id id = mp_public_id_new("inv_");
-    unsigned char random[CODE_BYTES];
-    char code[sizeof CODE_PREFIX + 2 * sizeof random] = CODE_PREFIX;
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(code + strlen(CODE_PREFIX), 2 * sizeof random + 1, random, sizeof random);
-    code_hash hash = hash_of(code);
+    mp_credential code = mp_credential_new("mnvr_", MP_CODE_BYTES);
+    mp_stored_hash hash = mp_stored_hash_of(code.text, strlen(code.text));
     if (!mp_member_check(txn, room, MP_TO_MANAGE, NULL) ||
         !mp_db_run(txn->db,
                    MP_SQL(sql, mp_text(id.text), mp_text(room), mp_blob(&hash, sizeof hash),
@@ -52,10 +36,10 @@ static json_t *invite(mp_txn *txn)
     mp_time_text until = mp_time_format(expiry);
     json_t *message =
         json_sprintf("You are invited to %s a shared memory. Before %.10s, join with the code %s",
-                     can_write ? "read and write" : "read", until.text, code);
+                     can_write ? "read and write" : "read", until.text, code.text);
     return mp_own_made(txn, json_pack("{s:s,s:s,s:s+,s:s,s:s,s:o}", "invite_id", id.text, "code",
-                                      code, "room_address", MP_ROOM_PREFIX, room, "scope",
-                                      mp_scope_name(can_write), "expires_at", until.text,
+                                      code.text, "room_address", MP_ROOM_PREFIX, room, "scope",
+                                      mp_member_scope(can_write), "expires_at", until.text,
                                       "share_message", message));
 }
 
@@ -81,7 +65,8 @@ static json_t *find_invite(mp_txn *txn, int64_t account)
         {"barred_through", MP_AS_INTEGER, true},
         {0},
     };
-    code_hash hash = hash_of(mp_json_text(txn->task->args, "code"));
+    const char *code = mp_json_text(txn->task->args, "code");
+    mp_stored_hash hash = mp_stored_hash_of(code, strlen(code));
     mp_sql query = MP_SQL(sql, mp_blob(&hash, sizeof hash), mp_int(account));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     json_t *found = NULL;
@@ -101,8 +86,8 @@ static bool admit(mp_txn *txn, const json_t *found, int64_t account)
         " AND expires_at > $2 AND number > $3 RETURNING 1";
     static const char add[] =
         "INSERT INTO member (room_id, account_id, can_write, joined_at) VALUES ($1, $2, $3, $4)"
-        " ON CONFLICT (room_id, account_id) DO UPDATE SET is_active = 1, can_write = $3, joined_at "
-        "= $4";
+        " ON CONFLICT (room_id, account_id)"
+        " DO UPDATE SET is_active = 1, can_write = $3, joined_at = $4";
     mp_value now = mp_int(txn->task->now);
     int64_t spent = 0;
     if (!mp_db_int(txn->db,
@@ -141,10 +126,10 @@ static json_t *join(mp_txn *txn)
     if (mp_json_flag(found, "archived"))
         mp_error_set(txn->err, MP_FORBIDDEN, "the room is archived, and can no longer be joined");
     else if (found && (is_member || admit(txn, found, account)))
-        result = mp_own_made(txn, json_pack("{s:s,s:s+,s:O,s:s,s:b}", "room_id", room, "address",
-                                            MP_ROOM_PREFIX, room, "name",
-                                            json_object_get(found, "name"), "scope",
-                                            mp_scope_name(can_write), "already_member", is_member));
+        result = mp_own_made(
+            txn, json_pack("{s:s,s:s+,s:O,s:s,s:b}", "room_id", room, "address", MP_ROOM_PREFIX,
+                           room, "name", json_object_get(found, "name"), "scope",
+                           mp_member_scope(can_write), "already_member", is_member));
     json_decref(found);
     return result;
 }
@@ -156,9 +141,8 @@ mp_step mp_own_join_room(mp_task *task)
 
 static json_t *list_invites(mp_txn *txn)
 {
-    static const char sql[] =
-        "SELECT id, CASE can_write WHEN 1 THEN 'read_write' ELSE 'read' END, max_uses, uses,"
-        " expires_at, revoked FROM invite WHERE room_id = $1 ORDER BY number";
+    static const char sql[] = "SELECT id, " SCOPE ", max_uses, uses, expires_at, revoked"
+                              " FROM invite WHERE room_id = $1 ORDER BY number";
     static const mp_column columns[] = {
         {.key = "invite_id"},
         {.key = "scope"},
@@ -182,8 +166,8 @@ mp_step mp_own_list_invites(mp_task *task)
 static json_t *revoke_invite(mp_txn *txn)
 {
     static const char sql[] = "UPDATE invite SET revoked = 1 WHERE id = $1 AND room_id IN"
-                              " (SELECT r.id FROM room r JOIN account a ON a.id = r.owner_id WHERE "
-                              "a.name = $2) RETURNING 1";
+                              " (SELECT r.id FROM room r JOIN account a ON a.id = r.owner_id"
+                              " WHERE a.name = $2) RETURNING 1";
     mp_sql update = MP_SQL(sql, mp_text(mp_json_text(txn->task->args, "invite_id")),
                            mp_text(txn->task->target->account));
     int64_t found = 0;

@@ -1,11 +1,7 @@
 /* Keys for a server's callers. A key is shown once, and only its hash is kept. */
-#include <sodium.h>
-
+#include "backends/own/credential.h"
 #include "backends/own/member.h"
 #include "backends/own/table.h"
-
-#define KEY_PREFIX "mpk_"
-enum { KEY_BYTES = 24 };
 
 /* The keys, as `k`, of every account if $1 is 1 or else of the account $2, inside the pin $3. */
 #define KEYS_IN_REACH                                                                              \
@@ -14,19 +10,6 @@ enum { KEY_BYTES = 24 };
 #define REACH_OF(task)                                                                             \
     mp_int(mp_json_flag((task)->args, "all_accounts")), mp_text((task)->target->account),          \
         mp_text((task)->domain)
-
-typedef struct {
-    unsigned char bytes[crypto_generichash_BYTES];
-} digest;
-
-/* A key is 192 random bits, so a fast hash is as good as a slow one, and the time that a look-up
- * takes says nothing about any key. */
-static digest hash_of(const char *text, size_t size)
-{
-    digest hash;
-    crypto_generichash(hash.bytes, sizeof hash.bytes, (const unsigned char *)text, size, NULL, 0);
-    return hash;
-}
 
 /* A hosted backend has no accounts, so only the domain keeps two of them apart there. */
 static bool check_exclusive(mp_txn *txn, const char *account, const char *domain)
@@ -40,7 +23,7 @@ static bool check_exclusive(mp_txn *txn, const char *account, const char *domain
         return mp_fail(txn->err, MP_FORBIDDEN,
                        "in front of a hosted backend every key must be confined; create one with "
                        "a `domain`");
-    digest hash = hash_of(domain, strlen(domain));
+    mp_stored_hash hash = mp_stored_hash_of(domain, strlen(domain));
     return mp_db_int(txn->db, MP_SQL(sql, mp_blob(&hash, sizeof hash), mp_text(account)), &is_owner,
                      txn->err) &&
            (is_owner || mp_fail(txn->err, MP_FORBIDDEN,
@@ -55,7 +38,7 @@ static bool claim(mp_txn *txn, int64_t account, const char *domain)
                               " ON CONFLICT (domain_hash) DO NOTHING";
     if (!domain)
         return true;
-    digest hash = hash_of(domain, strlen(domain));
+    mp_stored_hash hash = mp_stored_hash_of(domain, strlen(domain));
     return mp_db_run(txn->db, MP_SQL(sql, mp_blob(&hash, sizeof hash), mp_int(account)), txn->err);
 }
 
@@ -68,11 +51,8 @@ static json_t *create_key(mp_txn *txn)
     int64_t account = 0;
     int64_t cap = mp_json_int(task->args, "max_memories");
     mp_public_id id = mp_public_id_new("key_");
-    unsigned char random[KEY_BYTES];
-    char key[sizeof KEY_PREFIX + 2 * sizeof random] = KEY_PREFIX;
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(key + strlen(KEY_PREFIX), 2 * sizeof random + 1, random, sizeof random);
-    digest hash = hash_of(key, strlen(key));
+    mp_credential key = mp_credential_new("mpk_", MP_KEY_BYTES);
+    mp_stored_hash hash = mp_stored_hash_of(key.text, strlen(key.text));
     if (!mp_account_enrol(txn, &account) || !claim(txn, account, task->domain) ||
         !check_exclusive(txn, task->target->account, task->domain) ||
         !mp_db_run(txn->db,
@@ -81,8 +61,8 @@ static json_t *create_key(mp_txn *txn)
                           cap ? mp_int(cap) : (mp_value){.type = MP_NULL}, mp_int(task->now)),
                    txn->err))
         return NULL;
-    json_t *result =
-        json_pack("{s:s,s:s,s:s}", "id", id.text, "key", key, "account", task->target->account);
+    json_t *result = json_pack("{s:s,s:s,s:s}", "id", id.text, "key", key.text, "account",
+                               task->target->account);
     if (result && mp_json_put_text(result, "domain", task->domain))
         return result;
     json_decref(result);
@@ -114,8 +94,8 @@ static json_t *find_key(mp_txn *txn)
         {0},
     };
     const json_t *key = json_object_get(txn->task->args, "key");
-    digest hash =
-        hash_of(json_is_string(key) ? json_string_value(key) : "", json_string_length(key));
+    mp_stored_hash hash = mp_stored_hash_of(json_is_string(key) ? json_string_value(key) : "",
+                                            json_string_length(key));
     mp_sql query = MP_SQL(sql, mp_blob(&hash, sizeof hash));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     json_t *found = NULL;

@@ -24,6 +24,7 @@
     " AND b.seq = r.partner AND CASE WHEN r.seq = r.partner THEN a.place < b.place"                \
     " ELSE a.name <> b.name AND a.place < 3 AND b.place < 3 END" condition
 #define ALL_SHARES "(" WRITTEN_SHARES("") " UNION ALL " RATED_SHARES("") ") share"
+_Static_assert(MP_UNIT == 1000000, "a written share's strength is one unit");
 
 bool mp_concept_may_link(const char *concept)
 {
@@ -42,7 +43,7 @@ char *mp_concept_name(const char *concept, mp_error *err)
     return (char *)name;
 }
 
-double mp_link_weight(int64_t strength)
+double mp_edge_weight(int64_t strength)
 {
     const double half_way = 4.0 * MP_UNIT;
     double held = fmax((double)strength, 0);

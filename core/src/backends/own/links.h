@@ -31,7 +31,7 @@ bool mp_links_move_rating(mp_txn *txn, mp_row_key key, int64_t partner, mp_direc
                           json_t *touched);
 
 /* From 0 to 1, to six decimals. */
-double mp_link_weight(int64_t strength);
+double mp_edge_weight(int64_t strength);
 
 /* Deletes some of an erased domain's links and ratings. Sets `*done` at the end. */
 bool mp_links_purge(mp_txn *txn, int64_t domain_id, bool *done);

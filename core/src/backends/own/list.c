@@ -4,6 +4,7 @@
 
 #include "backends/own/domain.h"
 #include "backends/own/rating.h"
+#include "base/array.h"
 
 /* A memory's place in either order. A cursor is the place of the last one sent, so that writes
  * and forgets between pages neither repeat nor skip any other. */
@@ -22,12 +23,12 @@ typedef struct {
 
 static size_t place_count(const listing *list)
 {
-    return list->places.size / sizeof(place);
+    return MP_LENGTH(place, list->places);
 }
 
 static place *places_of(const listing *list)
 {
-    return (void *)list->places.data;
+    return MP_ITEMS(place, list->places);
 }
 
 static json_t *write_cursor(const mp_task *task, place last)

@@ -1,9 +1,5 @@
 #include "backends/own/member.h"
 
-#include <stdio.h>
-
-#include "base/id.h"
-
 typedef struct {
     bool exists;
     bool is_archived;
@@ -69,24 +65,7 @@ bool mp_account_enrol(mp_txn *txn, int64_t *id)
     return mp_account_add(txn, name.data) && mp_db_int(txn->db, MP_SQL(find, name), id, txn->err);
 }
 
-mp_public_id mp_public_id_new(const char *prefix)
-{
-    enum { DIGITS = 26, PADDING = 2 }; /* 128 bits, five to a digit, after two zeros. */
-    static const char alphabet[] = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
-    mp_id id = mp_id_new();
-    char digits[DIGITS + 1] = "";
-    for (int i = 0; i < DIGITS; i++) {
-        int value = 0;
-        for (int bit = 5 * i - PADDING; bit < 5 * (i + 1) - PADDING; bit++)
-            value = value << 1 | (bit >= 0 && id.bytes[bit / 8] >> (7 - bit % 8) & 1);
-        digits[i] = alphabet[value];
-    }
-    mp_public_id out;
-    (void)snprintf(out.text, sizeof out.text, "%s%s", prefix, digits);
-    return out;
-}
-
-const char *mp_scope_name(bool can_write)
+const char *mp_member_scope(bool can_write)
 {
     return can_write ? "read_write" : "read";
 }

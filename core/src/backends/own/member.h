@@ -21,13 +21,8 @@ bool mp_account_add(mp_txn *txn, const char *name);
 /* The id of the task's account, which is created if it is new. */
 bool mp_account_enrol(mp_txn *txn, int64_t *id);
 
-/* A new id of the form PREFIX and a ULID. */
-typedef struct {
-    char text[40];
-} mp_public_id;
-
-mp_public_id mp_public_id_new(const char *prefix);
-
-const char *mp_scope_name(bool can_write);
+/* A member's or an invitation's `scope`, in C and as a SQL column. */
+const char *mp_member_scope(bool can_write);
+#define MP_MEMBER_SCOPE(can_write) "CASE " can_write " WHEN 1 THEN 'read_write' ELSE 'read' END"
 
 #endif

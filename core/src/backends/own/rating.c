@@ -96,16 +96,21 @@ bool mp_ratings_export(mp_txn *txn, mp_row_key key, json_t *memory)
     return mp_rows_end(&rows) && ok;
 }
 
+mp_rating mp_rating_of(const json_t *entry, mp_time if_undated)
+{
+    return (mp_rating){
+        mp_json_int(entry, "count"),
+        llround(json_number_value(json_object_get(entry, "valence")) * MP_UNIT),
+        mp_json_time(entry, "rated_at", if_undated),
+    };
+}
+
 bool mp_ratings_import(mp_txn *txn, const char *name, mp_row_key key, const json_t *feedback)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(feedback); i++) {
         const json_t *entry = json_array_get(feedback, i);
-        mp_rating rating = {
-            mp_json_int(entry, "count"),
-            llround(json_number_value(json_object_get(entry, "valence")) * MP_UNIT),
-            mp_json_time(entry, "rated_at", txn->task->now),
-        };
+        mp_rating rating = mp_rating_of(entry, txn->task->now);
         mp_row_key partner = key;
         mp_id id;
         if (mp_id_parse(mp_json_text(entry, "with"), &id))

@@ -11,6 +11,9 @@ typedef struct {
     mp_time rated_at;
 } mp_rating;
 
+/* From an entry of a memory's `feedback`. */
+mp_rating mp_rating_of(const json_t *entry, mp_time if_undated);
+
 void mp_rating_expect(mp_txn *txn, mp_row_key key, int64_t partner);
 bool mp_rating_load(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating *rating);
 

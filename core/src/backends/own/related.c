@@ -37,7 +37,7 @@ typedef struct {
 
 static bool add_neighbour(reach *r, int64_t domain_id, const mp_value *row)
 {
-    double weight = mp_link_weight(row[1].number);
+    double weight = mp_edge_weight(row[1].number);
     if (weight < MP_WEAKEST_LINK)
         return true;
     if (!row[0].data || !mp_text_is_valid(row[0].data, row[0].size))
@@ -128,7 +128,7 @@ static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling
 {
     json_t *memory = mp_row_load(r->txn, (mp_row_key){via->domain_id, seq});
     bool ok = memory != NULL;
-    if (ok && mp_search_admits(r->txn->task->args, memory) &&
+    if (ok && mp_row_is_admitted(r->txn->task->args, memory) &&
         !mp_memory_is_among(memory, r->hits) && !mp_memory_is_among(memory, r->related))
         ok = (mp_json_put(memory, "score", json_real(ceil(ceiling * via->weight * 5e5) / 1e6)) &&
               json_object_set(memory, "via", via->concept) == 0 &&

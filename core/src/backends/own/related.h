@@ -9,7 +9,4 @@
  */
 bool mp_related_find(mp_txn *txn, const json_t *hits, json_t *related);
 
-/* Whether a search shows this memory, as far as its author and its history go. */
-bool mp_search_admits(const json_t *args, const json_t *memory);
-
 #endif

@@ -82,7 +82,7 @@ static bool purge_batch(mp_txn *txn, bool *done)
     static const char lock_domain[] = "UPDATE domain SET generation = generation + 1 WHERE id = $1";
     int64_t id = 0;
     int64_t last = -1;
-    bool index_is_gone = false;
+    bool is_gone = false;
     if (!mp_db_int(txn->db, MP_SQL_PLAIN(find_domain), &id, txn->err) ||
         !mp_db_run(txn->db, MP_SQL(lock_domain, mp_int(id)), txn->err) ||
         !mp_db_int(txn->db, MP_SQL(find_batch, mp_int(id)), &last, txn->err))
@@ -92,10 +92,10 @@ static bool purge_batch(mp_txn *txn, bool *done)
         return true;
     if (last >= 0)
         return mp_db_run(txn->db, MP_SQL(drop_batch, mp_int(id), mp_int(last)), txn->err);
-    return mp_index_purge(txn->db, id, &index_is_gone, txn->err) &&
-           (!index_is_gone || mp_vectors_purge(txn->db, id, 0, &index_is_gone, txn->err)) &&
-           (!index_is_gone || mp_links_purge(txn, id, &index_is_gone)) &&
-           (!index_is_gone || mp_db_run(txn->db, MP_SQL(drop_domain, mp_int(id)), txn->err));
+    return mp_index_purge(txn->db, id, &is_gone, txn->err) &&
+           (!is_gone || mp_vectors_purge(txn->db, id, 0, &is_gone, txn->err)) &&
+           (!is_gone || mp_links_purge(txn, id, &is_gone)) &&
+           (!is_gone || mp_db_run(txn->db, MP_SQL(drop_domain, mp_int(id)), txn->err));
 }
 
 static json_t *purge(mp_txn *txn)

@@ -1,8 +1,9 @@
 /* Rooms and their members. */
+#include "backends/own/credential.h"
 #include "backends/own/member.h"
 #include "backends/own/table.h"
 
-#define SCOPE "CASE m.can_write WHEN 1 THEN 'read_write' ELSE 'read' END"
+#define SCOPE MP_MEMBER_SCOPE("m.can_write")
 #define ROLE "CASE m.account_id WHEN r.owner_id THEN 'owner' ELSE 'member' END"
 
 static const char *room_of(const mp_txn *txn)
@@ -51,8 +52,8 @@ static json_t *list_rooms(mp_txn *txn)
     static const char sql[] =
         "SELECT r.id, r.name, '" MP_ROOM_PREFIX "' || r.id, " ROLE ", " SCOPE ", r.archived,"
         " r.description FROM account a JOIN member m ON m.account_id = a.id AND m.is_active = 1"
-        " JOIN room r ON r.id = m.room_id WHERE a.name = $1 AND (r.archived = 0 OR r.owner_id = "
-        "a.id)"
+        " JOIN room r ON r.id = m.room_id"
+        " WHERE a.name = $1 AND (r.archived = 0 OR r.owner_id = a.id)"
         " ORDER BY r.owner_id <> a.id, m.joined_at, r.name, r.id";
     static const mp_column columns[] = {
         {.key = "room_id"},
@@ -75,8 +76,8 @@ mp_step mp_own_list_rooms(mp_task *task)
 static json_t *list_members(mp_txn *txn)
 {
     static const char sql[] = "SELECT a.name, " ROLE ", " SCOPE ", m.joined_at FROM room r"
-                              " JOIN member m ON m.room_id = r.id AND m.is_active = 1 JOIN account "
-                              "a ON a.id = m.account_id"
+                              " JOIN member m ON m.room_id = r.id AND m.is_active = 1"
+                              " JOIN account a ON a.id = m.account_id"
                               " WHERE r.id = $1 ORDER BY a.id <> r.owner_id, m.joined_at, a.name";
     static const mp_column columns[] = {
         {.key = "account"},

@@ -158,7 +158,7 @@ bool mp_row_require(mp_txn *txn, mp_row_key *key)
     if (mp_id_parse(mp_json_text(txn->task->args, "id"), &id) &&
         !mp_row_find(txn, txn->task->domain, id, key))
         return false;
-    return key->domain_id || mp_fail(txn->err, MP_NOT_FOUND, "no memory has that id");
+    return key->domain_id || mp_fail_as_unknown_id(txn->err);
 }
 
 mp_id mp_row_stand_in(mp_id id, const char *domain)
@@ -189,6 +189,18 @@ bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
     if (key.domain_id)
         *id = stand_in;
     return true;
+}
+
+static bool is_by(const json_t *memory, const char *name)
+{
+    return name && (mp_json_is(json_object_get(memory, "author"), name) ||
+                    mp_json_is(json_object_get(memory, "writer"), name));
+}
+
+bool mp_row_is_admitted(const json_t *args, const json_t *memory)
+{
+    return !is_by(memory, mp_json_text(args, "exclude_author")) &&
+           (!mp_memory_is_superseded(memory) || mp_json_flag(args, "include_superseded"));
 }
 
 static size_t weigh(json_t *value)

@@ -14,6 +14,12 @@ typedef struct {
 bool mp_row_is_fact(const json_t *memory);
 bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err);
 
+/* What a memory would repeat in the domain $1: the one with the ref $2 by the writer $3, or the
+ * live fact with the fingerprint $2. */
+#define MP_WITH_SAME_REF " FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3"
+#define MP_WITH_SAME_TEXT                                                                          \
+    " FROM memory WHERE domain_id = $1 AND fingerprint = $2 AND superseded_by IS NULL"
+
 /* Stores it as the domain's `next_seq`, and sets `*stored` to what the index needs of it.
  * `fingerprint` is NULL for all but facts. */
 bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
@@ -50,6 +56,9 @@ bool mp_row_require(mp_txn *txn, mp_row_key *key);
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id);
 mp_id mp_row_stand_in(mp_id id, const char *domain);
 void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id);
+
+/* Whether a search with `args` shows this memory, as far as its author and its history go. */
+bool mp_row_is_admitted(const json_t *args, const json_t *memory);
 
 /* The characters in all of a memory's strings that its reader will get. */
 size_t mp_row_weigh(const mp_txn *txn, json_t *memory);

@@ -27,18 +27,6 @@ static double coverage_of(const mp_ranking *ranking, const json_t *items)
     return best * mp_ranking_coverage(ranking);
 }
 
-static bool is_by(const json_t *memory, const char *name)
-{
-    return name && (mp_json_is(json_object_get(memory, "author"), name) ||
-                    mp_json_is(json_object_get(memory, "writer"), name));
-}
-
-bool mp_search_admits(const json_t *args, const json_t *memory)
-{
-    return !is_by(memory, mp_json_text(args, "exclude_author")) &&
-           (!mp_memory_is_superseded(memory) || mp_json_flag(args, "include_superseded"));
-}
-
 /* Hits whose rows are asked for together. */
 typedef struct {
     mp_reorder *order;
@@ -78,7 +66,7 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
     while (ok && !*more && (hit = next_hit(txn, &ahead))) {
         json_t *memory = mp_row_load(txn, (mp_row_key){hit->domain_id, hit->seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
-        if (ok && mp_search_admits(args, memory)) {
+        if (ok && mp_row_is_admitted(args, memory)) {
             *more = json_array_size(items) == pool || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
             double score = ceil(hit->score * 1e6) / 1e6;

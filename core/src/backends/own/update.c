@@ -4,8 +4,7 @@
 
 static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint)
 {
-    static const char sql[] = "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2"
-                              " AND superseded_by IS NULL AND seq + 0 <> $3";
+    static const char sql[] = "SELECT id" MP_WITH_SAME_TEXT " AND seq + 0 <> $3";
     mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_blob(fingerprint, sizeof *fingerprint),
                           mp_int(key.seq));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);

@@ -17,10 +17,8 @@ typedef struct {
 } item;
 
 static const char by_id[] = "SELECT id, content FROM memory WHERE domain_id = $1 AND id = $2";
-static const char by_ref[] =
-    "SELECT id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
-static const char by_text[] =
-    "SELECT id FROM memory WHERE domain_id = $1 AND fingerprint = $2 AND superseded_by IS NULL";
+static const char by_ref[] = "SELECT id, content" MP_WITH_SAME_REF;
+static const char by_text[] = "SELECT id" MP_WITH_SAME_TEXT;
 
 /* `query` selects an id and a content. If it finds a row, the item is that memory. `key` names
  * what they share when their contents must agree as well, and is NULL otherwise. */

@@ -1,17 +1,12 @@
 /* Searching. A result is something that the service derived from data points, its sources. */
 #include "backends/past/past.h"
 
-static const char *reader(const mp_task *task)
-{
-    return task->domain ? task->domain : MP_DEFAULT_DOMAIN;
-}
-
 /* Only a source can be deleted, so a hit takes its id from one that this client may forget. */
 static const json_t *forgettable_source(const mp_task *task, const json_t *sources)
 {
     for (size_t i = 0; i < json_array_size(sources); i++) {
         const char *id = mp_json_text(json_array_get(sources, i), "sourceId");
-        if (id && mp_past_owns(reader(task), id))
+        if (id && mp_past_owns(mp_record_domain(task), id))
             return json_array_get(sources, i);
     }
     return task->target->is_pinned ? NULL : json_array_get(sources, 0);
@@ -72,9 +67,10 @@ static bool add_hit(const mp_task *task, json_t *hits, const json_t *result)
     const json_t *sources = json_object_get(result, "sources");
     const json_t *forgettable = forgettable_source(task, sources);
     const json_t *source = forgettable ? forgettable : json_array_get(sources, 0);
-    json_t *hit = mp_record_memory(
-        mp_json_text(forgettable, "sourceId"), json_object_get(result, "content"), reader(task),
-        mp_json_text(result, "occurredAt"), json_object_get(source, "metadata"));
+    json_t *hit =
+        mp_record_memory(mp_json_text(forgettable, "sourceId"), json_object_get(result, "content"),
+                         mp_record_domain(task), mp_json_text(result, "occurredAt"),
+                         json_object_get(source, "metadata"));
     bool ok =
         mp_json_push(hits, hit) && carry_text(hit, "label", source, "label") &&
         (!mp_past_is_verbatim(task) || carry_text(hit, "ref", source, "sourceId")) &&
@@ -120,7 +116,7 @@ mp_step mp_past_recall(mp_task *task)
     json_int_t limit = mp_json_int(args, "limit");
     json_t *body = json_pack(
         "{s:O,s:o,s:I,s:O*,s:O*,s:O*,s:O*}", "query", json_object_get(args, "query"), "identity",
-        mp_past_identity(reader(task)), "limit", limit < MAX_LIMIT ? limit : MAX_LIMIT,
+        mp_past_identity(mp_record_domain(task)), "limit", limit < MAX_LIMIT ? limit : MAX_LIMIT,
         "queryTimestamp", json_object_get(args, "as_of"), "occurredFrom",
         json_object_get(args, "since"), "occurredTo", json_object_get(args, "until"), "sort",
         json_object_get(args, "sort"));

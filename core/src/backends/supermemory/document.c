@@ -125,7 +125,7 @@ json_t *mp_supermemory_memory(const mp_task *task, const char *id, const json_t 
     json_t *metadata = unflattened(json_object_get(record, "metadata"));
     json_t *memory =
         content && metadata
-            ? mp_record_memory(id, content, mp_supermemory_domain(task),
+            ? mp_record_memory(id, content, mp_record_domain(task),
                                time ? time : mp_json_text(system, "updatedAt"), metadata)
             : NULL;
     json_decref(content);

@@ -32,7 +32,7 @@ static mp_step take_document(mp_task *task, json_t *answer)
 
 static mp_step not_found(mp_task *task)
 {
-    mp_error_set(task->err, MP_NOT_FOUND, "no memory has that id");
+    mp_fail_as_unknown_id(task->err);
     return MP_STEP_FAILED;
 }
 

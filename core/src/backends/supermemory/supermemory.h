@@ -21,13 +21,7 @@ typedef struct {
 
 mp_namespace mp_supermemory_namespace(const char *domain);
 
-/* No request spans namespaces, so a task that names no domain has the default one. */
-static inline const char *mp_supermemory_domain(const mp_task *task)
-{
-    return task->domain ? task->domain : MP_DEFAULT_DOMAIN;
-}
-
-#define MP_NAMESPACE_OF(task) mp_supermemory_namespace(mp_supermemory_domain(task)).text
+#define MP_NAMESPACE_OF(task) mp_supermemory_namespace(mp_record_domain(task)).text
 
 static inline bool mp_supermemory_was_missing(const mp_task *task)
 {

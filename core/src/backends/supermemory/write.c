@@ -125,7 +125,7 @@ static void *counted_domain(const mp_task *task)
 
 static mp_step count_next_domain(mp_task *task);
 
-static mp_step check_room(mp_task *task, int64_t total)
+static mp_step check_limit(mp_task *task, int64_t total)
 {
     int64_t most = task->target->max_memories;
     if (total + (int64_t)json_array_size(json_object_iter_value(counted_domain(task))) > most) {
@@ -142,13 +142,13 @@ static mp_step check_room(mp_task *task, int64_t total)
 static mp_step take_count(mp_task *task, json_t *answer)
 {
     int64_t total = mp_supermemory_total(answer);
-    return total < 0 ? mp_http_unreadable(task, "`totalItems`") : check_room(task, total);
+    return total < 0 ? mp_http_unreadable(task, "`totalItems`") : check_limit(task, total);
 }
 
 /* Here and in a look-up a 404 is believed: a server without these routes fails the add. */
 static mp_step count_as_empty(mp_task *task)
 {
-    return mp_supermemory_was_missing(task) ? check_room(task, 0) : MP_STEP_FAILED;
+    return mp_supermemory_was_missing(task) ? check_limit(task, 0) : MP_STEP_FAILED;
 }
 
 static mp_step count_next_domain(mp_task *task)
