@@ -83,8 +83,9 @@ bool client_require_store(cli_run *run, const json_t *options)
 /* The library's default follows the working folder. A person's memory should not. */
 static bool set_default_path(cli_run *run)
 {
-    bool may_hold_keys = run->command->opens_own_client;
-    if (given_path(run) || !(is_local(run->options) || may_hold_keys))
+    /* Whatever the backend, such a command may use the embedded store: for keys, or as a target. */
+    bool may_use_file = is_local(run->options) || run->command->opens_own_client;
+    if (given_path(run) || !may_use_file)
         return true;
 
     const char *base = variable("XDG_DATA_HOME");

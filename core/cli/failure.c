@@ -4,12 +4,7 @@
 #include "cli.h"
 #include "commands.h"
 #include "output.h"
-#include "server/calls.h"
-
-static json_t *make_error(const char *code, const char *format, va_list values)
-{
-    return json_pack("{ssso}", "code", code, "message", json_vsprintf(format, values));
-}
+#include "server/errors.h"
 
 bool fail_with(cli_run *run, json_t *error)
 {
@@ -27,7 +22,7 @@ bool fail(cli_run *run, const char *code, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    fail_with(run, make_error(code, format, values));
+    fail_with(run, error_vnew(code, format, values));
     va_end(values);
     return false;
 }
@@ -36,7 +31,7 @@ bool fail_usage(cli_run *run, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    fail_with(run, make_error("usage", format, values));
+    fail_with(run, error_vnew("usage", format, values));
     va_end(values);
     run->status = STATUS_USAGE;
     return false;

@@ -4,7 +4,7 @@
 
 #include <mempin.h>
 
-#include "server/members.h"
+#include "server/errors.h"
 
 typedef struct srv_calls srv_calls;
 
@@ -36,18 +36,6 @@ json_t *client_answer(mempin_client *client, json_t *question, json_t **error);
 
 /* Makes a client, or returns NULL after setting `*error`. */
 mempin_client *client_from(const json_t *options, json_t **error);
-
-/* An error as the library gives them. NULL, if memory ran out, counts as `out_of_memory`. */
-json_t *error_new(const char *code, const char *format, ...) PRINTF_LIKE(2);
-const char *error_code(const json_t *error);
-const char *error_message(const json_t *error);
-
-/* Its message may then name a file or a host, which is for the operator alone. */
-bool error_is_the_stores(const json_t *error);
-#define SRV_STORE_FAILED "the server's store failed; its log says why" /* What others are told. */
-
-/* The error with those words in place of the store's. NULL if memory ran out. */
-json_t *error_for_others(const json_t *error);
 
 /* Milliseconds on a clock that never goes back. */
 int64_t clock_ms(void);

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "server/calls.h"
+#include "server/errors.h"
 
 srv_mhd mhd;
 

@@ -5,8 +5,7 @@
 
 #include "server/parse.h"
 
-/* What is parsed here holds up every other client. Arguments are parsed on the library's threads.
- */
+/* What is parsed here holds up every other client, so arguments are left to the library. */
 enum { MAX_PARSED = 1024 * 1024 };
 
 /* The functions on spans only find where values end. jansson judges whether they are JSON. */

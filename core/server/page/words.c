@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "server/calls.h"
+#include "server/errors.h"
 
 typedef struct {
     const char *name, *text;

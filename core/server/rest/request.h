@@ -30,7 +30,7 @@ struct rest_request {
     const srv_exchange *exchange;
     const rest_field *fields; /* Those that an error may name. */
     json_t *body;
-    bool is_mended; /* As parse_sent() sets it. */
+    bool is_mended; /* Half a surrogate pair in the body became U+FFFD. */
     int64_t started_ms;
 };
 
