@@ -1,6 +1,7 @@
 // The core's tools in the shape that ai 5, 6 and 7 all accept, without importing any of them.
-import { Grants, isObject } from './approval.js';
+import { Grants } from './approval.js';
 import type { Client, RequestOptions } from './client.js';
+import { isObject } from './encode.js';
 import { parseEvent, resultOf } from './events.js';
 import type { MemoryTool, ModelOutput, ToolResult } from './types.js';
 

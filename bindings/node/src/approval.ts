@@ -1,4 +1,5 @@
 // `execute` is never told that a person agreed, so it is worked out from what the host did.
+import { isObject } from './encode.js';
 import type { ApprovalStatus, ExecuteOptions } from './types.js';
 
 type Test = (input: unknown, options?: { toolCallId?: string }) => boolean;
@@ -16,9 +17,6 @@ interface WithSchema {
 
 // By schema, the one part that a spread, wrapped or renamed copy of a tool is sure to keep.
 const tests = new WeakMap<object, Test>();
-
-export const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null;
 
 function partsOf(message: unknown): Part[] {
   const content = isObject(message) && 'content' in message && message.content;

@@ -13,6 +13,9 @@ const MAX_DEPTH = 128;
 // From here on a number prints with an exponent, and no longer passes for an exact integer.
 const EXPONENT_FORM = 1e21;
 
+export const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null;
+
 export const kindOf = (value: unknown): string =>
   Object.prototype.toString.call(value).slice(8, -1);
 

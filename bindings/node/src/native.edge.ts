@@ -2,4 +2,4 @@ import { loadModule } from '#module';
 import type { Engine } from './engine.js';
 import { WasmEngine } from './wasm/engine.js';
 
-export const loadAddon = (): Engine => new WasmEngine(loadModule());
+export const loadEngine = (): Engine => new WasmEngine(loadModule());

@@ -22,7 +22,7 @@ function loadFallback(): Engine {
   throw new MempinError('addon_unavailable', explainMissing('native library'));
 }
 
-export function loadAddon(): Engine {
+export function loadEngine(): Engine {
   const file = findBinary('mempin.node');
   if (file === undefined) return loadFallback();
   try {

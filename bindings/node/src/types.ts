@@ -51,7 +51,7 @@ export interface MemoryOptions extends HostedOptions {
   maxMemories?: number | undefined;
   /** Seals secrets. Left out, it is `MEMPIN_VAULT_KEY`. Present but undefined, there is no key. */
   vaultKey?: string | undefined;
-  /** Lets the embedded store search by meaning. See docs/meaning.md. */
+  /** Lets an own store search by meaning. See docs/meaning.md. */
   embedder?: Embedder | undefined;
   /** The longest that a call may take, with its waits. Default: 30,000. */
   deadlineMs?: number | undefined;

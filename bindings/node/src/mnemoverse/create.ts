@@ -1,9 +1,8 @@
 import { toolsOf } from '../ai-sdk.js';
-import { isObject } from '../approval.js';
 import { browserRefusal, isBrowser } from '../browser.js';
 import type { Client } from '../client.js';
 import { connect } from '../connect.js';
-import type { Fields } from '../encode.js';
+import { type Fields, isObject } from '../encode.js';
 import { MempinError } from '../error.js';
 import type { HeadersOption, MemoryTool } from '../types.js';
 import { aiVersion } from './ai-version.js';

@@ -1,5 +1,5 @@
 import { toolsOf, unwrapped } from '../ai-sdk.js';
-import { isObject } from '../approval.js';
+import { isObject } from '../encode.js';
 import { type CoreEvent, errorOf } from '../events.js';
 import { middlewareOf } from '../middleware.js';
 import type { MemoryMiddleware, MemoryTool, ToolResult } from '../types.js';

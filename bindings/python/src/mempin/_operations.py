@@ -95,7 +95,10 @@ class Operations:
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Batch]:
-        """Stores all or nothing. Each item holds the arguments of `write`."""
+        """Stores all or nothing, except on Mnemoverse and Supermemory.
+
+        Each item holds the arguments of `write`.
+        """
         return self._client.run("write_many", results.Batch, locals())
 
     @operation
