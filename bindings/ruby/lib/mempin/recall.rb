@@ -11,14 +11,12 @@ module Mempin
     def initialize(memory, on_error: nil, required: false, capture: false, **limits)
       refuse("`on_error` must respond to `call`") unless on_error.nil? || on_error.respond_to?(:call)
       refuse("`required` and `capture` must be true or false") unless [required, capture].all? { _1 in true | false }
-      memory.__send__(:admit, :context, { query: "", **limits })
+      admit(memory, limits)
       @memory = memory
       @on_error = on_error
       @required = required
       @capture = capture
       @limits = limits
-    rescue InvalidInputError => e
-      e.code == "invalid_argument" ? refuse(e.message) : raise
     end
 
     # The block for the newest user turn, or nil.
@@ -41,6 +39,14 @@ module Mempin
     end
 
     private
+
+    # Refuses a bad limit now, since a failure during a model call may go unseen.
+    def admit(memory, limits)
+      refuse("`query` is no option: it is the user's last message") if limits.key?(:query) || limits.key?("query")
+      memory.__send__(:admit, :context, limits)
+    rescue InvalidInputError => e
+      e.code == "invalid_argument" ? refuse(e.message) : raise
+    end
 
     def reporting(required)
       yield
