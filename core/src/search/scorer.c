@@ -63,6 +63,9 @@ static inline void give(reached *list, mp_slot *to, float frequency)
     to->frequency += frequency;
 }
 
+/* Its own slot and those that lend() gives to. Buffers are sized by this. */
+enum { REACH_OF_A_POSTING = 5 };
+
 static inline void lend(reached *list, mp_slot *from, float frequency)
 {
     if (from->to_next) {
@@ -244,7 +247,6 @@ static bool score(mp_scorer *scorer, span within, size_t most)
 
 bool mp_scorer_take_all(mp_scorer *scorer, mp_slot *slots, size_t count, const size_t *cuts)
 {
-    enum { REACH_OF_A_POSTING = 5 };
     size_t most = 1;
     for (size_t i = 0; i < scorer->list_count; i++)
         most += REACH_OF_A_POSTING * scorer->lists[i].count;
