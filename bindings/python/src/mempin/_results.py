@@ -90,7 +90,8 @@ class Hit(Record):
 class Written(Result):
     stored: bool
     """False when the memory was there already."""
-    id: str
+    id: str | None
+    """None only when Mnemoverse stored nothing, and did not say which memory this repeats."""
     superseded: Sequence[str] = ()
 
 
