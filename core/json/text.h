@@ -9,6 +9,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* For what a caller or a service sends. */
+enum { MP_JSON_MAX_DEPTH = 64 };
+
 typedef enum {
     MP_JSON_SOUND,
     MP_JSON_NO_MEMORY,

@@ -21,16 +21,17 @@ static json_t *kept_if(bool ok, json_t *value)
 /* The parser's own message quotes the text, which may be private or not even UTF-8. */
 static json_t *read_body(rest_request *request, json_t **error)
 {
-    enum { MAX_DEPTH = 64 }; /* As in the library, which never sees a field that is ignored. */
     const srv_exchange *x = request->exchange;
     if (!x->body_size)
         return json_object();
-    mp_json_reading reading = {MAX_DEPTH, .refuses_nul = true, .refuses_repeated_keys = true};
+    /* The library's limit holds here too, since the library never sees a field that is ignored. */
+    mp_json_reading reading = {MP_JSON_MAX_DEPTH, .refuses_nul = true,
+                               .refuses_repeated_keys = true};
     json_t *body = mp_json_read(x->body, x->body_size, &reading);
     request->is_mended = reading.is_mended;
     if (reading.fault == MP_JSON_TOO_DEEP)
-        *error =
-            error_new("too_large", "the body is nested over the limit of %d levels", MAX_DEPTH);
+        *error = error_new("too_large", "the body is nested over the limit of %d levels",
+                           MP_JSON_MAX_DEPTH);
     else if (!body && reading.fault != MP_JSON_NO_MEMORY)
         *error = error_new("invalid_request", "the body is not valid JSON at byte %zu: %s",
                            reading.position, mp_json_fault_text(reading.fault));

@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/time.h"
 
-enum { MP_JSON_MAX_SIZE = 32 << 20, MP_JSON_MAX_DEPTH = 64 };
+enum { MP_JSON_MAX_SIZE = 32 << 20 };
 
 /* Fails with `too_large` for a size that mp_json_parse() would refuse. */
 bool mp_json_fits(size_t size, mp_error *err);
