@@ -6,11 +6,6 @@
 #include "search/vector_scan.h"
 #include "search/weights.h"
 
-static float larger(float a, float b)
-{
-    return a > b ? a : b;
-}
-
 /* Models differ in how alike they find unrelated texts: 0 for some, and 0.8 for others. Most of a
  * store is unrelated to any one query, so its lower quartile tells. A few memories may all be
  * related, so they count for less. */
@@ -67,7 +62,7 @@ static float trust_in_words(const mp_scorer *scorer)
         held += is_held[i] ? matches->worth[i] : 0;
     }
     float share = held < MP_ENOUGH_WORDS * all ? held / (MP_ENOUGH_WORDS * all) : 1;
-    return larger(share * share, MP_LEAST_TRUST);
+    return mp_larger(share * share, MP_LEAST_TRUST);
 }
 
 bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_error *err)
@@ -137,14 +132,14 @@ static inline float own_meaning(const mp_fusion *fusion, cursor *c, int64_t seq)
     while (c->at + 1 < c->end && c->at->block < block)
         c->at++;
     float similarity = c->at->similarity[seq % MP_VECTORS_PER_BLOCK];
-    float closeness = larger(0, similarity - fusion->background) / (1 - fusion->background);
+    float closeness = mp_larger(0, similarity - fusion->background) / (1 - fusion->background);
     return c->at->block != block || similarity < 0 ? MP_NO_VECTOR : closeness * closeness;
 }
 
 /* Neighbouring turns share a subject, though one of them may only say "yes, that one". */
 static inline float lent_meaning(const mp_fusion *fusion, cursor *c, int64_t seq, int distance)
 {
-    return distance ? MP_LEND_MEANING * larger(0, own_meaning(fusion, c, seq + distance)) : 0;
+    return distance ? MP_LEND_MEANING * mp_larger(0, own_meaning(fusion, c, seq + distance)) : 0;
 }
 
 void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first)
@@ -169,7 +164,7 @@ float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t 
     /* Meaning is not scaled up to 1 when even the best is weak. */
     float top_meaning = MP_LEAST_CLOSENESS * MP_LEAST_CLOSENESS;
     for (size_t i = 0; i < count; i++)
-        top_meaning = larger(top_meaning, candidates[i].meaning);
+        top_meaning = mp_larger(top_meaning, candidates[i].meaning);
     float per_word = top_words > 0 ? fusion->trust / top_words : 0;
     float per_meaning = 1 / top_meaning;
     float top = 0;
@@ -177,7 +172,7 @@ float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t 
         float words = next->words * per_word;
         float meaning = next->meaning == MP_NO_VECTOR ? words : next->meaning * per_meaning;
         next->words = words + MP_MEANING_WEIGHT * meaning;
-        top = larger(top, next->words);
+        top = mp_larger(top, next->words);
     }
     return top;
 }

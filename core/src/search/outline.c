@@ -67,7 +67,7 @@ static bool catch_up(mp_db *db, mp_state state, mp_error *err)
     bool ok = mp_rows_end(&rows);
     outline->state = state;
     if (!ok || !is_whole)
-        mp_kept_turn_to(outline, (mp_state){0}, 0);
+        mp_kept_drop(outline);
     return ok;
 }
 

@@ -62,11 +62,6 @@ static void sift_down(mp_ranking *ranking, size_t at)
     heap[at] = sinking;
 }
 
-static float larger(float a, float b)
-{
-    return a > b ? a : b;
-}
-
 static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, size_t count,
                            float top_episode)
 {
@@ -74,7 +69,7 @@ static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, si
     float top_words = 0;
     for (size_t i = 0; i < count; i++) {
         candidates[i].words *= 1 + per_episode * candidates[i].episode;
-        top_words = larger(top_words, candidates[i].words);
+        top_words = mp_larger(top_words, candidates[i].words);
     }
     top_words = mp_fusion_blend(fusion, candidates, count, top_words);
     float floor = MP_PERIOD_FLOOR * (top_words > 0 ? top_words : 1);

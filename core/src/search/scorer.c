@@ -203,7 +203,7 @@ static mp_candidate *collect(mp_scorer *scorer, span within, mp_candidate *out)
                                   memory->to_previous,
                                   memory->to_next};
             out += is_hit;
-            top_episode = episode > top_episode ? episode : top_episode;
+            top_episode = mp_larger(episode, top_episode);
             memory->words = 0;
             memory->flags =
                 (uint16_t)(flags & ~(unsigned)(MP_IS_MATCH | MP_IS_CLOSE | MP_IS_NAMED));

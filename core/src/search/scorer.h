@@ -5,6 +5,11 @@
 #include "search/matches.h"
 #include "search/slots.h"
 
+static inline float mp_larger(float a, float b)
+{
+    return a > b ? a : b;
+}
+
 /* A memory that a term, a date or meaning reaches. The parts become one score once their maxima
  * are known. */
 typedef struct {

@@ -131,6 +131,6 @@ bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf
     kept->state = space->state;
     kept->first_gap = space->first_gap;
     if (!ok || kept->data.failed || kept->data.size > MP_MOST_KEPT)
-        mp_kept_turn_to(kept, (mp_state){0}, 0);
+        mp_kept_drop(kept);
     return ok;
 }

@@ -80,8 +80,8 @@ bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err)
 void mp_db_note_origin(mp_db *db, uint64_t origin)
 {
     if (origin != db->origin) {
-        mp_kept_turn_to(&db->vectors, (mp_state){0}, 0);
-        mp_kept_turn_to(&db->outline, (mp_state){0}, 0);
+        mp_kept_drop(&db->vectors);
+        mp_kept_drop(&db->outline);
     }
     db->origin = origin;
 }

@@ -45,4 +45,9 @@ static inline void mp_kept_turn_to(mp_kept *kept, mp_state state, int64_t part)
     *kept = (mp_kept){.state = state, .part = part};
 }
 
+static inline void mp_kept_drop(mp_kept *kept)
+{
+    mp_kept_turn_to(kept, (mp_state){0}, 0);
+}
+
 #endif
