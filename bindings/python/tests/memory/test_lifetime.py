@@ -85,8 +85,7 @@ def test_forgotten_memories_leak_no_descriptor(memory):
 def test_ctrl_c_stops_a_call(service, call):
     service.hangs = True
     source = f"""
-        import asyncio, json, signal, sys, mempin
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        import asyncio, json, sys, mempin
         memory = mempin.Memory(**json.loads(sys.argv[1]))
         try:
             {call}
