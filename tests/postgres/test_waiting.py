@@ -39,6 +39,21 @@ def test_a_locked_domain_holds_up_no_other(postgres, url, program, stuck_write):
     assert program.contents() == ["First", "Second", *map(str, range(20))]
 
 
+def test_with_no_pin_writes_line_up_by_their_domain_whatever_their_size(postgres, url, host):
+    program = host()
+    long = "Tea " * 5000
+    program("write", content="First")
+    with postgres.holding(url, "SELECT FROM mempin.domain WHERE name = 'general' FOR UPDATE"):
+        later = [{"content": f"{n} {long * (n % 2)}"} for n in range(12)]
+        calls = [program.submit("write", **memory, domain="general") for memory in later]
+        calls += [program.submit("write", content="Last")]
+        assert program("write", content=long, domain="ben", deadline_ms=20_000)["stored"]
+        assert postgres.sessions(url, WAITS) <= 1
+    assert all(program.result(call)["stored"] for call in calls)
+    order = [content.split()[0] for content in program.contents(domain="general")]
+    assert order == ["First", *map(str, range(12)), "Last"]
+
+
 def test_clients_share_a_pool_that_stays_within_its_size(host, proxy):
     program = host(url=proxy.url, pool_size=3).client(1, url=proxy.url, pool_size=3, account="b")
     calls = [program.submit("write", n % 2, content="Tea", domain=f"d{n}") for n in range(60)]

@@ -51,13 +51,14 @@ static bool has_request(mp_call *call)
 mp_call *mp_call_new(const mp_config *config, const char *request, size_t size)
 {
     /* Reading this much takes the host's thread no noticeable time, and gives the call's own
-     * deadline at once. A longer request waits for the first step. */
+     * deadline at once. A longer request waits for the first step, unless it is for a pool of
+     * connections, where what it says decides its place in line. */
     enum { READ_AT_ONCE = 16384 };
     mp_call *call = calloc(1, sizeof *call);
     if (!call)
         return NULL;
     call->config = config;
-    if (!request || size <= READ_AT_ONCE || size > MP_JSON_MAX_SIZE)
+    if (!request || size <= READ_AT_ONCE || size > MP_JSON_MAX_SIZE || config->target.pool_size)
         read_request(call, request, size);
     else
         mp_buf_add(&call->text, request, size);
@@ -93,9 +94,10 @@ bool mp_call_may_write(const mp_call *call, uint64_t *line)
     const char *domain = call->config->pin;
     if (!domain)
         domain = mp_json_text(json_object_get(call->request, "args"), "domain");
-    *line = mp_hash(mp_hash(0, account, strlen(account)), domain ? domain : "",
-                    domain ? strlen(domain) : 0);
-    return !call->is_read || (operation && (writes & MP_OP_BIT(operation->op)));
+    if (!domain)
+        domain = MP_DEFAULT_DOMAIN;
+    *line = mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
+    return operation && (writes & MP_OP_BIT(operation->op));
 }
 
 int64_t mp_call_deadline_ms(const mp_call *call)

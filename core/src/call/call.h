@@ -25,11 +25,11 @@ mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
 bool mp_call_is_brief(const mp_call *call);
 bool mp_call_is_close(const mp_call *call);
 
-/* Whether it may write, as far as its request has been read. If so, it must not overtake an earlier
- * call with the same `*line`, which stands for its account and domain. */
+/* Whether a call to a pool of connections may write. If so, it must not overtake an earlier call
+ * with the same `*line`, which stands for its account and domain. */
 bool mp_call_may_write(const mp_call *call, uint64_t *line);
 
-/* How long the call may take. For a long request, that is known only after its first step. */
+/* How long the call may take. For a long request, that may be known only after its first step. */
 int64_t mp_call_deadline_ms(const mp_call *call);
 
 mp_step mp_call_step(mp_call *call, const mp_turn *turn);
