@@ -69,6 +69,22 @@ def test_a_first_connection_that_fails_says_why_at_once(postgres, url, program, 
             assert SECRET[0] not in str(error)
 
 
+def test_connect_timeout_passes_over_a_host_that_is_down(url, program):
+    # Linux drops what arrives at a full queue, as a firewall does.
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as down:
+        address = down.getsockname()
+        with socket.create_connection(address):
+            both = url.replace("@", f"@127.0.0.1:{address[1]},") + "?connect_timeout=1"
+            assert program.client(url=both)("stats", deadline_ms=15_000)
+
+
+def test_connect_timeout_ends_a_login_that_is_not_answered(proxy, stack):
+    proxy.is_silent = True
+    program = stack.enter_context(Host(PGCONNECT_TIMEOUT="1")).client(url=proxy.url)
+    error = program.error("stats", deadline_ms=15_000)
+    assert (error["code"], "cannot be reached" in error["message"]) == ("store_unavailable", True)
+
+
 @pytest.mark.parametrize("command", ["doctor", "recent", "keys list"])
 def test_the_program_shows_no_password(url, closed, command, tmp_path):
     for bad in url.replace(PASSWORD, SECRET[0]), malformed(closed)[0]:

@@ -6,6 +6,10 @@
 
 typedef struct pg_conn PGconn;
 typedef struct pg_result PGresult;
+typedef struct {
+    char *keyword, *envvar, *compiled, *val, *label, *dispchar;
+    int dispsize;
+} PQconninfoOption;
 
 enum { PQ_CONNECTION_BAD = 1 };
 enum { PQ_POLLING_FAILED, PQ_POLLING_READING, PQ_POLLING_WRITING, PQ_POLLING_OK };
@@ -19,6 +23,7 @@ enum { PQ_FIELD_SEVERITY = 'V', PQ_FIELD_SQLSTATE = 'C', PQ_FIELD_MESSAGE = 'M' 
     X(int, connectPoll, PGconn *)                                                                  \
     X(PGconn *, connectStartParams, const char *const *, const char *const *, int)                 \
     X(int, connectionNeedsPassword, const PGconn *)                                                \
+    X(PQconninfoOption *, conninfo, PGconn *)                                                      \
     X(void, conninfoFree, void *)                                                                  \
     X(void *, conninfoParse, const char *, char **)                                                \
     X(int, consumeInput, PGconn *)                                                                 \

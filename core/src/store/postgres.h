@@ -50,8 +50,8 @@ void mp_pg_forget_results(mp_pg *db);
 /* Good until the result is cleared. */
 mp_value mp_pg_value(const PGresult *result, int row, int column);
 
-/* Waits until the socket has one of `events`. Fails once the work should stop. */
-bool mp_pg_wait(mp_pg *db, short events);
+/* Waits a moment for one of `events` on the socket. Fails once the work should stop. */
+bool mp_pg_glance(mp_pg *db, short events, bool *is_ready);
 
 /* Call it once `failure` is set. Returns false. */
 bool mp_pg_drop(mp_pg *db);

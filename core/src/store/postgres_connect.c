@@ -1,6 +1,9 @@
 /* From a URL to a connection on which the schema exists. */
 #include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
 
+#include "base/time.h"
 #include "store/postgres.h"
 #include "store/schema.h"
 
@@ -26,6 +29,41 @@ static void ignore_notice(void *context, const char *message)
     (void)message;
 }
 
+/* `connect_timeout`, wherever libpq found it. Without one, longer than any deadline. */
+static int64_t patience_of(PGconn *conn)
+{
+    PQconninfoOption *settings = libpq.conninfo(conn);
+    int64_t seconds = 0;
+    for (const PQconninfoOption *one = settings; one && one->keyword; one++) {
+        if (one->val && strcmp(one->keyword, "connect_timeout") == 0)
+            seconds = strtol(one->val, NULL, 10);
+    }
+    libpq.conninfoFree(settings);
+    return (seconds > 0 && seconds < INT32_MAX ? seconds : INT32_MAX) * MP_SECOND;
+}
+
+/* libpq keeps no time for a caller that polls, and cannot be told to try its next address. But it
+ * does try that when a socket fails while it is connecting. */
+static bool log_in(mp_pg *db)
+{
+    int64_t patience = patience_of(db->conn);
+    int64_t since = mp_time_monotonic();
+    int state =
+        libpq.status(db->conn) == PQ_CONNECTION_BAD ? PQ_POLLING_FAILED : PQ_POLLING_WRITING;
+    while (state == PQ_POLLING_READING || state == PQ_POLLING_WRITING) {
+        bool is_ready = false;
+        if (!mp_pg_glance(db, state == PQ_POLLING_READING ? POLLIN : POLLOUT, &is_ready))
+            return false;
+        if (is_ready) {
+            state = libpq.connectPoll(db->conn);
+        } else if (mp_time_monotonic() - since > patience) {
+            shutdown(libpq.socket(db->conn), SHUT_RDWR);
+            since = mp_time_monotonic();
+        }
+    }
+    return state == PQ_POLLING_OK || mp_pg_fail_to_connect(db);
+}
+
 static bool shake_hands(mp_pg *db)
 {
     /* The URL overrides the settings before it, and not those after. */
@@ -38,14 +76,8 @@ static bool shake_hands(mp_pg *db)
         return mp_pg_run_out_of_memory(db);
     libpq.setNoticeProcessor(db->conn, ignore_notice, NULL);
     libpq.setErrorVerbosity(db->conn, PQ_ERRORS_VERBOSE); /* For the SQLSTATE. */
-    int state =
-        libpq.status(db->conn) == PQ_CONNECTION_BAD ? PQ_POLLING_FAILED : PQ_POLLING_WRITING;
-    for (; state != PQ_POLLING_OK; state = libpq.connectPoll(db->conn)) {
-        if (state == PQ_POLLING_FAILED)
-            return mp_pg_fail_to_connect(db);
-        if (!mp_pg_wait(db, state == PQ_POLLING_READING ? POLLIN : POLLOUT))
-            return false;
-    }
+    if (!log_in(db))
+        return false;
     return (libpq.setnonblocking(db->conn, true) == 0 && libpq.enterPipelineMode(db->conn)) ||
            mp_pg_lose(db);
 }
@@ -71,7 +103,7 @@ static bool look_around(mp_pg *db, survey *found)
     return true;
 }
 
-static bool accept(mp_pg *db, const survey *found)
+static bool check_survey(mp_pg *db, const survey *found)
 {
     if (found->version < OLDEST_SERVER)
         mp_error_set(&db->failure, MP_UNSUPPORTED, "the store needs PostgreSQL 14 or later");
@@ -103,7 +135,7 @@ static bool create_schema(mp_pg *db)
     survey found;
     mp_pg_send(db, MP_SQL_PLAIN("BEGIN ISOLATION LEVEL READ COMMITTED"));
     mp_pg_send(db, MP_SQL_PLAIN(LOCK_THE_SCHEMA));
-    if (!look_around(db, &found) || !accept(db, &found))
+    if (!look_around(db, &found) || !check_survey(db, &found))
         return false;
     /* An administrator may have made the schema, for a user who may not. */
     if (!found.has_schema)
@@ -124,7 +156,7 @@ static bool create_schema(mp_pg *db)
 bool mp_pg_connect(mp_pg *db)
 {
     survey found;
-    if (!shake_hands(db) || !look_around(db, &found) || !accept(db, &found) ||
+    if (!shake_hands(db) || !look_around(db, &found) || !check_survey(db, &found) ||
         (!found.has_format && !create_schema(db)))
         return false;
     /* A pooler greets each client with a process id of its own making. */

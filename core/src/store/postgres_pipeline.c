@@ -37,8 +37,7 @@ bool mp_pg_drop(mp_pg *db)
     return false;
 }
 
-/* Waits for `events`, but only for a moment. False once the connection has been dropped. */
-static bool glance(mp_pg *db, short events, bool *is_ready)
+bool mp_pg_glance(mp_pg *db, short events, bool *is_ready)
 {
     enum { MOMENT_MS = 5 };
     struct pollfd socket = {libpq.socket(db->conn), events, 0};
@@ -49,19 +48,11 @@ static bool glance(mp_pg *db, short events, bool *is_ready)
     return *is_ready || mp_db_may_continue(&db->base, &db->failure) || mp_pg_drop(db);
 }
 
-bool mp_pg_wait(mp_pg *db, short events)
-{
-    bool is_ready = false;
-    while (!is_ready && glance(db, events, &is_ready))
-        continue;
-    return is_ready;
-}
-
 /* Reads from a quiet socket too: libpq may have left the end of a large TLS record in OpenSSL. */
 static bool take_input(mp_pg *db, short events)
 {
     bool is_ready = false;
-    return glance(db, events, &is_ready) && (libpq.consumeInput(db->conn) || mp_pg_lose(db));
+    return mp_pg_glance(db, events, &is_ready) && (libpq.consumeInput(db->conn) || mp_pg_lose(db));
 }
 
 /* The server may stop reading until its answers are taken, so those are read meanwhile. */
