@@ -21,7 +21,7 @@ static bool put_text(cli_run *run, json_t *options, const char *key, const char 
 /* With no pin, since the plan names the domain. */
 static json_t *place_of(const json_t *options)
 {
-    static const char *const keys[] = {"backend",  "path",    "url",
+    static const char *const keys[] = {"backend",  "path",    "url",        "pool_size",
                                        "base_url", "account", "deadline_ms"};
     json_t *place = json_object();
     for (size_t i = 0; place && i < COUNT(keys); i++) {

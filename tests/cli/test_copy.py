@@ -338,6 +338,7 @@ def test_a_terminal_gets_a_bar_for_each_pass(mempin):
         ([TO_NEW, "--to-url=postgres://127.0.0.1"], "--to-url"),
         (["--to-base-url=http://127.0.0.1"], "--to-backend"),
         (["--to-backend=floppy"], "the target: `backend`"),
+        ([TO_NEW, "--pool-size=0"], "`pool_size`"),
         (["--to-path=:memory:"], "name a file"),
     ],
 )
