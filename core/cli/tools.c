@@ -74,24 +74,16 @@ bool command_tools(cli_run *run)
     return true;
 }
 
-static bool require_store_to_read(cli_run *run, const char *name)
+/* As with the commands, the rest could only find an empty store. */
+static bool may_create_store(const char *tool)
 {
-    json_t *offer = client_ask(run, json_pack("{ss}", "ask", "tools"));
-    const json_t *tools = json_object_get(offer, "tools");
-    bool ok = offer != NULL;
-    for (size_t i = 0; ok && i < json_array_size(tools); i++) {
-        const json_t *tool = json_array_get(tools, i);
-        if (same_text(text_of(tool, "name"), name) &&
-            is_set(json_object_get(tool, "annotations"), "readOnlyHint"))
-            ok = client_require_store(run, run->options);
-    }
-    json_decref(offer);
-    return ok;
+    return same_text(tool, "memory_write") || same_text(tool, "memory_create_room") ||
+           same_text(tool, "ingest") || same_text(tool, "addToSupermemory");
 }
 
 bool command_call(cli_run *run)
 {
-    if (!require_store_to_read(run, run->operands[0]))
+    if (!may_create_store(run->operands[0]) && !client_require_store(run, run->options))
         return false;
     /* As a string, so that the library judges it as it would a model's. */
     json_t *args = read_text(run, run->operands[1] ? run->operands[1] : "{}");

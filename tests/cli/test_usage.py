@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 from pathlib import Path
@@ -187,6 +188,9 @@ READS += ["keys list", "--backend=past keys list", "vault list"]
         *READS,
         *["rooms members a", "rooms invites a", "rooms archive a", "vault get a", "vault delete a"],
         *["forget a", "--domain=ana erase --yes", "keys revoke a"],
+        '--tools=memory_forget call memory_forget {"memory_ids":["a"]}',
+        '--tools=memory_join_room call memory_join_room {"code":"a"} --approve',
+        'call memory_feedback {"memory_ids":["a"],"outcome":1}',
     ],
 )
 def test_a_mistyped_path_fails_and_creates_nothing(mempin, command):
@@ -204,9 +208,21 @@ def test_a_default_store_that_does_not_exist_yet_reads_as_empty(mempin, command)
     assert mempin("--path=:memory:", *command.split()).out == named_by_variable
 
 
-@pytest.mark.parametrize(
-    "args", [["write", "Tea."], ["call", "memory_write", '{"content":"Tea."}'], ["keys", "create"]]
-)
+@pytest.mark.parametrize("args", [["write", "Tea."], ["keys", "create"], ["rooms", "create", "A"]])
 def test_a_write_creates_the_store_that_it_names(mempin, args):
     mempin("--path=new/memory.db", *args)
     assert (mempin.folder / "new/memory.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "tool", "args"),
+    [
+        ([], "memory_write", {"content": "Tea."}),
+        ([], "memory_create_room", {"name": "Launch"}),
+        (["--toolset=past", "--domain=ana"], "ingest", {"content": "Tea."}),
+        (["--toolset=supermemory", "--domain=ana"], "addToSupermemory", {"thingToRemember": "T"}),
+    ],
+)
+def test_so_does_a_tool_that_stores_something_new(mempin, options, tool, args):
+    mempin("--path=new.db", *options, "--tools", tool, "call", tool, json.dumps(args), "--approve")
+    assert (mempin.folder / "new.db").exists()
