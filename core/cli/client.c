@@ -41,9 +41,7 @@ static bool is_local(const json_t *options)
 
 bool client_is_hosted(const json_t *options)
 {
-    const char *backend = text_of(options, "backend");
-    return same_text(backend, "mnemoverse") || same_text(backend, "past") ||
-           same_text(backend, "supermemory");
+    return !is_local(options) && !same_text(text_of(options, "backend"), "postgres");
 }
 
 json_t *client_key_options(const json_t *options)

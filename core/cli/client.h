@@ -17,6 +17,7 @@ bool client_open_with(cli_run *run, const json_t *options);
 bool client_open(cli_run *run);
 void client_close(cli_run *run);
 
+/* Any backend but those of --path and --url. Whether it exists is for the library to say. */
 bool client_is_hosted(const json_t *options);
 
 /* From completed options, those of the own store that holds the keys, with no account and no pin.

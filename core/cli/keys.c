@@ -12,29 +12,29 @@ static bool carry(cli_run *run, json_t *options, const char *key)
     return !value || set_member(run, options, key, json_incref(value));
 }
 
+/* Only the core knows which services there are, and which can count, as a capped key needs. So it
+ * is asked for a client, which sends nothing and needs no real credential. */
+static bool check_service(cli_run *run)
+{
+    if (!client_is_hosted(run->options))
+        return true;
+    json_t *options = json_pack("{sO*ss}", "max_memories",
+                                json_object_get(run->args, "max_memories"), "api_key", "unused");
+    bool ok = (options || fail_no_memory(run)) && carry(run, options, "backend") &&
+              carry(run, options, "base_url") && client_open_with(run, options);
+    json_decref(options);
+    client_close(run);
+    return ok;
+}
+
 static bool open_key_store(cli_run *run)
 {
-    if (!client_complete_options(run))
+    if (!check_service(run) || !client_complete_options(run))
         return false;
     json_t *options = client_key_options(run->options);
     bool ok = (options || fail_no_memory(run)) && carry(run, options, "account") &&
               carry(run, options, "domain") && client_open_with(run, options);
     json_decref(options);
-    return ok;
-}
-
-/* A backend that cannot count would refuse each use of a capped key. Only the core knows which
- * can, so it is asked for a client, which sends nothing and needs no real credential. */
-static bool check_cap(cli_run *run)
-{
-    json_t *cap = json_object_get(run->args, "max_memories");
-    if (!cap || !client_is_hosted(run->options))
-        return true;
-    json_t *options = json_pack("{sOsOss}", "backend", json_object_get(run->options, "backend"),
-                                "max_memories", cap, "api_key", "unused");
-    bool ok = (options || fail_no_memory(run)) && client_open_with(run, options);
-    json_decref(options);
-    client_close(run);
     return ok;
 }
 
@@ -82,8 +82,7 @@ static void describe_revoked(json_t *result)
 bool command_keys_create(cli_run *run)
 {
     return set_member(run, run->args, "exclusive", json_boolean(client_is_hosted(run->options))) &&
-           check_cap(run) && open_key_store(run) &&
-           client_report(run, "create_key", describe_created);
+           open_key_store(run) && client_report(run, "create_key", describe_created);
 }
 
 bool command_keys_list(cli_run *run)

@@ -75,6 +75,12 @@ def test_bad_input_makes_no_key(mempin, args, status):
     assert labels(mempin) == []
 
 
+@pytest.mark.parametrize("command", ["keys list", "keys revoke a", "serve --port=0"])
+def test_a_mistyped_backend_is_not_taken_for_a_service(mempin, command):
+    error = mempin.error("--backend=postgress", *command.split(), status=2)
+    assert "`backend` must be one of" in error["message"]
+
+
 @pytest.mark.parametrize("backend", ["mnemoverse", "past", "supermemory"])
 def test_a_hosted_backend_needs_a_domain_of_the_accounts_own(mempin, hosted, service, backend):
     create = (*hosted(backend), "keys", "create", "--label", "first")
