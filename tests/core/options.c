@@ -171,6 +171,23 @@ START_TEST(the_supermemory_toolset_stops_at_2000)
 }
 END_TEST
 
+static const char *refusal_of_recall(const char *members)
+{
+    const char *question = jsonf("{'ask':'admit','op':'context',%s}", members);
+    json_t *event = consume(mempin_client_ask(open_client("{}"), question, strlen(question)));
+    return text_at(event, "error.code");
+}
+
+START_TEST(arguments_that_were_given_as_options_are_refused_as_options)
+{
+    ck_assert_str_eq(refusal_of_recall("'args':{'limit':0}"), "invalid_argument");
+    ck_assert_str_eq(refusal_of_recall("'as_options':true,'args':{'limit':0}"), "invalid_option");
+    ck_assert_str_eq(refusal_of_recall("'as_options':true,'args':{},'deadline_ms':0"),
+                     "invalid_option");
+    ck_assert_str_eq(refusal_of_recall("'as_options':true,'args':{'domain':''}"), "invalid_domain");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("options");
@@ -186,5 +203,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, author_and_metadata_go_with_each_write_and_a_writes_own_win);
     tcase_add_test(tests, max_memories_holds_on_the_true_count_of_each_domain);
     tcase_add_test(tests, the_supermemory_toolset_stops_at_2000);
+    tcase_add_test(tests, arguments_that_were_given_as_options_are_refused_as_options);
     return suite;
 }

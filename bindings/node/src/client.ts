@@ -66,13 +66,8 @@ export class Client {
 
   /** Refuses now what `run` would refuse later, for arguments that were given as options. */
   checkAsOptions(op: string, args: Fields, deadlineMs: unknown): void {
-    const request = respelled({ op, deadlineMs }, 'invalid_option');
-    try {
-      this.ask({ ask: 'admit', ...request, args: respelled(args, 'invalid_option') });
-    } catch (error) {
-      const isArgument = error instanceof MempinError && error.code === 'invalid_argument';
-      throw isArgument ? new MempinError('invalid_option', error.message) : error;
-    }
+    const request = respelled({ op, deadlineMs, asOptions: true }, 'invalid_option');
+    this.ask({ ask: 'admit', ...request, args: respelled(args, 'invalid_option') });
   }
 
   close(): Promise<void> {

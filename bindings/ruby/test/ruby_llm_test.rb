@@ -119,7 +119,7 @@ class RubyLLMTest < MempinTest
 
   def test_a_bad_option_raises_at_once
     [{ limt: 1 }, { limit: 0 }, { deadline_ms: "soon" }, { required: "no" }, { on_error: 1 },
-     { query: "tea" }, { "query" => "tea" }].each do |options|
+     { query: "tea" }, { "query" => "tea" }, { deadline_ms: Object.new }].each do |options|
       assert_code("invalid_option") { Mempin::RubyLLM.recall(RubyLLM.chat, local, **options) }
     end
     assert_code("invalid_domain") { Mempin::RubyLLM.recall(RubyLLM.chat, local, domain: nil) }

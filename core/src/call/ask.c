@@ -58,6 +58,7 @@ static json_t *test_admission(const mp_config *config, const json_t *question, m
         {"op", MP_STRING, .required = true},
         {"args", MP_OBJECT, .required = true},
         {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX},
+        {"as_options", .type = MP_BOOLEAN},
         {0},
     };
     json_t *request = mp_fields_check(fields, question, (mp_checking){.source = MP_FROM_CODE}, err);
@@ -66,6 +67,8 @@ static json_t *test_admission(const mp_config *config, const json_t *question, m
     mp_task task = {0};
     bool ok = operation && mp_operation_admit(config, operation, json_object_get(request, "args"),
                                               false, &task, err);
+    if (err->code == MP_INVALID_ARGUMENT && mp_json_flag(question, "as_options"))
+        err->code = MP_INVALID_OPTION;
     mp_task_clear(&task);
     json_decref(request);
     return ok ? json_object() : NULL;

@@ -11,7 +11,7 @@ from ._client import check_callback
 from ._errors import InvalidInputError, MempinError
 from ._memory import AsyncMemory, Memory
 from ._results import Tool, ToolResult
-from ._values import Domain
+from ._values import Domain, fields_of
 
 AnyMemory: TypeAlias = Memory | AsyncMemory
 
@@ -88,15 +88,12 @@ class Recall:
             raise InvalidInputError("invalid_option", "`on_error` is not awaited; use a plain def")
         if not isinstance(self._required, bool):
             raise InvalidInputError("invalid_option", "`required` must be True or False")
-        self._admit(**self._limits)
+        self._admit(**fields_of(self._limits, "invalid_option"))
 
     def _admit(self, deadline_ms: object = None, **args: object) -> None:
-        try:
-            self._sync._client.ask("admit", op="context", args=args, deadline_ms=deadline_ms)
-        except InvalidInputError as error:
-            if error.code == "invalid_domain":
-                raise
-            raise InvalidInputError("invalid_option", error.message) from None
+        self._sync._client.ask(
+            "admit", op="context", args=args, deadline_ms=deadline_ms, as_options=True
+        )
 
     @contextmanager
     def _reported(self, is_fatal: bool) -> Iterator[None]:

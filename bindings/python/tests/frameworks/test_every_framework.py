@@ -117,6 +117,7 @@ def test_recall_takes_limits(framework, memory):
     [
         {"limit": 0},
         {"limt": 1},
+        {"max_chars": object()},
         {"query": "x"},
         {"deadline_ms": "soon"},
         {"on_error": 1},

@@ -84,10 +84,11 @@ module Mempin
       @client.run(name, args.except(:deadline_ms), deadline_ms: args[:deadline_ms], &)
     end
 
-    # Refuses now what `run` would refuse later.
-    def admit(name, args)
+    # Refuses now what `run` would refuse later, for arguments that were given as options.
+    def check_as_options(name, args)
+      Encoder.dump(args, "invalid_option")
       @client.ask(:admit, op: name, args: Encoder::Raw.new(Encoder.dump(args.except(:deadline_ms))),
-                          **args.slice(:deadline_ms).compact)
+                          as_options: true, **args.slice(:deadline_ms).compact)
     end
 
     def named(main, given, args)

@@ -43,9 +43,7 @@ module Mempin
     # Refuses a bad limit now, since a failure during a model call may go unseen.
     def admit(memory, limits)
       refuse("`query` is no option: it is the user's last message") if limits.key?(:query) || limits.key?("query")
-      memory.__send__(:admit, :context, limits)
-    rescue InvalidInputError => e
-      e.code == "invalid_argument" ? refuse(e.message) : raise
+      memory.__send__(:check_as_options, :context, limits)
     end
 
     def reporting(required)
@@ -64,7 +62,7 @@ module Mempin
       nil
     end
 
-    def refuse(message) = raise(Error.of("invalid_option", message), cause: nil)
+    def refuse(message) = raise(Error.of("invalid_option", message))
   end
   private_constant :Recall
 end
