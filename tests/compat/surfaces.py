@@ -16,6 +16,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from results import results
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = ROOT / "build"
@@ -105,6 +107,14 @@ def operations_and_asks() -> Lines:
                 yield from (f"operation {word}({given})" for given in offered(error["message"]))
 
 
+def fields_of(schema: Json, within: str) -> Lines:
+    if "items" in schema:
+        yield from fields_of(schema["items"], f"{within}[]")
+    for name, part in schema.get("properties", {}).items():
+        yield f"{within}.{name}"
+        yield from fields_of(part, f"{within}.{name}")
+
+
 def tools() -> Lines:
     for toolset in choices("toolset"):
         pin = {} if toolset == "memory" else {"domain": "ana"}
@@ -113,6 +123,7 @@ def tools() -> Lines:
         for tool in core.ask(ask="tools")["result"]["tools"]:
             name, schema = f"tool {toolset}/{tool['name']}", tool["inputSchema"]
             yield name
+            yield from fields_of(tool["outputSchema"], f"{name}()")
             for argument in schema.get("properties", {}):
                 yield f"{name}({argument}{'' if argument in schema.get('required', []) else '?'})"
 
@@ -190,7 +201,7 @@ def ruby() -> Lines:
     yield from output("ruby", "-Ibindings/ruby/test/stand_ins", HERE / "surface.rb").splitlines()
 
 
-SURFACES = {surface.__name__: surface for surface in (core, program, node, python, ruby)}
+SURFACES = {surface.__name__: surface for surface in (core, results, program, node, python, ruby)}
 
 
 def snapshot_of(name: str) -> Path:

@@ -41,6 +41,9 @@ def test_the_api_is_its_snapshot(name):
         ("core", "error store_too_new"),
         ("core", "tool memory/memory_forget"),
         ("core", "tool past/recall(query)"),
+        ("core", "tool memory/memory_read().items[].content"),
+        ("results", "search on local: items[].score"),
+        ("results", "search on past: items[].excerpts"),
         ("program", "command keys revoke"),
         ("program", "command erase --yes"),
         ("program", "flag --json"),
@@ -63,6 +66,13 @@ def test_each_kind_of_promise_is_seen_to_go_and_to_come(name, line):
         judge(found, found - {line})
     with pytest.raises(pytest.fail.Exception, match=f"surfaces.py:\n{re.escape(line)}$"):
         judge(found - {line}, found)
+
+
+def test_every_operation_has_a_result_to_promise():
+    operations = {
+        line.split()[1] for line in found_in("core") if re.match(r"operation .* on", line)
+    }
+    assert operations <= {line.split()[0] for line in found_in("results")}
 
 
 def test_an_argument_may_become_optional_but_not_required():
