@@ -75,5 +75,16 @@ def test_every_operation_has_a_result_to_promise():
     assert operations <= {line.split()[0] for line in found_in("results")}
 
 
+@pytest.mark.parametrize("package", ["node", "python", "ruby"])
+def test_each_package_has_a_member_named_for_each_field_of_a_result(package):
+    def names(lines):
+        return {re.findall(r"\w+", line)[-1].replace("_", "").lower() for line in lines}
+
+    # Python and Ruby leave an export's feedback as plain data.
+    untyped = re.compile(r"^(copy_|backup)|feedback\[")
+    fields = [line for line in found_in("results") if ":" in line and not untyped.search(line)]
+    assert names(fields) - names(found_in(package)) == set()
+
+
 def test_an_argument_may_become_optional_but_not_required():
     assert broken({"f(a)", "f(b?)"}, {"f(a?)", "f(b)"}) == ["f(b?)"]

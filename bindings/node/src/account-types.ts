@@ -32,6 +32,7 @@ export interface JoinedRoom {
 export interface Room {
   room_id: string;
   name?: string;
+  description?: string;
   address: string;
   role: string;
   scope?: string;

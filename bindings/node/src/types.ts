@@ -138,9 +138,11 @@ export interface MemoryRecord {
   feedback?: Feedback[];
 }
 
-export interface Hit extends Omit<MemoryRecord, 'id'> {
+export interface Hit extends Omit<MemoryRecord, 'id' | 'timestamp' | 'feedback'> {
   /** What `forget` takes. A hosted service can find text that this memory cannot forget. */
   id?: string;
+  /** A hosted service may give none. */
+  timestamp?: string;
   /** The quotations behind it. past.dev only. */
   excerpts?: string[];
   /** Comparable only within one answer. past.dev gives none. */
@@ -218,10 +220,16 @@ export interface Page {
 
 export interface Stats {
   memories: number;
-  domains: { name: string; memories: number }[];
+  /** Mnemoverse does not count each one. */
+  domains: { name: string; memories?: number }[];
   /** How many of `memories` are history. */
   superseded?: number;
   hebbianEdges?: number;
+  /** Mnemoverse only, as are the rest. */
+  episodes?: number;
+  prototypes?: number;
+  avgValence?: number;
+  avgImportance?: number;
 }
 
 export interface Reindexed {
@@ -235,10 +243,11 @@ export interface Reindexed {
 export interface CheckResult {
   ok: boolean;
   problems: string[];
-  path: string;
   format: number;
   engine: string;
-  journal: string;
+  /** The embedded store only, as is `journal`. */
+  path?: string;
+  journal?: string;
 }
 
 /** An MCP tool result. The model reads only the text. */

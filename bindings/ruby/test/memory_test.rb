@@ -148,6 +148,13 @@ class MemoryTest < MempinTest
     assert_raises(Mempin::UnsupportedError) { memory.each_identity.first }
   end
 
+  def test_a_field_that_a_service_leaves_out_is_nil
+    memory = hosted { { total_atoms: 1, domains: ["ana"], results: [{ content: "Likes tea.", sources: [] }] } }
+    assert_equal [nil, nil], [memory.stats.domains.first.memories, memory.stats.episodes]
+    hit = hosted(backend: :past).search("tea").first
+    assert_equal [nil, nil, nil, []], [hit.id, hit.timestamp, hit.score, hit.excerpts]
+  end
+
   def test_a_services_error_is_typed_and_holds_no_key
     memory = hosted { [401, { message: "bad key #{KEY}" }, { "x-request-id" => "req_1" }] }
     error = assert_raises(Mempin::AuthError) { memory.search("tea") }

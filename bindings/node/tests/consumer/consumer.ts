@@ -33,7 +33,13 @@ export async function consume(model: LanguageModel, userId: string | undefined) 
     [hit.superseded_at, hit.excerpts?.[0]] satisfies (string | undefined)[];
     // @ts-expect-error A hosted service's hit may have no id.
     await memory.forget(hit.id);
+    // @ts-expect-error Nor a time.
+    hit.timestamp satisfies string;
   }
+  // @ts-expect-error Mnemoverse does not count each domain.
+  (await memory.stats()).domains satisfies { memories: number }[];
+  // @ts-expect-error PostgreSQL has no file.
+  (await memory.check()).path satisfies string;
   const written = await memory.write('Likes tea.');
   if (written.stored) await memory.forget(written.id);
   memory.providerTools('anthropic', { strict: true }) satisfies { name: string }[];

@@ -55,10 +55,11 @@ class _Listing(Result, Sequence[T]):
         return len(vars(self)[self._field])
 
 
-class Record(Result):
-    """A stored memory."""
+def _time_of(text: str) -> datetime:
+    return datetime.fromisoformat(text.replace("Z", "+00:00"))
 
-    id: str
+
+class _Memory(Result):
     content: str
     domain: str
     speaker: str | None = None
@@ -71,20 +72,37 @@ class Record(Result):
     """In a room, the account that wrote it."""
     superseded_by: str | None = None
     superseded_at: str | None = None
+
+
+class Record(_Memory):
+    """A stored memory."""
+
+    id: str
     feedback: Sequence[dict[str, Any]] = ()
     """Only in an export: see docs/import.md."""
 
     @property
     def timestamp(self) -> datetime:
         """In UTC."""
-        return datetime.fromisoformat(vars(self)["timestamp"].replace("Z", "+00:00"))
+        return _time_of(vars(self)["timestamp"])
 
 
-class Hit(Record):
+class Hit(_Memory):
+    """A memory that a search found."""
+
+    id: str | None = None
+    """What `forget` takes. A hosted service can find text that this memory cannot forget."""
+    excerpts: Sequence[str] = ()
+    """The quotations behind it. past.dev only."""
     score: float | None = None
     """Comparable only within one answer. past.dev gives none."""
     via: str | None = None
     """The concept that led to it, if it is no match itself."""
+
+    @property
+    def timestamp(self) -> datetime | None:
+        """In UTC. A hosted service may give none."""
+        return _time_of(vars(self)["timestamp"]) if "timestamp" in vars(self) else None
 
 
 class Written(Result):
@@ -156,7 +174,8 @@ class Progress(Result):
 
 class DomainStats(Result):
     name: str
-    memories: int
+    memories: int | None = None
+    """Mnemoverse does not count each domain."""
 
 
 class Stats(Result):
@@ -166,15 +185,21 @@ class Stats(Result):
     superseded: int | None = None
     """How many of `memories` are history."""
     hebbian_edges: int | None = None
+    episodes: int | None = None
+    """Mnemoverse only, as are the rest."""
+    prototypes: int | None = None
+    avg_valence: float | None = None
+    avg_importance: float | None = None
 
 
 class CheckResult(Result):
     ok: bool
     problems: list[str]
-    path: str
     format: int
     engine: str
-    journal: str
+    path: str | None = None
+    """The embedded store only, as is `journal`."""
+    journal: str | None = None
 
 
 class Rating(Result):
@@ -210,6 +235,7 @@ class Room(Result):
     address: str
     """The room as a `domain`."""
     name: str | None = None
+    description: str | None = None
     role: str | None = None
     scope: str | None = None
     archived: bool = False
@@ -350,6 +376,7 @@ class Tool(Result):
 
     __slots__ = ("may_need_approval",)
     name: str
+    title: str
     description: str
     annotations: dict[str, Any]
     may_need_approval: bool

@@ -20,8 +20,11 @@ class _Handler(BaseHTTPRequestHandler):
     server: "Service"
 
     def do_POST(self) -> None:
+        self.server.bodies.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+        self.do_GET()
+
+    def do_GET(self) -> None:
         service = self.server
-        service.bodies.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
         service.arrived.release()
         if service.hangs:
             self.rfile.read(1)

@@ -144,6 +144,17 @@ def test_a_models_bad_number_is_answered(memory, top_k):
     assert memory.respond("anthropic", block)["is_error"]
 
 
+def test_a_field_that_a_service_leaves_out_is_none(service):
+    service.reply = {"results": [{"content": "Likes tea.", "sources": []}]}
+    with Memory(**service.options | {"backend": "past"}) as memory:
+        [hit] = memory.search("tea")
+    assert (hit.id, hit.timestamp, hit.score, hit.excerpts) == (None, None, None, [])
+    service.reply = {"total_atoms": 1, "domains": ["ana"]}
+    with Memory(**service.options) as memory:
+        stats = memory.stats()
+    assert (stats.domains[0].memories, stats.episodes) == (None, None)
+
+
 def test_respond_takes_an_sdks_own_object(memory):
     from pydantic import BaseModel
 

@@ -4,10 +4,11 @@ require "time"
 require_relative "result"
 
 module Mempin
-  # A stored memory. A hit has a `score`, where the backend gives one.
+  # A stored memory. A hit has a `score`, where the backend gives one. A hosted service's hit may lack
+  # `id` and `timestamp`, and past.dev's has `excerpts`.
   class Record < Result
     fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :superseded_by,
-           :superseded_at, :writer, :feedback, :score, :via
+           :superseded_at, :writer, :feedback, :score, :via, :excerpts
 
     # In UTC.
     def timestamp = self[:timestamp]&.then { Time.iso8601(_1) }
@@ -45,7 +46,8 @@ module Mempin
   end
 
   class Stats < Result
-    fields :memories, :superseded, :hebbian_edges, domains: DomainStats
+    fields :memories, :superseded, :hebbian_edges, :episodes, :prototypes, :avg_valence, :avg_importance,
+           domains: DomainStats
   end
 
   class Imported < Result
@@ -82,7 +84,7 @@ module Mempin
   end
 
   class Room < Result
-    fields :room_id, :address, :name, :role, :scope, :archived?, :already_member?
+    fields :room_id, :address, :name, :description, :role, :scope, :archived?, :already_member?
   end
 
   class Rooms < List
