@@ -37,34 +37,42 @@ typedef struct {
     size_t count;
 } term_query;
 
-static mp_sql query_terms(term_query *query, int64_t domain_id, const mp_question *question,
-                          size_t first)
+/* For `IN`, SQLite builds a table, which costs more than a statement for each term does. */
+static size_t terms_at_once(const mp_db *db)
 {
-    static const char sql[] = "SELECT block, data, term FROM posting WHERE domain_id = $1"
-                              " AND term IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
-                              " ORDER BY term, block";
+    return db->driver->remote ? TERMS_PER_STATEMENT : 1;
+}
+
+static mp_sql query_terms(term_query *query, const mp_db *db, int64_t domain_id,
+                          const mp_question *question, size_t first)
+{
+    static const char one[] =
+        "SELECT block, data, term FROM posting WHERE domain_id = $1 AND term = $2 ORDER BY block";
+    static const char many[] = "SELECT block, data, term FROM posting WHERE domain_id = $1"
+                               " AND term IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+                               " ORDER BY term, block";
     *query = (term_query){.params = {mp_int(domain_id)}};
     for (size_t i = first;
-         query->count < TERMS_PER_STATEMENT && i < MP_LENGTH(mp_term, question->terms); i++) {
+         query->count < terms_at_once(db) && i < MP_LENGTH(mp_term, question->terms); i++) {
         const char *text = MP_ITEMS(mp_term, question->terms)[i].text;
         query->params[++query->count] = mp_blob(text, strlen(text));
     }
-    return (mp_sql){sql, query->params, MP_COUNT(query->params)};
+    return (mp_sql){terms_at_once(db) == 1 ? one : many, query->params, 1 + terms_at_once(db)};
 }
 
 static void expect_domain(mp_db *db, int64_t domain_id, const mp_question *question)
 {
     term_query query;
     mp_totals_expect(db, domain_id);
-    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += TERMS_PER_STATEMENT)
-        mp_db_expect(db, query_terms(&query, domain_id, question, i));
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += terms_at_once(db))
+        mp_db_expect(db, query_terms(&query, db, domain_id, question, i));
 }
 
 static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
                        const mp_question *question, size_t first, mp_error *err)
 {
     term_query query;
-    mp_rows rows = mp_db_query(db, query_terms(&query, domain_id, question, first), err);
+    mp_rows rows = mp_db_query(db, query_terms(&query, db, domain_id, question, first), err);
     const mp_value *terms = query.params + 1;
     size_t count = query.count;
     bool ok = true;
@@ -81,7 +89,7 @@ static bool load_domain(mp_matches *matches, mp_db *db, mp_match_domain domain,
                         const mp_question *question, mp_error *err)
 {
     domain.first_list = MP_LENGTH(mp_match_list, matches->lists);
-    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += TERMS_PER_STATEMENT) {
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += terms_at_once(db)) {
         if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain.id, question, i, err))
             return false;
     }

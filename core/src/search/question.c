@@ -106,7 +106,7 @@ static bool add_term(mp_question *question, mp_stemmer *stemmer, const char *wor
 static bool add_related(mp_question *question, mp_stemmer *stemmer, const char *word)
 {
     char other[MP_WORD_MAX + 1];
-    for (const char *rest = mp_word_kin(word); *rest; rest += strspn(rest, " ")) {
+    for (const char *rest = mp_word_kin(word); *rest != '|'; rest++) {
         size_t size = strcspn(rest, " ");
         memcpy(other, rest, size);
         other[size] = '\0';

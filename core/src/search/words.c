@@ -216,78 +216,76 @@ static const entry base_forms[][2] = {
     {"wrote", "write"},
 };
 
-/* Everyday words that people use for one another. */
-static const char *const kin[] = {
-    "advice tip",
-    "afraid scared fear",
-    "application app",
-    "award prize",
-    "bike bicycle",
-    "birthday born",
-    "book novel",
-    "boss manager supervisor",
-    "buy purchase",
-    "car vehicle",
-    "cat kitten",
-    "child kid son daughter",
-    "choose pick select decide",
-    "city town",
-    "class course lesson",
-    "colleague coworker teammate",
-    "college university",
-    "company firm employer business",
-    "competition contest tournament",
-    "computer laptop pc",
-    "configuration config settings",
-    "customer client",
-    "database db",
-    "deadline due",
-    "delete remove",
-    "doctor physician",
-    "dog puppy pup",
-    "drink beverage",
-    "email mail",
-    "error bug",
-    "exam test",
-    "exercise workout",
-    "father dad",
-    "finish complete",
-    "fix repair",
-    "food meal dish eat",
-    "friend buddy pal",
-    "gift present",
-    "goal aim",
-    "grandfather grandpa",
-    "grandmother grandma granny",
-    "happy glad",
-    "hate dislike",
-    "hobby pastime",
-    "home house apartment",
-    "ill sick illness",
-    "injury hurt",
-    "invoice bill",
-    "job work career profession occupation",
-    "like love enjoy prefer favorite",
-    "live reside",
-    "medicine medication pill",
-    "meeting appointment",
-    "mother mom mum",
-    "movie film",
-    "phone mobile smartphone",
-    "photo picture pic photograph",
-    "price cost fee",
-    "problem issue trouble",
-    "repository repo",
-    "salary wage income",
-    "shop store",
-    "sibling brother sister",
-    "song music",
-    "spouse wife husband",
-    "start begin",
-    "suggest recommend",
-    "trip travel vacation holiday",
-    "tv television",
-};
+/* Everyday words that people use for one another. One text is searched faster than many. */
+static const char kin[] = "advice tip | "
+                          "afraid scared fear | "
+                          "application app | "
+                          "award prize | "
+                          "bike bicycle | "
+                          "birthday born | "
+                          "book novel | "
+                          "boss manager supervisor | "
+                          "buy purchase | "
+                          "car vehicle | "
+                          "cat kitten | "
+                          "child kid son daughter | "
+                          "choose pick select decide | "
+                          "city town | "
+                          "class course lesson | "
+                          "colleague coworker teammate | "
+                          "college university | "
+                          "company firm employer business | "
+                          "competition contest tournament | "
+                          "computer laptop pc | "
+                          "configuration config settings | "
+                          "customer client | "
+                          "database db | "
+                          "deadline due | "
+                          "delete remove | "
+                          "doctor physician | "
+                          "dog puppy pup | "
+                          "drink beverage | "
+                          "email mail | "
+                          "error bug | "
+                          "exam test | "
+                          "exercise workout | "
+                          "father dad | "
+                          "finish complete | "
+                          "fix repair | "
+                          "food meal dish eat | "
+                          "friend buddy pal | "
+                          "gift present | "
+                          "goal aim | "
+                          "grandfather grandpa | "
+                          "grandmother grandma granny | "
+                          "happy glad | "
+                          "hate dislike | "
+                          "hobby pastime | "
+                          "home house apartment | "
+                          "ill sick illness | "
+                          "injury hurt | "
+                          "invoice bill | "
+                          "job work career profession occupation | "
+                          "like love enjoy prefer favorite | "
+                          "live reside | "
+                          "medicine medication pill | "
+                          "meeting appointment | "
+                          "mother mom mum | "
+                          "movie film | "
+                          "phone mobile smartphone | "
+                          "photo picture pic photograph | "
+                          "price cost fee | "
+                          "problem issue trouble | "
+                          "repository repo | "
+                          "salary wage income | "
+                          "shop store | "
+                          "sibling brother sister | "
+                          "song music | "
+                          "spouse wife husband | "
+                          "start begin | "
+                          "suggest recommend | "
+                          "trip travel vacation holiday | "
+                          "tv television | ";
 
 static int compare(const void *word, const void *listed)
 {
@@ -312,6 +310,16 @@ const char *mp_word_base(const char *word)
     return forms ? forms[1] : word;
 }
 
+static const char *find_in(const char *word, const char *list)
+{
+    size_t size = strlen(word);
+    for (const char *at = list; size && (at = strstr(at, word)); at++) {
+        if ((at == list || at[-1] == ' ') && (at[size] == ' ' || !at[size]))
+            return at;
+    }
+    return NULL;
+}
+
 const char *mp_word_kin(const char *word)
 {
     entry singular = "";
@@ -319,11 +327,12 @@ const char *mp_word_kin(const char *word)
     size_t size = strlen(word);
     if (size > 3 && size < sizeof singular && word[size - 1] == 's')
         memcpy(singular, word, size - 1);
-    for (size_t i = 0; i < MP_COUNT(kin); i++) {
-        if (mp_word_in(word, kin[i]) || mp_word_in(singular, kin[i]))
-            return kin[i];
-    }
-    return "";
+    const char *at = find_in(word, kin);
+    if (!at && !(at = find_in(singular, kin)))
+        return "|";
+    while (at - kin >= 2 && at[-2] != '|')
+        at--;
+    return at - kin >= 2 ? at : kin;
 }
 
 size_t mp_word_root_size(const char *stem)
@@ -354,10 +363,5 @@ int mp_word_month(const char *word)
 
 bool mp_word_in(const char *word, const char *list)
 {
-    size_t size = strlen(word);
-    for (const char *at = list; size && (at = strstr(at, word)); at++) {
-        if ((at == list || at[-1] == ' ') && (at[size] == ' ' || !at[size]))
-            return true;
-    }
-    return false;
+    return find_in(word, list) != NULL;
 }

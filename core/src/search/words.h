@@ -14,7 +14,8 @@ bool mp_word_tells_time(const char *word);
 /* "go" for "went" and "child" for "children"; any other word as it is. */
 const char *mp_word_base(const char *word);
 
-/* The words that mean much the same as this one, itself included, with spaces between; or "". */
+/* The words that mean much the same as this one, itself included. Each ends in a space, and a `|`
+ * follows them. */
 const char *mp_word_kin(const char *word);
 
 /* How much of a stem is the word that it derives from, as "mentor" is of "mentorship"; or 0. */
