@@ -10,7 +10,7 @@
 #include "policy/memory.h"
 
 /* A batch is one transaction, and other calls wait for it. */
-enum { BATCH_RECORDS = 4000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
+enum { BATCH_RECORDS = 5000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
 
 typedef struct mp_import {
     json_t *args;      /* The operation's. The task's own are one batch. */

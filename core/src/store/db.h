@@ -115,6 +115,8 @@ typedef struct {
     /* 1 for a row, 0 at the end, -1 on failure. */
     int (*step)(mp_db *db, void *statement, mp_value *columns, mp_error *err);
     void (*finish)(void *statement);
+    /* Whether the last INSERT added a row. NULL where asking would cost a round trip. */
+    bool (*has_inserted)(mp_db *db);
 
     /* Removes deleted data from every file that the engine keeps. */
     bool (*scrub)(mp_db *db, mp_error *err);

@@ -160,6 +160,11 @@ static void finish(void *statement)
     sqlite3_reset(statement);
 }
 
+static bool has_inserted(mp_db *base)
+{
+    return sqlite3_changes(((connection *)base)->handle) > 0;
+}
+
 static bool end_with(mp_db *base, const char *statement, mp_error *err)
 {
     connection *db = (connection *)base;
@@ -389,6 +394,7 @@ const mp_driver mp_sqlite_driver = {
     .start = start,
     .step = step,
     .finish = finish,
+    .has_inserted = has_inserted,
     .scrub = scrub,
     .check = check,
     .backup = mp_sqlite_backup,

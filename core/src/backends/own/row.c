@@ -33,26 +33,45 @@ static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
     return mp_text(text->data);
 }
 
-bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
-                   const json_t *memory, mp_document *stored)
+#define INSERT                                                                                     \
+    "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"        \
+    " label, concepts, metadata, content, writer)"                                                 \
+    " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+
+static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id id,
+                   const mp_id *fingerprint, const json_t *memory, mp_document *stored)
 {
-    static const char sql[] =
-        "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"
-        " label, concepts, metadata, content, writer)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)";
     mp_buf concepts = {0};
     mp_buf metadata = {0};
     *stored = document_of(domain->next_seq, memory, txn->task->now);
-    mp_sql insert = MP_SQL(
-        sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
-        mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
-        text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
-        mp_text(stored->label), json_of(memory, "concepts", &concepts),
-        json_of(memory, "metadata", &metadata), mp_text(stored->content), mp_text(domain->writer));
+    mp_sql row = MP_SQL(sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
+                        mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
+                        text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
+                        mp_text(stored->label), json_of(memory, "concepts", &concepts),
+                        json_of(memory, "metadata", &metadata), mp_text(stored->content),
+                        mp_text(domain->writer));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
-                                                 : mp_db_run(txn->db, insert, txn->err);
+                                                 : mp_db_run(txn->db, row, txn->err);
     mp_buf_free(&concepts);
     mp_buf_free(&metadata);
+    return ok;
+}
+
+bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
+                   const json_t *memory, mp_document *stored)
+{
+    return insert(txn, INSERT, domain, id, fingerprint, memory, stored);
+}
+
+bool mp_row_insert_if_new(mp_txn *txn, const mp_domain *domain, mp_id id, const json_t *memory,
+                          mp_document *stored, bool *is_stored)
+{
+    static const char sql[] =
+        INSERT " ON CONFLICT (domain_id, ref, writer) WHERE ref IS NOT NULL DO NOTHING";
+    if (!txn->db->driver->has_inserted)
+        return true;
+    bool ok = insert(txn, sql, domain, id, NULL, memory, stored);
+    *is_stored = ok && txn->db->driver->has_inserted(txn->db);
     return ok;
 }
 

@@ -25,6 +25,11 @@ bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err)
 bool mp_row_insert(mp_txn *txn, const mp_domain *domain, mp_id id, const mp_id *fingerprint,
                    const json_t *memory, mp_document *stored);
 
+/* The same for a memory with a `ref`, and then sets `*is_stored`. It does nothing if the `ref` is
+ * taken, or if the engine cannot tell that at once. */
+bool mp_row_insert_if_new(mp_txn *txn, const mp_domain *domain, mp_id id, const json_t *memory,
+                          mp_document *stored, bool *is_stored);
+
 /* Rewrites the fields that an update may change. */
 bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const json_t *memory);
 

@@ -121,25 +121,40 @@ static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
     return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
 }
 
-static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+/* Unless it is stored already. Sets whether it is new. */
+static bool insert(mp_txn *txn, const mp_domain *domain, item *it, mp_document *document)
 {
+    int64_t most = txn->task->target->max_memories;
+    bool is_full = most && domain->memories >= most;
+    /* An insert looks for the `ref` anyway, so a large import gains by not asking first. */
+    if (!is_full && json_object_get(it->memory, "ref") && !json_object_get(it->memory, "id") &&
+        !mp_row_insert_if_new(txn, domain, it->id, it->memory, document, &it->is_new))
+        return false;
+    if (it->is_new)
+        return true;
+
     mp_id print;
     bool is_fact = mp_row_is_fact(it->memory);
     const mp_id *fingerprint = is_fact ? &print : NULL;
     if ((is_fact && !mp_row_fingerprint(it->memory, &print, txn->err)) ||
         !recognise(txn, domain, fingerprint, it))
         return false;
-    if (!it->is_new)
-        return adopt_predecessors(txn, domain, it);
-    int64_t most = txn->task->target->max_memories;
-    if (most && domain->memories >= most)
+    if (it->is_new && is_full)
         return mp_fail(txn->err, MP_LIMIT_REACHED,
                        "this domain is at its limit of %" PRId64
                        " memories; forget some, or raise `max_memories`",
                        most);
-    mp_document document;
-    if (!mp_row_insert(txn, domain, it->id, fingerprint, it->memory, &document) ||
-        !connect_row(txn, (mp_row_key){domain->id, document.seq}, it))
+    return !it->is_new || mp_row_insert(txn, domain, it->id, fingerprint, it->memory, document);
+}
+
+static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+{
+    mp_document document = {0};
+    if (!insert(txn, domain, it, &document))
+        return false;
+    if (!it->is_new)
+        return adopt_predecessors(txn, domain, it);
+    if (!connect_row(txn, (mp_row_key){domain->id, document.seq}, it))
         return false;
     domain->next_seq++;
     domain->memories++;
