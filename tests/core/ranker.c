@@ -1,4 +1,6 @@
 /* One test for each rule of docs/ranking.md. */
+#include <stdlib.h>
+
 #include "search/traits.h"
 #include "support/corpus.h"
 #include "support/suite.h"
@@ -93,6 +95,49 @@ START_TEST(turns_borrow_across_blocks)
         TURN(EDGE * 100, "ana", "Neovim"));
     EXPECT("editor", "245 250");
     EXPECT("neovim", "24800 250 245");
+}
+END_TEST
+
+/* Turns with facts and gaps between them, in episodes of a few and of hundreds. */
+static void add_long_talk(void)
+{
+    enum { COUNT = 5000, WORDS = 400 };
+    static const char *const speakers[] = {"Ana", "Ben", "user", NULL};
+    static const char *const endings[] = {".", "?", " yesterday", " w1 w1 w1 w1"};
+    static mp_document documents[COUNT];
+    static char texts[COUNT][48];
+    unsigned seed = 1;
+    mp_document next = {0, CORPUS_NOON, .content = ""};
+    for (int i = 0; i < COUNT; i++) {
+        int one = rand_r(&seed) % WORDS;
+        int other = rand_r(&seed) % (one + 1);
+        (void)snprintf(texts[i], sizeof texts[i], "w%d w%d%s", one, other,
+                       endings[rand_r(&seed) % 4]);
+        next.content = texts[i];
+        next.speaker = speakers[rand_r(&seed) % 4];
+        next.seq += i > 4000 ? 1 + rand_r(&seed) % 18 : 1;
+        next.timestamp += i > 3000 && rand_r(&seed) % 10 == 0 ? 2 * MP_HOUR : 0;
+        documents[i] = next;
+    }
+    corpus_add(db, 1, documents, COUNT);
+}
+
+START_TEST(an_outline_gives_every_hit_in_the_order_that_the_table_does)
+{
+    static const char *const queries[] = {
+        "w399", "w0", "w1 w2 w3", "Ana w7 w300", "When did I w5?", "w390 w391 w392 w393", "Ben"};
+    static mp_hit by_table[5000];
+    static mp_hit by_outline[5000];
+    add_long_talk();
+    for (size_t i = 0; i < MP_COUNT(queries); i++) {
+        mp_kept_drop(&db->outline);
+        size_t count = corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_table, MP_COUNT(by_table));
+        ck_assert(count > 10 && !db->outline.data.size);
+        ck_assert_uint_eq(
+            corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_outline, MP_COUNT(by_outline)), count);
+        ck_assert(db->outline.data.size);
+        ck_assert_mem_eq(by_outline, by_table, count * sizeof(mp_hit));
+    }
 }
 END_TEST
 
@@ -205,6 +250,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, facts_neither_borrow_nor_lend_nor_part_turns);
     tcase_add_test(tests, a_pause_ends_an_episode);
     tcase_add_test(tests, turns_borrow_across_blocks);
+    tcase_add_test(tests, an_outline_gives_every_hit_in_the_order_that_the_table_does);
     tcase_add_test(tests, a_forgotten_turn_neither_borrows_nor_lends);
     tcase_add_test(tests, the_speaker_that_is_named_comes_first);
     tcase_add_test(tests, when_prefers_a_memory_that_tells_the_time);

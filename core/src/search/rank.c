@@ -5,8 +5,10 @@
 
 #include "base/array.h"
 #include "search/fusion.h"
+#include "search/outline.h"
 #include "search/scan.h"
-#include "search/weights.h"
+#include "search/survey.h"
+#include "search/windows.h"
 
 enum { GROUP_SIZE = 256 };
 
@@ -20,11 +22,17 @@ typedef struct {
 
 struct mp_ranking {
     mp_db *db;
-    mp_buf candidates; /* Of mp_candidate, with the whole score in `words`, or 0 once taken. */
-    mp_buf groups;     /* A heap, with the best first. */
+    mp_error *err;
+    bool failed;
+    mp_query query;
+    mp_question question;
+    mp_matches matches;
+    mp_fusion fusion;
+    mp_scorer scorer; /* A candidate has its whole score in `words`, or 0 once taken. */
+    mp_prospects prospects;
+    mp_buf groups; /* A heap, with the best first. */
     double top_score;
     double coverage;
-    mp_fusion fusion;
 };
 
 static bool precedes(const mp_hit *a, const mp_hit *b)
@@ -36,7 +44,7 @@ static bool precedes(const mp_hit *a, const mp_hit *b)
 
 static void elect(const mp_ranking *ranking, group *members)
 {
-    const mp_candidate *candidates = MP_ITEMS(mp_candidate, ranking->candidates);
+    const mp_candidate *candidates = MP_ITEMS(mp_candidate, ranking->scorer.candidates);
     float best = 0;
     for (size_t i = members->first; i < members->end; i++) {
         if (candidates[i].words >= best) {
@@ -62,112 +70,160 @@ static void sift_down(mp_ranking *ranking, size_t at)
     heap[at] = sinking;
 }
 
-static void combine_scores(const mp_fusion *fusion, mp_candidate *candidates, size_t count,
-                           float top_episode)
+static void combine_scores(mp_ranking *ranking, size_t first)
 {
-    float per_episode = top_episode > 0 ? MP_EPISODE_BOOST / top_episode : 0;
+    mp_candidate *candidates = MP_ITEMS(mp_candidate, ranking->scorer.candidates) + first;
+    size_t count = MP_LENGTH(mp_candidate, ranking->scorer.candidates) - first;
     float top_words = 0;
     for (size_t i = 0; i < count; i++) {
-        candidates[i].words *= 1 + per_episode * candidates[i].episode;
+        candidates[i].words *= mp_scorer_boost(&ranking->scorer, candidates[i].episode);
         top_words = mp_larger(top_words, candidates[i].words);
     }
-    top_words = mp_fusion_blend(fusion, candidates, count, top_words);
+    top_words = mp_fusion_blend(&ranking->fusion, candidates, count, top_words);
     float floor = MP_PERIOD_FLOOR * (top_words > 0 ? top_words : 1);
     for (mp_candidate *next = candidates; count--; next++)
         next->words = (next->words + floor * next->period) * (1 + MP_PERIOD_BOOST * next->period) *
                       next->factor;
 }
 
-static bool turn_to(mp_ranking *ranking, mp_scorer *scorer, const mp_match_domain *domain,
-                    mp_error *err)
+/* Of the candidates from `first` on, which are one domain's, in order of seq. */
+static bool add_groups(mp_ranking *ranking, int64_t domain_id, size_t first)
 {
-    if (!mp_fusion_find_close(&ranking->fusion, domain->place))
-        return mp_no_memory(err);
-    mp_scorer_begin(scorer, domain, &ranking->fusion.close);
+    for (size_t end = MP_LENGTH(mp_candidate, ranking->scorer.candidates); first < end;
+         first += GROUP_SIZE) {
+        group members = {first, end - first > GROUP_SIZE ? first + GROUP_SIZE : end,
+                         .best.domain_id = domain_id, .best_at = first};
+        mp_buf_add(&ranking->groups, &members, sizeof members);
+    }
+    return !ranking->groups.failed;
+}
+
+/* Scores the groups from `first` on, and brings them into the heap. */
+static void order(mp_ranking *ranking, size_t first)
+{
+    group *groups = MP_ITEMS(group, ranking->groups);
+    size_t count = MP_LENGTH(group, ranking->groups);
+    if (first == count)
+        return;
+    combine_scores(ranking, groups[first].first);
+    for (size_t i = first; i < count; i++)
+        elect(ranking, &groups[i]);
+    for (size_t i = count; i-- > 0;)
+        sift_down(ranking, i);
+}
+
+static mp_hit best_of(const mp_ranking *ranking)
+{
+    return ranking->groups.size ? MP_ITEMS(group, ranking->groups)->best : (mp_hit){0};
+}
+
+/* Scores more of the prospects, until none of them can beat the best candidate. */
+static bool settle(mp_ranking *ranking)
+{
+    while (ranking->prospects.left && best_of(ranking).score <= ranking->prospects.ceiling) {
+        size_t candidates = MP_LENGTH(mp_candidate, ranking->scorer.candidates);
+        size_t groups = MP_LENGTH(group, ranking->groups);
+        if (!mp_prospects_dig(&ranking->prospects, &ranking->scorer) ||
+            !add_groups(ranking, MP_ITEMS(mp_match_domain, ranking->matches.domains)->id,
+                        candidates))
+            return mp_no_memory(ranking->err);
+        order(ranking, groups);
+    }
     return true;
 }
 
-static bool gather(mp_ranking *ranking, mp_db *db, mp_scorer *scorer, mp_error *err)
+static bool turn_to(mp_ranking *ranking, const mp_match_domain *domain)
 {
-    const mp_buf *domains = &scorer->matches->domains;
-    for (size_t i = 0; db->driver->remote && i < MP_LENGTH(mp_match_domain, *domains); i++) {
-        const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, *domains)[i];
-        if (!turn_to(ranking, scorer, domain, err))
-            return false;
-        mp_scan_expect(db, scorer, domain);
-    }
-    for (size_t i = 0; i < MP_LENGTH(mp_match_domain, *domains); i++) {
-        const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, *domains)[i];
-        size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
-        if (!turn_to(ranking, scorer, domain, err) || !mp_scan(db, scorer, domain, err))
-            return false;
-        mp_fusion_annotate(&ranking->fusion, scorer, domain->place, first);
-        for (size_t end = MP_LENGTH(mp_candidate, scorer->candidates); first < end;
-             first += GROUP_SIZE) {
-            group members = {first, end - first > GROUP_SIZE ? first + GROUP_SIZE : end,
-                             .best.domain_id = domain->id, .best_at = first};
-            mp_buf_add(&ranking->groups, &members, sizeof members);
-        }
-    }
-    ranking->candidates = scorer->candidates;
-    scorer->candidates = (mp_buf){0};
-    return !ranking->groups.failed || mp_no_memory(err);
+    if (!mp_fusion_find_close(&ranking->fusion, domain->place))
+        return mp_no_memory(ranking->err);
+    mp_scorer_begin(&ranking->scorer, domain, &ranking->fusion.close);
+    return true;
 }
 
-static void order(mp_ranking *ranking, const mp_scorer *scorer)
+static bool score_domain(mp_ranking *ranking, const mp_match_domain *domain)
 {
-    group *groups = MP_ITEMS(group, ranking->groups);
-    if (!ranking->groups.size)
-        return;
-    combine_scores(&ranking->fusion, MP_ITEMS(mp_candidate, ranking->candidates),
-                   MP_LENGTH(mp_candidate, ranking->candidates), scorer->top_episode);
-    for (size_t i = MP_LENGTH(group, ranking->groups); i-- > 0;) {
-        elect(ranking, &groups[i]);
-        sift_down(ranking, i);
+    mp_scorer *scorer = &ranking->scorer;
+    mp_run outline;
+    if (!mp_outline_load(ranking->db, scorer, domain, &outline, ranking->err))
+        return false;
+    if (!outline.count)
+        return mp_scan(ranking->db, scorer, domain->id, ranking->err);
+    /* Meaning is weighed against the best of all candidates, so none of them can wait. */
+    bool may_wait = !mp_fusion_is_loaded(&ranking->fusion);
+    return (mp_survey(scorer, outline, may_wait ? &ranking->prospects : NULL) &&
+            (may_wait || mp_windows_score(scorer, 0, outline.count))) ||
+           mp_no_memory(ranking->err);
+}
+
+static bool gather(mp_ranking *ranking)
+{
+    mp_db *db = ranking->db;
+    mp_scorer *scorer = &ranking->scorer;
+    const mp_match_domain *domains = MP_ITEMS(mp_match_domain, ranking->matches.domains);
+    size_t count = MP_LENGTH(mp_match_domain, ranking->matches.domains);
+    for (size_t i = 0; db->driver->remote && i < count; i++) {
+        if (!turn_to(ranking, &domains[i]))
+            return false;
+        if (!mp_outline_expect(db, scorer, &domains[i]))
+            mp_scan_expect(db, scorer, domains[i].id);
     }
-    ranking->top_score = groups[0].best.score;
-    ranking->coverage = mp_matches_coverage(scorer->matches, scorer->question, groups[0].best);
+    for (size_t i = 0; i < count; i++) {
+        size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
+        if (!turn_to(ranking, &domains[i]) || !score_domain(ranking, &domains[i]))
+            return false;
+        mp_fusion_annotate(&ranking->fusion, scorer, domains[i].place, first);
+        if (!add_groups(ranking, domains[i].id, first))
+            return mp_no_memory(ranking->err);
+    }
+    order(ranking, 0);
+    return settle(ranking);
 }
 
 mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
 {
-    mp_question question = {0};
-    mp_matches matches = {0};
-    mp_scorer scorer = {.query = query, .question = &question, .matches = &matches};
     mp_ranking *ranking = calloc(1, sizeof *ranking);
-    if (ranking) {
-        ranking->db = db;
-        ranking->fusion.likenesses = mp_db_lend(db, MP_FOR_LIKENESSES);
-        scorer.candidates = mp_db_lend(db, MP_FOR_CANDIDATES);
+    if (!ranking) {
+        mp_no_memory(err);
+        return NULL;
     }
-    bool ok = (ranking || mp_no_memory(err)) &&
-              mp_question_read(&question, query->text, query->now, err) &&
-              mp_matches_load(&matches, db, query, &question, err) &&
-              mp_fusion_load(&ranking->fusion, db, &scorer, err) &&
-              gather(ranking, db, &scorer, err);
-    if (ok)
-        order(ranking, &scorer);
-    mp_scorer_free(&scorer);
-    mp_db_take_back(db, MP_FOR_POSTINGS, &matches.postings);
-    mp_matches_free(&matches);
-    mp_question_free(&question);
-    if (ok)
-        return ranking;
-    mp_ranking_free(ranking);
-    return NULL;
+    mp_scorer *scorer = &ranking->scorer;
+    ranking->db = db;
+    ranking->err = err;
+    ranking->query = *query;
+    ranking->fusion.likenesses = mp_db_lend(db, MP_FOR_LIKENESSES);
+    scorer->query = &ranking->query;
+    scorer->question = &ranking->question;
+    scorer->matches = &ranking->matches;
+    scorer->candidates = mp_db_lend(db, MP_FOR_CANDIDATES);
+    if (!mp_question_read(&ranking->question, query->text, query->now, err) ||
+        !mp_matches_load(&ranking->matches, db, query, &ranking->question, err) ||
+        !mp_fusion_load(&ranking->fusion, db, scorer, err) || !gather(ranking)) {
+        mp_ranking_free(ranking);
+        return NULL;
+    }
+    ranking->top_score = best_of(ranking).score;
+    ranking->coverage =
+        mp_matches_coverage(&ranking->matches, &ranking->question, best_of(ranking));
+    return ranking;
 }
 
 bool mp_ranking_next(mp_ranking *ranking, mp_hit *hit)
 {
-    group *top = MP_ITEMS(group, ranking->groups);
-    if (!ranking->groups.size || top->best.score <= 0)
+    ranking->failed = ranking->failed || !settle(ranking);
+    if (ranking->failed || best_of(ranking).score <= 0)
         return false;
+    group *top = MP_ITEMS(group, ranking->groups);
     *hit = top->best;
     hit->score /= ranking->top_score;
-    MP_ITEMS(mp_candidate, ranking->candidates)[top->best_at].words = 0;
+    MP_ITEMS(mp_candidate, ranking->scorer.candidates)[top->best_at].words = 0;
     elect(ranking, top);
     sift_down(ranking, 0);
     return true;
+}
+
+bool mp_ranking_has_failed(const mp_ranking *ranking)
+{
+    return ranking->failed;
 }
 
 double mp_ranking_coverage(const mp_ranking *ranking)
@@ -184,9 +240,14 @@ void mp_ranking_free(mp_ranking *ranking)
 {
     if (!ranking)
         return;
-    mp_db_take_back(ranking->db, MP_FOR_CANDIDATES, &ranking->candidates);
+    mp_db_take_back(ranking->db, MP_FOR_CANDIDATES, &ranking->scorer.candidates);
     mp_db_take_back(ranking->db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
+    mp_db_take_back(ranking->db, MP_FOR_POSTINGS, &ranking->matches.postings);
     mp_buf_free(&ranking->groups);
+    mp_prospects_free(&ranking->prospects);
+    mp_scorer_free(&ranking->scorer);
     mp_fusion_free(&ranking->fusion);
+    mp_matches_free(&ranking->matches);
+    mp_question_free(&ranking->question);
     free(ranking);
 }

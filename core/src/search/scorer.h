@@ -1,9 +1,11 @@
-/* Scores memories as their traits stream by, holding little more than one episode at a time. */
+/* What the steps of scoring share. A domain's slots come in runs. Each run is surveyed, and then
+ * windows of it are scored into candidates. */
 #ifndef MP_SCORER_H
 #define MP_SCORER_H
 
 #include "search/matches.h"
 #include "search/slots.h"
+#include "search/weights.h"
 
 static inline float mp_larger(float a, float b)
 {
@@ -23,53 +25,83 @@ typedef struct {
     uint8_t to_next;
 } mp_candidate;
 
+/* What a question finds out about a memory. */
+enum {
+    MP_IS_HIT = 1,
+    MP_HAS_WORDS = 2,           /* By a term that was asked for or a date, not by meaning alone. */
+    MP_IS_NAMED = MP_IS_ANSWER, /* Its speaker is. This takes that flag's place in its form. */
+};
+
 /* The memories of one domain that hold a term, or that are close in meaning. */
 typedef struct {
-    const mp_posting *postings;
-    size_t count;
-    size_t scored;
-    float worth;
-    uint16_t makes; /* MP_IS_MATCH, MP_IS_CLOSE, or 0 for a term that only reorders. */
+    const mp_posting *first; /* Moves on with the runs. */
+    const mp_posting *end;
+    float worth;   /* 0 for the close ones, which have no words to score or lend. */
+    uint8_t finds; /* Of those that it reaches. */
 } mp_scored_list;
+
+/* Its first posting at or after `seq`, or its end. */
+static inline const mp_posting *mp_list_seek(mp_scored_list list, int64_t seq)
+{
+    return list.first + mp_postings_seek(list.first, (size_t)(list.end - list.first), seq);
+}
+
+/* Consecutive slots, with no link to any other. */
+typedef struct {
+    int64_t first_seq;
+    size_t count;
+    const mp_slot *slots;
+    size_t episodes;
+    const float *periods; /* For each slot, if the question names any. */
+} mp_run;
 
 /* Starts with the first three set, and the rest zero. */
 typedef struct {
     const mp_query *query;
     const mp_question *question;
     const mp_matches *matches;
-    mp_buf candidates; /* Of mp_candidate, by domain and then by seq. */
-    float top_episode; /* The highest among them. */
+    mp_buf candidates; /* Of mp_candidate. */
+    float top_episode; /* The highest of all runs so far. */
+    float per_episode; /* What a point of an episode's score adds to a boost, */
+    float per_word;    /* and a word of a memory to what its frequencies are divided by. */
+    float factors[UINT8_MAX + 1]; /* By a memory's form: its slot's flags. */
 
     mp_scored_list lists[MP_QUESTION_TERMS_MAX + 1]; /* The current domain's. */
     size_t list_count;
-    float factors[2 * MP_OPENS_EPISODE]; /* By a slot's flags. */
 
-    int64_t base; /* The seq of the first slot. */
-    mp_buf slots;
-    mp_open_episode open;
-    mp_buf touched;
-    mp_buf marks;
-    mp_time cached_hour;
-    float cached_period;
+    mp_run run;
+    mp_buf episodes; /* Of float: their scores, by number. */
 } mp_scorer;
+
+static inline float mp_scorer_frequency(const mp_scorer *scorer, const mp_posting *posting,
+                                        const mp_slot *holder)
+{
+    return (float)posting->count /
+           (1 - MP_LENGTH_EFFECT + scorer->per_word * (float)holder->length);
+}
+
+static inline float mp_saturate(float frequency)
+{
+    return (MP_SATURATION + 1) * frequency / (frequency + MP_SATURATION);
+}
+
+static inline float mp_scorer_factor(const mp_scorer *scorer, const mp_slot *slot, unsigned found)
+{
+    return scorer->factors[slot->flags % MP_IS_NAMED | (found & MP_IS_NAMED)];
+}
+
+/* What an episode's score multiplies those of its memories by, once all runs are surveyed. */
+static inline float mp_scorer_boost(const mp_scorer *scorer, float episode)
+{
+    return 1 + scorer->per_episode * episode;
+}
 
 /* Turns to a domain. `close` is of mp_posting, and must last while the domain is scored. */
 void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_buf *close);
 
-/* Whether it needs the memories' times, which only feeding gives it. */
+/* Whether it needs the memories' times, which slots lack. */
 bool mp_scorer_goes_by_time(const mp_scorer *scorer);
 
-/* Takes a block of traits, later than the last. These three are false when memory has run out. */
-bool mp_scorer_feed(mp_scorer *scorer, int64_t first_seq, const uint8_t *records, size_t count);
-bool mp_scorer_end(mp_scorer *scorer);
-
-/* Takes all of a domain's slots at once instead, and leaves them as they were. `cuts` has, by
- * block, the earliest slot at which an episode counts as starting. */
-bool mp_scorer_take_all(mp_scorer *scorer, mp_slot *slots, size_t count, const size_t *cuts);
-
 void mp_scorer_free(mp_scorer *scorer);
-
-/* How long after a period a memory may still be telling of it. */
-#define MP_PERIOD_REACH (7 * MP_DAY)
 
 #endif

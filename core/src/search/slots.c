@@ -2,39 +2,52 @@
 
 #include "base/array.h"
 
-static inline void link_turn(mp_open_episode *open, mp_slot *slots, size_t at,
-                             const mp_traits *traits)
+/* An episode that fills a block gets a new number after it. A search reads only some blocks, and
+ * which of them it leaves out then changes no score. */
+static inline void add_turn(mp_slots_tail *tail, mp_slot *slots, size_t at, const mp_traits *traits)
 {
-    size_t gap = at + 1 - open->last_turn;
-    mp_time pause = traits->timestamp - open->time;
-    if (open->last_turn && gap <= MP_TURN_GAP_MAX && pause <= MP_HOUR && pause >= -MP_HOUR) {
-        mp_slot *turn = &slots[at];
+    mp_slot *turn = &slots[at];
+    size_t gap = at + 1 - tail->last_turn;
+    mp_time pause = traits->timestamp - tail->traits.timestamp;
+    bool is_first_of_block = gap > at % MP_TRAITS_PER_BLOCK;
+    if (tail->last_turn && gap <= MP_TURN_GAP_MAX && pause <= MP_HOUR && pause >= -MP_HOUR) {
         mp_slot *previous = turn - gap;
-        previous->to_next = turn->to_previous = (uint8_t)gap;
-        turn->from_start = previous->from_start + (uint32_t)gap;
-        bool answers =
-            ((previous->flags & MP_HOLDS_QUESTION) != 0) & (traits->speaker != open->speaker);
-        turn->flags |= (uint16_t)(answers * MP_IS_ANSWER);
+        bool answers = ((tail->traits.flags & MP_HOLDS_QUESTION) != 0) &
+                       (traits->speaker != tail->traits.speaker);
+        uint8_t reach = (uint8_t)(gap + previous->to_previous);
+        previous->to_next = previous->reach_ahead = turn->to_previous = (uint8_t)gap;
+        (turn - reach)->reach_ahead = turn->reach_back = reach;
+        turn->flags |= (uint8_t)(answers * MP_IS_ANSWER);
+        turn->episode =
+            is_first_of_block && tail->fills_block ? tail->episodes++ : previous->episode;
+        tail->fills_block |= is_first_of_block;
+    } else {
+        turn->flags |= MP_OPENS_EPISODE;
+        turn->episode = tail->episodes++;
+        tail->fills_block = is_first_of_block;
     }
-    *open = (mp_open_episode){at + 1, traits->timestamp, traits->speaker};
+    tail->last_turn = at + 1;
+    tail->traits = *traits;
 }
 
-mp_slot *mp_slots_add(mp_buf *slots, mp_open_episode *open, size_t first, const uint8_t *records,
-                      size_t count)
+bool mp_slots_add(mp_buf *slots, mp_slots_tail *tail, size_t first, const uint8_t *records,
+                  size_t count)
 {
     size_t held = MP_LENGTH(mp_slot, *slots);
     if (!MP_EXTEND(mp_slot, *slots, first + count - held))
-        return NULL;
+        return false;
     mp_slot *all = MP_ITEMS(mp_slot, *slots);
-    mp_open_episode episode = *open; /* A copy, which can stay in registers. */
+    mp_slots_tail last = *tail; /* A copy, which can stay in registers. */
     memset(all + held, 0, (first + count - held) * sizeof *all);
     for (size_t at = first; at < first + count; at++, records += MP_TRAITS_SIZE) {
         mp_traits traits = mp_traits_unpack(records);
         all[at].length = traits.length;
-        all[at].flags = traits.flags & (MP_IS_NAMED - 1);
+        all[at].flags = traits.flags % MP_OPENS_EPISODE;
         if (traits.flags & MP_IS_TURN)
-            link_turn(&episode, all, at, &traits);
+            add_turn(&last, all, at, &traits);
+        else
+            all[at].episode = last.episodes++;
     }
-    *open = episode;
-    return all + first;
+    *tail = last;
+    return true;
 }

@@ -10,14 +10,13 @@
 #define MP_OPTIONAL_TERM_WEIGHT 0.4F
 #define MP_RELATED_TERM_WEIGHT 0.35F
 
-/* What a turn lends to the turns around it. */
+/* What a turn lends to the turns around it. The bounds in prospects.h need each to be at most 1. */
 #define MP_LEND_TO_ANSWER 0.7F
 #define MP_LEND_TO_NEXT 0.2F
 #define MP_LEND_TO_SECOND_NEXT 0.3F
 #define MP_LEND_TO_PREVIOUS 0.2F
 #define MP_LEND_TO_SECOND_PREVIOUS 0.2F
 
-#define MP_EPISODE_SATURATION 1.2F
 #define MP_EPISODE_BOOST 0.5F
 
 #define MP_PERIOD_FLOOR 0.2F

@@ -128,7 +128,13 @@ typedef struct {
     const mp_remote *remote; /* NULL for an engine inside the process. */
 } mp_driver;
 
-typedef enum { MP_FOR_POSTINGS, MP_FOR_LIKENESSES, MP_FOR_CANDIDATES, MP_SPARE_COUNT } mp_spare;
+typedef enum {
+    MP_FOR_POSTINGS,
+    MP_FOR_SLOTS,
+    MP_FOR_LIKENESSES,
+    MP_FOR_CANDIDATES,
+    MP_SPARE_COUNT
+} mp_spare;
 
 struct mp_db {
     const mp_driver *driver;

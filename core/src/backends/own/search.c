@@ -116,7 +116,7 @@ static json_t *search(mp_txn *txn)
         ranking = mp_rank(txn->db, &query, txn->err);
     }
     mp_reorder order = {.txn = txn, .ranking = ranking, .is_rated = scope.is_rated};
-    if (ranking && take_hits(txn, &order, items, &more)) {
+    if (ranking && take_hits(txn, &order, items, &more) && !mp_ranking_has_failed(ranking)) {
         json_decref(txn->task->findings);
         txn->task->findings = json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
         txn->task->matched_little =
