@@ -15,6 +15,7 @@ from engines import ENGINES, Engine
 
 BATCH = 10_000
 QUESTIONS = 200
+ROW = 25
 
 
 def timed(work: Callable[..., object], *args: object) -> float:
@@ -29,7 +30,16 @@ def search_after_write(engine: Engine, turn: Turn, question: str) -> float:
     return timed(engine.search, 0, question)
 
 
-def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
+def search_in_rows(engines: list[Engine], questions: list[str]) -> list[list[float]]:
+    """Each engine answers several in a row, with its own code in the processor's caches."""
+    times: list[list[float]] = [[] for _ in engines]
+    for first in range(0, len(questions), ROW):
+        for engine, taken in zip(engines, times, strict=True):
+            taken += [timed(engine.search, 0, text) for text in questions[first : first + ROW]]
+    return times
+
+
+def measure(turns: list[Turn], questions: list[str], others: list[str]) -> dict[str, list[float]]:
     """The engines take turns at each step, so that a busy machine slows both alike."""
     batches = [turns[first : first + BATCH] for first in range(0, len(turns), BATCH)]
     with TemporaryDirectory() as folder, ExitStack() as stack:
@@ -38,6 +48,7 @@ def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
             stack.callback(engine.close)
         imports = [[timed(engine.add, 0, batch) for engine in engines] for batch in batches]
         searches = [[timed(engine.search, 0, text) for engine in engines] for text in questions]
+        in_rows = search_in_rows(engines, others)
         after_writes = [
             [search_after_write(engine, turn, text) for engine in engines]
             for turn, text in zip(cycle(turns), questions)
@@ -45,6 +56,7 @@ def measure(turns: list[Turn], questions: list[str]) -> dict[str, list[float]]:
     return {
         "import, s": [sum(times) for times in zip(*imports, strict=True)],
         "search p50, ms": [median(times) * 1000 for times in zip(*searches, strict=True)],
+        f"{ROW} in a row": [median(times) * 1000 for times in in_rows],
         "after a write": [median(times) * 1000 for times in zip(*after_writes, strict=True)],
     }
 
@@ -60,10 +72,11 @@ def main() -> None:
 
     distinct = sentences(sets)
     turns = repeated(distinct, args.memories)
-    questions = [q.text for each in sets.values() for talk in each for q in talk.questions]
-    questions = questions[:: max(1, len(questions) // QUESTIONS)]
+    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    step = max(1, len(asked) // QUESTIONS)
+    questions, others = asked[::step], asked[step // 2 :: step]
     gc.freeze()  # Or collections would go through this whole corpus on an engine's time.
-    figures = measure(turns, questions)
+    figures = measure(turns, questions, others)
 
     print(f"{args.memories:,} memories of {len(distinct):,} sentences, {len(questions)} questions")
     print(f"{'CPU time':<16}{'FTS5':>8}{'mempin':>8}{'FTS5 / mempin':>15}")
