@@ -141,6 +141,43 @@ START_TEST(an_outline_gives_every_hit_in_the_order_that_the_table_does)
 }
 END_TEST
 
+static bool has_run_down(void *context)
+{
+    return (*(int *)context)-- <= 0;
+}
+
+/* Takes every hit. Gives how often that asked whether to stop, which it is told to after `most`. */
+static int rank_until_stopped(const char *text, int most, mp_code outcome)
+{
+    int left = most;
+    mp_error err = {0};
+    mp_hit hit;
+    db->should_stop = has_run_down;
+    db->stop_context = &left;
+    mp_ranking *ranking = mp_rank(db, CORPUS_QUERY(1, text), &err);
+    while (ranking && mp_ranking_next(ranking, &hit))
+        continue;
+    ck_assert_int_eq(err.code, outcome);
+    ck_assert_int_eq(!ranking || mp_ranking_has_failed(ranking), outcome != MP_OK);
+    mp_ranking_free(ranking);
+    db->should_stop = NULL;
+    return most - left;
+}
+
+START_TEST(scoring_stops_when_asked)
+{
+    enum { PLENTY = 1000000 };
+    add_long_talk();
+    for (int i = 0; i < 2; i++)
+        rank_until_stopped("w1", PLENTY, MP_OK);
+    ck_assert(db->outline.data.size);
+    int chances = rank_until_stopped("w1", PLENTY, MP_OK);
+    ck_assert_int_gt(chances, 100);
+    for (int most = 0; most < chances; most += 1 + most / 2)
+        rank_until_stopped("w1", most, MP_CANCELLED);
+}
+END_TEST
+
 START_TEST(a_forgotten_turn_neither_borrows_nor_lends)
 {
     mp_document secret = TURN(1, "ana", "Zanzibar");
@@ -251,6 +288,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_pause_ends_an_episode);
     tcase_add_test(tests, turns_borrow_across_blocks);
     tcase_add_test(tests, an_outline_gives_every_hit_in_the_order_that_the_table_does);
+    tcase_add_test(tests, scoring_stops_when_asked);
     tcase_add_test(tests, a_forgotten_turn_neither_borrows_nor_lends);
     tcase_add_test(tests, the_speaker_that_is_named_comes_first);
     tcase_add_test(tests, when_prefers_a_memory_that_tells_the_time);

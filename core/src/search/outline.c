@@ -31,8 +31,9 @@ static mp_slots_tail tail_of(const mp_kept *outline)
     MP_TRAITS_BETWEEN((outline)->state.domain_id,                                                  \
                       (int64_t)(slot_count(outline) / MP_TRAITS_PER_BLOCK), INT64_MAX)
 
-bool mp_outline_expect(mp_db *db, const mp_scorer *scorer, const mp_match_domain *domain)
+bool mp_outline_expect(const mp_scorer *scorer, const mp_match_domain *domain)
 {
+    mp_db *db = scorer->db;
     mp_keeping keeping = mp_kept_compare(&db->outline, domain->totals.state, 0);
     if (!suits_outline(scorer, domain) || keeping == MP_KEPT_NONE)
         return false;
@@ -75,9 +76,9 @@ static bool catch_up(mp_db *db, mp_state state, mp_error *err)
     return ok;
 }
 
-bool mp_outline_load(mp_db *db, const mp_scorer *scorer, const mp_match_domain *domain, mp_run *run,
-                     mp_error *err)
+bool mp_outline_load(const mp_scorer *scorer, const mp_match_domain *domain, mp_run *run)
 {
+    mp_db *db = scorer->db;
     mp_state state = domain->totals.state;
     mp_keeping keeping = mp_kept_compare(&db->outline, state, 0);
     *run = (mp_run){0};
@@ -85,7 +86,7 @@ bool mp_outline_load(mp_db *db, const mp_scorer *scorer, const mp_match_domain *
         return true;
     if (keeping == MP_KEPT_NONE)
         mp_kept_turn_to(&db->outline, state, 0);
-    if (keeping == MP_KEPT_BEHIND && !catch_up(db, state, err))
+    if (keeping == MP_KEPT_BEHIND && !catch_up(db, state, scorer->err))
         return false;
     *run = (mp_run){.count = slot_count(&db->outline),
                     .slots = MP_ITEMS(mp_slot, db->outline.data),

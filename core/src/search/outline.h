@@ -6,11 +6,10 @@
 #include "search/scorer.h"
 
 /* Whether the search can go by the outline, once that has caught up with the domain. */
-bool mp_outline_expect(mp_db *db, const mp_scorer *scorer, const mp_match_domain *domain);
+bool mp_outline_expect(const mp_scorer *scorer, const mp_match_domain *domain);
 
 /* Gives the whole domain as one run, which lasts until the connection's next search. It is empty if
  * the search must read the table instead. */
-bool mp_outline_load(mp_db *db, const mp_scorer *scorer, const mp_match_domain *domain, mp_run *run,
-                     mp_error *err);
+bool mp_outline_load(const mp_scorer *scorer, const mp_match_domain *domain, mp_run *run);
 
 #endif

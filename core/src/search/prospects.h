@@ -1,6 +1,6 @@
 /* Few of a large domain's matches can be among its best. So its slots are cut into pieces, each
  * with a bound on its scores, and a piece is scored only when hits are wanted down to its bound.
- * The domain must be one run. The bounds leave out dates and meaning. */
+ * The domain must be one run, from seq 0. The bounds leave out dates and meaning. */
 #ifndef MP_PROSPECTS_H
 #define MP_PROSPECTS_H
 
@@ -20,7 +20,7 @@ typedef struct {
     uint8_t *found;     /* MP_IS_NAMED, if any of its memories is. */
 } mp_prospects;
 
-/* This and mp_prospects_dig() are false when memory has run out. */
+/* False when memory has run out. */
 bool mp_prospects_begin(mp_prospects *prospects, size_t slots);
 
 /* A turn lends less than it has. So no memory has more of a term than all that reach its piece. */

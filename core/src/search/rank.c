@@ -21,8 +21,6 @@ typedef struct {
 } group;
 
 struct mp_ranking {
-    mp_db *db;
-    mp_error *err;
     bool failed;
     mp_query query;
     mp_question question;
@@ -95,7 +93,7 @@ static bool add_groups(mp_ranking *ranking, int64_t domain_id, size_t first)
                          .best.domain_id = domain_id, .best_at = first};
         mp_buf_add(&ranking->groups, &members, sizeof members);
     }
-    return !ranking->groups.failed;
+    return !ranking->groups.failed || mp_no_memory(ranking->scorer.err);
 }
 
 /* Scores the groups from `first` on, and brings them into the heap. */
@@ -126,7 +124,7 @@ static bool settle(mp_ranking *ranking)
         if (!mp_prospects_dig(&ranking->prospects, &ranking->scorer) ||
             !add_groups(ranking, MP_ITEMS(mp_match_domain, ranking->matches.domains)->id,
                         candidates))
-            return mp_no_memory(ranking->err);
+            return false;
         order(ranking, groups);
     }
     return true;
@@ -135,7 +133,7 @@ static bool settle(mp_ranking *ranking)
 static bool turn_to(mp_ranking *ranking, const mp_match_domain *domain)
 {
     if (!mp_fusion_find_close(&ranking->fusion, domain->place))
-        return mp_no_memory(ranking->err);
+        return mp_no_memory(ranking->scorer.err);
     mp_scorer_begin(&ranking->scorer, domain, &ranking->fusion.close);
     return true;
 }
@@ -144,28 +142,26 @@ static bool score_domain(mp_ranking *ranking, const mp_match_domain *domain)
 {
     mp_scorer *scorer = &ranking->scorer;
     mp_run outline;
-    if (!mp_outline_load(ranking->db, scorer, domain, &outline, ranking->err))
+    if (!mp_outline_load(scorer, domain, &outline))
         return false;
     if (!outline.count)
-        return mp_scan(ranking->db, scorer, domain->id, ranking->err);
+        return mp_scan(scorer, domain->id);
     /* Meaning is weighed against the best of all candidates, so none of them can wait. */
     bool may_wait = !mp_fusion_is_loaded(&ranking->fusion);
-    return (mp_survey(scorer, outline, may_wait ? &ranking->prospects : NULL) &&
-            (may_wait || mp_windows_score(scorer, 0, outline.count))) ||
-           mp_no_memory(ranking->err);
+    return mp_survey(scorer, outline, may_wait ? &ranking->prospects : NULL) &&
+           (may_wait || mp_windows_score(scorer, 0, outline.count));
 }
 
 static bool gather(mp_ranking *ranking)
 {
-    mp_db *db = ranking->db;
     mp_scorer *scorer = &ranking->scorer;
     const mp_match_domain *domains = MP_ITEMS(mp_match_domain, ranking->matches.domains);
     size_t count = MP_LENGTH(mp_match_domain, ranking->matches.domains);
-    for (size_t i = 0; db->driver->remote && i < count; i++) {
+    for (size_t i = 0; scorer->db->driver->remote && i < count; i++) {
         if (!turn_to(ranking, &domains[i]))
             return false;
-        if (!mp_outline_expect(db, scorer, &domains[i]))
-            mp_scan_expect(db, scorer, domains[i].id);
+        if (!mp_outline_expect(scorer, &domains[i]))
+            mp_scan_expect(scorer, domains[i].id);
     }
     for (size_t i = 0; i < count; i++) {
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
@@ -173,7 +169,7 @@ static bool gather(mp_ranking *ranking)
             return false;
         mp_fusion_annotate(&ranking->fusion, scorer, domains[i].place, first);
         if (!add_groups(ranking, domains[i].id, first))
-            return mp_no_memory(ranking->err);
+            return false;
     }
     order(ranking, 0);
     return settle(ranking);
@@ -187,10 +183,10 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
         return NULL;
     }
     mp_scorer *scorer = &ranking->scorer;
-    ranking->db = db;
-    ranking->err = err;
     ranking->query = *query;
     ranking->fusion.likenesses = mp_db_lend(db, MP_FOR_LIKENESSES);
+    scorer->db = db;
+    scorer->err = err;
     scorer->query = &ranking->query;
     scorer->question = &ranking->question;
     scorer->matches = &ranking->matches;
@@ -240,9 +236,10 @@ void mp_ranking_free(mp_ranking *ranking)
 {
     if (!ranking)
         return;
-    mp_db_take_back(ranking->db, MP_FOR_CANDIDATES, &ranking->scorer.candidates);
-    mp_db_take_back(ranking->db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
-    mp_db_take_back(ranking->db, MP_FOR_POSTINGS, &ranking->matches.postings);
+    mp_db *db = ranking->scorer.db;
+    mp_db_take_back(db, MP_FOR_CANDIDATES, &ranking->scorer.candidates);
+    mp_db_take_back(db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
+    mp_db_take_back(db, MP_FOR_POSTINGS, &ranking->matches.postings);
     mp_buf_free(&ranking->groups);
     mp_prospects_free(&ranking->prospects);
     mp_scorer_free(&ranking->scorer);

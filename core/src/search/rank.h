@@ -29,7 +29,7 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err);
 /* The best hit not yet taken, or false. Of equal hits, the later written comes first. */
 bool mp_ranking_next(mp_ranking *ranking, mp_hit *hit);
 
-/* Whether that was false because memory had run out. The error of mp_rank() then says so. */
+/* Whether that was false because of a failure, which the error of mp_rank() then holds. */
 bool mp_ranking_has_failed(const mp_ranking *ranking);
 
 /* How much of the question, weighted by rarity, the best hit holds: 0 to 1, and exactly 1 when it

@@ -90,9 +90,10 @@ static bool add_block(growing_run *run, int64_t block, mp_value records)
         run->first_seq = seq;
     }
     size_t first = (size_t)(seq - run->first_seq);
-    return mp_slots_add(&run->slots, &run->tail, first, records.data,
-                        records.size / MP_TRAITS_SIZE) &&
-           (!mp_scorer_goes_by_time(run->scorer) || apply_times(run, first, records.data));
+    size_t count = records.size / MP_TRAITS_SIZE;
+    bool ok = mp_slots_add(&run->slots, &run->tail, first, records.data, count) &&
+              (!mp_scorer_goes_by_time(run->scorer) || apply_times(run, first, records.data));
+    return ok || mp_no_memory(run->scorer->err);
 }
 
 /* The first block from `block` on that holds a match, or a turn that may borrow from one. */
@@ -128,9 +129,10 @@ static bool next_stretch(const mp_scorer *scorer, stretch *blocks)
     return blocks->first != NO_BLOCK;
 }
 
-static bool scan_stretch(mp_db *db, growing_run *run, int64_t domain_id, stretch blocks,
-                         mp_error *err)
+static bool scan_stretch(growing_run *run, int64_t domain_id, stretch blocks)
 {
+    mp_db *db = run->scorer->db;
+    mp_error *err = run->scorer->err;
     const mp_periods *periods = &run->scorer->question->periods;
     mp_sql query = MP_TRAITS_BETWEEN(domain_id, blocks.first, blocks.last);
     mp_rows rows = mp_db_query(db, query, err);
@@ -146,25 +148,25 @@ static bool scan_stretch(mp_db *db, growing_run *run, int64_t domain_id, stretch
         least = block + 1;
         if (next_matching(run->scorer, block) == block ||
             mp_periods_lag(periods, row[2].number, row[3].number) <= PERIOD_REACH + MP_HOUR)
-            ok = add_block(run, block, row[1]) || mp_no_memory(err);
+            ok = add_block(run, block, row[1]);
     }
     return mp_rows_end(&rows) && ok;
 }
 
-void mp_scan_expect(mp_db *db, const mp_scorer *scorer, int64_t domain_id)
+void mp_scan_expect(const mp_scorer *scorer, int64_t domain_id)
 {
     for (stretch blocks = {0, -1}; next_stretch(scorer, &blocks);)
-        mp_db_expect(db, MP_TRAITS_BETWEEN(domain_id, blocks.first, blocks.last));
+        mp_db_expect(scorer->db, MP_TRAITS_BETWEEN(domain_id, blocks.first, blocks.last));
 }
 
-bool mp_scan(mp_db *db, mp_scorer *scorer, int64_t domain_id, mp_error *err)
+bool mp_scan(mp_scorer *scorer, int64_t domain_id)
 {
-    growing_run run = {scorer, .slots = mp_db_lend(db, MP_FOR_SLOTS), .cached_hour = -1};
+    growing_run run = {scorer, .slots = mp_db_lend(scorer->db, MP_FOR_SLOTS), .cached_hour = -1};
     bool ok = true;
     for (stretch blocks = {0, -1}; ok && next_stretch(scorer, &blocks);)
-        ok = scan_stretch(db, &run, domain_id, blocks, err);
-    ok = ok && (end_run(&run) || mp_no_memory(err));
-    mp_db_take_back(db, MP_FOR_SLOTS, &run.slots);
+        ok = scan_stretch(&run, domain_id, blocks);
+    ok = ok && end_run(&run);
+    mp_db_take_back(scorer->db, MP_FOR_SLOTS, &run.slots);
     mp_buf_free(&run.periods);
     return ok;
 }

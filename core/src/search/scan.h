@@ -4,9 +4,9 @@
 
 #include "search/scorer.h"
 
-void mp_scan_expect(mp_db *db, const mp_scorer *scorer, int64_t domain_id);
+void mp_scan_expect(const mp_scorer *scorer, int64_t domain_id);
 
 /* Adds the domain's candidates to those of the scorer, which has begun on it. */
-bool mp_scan(mp_db *db, mp_scorer *scorer, int64_t domain_id, mp_error *err);
+bool mp_scan(mp_scorer *scorer, int64_t domain_id);
 
 #endif

@@ -55,8 +55,10 @@ typedef struct {
     const float *periods; /* For each slot, if the question names any. */
 } mp_run;
 
-/* Starts with the first three set, and the rest zero. */
+/* Starts with the first five set, and the rest zero. */
 typedef struct {
+    mp_db *db;
+    mp_error *err; /* Of every step that takes the scorer and can fail. */
     const mp_query *query;
     const mp_question *question;
     const mp_matches *matches;

@@ -45,14 +45,17 @@ bool mp_survey(mp_scorer *scorer, mp_run run, mp_prospects *prospects)
     mp_buf_truncate(&scorer->episodes, 0);
     if (!MP_EXTEND(float, scorer->episodes, run.episodes) ||
         (prospects && !mp_prospects_begin(prospects, run.count)))
-        return false;
+        return mp_no_memory(scorer->err);
     memset(scorer->episodes.data, 0, scorer->episodes.size);
     for (mp_scored_list *list = scorer->lists; list < scorer->lists + scorer->list_count; list++) {
         list->first = mp_list_seek(*list, run.first_seq);
         mp_scored_list within = *list;
         within.end = mp_list_seek(*list, run.first_seq + (int64_t)run.count);
-        if (list->worth > 0)
-            survey_list(scorer, within, prospects);
+        if (list->worth == 0 || within.first == within.end)
+            continue;
+        if (!mp_db_may_continue(scorer->db, scorer->err))
+            return false;
+        survey_list(scorer, within, prospects);
     }
     scorer->per_episode = scorer->top_episode > 0 ? MP_EPISODE_BOOST / scorer->top_episode : 0;
     if (prospects)

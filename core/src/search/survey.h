@@ -5,7 +5,7 @@
 #include "search/prospects.h"
 
 /* Turns the scorer to a run that is later than its last, and that lasts while it is scored.
- * `prospects` may be NULL. False when memory has run out. */
+ * `prospects` may be NULL. */
 bool mp_survey(mp_scorer *scorer, mp_run run, mp_prospects *prospects);
 
 #endif

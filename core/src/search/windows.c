@@ -129,9 +129,11 @@ bool mp_windows_score(mp_scorer *scorer, size_t first, size_t end)
     window sums;
     for (sums.first = first; sums.first < end; sums.first += WIDTH) {
         sums.count = end - sums.first < WIDTH ? end - sums.first : WIDTH;
+        if (!mp_db_may_continue(scorer->db, scorer->err))
+            return false;
         mp_candidate *out = MP_EXTEND(mp_candidate, scorer->candidates, sums.count);
         if (!out)
-            return false;
+            return mp_no_memory(scorer->err);
         size_t cells = MARGIN + sums.count + MARGIN;
         memset(sums.frequency, 0, cells * sizeof *sums.frequency);
         memset(sums.words, 0, cells * sizeof *sums.words);

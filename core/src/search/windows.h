@@ -4,8 +4,7 @@
 
 #include "search/scorer.h"
 
-/* Adds the candidates among some slots of the run that was last surveyed, in order of seq. False
- * when memory has run out. */
+/* Adds the candidates among some slots of the run that was last surveyed, in order of seq. */
 bool mp_windows_score(mp_scorer *scorer, size_t first, size_t end);
 
 #endif
