@@ -1,6 +1,7 @@
 /* One test for each rule of docs/ranking.md. */
 #include <stdlib.h>
 
+#include "search/prospects.h"
 #include "search/traits.h"
 #include "support/corpus.h"
 #include "support/suite.h"
@@ -124,10 +125,14 @@ static void add_long_talk(void)
 
 START_TEST(an_outline_gives_every_hit_in_the_order_that_the_table_does)
 {
+    static char long_query[(MP_PROSPECT_TERMS_MAX + 1) * sizeof "w100 "];
     static const char *const queries[] = {
-        "w399", "w0", "w1 w2 w3", "Ana w7 w300", "When did I w5?", "w390 w391 w392 w393", "Ben"};
+        "w399", "w0",      "w1 w2 w3", "Ana w7 w300", "When did I w5?", "w390 w391 w392 w393",
+        "Ben",  long_query};
     static mp_hit by_table[5000];
     static mp_hit by_outline[5000];
+    for (int i = 0, size = 0; i <= MP_PROSPECT_TERMS_MAX; i++)
+        size += snprintf(long_query + size, sizeof long_query - size, "w%d ", 100 + i);
     add_long_talk();
     for (size_t i = 0; i < MP_COUNT(queries); i++) {
         mp_kept_drop(&db->outline);

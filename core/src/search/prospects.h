@@ -8,6 +8,10 @@
 
 enum { MP_PIECE_SIZE = 16 };
 
+/* Each term loosens the bounds, and is sought anew for each piece. With more terms than this, it is
+ * quicker to score every match. */
+enum { MP_PROSPECT_TERMS_MAX = 24 };
+
 /* Starts as zero, with none. */
 typedef struct {
     size_t left;   /* How many pieces have matches, and are not yet scored. */

@@ -147,9 +147,9 @@ static bool score_domain(mp_ranking *ranking, const mp_match_domain *domain)
     if (!outline.count)
         return mp_scan(scorer, domain->id);
     /* Meaning is weighed against the best of all candidates, so none of them can wait. */
-    bool may_wait = !mp_fusion_is_loaded(&ranking->fusion);
-    return mp_survey(scorer, outline, may_wait ? &ranking->prospects : NULL) &&
-           (may_wait || mp_windows_score(scorer, 0, outline.count));
+    if (mp_fusion_is_loaded(&ranking->fusion) || scorer->list_count > MP_PROSPECT_TERMS_MAX)
+        return mp_survey(scorer, outline, NULL) && mp_windows_score(scorer, 0, outline.count);
+    return mp_survey(scorer, outline, &ranking->prospects);
 }
 
 static bool gather(mp_ranking *ranking)
