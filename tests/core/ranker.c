@@ -99,6 +99,25 @@ START_TEST(turns_borrow_across_blocks)
 }
 END_TEST
 
+static void add_short_talk(int64_t domain_id, int64_t first)
+{
+    ADD(domain_id, TURN(first, "ana", "Tea"), TURN(first + 1, "ben", "Yes"),
+        TURN(first + 2, "ana", "Tea"), TURN(first + 3, "ben", "Green tea"));
+}
+
+START_TEST(a_short_episode_scores_the_same_across_the_edge_of_a_block)
+{
+    mp_hit within[4];
+    mp_hit across[4];
+    add_short_talk(1, 100);
+    add_short_talk(2, MP_TRAITS_PER_BLOCK - 1);
+    ck_assert_uint_eq(corpus_rank(db, CORPUS_QUERY(1, "tea"), within, 4), 4);
+    ck_assert_uint_eq(corpus_rank(db, CORPUS_QUERY(2, "tea"), across, 4), 4);
+    for (int i = 0; i < 4; i++)
+        ck_assert_double_eq(across[i].score, within[i].score);
+}
+END_TEST
+
 /* Turns with facts and gaps between them, in episodes of a few and of hundreds. */
 static void add_long_talk(void)
 {
@@ -292,6 +311,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, facts_neither_borrow_nor_lend_nor_part_turns);
     tcase_add_test(tests, a_pause_ends_an_episode);
     tcase_add_test(tests, turns_borrow_across_blocks);
+    tcase_add_test(tests, a_short_episode_scores_the_same_across_the_edge_of_a_block);
     tcase_add_test(tests, an_outline_gives_every_hit_in_the_order_that_the_table_does);
     tcase_add_test(tests, scoring_stops_when_asked);
     tcase_add_test(tests, a_forgotten_turn_neither_borrows_nor_lends);

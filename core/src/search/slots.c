@@ -3,7 +3,8 @@
 #include "base/array.h"
 
 /* An episode that fills a block gets a new number after it. A search reads only some blocks, and
- * which of them it leaves out then changes no score. */
+ * which of them it leaves out then changes no score. One that opens within a gap of its block's
+ * start counts too, since it looks the same as one that comes from a block that was left out. */
 static inline void add_turn(mp_slots_tail *tail, mp_slot *slots, size_t at, const mp_traits *traits)
 {
     mp_slot *turn = &slots[at];
@@ -24,7 +25,7 @@ static inline void add_turn(mp_slots_tail *tail, mp_slot *slots, size_t at, cons
     } else {
         turn->flags |= MP_OPENS_EPISODE;
         turn->episode = tail->episodes++;
-        tail->fills_block = is_first_of_block;
+        tail->fills_block = is_first_of_block && at % MP_TRAITS_PER_BLOCK < MP_TURN_GAP_MAX;
     }
     tail->last_turn = at + 1;
     tail->traits = *traits;

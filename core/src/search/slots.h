@@ -26,7 +26,7 @@ typedef struct {
     uint32_t episodes; /* How many have a number. */
     size_t last_turn;  /* Its slot plus 1, or 0 when there is none. */
     mp_traits traits;  /* That turn's. */
-    bool fills_block;  /* Its episode goes back to the first turn of its block. */
+    bool fills_block;  /* Its episode goes back to the start of its block. */
 } mp_slots_tail;
 
 /* Makes `count` slots from `first` on, after empty ones for any gap. The slot 0 is the first of a
