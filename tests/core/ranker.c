@@ -165,6 +165,30 @@ START_TEST(an_outline_gives_every_hit_in_the_order_that_the_table_does)
 }
 END_TEST
 
+static const struct {
+    int memories;
+    int written;
+    bool is_outlined;
+} sizes[] = {
+    {2047, 5000, false},  {2048, 5000, true},       {5000, 80000, true},
+    {5000, 80001, false}, {1000000, 2700000, true}, {1000000, 2800000, false},
+};
+
+START_TEST(an_outline_is_for_a_large_domain_that_is_not_mostly_forgotten)
+{
+    static const char add_domain[] =
+        "INSERT INTO domain (id, account_id, next_seq) VALUES (1, 1, $1)";
+    mp_error err;
+    ADD(1, FACT(0, "tea"));
+    ck_assert(mp_db_run(
+        db, MP_SQL("UPDATE collection SET memories = $1", mp_int(sizes[_i].memories)), &err));
+    ck_assert(mp_db_run(db, MP_SQL(add_domain, mp_int(sizes[_i].written)), &err));
+    EXPECT("tea", "0");
+    EXPECT("tea", "0");
+    ck_assert_int_eq(db->outline.data.size > 0, sizes[_i].is_outlined);
+}
+END_TEST
+
 static bool has_run_down(void *context)
 {
     return (*(int *)context)-- <= 0;
@@ -313,6 +337,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, turns_borrow_across_blocks);
     tcase_add_test(tests, a_short_episode_scores_the_same_across_the_edge_of_a_block);
     tcase_add_test(tests, an_outline_gives_every_hit_in_the_order_that_the_table_does);
+    tcase_add_loop_test(tests, an_outline_is_for_a_large_domain_that_is_not_mostly_forgotten, 0,
+                        MP_COUNT(sizes));
     tcase_add_test(tests, scoring_stops_when_asked);
     tcase_add_test(tests, a_forgotten_turn_neither_borrows_nor_lends);
     tcase_add_test(tests, the_speaker_that_is_named_comes_first);

@@ -2,14 +2,19 @@
 
 #include "base/array.h"
 
-enum { FEWEST_OUTLINED = 2048 };
+enum { FEWEST_OUTLINED = 2048, MOST_BLOCKS = MP_MOST_KEPT / sizeof(mp_slot) / MP_TRAITS_PER_BLOCK };
+
+/* A forgotten memory still has a slot. Where nearly all are such, the table is quicker to read. */
+enum { MOST_SLOTS_PER_MEMORY = 16 };
 
 /* Of one domain only, since several would each push the last one's outline out. */
 static bool suits_outline(const mp_scorer *scorer, const mp_match_domain *domain)
 {
+    mp_totals totals = domain->totals;
     return MP_LENGTH(mp_match_domain, scorer->matches->domains) == 1 &&
-           domain->totals.memories >= FEWEST_OUTLINED &&
-           domain->totals.memories <= (int64_t)(MP_MOST_KEPT / sizeof(mp_slot)) &&
+           totals.memories >= FEWEST_OUTLINED &&
+           totals.next_seq / MP_TRAITS_PER_BLOCK < MOST_BLOCKS &&
+           totals.next_seq <= totals.memories * MOST_SLOTS_PER_MEMORY &&
            !mp_scorer_goes_by_time(scorer);
 }
 
@@ -54,10 +59,9 @@ static bool extend(mp_buf *slots, mp_slots_tail *tail, const mp_value row[2])
                         (const uint8_t *)row[1].data + known * MP_TRAITS_SIZE, count - known);
 }
 
-/* Leaves no outline if the domain is too large or damaged, which the table's scan deals with. */
+/* Damage or a lack of memory leaves no outline, and is for the table's scan to deal with. */
 static bool catch_up(mp_db *db, mp_state state, mp_error *err)
 {
-    enum { MOST_BLOCKS = MP_MOST_KEPT / sizeof(mp_slot) / MP_TRAITS_PER_BLOCK };
     mp_kept *outline = &db->outline;
     mp_slots_tail tail = tail_of(outline);
     mp_sql query = NEWER_TRAITS(outline);

@@ -4,7 +4,8 @@
 
 static const char block_sql[] = "SELECT block, data FROM trait WHERE domain_id = $1 AND block = $2";
 static const char totals_sql[] =
-    "SELECT memories, length, " MP_STATE_COLUMNS " FROM collection WHERE domain_id = $1";
+    "SELECT memories, length, " MP_STATE_COLUMNS ", (SELECT next_seq FROM domain WHERE id = $1)"
+    " FROM collection WHERE domain_id = $1";
 const char mp_traits_between[] = "SELECT block, data, earliest, latest FROM trait"
                                  " WHERE domain_id = $1 AND block BETWEEN $2 AND $3 ORDER BY block";
 
@@ -80,8 +81,8 @@ bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *e
     mp_rows rows = mp_db_query(db, MP_SQL(totals_sql, mp_int(domain_id)), err);
     const mp_value *row = rows.column;
     if (mp_rows_next(&rows))
-        *totals =
-            (mp_totals){row[0].number, row[1].number, {domain_id, row[2].number, row[3].number}};
+        *totals = (mp_totals){
+            row[0].number, row[1].number, {domain_id, row[2].number, row[3].number}, row[4].number};
     return mp_rows_end(&rows) && ((totals->memories >= 0 && totals->memories <= MP_SEQ_MAX &&
                                    totals->length >= 0 && totals->length <= MP_SEQ_MAX) ||
                                   mp_index_damaged(err));

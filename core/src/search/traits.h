@@ -60,7 +60,8 @@ bool mp_traits_save(mp_db *db, int64_t domain_id, const mp_traits_block *block, 
 typedef struct {
     int64_t memories;
     int64_t length;
-    mp_state state; /* The domain's. Loaded, and not saved. */
+    mp_state state; /* The domain's, as is the next. Loaded, and not saved. */
+    int64_t next_seq;
 } mp_totals;
 
 void mp_totals_expect(mp_db *db, int64_t domain_id);
