@@ -165,6 +165,18 @@ START_TEST(damage_is_reported)
 }
 END_TEST
 
+static void take_every_hit(mp_db *db, const char *text)
+{
+    mp_error err = {0};
+    mp_hit hit;
+    mp_ranking *ranking = mp_rank(db, CORPUS_QUERY(1, text), &err);
+    ck_assert(ranking || err.code == MP_STORE_CORRUPT);
+    while (ranking && mp_ranking_next(ranking, &hit))
+        ck_assert(hit.score > 0 && hit.score <= 1);
+    mp_ranking_free(ranking);
+}
+
+/* By the table for a date, and by an outline when a domain that seems large is asked again. */
 START_TEST(random_bytes_never_crash_a_search)
 {
     static const char *const updates[] = {"UPDATE posting SET data = $1",
@@ -172,6 +184,7 @@ START_TEST(random_bytes_never_crash_a_search)
     mp_db *db = corpus_open();
     invent_memories(1);
     corpus_add(db, 1, documents, 100);
+    corpus_sql(db, "UPDATE collection SET memories = 3000");
     for (int round = 0; round < 300; round++) {
         uint8_t noise[1600];
         mp_error err = {0};
@@ -179,9 +192,10 @@ START_TEST(random_bytes_never_crash_a_search)
             noise[i] = below(round % 3 ? 256 : 16);
         mp_value blob = mp_blob(noise, _i ? sizeof noise : below(12));
         ck_assert(mp_db_run(db, MP_SQL(updates[_i], blob), &err));
-        mp_ranking *ranking = mp_rank(db, CORPUS_QUERY(1, "my tea in March"), &err);
-        ck_assert(ranking || err.code == MP_STORE_CORRUPT);
-        mp_ranking_free(ranking);
+        mp_kept_drop(&db->outline);
+        take_every_hit(db, "my tea in March");
+        take_every_hit(db, "my tea");
+        take_every_hit(db, "my tea");
     }
     corpus_close(db);
 }
