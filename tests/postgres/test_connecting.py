@@ -4,6 +4,8 @@ import os
 import shutil
 import socket
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from bouncer import pgbouncer
@@ -76,6 +78,24 @@ def test_connect_timeout_passes_over_a_host_that_is_down(url, program):
         with socket.create_connection(address):
             both = url.replace("@", f"@127.0.0.1:{address[1]},") + "?connect_timeout=1"
             assert program.client(url=both)("stats", deadline_ms=15_000)
+
+
+def test_connect_timeout_starts_anew_for_each_host(url, program):
+    starting_up = b"SFATAL\0C57P03\0Mthe database system is starting up\0\0"
+
+    def refuse_slowly():
+        with listener.accept()[0] as client:
+            client.recv(4096)
+            time.sleep(0.75)
+            client.sendall(b"E" + (4 + len(starting_up)).to_bytes(4, "big") + starting_up)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(3) as threads:
+        listener.settimeout(15)
+        for _ in range(3):
+            threads.submit(refuse_slowly)
+        hosts = url.replace("@", "@" + f"127.0.0.1:{listener.getsockname()[1]}," * 3)
+        client = program.client(url=hosts + "?connect_timeout=2&sslmode=disable")
+        assert client("stats", deadline_ms=15_000)
 
 
 def test_connect_timeout_ends_a_login_that_is_not_answered(proxy, stack):

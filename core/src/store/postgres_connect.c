@@ -43,23 +43,25 @@ static int64_t patience_of(PGconn *conn)
 }
 
 /* libpq keeps no time for a caller that polls, and cannot be told to try its next address. But it
- * does try that when a socket fails while it is connecting. */
+ * does try that when a socket fails while it is connecting. Only silence is timed, so that a host
+ * is not charged for those before it, nor for looking up its name. */
 static bool log_in(mp_pg *db)
 {
     int64_t patience = patience_of(db->conn);
-    int64_t since = mp_time_monotonic();
+    int64_t quiet_since = mp_time_monotonic();
     int state =
         libpq.status(db->conn) == PQ_CONNECTION_BAD ? PQ_POLLING_FAILED : PQ_POLLING_WRITING;
     while (state == PQ_POLLING_READING || state == PQ_POLLING_WRITING) {
         bool is_ready = false;
         if (!mp_pg_glance(db, state == PQ_POLLING_READING ? POLLIN : POLLOUT, &is_ready))
             return false;
-        if (is_ready) {
+        if (is_ready)
             state = libpq.connectPoll(db->conn);
-        } else if (mp_time_monotonic() - since > patience) {
+        else if (mp_time_monotonic() - quiet_since > patience)
             shutdown(libpq.socket(db->conn), SHUT_RDWR);
-            since = mp_time_monotonic();
-        }
+        else
+            continue;
+        quiet_since = mp_time_monotonic();
     }
     return state == PQ_POLLING_OK || mp_pg_fail_to_connect(db);
 }
