@@ -54,6 +54,16 @@ def test_with_no_pin_writes_line_up_by_their_domain_whatever_their_size(postgres
     assert order == ["First", *map(str, range(12)), "Last"]
 
 
+def test_a_domain_that_is_a_number_has_the_line_of_its_digits(postgres, url, host):
+    program = host()
+    program("write", content="First", domain=7)
+    with postgres.holding(url, "SELECT FROM mempin.domain WHERE name = '7' FOR UPDATE"):
+        calls = [program.submit("write", content=f"{n}", domain=(7, "7")[n % 2]) for n in range(8)]
+        assert program("write", content="Tea", domain=8, deadline_ms=5_000)["stored"]
+    assert all(program.result(call)["stored"] for call in calls)
+    assert program.contents(domain=7) == ["First", *map(str, range(8))]
+
+
 def test_clients_share_a_pool_that_stays_within_its_size(host, proxy):
     program = host(url=proxy.url, pool_size=3).client(1, url=proxy.url, pool_size=3, account="b")
     calls = [program.submit("write", n % 2, content="Tea", domain=f"d{n}") for n in range(60)]

@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "backends/hosted/http.h"
@@ -83,6 +84,20 @@ bool mp_call_is_close(const mp_call *call)
     return mp_json_is(json_object_get(call->request, "op"), "close");
 }
 
+/* The arguments are not yet checked, so a domain may still be a number. */
+static uint64_t line_of(const mp_call *call)
+{
+    const json_t *given = json_object_get(json_object_get(call->request, "args"), "domain");
+    const char *account = call->config->target.account;
+    const char *domain = call->config->pin ? call->config->pin : json_string_value(given);
+    char digits[24];
+    if (!domain) {
+        (void)snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(given));
+        domain = json_is_integer(given) ? digits : MP_DEFAULT_DOMAIN;
+    }
+    return mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
+}
+
 bool mp_call_may_write(const mp_call *call, uint64_t *line)
 {
     const uint64_t writes = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_UPDATE) |
@@ -90,13 +105,7 @@ bool mp_call_may_write(const mp_call *call, uint64_t *line)
                             MP_OP_BIT(MP_OP_FEEDBACK);
     const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
     const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
-    const char *account = call->config->target.account;
-    const char *domain = call->config->pin;
-    if (!domain)
-        domain = mp_json_text(json_object_get(call->request, "args"), "domain");
-    if (!domain)
-        domain = MP_DEFAULT_DOMAIN;
-    *line = mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
+    *line = line_of(call);
     return operation && (writes & MP_OP_BIT(operation->op));
 }
 
