@@ -161,7 +161,7 @@ static void finish_calls(srv_http *http)
     for (int64_t until = clock_ms() + GRACE_MS; clock_ms() < until;) {
         tick(http);
         connections_sweep(http);
-        if (!http->waiting.count && !http->busy.count && !calls_in_flight(http->server.calls))
+        if (!connections_count(http) && !calls_in_flight(http->server.calls))
             return;
         listener_turn(http, SWEEP_MS);
     }

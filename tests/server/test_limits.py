@@ -2,9 +2,13 @@
 
 import http.client
 import json
+import select
 import socket
+import sqlite3
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+
+import pytest
 
 HEALTH, STATS, WRITE = "/api/v1/health", "/api/v1/memory/stats", "/api/v1/memory/write"
 RECENT = "/api/v1/memory/recent"
@@ -178,3 +182,41 @@ def test_idle_connections_give_way_when_room_is_short(site):
     server = site.serve("--max-connections", "2")
     with connect(server) as oldest, connect(server), connect(server):
         assert is_closed(oldest)
+
+
+def test_unread_answers_give_way_when_room_is_short(site):
+    key, other, server = site.key(), site.key(), site.serve("--max-connections", "2")
+    for i in range(4):
+        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, key)
+    search = "GET /memories?domain=general&q=tea HTTP/1.1\r\nHost: localhost\r\n"
+    with ExitStack() as unread:
+        answers = []
+        for _ in range(2):  # Each is 21 MB, which no socket holds.
+            connection = unread.enter_context(connect(server))
+            connection.sendall(f"{search}Cookie: mempin_key={key}\r\n\r\n".encode())
+            answers.append(unread.enter_context(http.client.HTTPResponse(connection)))
+            answers[-1].begin()
+        time.sleep(1.05)  # For as long as a crowded server waits.
+        assert server.request("GET", STATS, key=other).status == 200
+        with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
+            answers[0].read()
+        assert len(answers[1].read()) > 20_000_000
+
+
+def test_no_keys_calls_can_take_every_connection(site):
+    key, other, server = site.key(), site.key(), site.serve("--max-connections", "6")
+    body = b'{"content": "Uses Neovim."}'
+    with ExitStack() as held:
+        writer = held.enter_context(closing(sqlite3.connect(site.store)))
+        writer.execute("BEGIN IMMEDIATE")
+        calls = [held.enter_context(connect(server)) for _ in range(4)]
+        for call in calls:  # Every key is accepted before any call begins.
+            call.sendall(head(key, f"Content-Length: {len(body)}", "Expect: 100-continue"))
+            assert call.recv(100).startswith(b"HTTP/1.1 100")
+        for call in calls:
+            call.sendall(body)
+        (refused,) = select.select(calls, [], [], 60)[0]
+        assert status_on(refused) == 429
+        assert server.request("GET", STATS, key=other).status == 200
+        writer.rollback()
+        assert [status_on(call) for call in calls if call is not refused] == [200] * 3

@@ -8,7 +8,7 @@ static size_t held_by_key_of(const srv_request *r)
     size_t bytes = 0;
     for (srv_link *link = r->http->holding.first; link; link = link->next) {
         const srv_request *other = LIST_MEMBER(link, srv_request, holding);
-        if (same_text(text_of(other->x.key, "id"), text_of(r->x.key, "id")))
+        if (have_same_key(other, r))
             bytes += other->held;
     }
     return bytes;

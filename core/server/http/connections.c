@@ -46,6 +46,11 @@ void connection_serve(srv_connection *c)
     move(c, &c->http->busy);
 }
 
+void connection_send(srv_connection *c)
+{
+    move(c, &c->http->sending);
+}
+
 void connection_suspend(srv_connection *c)
 {
     mhd.suspend_connection(c->handle);
@@ -77,20 +82,55 @@ int64_t connections_patience_ms(const srv_http *http)
     return idle_ms < PATIENCE_MS ? idle_ms : PATIENCE_MS;
 }
 
-bool connections_are_too_many(const srv_http *http)
+size_t connections_count(const srv_http *http)
 {
-    return http->waiting.count + http->busy.count > (size_t)http->server.settings.max_connections;
+    return http->waiting.count + http->busy.count + http->sending.count;
 }
 
-/* The time runs for all of the headers, then all of the body, so a trickle does not extend it. */
+bool connections_are_too_many(const srv_http *http)
+{
+    return connections_count(http) > (size_t)http->server.settings.max_connections;
+}
+
+/* A session's stream has a share of its own, and must leave room for that session's calls. */
+static bool is_call(const srv_request *r)
+{
+    return r->stage == STAGE_SERVICE && !(r->is_event_stream && same_text(r->x.method, "GET"));
+}
+
+/* A busy connection gives way to nobody, so a key gets another only while it has fewer than are
+ * left. */
+bool connections_have_room_for(const srv_request *r)
+{
+    const srv_list *busy = &r->http->busy;
+    size_t most = (size_t)r->http->server.settings.max_connections;
+    size_t taken = busy->count - 1, own = 0;
+    if (!r->x.key || taken < most / 2)
+        return true;
+    for (srv_link *link = busy->first; link; link = link->next) {
+        const srv_request *other = connection_at(link)->request;
+        own += other != r && is_call(other) && have_same_key(other, r);
+    }
+    return !own || own + taken < most;
+}
+
+static bool drop_oldest(srv_list *list, int64_t patience_ms)
+{
+    srv_connection *c = connection_at(list->first);
+    if (!c || clock_ms() - c->since < patience_ms)
+        return false;
+    connection_drop(c);
+    return true;
+}
+
+/* The time runs for all of the headers, then all of the body, so a trickle does not extend it.
+ * An answer may be read slowly, for as long as nobody needs its place. */
 static void drop_overdue(srv_http *http)
 {
-    int64_t now = clock_ms();
-    for (srv_connection *c; (c = connection_at(http->waiting.first));) {
-        bool is_crowded = connections_are_too_many(http);
-        if (now - c->since < (is_crowded ? CROWDED_PATIENCE_MS : connections_patience_ms(http)))
-            return;
-        connection_drop(c);
+    while (drop_oldest(&http->waiting, connections_patience_ms(http))) {
+    }
+    while (connections_are_too_many(http) && (drop_oldest(&http->waiting, CROWDED_PATIENCE_MS) ||
+                                              drop_oldest(&http->sending, CROWDED_PATIENCE_MS))) {
     }
 }
 
@@ -170,4 +210,5 @@ void connections_drop_all(srv_http *http)
 {
     each(&http->waiting, connection_drop);
     each(&http->busy, connection_drop);
+    each(&http->sending, connection_drop);
 }

@@ -200,6 +200,9 @@ static void hand_over(srv_exchange *x)
     size_t values = is_form ? 0 : parse_count_values(x->body, x->body_size);
     if (exchange_is_hung_up(x))
         exchange_end(x, false);
+    else if (!connections_have_room_for(r))
+        refuse_as_busy(r, error_new("rate_limited", "this key has its share of the server's "
+                                                    "--max-connections; let some calls finish"));
     else if (values > MAX_VALUES)
         exchange_refuse(x, 0,
                         error_new("too_large",
@@ -221,6 +224,8 @@ static enum MHD_Result answer(srv_request *r)
         connection_suspend(c);
         return MHD_YES;
     }
+    if (!r->is_event_stream)
+        connection_send(c);
     enum MHD_Result result = mhd.queue_response(c->handle, r->status, r->response);
     mhd.destroy_response(r->response);
     r->response = NULL;

@@ -20,6 +20,7 @@ typedef struct {
     /* Each connection that has not been dropped is in one of these. */
     srv_list waiting; /* For a request, or the rest of one. The longest first. */
     srv_list busy;
+    srv_list sending; /* An answer that is not an event stream. The longest first. */
     size_t suspended;
 
     srv_list holding; /* The requests that have taken of the budget. */
@@ -80,6 +81,11 @@ static inline srv_request *request_of(srv_exchange *x)
     return (srv_request *)x;
 }
 
+static inline bool have_same_key(const srv_request *a, const srv_request *b)
+{
+    return same_text(text_of(a->x.key, "id"), text_of(b->x.key, "id"));
+}
+
 /* listener.c */
 bool listener_open(srv_http *http, json_t **error);
 void listener_stop_accepting(srv_http *http);
@@ -92,6 +98,7 @@ void connection_notice(void *http, struct MHD_Connection *handle, void **connect
                        enum MHD_ConnectionNotificationCode what);
 void connection_expect(srv_connection *c); /* Starts the time that a client has to send. */
 void connection_serve(srv_connection *c);
+void connection_send(srv_connection *c);
 void connection_suspend(srv_connection *c);
 
 /* Both accept NULL. A dropped connection's request hears of it on a later turn. */
@@ -99,7 +106,9 @@ void connection_resume(srv_connection *c);
 void connection_drop(srv_connection *c);
 
 int64_t connections_patience_ms(const srv_http *http);
+size_t connections_count(const srv_http *http);
 bool connections_are_too_many(const srv_http *http);
+bool connections_have_room_for(const srv_request *r);
 void connections_sweep(srv_http *http);
 void connections_drop_all(srv_http *http);
 
