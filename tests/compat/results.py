@@ -1,4 +1,4 @@
-"""The fields of the core's results, from real calls through mempin.h: see surfaces.py."""
+"""The fields of the core's events, from real calls through mempin.h: see surfaces.py."""
 
 import json
 import shutil
@@ -11,13 +11,14 @@ from tempfile import TemporaryDirectory
 HERE = Path(__file__).resolve().parent
 sys.path += [str(HERE.parent / folder) for folder in ("model", "net")]
 
-from abi import Json  # noqa: E402
+from abi import Client, Json  # noqa: E402
 from loopback import Server, answer  # noqa: E402
 from stores import embedder, perform  # noqa: E402
 
 # What is inside these belongs to the user or to a service, or is no interface.
 OPAQUE = {"metadata", "audiences", "identities", "next_cursor", "parts"}
 
+KEY = "key-7f3a9c2e51"
 TIME = "2026-03-02T08:15:00Z"
 RECALLED = {
     "content": "Likes tea.",
@@ -37,15 +38,15 @@ HOSTED: list[tuple[str, str, Json, Json]] = [
 ]
 
 
-def fields_in(value: object, within: str = "") -> Iterator[str]:
+def fields_in(value: object, opaque: set[str] = OPAQUE, within: str = "") -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
-            yield from fields_in(item, f"{within}[]")
+            yield from fields_in(item, opaque, f"{within}[]")
     elif isinstance(value, dict):
         for key, part in value.items():
             yield (path := f"{within}.{key}" if within else key)
-            if key not in OPAQUE:
-                yield from fields_in(part, path)
+            if key not in opaque:
+                yield from fields_in(part, opaque, path)
 
 
 def lines_of(backend: str, op: str, event: Json) -> Iterator[str]:
@@ -72,13 +73,42 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield call("close")
 
 
+def hosted_event(backend: str, op: str, args: Json, reply: bytes) -> Json:
+    server = Server(reply)
+    try:
+        options = {"backend": backend, "base_url": server.url, "api_key": KEY}
+        return perform(options, {"as": {}, "op": op, "args": args})
+    finally:
+        server.stop()
+
+
 def results() -> Iterator[str]:
     for op, event in own_events():
         yield from lines_of("local", op, event)
     for backend, op, args, reply in HOSTED:
-        server = Server(answer(json.dumps(reply).encode()))
-        options = {"backend": backend, "base_url": server.url, "api_key": "key-7f3a9c2e51"}
-        try:
-            yield from lines_of(backend, op, perform(options, {"as": {}, "op": op, "args": args}))
-        finally:
-            server.stop()
+        event = hosted_event(backend, op, args, answer(json.dumps(reply).encode()))
+        yield from lines_of(backend, op, event)
+
+
+def errors() -> Iterator[str]:
+    """A write that a service fails has every field that an error can have."""
+    body = json.dumps({"code": "INTERNAL", "message": "The index is rebuilding."}).encode()
+    reply = answer(body, 500, "X-Request-Id: request-1\r\n")
+    event = hosted_event("mnemoverse", "write", {"content": "Likes tea."}, reply)
+    yield from (f"error: {path}" for path in fields_in(event["error"]))
+
+
+def unfinished_events() -> Iterator[str]:
+    """Those that come before a call's last. With `fetch`, the library sends nothing itself."""
+    own, memory = {"path": ":memory:"}, {"content": "Likes tea."}
+    hosted = {"backend": "past", "base_url": "http://127.0.0.1:1", "api_key": KEY, "fetch": True}
+    calls: list[tuple[str, Json, Json]] = [
+        ("progress", own, {"op": "import", "args": {"items": [memory]}, "progress": True}),
+        ("embed", own | {"embedder": {"host": True, "model": "any"}}, {"op": "write"}),
+        ("http", hosted, {"op": "search", "args": {"query": "tea"}}),
+    ]
+    for kind, options, request in calls:
+        client = Client(options | {"deadline_ms": 1000})
+        event = client.call({"args": memory} | request)
+        client.close()
+        yield from (f"{kind}: {path}" for path in fields_in(event[kind], {"headers"}))

@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from results import results
+from results import errors, fields_in, results, unfinished_events
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -24,6 +24,8 @@ BUILD = ROOT / "build"
 UNKNOWN = {"no_such_name": 1}
 # Asking sends nothing.
 SERVICE = {"api_key": "key-7f3a9c2e51", "base_url": "http://127.0.0.1:1", "url": "host=127.0.0.1"}
+# What is inside these is promised with the tools and the operations, or by the asker.
+NOT_OURS = {"inputSchema", "outputSchema", "input_schema", "args", "classes", "copy_in", "copy_out"}
 
 Json = dict[str, Any]
 Lines = Iterator[str]
@@ -146,6 +148,42 @@ def core() -> Lines:
         yield from lines
 
 
+def answers() -> Lines:
+    """The fields of what each question is answered with. Some hold a standard's own shapes."""
+    call = {"type": "tool_use", "id": "call_1", "name": "memory_read", "input": {"query": "tea"}}
+    provider = {"format": "anthropic", "call": call}
+    write = {"tool": "memory_write", "args": {"content": "Likes tea.", "domain": "xroom:room_1"}}
+    result = {"content": [{"type": "text", "text": "Likes tea."}]}
+    hosted = SERVICE | {"backend": "mnemoverse"}
+    prompted = {"toolset": "supermemory", "domain": "ana"}
+    prompt = Core(prompted).ask(ask="prompts")["result"]["prompts"][0]["name"]
+    questions: list[tuple[str, Json, Json]] = [
+        ("admit", {}, {"op": "stats", "args": {}}),
+        ("admit_domain", {}, {"domain": "ana"}),
+        ("approval", {}, write),
+        ("classes", {}, {}),
+        ("copy", {"path": str(HERE / "format-1/memory.db")}, {"to": hosted}),
+        ("instructions", {}, {}),
+        ("needs_approval", {}, write),
+        ("prompt", prompted, {"name": prompt}),
+        ("prompts", prompted, {}),
+        ("provider_call", {}, provider),
+        ("provider_message", {}, provider | {"result": result}),
+        ("provider_tools", {}, {"format": "anthropic"}),
+        ("service", hosted, {}),
+        ("tools", {}, {}),
+    ]
+    for name, given, question in questions:
+        yield f"ask {name}"
+        answer = Core(given).ask(ask=name, **question)["result"]
+        yield from (f"ask {name}: {path}" for path in fields_in(answer, NOT_OURS))
+
+
+def events() -> Lines:
+    for lines in (answers(), errors(), unfinished_events()):
+        yield from lines
+
+
 def program() -> Lines:
     overview = output(BUILD / "mempin", "--help")
     general = set(re.findall(r"^  (--[\w-]+)", overview, re.MULTILINE))
@@ -201,7 +239,9 @@ def ruby() -> Lines:
     yield from output("ruby", "-Ibindings/ruby/test/stand_ins", HERE / "surface.rb").splitlines()
 
 
-SURFACES = {surface.__name__: surface for surface in (core, results, program, node, python, ruby)}
+SURFACES = {
+    surface.__name__: surface for surface in (core, results, events, program, node, python, ruby)
+}
 
 
 def snapshot_of(name: str) -> Path:

@@ -44,6 +44,10 @@ def test_the_api_is_its_snapshot(name):
         ("core", "tool memory/memory_read().items[].content"),
         ("results", "search on local: items[].score"),
         ("results", "search on past: items[].excerpts"),
+        ("events", "ask tools: may_need_approval"),
+        ("events", "error: outcome_unknown"),
+        ("events", "error: request_id"),
+        ("events", "http: max_bytes"),
         ("program", "command keys revoke"),
         ("program", "command erase --yes"),
         ("program", "flag --json"),
@@ -75,15 +79,21 @@ def test_every_operation_has_a_result_to_promise():
     assert operations <= {line.split()[0] for line in found_in("results")}
 
 
+def test_every_question_has_an_answer_to_promise():
+    assert {line for line in found_in("core") if line.startswith("ask ")} <= found_in("events")
+
+
 @pytest.mark.parametrize("package", ["node", "python", "ruby"])
-def test_each_package_has_a_member_named_for_each_field_of_a_result(package):
+def test_each_package_has_a_member_named_for_each_field_of_a_result_or_an_error(package):
     def names(lines):
         return {re.findall(r"\w+", line)[-1].replace("_", "").lower() for line in lines}
 
     # Python and Ruby leave an export's feedback as plain data.
     untyped = re.compile(r"^(copy_|backup)|feedback\[")
     fields = [line for line in found_in("results") if ":" in line and not untyped.search(line)]
-    assert names(fields) - names(found_in(package)) == set()
+    fields += [line for line in found_in("events") if line.startswith("error: ")]
+    # Ruby's errors inherit their message.
+    assert names(fields) - names(found_in(package)) <= {"message"}
 
 
 def test_an_argument_may_become_optional_but_not_required():
