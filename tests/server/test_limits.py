@@ -203,7 +203,34 @@ def test_unread_answers_give_way_when_room_is_short(site):
         assert len(answers[1].read()) > 20_000_000
 
 
-def test_no_keys_calls_can_take_every_connection(site):
+def test_a_download_that_is_being_read_outlasts_an_unread_answer(site):
+    key, other, server = site.key(), site.key(), site.serve("--max-connections", "2")
+    for i in range(16):
+        server.request("POST", WRITE, {"content": f"{i} " + "." * 900_000, "domain": "big"}, key)
+    for i in range(4):
+        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, other)
+    with ExitStack() as held:
+        answers = []
+        # Two keys, since one's share of two connections is a single call.
+        for path, by in (("/download?domain=big", key), ("/memories?domain=general&q=tea", other)):
+            connection = held.enter_context(connect(server))
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+            lines = f"GET {path} HTTP/1.1\r\nHost: localhost\r\nCookie: mempin_key={by}\r\n\r\n"
+            connection.sendall(lines.encode())
+            answers.append(held.enter_context(http.client.HTTPResponse(connection)))
+            answers[-1].begin()
+        download, unread = answers
+        assert (download.status, unread.status) == (200, 200)
+        time.sleep(1.05)  # For as long as a crowded server waits.
+        start = download.read(7_000_000)  # More than the sockets held, and not all.
+        assert server.request("GET", STATS, key=other).status == 200
+        assert len((start + download.read()).splitlines()) == 16
+        with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
+            unread.read()
+
+
+@pytest.mark.parametrize("pause", [0, 1.05], ids=["at once", "checked again"])
+def test_no_keys_calls_can_take_every_connection(site, pause):
     key, other, server = site.key(), site.key(), site.serve("--max-connections", "6")
     body = b'{"content": "Uses Neovim."}'
     with ExitStack() as held:
@@ -213,6 +240,7 @@ def test_no_keys_calls_can_take_every_connection(site):
         for call in calls:  # Every key is accepted before any call begins.
             call.sendall(head(key, f"Content-Length: {len(body)}", "Expect: 100-continue"))
             assert call.recv(100).startswith(b"HTTP/1.1 100")
+        time.sleep(pause)
         for call in calls:
             call.sendall(body)
         (refused,) = select.select(calls, [], [], 60)[0]

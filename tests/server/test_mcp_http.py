@@ -167,6 +167,25 @@ def test_no_keys_streams_can_take_every_connection(site):
     assert Sse(server, key).ask(PING)["result"] == {}
 
 
+def test_a_key_that_has_its_share_of_connections_can_still_end_its_calls(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, server = site.key(), site.serve("--max-connections", "7")
+    talk, sse = Streamable(server, key), Sse(server, key)
+    talk.ask(initialize())
+
+    def write(number):
+        return talk.ask(call("memory_write", number, content="Ship it.", domain=room))
+
+    questions = [write(number) for number in (1, 2, 3)]
+    assert "--max-connections" in write(4)["error"]["message"]
+    assert sse.ask(PING).get("result") == {}
+    assert talk.ask(answer(questions[0], "accept")).get("id") == 1
+    assert write(5)["method"] == "elicitation/create"
+    assert talk.ask(cancel(2)) == cancel(questions[1]["id"])
+    assert write(6)["method"] == "elicitation/create"
+    assert server.request("DELETE", "/mcp", None, key, talk.session).status == 200
+
+
 def test_an_idle_session_ends_but_not_before_its_call(site):
     room = site.run("rooms", "create", "Team")["address"]
     key, server = site.key(), site.serve("--idle-seconds", "1")

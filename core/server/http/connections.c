@@ -95,7 +95,7 @@ bool connections_are_too_many(const srv_http *http)
 /* A session's stream has a share of its own, and must leave room for that session's calls. */
 static bool is_call(const srv_request *r)
 {
-    return r->stage == STAGE_SERVICE && !(r->is_event_stream && same_text(r->x.method, "GET"));
+    return r->is_handed_over && !(r->is_event_stream && same_text(r->x.method, "GET"));
 }
 
 /* A busy connection gives way to nobody, so a key gets another only while it has fewer than are
@@ -109,7 +109,7 @@ bool connections_have_room_for(const srv_request *r)
         return true;
     for (srv_link *link = busy->first; link; link = link->next) {
         const srv_request *other = connection_at(link)->request;
-        own += other != r && is_call(other) && have_same_key(other, r);
+        own += is_call(other) && have_same_key(other, r);
     }
     return !own || own + taken < most;
 }

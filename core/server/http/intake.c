@@ -193,25 +193,33 @@ static void take_body(srv_request *r, const char *data, size_t size)
     }
 }
 
+static bool has_room(const srv_request *r)
+{
+    const srv_service *service = srv_services[r->match.service];
+    return connections_have_room_for(r) || (service->is_brief && service->is_brief(&r->x));
+}
+
 static void hand_over(srv_exchange *x)
 {
     srv_request *r = request_of(x);
     bool is_form = srv_services[r->match.service]->is_for_browsers;
     size_t values = is_form ? 0 : parse_count_values(x->body, x->body_size);
-    if (exchange_is_hung_up(x))
+    if (exchange_is_hung_up(x)) {
         exchange_end(x, false);
-    else if (!connections_have_room_for(r))
-        refuse_as_busy(r, error_new("rate_limited", "this key has its share of the server's "
-                                                    "--max-connections; let some calls finish"));
-    else if (values > MAX_VALUES)
+    } else if (values > MAX_VALUES) {
         exchange_refuse(x, 0,
                         error_new("too_large",
                                   "the body holds over %d JSON values; send it in parts",
                                   MAX_VALUES));
-    else if (!budget_take(r, values * VALUE_COST))
+    } else if (!budget_take(r, values * VALUE_COST)) {
         exchange_refuse(x, 0, budget_refusal());
-    else
+    } else if (!has_room(r)) {
+        refuse_as_busy(r, error_new("rate_limited", "this key has its share of the server's "
+                                                    "--max-connections; let some calls finish"));
+    } else {
+        r->is_handed_over = true;
         x->route->handle(x);
+    }
 }
 
 /* Gives the connection its response, or suspends it until there is one. */

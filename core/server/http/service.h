@@ -37,6 +37,10 @@ typedef struct {
     /* Ends the exchange with an error in the service's own format. `error` is borrowed. */
     void (*refuse)(srv_exchange *x, unsigned status, const json_t *error);
 
+    /* Whether a whole request will be answered at once, and so needs no share of the connections.
+     * NULL if none will. */
+    bool (*is_brief)(const srv_exchange *x);
+
     /* Any of these may be NULL. `open` returns the service's state, or NULL with `*error` set. */
     void *(*open)(srv_server *server, json_t **error);
     void (*tick)(void *service); /* About once a second, and on each turn while stopping. */

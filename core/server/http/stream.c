@@ -18,6 +18,18 @@ void stream_notify_drained(srv_request *r)
     next(&r->x);
 }
 
+/* A download's reader is timed for each part, and not while the store makes the next. */
+static void time_reader(srv_request *r, bool has_part)
+{
+    srv_connection *c = r->connection;
+    if (r->is_event_stream)
+        return;
+    if (!has_part)
+        connection_serve(c);
+    else if (c->list != &r->http->sending)
+        connection_send(c);
+}
+
 static ssize_t read_stream(void *request, uint64_t position, char *out, size_t capacity)
 {
     (void)position;
@@ -27,6 +39,7 @@ static ssize_t read_stream(void *request, uint64_t position, char *out, size_t c
     if (!r->connection->list)
         return MHD_CONTENT_READER_END_WITH_ERROR;
 
+    time_reader(r, r->unsent.size || r->is_ended);
     size_t size = r->unsent.size < capacity ? r->unsent.size : capacity;
     if (size) {
         memcpy(out, buffer_data(&r->unsent), size);

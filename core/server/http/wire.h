@@ -20,7 +20,7 @@ typedef struct {
     /* Each connection that has not been dropped is in one of these. */
     srv_list waiting; /* For a request, or the rest of one. The longest first. */
     srv_list busy;
-    srv_list sending; /* An answer that is not an event stream. The longest first. */
+    srv_list sending; /* An answer, or a part of a download. The longest first. */
     size_t suspended;
 
     srv_list holding; /* The requests that have taken of the budget. */
@@ -53,6 +53,7 @@ struct srv_request {
     int64_t started;
 
     srv_stage stage;
+    bool is_handed_over; /* To its route, having passed every limit. */
     srv_match match;
     json_t *method, *headers, *query, *cookies, *origin, *secret;
     char address[INET6_ADDRSTRLEN];

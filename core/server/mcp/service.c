@@ -36,6 +36,19 @@ static void refuse(srv_exchange *x, unsigned status, const json_t *error)
     exchange_respond_json(x, status, reply);
 }
 
+/* An answer to a question, a cancellation and DELETE are how a key's calls end. */
+static bool is_brief(const srv_exchange *x)
+{
+    if (x->route->handle != streamable_post)
+        return x->route->handle != sse_open;
+    json_t *input = mcp_read(x->body, x->body_size);
+    bool has_request = mcp_kind_of(input) == MCP_REQUEST;
+    for (size_t i = 0; i < json_array_size(input); i++)
+        has_request |= mcp_kind_of(json_array_get(input, i)) == MCP_REQUEST;
+    json_decref(input);
+    return !has_request;
+}
+
 static void *open_service(srv_server *server, json_t **error)
 {
     *error = NULL;
@@ -64,6 +77,7 @@ static const srv_route routes[] = {
 const srv_service mcp_service = {
     .routes = routes,
     .refuse = refuse,
+    .is_brief = is_brief,
     .open = open_service,
     .tick = tick,
     .close = close_service,
