@@ -1,5 +1,6 @@
 /* The memory that requests hold for their clients: bodies, and answers that are not yet read. */
 #include "server/http/wire.h"
+#include "server/share.h"
 
 enum { ALL_REQUESTS = 256 * 1024 * 1024 };
 
@@ -14,16 +15,15 @@ static size_t held_by_key_of(const srv_request *r)
     return bytes;
 }
 
-/* As with sessions, a key may take more only while it has less than is left. */
-static bool is_within_share(const srv_request *r)
+static bool has_room_for(const srv_request *r)
 {
     size_t taken = r->http->held;
-    return taken < ALL_REQUESTS / 2 || taken + held_by_key_of(r) < ALL_REQUESTS;
+    return taken < ALL_REQUESTS / 2 || is_within_share(held_by_key_of(r), taken, ALL_REQUESTS);
 }
 
 bool budget_take(srv_request *r, size_t size)
 {
-    if (r->held + size > SMALL_MESSAGE && !is_within_share(r))
+    if (r->held + size > SMALL_MESSAGE && !has_room_for(r))
         return false;
     if (size && !r->held)
         list_append(&r->http->holding, &r->holding);

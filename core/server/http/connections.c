@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "server/http/wire.h"
+#include "server/share.h"
 
 #ifndef POLLRDHUP
 #define POLLRDHUP POLLHUP
@@ -98,20 +99,19 @@ static bool is_call(const srv_request *r)
     return r->is_handed_over && !(r->is_event_stream && same_text(r->x.method, "GET"));
 }
 
-/* A busy connection gives way to nobody, so a key gets another only while it has fewer than are
- * left. */
+/* A busy connection gives way to nobody, so these are what keys have to share. */
 bool connections_have_room_for(const srv_request *r)
 {
     const srv_list *busy = &r->http->busy;
-    size_t most = (size_t)r->http->server.settings.max_connections;
+    int64_t most = r->http->server.settings.max_connections;
     size_t taken = busy->count - 1, own = 0;
-    if (!r->x.key || taken < most / 2)
+    if (!r->x.key || taken < (size_t)most / 2)
         return true;
     for (srv_link *link = busy->first; link; link = link->next) {
         const srv_request *other = connection_at(link)->request;
         own += is_call(other) && have_same_key(other, r);
     }
-    return !own || own + taken < most;
+    return !own || is_within_share(own, taken, most);
 }
 
 static bool drop_oldest(srv_list *list, int64_t patience_ms)

@@ -4,6 +4,8 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "server/share.h"
+
 enum { KEY_ALLOWANCE = 64 * 1024 * 1024, RETRY_SECONDS = 30 };
 
 struct mcp_sessions {
@@ -59,13 +61,6 @@ void owner_release(mcp_sessions *sessions, mcp_owner *owner)
         return;
     tdelete(owner, &sessions->owners, compare_ids);
     free(owner);
-}
-
-/* A key may take another only while it has fewer than are left. So the first gets half, the next
- * half of the rest, and a newcomer finds one free for as long as any is. */
-static bool is_within_share(size_t own, size_t taken, int64_t limit)
-{
-    return own + taken < (size_t)limit;
 }
 
 static bool admit(srv_exchange *x, const mcp_owner *owner, bool is_stream)
