@@ -92,8 +92,9 @@ def test_each_package_has_a_member_named_for_each_field_of_a_result_or_an_error(
     untyped = re.compile(r"^(copy_|backup)|feedback\[")
     fields = [line for line in found_in("results") if ":" in line and not untyped.search(line)]
     fields += [line for line in found_in("events") if line.startswith("error: ")]
-    # Ruby's errors inherit their message.
-    assert names(fields) - names(found_in(package)) <= {"message"}
+    if package == "ruby":  # Its errors inherit their message.
+        fields.remove("error: message")
+    assert names(fields) - names(found_in(package)) == set()
 
 
 def test_an_argument_may_become_optional_but_not_required():
