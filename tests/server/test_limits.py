@@ -12,6 +12,7 @@ import pytest
 
 HEALTH, STATS, WRITE = "/api/v1/health", "/api/v1/memory/stats", "/api/v1/memory/write"
 RECENT = "/api/v1/memory/recent"
+SEARCH = "/memories?domain=general&q=tea"
 
 
 def connect(server):
@@ -21,6 +22,16 @@ def connect(server):
 def head(key, *lines, path=WRITE):
     start = [f"POST {path} HTTP/1.1", "Host: localhost", f"X-Api-Key: {key}"]
     return "\r\n".join([*start, "Content-Type: application/json", *lines, "", ""]).encode()
+
+
+def page_request(path, key):
+    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\nCookie: mempin_key={key}\r\n\r\n".encode()
+
+
+def make_search_large(server, key):
+    """SEARCH is then answered with 21 MB, once escaped, which no socket holds."""
+    for i in range(4):
+        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, key)
 
 
 def status_on(connection):
@@ -102,14 +113,12 @@ def test_unfinished_bodies_use_up_only_their_own_keys_share(site):
 
 def test_unread_answers_use_up_only_their_own_keys_share(site):
     key, other, server = site.key(), site.key(), site.serve()
-    for i in range(4):
-        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, key)
-    search = "GET /memories?domain=general&q=tea HTTP/1.1\r\nHost: localhost\r\n"
+    make_search_large(server, key)
     with ExitStack() as unread:
         statuses = []
-        for _ in range(7):  # Each is 21 MB, once escaped.
+        for _ in range(7):
             connection = unread.enter_context(connect(server))
-            connection.sendall(f"{search}Cookie: mempin_key={key}\r\n\r\n".encode())
+            connection.sendall(page_request(SEARCH, key))
             statuses.append(connection.recv(12)[-3:])
         assert statuses == [b"200"] * 7
         replies = [server.request("POST", RECENT, {"limit": 1}, k) for k in (key, other)]
@@ -186,14 +195,12 @@ def test_idle_connections_give_way_when_room_is_short(site):
 
 def test_unread_answers_give_way_when_room_is_short(site):
     key, other, server = site.key(), site.key(), site.serve("--max-connections", "2")
-    for i in range(4):
-        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, key)
-    search = "GET /memories?domain=general&q=tea HTTP/1.1\r\nHost: localhost\r\n"
+    make_search_large(server, key)
     with ExitStack() as unread:
         answers = []
-        for _ in range(2):  # Each is 21 MB, which no socket holds.
+        for _ in range(2):
             connection = unread.enter_context(connect(server))
-            connection.sendall(f"{search}Cookie: mempin_key={key}\r\n\r\n".encode())
+            connection.sendall(page_request(SEARCH, key))
             answers.append(unread.enter_context(http.client.HTTPResponse(connection)))
             answers[-1].begin()
         time.sleep(1.05)  # For as long as a crowded server waits.
@@ -207,16 +214,14 @@ def test_a_download_that_is_being_read_outlasts_an_unread_answer(site):
     key, other, server = site.key(), site.key(), site.serve("--max-connections", "2")
     for i in range(16):
         server.request("POST", WRITE, {"content": f"{i} " + "." * 900_000, "domain": "big"}, key)
-    for i in range(4):
-        server.request("POST", WRITE, {"content": f"Tea {i} " + '"' * 900_000}, other)
+    make_search_large(server, other)
     with ExitStack() as held:
         answers = []
         # Two keys, since one's share of two connections is a single call.
-        for path, by in (("/download?domain=big", key), ("/memories?domain=general&q=tea", other)):
+        for path, by in (("/download?domain=big", key), (SEARCH, other)):
             connection = held.enter_context(connect(server))
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
-            lines = f"GET {path} HTTP/1.1\r\nHost: localhost\r\nCookie: mempin_key={by}\r\n\r\n"
-            connection.sendall(lines.encode())
+            connection.sendall(page_request(path, by))
             answers.append(held.enter_context(http.client.HTTPResponse(connection)))
             answers[-1].begin()
         download, unread = answers
