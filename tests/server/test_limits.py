@@ -6,7 +6,7 @@ import select
 import socket
 import sqlite3
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
@@ -24,8 +24,16 @@ def head(key, *lines, path=WRITE):
     return "\r\n".join([*start, "Content-Type: application/json", *lines, "", ""]).encode()
 
 
-def page_request(path, key):
-    return f"GET {path} HTTP/1.1\r\nHost: localhost\r\nCookie: mempin_key={key}\r\n\r\n".encode()
+@contextmanager
+def unread_page(server, path, key, receive_buffer=None):
+    """Yields the answer with its head read, and its body left to wait."""
+    request = f"GET {path} HTTP/1.1\r\nHost: localhost\r\nCookie: mempin_key={key}\r\n\r\n"
+    with connect(server) as connection, http.client.HTTPResponse(connection) as answer:
+        if receive_buffer:
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, receive_buffer)
+        connection.sendall(request.encode())
+        answer.begin()
+        yield answer
 
 
 def make_search_large(server, key):
@@ -115,12 +123,8 @@ def test_unread_answers_use_up_only_their_own_keys_share(site):
     key, other, server = site.key(), site.key(), site.serve()
     make_search_large(server, key)
     with ExitStack() as unread:
-        statuses = []
-        for _ in range(7):
-            connection = unread.enter_context(connect(server))
-            connection.sendall(page_request(SEARCH, key))
-            statuses.append(connection.recv(12)[-3:])
-        assert statuses == [b"200"] * 7
+        answers = [unread.enter_context(unread_page(server, SEARCH, key)) for _ in range(7)]
+        assert [answer.status for answer in answers] == [200] * 7
         replies = [server.request("POST", RECENT, {"limit": 1}, k) for k in (key, other)]
         assert [reply.status for reply in replies] == [429, 200]
         assert replies[0].headers["Retry-After"] == "1"
@@ -196,18 +200,12 @@ def test_idle_connections_give_way_when_room_is_short(site):
 def test_unread_answers_give_way_when_room_is_short(site):
     key, other, server = site.key(), site.key(), site.serve("--max-connections", "2")
     make_search_large(server, key)
-    with ExitStack() as unread:
-        answers = []
-        for _ in range(2):
-            connection = unread.enter_context(connect(server))
-            connection.sendall(page_request(SEARCH, key))
-            answers.append(unread.enter_context(http.client.HTTPResponse(connection)))
-            answers[-1].begin()
+    with unread_page(server, SEARCH, key) as older, unread_page(server, SEARCH, key) as newer:
         time.sleep(1.05)  # For as long as a crowded server waits.
         assert server.request("GET", STATS, key=other).status == 200
         with pytest.raises((http.client.IncompleteRead, ConnectionResetError)):
-            answers[0].read()
-        assert len(answers[1].read()) > 20_000_000
+            older.read()
+        assert len(newer.read()) > 20_000_000
 
 
 def test_a_download_that_is_being_read_outlasts_an_unread_answer(site):
@@ -215,16 +213,11 @@ def test_a_download_that_is_being_read_outlasts_an_unread_answer(site):
     for i in range(16):
         server.request("POST", WRITE, {"content": f"{i} " + "." * 900_000, "domain": "big"}, key)
     make_search_large(server, other)
-    with ExitStack() as held:
-        answers = []
-        # Two keys, since one's share of two connections is a single call.
-        for path, by in (("/download?domain=big", key), (SEARCH, other)):
-            connection = held.enter_context(connect(server))
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
-            connection.sendall(page_request(path, by))
-            answers.append(held.enter_context(http.client.HTTPResponse(connection)))
-            answers[-1].begin()
-        download, unread = answers
+    # Two keys, since one's share of two connections is a single call.
+    with (
+        unread_page(server, "/download?domain=big", key, receive_buffer=65536) as download,
+        unread_page(server, SEARCH, other, receive_buffer=65536) as unread,
+    ):
         assert (download.status, unread.status) == (200, 200)
         time.sleep(1.05)  # For as long as a crowded server waits.
         start = download.read(7_000_000)  # More than the sockets held, and not all.
