@@ -13,6 +13,8 @@
 const cli_option cli_options[OPTION_COUNT] = {
     [OPTION_DOMAIN] = {"--domain", "NAME", AS_TEXT, FOR_CLIENT, "domain",
         "Work on this domain alone, usually one user's"},
+    [OPTION_ALL_DOMAINS] = {"--all-domains", NULL, AS_FLAG, FOR_CLIENT, "all_domains",
+        "With no --domain, let a model reach every user's domain"},
     [OPTION_PATH] = {"--path", "FILE", AS_TEXT, FOR_CLIENT, "path",
         "The store; default $MEMPIN_PATH, or your data folder"},
     [OPTION_BACKEND] = {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",

@@ -6,6 +6,7 @@
 
 typedef enum {
     OPTION_DOMAIN,
+    OPTION_ALL_DOMAINS,
     OPTION_PATH,
     OPTION_BACKEND,
     OPTION_URL,

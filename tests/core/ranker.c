@@ -160,7 +160,8 @@ START_TEST(an_outline_gives_every_hit_in_the_order_that_the_table_does)
         ck_assert_uint_eq(
             corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_outline, MP_COUNT(by_outline)), count);
         ck_assert(db->outline.data.size);
-        ck_assert_mem_eq(by_outline, by_table, count * sizeof(mp_hit));
+        for (size_t k = 0; k < count; k++)
+            ck_assert_mem_eq(&by_outline[k], &by_table[k], offsetof(mp_hit, is_turn) + 1);
     }
 }
 END_TEST

@@ -23,6 +23,8 @@ export type Time = string | Date;
 export interface MemoryOptions extends HostedOptions {
   /** The pin: whose memory this is. Present but undefined, null or blank is refused. */
   domain?: Domain;
+  /** With no pin, lets the model reach the domains that your code made. Default: false. */
+  allDomains?: boolean | undefined;
   backend?: 'local' | 'postgres' | 'mnemoverse' | 'past' | 'supermemory' | undefined;
   /** The store's file, or `:memory:`. Default: `MEMPIN_PATH`, else `.mempin/memory.db`. */
   path?: string | URL | undefined;
@@ -31,7 +33,7 @@ export interface MemoryOptions extends HostedOptions {
   /** The most connections that this process opens to it. Default: 8. */
   poolSize?: number | undefined;
   /** The owner of the domains. Accounts in one store see nothing of each other. */
-  account?: string | undefined;
+  account?: string;
   /** What the model sees. */
   toolset?: 'memory' | 'past' | 'supermemory' | undefined;
   tools?: 'all' | readonly string[] | undefined;
@@ -360,7 +362,7 @@ export interface Memory extends AccountOperations, KeyOperations, AsyncDisposabl
   context(
     args: string | (RecallLimits & { query: string }),
     options?: CallOptions,
-  ): Promise<{ text: string; items: Hit[] }>;
+  ): Promise<{ text: string; items: Hit[]; degraded: boolean }>;
   /** Stores the newest user turn and the answer, once each. */
   capture(args: CaptureArguments, options?: CallOptions): Promise<{ items: Written[] }>;
 

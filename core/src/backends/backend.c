@@ -1,6 +1,7 @@
 #include "backends/backend.h"
 
 #include <errno.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "backends/hosted/http.h"
@@ -98,6 +99,35 @@ bool mp_memory_is_among(const json_t *memory, const json_t *memories)
 bool mp_memory_is_superseded(const json_t *memory)
 {
     return json_object_get(memory, "superseded_by") || json_object_get(memory, "superseded_at");
+}
+
+/* The size of a text without the spaces and punctuation that end it. */
+static size_t size_of_words(const json_t *text)
+{
+    size_t size = json_string_length(text);
+    while (size && strchr(" \t\r\n.?!", json_string_value(text)[size - 1]))
+        size--;
+    return size;
+}
+
+static bool say_the_same(const json_t *a, const json_t *b)
+{
+    size_t size = size_of_words(a);
+    return size == size_of_words(b) &&
+           (!size || strncasecmp(json_string_value(a), json_string_value(b), size) == 0);
+}
+
+bool mp_hit_is_redundant(const json_t *hit, const json_t *message, const json_t *hits, size_t count)
+{
+    const char *ref = mp_json_text(hit, "ref");
+    const json_t *content = json_object_get(hit, "content");
+    if (!ref || !mp_text_starts_with(ref, MP_CAPTURED_PREFIX))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (say_the_same(content, json_object_get(json_array_get(hits, i), "content")))
+            return true;
+    }
+    return say_the_same(content, message);
 }
 
 /* An insertion sort, since it keeps hits of one instant in order of relevance. */

@@ -43,7 +43,8 @@ typedef enum {
     MP_OP_LIST_AUDIENCES,
     MP_OP_LIST_IDENTITIES,
     MP_OP_CHECK_KEY, /* Across accounts. */
-    MP_OP_COPY_OUT,  /* These two are an own store's. See own/copy.h. */
+    MP_OP_USE_APPROVAL,
+    MP_OP_COPY_OUT, /* These two are an own store's. See own/copy.h. */
     MP_OP_COPY_IN,
     MP_OP_BACKUP,
     MP_OP_COUNT,
@@ -62,6 +63,7 @@ enum {
     MP_FEATURE_COUNTING = MP_BIT(3),      /* A domain's true count, and so `max_memories`. */
     MP_FEATURE_PAST = MP_BIT(4),          /* Arguments that only past.dev has. */
     MP_FEATURE_HISTORY = MP_BIT(5),       /* `supersedes`, and listing what was superseded. */
+    MP_FEATURE_IDEMPOTENCY = MP_BIT(6),   /* `idempotency_key`. */
 };
 
 /* The most that one write supersedes, that a memory is joined to by feedback, and that a count of
@@ -102,6 +104,8 @@ typedef struct {
     size_t pool_size;      /* How many of their steps may run at once, or 0 for one. */
     const char *account;
     bool is_pinned;
+    bool all_domains;            /* A model with no pin reaches the private domains too. */
+    bool is_programs_own;        /* The store is the one in the program's data folder. */
     int64_t max_memories;        /* Per domain, or 0. */
     const char *vault_key;       /* Of an own store, or NULL. */
     const mp_embedder *embedder; /* The same. */
@@ -117,10 +121,12 @@ typedef struct {
 struct mp_task {
     const mp_target *target;
     mp_op op;
-    json_t *args;       /* Checked, and canonical. */
-    const char *domain; /* Nothing outside it may be touched. NULL for the whole account. */
-    mp_time now;        /* Fixed before the first try: the time of a memory that gives none. */
-    bool is_for_model;  /* A tool will word the result, and has a use for `findings`. */
+    json_t *args;          /* Checked, and canonical. */
+    const char *domain;    /* Nothing outside it may be touched. NULL for the whole account. */
+    mp_time now;           /* Fixed before the first try: the time of a memory that gives none. */
+    bool is_for_model;     /* A tool will word the result, and has a use for `findings`. */
+    bool is_for_user;      /* Code has said whose words these are: by the pin, or to `capture`. */
+    const json_t *message; /* Borrowed. A search that has one is for that message's recall block. */
     mp_error *err;
 
     /* Good for the length of one step. */
@@ -145,9 +151,10 @@ struct mp_task {
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
     json_t *progress;
-    json_t *findings;    /* What else a model should be told, such as why nothing was found. */
-    size_t failed_item;  /* Which of `items` a failure is about, from 1. */
-    bool matched_little; /* Set by a search that knows it may have missed what was meant. */
+    json_t *findings;      /* What else a model should be told, such as why nothing was found. */
+    size_t failed_item;    /* Which of `items` a failure is about, from 1. */
+    bool matched_little;   /* Set by a search that knows it may have missed what was meant. */
+    bool left_out_private; /* Set by a model's read, if the account has domains beyond its reach. */
 };
 
 struct mp_backend {
@@ -171,6 +178,7 @@ extern const mp_backend *const mp_backends[];
 #define MP_DEFAULT_ACCOUNT "default"
 #define MP_DEFAULT_DOMAIN "general"
 #define MP_ROOM_PREFIX "xroom:"
+#define MP_CAPTURED_PREFIX "turn-" /* Of a captured turn's `ref`. */
 
 mp_step mp_task_step(mp_task *task);
 
@@ -199,6 +207,11 @@ bool mp_fail_as_unknown_id(mp_error *err);
 
 bool mp_memory_is_among(const json_t *memory, const json_t *memories);
 bool mp_memory_is_superseded(const json_t *memory);
+
+/* Whether a captured turn would tell a model nothing: it says what `message` does, or what one of
+ * the first `count` of `hits` does. */
+bool mp_hit_is_redundant(const json_t *hit, const json_t *message, const json_t *hits,
+                         size_t count);
 
 /* Shares `hit`, the best not yet added, in the place that the task's `order_by` gives it. */
 bool mp_hits_add(const mp_task *task, json_t *hits, json_t *hit);

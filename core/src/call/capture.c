@@ -4,14 +4,6 @@
 #include "call/flow.h"
 #include "tools/block.h"
 
-#define REF_PREFIX "turn-"
-
-bool mp_is_captured(const json_t *memory)
-{
-    const char *ref = mp_json_text(memory, "ref");
-    return ref && mp_text_starts_with(ref, REF_PREFIX);
-}
-
 static mp_id extend(mp_id history, const json_t *text)
 {
     return mp_id_derive(history, json_string_value(text), json_string_length(text));
@@ -30,7 +22,7 @@ static bool add_turn(json_t *turns, const char *speaker, const json_t *said, mp_
     bool ok = !text.failed &&
               (mp_text_is_blank(mp_buf_text(&text), text.size) ||
                mp_json_push(turns, json_pack("{s:o,s:s,s:s+}", "content", mp_json_from_buf(&text),
-                                             "speaker", speaker, "ref", REF_PREFIX,
+                                             "speaker", speaker, "ref", MP_CAPTURED_PREFIX,
                                              mp_id_format(history).text)));
     mp_buf_free(&text);
     return ok;
@@ -74,5 +66,7 @@ mp_step mp_capture_start(mp_call *call)
         json_decref(args);
         return args ? MP_STEP_FAILED : mp_call_finish(call, NULL);
     }
-    return mp_call_perform_named(call, "write_many", args, mp_call_finish_as_task);
+    mp_step step = mp_call_perform_named(call, "write_many", args, mp_call_finish_as_task);
+    call->task.is_for_user = true;
+    return step;
 }

@@ -5,7 +5,7 @@
 #include "tools/block.h"
 
 #define REUSE_TIME MP_MINUTE
-enum { MAX_REUSABLE = 32, QUERY_EDGE = 1000, CHARACTERS_PER_TOKEN = 4 };
+enum { MAX_REUSABLE = 32, QUERY_EDGE = 1000, CHARACTERS_PER_TOKEN = 4, WIDER_SEARCH = 100 };
 
 /* Middleware asks again on each step of a tool loop, and a service charges for each. An own store
  * is simply asked again, so it never serves what another process has forgotten. */
@@ -57,37 +57,58 @@ static bool has_token_budget(const mp_call *call)
     return call->config->offer.features & MP_FEATURE_PAST;
 }
 
-/* Drops the message itself, which capture stores after a loop's first step, and what is over the
- * token budget where the backend has not seen to that. */
-static void sift(const mp_call *call, json_t *hits)
+/* Capture stores the message itself after a loop's first step, and whenever it was asked before.
+ * An own store has left such turns out already. */
+static void drop_redundant(const mp_call *call, json_t *hits)
 {
-    const json_t *args = call->first.args;
-    int64_t room = mp_json_int(args, "max_tokens") * CHARACTERS_PER_TOKEN;
+    const json_t *message = json_object_get(call->first.args, "query");
     for (size_t i = 0; i < json_array_size(hits);) {
-        const json_t *hit = json_array_get(hits, i);
-        const json_t *content = json_object_get(hit, "content");
-        bool is_echo = mp_is_captured(hit) && json_equal(content, json_object_get(args, "query"));
-        if (!is_echo && !has_token_budget(call))
-            room -=
-                (int64_t)mp_text_length(json_string_value(content), json_string_length(content));
-        if (is_echo || (i && room < 0))
+        if (mp_hit_is_redundant(json_array_get(hits, i), message, hits, i))
             json_array_remove(hits, i);
         else
             i++;
     }
 }
 
+/* Drops what is over `limit`, and over the token budget where the backend has not seen to that. */
+static void apply_limits(const mp_call *call, json_t *hits)
+{
+    const json_t *args = call->first.args;
+    int64_t room = mp_json_int(args, "max_tokens") * CHARACTERS_PER_TOKEN;
+    for (size_t i = 0; i < json_array_size(hits);) {
+        const json_t *content = json_object_get(json_array_get(hits, i), "content");
+        if (!has_token_budget(call))
+            room -=
+                (int64_t)mp_text_length(json_string_value(content), json_string_length(content));
+        if ((i && room < 0) || (int64_t)i == mp_json_int(args, "limit"))
+            json_array_remove(hits, i);
+        else
+            i++;
+    }
+}
+
+static mp_step search(mp_call *call, int64_t limit);
+
 static mp_step after_search(mp_call *call, bool succeeded)
 {
     if (!succeeded)
         return MP_STEP_FAILED;
     json_t *hits = json_object_get(call->task.result, "items");
+    int64_t wanted = mp_json_int(call->first.args, "limit");
+    int64_t asked = mp_json_int(call->task.args, "limit");
+    bool was_full = (int64_t)json_array_size(hits) == asked;
+    drop_redundant(call, hits);
+    /* A service cannot filter first, so it is asked once more, for many. */
+    if (was_full && (int64_t)json_array_size(hits) < wanted && asked < WIDER_SEARCH)
+        return search(call, WIDER_SEARCH);
+    apply_limits(call, hits);
     mp_buf text = {0};
-    sift(call, hits);
     size_t shown = mp_block_write(&text, hits, (size_t)mp_json_int(call->first.args, "max_chars"));
     while (json_array_size(hits) > shown)
         json_array_remove(hits, shown);
-    json_t *result = json_pack("{s:o,s:O}", "text", mp_json_from_buf(&text), "items", hits);
+    bool is_degraded = mp_json_flag(call->task.result, "degraded");
+    json_t *result = json_pack("{s:o,s:O,s:b}", "text", mp_json_from_buf(&text), "items", hits,
+                               "degraded", is_degraded);
     mp_buf_free(&text);
     keep_answer(call, result);
     return mp_call_finish(call, result);
@@ -107,25 +128,33 @@ static json_t *shortened(const json_t *query)
                         text + mp_text_prefix(text, size, length - QUERY_EDGE));
 }
 
-static json_t *search_arguments(const mp_call *call)
+static json_t *search_arguments(const mp_call *call, int64_t limit)
 {
     const json_t *args = call->first.args;
     const char *domain = call->first.domain ? call->first.domain : MP_DEFAULT_DOMAIN;
-    return json_pack("{s:o,s:s,s:O,s:b,s:O*}", "query", shortened(json_object_get(args, "query")),
-                     "domain", domain, "limit", json_object_get(args, "limit"),
-                     "include_superseded", json_is_false(json_object_get(args, "skip_superseded")),
-                     "max_tokens",
+    return json_pack("{s:o,s:s,s:I,s:b,s:O*}", "query", shortened(json_object_get(args, "query")),
+                     "domain", domain, "limit", (json_int_t)limit, "include_superseded",
+                     json_is_false(json_object_get(args, "skip_superseded")), "max_tokens",
                      has_token_budget(call) ? json_object_get(args, "max_tokens") : NULL);
+}
+
+static mp_step search(mp_call *call, int64_t limit)
+{
+    mp_step step =
+        mp_call_perform_named(call, "search", search_arguments(call, limit), after_search);
+    call->task.message = json_object_get(call->first.args, "query");
+    return step;
 }
 
 mp_step mp_context_start(mp_call *call)
 {
     mp_call_set_task_aside(call);
     if (!json_object_get(call->first.args, "query"))
-        return mp_call_finish(call, json_pack("{s:s,s:[]}", "text", "", "items"));
+        return mp_call_finish(call,
+                              json_pack("{s:s,s:[],s:b}", "text", "", "items", "degraded", false));
     json_t *earlier = earlier_answer(call);
     if (earlier)
         return mp_call_finish(call, json_incref(earlier));
     call->removals_at_start = *call->turn->removals;
-    return mp_call_perform_named(call, "search", search_arguments(call), after_search);
+    return search(call, mp_json_int(call->first.args, "limit"));
 }

@@ -160,13 +160,10 @@ static bool check_memories(mp_call *call)
 static bool open_part(mp_call *call)
 {
     static const mp_field fields[] = {
-        {"kind", MP_STRING, .required = true},
-        {"account", MP_NAME, .required = true, .max = 255},
-        {"domain", .type = MP_DOMAIN},
-        {"items", MP_ARRAY, .required = true},
-        {"spaces", .type = MP_ARRAY},
-        {"total", .type = MP_INTEGER},
-        {0},
+        {"kind", MP_STRING, .required = true}, {"account", MP_NAME, .required = true, .max = 255},
+        {"domain", .type = MP_DOMAIN},         {"items", MP_ARRAY, .required = true},
+        {"spaces", .type = MP_ARRAY},          {"total", .type = MP_INTEGER},
+        {"is_open", .type = MP_BOOLEAN},       {0},
     };
     mp_task *task = &call->task;
     mp_checking how = {.source = MP_FROM_CODE, .repaired = call->repaired};
@@ -174,6 +171,8 @@ static bool open_part(mp_call *call)
     if (!part)
         return false;
     const char *domain = mp_json_text(part, "domain");
+    if (task->domain && !mp_json_is(json_object_get(part, "domain"), task->domain))
+        json_object_del(part, "is_open"); /* Code has named this domain, and no model. */
     bool is_memories = mp_json_is(json_object_get(part, "kind"), "memories");
     bool ok = (is_memories == (domain != NULL) &&
                json_array_size(json_object_get(part, "items")) <= MP_PART_ITEMS) ||

@@ -70,7 +70,6 @@ mp_step mp_copy_run_own(mp_call *call, mp_op op);
 /* Answers the question `copy`. */
 json_t *mp_copy_plan(const mp_config *config, const json_t *question, mp_error *err);
 
-bool mp_is_captured(const json_t *memory);
 void mp_import_explain(const struct mp_import *import, mp_error *err);
 void mp_import_free(struct mp_import *import);
 

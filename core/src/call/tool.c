@@ -38,6 +38,7 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         .newest = newest,
         .findings = newest ? call->first.findings : call->task.findings,
         .is_pinned = call->config->pin != NULL,
+        .left_out_private = call->task.left_out_private,
     };
     json_t *reply = NULL;
     if (call->tool->answer(&answer)) {

@@ -1,12 +1,10 @@
 #include "policy/config.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "policy/embedder.h"
+#include "policy/location.h"
 #include "policy/memory.h"
 #include "policy/service.h"
 #include "policy/tools.h"
@@ -21,6 +19,7 @@ static const char *const levels[] = {"low", "medium", "high", "extra-high", NULL
 static const mp_field options[] = {
     {"room_approval", .type = MP_BOOLEAN},
     {"domain", .type = MP_DOMAIN},
+    {"all_domains", .type = MP_BOOLEAN},
     {"backend", .type = MP_STRING},
     {"toolset", MP_STRING, .choices = toolset_names},
     {"tools", .type = MP_ANY},
@@ -59,72 +58,6 @@ static size_t chosen(const mp_config *config, const char *key, const char *const
             return i;
     }
     return 0;
-}
-
-/* Either would be taken for a folder's name, and that folder would be made. */
-static bool check_path(const char *path, const char *name, mp_error *err)
-{
-    if (mp_text_starts_with(path, "~/"))
-        return mp_fail(err, MP_INVALID_OPTION,
-                       "%s starts with ~, which only a shell expands; give the whole path", name);
-    if (mp_text_starts_with(path + strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+"), "://"))
-        return mp_fail(err, MP_INVALID_OPTION,
-                       "%s is a URL; name a file, or give a database's `url` with the postgres "
-                       "`backend`",
-                       name);
-    return true;
-}
-
-/* Made absolute now, so that a later chdir() cannot split one client's memories over two files. */
-static bool locate_file(mp_config *config, mp_error *err)
-{
-    char folder[PATH_MAX];
-    const char *path = mp_json_text(config->options, "path");
-    const char *name = path ? "`path`" : "MEMPIN_PATH";
-    if (!path)
-        path = getenv("MEMPIN_PATH");
-    if (!path || !*path)
-        path = ".mempin/memory.db";
-    if (!check_path(path, name, err))
-        return false;
-    if (path[0] != '/' && strcmp(path, MP_IN_MEMORY) != 0) {
-        if (!getcwd(folder, sizeof folder))
-            return mp_fail(err, MP_INVALID_OPTION,
-                           "the working folder cannot be found (%s); give an absolute `path`",
-                           mp_strerror(errno));
-        mp_buf_printf(&config->location, "%s/", strcmp(folder, "/") == 0 ? "" : folder);
-    }
-    mp_buf_puts(&config->location, path);
-    config->target.location = config->location.data;
-    return !config->location.failed || mp_no_memory(err);
-}
-
-static bool locate_database(mp_config *config, mp_error *err)
-{
-    const char *url = mp_json_text(config->options, "url");
-    if (!url)
-        url = getenv("MEMPIN_URL");
-    /* libpq would take a blank for the local server, and a bare word for a database's name. */
-    if (!url || !(mp_text_starts_with(url, "postgres://") ||
-                  mp_text_starts_with(url, "postgresql://") || strchr(url, '=')))
-        return mp_fail(err, MP_INVALID_OPTION,
-                       "the postgres backend needs a `url`, or MEMPIN_URL, such as "
-                       "postgres://USER:PASSWORD@HOST/DATABASE");
-    mp_buf_puts(&config->location, url);
-    config->target.location = config->location.data;
-    config->target.pool_size = (size_t)mp_json_int(config->options, "pool_size");
-    return !config->location.failed || mp_no_memory(err);
-}
-
-static bool locate_store(mp_config *config, mp_error *err)
-{
-    const mp_driver *driver = config->target.backend->driver;
-    const char *folder = driver ? getenv("TMPDIR") : NULL;
-    if (folder && *folder)
-        mp_buf_puts(&config->temporary_folder, folder);
-    if (config->temporary_folder.failed)
-        return mp_no_memory(err);
-    return !driver || (driver->remote ? locate_database : locate_file)(config, err);
 }
 
 static bool choose_backend(mp_config *config, mp_error *err)
@@ -194,6 +127,16 @@ static void read_plain_options(mp_config *config)
     config->target.options = given;
     config->target.account = account ? account : MP_DEFAULT_ACCOUNT;
     config->target.is_pinned = config->pin != NULL;
+    config->target.all_domains = mp_json_flag(given, "all_domains");
+}
+
+/* As with `domain`, it is a tenant's id gone missing, and all such tenants would become one. */
+static bool check_account(const json_t *given, mp_error *err)
+{
+    return !json_is_null(json_object_get(given, "account")) ||
+           mp_fail(err, MP_INVALID_OPTION,
+                   "`account` is given but has no value; pass the tenant's id, or no `account` at "
+                   "all");
 }
 
 static bool check_pin_length(const mp_config *config, mp_error *err)
@@ -217,9 +160,9 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
     *config = (mp_config){.options = given ? mp_fields_check(options, given, how, err) : NULL};
     if (config->options)
         read_plain_options(config);
-    bool ok = config->options && choose_backend(config, err) &&
+    bool ok = config->options && check_account(given, err) && choose_backend(config, err) &&
               check_backend_is_built(config->target.backend, err) && mp_tools_choose(config, err) &&
-              mp_service_configure(config, given, err) && locate_store(config, err) &&
+              mp_service_configure(config, given, err) && mp_location_choose(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
               mp_embedder_configure(config, err) && check_pin_length(config, err);
     json_decref(given);

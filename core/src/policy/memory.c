@@ -21,7 +21,7 @@ static const mp_field write_fields[] = {
     FIELDS(true),
     REF,
     {"supersedes", MP_STRINGS, .max = MP_MAX_SUPERSEDED, .needs = MP_FEATURE_HISTORY},
-    {"idempotency_key", MP_NAME, .max = 200, .needs = MP_FEATURE_PAST},
+    {"idempotency_key", MP_NAME, .max = 200, .needs = MP_FEATURE_IDEMPOTENCY},
     {0},
 };
 static const mp_field update_fields[] = {{"id", MP_NAME, .required = true}, FIELDS(false), {0}};
@@ -116,7 +116,8 @@ static bool add_options(const mp_config *config, json_t *memory)
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
                         mp_error *err)
 {
-    mp_pin_strip(config, given);
+    if (!mp_pin_require(config, given, err))
+        return NULL;
     mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
     json_t *memory = mp_fields_check(write_fields, given, how, err);
     return kept_if(

@@ -92,6 +92,7 @@ static const mp_field create_key_fields[] = {
 static const mp_field check_key_fields[] = {{"key", .type = MP_ANY}, EXCLUSIVE, {0}};
 static const mp_field list_keys_fields[] = {ALL_ACCOUNTS, {0}};
 static const mp_field revoke_key_fields[] = {{"id", MP_NAME, .required = true}, ALL_ACCOUNTS, {0}};
+static const mp_field approval_fields[] = {{"token", MP_NAME, .required = true, .max = 255}, {0}};
 static const mp_field copy_out_fields[] = {
     DOMAIN, ALL_ACCOUNTS, {"memories_only", .type = MP_BOOLEAN}, {"cursor", .type = MP_OBJECT},
     {"limit", MP_INTEGER, .min = 1, .max = MP_PART_ITEMS, .fallback = MP_PART_ITEMS}, {0},
@@ -260,6 +261,7 @@ const mp_operation mp_operations[] = {
     {"check_key", MP_OP_CHECK_KEY, .fields = check_key_fields},
     {"list_keys", MP_OP_LIST_KEYS, list_keys_fields, .refine = check_reach},
     {"revoke_key", MP_OP_REVOKE_KEY, revoke_key_fields, .refine = check_reach},
+    {"use_approval", MP_OP_USE_APPROVAL, .fields = approval_fields},
     {"copy_out", MP_OP_RECENT, copy_out_fields, .refine = check_copy},
     {"copy_in", MP_OP_WRITE, copy_in_fields, .refine = check_copy},
     {"backup", MP_OP_BACKUP, .fields = backup_fields},
@@ -302,21 +304,16 @@ static json_t *check_and_pin(const mp_operation *operation, mp_admission *a)
 {
     const mp_config *config = a->config;
     mp_checking how = {MP_FROM_CODE, config->offer.features, a->repaired};
-    /* Overwriting the domain here would erase one user, or give out their key, when another was
-     * meant. */
-    bool is_erasing = operation->op == MP_OP_ERASE;
-    bool must_agree = is_erasing || operation->op == MP_OP_CREATE_KEY;
-    if (!must_agree)
-        mp_pin_strip(config, a->given);
+    /* These two would destroy or give away the pinned domain, so a null one is refused as well. */
+    bool is_strict = operation->op == MP_OP_ERASE || operation->op == MP_OP_CREATE_KEY;
+    if (!is_strict && !mp_pin_require(config, a->given, a->err))
+        return NULL;
     json_t *args = operation->fields ? mp_fields_check(operation->fields, a->given, how, a->err)
                                      : json_object();
     if (!args && operation->fields)
         return NULL;
-    const char *named = mp_json_text(args, "domain");
-    if (config->pin && named && strcmp(named, config->pin) != 0)
-        mp_error_set(a->err, MP_INVALID_DOMAIN, "`domain` is not the pinned one, so nothing was %s",
-                     is_erasing ? "erased" : "created");
-    else if ((args && mp_pin_apply(config, args)) || mp_no_memory(a->err))
+    if (mp_pin_require(config, args, a->err) &&
+        ((args && mp_pin_apply(config, args)) || mp_no_memory(a->err)))
         return args;
     json_decref(args);
     return NULL;
@@ -334,6 +331,7 @@ bool mp_operation_admit(const mp_config *config, const mp_operation *operation, 
         .op = operation->op,
         .args = admission.args,
         .now = mp_time_now(),
+        .is_for_user = config->pin != NULL,
         .err = err,
     };
     bool ok = admission.args && (!operation->refine || operation->refine(&admission));

@@ -1,5 +1,7 @@
 #include "policy/pin.h"
 
+#include <stdio.h>
+
 #include "base/text.h"
 
 bool mp_pin_holds(const mp_config *config, mp_op op)
@@ -13,6 +15,29 @@ void mp_pin_strip(const mp_config *config, json_t *args)
 {
     if (config->pin)
         json_object_del(args, "domain");
+}
+
+static bool names_another(const json_t *domain, const char *pin)
+{
+    char digits[32];
+    if (json_is_string(domain))
+        return !mp_json_is(domain, pin) &&
+               !mp_text_is_blank(json_string_value(domain), json_string_length(domain));
+    if (json_is_integer(domain))
+        (void)snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(domain));
+    else
+        (void)snprintf(digits, sizeof digits, "%.17g", json_real_value(domain));
+    return domain && !json_is_null(domain) && (!json_is_number(domain) || strcmp(digits, pin) != 0);
+}
+
+bool mp_pin_require(const mp_config *config, json_t *args, mp_error *err)
+{
+    if (config->pin && names_another(json_object_get(args, "domain"), config->pin))
+        return mp_fail(err, MP_INVALID_DOMAIN,
+                       "`domain` is not the pinned one, so nothing was done; leave it out, or use "
+                       "a client for that domain");
+    mp_pin_strip(config, args);
+    return true;
 }
 
 bool mp_pin_apply(const mp_config *config, json_t *args)

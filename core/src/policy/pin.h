@@ -7,8 +7,11 @@
 /* Whether the backend can keep this operation inside the pin. True when there is no pin. */
 bool mp_pin_holds(const mp_config *config, mp_op op);
 
-/* Under a pin, removes a supplied `domain` before anything can read it or complain of it. */
+/* For a model: under a pin, removes its `domain` before anything can read it or complain of it. */
 void mp_pin_strip(const mp_config *config, json_t *args);
+
+/* For code: the same, but fails if it names another domain, since the caller meant another user. */
+bool mp_pin_require(const mp_config *config, json_t *args, mp_error *err);
 
 /* Under a pin, sets `domain` to it. False when memory has run out. */
 bool mp_pin_apply(const mp_config *config, json_t *args);

@@ -51,6 +51,7 @@ static void elect(const mp_ranking *ranking, group *members)
         }
     }
     members->best.seq = candidates[members->best_at].seq;
+    members->best.is_turn = candidates[members->best_at].is_turn;
     members->best.score = best;
 }
 

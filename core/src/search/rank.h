@@ -20,6 +20,7 @@ typedef struct {
     int64_t domain_id;
     int64_t seq;
     double score; /* Above 0, and 1 for the best. */
+    bool is_turn;
 } mp_hit;
 
 typedef struct mp_ranking mp_ranking;

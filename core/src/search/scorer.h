@@ -23,6 +23,7 @@ typedef struct {
     float meaning;       /* Left for fusion.c. */
     uint8_t to_previous; /* The distance in seqs to the turn before in its episode, or 0. */
     uint8_t to_next;
+    bool is_turn;
 } mp_candidate;
 
 /* What a question finds out about a memory. */

@@ -117,6 +117,7 @@ static mp_candidate *write_hits(const mp_scorer *scorer, const window *sums, mp_
                 .factor = mp_scorer_factor(scorer, memory, found),
                 .to_previous = memory->to_previous,
                 .to_next = memory->to_next,
+                .is_turn = memory->flags & MP_IS_TURN,
             };
         }
     }

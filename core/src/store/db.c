@@ -1,5 +1,7 @@
 #include "store/db.h"
 
+#include "store/schema.h"
+
 mp_rows mp_db_query(mp_db *db, mp_sql sql, mp_error *err)
 {
     void *statement = db->driver->start(db, sql, err);
@@ -103,6 +105,19 @@ void mp_db_take_back(mp_db *db, mp_spare use, mp_buf *array)
         db->spares[use] = *array;
         *array = (mp_buf){0};
     }
+}
+
+bool mp_db_is_outdated(const mp_db *db)
+{
+    return db->format > 0 && db->format != MP_FORMAT_VERSION && !mp_format_is_too_new(db->format);
+}
+
+bool mp_db_fail_as_outdated(mp_error *err)
+{
+    return mp_fail(err, MP_STORE_BUSY,
+                   "the store is being migrated to format %d, which every call takes further and "
+                   "`check` finishes",
+                   MP_FORMAT_VERSION);
 }
 
 void mp_db_close(mp_db *db, mp_closing how)

@@ -68,7 +68,11 @@ typedef struct {
     mp_value column[MP_MAX_COLUMNS];
 } mp_rows;
 
-typedef enum { MP_READING, MP_WRITING } mp_access;
+typedef enum {
+    MP_READING,
+    MP_WRITING,
+    MP_CHANGING_SCHEMA /* Excludes every other writer, and accepts an earlier format. */
+} mp_access;
 typedef enum {
     MP_CLOSE_TIDY,
     MP_CLOSE_QUICK,
@@ -118,6 +122,11 @@ typedef struct {
     /* Whether the last INSERT added a row. NULL where asking would cost a round trip. */
     bool (*has_inserted)(mp_db *db);
 
+    /* While changing the schema. A script is in SQLite's dialect, with a semicolon after each
+     * statement. */
+    bool (*run_script)(mp_db *db, const char *script, mp_error *err);
+    bool (*set_format)(mp_db *db, int64_t format, mp_error *err);
+
     /* Removes deleted data from every file that the engine keeps. */
     bool (*scrub)(mp_db *db, mp_error *err);
     /* Adds facts about the engine to `report`, and a sentence to `problems` for each fault. */
@@ -143,6 +152,7 @@ struct mp_db {
     void *stop_context;
     int64_t time_left_ms;
     bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
+    int64_t format;  /* As this transaction found it, or 0 if it has not looked yet. */
 
     mp_kept vectors; /* See search/vector_scan.c, */
     mp_kept outline; /* and search/outline.c. */
@@ -206,6 +216,10 @@ void mp_db_note_origin(mp_db *db, uint64_t origin);
  * connection lends it the last one's arrays, emptied. */
 mp_buf mp_db_lend(mp_db *db, mp_spare use);
 void mp_db_take_back(mp_db *db, mp_spare use, mp_buf *array);
+
+/* Whether the transaction found a format that must be migrated, and has failed for that reason. */
+bool mp_db_is_outdated(const mp_db *db);
+bool mp_db_fail_as_outdated(mp_error *err);
 
 void mp_db_close(mp_db *db, mp_closing how);
 

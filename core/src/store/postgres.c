@@ -110,14 +110,18 @@ static bool check_format(mp_pg *db)
     PGresult *result = mp_pg_take(db, 0);
     if (!result)
         return false;
-    int64_t format = mp_pg_value(result, 0, 0).number;
+    int64_t format = db->base.format = mp_pg_value(result, 0, 0).number;
+    bool is_outdated = mp_db_is_outdated(&db->base);
     mp_value origin = mp_pg_value(result, 0, 1);
     mp_db_note_origin(&db->base, mp_hash(0, origin.data, origin.size));
     libpq.clear(result);
-    db->is_format_known = format == MP_FORMAT_VERSION;
-    if (format > MP_FORMAT_VERSION)
+    db->is_format_known =
+        format == MP_FORMAT_VERSION || (is_outdated && db->access == MP_CHANGING_SCHEMA);
+    if (mp_format_is_too_new(format))
         mp_error_set(&db->failure, MP_STORE_TOO_NEW,
                      "a later mempin wrote this database, which was left as it is; upgrade mempin");
+    else if (!db->is_format_known && is_outdated)
+        mp_db_fail_as_outdated(&db->failure);
     else if (!db->is_format_known)
         mp_error_set(&db->failure, MP_STORE_CORRUPT,
                      "the table mempin.format has lost its row; restore the store from a backup");
@@ -141,6 +145,13 @@ static void write_receipt(mp_pg *db)
                MP_SQL(put, mp_blob(&receipt->connection, sizeof(mp_id)), mp_int(receipt->number)));
 }
 
+/* Every transaction of every version starts by reading this table, so none runs beside this one. */
+static void lock_out_others(mp_pg *db)
+{
+    mp_pg_send(db, MP_SQL_PLAIN("SET LOCAL lock_timeout = '2s'"));
+    mp_pg_send(db, MP_SQL_PLAIN("LOCK TABLE mempin.format IN ACCESS EXCLUSIVE MODE"));
+}
+
 static bool begin(mp_db *base, mp_access access, mp_error *err)
 {
     mp_pg *db = (mp_pg *)base;
@@ -148,18 +159,21 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
     if (db->conn)
         mp_pg_collect(db);
     base->failure_may_pass = db->was_refused = false;
+    base->format = 0;
     if (!db->conn && !mp_pg_connect(db))
         return fail(db, err);
     mp_pg_forget_results(db);
-    db->is_writing = access == MP_WRITING;
+    db->access = access;
     /* A write must see what was committed while it waited for its locks. */
-    mp_pg_send(db,
-               MP_SQL_PLAIN(db->is_writing ? "BEGIN ISOLATION LEVEL READ COMMITTED"
-                                           : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+    mp_pg_send(db, MP_SQL_PLAIN(access != MP_READING
+                                    ? "BEGIN ISOLATION LEVEL READ COMMITTED"
+                                    : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+    if (access == MP_CHANGING_SCHEMA)
+        lock_out_others(db);
     ask_for_format(db);
-    if (db->is_writing)
+    if (access == MP_WRITING)
         write_receipt(db);
-    return db->conn || fail(db, err);
+    return (access == MP_CHANGING_SCHEMA ? check_format(db) : db->conn != NULL) || fail(db, err);
 }
 
 static void end_transaction(mp_pg *db)
@@ -174,7 +188,7 @@ static mp_commit commit(mp_db *base, mp_error *err)
     mp_commit outcome = check_format(db) ? MP_COMMITTED : MP_NOT_COMMITTED;
     end_transaction(db);
     mp_pg_send(db, MP_SQL_PLAIN("COMMIT"));
-    if (!db->is_writing) {
+    if (db->access == MP_READING) {
         mp_pg_dispatch(db); /* Its answer could change nothing. */
     } else if (outcome == MP_COMMITTED && !mp_pg_collect(db)) {
         outcome = db->was_refused ? MP_NOT_COMMITTED : MP_IN_DOUBT;
@@ -218,6 +232,20 @@ static bool defer(mp_db *base, mp_sql sql, mp_error *err)
     mp_pg *db = (mp_pg *)base;
     mp_pg_send(db, sql);
     return db->conn || fail(db, err);
+}
+
+static bool run_script(mp_db *base, const char *script, mp_error *err)
+{
+    mp_pg *db = (mp_pg *)base;
+    mp_buf translated = {0};
+    mp_schema_translate(&translated, script);
+    mp_pg_send_script(db, &translated);
+    return db->conn || fail(db, err);
+}
+
+static bool set_format(mp_db *base, int64_t format, mp_error *err)
+{
+    return defer(base, MP_SQL("UPDATE format SET version = $1", mp_int(format)), err);
 }
 
 static mp_buf key_of(mp_sql sql)
@@ -326,6 +354,8 @@ const mp_driver mp_postgres_driver = {
     .start = start,
     .step = step,
     .finish = finish,
+    .run_script = run_script,
+    .set_format = set_format,
     .check = check,
     .remote = &remote,
 };

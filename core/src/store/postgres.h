@@ -20,7 +20,7 @@ typedef struct {
     const char *prepared[MP_STATEMENT_SLOTS];
 
     /* The transaction. */
-    bool is_writing;
+    mp_access access;
     bool is_format_known;
     bool server_sees_hangups;
     json_t *expected; /* From a query and its parameters to its place in `results`. */
@@ -32,6 +32,9 @@ typedef struct {
 
 /* Queues a statement whose rows are not wanted. */
 void mp_pg_send(mp_pg *db, mp_sql sql);
+
+/* Queues each statement of a script, which it frees. */
+void mp_pg_send_script(mp_pg *db, mp_buf *script);
 
 /* Queues a query, and gives its place in `results`. */
 size_t mp_pg_ask(mp_pg *db, mp_sql sql);

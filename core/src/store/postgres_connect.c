@@ -123,14 +123,6 @@ static bool check_survey(mp_pg *db, const survey *found)
     return mp_pg_drop(db);
 }
 
-static void send_script(mp_pg *db, char *script)
-{
-    for (char *end = NULL; (end = strchr(script, ';')); script = end + 1) {
-        *end = '\0';
-        mp_pg_send(db, MP_SQL_PLAIN(script));
-    }
-}
-
 /* Processes that start together take turns, and all but the first find the work done. */
 static bool create_schema(mp_pg *db)
 {
@@ -145,11 +137,7 @@ static bool create_schema(mp_pg *db)
     if (!found.has_format) {
         mp_buf script = {0};
         mp_schema_for_postgres(&script);
-        if (script.failed)
-            mp_pg_run_out_of_memory(db);
-        else
-            send_script(db, script.data);
-        mp_buf_free(&script);
+        mp_pg_send_script(db, &script);
     }
     mp_pg_send(db, MP_SQL_PLAIN("COMMIT"));
     return mp_pg_collect(db);

@@ -148,6 +148,21 @@ void mp_pg_send(mp_pg *db, mp_sql sql)
     queue(db, sql, (reply){UNWANTED, 0});
 }
 
+void mp_pg_send_script(mp_pg *db, mp_buf *script)
+{
+    /* A prepared statement is known by its address, which these do not keep. */
+    bool may_prepare = db->may_prepare;
+    db->may_prepare = false;
+    if (script->failed)
+        mp_pg_run_out_of_memory(db);
+    for (char *at = script->data, *end = NULL; db->conn && (end = strchr(at, ';')); at = end + 1) {
+        *end = '\0';
+        mp_pg_send(db, MP_SQL_PLAIN(at));
+    }
+    db->may_prepare = may_prepare && db->conn;
+    mp_buf_free(script);
+}
+
 size_t mp_pg_ask(mp_pg *db, mp_sql sql)
 {
     size_t place = MP_LENGTH(PGresult *, db->results);

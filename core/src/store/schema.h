@@ -1,15 +1,30 @@
 #ifndef MP_SCHEMA_H
 #define MP_SCHEMA_H
 
+#include <stdint.h>
+
 #include "base/buf.h"
 
-/* Raise it, and add a migration, whenever released code could misread what new code writes. */
-enum { MP_FORMAT_VERSION = 1 };
+/* Raise it, and add to migration_steps.c, whenever released code could misread what new code
+ * writes. */
+enum { MP_FORMAT_VERSION = 2 };
+
+/* A store that is part of the way to a format gives that format plus this, which any version that
+ * could not finish the work refuses as too new. */
+enum { MP_MIGRATING_TO = 1000 };
+
+static inline bool mp_format_is_too_new(int64_t format)
+{
+    return (format > MP_MIGRATING_TO ? format - MP_MIGRATING_TO : format) > MP_FORMAT_VERSION;
+}
 
 /* The statements that make an empty SQLite store of that format. */
 extern const char mp_sqlite_schema[];
 
 /* Adds the same for PostgreSQL, in its schema `mempin`. Each statement ends in a semicolon. */
 void mp_schema_for_postgres(mp_buf *script);
+
+/* Adds any such statements for SQLite, in PostgreSQL's dialect. */
+void mp_schema_translate(mp_buf *script, const char *statements);
 
 #endif

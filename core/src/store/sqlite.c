@@ -206,17 +206,24 @@ static bool note_origin(mp_db *base, mp_error *err)
     return true;
 }
 
+/* Another mempin may have migrated or restored the file since this connection was opened. */
+static bool check_format(connection *db, mp_access access, mp_error *err)
+{
+    if (!mp_db_int(&db->base, MP_SQL_PLAIN("PRAGMA user_version"), &db->base.format, err))
+        return false;
+    if (mp_format_is_too_new(db->base.format))
+        return mp_sqlite_file_accept(db->path, MP_APPLICATION_ID, db->base.format, false, err);
+    return access == MP_CHANGING_SCHEMA || !mp_db_is_outdated(&db->base) ||
+           mp_db_fail_as_outdated(err);
+}
+
 static bool begin(mp_db *base, mp_access access, mp_error *err)
 {
     connection *db = (connection *)base;
-    /* A later mempin may have migrated the file since this connection was opened. */
-    int64_t format = 0;
+    base->format = 0;
     return prepare_rollback(db, err) && end_if_open(base, err) &&
            mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
-           mp_db_int(base, MP_SQL_PLAIN("PRAGMA user_version"), &format, err) &&
-           (format <= MP_FORMAT_VERSION ||
-            mp_sqlite_file_accept(db->path, MP_APPLICATION_ID, format, false, err)) &&
-           note_origin(base, err);
+           check_format(db, access, err) && note_origin(base, err);
 }
 
 static mp_commit commit(mp_db *base, mp_error *err)
@@ -228,6 +235,19 @@ static void rollback(mp_db *base)
 {
     mp_error ignored; /* If even this fails, begin() tries again. */
     end_if_open(base, &ignored);
+}
+
+static bool run_script(mp_db *base, const char *script, mp_error *err)
+{
+    return execute((connection *)base, script, err);
+}
+
+static bool set_format(mp_db *base, int64_t format, mp_error *err)
+{
+    char stamp[96];
+    sqlite3_snprintf(sizeof stamp, stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                     MP_APPLICATION_ID, (int)format);
+    return run_script(base, stamp, err);
 }
 
 static bool scrub(mp_db *base, mp_error *err)
@@ -319,14 +339,12 @@ static bool identify(connection *db, bool *is_empty, mp_error *err)
 /* Before the switch to WAL, so that the file's own header says whose it is from the start. */
 static bool create_schema(connection *db, mp_error *err)
 {
-    char stamp[96];
     bool is_empty = false;
-    sqlite3_snprintf(sizeof stamp, stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                     MP_APPLICATION_ID, MP_FORMAT_VERSION);
-    if (!begin(&db->base, MP_WRITING, err) || !identify(db, &is_empty, err))
+    if (!begin(&db->base, MP_CHANGING_SCHEMA, err) || !identify(db, &is_empty, err))
         return false;
     mp_sqlite_file_drop_orphan(resolved_path(db));
-    return (!is_empty || (execute(db, stamp, err) && execute(db, mp_sqlite_schema, err))) &&
+    return (!is_empty || (set_format(&db->base, MP_FORMAT_VERSION, err) &&
+                          execute(db, mp_sqlite_schema, err))) &&
            commit(&db->base, err) == MP_COMMITTED;
 }
 
@@ -395,6 +413,8 @@ const mp_driver mp_sqlite_driver = {
     .step = step,
     .finish = finish,
     .has_inserted = has_inserted,
+    .run_script = run_script,
+    .set_format = set_format,
     .scrub = scrub,
     .check = check,
     .backup = mp_sqlite_backup,

@@ -40,11 +40,11 @@ bool mp_sqlite_file_accept(const char *path, int64_t application_id, int64_t for
         return mp_fail(err, MP_STORE_FOREIGN,
                        "%s is not a mempin store and was left as it is; set `path` to another file",
                        path);
-    if (format > MP_FORMAT_VERSION)
+    if (mp_format_is_too_new(format))
         return mp_fail(err, MP_STORE_TOO_NEW,
                        "%s has format %" PRId64 ", newer than this mempin's %d, and was left as it "
                        "is; upgrade mempin",
-                       path, format, MP_FORMAT_VERSION);
+                       path, format % MP_MIGRATING_TO, MP_FORMAT_VERSION);
     return true;
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const json_t *newest;   /* After a search that matched little, the scope's newest memories. */
     const json_t *findings; /* The task's. See findings.h. */
     bool is_pinned;
+    bool left_out_private; /* As the task's. */
 
     mp_buf text;
     json_t *structured;

@@ -1,7 +1,7 @@
 /* Answers that report a change, or a count. */
 #include <inttypes.h>
 
-#include "tools/answer.h"
+#include "tools/findings.h"
 #include "tools/print.h"
 #include "tools/tidy.h"
 
@@ -110,5 +110,6 @@ bool mp_answer_stats(mp_answer *answer)
     mp_buf_printf(&answer->text, "%" PRId64 " %s in %zu domain%s.\n", total, memories(total), count,
                   count == 1 ? "" : "s");
     mp_print_list(&answer->text, domains, print_domain);
+    mp_explain_private(answer);
     return names && add_figures(answer);
 }

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tools/answer.h"
+#include "tools/findings.h"
 #include "tools/print.h"
 
 bool mp_answer_feedback(mp_answer *answer)
@@ -96,6 +96,8 @@ bool mp_answer_graph(mp_answer *answer)
                           ? ". The walk was cut short, so more may exist.\n"
                           : ".\n");
     mp_print_list(text, edges, print_edge);
+    if (!count)
+        mp_explain_private(answer);
     json_decref(edges);
     answer->structured = json_deep_copy(answer->result);
     return answer->structured != NULL;

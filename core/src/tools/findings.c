@@ -68,6 +68,14 @@ static void explain_reach(mp_answer *answer)
         explain_domain(&answer->text, answer->findings);
 }
 
+void mp_explain_private(mp_answer *answer)
+{
+    if (answer->left_out_private)
+        mp_buf_puts(&answer->text,
+                    "Domains that an application made were not read. The user can open one by "
+                    "setting `domain` (--domain), or all with `all_domains` (--all-domains).\n");
+}
+
 void mp_explain_empty(mp_answer *answer, const char *outcome)
 {
     bool is_empty = mp_json_flag(answer->findings, "is_empty") ||
@@ -76,12 +84,13 @@ void mp_explain_empty(mp_answer *answer, const char *outcome)
         mp_buf_printf(&answer->text, "%s within these filters.\n", outcome);
     else
         mp_buf_printf(&answer->text, "%s%s.\n", outcome,
-                      is_empty ? ": nothing is stored here yet" : "");
+                      is_empty && !answer->left_out_private ? ": nothing is stored here yet" : "");
     if (mp_json_time(answer->args, "since", MP_TIME_MIN) > mp_time_now())
         mp_buf_puts(&answer->text, "`since` is in the future.\n");
     if (answer->is_pinned)
         return;
     explain_reach(answer);
+    mp_explain_private(answer);
     if (mp_json_flag(answer->findings, "is_unchecked"))
         mp_buf_puts(&answer->text, "Why nothing came back could not be fully checked.\n");
 }

@@ -16,4 +16,7 @@
 /* `outcome` starts the first sentence, such as "No memory matches". */
 void mp_explain_empty(mp_answer *answer, const char *outcome);
 
+/* Says how to open the domains that were out of reach, if there were any. */
+void mp_explain_private(mp_answer *answer);
+
 #endif

@@ -25,11 +25,12 @@ class _Base(Operations, AccountOperations):
         self,
         *,
         domain: Domain = ABSENT,
+        all_domains: bool | None = None,
         backend: Literal["local", "postgres", "mnemoverse", "past", "supermemory"] | None = None,
         path: str | PathLike[str] | None = None,
         url: str | None = None,
         pool_size: int | None = None,
-        account: str | None = None,
+        account: str | Absent = ABSENT,
         toolset: Literal["memory", "past", "supermemory"] | None = None,
         tools: Literal["all"] | Sequence[str] | None = None,
         descriptions: Mapping[str, str] | None = None,
@@ -56,7 +57,8 @@ class _Base(Operations, AccountOperations):
     ) -> None:
         """Checks the options of docs/options.md. Nothing is opened until the first call.
 
-        `domain` is the pin: whose memory this is. None is refused, never taken for "no pin".
+        `domain` is the pin: whose memory this is. None is refused, never taken for "no pin",
+        and so is `account=None`.
         `vault_key=None` means no key, never the one in the environment.
         """
         options = arguments(locals())

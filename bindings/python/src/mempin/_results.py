@@ -132,6 +132,8 @@ class Context(_Listing[Hit]):
     text: str
     """The recall block, or "" when there is nothing."""
     items: list[Hit]
+    degraded: bool
+    """The search ran with less than it was set up with, such as by words only."""
 
     def __str__(self) -> str:
         return self.text

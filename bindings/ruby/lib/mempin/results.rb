@@ -34,7 +34,7 @@ module Mempin
 
   # The recall block, or "", and the memories in it.
   class Context < List
-    fields :text, items: Record
+    fields :text, :degraded?, items: Record
   end
 
   class Erased < Result

@@ -35,6 +35,7 @@
         [MP_OP_CHECK_KEY] = mp_own_check_key, \
         [MP_OP_LIST_KEYS] = mp_own_list_keys, \
         [MP_OP_REVOKE_KEY] = mp_own_revoke_key, \
+        [MP_OP_USE_APPROVAL] = mp_own_use_approval, \
         [MP_OP_COPY_OUT] = mp_own_copy_out, \
         [MP_OP_COPY_IN] = mp_own_copy_in, \
         [MP_OP_BACKUP] = (backup), \
@@ -42,7 +43,7 @@
     /* Rooms and the vault belong to the account. */ \
     .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1, \
     .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | \
-                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY
+                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY
 /* clang-format on */
 
 const mp_backend mp_local_backend = {

@@ -1,11 +1,12 @@
 /* An own store's two ends of a copy. What travels between them is a part:
  *
  *   {kind, account, items}                     rows of one table, each a list of its columns
- *   {kind: "memories", account, domain, items: [{memory, seq?, vectors?}], spaces?, total?}
+ *   {kind: "memories", account, domain, items: [{memory, seq?, vectors?}], spaces?, total?,
+ *    is_open?}
  *
  * `account` is the source's, or for memories their domain's owner. `spaces` names the models behind
- * each item's `vectors`. A domain's last part has its `total`. The index and the edges do not
- * travel, since the target derives them. */
+ * each item's `vectors`. A domain's last part has its `total`. Without `is_open` the target's
+ * domain is private. The index and the edges do not travel, since the target derives them. */
 #ifndef MP_OWN_COPY_H
 #define MP_OWN_COPY_H
 

@@ -41,16 +41,18 @@ static bool find_named(mp_txn *txn, reading *at)
 /* The first whose id is at least `from`. There is no part if none is left. */
 static bool find_next(mp_txn *txn, int64_t from, reading *at)
 {
-    static const char sql[] = "SELECT a.name, d.name, d.id, d.memories, d.is_rated FROM " DOMAINS
-                              " AND d.id >= $4 ORDER BY d.id LIMIT 1";
+    static const char sql[] =
+        "SELECT a.name, d.name, d.id, d.memories, d.is_rated, d.is_private FROM " DOMAINS
+        " AND d.id >= $4 ORDER BY d.id LIMIT 1";
     static const mp_column columns[] = {{.key = "account"}, {.key = "domain"}, {0}};
     mp_sql query = MP_SQL(sql, REACH_OF(txn->task), mp_int(from));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool is_found = mp_rows_next(&rows);
     if (is_found) {
         at->part = mp_table_row(&rows, columns);
-        at->domain = (mp_domain){rows.column[2].number, rows.column[3].number,
-                                 .is_rated = rows.column[4].number};
+        at->domain =
+            (mp_domain){rows.column[2].number, rows.column[3].number,
+                        .is_rated = rows.column[4].number, .is_private = rows.column[5].number};
         at->seq = at->domain.id == from ? at->seq : -1;
     }
     return mp_rows_end(&rows) && (!is_found || at->part);
@@ -97,7 +99,9 @@ static bool fill_part(mp_txn *txn, reading *at, bool *is_last)
     size_t limit = (size_t)mp_json_int(txn->task->args, "limit");
     int64_t seqs[MP_PART_ITEMS + 1];
     size_t count = 0;
-    if (json_object_update_new(at->part, json_pack("{s:s,s:[]}", "kind", "memories", "items")) != 0)
+    bool is_open = !at->domain.is_private;
+    if (json_object_update_new(at->part, json_pack("{s:s,s:b,s:[]}", "kind", "memories", "is_open",
+                                                   is_open, "items")) != 0)
         return mp_no_memory(txn->err);
     bool ok = mp_copy_list_spaces(txn, at->domain.id, at->part) && list_seqs(txn, at, seqs, &count);
     size_t vectors_weight = weigh_vectors(json_object_get(at->part, "spaces"));

@@ -8,6 +8,13 @@
 /* Rooms' domains belong to an account that does not exist, so no account-wide read meets them. */
 #define NO_ACCOUNT 0
 
+#define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private"
+
+bool mp_task_is_kept_out(const mp_task *task)
+{
+    return task->is_for_model && !task->target->is_pinned && !task->target->all_domains;
+}
+
 static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
 {
     mp_rows rows = mp_db_query(txn->db, sql, txn->err);
@@ -16,6 +23,7 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
         domain->memories = rows.column[1].number;
         domain->next_seq = rows.column[2].number;
         domain->is_rated = rows.column[3].number;
+        domain->is_private = rows.column[4].number;
     }
     return mp_rows_end(&rows);
 }
@@ -23,13 +31,17 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
 static bool look_up(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
 {
     static const char own[] =
-        "SELECT d.id, d.memories, d.next_seq, d.is_rated FROM " OWN_DOMAINS " WHERE d.name = $2";
+        "SELECT " COLUMNS("d.") " FROM " OWN_DOMAINS
+                                " WHERE d.name = $2 AND ($3 = 0 OR d.is_private = 0)";
     static const char shared[] =
-        "SELECT id, memories, next_seq, is_rated FROM domain WHERE account_id = $1 AND name = $2";
+        "SELECT " COLUMNS("") " FROM domain WHERE account_id = $1 AND name = $2";
     const char *account = txn->task->target->account;
     *domain = (mp_domain){.writer = "", .is_own = true};
     if (!mp_domain_is_room(name))
-        return read_domain(txn, MP_SQL(own, mp_text(account), mp_text(name)), domain);
+        return read_domain(
+            txn,
+            MP_SQL(own, mp_text(account), mp_text(name), mp_int(mp_task_is_kept_out(txn->task))),
+            domain);
     domain->writer = account;
     return mp_member_check(txn, name + strlen(MP_ROOM_PREFIX), purpose, &domain->is_own) &&
            read_domain(txn, MP_SQL(shared, mp_int(NO_ACCOUNT), mp_text(name)), domain);
@@ -55,6 +67,19 @@ bool mp_domain_find_id(mp_txn *txn, const char *name, int64_t *id)
     return ok;
 }
 
+/* Whether what the task is about to write makes the domain private. A copy says what its source
+ * was. */
+static bool makes_private(const mp_task *task, const char *name, bool is_new)
+{
+    if (mp_domain_is_room(name) || strcmp(name, MP_DEFAULT_DOMAIN) == 0)
+        return false;
+    if (task->op == MP_OP_COPY_IN)
+        return !mp_json_flag(task->args, "is_open");
+    bool adds_text =
+        task->op == MP_OP_WRITE || task->op == MP_OP_IMPORT || task->op == MP_OP_UPDATE;
+    return (adds_text && task->is_for_user) || (is_new && !task->is_for_model);
+}
+
 static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 {
     static const char sql[] = "INSERT INTO domain (account_id, name) VALUES ($1, $2)"
@@ -62,16 +87,24 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
     int64_t account = NO_ACCOUNT;
     return (mp_domain_is_room(name) || mp_account_enrol(txn, &account)) &&
            mp_db_run(txn->db, MP_SQL(sql, mp_int(account), mp_text(name)), txn->err) &&
-           mp_domain_find(txn, name, MP_TO_WRITE, domain);
+           mp_domain_find(txn, name, MP_TO_WRITE, domain) &&
+           (domain->id ||
+            mp_fail(txn->err, MP_FORBIDDEN,
+                    "that domain is the application's, so nothing was saved; use another, or ask "
+                    "the user to set `domain` or `all_domains` (--domain, --all-domains)"));
 }
 
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
 {
-    static const char sql[] = "UPDATE domain SET generation = generation + 1 WHERE id = $1"
-                              " RETURNING id, memories, next_seq, is_rated";
-    return mp_domain_find(txn, name, MP_TO_WRITE, domain) &&
-           (domain->id || create(txn, name, domain)) &&
-           read_domain(txn, MP_SQL(sql, mp_int(domain->id)), domain);
+    static const char sql[] = "UPDATE domain SET generation = generation + 1, is_private = $2"
+                              " WHERE id = $1 RETURNING " COLUMNS("");
+    if (!mp_domain_find(txn, name, MP_TO_WRITE, domain))
+        return false;
+    bool is_private = makes_private(txn->task, name, !domain->id);
+    return (domain->id || create(txn, name, domain)) &&
+           read_domain(txn,
+                       MP_SQL(sql, mp_int(domain->id), mp_int(is_private || domain->is_private)),
+                       domain);
 }
 
 bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory)
@@ -104,14 +137,31 @@ static bool load_ids(mp_txn *txn, mp_sql query, mp_scope *scope)
     return mp_rows_end(&rows) && (!ids.failed || mp_no_memory(txn->err));
 }
 
+/* Whatever domain was named, so that the answer does not tell whether that one exists. */
+static bool note_private_domains(mp_txn *txn)
+{
+    static const char sql[] = "SELECT 1 FROM " OWN_DOMAINS " WHERE d.name IS NOT NULL"
+                              " AND d.is_private = 1 AND d.memories > 0 LIMIT 1";
+    mp_task *task = txn->task;
+    int64_t found = 0;
+    bool ok = mp_db_int(txn->db, MP_SQL(sql, mp_text(task->target->account)), &found, txn->err);
+    task->left_out_private = found;
+    return ok;
+}
+
 bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 {
     static const char sql[] =
-        "SELECT d.id, d.is_rated FROM " OWN_DOMAINS " WHERE d.name IS NOT NULL ORDER BY d.id";
+        "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
+        " WHERE d.name IS NOT NULL AND ($2 = 0 OR d.is_private = 0) ORDER BY d.id";
+    bool is_kept_out = mp_task_is_kept_out(txn->task);
     mp_domain only;
     *scope = (mp_scope){0};
+    if (is_kept_out && !mp_domain_is_room(txn->task->domain) && !note_private_domains(txn))
+        return false;
     if (!txn->task->domain)
-        return load_ids(txn, MP_SQL(sql, mp_text(txn->task->target->account)), scope);
+        return load_ids(txn, MP_SQL(sql, mp_text(txn->task->target->account), mp_int(is_kept_out)),
+                        scope);
     if (!mp_domain_find(txn, txn->task->domain, MP_TO_READ, &only))
         return false;
     scope->ids = malloc(sizeof *scope->ids);

@@ -28,13 +28,20 @@ bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_
                      txn->err);
 }
 
-bool mp_history_bypass(mp_txn *txn, int64_t domain_id, const json_t *memory)
+bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t *memory,
+                              mp_buf *keys)
 {
+    static const char sql[] = "SELECT seq FROM memory WHERE domain_id = $1 AND superseded_by = $2"
+                              " AND ($3 = 1 OR writer = $4)";
     mp_id id;
-    mp_id successor;
-    return !mp_id_parse(mp_json_text(memory, "superseded_by"), &successor) ||
-           !mp_id_parse(mp_json_text(memory, "id"), &id) ||
-           mp_history_redirect(txn, domain_id, NULL, id, successor);
+    if (!mp_id_parse(mp_json_text(memory, "id"), &id))
+        return true;
+    mp_sql query = MP_SQL(sql, mp_int(domain->id), mp_blob(&id, sizeof id), mp_int(domain->is_own),
+                          mp_text(domain->writer));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    while (mp_rows_next(&rows))
+        mp_buf_add(keys, &(mp_row_key){domain->id, rows.column[0].number}, sizeof(mp_row_key));
+    return mp_rows_end(&rows) && (!keys->failed || mp_no_memory(txn->err));
 }
 
 static bool check_live(mp_txn *txn, const json_t *memory)

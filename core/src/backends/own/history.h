@@ -14,7 +14,8 @@ bool mp_history_mark(mp_txn *txn, mp_row_key key, mp_id successor);
 /* What `from` superseded now names `to`. With a `writer`, only what that account wrote. */
 bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from, mp_id to);
 
-/* Closes the gap that forgetting `memory` leaves in a chain of successors. */
-bool mp_history_bypass(mp_txn *txn, int64_t domain_id, const json_t *memory);
+/* Adds an mp_row_key for each memory that `memory` replaced, and that the account may change. */
+bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t *memory,
+                              mp_buf *keys);
 
 #endif

@@ -71,6 +71,7 @@ mp_step mp_own_create_key(mp_task *task);
 mp_step mp_own_check_key(mp_task *task);
 mp_step mp_own_list_keys(mp_task *task);
 mp_step mp_own_revoke_key(mp_task *task);
+mp_step mp_own_use_approval(mp_task *task);
 mp_step mp_own_copy_out(mp_task *task);
 mp_step mp_own_copy_in(mp_task *task);
 mp_step mp_own_backup(mp_task *task);

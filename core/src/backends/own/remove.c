@@ -2,6 +2,7 @@
 #include "backends/own/domain.h"
 #include "backends/own/history.h"
 #include "backends/own/rating.h"
+#include "base/array.h"
 #include "search/vector_table.h"
 
 enum { REMOVING, PURGING, SCRUBBING };
@@ -22,7 +23,8 @@ bool mp_row_unindex(mp_txn *txn, mp_row_key key, const json_t *memory)
     return ok;
 }
 
-static bool remove_row(mp_txn *txn, mp_row_key key)
+/* Adds to `versions` the memories that it replaced. */
+static bool remove_row(mp_txn *txn, mp_row_key key, mp_buf *versions)
 {
     static const char sql[] = "DELETE FROM memory WHERE domain_id = $1 AND seq = $2";
     mp_domain domain = {0};
@@ -32,28 +34,47 @@ static bool remove_row(mp_txn *txn, mp_row_key key)
     domain.memories--;
     ok = ok && mp_row_unindex(txn, key, memory) &&
          mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err) &&
-         (!domain.is_rated || mp_ratings_drop(txn, key)) &&
-         mp_history_bypass(txn, key.domain_id, memory) && mp_domain_save(txn, &domain) &&
-         mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
+         (!domain.is_rated || mp_ratings_drop(txn, key)) && mp_domain_save(txn, &domain) &&
+         mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err) &&
+         mp_history_list_replaced(txn, &domain, memory, versions);
     json_decref(memory);
     return ok;
+}
+
+/* One that was also named has gone already. */
+static bool remove_versions(mp_txn *txn, mp_buf *versions)
+{
+    static const char sql[] = "SELECT 1 FROM memory WHERE domain_id = $1 AND seq = $2";
+    for (size_t i = 0; i < MP_LENGTH(mp_row_key, *versions); i++) {
+        mp_row_key key = MP_ITEMS(mp_row_key, *versions)[i];
+        int64_t exists = 0;
+        if (!mp_db_may_continue(txn->db, txn->err) ||
+            !mp_db_int(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), &exists,
+                       txn->err) ||
+            (exists && !remove_row(txn, key, versions)))
+            return false;
+    }
+    return true;
 }
 
 static json_t *remove_by_ids(mp_txn *txn)
 {
     const json_t *ids = json_object_get(txn->task->args, "ids");
+    mp_buf versions = {0};
     int64_t count = 0;
-    for (size_t i = 0; i < json_array_size(ids); i++) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(ids); i++) {
         mp_id id;
         mp_row_key key;
         if (!mp_id_parse(json_string_value(json_array_get(ids, i)), &id))
             continue;
-        if (!mp_row_find(txn, txn->task->domain, id, &key) ||
-            (key.domain_id && !remove_row(txn, key)))
-            return NULL;
+        ok = mp_row_find(txn, txn->task->domain, id, &key) &&
+             (!key.domain_id || remove_row(txn, key, &versions));
         count += key.domain_id != 0;
     }
-    return erased(txn, count);
+    ok = ok && remove_versions(txn, &versions);
+    mp_buf_free(&versions);
+    return ok ? erased(txn, count) : NULL;
 }
 
 /* One small write hides the whole domain. Its rows then go in batches, so that a large erase

@@ -144,10 +144,10 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
     return memory;
 }
 
-static bool find_key(mp_txn *txn, mp_sql query, mp_row_key *key)
+static bool find_keys(mp_txn *txn, mp_sql query, mp_row_key *key, size_t *count)
 {
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
-    if (mp_rows_next(&rows))
+    for (*count = 0; mp_rows_next(&rows); ++*count)
         *key = (mp_row_key){rows.column[0].number, rows.column[1].number};
     return mp_rows_end(&rows);
 }
@@ -155,19 +155,27 @@ static bool find_key(mp_txn *txn, mp_sql query, mp_row_key *key)
 /* With a join, either engine might start from the account's domains and not from the id. */
 static const char in_account[] =
     "SELECT domain_id, seq FROM memory m WHERE id = $1 AND (SELECT id FROM account WHERE name = $2)"
-    " = (SELECT account_id FROM domain d WHERE d.id = m.domain_id AND d.name IS NOT NULL)";
+    " = (SELECT account_id FROM domain d WHERE d.id = m.domain_id AND d.name IS NOT NULL"
+    "  AND ($3 = 0 OR d.is_private = 0)) LIMIT 2";
+#define IN_ACCOUNT(task, id)                                                                       \
+    MP_SQL(in_account, mp_blob(&(id), sizeof(id)), mp_text((task)->target->account),               \
+           mp_int(mp_task_is_kept_out(task)))
 static const char in_domain[] =
     "SELECT domain_id, seq FROM memory WHERE id = $1 AND domain_id = $2";
 
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)
 {
-    mp_value wanted = mp_blob(&id, sizeof id);
     int64_t domain_id = 0;
+    size_t count = 0;
     *key = (mp_row_key){0};
-    if (!domain)
-        return find_key(txn, MP_SQL(in_account, wanted, mp_text(txn->task->target->account)), key);
-    return mp_domain_find_id(txn, domain, &domain_id) &&
-           find_key(txn, MP_SQL(in_domain, wanted, mp_int(domain_id)), key);
+    if (domain)
+        return mp_domain_find_id(txn, domain, &domain_id) &&
+               find_keys(txn, MP_SQL(in_domain, mp_blob(&id, sizeof id), mp_int(domain_id)), key,
+                         &count);
+    return find_keys(txn, IN_ACCOUNT(txn->task, id), key, &count) &&
+           (count < 2 || mp_fail(txn->err, MP_CONFLICT,
+                                 "imports gave that id to a memory in each of several domains; "
+                                 "name the `domain`"));
 }
 
 bool mp_row_require(mp_txn *txn, mp_row_key *key)
@@ -188,22 +196,24 @@ mp_id mp_row_stand_in(mp_id id, const char *domain)
 void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id)
 {
     mp_id stand_in = mp_row_stand_in(id, domain);
-    mp_value account = mp_text(txn->task->target->account);
     mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&id, sizeof id), mp_int(domain_id)));
     mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&stand_in, sizeof id), mp_int(domain_id)));
-    mp_db_expect(txn->db, MP_SQL(in_account, mp_blob(&id, sizeof id), account));
+    if (!txn->task->target->is_pinned)
+        mp_db_expect(txn->db, IN_ACCOUNT(txn->task, id));
 }
 
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
 {
     mp_id stand_in = mp_row_stand_in(*id, domain);
     mp_row_key key;
+    size_t unused = 0;
     if (!mp_row_find(txn, domain, *id, &key))
         return false;
     if (key.domain_id)
         return true;
     if (!mp_row_find(txn, domain, stand_in, &key) ||
-        (!key.domain_id && !mp_row_find(txn, NULL, *id, &key)))
+        (!key.domain_id && !txn->task->target->is_pinned &&
+         !find_keys(txn, IN_ACCOUNT(txn->task, *id), &key, &unused)))
         return false;
     if (key.domain_id)
         *id = stand_in;

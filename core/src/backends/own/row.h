@@ -50,14 +50,16 @@ typedef struct {
 /* Moves on to the next page, and expects its rows to be loaded. */
 bool mp_row_turn_page(mp_txn *txn, mp_row_page *page);
 
-/* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found. */
+/* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found.
+ * Fails if several domains have the id. */
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
 
 /* The row that the task's `id` names. Fails if there is none. */
 bool mp_row_require(mp_txn *txn, mp_row_key *key);
 
 /* Turns an imported id into the one that it has in `domain`, or will have. It stays as it is unless
- * another of the account's domains has it. Its stand-in is derived, so a second import finds it. */
+ * another of the account's domains has it, which a pinned import must not learn and so does not
+ * ask. Its stand-in is derived, so a second import finds it. */
 bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id);
 mp_id mp_row_stand_in(mp_id id, const char *domain);
 void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id);

@@ -53,6 +53,61 @@ static const mp_hit *next_hit(mp_txn *txn, window *ahead)
     return ahead->next < ahead->count && !ahead->order->failed ? &ahead->hits[ahead->next++] : NULL;
 }
 
+static bool is_wanted(const mp_task *task, const json_t *memory, const json_t *items)
+{
+    return mp_row_is_admitted(task->args, memory) &&
+           !(task->message &&
+             mp_hit_is_redundant(memory, task->message, items, json_array_size(items)));
+}
+
+static bool add_hit(mp_txn *txn, json_t *items, json_t *memory, const mp_hit *hit)
+{
+    return (mp_json_put(memory, "score", json_real(ceil(hit->score * 1e6) / 1e6)) &&
+            mp_hits_add(txn->task, items, memory)) ||
+           mp_no_memory(txn->err);
+}
+
+/* Sets `*weakest` to the place of the last turn, if there is one. */
+static size_t count_facts(const json_t *items, size_t *weakest)
+{
+    size_t facts = 0;
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        if (json_object_get(json_array_get(items, i), "speaker"))
+            *weakest = i;
+        else
+            facts++;
+    }
+    return facts;
+}
+
+/* A question that is asked again and again leaves turns that match it better than its answer does.
+ * So in a recall block, facts that match nearly as well may take up to half of the places. */
+static bool make_room_for_facts(mp_txn *txn, window *ahead, json_t *items)
+{
+    enum { FURTHEST = 5000, NEARLY = 3 };
+    size_t weakest = 0;
+    bool ok = true;
+    mp_hit hit;
+    for (size_t passed = 0; ok && passed < FURTHEST; passed++) {
+        if (2 * count_facts(items, &weakest) >= json_array_size(items))
+            break;
+        if (ahead->next < ahead->count)
+            hit = ahead->hits[ahead->next++];
+        else if (!mp_reorder_next(ahead->order, &hit))
+            break;
+        if (hit.score * NEARLY <
+            json_number_value(json_object_get(json_array_get(items, weakest), "score")))
+            break;
+        if (hit.is_turn)
+            continue;
+        json_t *fact = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
+        ok = fact && (!is_wanted(txn->task, fact, items) ||
+                      (json_array_remove(items, weakest) == 0 && add_hit(txn, items, fact, &hit)));
+        json_decref(fact);
+    }
+    return ok;
+}
+
 static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
 {
     const json_t *args = txn->task->args;
@@ -66,16 +121,16 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
     while (ok && !*more && (hit = next_hit(txn, &ahead))) {
         json_t *memory = mp_row_load(txn, (mp_row_key){hit->domain_id, hit->seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
-        if (ok && mp_row_is_admitted(args, memory)) {
+        if (ok && is_wanted(txn->task, memory, items)) {
             *more = json_array_size(items) == pool || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
-            double score = ceil(hit->score * 1e6) / 1e6;
-            ok = *more ||
-                 (mp_json_put(memory, "score", json_real(score)) &&
-                  mp_hits_add(txn->task, items, memory)) ||
-                 mp_no_memory(txn->err);
+            ok = *more || add_hit(txn, items, memory, hit);
         }
         json_decref(memory);
+    }
+    if (ok && *more && txn->task->message) {
+        ahead.next--; /* The hit that found no place. */
+        ok = make_room_for_facts(txn, &ahead, items);
     }
     *more |= json_array_size(items) > limit;
     return ok && !order->failed && mp_diversify(items, limit, diversity, txn->err);

@@ -1,5 +1,6 @@
 /* One transaction, carried out exactly once however often its connection breaks. */
 #include "backends/own/locks.h"
+#include "store/migration.h"
 
 static void drop_doubt(mp_task *task)
 {
@@ -35,18 +36,10 @@ static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
     return MP_STEP_FAILED;
 }
 
-mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
+static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *body)
 {
-    /* Overtaking would store a conversation's turns out of order. */
-    if (access == MP_WRITING && task->link->has_writer_ahead) {
-        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
-        return MP_STEP_LOCKED;
-    }
-    if (task->doubt.body != body)
-        drop_doubt(task); /* It was an extra, which the task has gone on without. */
     json_t *result = NULL;
-    mp_db *db = mp_link_connect(task->link, task->err);
-    if (db && db->driver->begin(db, access, task->err)) {
+    if (db->driver->begin(db, access, task->err)) {
         task->link->was_reached = true;
         result = run(&(mp_txn){.task = task, .db = db, .err = task->err}, access, body);
     }
@@ -61,9 +54,39 @@ mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
         task->doubt.body = body;
     }
     json_decref(result);
-    if (db)
-        db->driver->rollback(db);
+    db->driver->rollback(db);
     return after_failure(task, db, access);
+}
+
+/* A call takes the migration further within its deadline, and a write keeps its place in line
+ * meanwhile. Only `check` goes on for as long as it takes. */
+static mp_step migrate_first(mp_task *task, mp_db *db, mp_access access, mp_body *body)
+{
+    mp_migration migration = {.is_programs_own = task->target->is_programs_own};
+    if (!mp_migration_advance(db, &migration, task->err))
+        return after_failure(task, db, access);
+    if (migration.is_done)
+        return try_once(task, db, access, body);
+    mp_task_report(task, "migrating", migration.position, migration.end);
+    mp_db_fail_as_outdated(task->err);
+    return task->op == MP_OP_CHECK ? MP_STEP_MORE : after_failure(task, db, access);
+}
+
+mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
+{
+    /* Overtaking would store a conversation's turns out of order. */
+    if (access == MP_WRITING && task->link->has_writer_ahead) {
+        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
+        return MP_STEP_LOCKED;
+    }
+    if (task->doubt.body != body)
+        drop_doubt(task); /* It was an extra, which the task has gone on without. */
+    mp_db *db = mp_link_connect(task->link, task->err);
+    if (!db)
+        return after_failure(task, NULL, access);
+    mp_step step = try_once(task, db, access, body);
+    return step != MP_STEP_DONE && mp_db_is_outdated(db) ? migrate_first(task, db, access, body)
+                                                         : step;
 }
 
 json_t *mp_own_made(mp_txn *txn, json_t *value)

@@ -4,7 +4,9 @@
 
 #include "backends/own/domain.h"
 #include "backends/own/history.h"
+#include "backends/own/nonce.h"
 #include "backends/own/rating.h"
+#include "backends/own/table.h"
 
 typedef struct {
     const json_t *memory;
@@ -68,8 +70,11 @@ static void expect_item(mp_txn *txn, const mp_domain *domain, const item *it)
 {
     const char *ref = mp_json_text(it->memory, "ref");
     mp_value domain_id = mp_int(domain->id);
+    const char *key = mp_json_text(it->memory, "idempotency_key");
     mp_error ignored;
     mp_id id;
+    if (key)
+        mp_nonce_expect(txn, mp_nonce_hash(txn->task, it->domain, key));
     if (mp_id_parse(mp_json_text(it->memory, "id"), &id)) {
         mp_row_expect_translation(txn, it->domain, domain->id, id);
         mp_db_expect(txn->db, MP_SQL(by_id, domain_id, mp_blob(&id, sizeof id)));
@@ -161,6 +166,46 @@ static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
     return mp_indexer_add(indexer, &document, txn->err);
 }
 
+/* Tells a retry from another write under the same key. The store does not hold the key, so a guess
+ * at a forgotten text cannot be tested against this. */
+static mp_id_text digest_of(const item *it, const char *key)
+{
+    const char *content = mp_json_text(it->memory, "content");
+    return mp_id_format(
+        mp_id_derive(mp_id_derive((mp_id){{0}}, key, strlen(key)), content, strlen(content)));
+}
+
+static bool replay(mp_txn *txn, const json_t *outcome, const char *digest, item *it)
+{
+    if (!mp_json_is(json_object_get(outcome, "digest"), digest))
+        return mp_fail(txn->err, MP_CONFLICT,
+                       "this idempotency key was used for another write; choose a new one");
+    it->replaced = json_incref(json_object_get(outcome, "superseded"));
+    return mp_id_parse(mp_json_text(outcome, "id"), &it->id) || mp_fail_as_damage(txn->err);
+}
+
+/* A retry under an `idempotency_key` stores nothing, even if the memory has been forgotten. */
+static bool write_item(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+{
+    const char *key = mp_json_text(it->memory, "idempotency_key");
+    if (!key)
+        return store(txn, domain, indexer, it) && supersede(txn, domain, it);
+    mp_id hash = mp_nonce_hash(txn->task, it->domain, key);
+    mp_id_text digest = digest_of(it, key);
+    json_t *outcome = NULL;
+    bool ok = mp_nonce_find(txn, hash, &outcome);
+    if (ok && outcome) {
+        ok = replay(txn, outcome, digest.text, it);
+    } else if (ok && (ok = store(txn, domain, indexer, it) && supersede(txn, domain, it))) {
+        outcome =
+            mp_own_made(txn, json_pack("{s:s,s:s,s:O*}", "digest", digest.text, "id",
+                                       mp_id_format(it->id).text, "superseded", it->replaced));
+        ok = outcome && mp_nonce_save(txn, hash, outcome);
+    }
+    json_decref(outcome);
+    return ok;
+}
+
 static bool blame(mp_txn *txn, const item *it)
 {
     if (txn->err->code == MP_CONFLICT || txn->err->code == MP_LIMIT_REACHED ||
@@ -190,8 +235,7 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
     give_ids(items, count);
     expect_run(txn, &domain, items, count);
     for (item *it = items; ok && it < items + count; it++)
-        ok = (mp_db_may_continue(txn->db, txn->err) && store(txn, &domain, indexer, it) &&
-              supersede(txn, &domain, it)) ||
+        ok = (mp_db_may_continue(txn->db, txn->err) && write_item(txn, &domain, indexer, it)) ||
              blame(txn, it);
     ok = ok && mp_indexer_flush(indexer, txn->err) && mp_domain_save(txn, &domain);
     mp_indexer_free(indexer);

@@ -59,5 +59,5 @@ const mp_backend mp_past_backend = {
             [MP_OP_LIST_IDENTITIES] = mp_past_list_identities,
         },
     .confines = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_SEARCH) | MP_OP_BIT(MP_OP_FORGET),
-    .features = MP_FEATURE_PERIOD | MP_FEATURE_PAST,
+    .features = MP_FEATURE_PERIOD | MP_FEATURE_PAST | MP_FEATURE_IDEMPOTENCY,
 };

@@ -1,0 +1,19 @@
+/* What each format changed, in order. A released step is never edited. */
+#ifndef MP_MIGRATION_STEPS_H
+#define MP_MIGRATION_STEPS_H
+
+#include "store/migration.h"
+
+/* Either a script, or work on rows that is done in batches. */
+typedef struct {
+    int64_t format;     /* The one that it leads to. */
+    const char *script; /* As in schema.c. Its time must not grow with the store. */
+
+    /* Does the batch after `position`, moves that on, and sets `end`. It is over once they meet. */
+    bool (*batch)(mp_db *db, mp_migration *migration, mp_error *err);
+} mp_migration_step;
+
+extern const mp_migration_step mp_migration_steps[];
+extern const size_t mp_migration_step_count;
+
+#endif
