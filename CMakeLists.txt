@@ -11,6 +11,7 @@ option(MEMPIN_RUBY "Build the Ruby extension" OFF)
 option(MEMPIN_TESTS "Build the C tests" OFF)
 option(MEMPIN_WERROR "Treat warnings as errors" OFF)
 set(MEMPIN_STANDALONE "" CACHE PATH "A folder of archives to link, in place of the system's libraries")
+set(MEMPIN_SQLITE "" CACHE PATH "A folder with include/sqlite3.h and lib/libsqlite3.a, in place of the system's")
 set(MEMPIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

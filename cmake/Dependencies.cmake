@@ -29,6 +29,10 @@ mempin_dependency(stemmer libstemmer.h stemmer libstemmer-dev)
 mempin_dependency(utf8proc utf8proc.h utf8proc libutf8proc-dev)
 
 # The archive, never the shared library: mempin changes how its copy of SQLite locks files.
+if(MEMPIN_SQLITE)
+  set(MEMPIN_sqlite_INCLUDE ${MEMPIN_SQLITE}/include)
+  set(MEMPIN_sqlite_LIBRARY ${MEMPIN_SQLITE}/lib/libsqlite3.a)
+endif()
 mempin_dependency(sqlite sqlite3.h libsqlite3.a libsqlite3-dev)
 target_link_libraries(deps::sqlite INTERFACE Threads::Threads m ${CMAKE_DL_LIBS})
 

@@ -5,6 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 root=$(pwd -P)
 node_home=$root/.tools/node
 python_home=$root/.tools/python
+sqlite_home=$root/.tools/sqlite
 export PATH=$root/build:$node_home/node_modules/.bin:$python_home/bin:$PATH
 # ONNX Runtime otherwise reports to its maker as it starts, before any call can stop it.
 export ORT_DISABLE_TELEMETRY=1 HF_HUB_DISABLE_TELEMETRY=1
@@ -38,6 +39,7 @@ is_current() {
 configure() {
     local folder=$1 setting stale=
     shift
+    set -- "$@" "MEMPIN_SQLITE=$sqlite_home"
     [[ -f $folder/build.ninja ]] || stale=yes
     for setting; do
         grep -qsx "${setting%%=*}:[A-Z]*=${setting#*=}" "$folder/CMakeCache.txt" || stale=yes

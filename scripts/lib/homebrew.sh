@@ -3,12 +3,12 @@
 
 ((BASH_VERSINFO[0] >= 5)) || die 'these scripts need a newer bash: brew install bash'
 homebrew=$(brew --prefix) || die 'on macOS these scripts need Homebrew'
-homebrew_libraries=(jansson libsodium snowball sqlite utf8proc)
+homebrew_libraries=(jansson libsodium snowball utf8proc)
 homebrew_tools=(cmake coreutils findutils libmicrohttpd ninja node python ruby)
 
 # Homebrew keeps these out of sight, since macOS has older ones of its own.
 export PATH=$homebrew/opt/ruby/bin:$homebrew/opt/coreutils/libexec/gnubin:$homebrew/opt/findutils/libexec/gnubin:$PATH
-export CMAKE_PREFIX_PATH=$homebrew/opt/sqlite:$homebrew${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+export CMAKE_PREFIX_PATH=$homebrew${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
 # Homebrew's archives are built for the system at hand, and for no older one.
 MACOSX_DEPLOYMENT_TARGET=$(sw_vers -productVersion | cut -d . -f 1).0
 export MACOSX_DEPLOYMENT_TARGET

@@ -6,9 +6,9 @@ archives_home=$root/.tools/standalone
 
 # Debian's own archives serve as they are. jansson's is not position-independent, and curl's needs
 # Kerberos, so those two are compiled.
-debian_archives=(ssl crypto z sodium sqlite3 stemmer utf8proc)
-debian_headers=(openssl sodium sodium.h sqlite3.h libstemmer.h utf8proc.h zlib.h zconf.h microhttpd.h)
-debian_packages=(libssl-dev zlib1g-dev libsodium-dev libsqlite3-dev libstemmer-dev libutf8proc-dev)
+debian_archives=(ssl crypto z sodium stemmer utf8proc)
+debian_headers=(openssl sodium sodium.h libstemmer.h utf8proc.h zlib.h zconf.h microhttpd.h)
+debian_packages=(libssl-dev zlib1g-dev libsodium-dev libstemmer-dev libutf8proc-dev)
 
 # A compiler's own support libraries need the glibc that it was built for, so Debian's will not do.
 choose_toolchain() {
@@ -80,6 +80,7 @@ write_licences() {
     for package in "${debian_packages[@]}"; do
         printf '\n==== %s\n\n' "${package%-dev}" && cat "/usr/share/doc/$package/copyright"
     done
+    printf '\n==== sqlite\n\nSQLite is in the public domain.\n'
     printf '\n==== node-addon-api\n\n' && cat node_modules/node-addon-api/LICENSE.md
     printf '\n==== The Apache License 2.0, of OpenSSL\n\n' && cat /usr/share/common-licenses/Apache-2.0
 }
