@@ -19,6 +19,15 @@ foreach(source ${suites})
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
 
+# A build from source links the system's SQLite, which may have the race that this test forces.
+# The whole archive comes first, so that nothing is taken from the other.
+find_library(MEMPIN_SYSTEM_SQLITE libsqlite3.a REQUIRED)
+add_executable(test_wal_reset_system core/wal_reset.c)
+target_link_libraries(test_wal_reset_system PRIVATE
+  -Wl,--whole-archive ${MEMPIN_SYSTEM_SQLITE} -Wl,--no-whole-archive test_support mempin_objects)
+set_target_properties(test_wal_reset_system PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME wal_reset_system COMMAND test_wal_reset_system)
+
 add_subdirectory(compat)
 add_subdirectory(fuzz)
 add_subdirectory(net)

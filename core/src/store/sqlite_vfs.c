@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "store/sqlite_wal.h"
+
 static sqlite3_vfs *system_vfs;
 static sqlite3_vfs scrubbing_vfs;
 static bool owns_locks;
@@ -69,6 +71,7 @@ static int open_keeping_reason(const char *path, int flags, int mode)
 typedef struct {
     sqlite3_io_methods methods;
     int (*system_write)(sqlite3_file *, const void *, int, sqlite3_int64);
+    mp_wal_guard guard;
 } file_tail;
 
 static file_tail *tail_of(sqlite3_file *file)
@@ -105,6 +108,11 @@ static int write_scrubbed(sqlite3_file *file, const void *data, int size, sqlite
     return tail_of(file)->system_write(file, data, size, offset);
 }
 
+static int lock_guarded(sqlite3_file *file, int offset, int count, int flags)
+{
+    return mp_wal_guard_lock(&tail_of(file)->guard, file, offset, count, flags);
+}
+
 static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int flags,
                      int *granted)
 {
@@ -115,6 +123,8 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
         tail->methods = *file->pMethods;
         tail->system_write = tail->methods.xWrite;
         tail->methods.xWrite = write_scrubbed;
+        tail->guard = (mp_wal_guard){.system = file->pMethods};
+        tail->methods.xShmLock = lock_guarded;
         file->pMethods = &tail->methods;
     }
     return rc;
