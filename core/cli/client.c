@@ -118,7 +118,17 @@ static bool default_from(cli_run *run, const char *key, const char *name)
     return json_object_get(run->embedder, key) || set_from_variable(run, run->embedder, key, name);
 }
 
-/* A key alone asks for no embedder. */
+static bool default_allow_http(cli_run *run)
+{
+    const char *value = variable("MEMPIN_EMBEDDER_ALLOW_HTTP");
+    if (!value || same_text(value, "0") || same_text(value, "false"))
+        return true;
+    if (!same_text(value, "1") && !same_text(value, "true"))
+        return fail_usage(run, "MEMPIN_EMBEDDER_ALLOW_HTTP must be 1, true, 0 or false");
+    return set_member(run, run->embedder, "allow_http", json_true());
+}
+
+/* The variables of its key and of http ask for no embedder by themselves. */
 static bool set_embedder(cli_run *run)
 {
     if (!default_from(run, "url", "MEMPIN_EMBEDDER_URL") ||
@@ -127,10 +137,10 @@ static bool set_embedder(cli_run *run)
     if (json_object_size(run->embedder) == 0)
         return true;
     if (!text_of(run->embedder, "url"))
-        return fail_usage(run, "an embedder's model needs --embedder-url or MEMPIN_EMBEDDER_URL");
+        return fail_usage(run, "an embedder needs --embedder-url or MEMPIN_EMBEDDER_URL");
     if (!text_of(run->embedder, "model"))
         return fail_usage(run, "an embedder needs --embedder-model or MEMPIN_EMBEDDER_MODEL");
-    return default_from(run, "api_key", "MEMPIN_EMBEDDER_KEY") &&
+    return default_from(run, "api_key", "MEMPIN_EMBEDDER_KEY") && default_allow_http(run) &&
            set_member(run, run->options, "embedder", json_incref(run->embedder));
 }
 

@@ -150,6 +150,7 @@ const cli_command cli_commands[] = {
     {
         .name = "tools",
         .perform = command_tools,
+        .options = {OPTION(NO_ROOM_APPROVAL)},
         .summary = "List the tools that a model would get",
         .details = "They depend on --toolset, --tools and --domain. With --json, prints their\n"
                    "MCP definitions.",
@@ -161,7 +162,7 @@ const cli_command cli_commands[] = {
         .operands = "NAME [ARGS_JSON]",
         .min_operands = 1,
         .max_operands = 2,
-        .options = {OPTION(APPROVE)},
+        .options = {OPTION(APPROVE), OPTION(NO_ROOM_APPROVAL)},
         .summary = "Call a tool, as a model would",
         .details = "Prints the text that the model would read, or with --json the MCP result.\n"
                    "With - as ARGS_JSON, reads standard input.",
@@ -170,6 +171,7 @@ const cli_command cli_commands[] = {
     {
         .name = "mcp",
         .perform = command_mcp,
+        .options = {OPTION(NO_ROOM_APPROVAL)},
         .summary = "Serve MCP on standard input and output",
         .details = "For an MCP client to start. It ends when its input does, once the calls in\n"
                    "flight are answered.",
@@ -181,7 +183,8 @@ const cli_command cli_commands[] = {
         .options = {OPTION(HOST), OPTION(PORT), OPTION(PUBLIC_URL), OPTION(ALLOW_ORIGIN),
                     OPTION(TLS_CERT), OPTION(TLS_KEY), OPTION(BEHIND_PROXY), OPTION(SIGNUP),
                     OPTION(SIGNUPS_PER_HOUR), OPTION(MAX_BODY), OPTION(MAX_CONNECTIONS),
-                    OPTION(MAX_SESSIONS), OPTION(IDLE_SECONDS), OPTION(RATE_LIMIT)},
+                    OPTION(MAX_SESSIONS), OPTION(IDLE_SECONDS), OPTION(RATE_LIMIT),
+                    OPTION(NO_ROOM_APPROVAL)},
         .opens_own_client = true,
         .summary = "Serve MCP, a REST API and a page over HTTP",
         .details = "Every route to a memory needs a key: see 'mempin keys create'. SIGTERM or\n"

@@ -31,6 +31,8 @@ const cli_option cli_options[OPTION_COUNT] = {
         "An embeddings endpoint, to search by meaning"},
     [OPTION_EMBEDDER_MODEL] = {"--embedder-model", "NAME", AS_TEXT, FOR_EMBEDDER, "model",
         "The model that it is asked for"},
+    [OPTION_EMBEDDER_ALLOW_HTTP] = {"--embedder-allow-http", NULL, AS_FLAG, FOR_EMBEDDER,
+        "allow_http", "Let its URL be plain http to another host"},
     [OPTION_TOOLSET] = {"--toolset", "NAME", AS_TEXT, FOR_CLIENT, "toolset",
         "memory (the default), past or supermemory"},
     [OPTION_TOOLS] = {"--tools", "A,B", AS_NAMES, FOR_CLIENT, "tools",
@@ -96,6 +98,8 @@ const cli_option cli_options[OPTION_COUNT] = {
         "Confirm; required"},
     [OPTION_APPROVE] = {"--approve", NULL, AS_FLAG, FOR_PROGRAM, "approve",
         "Approve a call that needs a person's approval"},
+    [OPTION_NO_ROOM_APPROVAL] = {"--no-room-approval", NULL, AS_NEGATION, FOR_CLIENT,
+        "room_approval", "Let a model write to rooms without approval"},
 
     [OPTION_TO_BACKEND] = {"--to-backend", "NAME", AS_TEXT, FOR_PROGRAM, "to_backend",
         "The target's backend"},
@@ -177,7 +181,8 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
     json_t *value = NULL;
     switch (option->type) {
     case AS_FLAG:
-        value = json_true();
+    case AS_NEGATION:
+        value = json_boolean(option->type == AS_FLAG);
         break;
     case AS_TEXT:
         value = json_string(text);
@@ -244,11 +249,11 @@ static bool read_option(parser *p, const char *word)
         return fail_usage(p->run, "unknown option; put -- before text that starts with a dash");
 
     bool *is_given = &p->given[option - cli_options];
-    if (*is_given && option->type != AS_REPEATED && option->type != AS_FLAG)
+    if (*is_given && option->type != AS_REPEATED && option->placeholder)
         return fail_usage(p->run, "%s is given twice", option->name);
     *is_given = true;
 
-    if (option->type == AS_FLAG) {
+    if (!option->placeholder) {
         if (word[size])
             return fail_usage(p->run, "%s takes no value", option->name);
         return store_option(p->run, option, "");

@@ -15,6 +15,7 @@ typedef enum {
     OPTION_ACCOUNT,
     OPTION_EMBEDDER_URL,
     OPTION_EMBEDDER_MODEL,
+    OPTION_EMBEDDER_ALLOW_HTTP,
     OPTION_TOOLSET,
     OPTION_TOOLS,
     OPTION_JSON,
@@ -48,6 +49,7 @@ typedef enum {
     OPTION_CONTEXT,
     OPTION_YES,
     OPTION_APPROVE,
+    OPTION_NO_ROOM_APPROVAL,
     OPTION_TO_BACKEND,
     OPTION_TO_PATH,
     OPTION_TO_URL,
@@ -82,6 +84,7 @@ typedef bool option_set[OPTION_COUNT];
 typedef enum { FOR_CLIENT, FOR_EMBEDDER, FOR_OPERATION, FOR_PROGRAM } option_target;
 typedef enum {
     AS_FLAG,
+    AS_NEGATION, /* A flag that sets its key to false. */
     AS_TEXT,
     AS_INTEGER,
     AS_NUMBER,

@@ -67,3 +67,4 @@ def test_a_write_to_a_room_needs_approve(mempin):
     call = ["call", "memory_write", '{"content": "x", "domain": "xroom:absent"}']
     assert "approv" in mempin(*call, status=1).err
     assert "approv" not in mempin(*call, "--approve", status=1).err
+    assert "approv" not in mempin(*call, "--no-room-approval", status=1).err
