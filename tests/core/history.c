@@ -1,4 +1,4 @@
-/* Superseding and updating. */
+/* Superseding, updating, and what may happen only once. */
 #include "support/memories.h"
 
 static mempin_client *ana;
@@ -96,15 +96,60 @@ START_TEST(two_memories_cannot_supersede_each_other)
 }
 END_TEST
 
-START_TEST(forgetting_a_successor_revives_nothing)
+START_TEST(forgetting_a_memory_takes_the_versions_that_it_replaced)
 {
     const char *porto = text_at(move_to("Porto", lisbon), "id");
     const char *faro = text_at(move_to("Faro", porto), "id");
-    run(ana, "forget", "{'id':'%s'}", porto);
-    ck_assert_str_eq(successor_of(lisbon), faro);
-    run(ana, "forget", "{'id':'%s'}", faro);
-    ck_assert_str_eq(successor_of(lisbon), faro);
-    ck_assert_str_eq(listed(ana, "search", "{'query':'lives'}"), "");
+    const char *braga = text_at(move_to("Braga", faro), "id");
+    ck_assert(number_at(run(ana, "forget", "{'id':'%s'}", porto), "erased") == 1);
+    ck_assert_str_eq(listed(ana, "export", "{}"), "Lives in Faro|Lives in Braga");
+    ck_assert(!store_holds("Lisbon") && store_holds("Faro"));
+
+    const char *tent = remember(ana, "{'content':'Lives in a tent'}");
+    const char *last =
+        remember(ana, "{'content':'Moved away','supersedes':['%s','%s']}", braga, tent);
+    ck_assert(number_at(run(ana, "forget", "{'ids':['%s','%s']}", last, tent), "erased") == 2);
+    ck_assert(count_memories(ana) == 0 && !store_holds("Lives"));
+    require_intact(ana);
+}
+END_TEST
+
+START_TEST(forgetting_ends_on_a_history_that_was_imported_as_a_circle)
+{
+    const char *other = "0194c2f0-5b1e-7c3a-9d42-000000000001";
+    run(ana, "import",
+        "{'items':[{'id':'%s','content':'Hen','superseded_by':'" UNKNOWN_ID "'},"
+        "{'id':'" UNKNOWN_ID "','content':'Egg','superseded_by':'%s'}]}",
+        other, other);
+    run(ana, "forget", "{'id':'%s'}", other);
+    ck_assert_str_eq(listed(ana, "export", "{}"), "Lives in Lisbon");
+}
+END_TEST
+
+START_TEST(a_retry_under_its_key_revives_nothing)
+{
+    const char *write =
+        jsonf("{'content':'Lives in Porto','supersedes':['%s'],'idempotency_key':'k'}", lisbon);
+    json_t *first = run(ana, "write", "%s", write);
+    json_object_set(first, "stored", json_false());
+    run(ana, _i ? "erase" : "forget", _i ? "{}" : "{'id':'%s'}", text_at(first, "id"));
+    ck_assert(json_equal(run(ana, "write", "%s", write), first));
+    ck_assert(count_memories(ana) == 0 && !store_holds("Porto"));
+
+    ck_assert_str_eq(failure_code(ana, "write", "{'content':'Other','idempotency_key':'k'}"),
+                     "conflict");
+    require(mp_json_flag(
+        run(open_pinned("ben"), "write", "{'content':'Other','idempotency_key':'k'}"), "stored"));
+    run_sql(STORE, "UPDATE nonce SET expires_at = expires_at - 86400000000");
+    require(mp_json_flag(run(ana, "write", "{'content':'Other','idempotency_key':'k'}"), "stored"));
+}
+END_TEST
+
+START_TEST(an_approval_has_one_use)
+{
+    run(open_store(), "use_approval", "{'token':'a'}");
+    run(open_store(), "use_approval", "{'token':'b'}");
+    ck_assert_str_eq(failure_code(open_store(), "use_approval", "{'token':'a'}"), "conflict");
 }
 END_TEST
 
@@ -137,9 +182,8 @@ START_TEST(an_update_is_refused_with_its_cause)
     ck_assert_str_eq(failure_code(ana, "update", "{'id':'%s','ref':'r'}", id), "invalid_argument");
     ck_assert_str_eq(failure_code(ana, "update", "{'id':'%s','content':'Lives in Lisbon '}", id),
                      "conflict");
-    ck_assert_str_eq(
-        failure_code(open_pinned("ben"), "update", "{'id':'%s','content':'x','domain':'ana'}", id),
-        "not_found");
+    ck_assert_str_eq(failure_code(open_pinned("ben"), "update", "{'id':'%s','content':'x'}", id),
+                     "not_found");
     ck_assert_str_eq(
         failure_code(open_store(), "update", "{'id':'%s','content':'x','domain':'ben'}", id),
         "not_found");
@@ -214,7 +258,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_retry_agrees_and_a_rival_is_told_the_successor);
     tcase_add_test(tests, only_a_live_fact_is_a_duplicate);
     tcase_add_test(tests, two_memories_cannot_supersede_each_other);
-    tcase_add_test(tests, forgetting_a_successor_revives_nothing);
+    tcase_add_test(tests, forgetting_a_memory_takes_the_versions_that_it_replaced);
+    tcase_add_test(tests, forgetting_ends_on_a_history_that_was_imported_as_a_circle);
+    tcase_add_loop_test(tests, a_retry_under_its_key_revives_nothing, 0, 2);
+    tcase_add_test(tests, an_approval_has_one_use);
     tcase_add_test(tests, an_update_keeps_the_id_and_leaves_no_old_text);
     tcase_add_test(tests, an_update_is_refused_with_its_cause);
     tcase_add_test(tests, updates_land_in_the_middle_of_full_blocks_of_the_index);

@@ -115,14 +115,16 @@ START_TEST(a_pin_sees_its_own_edges_and_no_pin_the_sum)
 {
     note("1", "'a','b'");
     remember(open_pinned("ben"), "{'content':'2','concepts':['a','b','secret']}");
-    json_t *pinned = run(ana, "graph", "{'seeds':['a'],'domain':'ben'}");
+    json_t *pinned = run(ana, "graph", "{'seeds':['a']}");
     json_t *all = run(open_store(), "graph", "{'seeds':['a']}");
     ck_assert_str_eq(edges_of(pinned), "a-b");
     ck_assert_str_eq(edges_of(all), "a-b a-secret");
     ck_assert(number_at(pinned, "edges.0.count") == 1 && number_at(all, "edges.0.count") == 2);
     ck_assert_str_eq(walked(open_client("{'path':'" STORE "','account':'b'}"), "{'seeds':['a']}"),
                      "");
-    assert_contains(tool_text(call_tool(open_store(), "memory_stats", "{}")), "concepts: 4");
+    assert_contains(tool_text(call_tool(open_client("{'path':'" STORE "','all_domains':true}"),
+                                        "memory_stats", "{}")),
+                    "concepts: 4");
 }
 END_TEST
 
@@ -252,8 +254,9 @@ START_TEST(an_export_carries_all_that_was_learned)
     assert_same_answers(elsewhere);
 
     mempin_client *beside = open_pinned("copy");
-    run(beside, "import", "{'path':'export.json'}");
-    ck_assert(number_at(run(beside, "import", "{'path':'export.json'}"), "imported") == 0);
+    const char *import = "{'path':'export.json','domain':'copy'}";
+    run(open_store(), "import", "%s", import);
+    ck_assert(number_at(run(beside, "import", "%s", import), "imported") == 0);
     assert_same_answers(beside);
     const char *copied = dumped(run(beside, "export", "{}"));
     for (size_t i = 0; i < json_array_size(at(exported, "items")); i++)
@@ -328,7 +331,7 @@ static const char *const requests[] = {
     "{'op':'graph','args':{'seeds':['tea','%s'],'depth':2}}",
     "{'op':'search','args':{'query':'tea %s'}}",
     "{'op':'search','args':{'query':'drinks %s','limit':1,'diversity':1}}",
-    "{'op':'export','args':{'domain':'%s'}}",
+    "{'op':'export','args':{}}",
 };
 
 START_TEST(running_out_of_memory_is_a_clean_error)

@@ -23,6 +23,13 @@ static const struct {
     {"{'metadata':[]}", "invalid_option", "`metadata`"},
     {"{'path':''}", "invalid_option", "`path`"},
     {"{'path':'a\\u0000b'}", "invalid_option", "NUL"},
+    {"{'account':null}", "invalid_option", "`account` is given but has no value"},
+    {"{'url':'postgres://db/app'}", "invalid_option", "`backend: \"postgres\"`"},
+    {"{'url':'postgres://db/app','path':'a.db'}", "invalid_option", "`backend: \"postgres\"`"},
+    {"{'api_key':'k'}", "invalid_option", "`api_key` is for a hosted service"},
+    {"{'base_url':'http://127.0.0.1'}", "invalid_option", "`base_url` is for a hosted service"},
+    {"{'path':'${HOME}/a.db'}", "invalid_option", "only a shell"},
+    {"{'path':'$HOME/a.db'}", "invalid_option", "only a shell"},
     {"{'account':' '}", "invalid_option", "`account`"},
     {"{'account':'a\\ud83c'}", "invalid_option", "broken Unicode"},
     {"{'tools':'memory_read'}", "invalid_option", "`tools`"},
@@ -119,6 +126,35 @@ START_TEST(a_path_that_only_looks_like_one_is_refused)
 }
 END_TEST
 
+START_TEST(another_backends_address_is_unused_once_the_file_is_asked_for)
+{
+    setenv("MEMPIN_URL", "postgres://db/app", 1);
+    assert_contains(text_at(refusal_of("{}"), "message"), "MEMPIN_URL names a database");
+    ck_assert_ptr_null(refusal_of("{'backend':'local','url':'postgres://db/app','api_key':'k'}"));
+    ck_assert_ptr_null(refusal_of("{'path':'a.db','api_key':'k'}"));
+}
+END_TEST
+
+static const struct {
+    const char *variable;
+    const char *name;
+} ephemeral_hosts[] = {
+    {"VERCEL", "Vercel"},       {"NETLIFY", "Netlify"}, {"AWS_LAMBDA_FUNCTION_NAME", "AWS Lambda"},
+    {"K_SERVICE", "Cloud Run"}, {"DYNO", "Heroku"},
+};
+
+START_TEST(the_default_path_is_refused_where_the_disk_does_not_last)
+{
+    setenv(ephemeral_hosts[_i].variable, "1", 1);
+    assert_contains(text_at(refusal_of("{'backend':'local'}"), "message"),
+                    ephemeral_hosts[_i].name);
+    ck_assert_ptr_null(refusal_of("{'path':'/mnt/volume/memory.db'}"));
+    ck_assert_ptr_null(refusal_of("{'backend':'past','api_key':'k'}"));
+    setenv("VERCEL_ENV", "development", 1);
+    ck_assert_ptr_null(refusal_of("{}"));
+}
+END_TEST
+
 START_TEST(each_in_memory_client_has_a_store_of_its_own)
 {
     mempin_client *first = open_client("{'path':':memory:'}");
@@ -199,6 +235,9 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_pin_must_fit_the_write_tool_only_while_that_is_offered);
     tcase_add_test(tests, the_path_comes_from_the_option_then_the_environment_at_creation);
     tcase_add_test(tests, a_path_that_only_looks_like_one_is_refused);
+    tcase_add_test(tests, another_backends_address_is_unused_once_the_file_is_asked_for);
+    tcase_add_loop_test(tests, the_default_path_is_refused_where_the_disk_does_not_last, 0,
+                        MP_COUNT(ephemeral_hosts));
     tcase_add_test(tests, each_in_memory_client_has_a_store_of_its_own);
     tcase_add_test(tests, author_and_metadata_go_with_each_write_and_a_writes_own_win);
     tcase_add_test(tests, max_memories_holds_on_the_true_count_of_each_domain);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "policy/operations.h"
 #include "support/client.h"
 
 static mempin_client *pinned(const char *domain)
@@ -66,32 +67,54 @@ static const char *const supplied[] = {
     "'ben'", "'xroom:a'", "null", "''", "7", "['ben']", "{'$ne':1}", "'ben\\u0000'", "'b\\ud83c'",
 };
 
-START_TEST(whatever_domain_is_supplied_the_pin_replaces_it)
+START_TEST(whatever_domain_a_model_supplies_the_pin_replaces_it)
 {
     const char *domain = supplied[_i];
     mempin_client *ana = pinned("ana");
     run(pinned("ben"), "write", "{'content':'locker is red'}");
 
     call_tool(ana, "memory_write", "{'content':'locker a','domain':%s}", domain);
-    run(ana, "write", "{'content':'locker b','domain':%s}", domain);
-    run(ana, "write_many", "{'items':[{'content':'locker c','domain':%s}],'domain':%s}", domain,
-        domain);
-    ck_assert_str_eq(joined(at(run(ana, "export", "{'domain':%s}", domain), "items"), "domain"),
-                     "ana|ana|ana");
+    ck_assert_str_eq(joined(at(run(ana, "export", "{}"), "items"), "domain"), "ana");
     const json_t *answers[] = {
         call_tool(ana, "memory_read", "{'query':'locker','domain':%s}", domain),
         call_tool(ana, "memory_read", "{'query':'zebra','domain':%s}", domain),
         call_tool(ana, "memory_list_recent", "{'domain':%s}", domain),
-        run(ana, "search", "{'query':'locker','domain':%s}", domain),
-        run(ana, "recent", "{'domain':%s}", domain),
     };
     for (size_t i = 0; i < MP_COUNT(answers); i++) {
         assert_contains(dumped(answers[i]), "locker a");
         assert_lacks(dumped(answers[i]), "is red");
     }
-    ck_assert_str_eq(dumped(run(ana, "stats", "{'domain':%s}", domain)),
-                     jsonf("{'memories':3,'domains':[{'name':'ana','memories':3}],'superseded':0,'"
-                           "hebbian_edges':0}"));
+}
+END_TEST
+
+START_TEST(every_operation_refuses_another_domains_name)
+{
+    const char *domain = supplied[_i];
+    mempin_client *ana = pinned("ana");
+    if (strcmp(domain, "null") == 0 || strcmp(domain, "''") == 0) {
+        run(ana, "write", "{'content':'locker','domain':%s}", domain);
+        ck_assert_str_eq(found(ana, "locker"), "locker");
+        return;
+    }
+    for (const mp_operation *each = mp_operations; each < mp_operations + mp_operation_count;
+         each++) {
+        const char *code = text_at(run_failing(ana, each->name, "{'domain':%s}", domain), "code");
+        bool needs_no_pin = !(mp_local_backend.confines & MP_OP_BIT(each->op));
+        ck_assert_msg(strcmp(code, needs_no_pin ? "unsupported" : "invalid_domain") == 0,
+                      "%s gave %s", each->name, code);
+    }
+    json_t *error = run_failing(ana, "write_many",
+                                "{'items':[{'content':'a'},{'content':'b','domain':%s}]}", domain);
+    assert_contains(text_at(error, "message"), "items[1]: `domain` is not the pinned one");
+    ck_assert_int_eq(mp_json_int(run(open_client("{}"), "stats", "{}"), "memories"), 0);
+}
+END_TEST
+
+START_TEST(an_operation_may_name_the_pin_itself)
+{
+    run(pinned("7"), "write", "{'content':'locker a','domain':7}");
+    run(pinned("7"), "write_many", "{'items':[{'content':'locker b','domain':'7'}],'domain':7.0}");
+    ck_assert_int_eq(mp_json_int(run(pinned("7"), "stats", "{'domain':'7'}"), "memories"), 2);
 }
 END_TEST
 
@@ -110,8 +133,7 @@ START_TEST(another_users_id_is_answered_as_an_unknown_one)
         run(other, "write", "{'content':'locker is blue'}");
         ck_assert(json_equal(run_failing(other, "get", "{'id':'%s'}", id),
                              run_failing(other, "get", "{'id':'%s'}", unknown)));
-        ck_assert_str_eq(dumped(run(other, "forget", "{'id':'%s','domain':'ben'}", id)),
-                         jsonf("{'erased':0}"));
+        ck_assert_str_eq(dumped(run(other, "forget", "{'id':'%s'}", id)), jsonf("{'erased':0}"));
         ck_assert(json_equal(call_tool(other, "memory_forget", "{'memory_ids':['%s']}", id),
                              call_tool(other, "memory_forget", "{'memory_ids':['%s']}", unknown)));
         assert_lacks(found(other, "locker"), "red");
@@ -280,8 +302,10 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "pin");
     tcase_add_test(tests, domains_are_compared_byte_for_byte);
     tcase_add_test(tests, an_integer_is_its_digits_and_zero_is_a_pin);
-    tcase_add_loop_test(tests, whatever_domain_is_supplied_the_pin_replaces_it, 0,
+    tcase_add_loop_test(tests, whatever_domain_a_model_supplies_the_pin_replaces_it, 0,
                         MP_COUNT(supplied));
+    tcase_add_loop_test(tests, every_operation_refuses_another_domains_name, 0, MP_COUNT(supplied));
+    tcase_add_test(tests, an_operation_may_name_the_pin_itself);
     tcase_add_test(tests, another_users_id_is_answered_as_an_unknown_one);
     tcase_add_test(tests, answers_under_a_pin_do_not_depend_on_other_domains);
     tcase_add_test(tests, a_cursor_from_elsewhere_stays_inside_the_pin);

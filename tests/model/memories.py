@@ -21,11 +21,17 @@ def held(domains: list[Domain]) -> dict[str, Json]:
     return {key: memory for domain in domains for key, memory in domain.memories.items()}
 
 
-def listed(state: State, who: Caller, args: Json) -> dict[str, Json]:
+def key_of(memory: Json) -> tuple[str, str]:
+    """A pinned import can give two domains one id."""
+    return memory["domain"], memory["id"]
+
+
+def listed(state: State, who: Caller, args: Json) -> dict[tuple[str, str], Json]:
     excluded = args.get("exclude_author", "")
     return {
-        key: memory
-        for key, memory in held(state.scope(who, args)).items()
+        key_of(memory): memory
+        for domain in state.scope(who, args)
+        for memory in domain.memories.values()
         if (args.get("include_superseded") or "superseded_by" not in memory)
         and excluded not in (memory.get("author"), memory.get("writer"))
     }
@@ -48,6 +54,7 @@ def draft(who: Caller, domain: Domain, item: Json) -> Json:
 
 def write(state: State, who: Caller, args: Json, got: Json) -> Json:
     domain = state.domain(who, who.pin or args.get("domain", "general"), "write")
+    domain.note_write(who)
     new = draft(who, domain, args)
     memory = recognise(domain, new) or new
     if memory is new:
@@ -88,13 +95,14 @@ def import_(state: State, who: Caller, args: Json, got: Json) -> Json:
     """Takes one record. `got["last_id"]` is the domain's last id afterwards."""
     (record,) = args["items"]
     domain = state.domain(who, who.pin or args.get("domain", "general"), "write")
+    domain.note_write(who)
     new, key = draft(who, domain, record), record["id"]
     place = (owner_of(who, domain.name), domain.name, key)
     same = domain.memories.get(key) or domain.memories.get(state.stand_ins.get(place, ""))
     require(not same or same["content"] == new["content"], "conflict")
     if same or recognise(domain, new):
         return {"imported": 0, "duplicates": 1}
-    if key in held(state.own_domains(who)):
+    if not who.pin and key in held(state.own_domains(who)):
         key = state.stand_ins[place] = got.get("last_id", "unborn")
         assert key not in held([*state.own_domains(who), domain])
     domain.memories[key] = new | {"id": key}
@@ -102,15 +110,17 @@ def import_(state: State, who: Caller, args: Json, got: Json) -> Json:
 
 
 def get(state: State, who: Caller, args: Json, _got: Json) -> Json:
-    memories = held(state.scope(who, args))
-    require(args["id"] in memories, "not_found")
-    return shown(memories[args["id"]])
+    domain = state.holder(who, args, args["id"])
+    if not domain:
+        raise RefusedError("not_found")
+    return shown(domain.memories[args["id"]])
 
 
 def update(state: State, who: Caller, args: Json, got: Json) -> Json:
     domain = state.domain(who, get(state, who, args, got)["domain"], "write")
     memory = domain.memories[args["id"]]
     require(state.may_change(who, memory), "forbidden")
+    domain.note_write(who)
     if "content" in args and domain.live_fact(memory["content"]) is memory:
         require(domain.live_fact(args["content"]) in (None, memory), "conflict")
     memory.update({key: args[key] for key in FIELDS if key in args})
@@ -120,17 +130,17 @@ def update(state: State, who: Caller, args: Json, got: Json) -> Json:
 
 
 def forget(state: State, who: Caller, args: Json, _got: Json) -> Json:
-    erased = 0
-    for domain in state.scope(who, args):
-        for key in [key for key in dict.fromkeys(args["ids"]) if key in domain.memories]:
-            memory = domain.memories.pop(key)
-            require(state.may_change(who, memory), "forbidden")
-            erased += 1
-            domain.valences.pop(key, None)
-            domain.rated_together = {pair for pair in domain.rated_together if key not in pair}
-            for older in domain.memories.values():
-                if older.get("superseded_by") == key:
-                    older["superseded_by"] = memory.get("superseded_by", key)
+    holders = [(state.holder(who, args, key), key) for key in dict.fromkeys(args["ids"])]
+    doomed = [(domain, domain.memories.pop(key)) for domain, key in holders if domain]
+    erased = len(doomed)
+    for domain, memory in doomed:
+        require(state.may_change(who, memory), "forbidden")
+        key = memory["id"]
+        domain.valences.pop(key, None)
+        domain.rated_together = {pair for pair in domain.rated_together if key not in pair}
+        for older in list(domain.memories.values()):
+            if older.get("superseded_by") == key and state.may_change(who, older):
+                doomed.append((domain, domain.memories.pop(older["id"])))
     return {"erased": erased}
 
 
@@ -144,6 +154,8 @@ def erase(state: State, who: Caller, args: Json, _got: Json) -> Json:
 
 def feedback(state: State, who: Caller, args: Json, _got: Json) -> Json:
     valences = []
+    for key in args["ids"]:
+        state.holder(who, args, key, "write")
     for domain in state.scope(who, args, "write"):
         found = sorted(domain.memories.keys() & args["ids"])
         for key in found:
@@ -163,7 +175,7 @@ def search(state: State, who: Caller, args: Json, got: Json) -> Json:
         for key, memory in memories.items()
         if words & {*memory["content"].split(), *memory.get("concepts", [])}
     }
-    hits = {item["id"]: item for item in got.get("items", [])}
+    hits = {key_of(item): item for item in got.get("items", [])}
     assert matches <= hits.keys() <= memories.keys()
     for key in hits.keys() - matches:
         assert matches
@@ -174,7 +186,7 @@ def search(state: State, who: Caller, args: Json, got: Json) -> Json:
 
 def context(state: State, who: Caller, args: Json, got: Json) -> Json:
     memories = listed(state, who, {"domain": "general"} | args)
-    hits = [item["id"] for item in got.get("items", [])]
+    hits = [key_of(item) for item in got.get("items", [])]
     assert set(hits) <= memories.keys()
     assert hits or not any(args["query"] in memory["content"] for memory in memories.values())
     assert all(memories[key]["content"].strip() in got["text"] for key in hits)
@@ -184,18 +196,18 @@ def context(state: State, who: Caller, args: Json, got: Json) -> Json:
 def recent(state: State, who: Caller, args: Json, got: Json) -> Json:
     memories = listed(state, who, args)
     items = got.get("items", [])
-    assert sorted(item["id"] for item in items) == sorted(memories)
+    assert sorted(map(key_of, items)) == sorted(memories)
     seconds = [item["timestamp"][:19] for item in items]
     assert seconds == sorted(seconds, reverse=True)
-    return {"items": [shown(memories[item["id"]]) for item in items]}
+    return {"items": [shown(memories[key_of(item)]) for item in items]}
 
 
 def export(state: State, who: Caller, args: Json, got: Json) -> Json:
-    domains = state.scope(who, args)
-    memories, order = held(domains), [item["id"] for item in got.get("items", [])]
+    memories = listed(state, who, args | {"include_superseded": True})
+    order = [key_of(item) for item in got.get("items", [])]
     assert sorted(order) == sorted(memories)
-    for domain in domains:
-        assert [key for key in order if key in domain.memories] == list(domain.memories)
+    for domain in state.scope(who, args):
+        assert [key for name, key in order if name == domain.name] == list(domain.memories)
     return {"items": [shown(memories[key]) for key in order]}
 
 
@@ -208,7 +220,7 @@ def graph(state: State, who: Caller, args: Json, got: Json) -> Json:
 
 def stats(state: State, who: Caller, args: Json, _got: Json) -> Json:
     domains = [domain for domain in state.scope(who, args) if domain.memories]
-    memories = held(domains).values()
+    memories = [memory for domain in domains for memory in domain.memories.values()]
     return {
         "memories": len(memories),
         "domains": {domain.name: len(domain.memories) for domain in domains},

@@ -100,7 +100,7 @@ class Moves:
         return {k: v for k, v in record.items() if k != "domain"} | {"writer": "ben"}
 
     def on_memories(self, who: Caller, op: str) -> Json:
-        where = self.some(0.2 if who.pin else 0.6, domain=self.domain(who))
+        where = self.some(0.1 if who.pin else 0.6, domain=self.domain(who))
         filters = self.some(0.25, include_superseded=True, exclude_author=self.pick(ACCOUNTS))
         word = self.memory(who, where)["content"].split()[0]
         args: Json = {}
@@ -116,7 +116,9 @@ class Moves:
             case "write":
                 args = self.item(who, where)
             case "write_many":
-                places = [self.some(0.3, domain=self.domain(who)) for _ in range(3)]
+                places = [
+                    self.some(0.05 if who.pin else 0.3, domain=self.domain(who)) for _ in range(3)
+                ]
                 args = {"items": [self.item(who, where | place) | place for place in places]}
             case "import":
                 args = {"items": [self.record()]}
@@ -156,7 +158,7 @@ class Moves:
         if all(room.archived for room in self.state.rooms.values()):
             weights["create_room"] = 30
         (op,) = self.random.choices(list(weights), list(weights.values()))
-        who = Caller(self.pick(ACCOUNTS), None, self.pick(VAULT_KEYS))
+        who = Caller(self.pick(ACCOUNTS), None, self.pick(VAULT_KEYS), self.chance(0.3))
         if self.chance(0.6 if op in ON_MEMORIES else 0.05):
             who = Caller(who.account, self.domain(who), VAULT_KEYS[0])
         return who, op, (self.on_memories if op in ON_MEMORIES else self.on_accounts)(who, op)

@@ -22,14 +22,26 @@ class Caller:
     account: str
     pin: str | None = None
     vault_key: str | None = field(default=None, repr=False)
+    all_domains: bool = False
+    is_model: bool = False
+
+    def reaches(self, domain: "Domain") -> bool:
+        return not (domain.is_private and self.is_model and not (self.pin or self.all_domains))
 
 
 @dataclass
 class Domain:
     name: str
+    is_private: bool | None = None  # None until it is written to.
     memories: dict[str, Json] = field(default_factory=dict)  # By id, in order of writing.
     valences: dict[str, float] = field(default_factory=dict)
     rated_together: set[tuple[str, str]] = field(default_factory=set)
+
+    def note_write(self, who: Caller) -> None:
+        require(who.reaches(self), "forbidden")
+        is_shared = self.name == "general" or self.name.startswith(ROOM)
+        is_applications = self.is_private is None and not who.is_model
+        self.is_private = not is_shared and bool(self.is_private or who.pin or is_applications)
 
     def edges(self) -> set[frozenset[str]]:
         concepts = {key: memory.get("concepts", []) for key, memory in self.memories.items()}
@@ -94,8 +106,13 @@ class State:
 
     def scope(self, who: Caller, args: Json, need: str = "read") -> list[Domain]:
         if name := who.pin or args.get("domain"):
-            return [self.domain(who, name, need)]
-        return self.own_domains(who)
+            return list(filter(who.reaches, [self.domain(who, name, need)]))
+        return list(filter(who.reaches, self.own_domains(who)))
+
+    def holder(self, who: Caller, args: Json, key: str, need: str = "read") -> Domain | None:
+        holders = [domain for domain in self.scope(who, args, need) if key in domain.memories]
+        require(len(holders) < 2, "conflict")
+        return holders[0] if holders else None
 
     def own_domains(self, who: Caller) -> list[Domain]:
         return [domain for (owner, _), domain in self.domains.items() if owner == who.account]

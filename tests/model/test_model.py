@@ -9,6 +9,7 @@ import pickle
 import re
 import subprocess
 from collections import Counter
+from dataclasses import replace
 
 import accounts
 import memories
@@ -85,9 +86,11 @@ class Run:
         self.outcomes = Counter()
 
     def client(self, who):
+        who = replace(who, is_model=False)
         if who not in self.clients:
             tools = [TOOLS[op][0] for op in (PINNED_TOOLS if who.pin else TOOLS)]
             options = {"account": who.account, "vault_key": who.vault_key, "tools": tools}
+            options["all_domains"] = who.all_domains
             self.clients[who] = Client(
                 self.store | options | ({"domain": who.pin} if who.pin else {})
             )
@@ -133,6 +136,9 @@ class Run:
         if op in ON_ACCOUNTS:
             require(not who.pin, "unsupported")
             return getattr(accounts, op)(state, who, args, got)
+        if who.pin and tool is None:
+            for part in [args, *(args["items"] if op == "write_many" else [])]:
+                require(part.get("domain", who.pin) == who.pin, "invalid_domain")
         expected = getattr(memories, "import_" if op == "import" else op)(state, who, args, got)
         if op == "stats" and tool is not None:
             expected["domains"] = [name for name in got["domains"] if name in expected["domains"]]
@@ -164,12 +170,12 @@ class Run:
         assert self.send(who, op, json.loads(text), tool) == json.loads(answer)
 
     def step(self, who, op, args, tool=None):
-        moves = self.moves
+        moves, who = self.moves, replace(who, is_model=tool is not None)
         reach = self.within_reach(who, op, args)
         code, got, said = self.ask(who, op, args, tool)
         print(who, op, args, {None: "", True: "approved tool", False: "tool"}[tool], code or got)
         if op == "import" and not code:
-            where = {"domain": args.get("domain", "general")}
+            where = {"domain": who.pin or args.get("domain", "general")}
             got["last_id"] = self.ask(who, "export", where)[1]["items"][-1]["id"]
 
         before = pickle.dumps(moves.state)
@@ -191,7 +197,7 @@ class Run:
         if ids and not ids & reach and op != "import":
             self.assert_foreign_ids_are_unknown(who, op, args, tool, said)
         if op == "write" and got.get("stored"):
-            where = {"domain": args.get("domain", "general")}
+            where = {"domain": who.pin or args.get("domain", "general")}
             memory = memories.held(moves.state.scope(who, where))[got["id"]]
             moves.records.append(dict(memory))
 

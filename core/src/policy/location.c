@@ -68,13 +68,21 @@ static bool check_path(const char *path, const char *name, mp_error *err)
     return true;
 }
 
-static bool check_default_path(const mp_config *config, mp_error *err)
+/* Nothing says that a file is meant, and something says that it is not. */
+static bool check_default_path(const json_t *options, mp_error *err)
 {
     const char *host = mp_ephemeral_host();
-    if (variable("MEMPIN_URL") && !json_object_get(config->options, "backend"))
+    const char *hosted = json_object_get(options, "base_url") ? "base_url" : "api_key";
+    bool has_backend = json_object_get(options, "backend") != NULL;
+    if (!has_backend && variable("MEMPIN_URL"))
         return mp_fail(err, MP_INVALID_OPTION,
                        "MEMPIN_URL names a database, but memories would go to a local file; add "
                        "`backend: \"postgres\"`, or `backend: \"local\"` if the file is meant");
+    if (!has_backend && json_object_get(options, hosted))
+        return mp_fail(err, MP_INVALID_OPTION,
+                       "`%s` is for a hosted service, but memories would go to a local file; name "
+                       "the service as `backend`, or add `backend: \"local\"` if the file is meant",
+                       hosted);
     return !host ||
            mp_fail(
                err, MP_INVALID_OPTION,
@@ -100,7 +108,7 @@ static bool locate_file(mp_config *config, mp_error *err)
     const char *path = mp_json_text(config->options, "path");
     const char *name = path ? "`path`" : "MEMPIN_PATH";
     path = path ? path : variable("MEMPIN_PATH");
-    if (!(path ? check_path(path, name, err) : check_default_path(config, err)))
+    if (!(path ? check_path(path, name, err) : check_default_path(config->options, err)))
         return false;
     path = path ? path : DEFAULT_PATH;
     if (path[0] != '/' && strcmp(path, MP_IN_MEMORY) != 0) {
@@ -132,21 +140,13 @@ static bool locate_database(mp_config *config, mp_error *err)
     return !config->location.failed || mp_no_memory(err);
 }
 
-/* With a `backend` they are accepted, so that changing that one option is enough. */
-static bool check_addresses(const json_t *options, mp_error *err)
+/* With any `backend` it is accepted, so that changing that one option is enough. */
+static bool check_url(const json_t *options, mp_error *err)
 {
-    if (json_object_get(options, "backend"))
-        return true;
-    if (json_object_get(options, "url"))
-        return mp_fail(err, MP_INVALID_OPTION,
-                       "`url` names a database, but memories would go to a local file; add "
-                       "`backend: \"postgres\"`");
-    const char *name = json_object_get(options, "base_url") ? "base_url" : "api_key";
-    return !json_object_get(options, name) ||
+    return json_object_get(options, "backend") || !json_object_get(options, "url") ||
            mp_fail(err, MP_INVALID_OPTION,
-                   "`%s` is for a hosted service, but memories would go to a local file; name the "
-                   "service as `backend`, or add `backend: \"local\"` if the file is meant",
-                   name);
+                   "`url` names a database, but memories would go to a local file; add "
+                   "`backend: \"postgres\"`");
 }
 
 bool mp_location_choose(mp_config *config, mp_error *err)
@@ -157,6 +157,6 @@ bool mp_location_choose(mp_config *config, mp_error *err)
     if (variable("TMPDIR"))
         mp_buf_puts(&config->temporary_folder, variable("TMPDIR"));
     return (!config->temporary_folder.failed || mp_no_memory(err)) &&
-           check_addresses(config->options, err) &&
+           check_url(config->options, err) &&
            (driver->remote ? locate_database : locate_file)(config, err);
 }
