@@ -56,15 +56,27 @@ static bool take_over_locking(sqlite3_vfs *vfs)
 #endif
 
 static int (*system_open)(const char *, int, int);
+static int (*system_stat)(const char *, struct stat *);
 
-/* When SQLite cannot create a file it tries to read it, which would turn the reason into ENOENT. */
+/* When SQLite cannot create a file it looks for it and tries to read it, which would turn the
+ * reason into ENOENT. */
+static int keep_reason(int result, int earlier)
+{
+    if (result < 0 && errno == ENOENT && (earlier == ENOSPC || earlier == EDQUOT))
+        errno = earlier;
+    return result;
+}
+
 static int open_keeping_reason(const char *path, int flags, int mode)
 {
     int earlier = errno;
-    int fd = system_open(path, flags, mode);
-    if (fd < 0 && errno == ENOENT && (earlier == ENOSPC || earlier == EDQUOT))
-        errno = earlier;
-    return fd;
+    return keep_reason(system_open(path, flags, mode), earlier);
+}
+
+static int stat_keeping_reason(const char *path, struct stat *status)
+{
+    int earlier = errno;
+    return keep_reason(system_stat(path, status), earlier);
 }
 
 /* The system's file object comes first, so that its own methods work on this one unchanged. */
@@ -139,6 +151,9 @@ static void set_up(void)
         return;
     system_open = (int (*)(const char *, int, int))system_vfs->xGetSystemCall(system_vfs, "open");
     system_vfs->xSetSystemCall(system_vfs, "open", (sqlite3_syscall_ptr)open_keeping_reason);
+    system_stat =
+        (int (*)(const char *, struct stat *))system_vfs->xGetSystemCall(system_vfs, "stat");
+    system_vfs->xSetSystemCall(system_vfs, "stat", (sqlite3_syscall_ptr)stat_keeping_reason);
 #ifdef F_OFD_SETLK
     owns_locks = take_over_locking(system_vfs);
 #endif
