@@ -154,6 +154,8 @@ struct mp_db {
     bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
     int64_t format;  /* As this transaction found it, or 0 if it has not looked yet. */
 
+    const char *ca_file; /* See mp_link. */
+
     mp_kept vectors; /* See search/vector_scan.c, */
     mp_kept outline; /* and search/outline.c. */
     uint64_t origin; /* Of both. */

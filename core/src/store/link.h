@@ -7,6 +7,7 @@
 typedef struct mp_link {
     const mp_driver *driver;
     const char *location;
+    const char *ca_file; /* Authorities that a remote engine may trust, or NULL. */
     mp_db *db;
     bool left_in_haste; /* The last connection was closed without tidying up. */
 
