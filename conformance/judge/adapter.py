@@ -123,7 +123,8 @@ class Catalog:
             if tool not in self._schemas:
                 offer = {key: options.get(key) for key in ("backend", "url", "toolset", "tools")}
                 pin = {"domain": options["domain"]} if "domain" in options else {}
-                self.adapter.send("open", "catalog", offer | pin | {"api_key": "unused"})
+                unused = {"api_key": "unused", "path": ":memory:"}
+                self.adapter.send("open", "catalog", offer | pin | unused)
                 answer = self.adapter.send("ask", "catalog", {"ask": "tools"})
                 self.adapter.send("free", "catalog")
                 for definition in answer["result"]["tools"]:

@@ -28,3 +28,6 @@ target_link_options(rig_trials INTERFACE LINKER:--wrap=clock_gettime LINKER:--wr
 add_mishap(allocations rig_disk rig_trials)
 add_mishap(crashes rig_disk)
 add_mishap(disk rig_disk rig_trials)
+add_mishap(migration rig_disk)
+target_compile_definitions(torture_migration PRIVATE
+  FORMAT_1="${PROJECT_SOURCE_DIR}/tests/compat/format-1/memory.db")
