@@ -270,6 +270,13 @@ static bool read_member(reader *r, json_t *object, int depth)
     if (ok && r->reading->refuses_repeated_keys && json_object_getn(object, key.data, key.size))
         ok = fail(r, MP_JSON_REPEATED_KEY);
     json_t *value = ok ? read_value(r, depth) : NULL;
+    json_t *earlier = value && r->reading->refuses_lost_values
+                          ? json_object_getn(object, key.data, key.size)
+                          : NULL;
+    if (earlier && !json_equal(earlier, value)) {
+        json_decref(value);
+        value = refuse(r, MP_JSON_REPEATED_KEY);
+    }
     ok = value && (json_object_setn_new_nocheck(object, key.data, key.size, value) == 0 ||
                    fail(r, MP_JSON_NO_MEMORY));
     free(key.owned);

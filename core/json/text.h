@@ -29,6 +29,7 @@ typedef struct {
     int max_depth;
     bool refuses_nul; /* In a string. One in a key is always refused. */
     bool refuses_repeated_keys;
+    bool refuses_lost_values; /* Lets a key repeat only with the same value. */
 
     /* What came of it. */
     mp_json_fault fault;

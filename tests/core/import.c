@@ -1,4 +1,6 @@
 /* The import operation, through the public ABI. */
+#include <stdlib.h>
+
 #include "support/client.h"
 #include "support/records.h"
 
@@ -65,6 +67,7 @@ static const struct {
     {"{'content':'a\\u0000b'}", "invalid_argument", "content"},
     {"{'content':'x','tags':[{}]}", "invalid_argument", "concepts"},
     {"{'content':'x','date':'01/02/2024'}", "invalid_argument", "ambiguous"},
+    {"{'note':'Met the vet','data':[]}", "invalid_argument", "note"},
     {"{'content':'cut", "invalid_argument", "cut short"},
     {"{'content':'x','user_id':null}", "invalid_domain", "domain"},
     {"{'content':'x','user_id':'a\\ud83c'}", "invalid_domain", "domain"},
@@ -150,6 +153,238 @@ START_TEST(a_pin_refuses_a_file_of_several_domains)
 }
 END_TEST
 
+/* What two records have beside their content, and the field that tells their owners apart. */
+static const char *const two_people[][3] = {
+    {"'email':'ana@a.b'", "'email':'ben@a.b'", "`email`"},
+    {"'E-Mail':'ana@a.b'", "'emailAddress':'ben@a.b'", "`emailAddress`"},
+    {"'email':'ana@a.b'", "'metadata':{'Email':'ben@a.b'}", "`metadata.Email`"},
+    {"'metadata':{'user_id':1}", "'metadata':{'user_id':2}", "`metadata.user_id`"},
+    {"'meta':{'USER-ID':'a'}", "'Metadata':{'userId':'b'}", "`Metadata.userId`"},
+    {"'metadata.user_id':1", "'metadata.user_id':2", "`metadata.user_id`"},
+    {"'metadata':'{\\'uid\\':1}'", "'metadata':'{\\'uid\\':2}'", "`metadata.uid`"},
+    {"'metadata':{'user':{'id':1}}", "'metadata':{'user':{'id':2}}", "`metadata.user.id`"},
+    {"'context':{'user_id':1}", "'context':{'user_id':2}", "`context.user_id`"},
+    {"'patient_id':1,'role':'user'", "'patient_id':2,'role':'user'", "`patient_id`"},
+    {"'tenant':'t','email':'a@a.b'", "'tenant':'t','email':'b@a.b'", "`email`"},
+    {"'agent_id':'t','phone':'1'", "'agent_id':'t','phone':'2'", "`phone`"},
+    {"'user_id':'app','metadata':{'user_id':1}", "'user_id':'app','metadata':{'user_id':2}",
+     "`metadata.user_id`"},
+    {"'user_id':1,'metadata':{'tenant_id':1}", "'user_id':1,'metadata':{'tenant_id':2}",
+     "`metadata.tenant_id`"},
+    {"'domain':'general','metadata':{'owner':'a'}", "'metadata':{'owner':'b'}", "`metadata.owner`"},
+};
+
+static void expect_people_refused(const char *args, const char *place, const char *field)
+{
+    mempin_client *client = open_store();
+    json_t *errors[] = {
+        run_failing(open_pinned("ana"), "import", "{%s}", args),
+        run_failing(client, "import", "{%s,'domain':'ana'}", args),
+        run_failing(client, "import", "{%s}", args),
+    };
+    for (size_t i = 0; i < MP_COUNT(errors); i++) {
+        ck_assert_str_eq(text_at(errors[i], "code"), "invalid_domain");
+        assert_contains(text_at(errors[i], "message"), jsonf("%s: %s", place, field));
+    }
+    ck_assert_int_eq(count(client), 0);
+}
+
+START_TEST(two_people_are_never_merged)
+{
+    save_records(
+        jsonf("{'content':'Tea',%s}\n{'content':'Milk',%s}", two_people[_i][0], two_people[_i][1]));
+    expect_people_refused("'path':'" RECORDS_FILE "'", "line 2", two_people[_i][2]);
+}
+END_TEST
+
+START_TEST(nor_are_they_in_items_or_in_wrappers)
+{
+    expect_people_refused("'items':[{'content':'Tea','metadata':{'userId':1}},"
+                          "{'content':'Milk','metadata':{'userId':2}}]",
+                          "items[1]", "`metadata.userId`");
+    save_records("{'email':'ana@a.b','items':[{'content':'Tea'}]}\n"
+                 "{'items':[{'content':'Milk'}],'email':'ben@a.b'}");
+    expect_people_refused("'path':'" RECORDS_FILE "'", "line 2", "`email`");
+    save_records("{'content':'Tea','user_id':1}\n{'content':'Milk','metadata':{'user_id':2}}");
+    expect_nothing_stored(open_pinned("ana"), "invalid_domain", "line 2: `metadata.user_id`");
+}
+END_TEST
+
+static const char *const one_person[][2] = {
+    {"'content':'Write to ben@a.b'", "'content':'Write to cy@a.b'"},
+    {"'text':'a','contact_email':'ben@a.b'", "'text':'b','contact_email':'cy@a.b'"},
+    {"'text':'a','meta':{'contact':{'email':'b@a.b'}}",
+     "'text':'b','meta':{'contact':{'email':'c@a.b'}}"},
+    {"'text':'a','user_id':1,'email':'ben@a.b'", "'text':'b','user_id':1,'email':'cy@a.b'"},
+    {"'text':'a','email':'Ana@a.b '", "'text':'b','email':'ana@a.b'"},
+    {"'text':'a','email':'ana@a.b'", "'text':'b','email':null"},
+    {"'text':'a','metadata':{'user_id':7}", "'text':'b','metadata':{'user_id':'7'}"},
+    {"'text':'a','user_id':1,'metadata':{'user_id':'x'}", "'text':'b','user_id':1"},
+    {"'text':'a','speaker':'Ana','actor_id':1", "'text':'b','speaker':'Ben','actor_id':2"},
+    {"'text':'a','session_id':1,'meta':{'agent_id':1}",
+     "'text':'b','session_id':2,'meta':{'agent_id':2}"},
+    {"'text':'a','meta':{'person':'Mia','user_agent':'x'}",
+     "'text':'b','meta':{'person':'Bo','user_agent':'y'}"},
+    {"'type':'entity','name':'Ben','email':'b@a.b'", "'type':'entity','name':'Cy','email':'c@a.b'"},
+};
+
+START_TEST(one_persons_file_is_imported)
+{
+    save_records(jsonf("{%s}\n{%s}", one_person[_i][0], one_person[_i][1]));
+    expect_import(open_pinned("ana"), 2, 0);
+    expect_import(open_store(), 2, 0);
+}
+END_TEST
+
+START_TEST(an_export_of_one_domain_imports_whatever_its_metadata_holds)
+{
+    mempin_client *from = open_client("{'path':'from.db'}");
+    run(from, "write_many",
+        "{'items':[{'content':'Tea','metadata':{'user_id':1,'email':'ana@a.b'}},"
+        "{'content':'Milk','metadata':{'user_id':2,'email':'ben@a.b'}}]}");
+    const char *page = dumped(run(from, "export", "{}"));
+    save_bytes(page, strlen(page));
+    expect_import(open_store(), 2, 0);
+    expect_import(open_pinned("ana"), 2, 0);
+    json_t *result = run(open_pinned("ben"), "import", "{'items':%s}", dumped(exported(from)));
+    ck_assert_int_eq(mp_json_int(result, "imported"), 2);
+}
+END_TEST
+
+#define NEXT_ID "7c1e0b52-aaaa-4bbb-8ccc-00000000000a"
+
+/* All that a pinned client sees of some imports that name two ids. */
+static const char *seen_by_ben(const char *path)
+{
+    mempin_client *ben = open_client("{'path':'%s','domain':'ben'}", path);
+    const char *items =
+        "{'items':[{'id':'" ID
+        "','content':'Tea','timestamp':'2024-01-01','superseded_by':'" NEXT_ID "'},"
+        "{'id':'" NEXT_ID "','content':'Milk','timestamp':'2024-01-02','feedback':[{'valence':1,"
+        "'count':1,'rated_at':'2024-01-03','with':'" ID "'}]}]}";
+    const char *seen = dumped(run(ben, "import", "%s", items));
+    seen = jsonf("%s%s", seen, dumped(run(ben, "import", "%s", items)));
+    seen =
+        jsonf("%s%s", seen,
+              dumped(run_failing(ben, "import", "{'items':[{'id':'" ID "','content':'Secret'}]}")));
+    seen = jsonf("%s%s", seen, dumped(run(ben, "get", "{'id':'" NEXT_ID "'}")));
+    ck_assert_str_eq(joined(exported(ben), "id"), ID "|" NEXT_ID);
+    return jsonf("%s%s", seen, dumped(exported(ben)));
+}
+
+START_TEST(a_pinned_import_does_not_show_that_another_domain_holds_an_id)
+{
+    mempin_client *ana = open_pinned("ana");
+    run(ana, "import",
+        "{'items':[{'id':'" ID "','content':'Secret'},{'id':'" NEXT_ID "','content':'Milk'}]}");
+    json_t *before = exported(ana);
+    const char *alone = seen_by_ben("empty.db");
+    const char *beside_ana = seen_by_ben("store.db");
+    ck_assert_str_eq(beside_ana, alone);
+    ck_assert(json_equal(exported(ana), before));
+}
+END_TEST
+
+/* Each @ becomes a text that occurs once, and each # a record or two. */
+static const char *const record_shapes[] = {
+    "{'content':'@'}",
+    "{'content':'Same'}",
+    "{'memory':'@','note':'@'}",
+    "{'text':'@','role':'user'}",
+    "{'body':'@','fact':'@','data':[]}",
+    "{'content':'@','metadata':{'k':'@'},'k':'@'}",
+    "{'type':'entity','name':'@','observations':[]}",
+    "{'name':'@','entityType':'@','observations':['@']}",
+    "{'from':'@','relationType':'@','to':'@'}",
+    "{'content':'@','title':'@','label':'@','tags':['@']}",
+};
+static const char *const layouts[] = {
+    "#",
+    "[#]",
+    "{'items':[#],'count':2}",
+    "{'results':[#],'data':[#]}",
+    "{'items':[#],'items':[#]}",
+    "{'items':[],'next':null}",
+    "{'note':'@','data':[#]}",
+    "{'data':[#],'info':{'notes':['@']}}",
+    "{'entities':[],'relations':[#],'title':'@'}",
+};
+static const char *const doubtful[] = {
+    "{'note':'@','data':[]}",
+    "{'memories':[],'info':{'note':'@'}}",
+    "{'data':[#],'pinned':#}",
+    "{'data':[#],'old':[1,#]}",
+    "{'data':[#],'old':{'items':[#]}}",
+    "[{'items':[#]}]",
+    "{'content':'@','metadata':{'k':'@','k':'@'}}",
+    "{'content':'@','Text':'@'}",
+    "{'items':[#],'records':['@']}",
+    "{'note':'@','note':'@','items':[#]}",
+};
+
+typedef struct {
+    unsigned seed;
+    mp_buf text;
+    int texts;
+    int records;
+} generator;
+
+#define PICK(g, shapes) (shapes)[rand_r(&(g)->seed) % MP_COUNT(shapes)]
+
+static void expand(generator *g, const char *shape)
+{
+    for (const char *at = shape; *at; at++) {
+        if (*at == '@')
+            mp_buf_printf(&g->text, "<%d>", g->texts++);
+        else if (*at != '#')
+            mp_buf_add(&g->text, at, 1);
+        for (int left = *at == '#' ? 1 + (at[1] == ']' && rand_r(&g->seed) % 2) : 0; left--;) {
+            g->records++;
+            expand(g, PICK(g, record_shapes));
+            mp_buf_puts(&g->text, left ? "," : "");
+        }
+    }
+}
+
+START_TEST(every_record_is_imported_or_a_duplicate_or_the_file_is_refused)
+{
+    mempin_client *client = open_store();
+    for (unsigned seed = 0; seed < 200; seed++) {
+        generator g = {.seed = seed};
+        bool is_sound = true;
+        for (int part = 0; part < 3; part++) {
+            bool is_doubtful = rand_r(&g.seed) % 5 == 0;
+            is_sound &= !is_doubtful;
+            expand(&g, is_doubtful ? PICK(&g, doubtful) : PICK(&g, layouts));
+            mp_buf_puts(&g.text, "\n");
+        }
+        save_records(g.text.data);
+        mp_error err = {0};
+        json_t *read = read_records(&err);
+        const char *request =
+            jsonf("{'op':'import','args':{'path':'" RECORDS_FILE "','domain':%u}}", seed);
+        json_t *event = send_raw(client, request, strlen(request));
+        json_t *items = at(run(client, "export", "{'domain':%u}", seed), "items");
+        if (at(event, "error")) {
+            ck_assert_msg(!is_sound, "%s: %s", dumped(event), g.text.data);
+            assert_contains(text_at(event, "error.message"), "line ");
+            ck_assert_uint_eq(json_array_size(items), 0);
+        } else {
+            int64_t imported = mp_json_int(at(event, "result"), "imported");
+            ck_assert_msg(imported + mp_json_int(at(event, "result"), "duplicates") == g.records,
+                          "%s", g.text.data);
+            ck_assert_int_eq(json_array_size(items), imported);
+            const char *kept = dumped(read);
+            for (int text = 0; text < g.texts; text++)
+                ck_assert_msg(strstr(kept, jsonf("<%d>", text)), "<%d> is lost: %s", text,
+                              g.text.data);
+        }
+        json_decref(read);
+        mp_buf_free(&g.text);
+    }
+}
+END_TEST
+
 START_TEST(two_users_may_import_the_same_file)
 {
     save_records("{'id':'" ID "','content':'Likes tea'}\n{'speaker':'user','content':'Hello'}");
@@ -224,6 +459,12 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_uuid_stays_the_id_and_any_other_id_becomes_the_ref);
     tcase_add_test(tests, a_pin_takes_a_file_of_one_domain);
     tcase_add_test(tests, a_pin_refuses_a_file_of_several_domains);
+    tcase_add_loop_test(tests, two_people_are_never_merged, 0, MP_COUNT(two_people));
+    tcase_add_test(tests, nor_are_they_in_items_or_in_wrappers);
+    tcase_add_loop_test(tests, one_persons_file_is_imported, 0, MP_COUNT(one_person));
+    tcase_add_test(tests, an_export_of_one_domain_imports_whatever_its_metadata_holds);
+    tcase_add_test(tests, a_pinned_import_does_not_show_that_another_domain_holds_an_id);
+    tcase_add_test(tests, every_record_is_imported_or_a_duplicate_or_the_file_is_refused);
     tcase_add_test(tests, two_users_may_import_the_same_file);
     tcase_add_test(tests, users_of_a_mem0_export_stay_apart);
     tcase_add_test(tests, a_graph_is_found_by_the_names_of_its_entities);

@@ -45,6 +45,13 @@ static const struct {
     {"{'content':'x','a':1,'b':2,'metadata':{'a':0,'_a':0,'b':2}}",
      "[{'content':'x','metadata':{'a':0,'_a':0,'__a':1,'b':2}}]"},
 
+    {"{'content':'x','a':1,'metadata':'{\\'k\\':1}'}",
+     "[{'content':'x','metadata':{'k':1,'a':1}}]"},
+    {"{'content':'x','metadata':{'k':1,'k':1}}", "[{'content':'x','metadata':{'k':1}}]"},
+    {"{'title':'Pets','data':[{'content':'x'}],'next':'/2','count':1,'info':{'note':'Vet'}}",
+     "[{'content':'x','metadata':{'title':'Pets','info':{'note':'Vet'}}}]"},
+    {"{'status':'ok','email':'a@b.c','paging':{'next':'/2'},'took':3,'data':[]}", "[]"},
+
     /* Owners. */
     {"{'content':'x','User ID':0}", "[{'content':'x','domain':0}]"},
     {"{'content':'x','user':'ana'}", "[{'content':'x','domain':'ana'}]"},
@@ -102,6 +109,15 @@ static const struct {
     const char *file;
     const char *words;
 } refused[] = {
+    {"{'note':'Met the vet','data':[]}", "\"note\" would be left out"},
+    {"{'items':[],\n'status':'Met the vet'\n}", "\"status\" would be left out"},
+    {"{'entities':[],'notes':['Vet']}", "\"notes\" would be left out"},
+    {"{'\\u0063ontent':'x','data':[{'content':'y'}]}", "\"content\" would be left out"},
+    {"{'data':[{'content':'x'}],'pinned':{'text':'y'}}", "\"pinned\" would be left out"},
+    {"{'data':[{'content':'x'}],'old':[null,{'note':'y'}]}", "\"old\" would be left out"},
+    {"{'data':[],'more':{'page':[{'memory':'y'}]}}", "\"more\" would be left out"},
+    {"{'note':'a','note':'b','data':[{'content':'x'}]}", "mean the same"},
+    {"{'content':'x','metadata':{'note':'a','note':'b'}}", "same key twice"},
     {"{'content':'x','text':'y'}", "\"content\" and \"text\" mean the same"},
     {"{'content':'x','Content':'y'}", "\"content\" and \"Content\" mean the same"},
     {"{'text':'x','timestamp':'2024-03-15','createdAt':'2024-03-16'}", "mean the same"},

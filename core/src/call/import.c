@@ -2,11 +2,12 @@
 #include <inttypes.h>
 #include <sodium.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/id.h"
 #include "call/flow.h"
 #include "call/ledger.h"
-#include "import/reader.h"
+#include "import/people.h"
 #include "policy/memory.h"
 
 /* A batch is one transaction, and other calls wait for it. */
@@ -42,7 +43,8 @@ static bool next_record(mp_call *call, mp_record *record)
     if (import->reader)
         return mp_reader_next(import->reader, record, &call->err);
     json_t *listed = json_array_get(json_object_get(import->args, "items"), import->listed);
-    *record = (mp_record){json_incref(listed), call->repaired, (int64_t)import->listed};
+    *record =
+        (mp_record){json_incref(listed), call->repaired, (int64_t)import->listed, .given = listed};
     import->listed += listed != NULL;
     return true;
 }
@@ -57,8 +59,9 @@ static bool redirect(mp_import *import, json_t *memory, mp_error *err)
         import->first_domain = json_incref(own);
     if (own && !json_equal(own, import->first_domain))
         return mp_fail(err, MP_INVALID_DOMAIN,
-                       "the records are of several domains, which would be merged into one; "
-                       "import them with no `domain`, or split them");
+                       "the records are of several domains, by their `domain` or by an id such as "
+                       "`agent_id`, and would be merged into one; import them with no `domain`, or "
+                       "split them");
     return mp_json_carry(memory, "domain", import->args, "domain") || mp_no_memory(err);
 }
 
@@ -110,14 +113,18 @@ static bool identify(mp_import *import, json_t *memory, mp_error *err)
                   err);
 }
 
+static uint64_t hash_bytes(uint64_t seed, const char *bytes, size_t size)
+{
+    uint64_t hash_key[] = {seed, 0};
+    uint64_t hash = 0;
+    crypto_shorthash((void *)&hash, (const void *)bytes, size, (void *)hash_key);
+    return hash;
+}
+
 static uint64_t short_hash(uint64_t seed, const json_t *memory, const char *key)
 {
     const json_t *value = json_object_get(memory, key);
-    uint64_t hash_key[] = {seed, 0};
-    uint64_t hash = 0;
-    crypto_shorthash((void *)&hash, (const void *)json_string_value(value),
-                     json_string_length(value), (void *)hash_key);
-    return hash;
+    return hash_bytes(seed, json_string_value(value), json_string_length(value));
 }
 
 static bool check_unique(mp_import *import, const json_t *memory, const char *key, mp_error *err)
@@ -133,6 +140,38 @@ static bool check_unique(mp_import *import, const json_t *memory, const char *ke
                    "an earlier record has this `%s` and other content; change one", key);
 }
 
+typedef struct {
+    mp_import *import;
+    const char *domain;
+    mp_error *err;
+} destination;
+
+static bool note_person(void *context, const char *kind, const char *value, size_t size,
+                        const char *path)
+{
+    const destination *to = context;
+    bool clashes = false;
+    uint64_t name = hash_bytes(hash_bytes('p', to->domain, strlen(to->domain)), kind, strlen(kind));
+    return mp_ledger_note(&to->import->ledger, name, hash_bytes(0, value, size), &clashes,
+                          to->err) &&
+           (!clashes ||
+            mp_fail(
+                to->err, MP_INVALID_DOMAIN,
+                "`%.100s` differs from an earlier record's, so several people's memories would "
+                "be merged into one domain; import each person's apart, or give each record its "
+                "`domain` and the import none. If the field names no owner, rename it",
+                path));
+}
+
+/* In one domain, a field that says whose a record is may have one value. */
+static bool check_one_person(mp_import *import, const mp_record *record, mp_error *err)
+{
+    const char *named = mp_json_text(import->args, "domain");
+    const char *domain = named ? named : mp_json_text(record->memory, "domain");
+    destination to = {import, domain ? domain : MP_DEFAULT_DOMAIN, err};
+    return import->is_storing || mp_people_visit(record, named != NULL, note_person, &to, err);
+}
+
 /* A file is read again on each pass. A list is checked once. */
 static bool check(mp_import *import, const mp_record *record, mp_error *err)
 {
@@ -140,7 +179,8 @@ static bool check(mp_import *import, const mp_record *record, mp_error *err)
         return true;
     import->checked = import->listed;
     return mp_memory_check_record(record->memory, record->repaired, err) &&
-           redirect(import, record->memory, err) && mp_memory_place(record->memory, NULL, err);
+           check_one_person(import, record, err) && redirect(import, record->memory, err) &&
+           mp_memory_place(record->memory, NULL, err);
 }
 
 static bool prepare(mp_import *import, const mp_record *record, mp_error *err)

@@ -62,6 +62,12 @@ static mp_graph_kind find_parts(json_t *record, parts *found)
     return verb || has_type(found, "relation") ? MP_GRAPH_RELATION : MP_GRAPH_NONE;
 }
 
+bool mp_graph_is_part(json_t *object)
+{
+    parts found = {0};
+    return find_parts(object, &found) != MP_GRAPH_NONE && (found.keys[NAME] || found.keys[FROM]);
+}
+
 static void add_text(mp_buf *out, const json_t *text)
 {
     mp_buf_add(out, json_string_value(text), json_string_length(text));

@@ -21,6 +21,9 @@ typedef struct {
     size_t count;
 } mp_graph_item;
 
+/* Whether the object is an entity or a relation. */
+bool mp_graph_is_part(json_t *object);
+
 /* Leaves `item` done, with no kind, if `record` is not part of a graph. */
 bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err);
 

@@ -96,7 +96,7 @@ static bool check_agree(mp_key_meaning meaning, const cell *a, const cell *b, mp
     }
     return mp_fail(err, MP_INVALID_ARGUMENT,
                    "\"%.60s\" and \"%.60s\" both say whose the memory is, and differ; replace "
-                   "them with one \"domain\", or move one into metadata",
+                   "them with one \"domain\" that joins both",
                    a->key, b->key);
 }
 
@@ -261,7 +261,35 @@ static bool keep(json_t *metadata, const char *key, json_t *value, mp_error *err
     return ok || mp_no_memory(err);
 }
 
-static bool put_extras(mapping *m, mp_error *err)
+static bool keep_all(json_t *metadata, json_t *extras, mp_error *err)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (extras, key, value) {
+        if (!keep(metadata, key, value, err))
+            return false;
+    }
+    return true;
+}
+
+/* A copy, as the memories of one entity share what was given. A database dumps it as text. */
+static json_t *copy_metadata(json_t *given, mp_error *err)
+{
+    json_t *copy = NULL;
+    if (json_is_object(given) && !(copy = mp_json_shallow_copy(given)))
+        mp_no_memory(err);
+    else if (json_is_string(given))
+        copy = mp_json_parse(json_string_value(given), json_string_length(given), NULL,
+                             MP_INVALID_ARGUMENT, err);
+    if (json_is_object(copy))
+        return copy;
+    if (copy || !json_is_object(given))
+        mp_error_set(err, MP_INVALID_ARGUMENT, "metadata must be an object");
+    json_decref(copy);
+    return NULL;
+}
+
+static bool put_extras(mapping *m, const mp_wrapper *wrapper, mp_error *err)
 {
     for (size_t row = 0; row < MP_KEY_ROWS; row++) {
         const cell *found = &m->cells[row];
@@ -269,31 +297,25 @@ static bool put_extras(mapping *m, mp_error *err)
             !mp_json_put(m->extras, mp_keys[row].name, json_incref(found->value)))
             return mp_no_memory(err);
     }
+    if (!keep_all(m->extras, wrapper->extras, err))
+        return false;
     json_t *given = json_object_get(m->memory, "metadata");
     if (!json_object_size(m->extras))
         return true;
     if (mp_key_is_unset(given))
         return mp_json_put(m->memory, "metadata", json_incref(m->extras)) || mp_no_memory(err);
-    if (!json_is_object(given))
-        return mp_fail(err, MP_INVALID_ARGUMENT, "metadata must be an object");
-
-    /* A copy, as the memories of one entity share what was given. */
-    json_t *metadata = mp_json_shallow_copy(given);
-    bool ok = metadata || mp_no_memory(err);
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (m->extras, key, value)
-        ok = ok && keep(metadata, key, value, err);
-    return (mp_json_put(m->memory, "metadata", metadata) || mp_no_memory(err)) && ok;
+    json_t *metadata = copy_metadata(given, err);
+    return metadata && (mp_json_put(m->memory, "metadata", metadata) || mp_no_memory(err)) &&
+           keep_all(metadata, m->extras, err);
 }
 
-static bool map(mapping *m, json_t *record, json_t *owners, mp_error *err)
+static bool map(mapping *m, json_t *record, const mp_wrapper *wrapper, mp_error *err)
 {
     cell *chosen[MP_KEY_FIELDS] = {0};
     if (!sort_keys(m, record, err))
         return false;
-    if (json_object_size(owners))
-        inherit_owners(m, owners);
+    if (json_object_size(wrapper->owners))
+        inherit_owners(m, wrapper->owners);
     if (!choose(m, chosen, err))
         return false;
     for (size_t field = 0; field < MP_KEY_FIELDS; field++) {
@@ -304,15 +326,16 @@ static bool map(mapping *m, json_t *record, json_t *owners, mp_error *err)
     bool owned = domain && !mp_key_is_unset(domain->value)
                      ? check_people(m, domain, err)
                      : put_lesser_owners(m, chosen[MP_KEY_CONTENT], err);
-    return owned && put_extras(m, err);
+    return owned && put_extras(m, wrapper, err);
 }
 
-json_t *mp_map_record(json_t *record, json_t *owners, mp_error *err)
+json_t *mp_map_record(json_t *record, const mp_wrapper *wrapper, mp_error *err)
 {
-    if (!json_object_size(owners) && is_already_a_memory(record))
+    if (!json_object_size(wrapper->owners) && !json_object_size(wrapper->extras) &&
+        is_already_a_memory(record))
         return json_incref(record);
     mapping m = {.memory = json_object(), .extras = json_object()};
-    bool ok = m.memory && m.extras ? map(&m, record, owners, err) : mp_no_memory(err);
+    bool ok = m.memory && m.extras ? map(&m, record, wrapper, err) : mp_no_memory(err);
     json_decref(m.extras);
     if (ok)
         return m.memory;

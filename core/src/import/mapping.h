@@ -2,10 +2,10 @@
 #ifndef MP_MAPPING_H
 #define MP_MAPPING_H
 
-#include "base/json.h"
+#include "import/wrapper.h"
 
-/* Returns a new reference, which may be to `record` itself. `owners`, which may be NULL, has keys
- * such as user_id that apply wherever the record does not say. */
-json_t *mp_map_record(json_t *record, json_t *owners, mp_error *err);
+/* Returns a new reference, which may be to `record` itself. The wrapper's owners apply wherever the
+ * record does not say. */
+json_t *mp_map_record(json_t *record, const mp_wrapper *wrapper, mp_error *err);
 
 #endif

@@ -21,6 +21,7 @@ struct mp_reader {
     mp_splitter splitter;
     mp_graph_item graph;
     ownership seen;
+    json_t *given;
     bool repaired;
 };
 
@@ -67,10 +68,9 @@ static bool names_one_user(json_t *object)
 }
 
 /* mem0's program strips user_id from what it lists, so a list of everyone looks like one user's. */
-static bool check_user_is_known(const mp_splitter *splitter, json_t *record, mp_error *err)
+static bool check_user_is_known(const mp_wrapper *wrapper, json_t *record, mp_error *err)
 {
-    return !splitter->owners || !splitter->from_program || names_one_user(splitter->owners) ||
-           names_one_user(record) ||
+    return !wrapper->from_program || names_one_user(wrapper->owners) || names_one_user(record) ||
            mp_fail(err, MP_INVALID_ARGUMENT,
                    "this list does not say whose each memory is; export one user at a time with "
                    "`mem0 list --user-id`, or if it is all one user's, add \"domain\" beside "
@@ -102,19 +102,25 @@ static bool settle_owner(mp_reader *reader, json_t *memory, mp_error *err)
 
 bool mp_reader_next(mp_reader *reader, mp_record *record, mp_error *err)
 {
+    const mp_wrapper *wrapper = &reader->splitter.wrapper;
     json_t *found = NULL;
     json_t *memory = NULL;
+    json_decref(reader->given);
     bool ok = next_record(reader, &found, err);
+    reader->given = found;
     if (ok && found) {
-        if (check_user_is_known(&reader->splitter, found, err))
-            memory = mp_map_record(found, reader->splitter.owners, err);
-        ok = memory && (!reader->splitter.owners || settle_owner(reader, memory, err));
+        if (check_user_is_known(wrapper, found, err))
+            memory = mp_map_record(found, wrapper, err);
+        ok = memory && (!wrapper->owners || settle_owner(reader, memory, err));
     }
-    json_decref(found);
     *record = (mp_record){
         .memory = ok ? memory : NULL,
         .repaired = reader->repaired,
         .line = reader->splitter.line,
+        .given = found,
+        .owners = wrapper->owners,
+        .extras = wrapper->extras,
+        .is_entity = reader->graph.kind == MP_GRAPH_ENTITY,
     };
     if (!ok) {
         json_decref(memory);
@@ -127,6 +133,8 @@ static void forget_progress(mp_reader *reader)
 {
     mp_split_reset(&reader->splitter);
     mp_graph_close(&reader->graph);
+    json_decref(reader->given);
+    reader->given = NULL;
     json_decref(reader->seen.domain);
     reader->seen = (ownership){0};
 }

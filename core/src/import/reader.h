@@ -10,6 +10,12 @@ typedef struct {
     json_t *memory;
     bool repaired; /* As mp_json_parse() sets it. */
     int64_t line;  /* Where the record starts, from 1. */
+
+    /* These last until the next record is read. */
+    json_t *given;  /* The record with its own keys. */
+    json_t *owners; /* Those of its wrapper, or NULL: see wrapper.h. */
+    json_t *extras;
+    bool is_entity;
 } mp_record;
 
 typedef struct mp_reader mp_reader;

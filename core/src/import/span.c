@@ -43,7 +43,7 @@ static mp_span_state pass_string(mp_source *source, size_t *at)
     }
 }
 
-static mp_span_state pass_container(mp_source *source, size_t *at, size_t *keys)
+static mp_span_state pass_container(mp_source *source, size_t *at)
 {
     int depth = 0;
     int previous = ':';
@@ -61,7 +61,6 @@ static mp_span_state pass_container(mp_source *source, size_t *at, size_t *keys)
                 return state;
         } else {
             depth += (c == '{' || c == '[') - (c == '}' || c == ']');
-            *keys += c == ':' && depth == 1;
             ++*at;
         }
         previous = c;
@@ -87,7 +86,7 @@ mp_span mp_span_value(mp_source *source, size_t at)
     if (first == '"')
         span.state = pass_string(source, &span.end);
     else if (first == '{' || first == '[')
-        span.state = pass_container(source, &span.end, &span.keys);
+        span.state = pass_container(source, &span.end);
     else
         span.state = pass_word(source, &span.end);
     return span;

@@ -11,7 +11,6 @@ typedef struct {
     mp_span_state state;
     size_t start;
     size_t end;
-    size_t keys; /* An object's own, as written: parsing keeps only the last of a repeated key. */
 } mp_span;
 
 typedef struct {

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "base/fields.h"
 #include "base/text.h"
 #include "import/explain.h"
 #include "import/keys.h"
 #include "import/span.h"
+#include "json/text.h"
 
 #define BOM "\xEF\xBB\xBF"
 
@@ -25,6 +25,30 @@ static int skip_separators(mp_source *source)
     }
 }
 
+static void explain_fault(const mp_json_reading *reading, mp_error *err)
+{
+    if (reading->fault == MP_JSON_NO_MEMORY)
+        mp_no_memory(err);
+    else if (reading->fault == MP_JSON_TOO_DEEP)
+        mp_error_set(err, MP_TOO_LARGE, "the JSON is nested over the limit of 64 levels");
+    else if (reading->fault == MP_JSON_REPEATED_KEY)
+        mp_error_set(err, MP_INVALID_ARGUMENT, "an object with the same key twice; keep one");
+    else
+        mp_error_set(err, MP_INVALID_ARGUMENT, "not valid JSON at byte %zu: %s", reading->position,
+                     mp_json_fault_text(reading->fault));
+}
+
+static json_t *read_span(const char *text, size_t size, bool *repaired, mp_error *err)
+{
+    mp_json_reading reading = {.max_depth = MP_JSON_MAX_DEPTH, .refuses_lost_values = true};
+    json_t *value = mp_json_read(text, size, &reading);
+    if (!value)
+        explain_fault(&reading, err);
+    if (repaired && reading.is_mended)
+        *repaired = true;
+    return value;
+}
+
 static json_t *parse(mp_splitter *splitter, mp_source *source, mp_span span, bool *repaired,
                      mp_error *err)
 {
@@ -40,19 +64,14 @@ static json_t *parse(mp_splitter *splitter, mp_source *source, mp_span span, boo
     }
     json_t *value = NULL;
     if (span.state == MP_SPAN_WHOLE)
-        value = mp_json_parse(mp_source_text(source) + span.start, span.end - span.start, repaired,
-                              MP_INVALID_ARGUMENT, err);
+        value =
+            read_span(mp_source_text(source) + span.start, span.end - span.start, repaired, err);
     else
         mp_error_set(err, MP_INVALID_ARGUMENT,
                      "not valid JSON: a closing quote, a closing brace or a comma is missing");
     if (!value && err->code == MP_INVALID_ARGUMENT) {
         mp_explain_syntax(source, span, err);
         splitter->line = source->line;
-    }
-    if (json_is_object(value) && json_object_size(value) != span.keys) {
-        json_decref(value);
-        mp_error_set(err, MP_INVALID_ARGUMENT, "the record has the same key twice; keep one");
-        return NULL;
     }
     return value;
 }
@@ -100,63 +119,14 @@ static bool is_wrapper(mp_source *source)
     return has_list;
 }
 
-/* `late` means that records have already been given out without this key. */
-static bool note_owner(mp_splitter *splitter, const char *key, json_t *value, bool late,
-                       mp_error *err)
-{
-    const mp_key *known = mp_key_find(key, strlen(key));
-    if (!mp_key_names_owner(known))
-        return true;
-    json_t *earlier = json_object_get(splitter->owners, known->name);
-    if (earlier)
-        return json_equal(earlier, value) || mp_key_clash(known->name, key, err);
-    if (late)
-        return mp_fail(err, MP_INVALID_ARGUMENT,
-                       "\"%.60s\" says whose the memories are, but comes after more than 32 MiB of "
-                       "them; move it before the list",
-                       key);
-    /* Each record gets a copy. */
-    if ((json_is_string(value) ? json_string_length(value) : mp_json_size(value)) >
-        MP_MAX_DOMAIN_SIZE)
-        return mp_fail(err, MP_INVALID_DOMAIN,
-                       "\"%.60s\" says whose the memories are, but is over the limit of %d bytes; "
-                       "shorten or remove it",
-                       key, MP_MAX_DOMAIN_SIZE);
-    return mp_json_put(splitter->owners, known->name, json_incref(value)) || mp_no_memory(err);
-}
-
-/* Owners are also looked for one level down, where mem0's program puts them: "scope": {...}. */
-static bool note_owners(mp_splitter *splitter, const char *key, json_t *value, bool late,
-                        mp_error *err)
-{
-    if (json_is_object(json_array_get(value, 0)))
-        return mp_fail(err, MP_INVALID_ARGUMENT,
-                       "the list \"%.60s\" would be left out; move its records into \"items\", or "
-                       "remove it",
-                       key);
-    if (!note_owner(splitter, key, value, late, err))
-        return false;
-    const char *inner_key = NULL;
-    json_t *inner = NULL;
-    json_object_foreach (value, inner_key, inner) {
-        if (!note_owner(splitter, inner_key, inner, late, err))
-            return false;
-    }
-    return true;
-}
-
 static bool read_member(mp_splitter *splitter, mp_source *source, const mp_member *member,
                         mp_span span, bool late, mp_error *err)
 {
     bool repaired = false;
-    size_t owners = json_object_size(splitter->owners);
     json_t *key = parse(splitter, source, member->key, NULL, err);
     json_t *value = key ? parse(splitter, source, span, &repaired, err) : NULL;
-    bool ok = value && note_owners(splitter, json_string_value(key), value, late, err);
-    if (ok && mp_key_is(json_string_value(key), json_string_length(key), "command"))
-        splitter->from_program = true;
-    if (repaired && json_object_size(splitter->owners) > owners)
-        splitter->owner_repaired = true;
+    bool ok = value && mp_wrapper_note(&splitter->wrapper, json_string_value(key), value, repaired,
+                                       late, err);
     json_decref(key);
     json_decref(value);
     return ok;
@@ -166,12 +136,9 @@ static bool read_member(mp_splitter *splitter, mp_source *source, const mp_membe
  * reported on its own line once the records before it are out. */
 static bool open_wrapper(mp_splitter *splitter, mp_source *source, mp_error *err)
 {
-    splitter->owners = json_object();
-    splitter->owner_repaired = false;
-    splitter->from_program = false;
     splitter->wrappers++;
-    if (!splitter->owners)
-        return mp_no_memory(err);
+    if (!mp_wrapper_open(&splitter->wrapper, source->line, err))
+        return false;
     mp_source_take(source, 1);
     mp_span value = {0};
     for (mp_member member; mp_span_member(source, value.end, &member);) {
@@ -189,9 +156,10 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
     mp_member member;
     if (next == '}') {
         mp_source_take(source, 1);
-        json_decref(splitter->owners);
-        splitter->owners = NULL;
-        return true;
+        splitter->line = splitter->wrapper.line;
+        bool ok = mp_wrapper_check_end(&splitter->wrapper, err);
+        mp_wrapper_close(&splitter->wrapper);
+        return ok;
     }
     if (!mp_span_member(source, 0, &member)) {
         mp_span key = mp_span_value(source, 0);
@@ -216,7 +184,7 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
 static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **object,
                  bool *repaired, mp_error *err)
 {
-    if (splitter->owners && !splitter->in_list)
+    if (splitter->wrapper.owners && !splitter->in_list)
         return step_in_wrapper(splitter, source, next, err);
     if (next == (splitter->in_list ? ']' : '[')) {
         mp_source_take(source, 1);
@@ -228,7 +196,8 @@ static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **ob
     if (!splitter->in_list && is_wrapper(source))
         return open_wrapper(splitter, source, err);
     mp_span span = mp_span_value(source, 0);
-    *repaired = splitter->owners && splitter->owner_repaired;
+    *repaired = splitter->wrapper.owner_repaired;
+    splitter->wrapper.has_records = true;
     *object = parse(splitter, source, span, repaired, err);
     if (*object)
         mp_source_take(source, span.end);
@@ -243,7 +212,7 @@ bool mp_split_next(mp_splitter *splitter, mp_source *source, json_t **object, bo
         int next = skip_separators(source);
         splitter->line = source->line;
         if (next < 0) {
-            ok = !(splitter->in_list || splitter->owners) ||
+            ok = !(splitter->in_list || splitter->wrapper.owners) ||
                  mp_explain_cut("a list of memories", err);
             break;
         }
@@ -257,6 +226,6 @@ bool mp_split_next(mp_splitter *splitter, mp_source *source, json_t **object, bo
 
 void mp_split_reset(mp_splitter *splitter)
 {
-    json_decref(splitter->owners);
+    mp_wrapper_close(&splitter->wrapper);
     *splitter = (mp_splitter){0};
 }

@@ -5,15 +5,14 @@
 
 #include "base/json.h"
 #include "import/source.h"
+#include "import/wrapper.h"
 
 /* Starts as {0}. */
 typedef struct {
     bool in_list;
-    json_t *owners;      /* The wrapper's keys that say whose its records are; NULL outside one. */
-    bool owner_repaired; /* As mp_json_parse() sets it. */
-    bool from_program;   /* The wrapper has a "command", as mem0's program prints it. */
-    int64_t wrappers;    /* How many have opened. */
-    int64_t line;        /* Of the last record, or of the failure. */
+    mp_wrapper wrapper;
+    int64_t wrappers; /* How many have opened. */
+    int64_t line;     /* Of the last record, or of the failure. */
 } mp_splitter;
 
 /* `*object` is the caller's, and NULL at the end of the file. */
