@@ -64,6 +64,9 @@ enum {
     MP_FEATURE_PAST = MP_BIT(4),          /* Arguments that only past.dev has. */
     MP_FEATURE_HISTORY = MP_BIT(5),       /* `supersedes`, and listing what was superseded. */
     MP_FEATURE_IDEMPOTENCY = MP_BIT(6),   /* `idempotency_key`. */
+    /* A model with no pin may have domains of its own: the store knows who made each, or the
+     * service's key is one person's. */
+    MP_FEATURE_OPEN_DOMAINS = MP_BIT(7),
 };
 
 /* The most that one write supersedes, that a memory is joined to by feedback, and that a count of

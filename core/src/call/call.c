@@ -5,6 +5,7 @@
 #include "backends/hosted/http.h"
 #include "base/hash.h"
 #include "call/flow.h"
+#include "policy/pin.h"
 
 static bool check_request(mp_call *call, const json_t *given)
 {
@@ -158,7 +159,8 @@ mp_step mp_call_run_task(mp_call *call, mp_continuation *then)
 mp_step mp_call_perform(mp_call *call, const mp_operation *operation, json_t *args,
                         mp_continuation *then)
 {
-    if (!mp_operation_admit(call->config, operation, args, call->repaired, &call->task, &call->err))
+    if ((call->tool && !mp_pin_confine_model(call->config, operation->op, args, &call->err)) ||
+        !mp_operation_admit(call->config, operation, args, call->repaired, &call->task, &call->err))
         return then(call, false);
     call->task.is_for_model = call->tool != NULL;
     return mp_call_run_task(call, then);

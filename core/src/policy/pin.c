@@ -40,6 +40,21 @@ bool mp_pin_require(const mp_config *config, json_t *args, mp_error *err)
     return true;
 }
 
+bool mp_pin_confine_model(const mp_config *config, mp_op op, json_t *args, mp_error *err)
+{
+    const mp_target *target = &config->target;
+    if (config->pin || target->all_domains || target->backend->features & MP_FEATURE_OPEN_DOMAINS)
+        return true;
+    if (names_another(json_object_get(args, "domain"), MP_DEFAULT_DOMAIN))
+        return mp_fail(
+            err, MP_FORBIDDEN,
+            "only the domain general is open; leave `domain` out, or ask the user to set "
+            "`domain` or `all_domains` (--domain, --all-domains)");
+    /* The others work on that domain unless they name one. */
+    return op != MP_OP_STATS || mp_json_put_text(args, "domain", MP_DEFAULT_DOMAIN) ||
+           mp_no_memory(err);
+}
+
 bool mp_pin_apply(const mp_config *config, json_t *args)
 {
     return mp_json_put_text(args, "domain", config->pin);

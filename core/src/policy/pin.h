@@ -13,6 +13,9 @@ void mp_pin_strip(const mp_config *config, json_t *args);
 /* For code: the same, but fails if it names another domain, since the caller meant another user. */
 bool mp_pin_require(const mp_config *config, json_t *args, mp_error *err);
 
+/* Keeps a model with no pin to `general`, on a service where any other domain may be a user's. */
+bool mp_pin_confine_model(const mp_config *config, mp_op op, json_t *args, mp_error *err);
+
 /* Under a pin, sets `domain` to it. False when memory has run out. */
 bool mp_pin_apply(const mp_config *config, json_t *args);
 

@@ -66,5 +66,6 @@ const mp_backend mp_mnemoverse_backend = {
     .confines = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_SEARCH) | MP_OP_BIT(MP_OP_RECENT) |
                 MP_OP_BIT(MP_OP_GET) | MP_OP_BIT(MP_OP_FORGET) | MP_OP_BIT(MP_OP_ERASE) |
                 MP_OP_BIT(MP_OP_EXPORT),
-    .features = MP_FEATURE_DIVERSITY | MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER,
+    .features = MP_FEATURE_DIVERSITY | MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER |
+                MP_FEATURE_OPEN_DOMAINS,
 };

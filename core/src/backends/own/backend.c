@@ -43,7 +43,8 @@
     /* Rooms and the vault belong to the account. */ \
     .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1, \
     .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | \
-                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY
+                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | \
+                MP_FEATURE_OPEN_DOMAINS
 /* clang-format on */
 
 const mp_backend mp_local_backend = {
