@@ -42,6 +42,19 @@ for (const [name, start] of Object.entries(runtimes)) {
       );
     });
 
+    test('a missing tenant, user or approval sends nothing', async (t) => {
+      const mock = await serve(t, mnemoverse);
+      assert.match((await play('noAccount', at(mock))).error.message, /`account`/);
+      assert.equal((await play('noDomain', at(mock))).error.code, 'invalid_domain');
+      assert.match((await play('roomWrite', at(mock))).result.content[0].text, /approval_required/);
+      assert.deepEqual(mock.requests, []);
+    });
+
+    test('failed recalls give one warning', async (t) => {
+      const { result } = await play('warnings', at(await serve(t, () => json(401, {}))));
+      assert.match(result.join('\n'), /^MempinWarning: .*unauthorized.*$/);
+    });
+
     test('a memory can be made as the module loads', async () => {
       const { result } = await play('early');
       assert.ok(result.result?.includes('memory_read'), JSON.stringify(result));

@@ -28,6 +28,21 @@ const scenes = {
     const { tools } = await createMnemoverseTools({ ...options, domain: 'ana' });
     return tools.memory_write.execute({ content: 'Likes tea.', domain: 'ben' }, {});
   },
+  noAccount: (options) => past({ ...options, account: undefined }),
+  noDomain: (options) => createMemory({ backend: 'past', ...options }).middleware(),
+  async roomWrite(options) {
+    const { tools } = await createMnemoverseTools(options);
+    return tools.memory_write.execute({ content: 'Ships in May.', domain: 'xroom:a' }, {});
+  },
+  async warnings(options) {
+    const warnings = [];
+    const { warn } = console;
+    console.warn = (message) => warnings.push(message);
+    const params = { prompt: [{ role: 'user', content: 'Tea?' }] };
+    for (let i = 0; i < 2; i++) await past(options).middleware().transformParams({ params });
+    console.warn = warn;
+    return warnings;
+  },
   search: (options) => past(options).search('drinks'),
   abort(options) {
     const controller = new AbortController();

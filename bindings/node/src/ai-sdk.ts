@@ -3,17 +3,17 @@ import { Grants } from './approval.js';
 import type { Client, RequestOptions } from './client.js';
 import { isObject } from './encode.js';
 import { parseEvent, resultOf } from './events.js';
-import type { MemoryTool, ModelOutput, ToolResult } from './types.js';
+import type { MemoryTool, ModelOutput, ToolAnnotations, ToolResult } from './types.js';
 
 interface Definition {
   name: string;
+  title: string;
   description: string;
+  annotations: ToolAnnotations;
   inputSchema: object;
 }
 
-interface Offered {
-  name: string;
-  description: string;
+interface Offered extends Omit<Definition, 'inputSchema'> {
   schemaText: string;
   mayNeedApproval: boolean;
 }
@@ -25,9 +25,11 @@ function offerOf(client: Client): Offered[] {
   const text = client.askForText({ ask: 'tools' });
   if (lastOffer?.text !== text) {
     const offer = resultOf<{ tools: Definition[]; may_need_approval: string[] }>(parseEvent(text));
-    const tools = offer.tools.map(({ name, description, inputSchema }) => ({
+    const tools = offer.tools.map(({ name, title, description, annotations, inputSchema }) => ({
       name,
+      title,
       description,
+      annotations,
       schemaText: JSON.stringify(inputSchema),
       mayNeedApproval: offer.may_need_approval.includes(name),
     }));
@@ -72,7 +74,8 @@ function toModelOutput(given: unknown): ModelOutput {
 
 /** `always` goes with each call. */
 export function toolsOf(client: Client, always: RequestOptions = {}): Record<string, MemoryTool> {
-  function toolOf({ name, description, schemaText, mayNeedApproval }: Offered): MemoryTool {
+  function toolOf(offered: Offered): MemoryTool {
+    const { name, title, description, annotations, schemaText, mayNeedApproval } = offered;
     const schema = schemaOf(schemaText);
     // An `approve` callback takes the place of the host's approval step.
     const grants =
@@ -80,7 +83,9 @@ export function toolsOf(client: Client, always: RequestOptions = {}): Record<str
         ? new Grants(schema, (input) => client.needsApproval(name, input))
         : undefined;
     return {
+      title,
       description,
+      annotations: { ...annotations },
       inputSchema: schema,
       // OpenAI's Responses API reads a missing `strict` as true, and makes every argument required.
       strict: false,

@@ -3,7 +3,7 @@
 export type HeadersOption =
   Readonly<Record<string, string>> | Headers | readonly (readonly [string, string])[];
 
-/** The embedded store accepts these and leaves them unused. */
+/** An own store that `backend` names accepts these and leaves them unused. */
 export interface HostedOptions {
   /** Left out, it is the service's variable. Present but undefined, it is refused. */
   apiKey?: string | undefined;

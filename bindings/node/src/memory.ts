@@ -2,7 +2,7 @@ import { toolsOf } from './ai-sdk.js';
 import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
-import { hiding } from './hiding.js';
+import { hiding, showing } from './hiding.js';
 import { middlewareOf } from './middleware.js';
 import { camelKeys } from './names.js';
 import { providerTools, respond } from './providers.js';
@@ -52,6 +52,9 @@ async function* exportAll(client: Client, args: unknown, options: unknown) {
   } while (fields.cursor);
 }
 
+/** `console.log` prints its name before the fields. */
+const Shown = class Memory {};
+
 /** Closures rather than a class, so that every member survives destructuring. */
 export function memoryOf(client: Client): Memory {
   let tools: Memory['tools'] | undefined;
@@ -71,7 +74,7 @@ export function memoryOf(client: Client): Memory {
 
   const close = (): Promise<void> => client.close();
 
-  return {
+  const memory: Memory = {
     get tools() {
       tools ??= toolsOf(client);
       return tools;
@@ -128,4 +131,5 @@ export function memoryOf(client: Client): Memory {
     close,
     [Symbol.asyncDispose]: close,
   };
+  return showing(memory, () => Object.assign(new Shown(), client.ask({ ask: 'client' })));
 }

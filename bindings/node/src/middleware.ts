@@ -3,6 +3,7 @@ import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
 import type { MemoryMiddleware, MiddlewareOptions } from './types.js';
+import { warn } from './warn.js';
 
 /** Of a message, a reply or a stream. */
 interface Part {
@@ -23,10 +24,34 @@ interface Params {
   abortSignal?: AbortSignal;
 }
 
+interface Block {
+  text: string;
+  degraded: boolean;
+}
+
 /** Bare in ai 5. */
 type FinishReason = string | { unified: string };
 
 const OWN_OPTIONS = { onError: 'function', required: 'boolean', capture: 'boolean' };
+
+const DEGRADED =
+  'recall may miss memories, since the embedder failed or some have no vector; ' +
+  '`check` says which, and `reindex` adds the vectors';
+
+/** For the whole process, since a server makes a middleware for each request. */
+const warned = new Set<string>();
+
+function warnOnce(message: string): void {
+  if (warned.has(message)) return;
+  warned.add(message);
+  warn(message);
+}
+
+/** The code alone, since a service's own words may quote a memory. */
+function failureNotice(error: unknown): string {
+  const code = error instanceof MempinError ? error.code : 'unknown';
+  return `recall or capture failed (${code}), and the chat went on without it; \`onError\` is told of each failure`;
+}
 
 function textOf({ content }: Message): string {
   if (typeof content === 'string') return content;
@@ -66,7 +91,7 @@ class Reply {
   }
 }
 
-/** Refuses a bad option now, since a failure during a model call may go unseen. */
+/** Refuses a bad option now, since a model call goes on after a failure. */
 function checked(client: Client, given: unknown): [MiddlewareOptions, Fields] {
   const { deadlineMs, ...limits } = fieldsOf(given, 'the options', 'invalid_option');
   const options: Fields = { deadlineMs };
@@ -92,9 +117,10 @@ export function middlewareOf(
 ): MemoryMiddleware {
   const [{ onError, required, capture, deadlineMs }, limits] = checked(client, given);
 
-  function report(error: unknown): void {
+  function report(error: unknown, isThrown = false): void {
     // The chat neither waits for the callback nor fails with it.
-    (async () => onError?.(error as MempinError))().catch(() => {});
+    if (onError) (async () => onError(convert(error) as MempinError))().catch(() => {});
+    else if (!isThrown) warnOnce(failureNotice(error));
   }
 
   async function recall(params: Params): Promise<string> {
@@ -103,12 +129,13 @@ export function middlewareOf(
     if (!message) return '';
     try {
       const args = { ...limits, query: textOf(message) };
-      return (await client.run<{ text: string }>('context', args, { signal, deadlineMs })).text;
-    } catch (thrown) {
+      const block = await client.run<Block>('context', args, { signal, deadlineMs });
+      if (block.degraded) warnOnce(DEGRADED);
+      return block.text;
+    } catch (error) {
       signal?.throwIfAborted();
-      const error = convert(thrown);
-      report(error);
-      if (required) throw error;
+      report(error, required);
+      if (required) throw convert(error);
       return '';
     }
   }
@@ -119,7 +146,7 @@ export function middlewareOf(
     const scope = 'domain' in limits ? { domain: limits.domain } : {};
     await client
       .run('capture', { ...scope, messages, answer: reply.finalAnswer }, { deadlineMs })
-      .catch((error) => report(convert(error)));
+      .catch(report);
   }
 
   const recalling: MemoryMiddleware = {

@@ -32,10 +32,11 @@ export interface MemoryOptions extends HostedOptions {
   url?: string | URL | undefined;
   /** The most connections that this process opens to it. Default: 8. */
   poolSize?: number | undefined;
-  /** The owner of the domains. Accounts in one store see nothing of each other. */
+  /** The owner of the domains. Present but undefined or null is refused. */
   account?: string;
   /** What the model sees. */
   toolset?: 'memory' | 'past' | 'supermemory' | undefined;
+  /** In a list, `'all'` stands for the usual ones: `['all', 'memory_forget']`. */
   tools?: 'all' | readonly string[] | undefined;
   /** Tool name to a description of your own. */
   descriptions?: Readonly<Record<string, string>> | undefined;
@@ -85,12 +86,12 @@ export interface ImportOptions extends CallOptions {
 
 /** `import` counts bytes of a file or records of a list; `reindex`, domains and then memories. */
 export interface Progress {
-  phase: 'checking' | 'storing' | 'indexing' | 'embedding';
+  phase: 'migrating' | 'checking' | 'storing' | 'indexing' | 'embedding';
   done: number;
   total: number;
 }
 
-/** Overwritten under a pin. Present but undefined, null or blank is refused. */
+/** Under a pin, another name is refused. With none, so is undefined, null or blank. */
 export interface Scope {
   domain?: Domain;
 }
@@ -211,7 +212,10 @@ export interface SearchResult {
   items: Hit[];
   /** Further memories match. */
   more: boolean;
+  /** The embedder failed, or many memories have no vector. */
   degraded: boolean;
+  /** past.dev is still processing some of the project's writes. */
+  pending?: true;
 }
 
 export interface Page {
@@ -271,7 +275,7 @@ export type ApprovalStatus = 'user-approval' | undefined;
 
 /** See docs/recall.md. */
 export interface MiddlewareOptions<Failure = MempinError> extends RecallLimits {
-  /** Told of each failure to recall or capture. Whatever it returns or throws is ignored. */
+  /** Told of each failure to recall or capture, in place of a warning. What it throws is ignored. */
   onError?: ((error: Failure) => unknown) | undefined;
   /** A failure to recall fails the model call. By default the model answers without memory. */
   required?: boolean | undefined;
@@ -298,9 +302,20 @@ export type ProviderFormat = 'openai_chat' | 'openai_responses' | 'anthropic' | 
 // biome-ignore lint/suspicious/noExplicitAny: it must fit the types of each provider's own SDK.
 type OfProvider = any;
 
+/** MCP's hints about what a tool does. Not an interface, which would not pass for JSON. */
+export type ToolAnnotations = {
+  title?: string;
+  readOnlyHint?: boolean;
+  destructiveHint?: boolean;
+  idempotentHint?: boolean;
+  openWorldHint?: boolean;
+};
+
 /** A tool for ai 5, 6 and 7. */
 export interface MemoryTool {
+  title: string;
   description: string;
+  annotations: ToolAnnotations;
   // biome-ignore lint/suspicious/noExplicitAny: each major brands its schemas with a symbol of its own.
   inputSchema: any;
   strict: boolean;
@@ -315,7 +330,7 @@ export interface Memory extends AccountOperations, KeyOperations, AsyncDisposabl
   readonly tools: Record<string, MemoryTool>;
   /** Text for the system prompt, which names only the tools on offer. */
   readonly instructions: string;
-  /** Shows the model what bears on the user's last message, with no tool call. */
+  /** Shows the model what bears on the user's last message. It needs a pin or a `domain`. */
   middleware(options?: MiddlewareOptions): MemoryMiddleware;
   /** Runs a tool as a model would. `args` may be JSON text. A failure is an `isError` result. */
   call(name: string, args?: unknown, options?: ToolCallOptions): Promise<ToolResult>;
@@ -330,7 +345,7 @@ export interface Memory extends AccountOperations, KeyOperations, AsyncDisposabl
   ): Promise<Written>;
   /** All or nothing, except on Mnemoverse and Supermemory. */
   writeMany(
-    args: Scope & { items: readonly WriteArguments[] },
+    args: Scope & { items: readonly (WriteArguments & { idempotency_key?: string | undefined })[] },
     options?: CallOptions,
   ): Promise<{ items: Written[] }>;
   search(args: string | SearchArguments, options?: CallOptions): Promise<SearchResult>;

@@ -58,14 +58,25 @@ for (const host of hosts) {
       await assert.rejects(tools.memory_read.execute({ query: 'tea' }), { code: 'closed' });
     });
 
-    test('approval follows the major', async (t) => {
+    test('a room write needs approval, unless that is turned off', async (t) => {
       const service = await serve(t, mnemoverse);
-      const { tools } = await create(service, major === 5 ? {} : { roomApproval: false });
+      const { tools } = await create(service, { roomApproval: false });
       assert.equal(tools.memory_write.needsApproval, undefined);
       await ai.generateText({ model: host.model(roomWrite), tools, prompt: 'Hi.' });
       assert.equal(service.requests.length, 1);
       if (major === 5) {
         await assert.rejects(create(service, { roomApproval: true }), { code: 'invalid_option' });
+        // The second finds ai 7 on disk.
+        for (const make of [createMnemoverseTools, entry.createMnemoverseTools]) {
+          const { tools } = await make({ apiKey: KEY, baseUrl: service.url });
+          const { steps } = await ai.generateText({
+            model: host.model(roomWrite),
+            tools,
+            prompt: 'Hi.',
+          });
+          assert.match(steps[0].toolResults[0].output.content[0].text, /approval_required/);
+        }
+        assert.equal(service.requests.length, 1);
         return;
       }
       for (const [options, type] of [
@@ -103,6 +114,24 @@ test('with no ai on disk, as in a bundle, a room write that nobody approved is r
       .then(({ content }) => console.log(content[0].text.includes('approval_required')));`;
   const cwd = install('build/mempin.node', 'build/libmempin.so.0');
   assert.deepEqual(await run(['-e', script], { cwd, env: {} }), cleanExit('true\n'));
+});
+
+test("a user's id under another name is refused, not ignored", async () => {
+  for (const name of ['userId', 'user_id', 'identity', 'tenant', 'containerTags']) {
+    const refusal = { code: 'invalid_option', message: /`domain`/ };
+    await assert.rejects(createMnemoverseTools({ apiKey: KEY, [name]: 'ana' }), refusal);
+  }
+  await createMnemoverseTools({ apiKey: KEY, userId: 'ana', domain: 'ana', colour: 'red' });
+});
+
+test('the tools have a title and annotations', async () => {
+  const { tools } = await createMnemoverseTools({ apiKey: KEY });
+  for (const { title, annotations, metadata } of Object.values(tools)) {
+    assert.match(title, /\w/);
+    assert.deepEqual(metadata, { annotations });
+  }
+  assert.equal(tools.memory_read.annotations.readOnlyHint, true);
+  assert.equal(tools.memory_write.annotations.readOnlyHint, false);
 });
 
 test('the refusals come in order', async (t) => {

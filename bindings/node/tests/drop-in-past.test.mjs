@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { createMemory } from 'mempin';
 import { createPastClient, PastApiError, pastRecallMiddleware, pastTools } from 'mempin/past';
 import { hosts, promptsOf, shownTo, use } from './support/hosts.mjs';
 import { json, KEY, past, recalled, serve } from './support/service.mjs';
@@ -34,8 +35,9 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
         const service = await serve(t, past);
         const metadata = { plan: 'platinum' };
         const { shown, steps } = await play(at(service, { metadata, level: 'high' }));
-        const [{ id, timestamp, ...ingested }, asked] = bodies(service);
+        const [{ id, timestamp, audience, ...ingested }, asked] = bodies(service);
         const content = 'Likes tea.';
+        assert.match(audience, /^mempin-/);
         assert.deepEqual(ingested, { content, identity: 'ana', metadata, idempotencyKey: id });
         assert.deepEqual(asked, { query: 'tea', identity: 'ana', limit: 10, level: 'high' });
         assert.equal(steps[0].toolResults[0].output.sourceId, id);
@@ -72,17 +74,40 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
 }
 
 describe('pastTools', () => {
-  test('takes descriptions, JSON output, and a private audience', async (t) => {
+  test('takes descriptions and JSON output', async (t) => {
     const service = await serve(t, past);
-    const options = { modelOutput: 'json', descriptions: { recall: 'Look.' }, private: true };
+    const options = { modelOutput: 'json', descriptions: { recall: 'Look.' } };
     const { recall, ingest } = pastTools(at(service, { identity: 'ana', ...options }));
     assert.equal(recall.description, 'Look.');
     const output = JSON.parse(JSON.stringify(await recall.execute({ query: 'tea' })));
-    assert.equal(JSON.parse(recall.toModelOutput(output).value).results[0].content, 'Likes tea.');
+    const expected = structuredClone(recalled);
+    for (const { sources } of expected.results) delete sources[0].metadata;
+    assert.deepEqual(JSON.parse(recall.toModelOutput(output).value), expected);
+    assert.doesNotMatch(JSON.stringify(output), /platinum/);
     assert.doesNotMatch(recall.toModelOutput(recalled).value, /platinum/);
-    await ingest.execute({ content: 'tea' });
-    assert.match(bodies(service)[1].audience, /^mempin-/);
+    const { text } = await ingest.execute({ content: 'tea' });
+    assert.deepEqual(JSON.parse(text), past(service.requests[1]));
     await assert.rejects(ingest.execute({}), { name: 'PastApiError', message: /content/ });
+  });
+
+  test("keeps the service's `pending`", async (t) => {
+    const pending = { ingestions: 1, dataPoints: 2, since: recalled.asOf, message: 'Wait.' };
+    const service = await serve(t, () => ({ ...recalled, pending }));
+    const recall = (modelOutput) =>
+      pastTools(at(service, { identity: 'ana', modelOutput })).recall.execute({ query: 'tea' });
+    assert.deepEqual((await recall('text')).pending, pending);
+    assert.deepEqual(JSON.parse((await recall('json')).text).pending, pending);
+    const memory = createMemory({ backend: 'past', apiKey: KEY, baseUrl: service.url });
+    assert.equal((await memory.search('tea')).pending, true);
+  });
+
+  test('the tools have a title and annotations', () => {
+    const { recall, ingest } = pastTools({ apiKey: KEY, identity: 'ana' });
+    for (const { title } of [recall, ingest]) assert.match(title, /\w/);
+    assert.deepEqual(
+      [recall, ingest].map(({ annotations }) => annotations.readOnlyHint),
+      [true, false],
+    );
   });
 
   test("refusals use the vendor's names", () => {
@@ -126,11 +151,11 @@ describe('createPastClient', () => {
     };
     assert.deepEqual(await client.ingest(ingest), past({ url: '/api/v1/ingest', body: ingest }));
     assert.deepEqual(await client.recall(recall), recalled);
-    await client.ingest({ content: 'Open on Mondays.', id: 'hours' });
+    await client.ingest({ content: 'Open on Mondays.', id: 'hours', audience: 'project' });
     assert.deepEqual(bodies(service), [
       ingest,
       recall,
-      { content: 'Open on Mondays.', id: 'hours' },
+      { content: 'Open on Mondays.', id: 'hours', audience: 'project' },
     ]);
 
     assert.deepEqual((await client.deleteDataPoint('note 1')).ids, ['note 1']);
@@ -138,6 +163,22 @@ describe('createPastClient', () => {
     assert.equal((await client.listIdentities({ limit: 2, after: 'c&1' })).endCursor, 'c2');
     assert.equal(service.requests.at(-1).url, '/api/v1/identities?limit=2&after=c%261');
     await assert.rejects(client.recall({ query: 'tea' }), /`identity`/);
+  });
+
+  test('each identity writes to an audience of its own, unless `private` is false', async (t) => {
+    const service = await serve(t, past);
+    const content = 'Likes tea.';
+    const client = createPastClient(at(service, { private: undefined }));
+    for (const more of [{}, { audience: undefined }, { identity: undefined, audience: 'team' }]) {
+      await assert.rejects(client.ingest({ content, ...more }), { code: 'invalid_domain' });
+    }
+    await client.ingest({ content, identity: 'ana' });
+    await client.ingest({ content, identity: 'ben', audience: undefined });
+    await createPastClient(at(service, { private: false })).ingest({ content });
+    const [ana, ben, shared] = bodies(service).map(({ audience }) => audience);
+    for (const audience of [ana, ben]) assert.match(audience, /^mempin-/);
+    assert.notEqual(ana, ben);
+    assert.equal(shared, undefined);
   });
 
   test('a failure is a PastApiError, an unknown id included', async (t) => {
@@ -169,7 +210,7 @@ describe('createPastClient', () => {
 describe('capture, where ids are project-wide', () => {
   const prompt = [{ role: 'user', content: [{ type: 'text', text: 'I have moved.' }] }];
   const capturing = (service, identity) =>
-    pastRecallMiddleware(at(service, { identity, private: true, capture: true }));
+    pastRecallMiddleware(at(service, { identity, capture: true }));
   const turn = (middleware) =>
     middleware.wrapGenerate({
       params: { prompt },

@@ -53,7 +53,7 @@ for (const [driver, options] of Object.entries({ libcurl: {}, fetch: { fetch } }
         ['unauthorized', 401, 'req_1', false, 'UNAUTHORIZED'],
       );
       const result = await memory.call('memory_read', { query: 'tea' });
-      const all = [memory, memory.middleware({ capture: true }), error, result];
+      const all = [memory, memory.middleware({ capture: true, domain: 'ana' }), error, result];
       const shown = inspect(all, { depth: null, showHidden: true, getters: true });
       assert.ok(!`${shown}${JSON.stringify(all)}`.includes(KEY));
     });

@@ -3,7 +3,7 @@ import { describe, test } from 'node:test';
 import { createMemory } from 'mempin';
 import { hosts, promptsOf, use } from './support/hosts.mjs';
 import { json, KEY, mnemoverse, past, serve } from './support/service.mjs';
-import { newMemory, stored, times } from './support/stores.mjs';
+import { newMemory, root, run, stored, times } from './support/stores.mjs';
 
 const hosted = ({ url }, backend = 'past') =>
   createMemory({ backend, apiKey: KEY, baseUrl: url, domain: 'ana' });
@@ -251,8 +251,59 @@ describe('the block', () => {
     };
     for (const [name, value] of Object.entries({ ...bad, query: 'tea', limt: 5 })) {
       const message = new RegExp(name);
-      assert.throws(() => middleware({ [name]: value }), { code: 'invalid_option', message });
+      const options = { domain: 'ana', [name]: value };
+      assert.throws(() => middleware(options), { code: 'invalid_option', message });
     }
     assert.throws(() => middleware({ domain: undefined }), { code: 'invalid_domain' });
+  });
+});
+
+test('recall and capture need a pin or a named domain', () => {
+  const refusal = { code: 'invalid_domain' };
+  for (const options of [undefined, { capture: true }]) {
+    assert.throws(() => newMemory().middleware(options), refusal);
+    assert.throws(() => newMemory({ allDomains: true }).middleware(options), refusal);
+  }
+  assert.throws(() => newMemory({ domain: 'ana' }).middleware({ domain: 'ben' }), refusal);
+  newMemory().middleware({ domain: 'general', capture: true });
+});
+
+describe('warnings', () => {
+  /** Three chats in a new process, each with a memory of its own. Gives the warnings printed. */
+  async function warningsOf(memory, middleware = '{ capture: true }') {
+    const script = `(async () => {
+      for (let i = 0; i < 3; i++) {
+        const memory = require('mempin').createMemory({ domain: 'ana', ...${memory} });
+        await memory.write('Likes tea.').catch(() => {});
+        const { transformParams, wrapGenerate } = memory.middleware(${middleware});
+        const params = { prompt: [{ role: 'user', content: 'Which tea?' }] };
+        await transformParams({ params }).catch(() => {});
+        await wrapGenerate?.({ params, doGenerate: () => ({ content: [], finishReason: 'stop' }) });
+      }
+    })()`;
+    const { stderr, code } = await run(['-e', script], { cwd: root });
+    assert.equal(code, 0, stderr);
+    assert.doesNotMatch(stderr, new RegExp(`tea|${KEY}`));
+    return stderr.match(/MempinWarning: .*/g) ?? [];
+  }
+  const failing = async (t, answer) => {
+    const { url } = await serve(t, answer);
+    return JSON.stringify({ backend: 'past', apiKey: KEY, baseUrl: url });
+  };
+  const broke = json(402, { code: 'out-of-credits', debugMessage: 'Which tea?' });
+
+  test('a failed recall or capture gives one, unless the application is told', async (t) => {
+    for (const route of ['recall', 'ingest']) {
+      const memory = await failing(t, (sent) => (sent.url.includes(route) ? broke : past(sent)));
+      assert.match((await warningsOf(memory)).join('\n'), /^.*quota_exceeded.*onError.*$/);
+    }
+    const memory = await failing(t, () => broke);
+    assert.deepEqual(await warningsOf(memory, '{ capture: true, onError() {} }'), []);
+    assert.deepEqual(await warningsOf(memory, '{ required: true }'), []);
+  });
+
+  test('so does a dead embedder', async () => {
+    const memory = "{ path: ':memory:', embedder: function dead() { throw new Error('tea'); } }";
+    assert.match((await warningsOf(memory)).join('\n'), /^.*embedder.*$/);
   });
 });

@@ -5,6 +5,8 @@ import { describe, test } from 'node:test';
 import { inspect } from 'node:util';
 import { runInNewContext } from 'node:vm';
 import { createMemory, MempinError } from 'mempin';
+import { createMnemoverseTools } from 'mempin/mnemoverse';
+import { createPastClient, pastRecallMiddleware, pastTools } from 'mempin/past';
 import { contents, newFolder, newMemory, newPath, stored } from './support/stores.mjs';
 
 const roundTrip = async (memory, args) => memory.get((await memory.write(args)).id);
@@ -20,6 +22,33 @@ describe('the pin is never lost or changed', () => {
       await assert.rejects(Array.fromAsync(memory.export({ domain })), refusal);
     });
   }
+
+  test("a missing tenant's id is refused, however the client is made", async () => {
+    const refusal = { code: 'invalid_option', message: /`account`/ };
+    for (const account of [undefined, null]) {
+      const options = { account, apiKey: 'unused-key' };
+      assert.throws(() => newMemory({ account }), refusal);
+      assert.throws(() => createMemory(Object.create({ account })), refusal);
+      await assert.rejects(createMnemoverseTools({ ...options, domain: 'ana' }), refusal);
+      for (const make of [createPastClient, pastTools, pastRecallMiddleware]) {
+        assert.throws(() => make({ ...options, identity: 'ana' }), refusal);
+      }
+    }
+  });
+
+  test('console.log shows where the memories are, and no URL or key', async () => {
+    const shown = (options) => inspect(createMemory(options), { breakLength: Infinity });
+    const path = join(process.cwd(), 'a.db');
+    assert.equal(
+      shown({ path: 'a.db', domain: 7 }),
+      `Memory { backend: 'local', path: '${path}', domain: '7' }`,
+    );
+    assert.equal(
+      shown({ backend: 'postgres', url: 'postgres://a:b@unused.invalid/c', account: 'acme' }),
+      "Memory { backend: 'postgres', account: 'acme' }",
+    );
+    assert.equal(shown({ backend: 'past', apiKey: 'unused-key' }), "Memory { backend: 'past' }");
+  });
 
   test('a value that is no id is refused', () => {
     const values = [

@@ -4,7 +4,7 @@ require_relative "support/helper"
 require "langchain"
 
 class LangchainTest < MempinTest
-  WRITE = ["mempin__memory_write", { content: "Likes tea" }].freeze
+  WRITE = ["memory_write", { content: "Likes tea" }].freeze
 
   def assistant_with(memory, *script, format: :openai, **options)
     Langchain::Assistant.new(llm: Langchain::LLM.new(format, script), tools: Mempin::Langchain.tools(memory), **options)
@@ -17,15 +17,16 @@ class LangchainTest < MempinTest
   def test_a_tool_loop_in_each_format
     memory = local(domain: "ana")
     %i[openai anthropic google_gemini].each do |format|
-      assistant = assistant_with(memory, WRITE, ["mempin__memory_read", { query: "tea" }], format:)
-      assert_equal memory.tools.map { "mempin__#{_1.name}" }, assistant.offered
+      assistant = assistant_with(memory, WRITE, ["memory_read", { query: "tea" }], format:)
+      assert_equal memory.tools.map(&:name), assistant.offered
+      assert_empty memory.instructions.scan(/\bmemory_\w+/) - assistant.offered
       assert_match(/Likes tea/, results(assistant).last)
     end
   end
 
   def test_each_memory_has_its_own_functions
     assistants = %w[memory_read memory_write].map { assistant_with(local(tools: [_1])) }
-    assert_equal [["mempin__memory_read"], ["mempin__memory_write"]], assistants.map(&:offered)
+    assert_equal [["memory_read"], ["memory_write"]], assistants.map(&:offered)
   end
 
   def test_the_stand_in_refuses_a_wrong_tool
@@ -38,7 +39,7 @@ class LangchainTest < MempinTest
   end
 
   def test_a_made_up_name_reaches_no_method
-    calls = %i[send public_send].map { ["mempin__inspect", {}, _1] }
+    calls = %i[send public_send].map { ["memory_read__inspect", {}, _1] }
     assert_equal 2, results(assistant_with(local, *calls)).grep(/\AError:.*unknown_tool/).size
   end
 
@@ -61,9 +62,33 @@ class LangchainTest < MempinTest
     end
   end
 
+  def test_recall_reaches_a_model_that_has_no_tools
+    memory = local(domain: "ana").tap { _1.write("Likes tea") }
+    %i[openai anthropic google_gemini].each do |format|
+      assistant = Langchain::Assistant.new(llm: Langchain::LLM.new(format, []))
+      Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
+      assert_equal [[memory.context("tea").text]], assistant.prompts
+    end
+  end
+
+  def test_recall_needs_a_pin_or_a_named_domain
+    assert_code("invalid_domain") { Mempin::Langchain.recall(assistant_with(local), local) }
+  end
+
+  def test_a_copy_made_during_a_run_has_recall_of_its_own
+    memory = local(domain: "ana").tap { _1.write_many([{ content: "Likes tea" }, { content: "Uses Neovim" }]) }
+    %i[openai anthropic].product(%i[dup clone]).each do |format, copying|
+      copy = nil
+      assistant = assistant_with(memory, -> { (copy = assistant.public_send(copying)) && "Yes." }, format:)
+      Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
+      copy.add_message_and_run!(content: "neovim?")
+      assert_equal [memory.context("neovim").text], copy.prompts.last
+    end
+  end
+
   def test_recall_keeps_a_system_message_that_was_added_by_hand
     memory = local(domain: "ana").tap { _1.write("Likes tea") }
-    assistant = Mempin::Langchain.recall(assistant_with(memory, ["mempin__memory_read", {}]), memory, capture: true)
+    assistant = Mempin::Langchain.recall(assistant_with(memory, ["memory_read", {}]), memory, capture: true)
     assistant.add_message(role: "system", content: "Be brief.")
     block = memory.context("tea").text
     assistant.add_message_and_run!(content: "tea?")

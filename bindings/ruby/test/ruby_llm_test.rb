@@ -77,7 +77,7 @@ class RubyLLMTest < MempinTest
 
     def test_recall_for_a_single_request
       local.write("Likes tea")
-      chat = Mempin::RubyLLM.recall(RubyLLM.chat, local)
+      chat = Mempin::RubyLLM.recall(RubyLLM.chat, local, domain: "general")
       chat.messages << RubyLLM::Message.new(role: :user, content: "tea?")
       chat.generate
       assert_match(/Likes tea/, systems(chat).dig(0, 0))
@@ -115,6 +115,57 @@ class RubyLLMTest < MempinTest
     Mempin::RubyLLM.recall(chat, memory, capture: true).ask("I live in Porto.")
     chat.ask("Where do I live?")
     assert_equal ["I live in Porto.", "Noted.", "Where do I live?", "Porto."], memory.export.map(&:content)
+  end
+
+  def test_recall_needs_a_pin_or_a_named_domain
+    assert_code("invalid_domain") { Mempin::RubyLLM.recall(RubyLLM.chat, local, capture: true) }
+    assert_code("invalid_domain") { Mempin::RubyLLM.recall(RubyLLM.chat, local(domain: "ana"), domain: "ben") }
+  end
+
+  def test_a_copy_made_during_a_request_has_recall_of_its_own
+    ana = local(domain: "ana").tap { _1.write_many([{ content: "Likes tea" }, { content: "Uses Neovim" }]) }
+    ben = local(domain: "ben")
+    %i[dup clone].each do |copy|
+      chat = Mempin::RubyLLM.recall(RubyLLM.chat, ana)
+      copies = nil
+      chat.ask("tea?") { copies = Array.new(2) { chat.public_send(copy) } }
+      copies.first.ask("neovim?")
+      Mempin::RubyLLM.recall(copies.last, ben).ask("tea?")
+      assert_equal [[ana.context("tea").text], [ana.context("neovim").text], []], systems(chat)
+      assert_equal ["tea?", "Done."], chat.messages.map(&:content)
+    end
+  end
+
+  def test_copies_of_one_template_never_see_each_others_block
+    local(domain: "ana").write("Likes tea")
+    template = RubyLLM.chat
+    ana, ben = %w[ana ben].map { Mempin::RubyLLM.recall(template.dup, local(domain: _1)) }
+    ana.ask("tea?") { ben.ask("tea?") }
+    assert_equal [1, 0], systems(template).map(&:size)
+  end
+
+  # Three chats in a new process, each with a memory of its own. Gives the warnings printed.
+  def warnings_of(options, recall = "capture: true")
+    run_program(RbConfig.ruby, "-I#{__dir__}/stand_ins", "-rmempin", "-rruby_llm", "-e", <<~RUBY).lines
+      $stderr = $stdout
+      Mempin::Memory.new(domain: "ana").write("Likes tea")
+      3.times do
+        Mempin::RubyLLM.recall(RubyLLM.chat, Mempin::Memory.new(domain: "ana", #{options}), #{recall}).ask("tea?")
+      end
+    RUBY
+  end
+
+  def test_failures_that_nobody_is_told_of_give_one_warning
+    hosted { [401, { code: "UNAUTHORIZED", message: "tea?" }] }
+    options = "backend: :mnemoverse, api_key: #{KEY.inspect}, base_url: #{@service.url.inspect}"
+    warnings = warnings_of(options).join
+    assert_match(/\Amempin: .*unauthorized.*\n\z/, warnings)
+    refute_match(/tea|#{KEY}/o, warnings)
+    assert_empty warnings_of(options, "capture: true, on_error: proc {}")
+  end
+
+  def test_a_dead_embedder_gives_one_warning
+    assert_match(/\Amempin: .*embedder.*\n\z/, warnings_of("embedder: ->(_) { raise IOError }").join)
   end
 
   def test_a_bad_option_raises_at_once

@@ -14,6 +14,19 @@ class ValuesTest < MempinTest
     end
   end
 
+  def test_a_missing_tenant_is_refused
+    assert_match(/`account`/, assert_code("invalid_option") { local(account: nil) }.message)
+    assert_code("invalid_option") { Mempin::Memory.open(path: @path, "account" => nil) { flunk } }
+  end
+
+  def test_inspect_shows_where_the_memories_are_and_no_url_or_key
+    assert_equal %(#<Mempin::Memory backend="local" path="#{Dir.pwd}/a.db" domain="7">),
+                 local(path: "a.db", domain: 7).inspect
+    assert_equal %(#<Mempin::Memory backend="postgres">),
+                 Mempin::Memory.new(backend: :postgres, url: "postgres://a:b@unused.invalid/c").inspect
+    assert_equal %(#<Mempin::Memory backend="mnemoverse">), hosted.inspect
+  end
+
   def test_a_domain_is_never_repaired
     ["a\xFF", "a\0b", "a\xED\xA0\xBC", "\xED\xA0\xBC\xED\xBD\xB5", "\x81".dup.force_encoding("Windows-1252")]
       .each { |domain| assert_code("invalid_domain") { local(domain:) } }

@@ -51,6 +51,46 @@ static json_t *describe_service(const mp_service *service)
                      MP_DEFAULT_TIMEOUT_MS);
 }
 
+/* The working folder's name need not be UTF-8, as JSON must. */
+static json_t *path_as_text(const char *path)
+{
+    json_t *text = json_string(path);
+    if (text)
+        return text;
+    mp_buf ascii = {0};
+    for (; *path; path++)
+        mp_buf_printf(&ascii, "%c", (unsigned char)*path < 0x80 ? *path : '?');
+    text = mp_json_from_buf(&ascii);
+    mp_buf_free(&ascii);
+    return text;
+}
+
+/* What a log may show of a client. Only a file's location is given, since a URL can hold a key. */
+static json_t *describe_client(const mp_config *config)
+{
+    const mp_target *target = &config->target;
+    bool is_file = target->backend->driver && !target->backend->driver->remote;
+    json_t *result = json_pack("{s:s}", "backend", target->backend->name);
+    bool ok = result && (!is_file || mp_json_put(result, "path", path_as_text(target->location))) &&
+              mp_json_put_text(result, "account", mp_json_text(config->options, "account")) &&
+              mp_json_put_text(result, "domain", config->pin);
+    if (ok)
+        return result;
+    json_decref(result);
+    return NULL;
+}
+
+/* An adapter serves whoever is chatting, so with no domain all of its users would share one. */
+static bool check_adapter(const mp_operation *operation, const mp_task *task, mp_error *err)
+{
+    bool is_for_chat =
+        strcmp(operation->name, "context") == 0 || strcmp(operation->name, "capture") == 0;
+    return !is_for_chat || mp_json_text(task->args, "domain") ||
+           mp_fail(err, MP_INVALID_DOMAIN,
+                   "recall and capture need a `domain`, or all users would share one memory; give "
+                   "the user's id, or \"general\" if there is only one user");
+}
+
 static json_t *test_admission(const mp_config *config, const json_t *question, mp_error *err)
 {
     static const mp_field fields[] = {
@@ -67,8 +107,11 @@ static json_t *test_admission(const mp_config *config, const json_t *question, m
     mp_task task = {0};
     bool ok = operation && mp_operation_admit(config, operation, json_object_get(request, "args"),
                                               false, &task, err);
-    if (err->code == MP_INVALID_ARGUMENT && mp_json_flag(question, "as_options"))
-        err->code = MP_INVALID_OPTION;
+    if (mp_json_flag(question, "as_options")) {
+        ok = ok && check_adapter(operation, &task, err);
+        if (err->code == MP_INVALID_ARGUMENT)
+            err->code = MP_INVALID_OPTION;
+    }
     mp_task_clear(&task);
     json_decref(request);
     return ok ? json_object() : NULL;
@@ -148,6 +191,8 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = list_catalog(config);
     else if (mp_json_is(topic, "copy"))
         result = mp_copy_plan(config, question, err);
+    else if (mp_json_is(topic, "client"))
+        result = describe_client(config);
     else if (mp_json_is(topic, "service"))
         result = describe_service(config->target.backend->service);
     else if (mp_json_is(topic, "provider_tools") || mp_json_is(topic, "provider_call") ||

@@ -1,4 +1,5 @@
 /* A call's outcome as an event's JSON. */
+#include "backends/hosted/http.h"
 #include "call/flow.h"
 
 static void write_event(mp_buf *out, const char *key, const json_t *value)
@@ -56,8 +57,20 @@ static json_t *failure_for_model(const mp_call *call)
     return NULL;
 }
 
+/* The same for a success: the service's own answer goes beside the words. */
+static void add_raw_answer(mp_call *call)
+{
+    json_t *raw = mp_json_flag(call->request, "raw") ? mp_http_answer(&call->task) : NULL;
+    if (!raw || mp_json_put(call->result, "raw", json_incref(raw)))
+        return;
+    json_decref(call->result);
+    mp_call_finish(call, NULL);
+}
+
 void mp_call_write_reply(mp_call *call, mp_buf *out)
 {
+    if (call->result && call->tool && !mp_json_flag(call->result, "isError"))
+        add_raw_answer(call);
     mp_code code = call->err.code;
     bool is_for_model = json_object_get(call->request, "tool") && code != MP_CANCELLED &&
                         code != MP_CLOSED && code != MP_OUT_OF_MEMORY;

@@ -4,7 +4,7 @@ import type { Client } from '../client.js';
 import { connect } from '../connect.js';
 import { type Fields, isObject } from '../encode.js';
 import { MempinError } from '../error.js';
-import type { HeadersOption, MemoryTool } from '../types.js';
+import type { HeadersOption, MemoryTool, ToolAnnotations } from '../types.js';
 import { aiVersion } from './ai-version.js';
 import { MnemoverseConfigError, type MnemoverseConfigErrorCode } from './errors.js';
 import { type MemoryToolName, SURFACE_VERSION, VERSION } from './surface.js';
@@ -26,12 +26,14 @@ export interface MnemoverseToolsOptions {
   timeoutMs?: number;
   headers?: HeadersOption;
   dangerouslyAllowBrowser?: boolean;
-  /** Default: true on ai 6 and 7. ai 5 has no approval step, and `true` is refused there. */
+  /** Unless it is false, a write to a room needs approval, which ai 5 cannot give. */
   roomApproval?: boolean;
 }
 
 type Tool = Omit<MemoryTool, 'needsApproval'> & {
   needsApproval?: true | NonNullable<MemoryTool['needsApproval']>;
+  /** Where the AI SDK's MCP client puts them. */
+  metadata?: { annotations: ToolAnnotations };
 };
 
 export interface MnemoverseTools {
@@ -44,6 +46,7 @@ export interface MnemoverseTools {
 
 const LONGEST_MS = 2 ** 31 - 1;
 const SPARE_MS = 30_000;
+const OWNER = /^(?:user|identity|tenant|customer|owner|scope|namespace|container)_?(?:id|tags?)?$/i;
 
 /** Undefined when no `ai` is on disk. */
 function aiMajor(): number | undefined {
@@ -62,7 +65,16 @@ function roomApprovalOn(major: number | undefined, given: unknown): boolean {
     const message = 'ai 5 has no approval step; leave `roomApproval` out, or move to ai 6 or 7';
     throw new MempinError('invalid_option', message);
   }
-  return given ?? major !== 5;
+  return given ?? true;
+}
+
+/** Other unknown keys are ignored, as by the vendor. Ignoring one of these would merge users. */
+function refuseOwners(options: object): void {
+  for (const key in options) {
+    if (key !== 'account' && ('domain' in options || !OWNER.test(key))) continue;
+    const message = `\`${key}\` is not an option here and would keep no users apart; use \`domain\``;
+    throw new MempinError('invalid_option', message);
+  }
 }
 
 const textOrNull = (value: unknown): string | null => (typeof value === 'string' ? value : null);
@@ -93,10 +105,11 @@ function coreOptions(options: MnemoverseToolsOptions): Fields {
   };
 }
 
-function toolsFor(client: Client, major: number | undefined): Record<string, Tool> {
-  // As with the vendor, a known host alone decides what runs. An unknown one must show that it asked.
-  const tools: Record<string, Tool> = toolsOf(client, major ? { approved: true } : {});
+function toolsFor(client: Client): Record<string, Tool> {
+  // The `ai` on disk may not be the one that runs them, so every host must show that it asked.
+  const tools: Record<string, Tool> = toolsOf(client);
   for (const [name, tool] of Object.entries(tools)) {
+    tool.metadata = { annotations: tool.annotations };
     if (client.needsApproval(name, {})) tool.needsApproval = true;
   }
   return tools;
@@ -106,11 +119,11 @@ function create(options: MnemoverseToolsOptions): MnemoverseTools {
   if (!isObject(options)) throw new MempinError('invalid_option', 'the options must be an object');
   // The client would refuse too, but the vendor's package puts this before every other refusal.
   if (isBrowser() && options.dangerouslyAllowBrowser !== true) throw browserRefusal();
-  const major = aiMajor();
-  const roomApproval = roomApprovalOn(major, options.roomApproval);
+  const roomApproval = roomApprovalOn(aiMajor(), options.roomApproval);
+  refuseOwners(options);
   const client = connect({ ...coreOptions(options), roomApproval });
   return {
-    tools: toolsFor(client, major),
+    tools: toolsFor(client),
     close: () => client.close(),
     surfaceVersion: SURFACE_VERSION,
     version: VERSION,

@@ -1,6 +1,7 @@
 import type { Client } from '../client.js';
 import type { Fields } from '../encode.js';
 import { variable } from '../environment.js';
+import { MempinError } from '../error.js';
 import { callOptions } from '../memory.js';
 import { PastApiError } from './error.js';
 import { asApiError, connectPast, renamed, take } from './mapping.js';
@@ -26,6 +27,13 @@ async function run<T>(client: Client, op: string, args: Fields, options: unknown
 const answerTo = async <T>(...call: Parameters<typeof run>): Promise<T> =>
   (await run<T>(...call)).raw;
 
+/** With no identity and no audience, a private write would be stored where no user can read it. */
+function checkReaders(settings: Fields): void {
+  if ('domain' in settings || settings.audience || settings.private === false) return;
+  const message = "give the `identity` whose memory this is, or `audience: 'project'` for everyone";
+  throw new MempinError('invalid_domain', message);
+}
+
 /** Checks `options` and sends nothing. Each method resolves with the service's own answer. */
 export function createPastClient(options: PastClientOptions = {}): PastClient {
   const settings = renamed(options, 'invalid_option');
@@ -38,8 +46,9 @@ export function createPastClient(options: PastClientOptions = {}): PastClient {
   return {
     async ingest(given, call) {
       const args = renamed(given, 'invalid_argument');
-      const client = connectPast({ ...settings, ...take(args, 'domain', 'audience') });
-      return answerTo(client, 'write', args, call);
+      const own = { ...settings, ...take(args, 'domain', 'audience') };
+      checkReaders(own);
+      return answerTo(connectPast(own), 'write', args, call);
     },
     async recall(given, call) {
       const args = renamed(given, 'invalid_argument');

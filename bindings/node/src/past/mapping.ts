@@ -42,12 +42,7 @@ export function take(fields: Fields, ...names: string[]): Fields {
 
 export function connectPast(options: Fields): Client {
   try {
-    return connect({
-      ...options,
-      backend: 'past',
-      private: options.private ?? false,
-      verbatimIds: true,
-    });
+    return connect({ ...options, backend: 'past', verbatimIds: true });
   } catch (error) {
     throw error instanceof MempinError
       ? new MempinError(error.code, reworded(error.message))

@@ -6,22 +6,27 @@ import type { MemoryMiddleware, MemoryTool, ToolResult } from '../types.js';
 import { asApiError, connectPast, renamed, take } from './mapping.js';
 import type { PastMiddlewareOptions, PastTool, PastTools, PastToolsOptions } from './types.js';
 
+/** The application's `metadata` is not for the model, nor for a chat's history. */
+const jsonOf = (answer: unknown): string =>
+  JSON.stringify(answer ?? null, (key, value) => (key === 'metadata' ? undefined : value));
+
 function textOf(output: unknown): string {
   if (typeof output === 'string') return output;
   if (isObject(output) && 'text' in output) return String(output.text);
   // A chat's history may hold what the vendor's tools returned, metadata and all.
-  return JSON.stringify(output ?? null, (key, value) => (key === 'metadata' ? undefined : value));
+  return jsonOf(output);
 }
 
-function vendorTool(tool: MemoryTool): PastTool<object> {
+function vendorTool(tool: MemoryTool, showsJson: boolean): PastTool<object> {
   return {
     ...tool,
     async execute(input, options) {
-      const result: ToolResult & CoreEvent = await tool.execute(input, options);
+      const result: ToolResult & CoreEvent & { raw?: object } = await tool.execute(input, options);
       if (result.error) throw asApiError(errorOf(result.error));
       const { value: text } = tool.toModelOutput(result);
       if (result.isError) throw asApiError(errorOf({ code: 'invalid_argument', message: text }));
-      return { ...result.structuredContent, text };
+      const json = jsonOf(result.raw);
+      return { ...result.structuredContent, ...JSON.parse(json), text: showsJson ? json : text };
     },
     toModelOutput: (given) => ({ type: 'text', value: textOf(unwrapped(given)) }),
   };
@@ -29,9 +34,12 @@ function vendorTool(tool: MemoryTool): PastTool<object> {
 
 /** `recall` and `ingest` for one identity. Checks `options` and sends nothing. */
 export function pastTools(options: PastToolsOptions): PastTools {
-  const client = connectPast({ ...renamed(options, 'invalid_option'), toolset: 'past' });
-  const tools = Object.entries(toolsOf(client, { raw: true }));
-  return Object.fromEntries(tools.map(([name, tool]) => [name, vendorTool(tool)])) as PastTools;
+  const settings = renamed(options, 'invalid_option');
+  const tools = toolsOf(connectPast({ ...settings, toolset: 'past' }), { raw: true });
+  const showsJson = settings.modelOutput === 'json';
+  return Object.fromEntries(
+    Object.entries(tools).map(([name, tool]) => [name, vendorTool(tool, showsJson)]),
+  ) as PastTools;
 }
 
 /** Shows the model what bears on the user's last message. See docs/recall.md. */

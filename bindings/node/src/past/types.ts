@@ -18,7 +18,7 @@ export interface PastClientOptions
   > {
   /** Default: `PAST_API_HOST`, else the service's own address. */
   apiHost?: string | undefined;
-  /** Gives each identity an audience of its own. Default: false, so the whole project can read. */
+  /** Gives each identity an audience of its own. Default: true. False lets the whole project read. */
   private?: boolean | undefined;
   deadlineMs?: number | undefined;
 }
@@ -46,7 +46,7 @@ export interface PastMiddlewareOptions
 }
 
 export interface PastTool<Output>
-  extends Pick<MemoryTool, 'description' | 'inputSchema' | 'strict'> {
+  extends Pick<MemoryTool, 'title' | 'description' | 'annotations' | 'inputSchema' | 'strict'> {
   /** Rejects with a `PastApiError`. `text` is what the model reads. */
   execute: (input: unknown, options?: ExecuteOptions) => Promise<Output & { text: string }>;
   toModelOutput: (output: unknown) => { type: 'text'; value: string };
@@ -54,12 +54,13 @@ export interface PastTool<Output>
 
 // Not an interface, which would not pass for a record of tools.
 export type PastTools = {
-  recall: PastTool<Pick<RecallResponse, 'results'>>;
-  ingest: PastTool<{ sourceId: string; stored: boolean }>;
+  recall: PastTool<RecallResponse>;
+  ingest: PastTool<IngestResponse & { stored: boolean }>;
 };
 
 export interface IngestRequest {
   content: string;
+  /** It may be left out only with an `audience`, or with `private: false`. */
   identity?: string;
   /** Project-wide. Sending one again replaces what it held. Default: a fresh one. */
   id?: string | undefined;

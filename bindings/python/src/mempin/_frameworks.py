@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias, TypedDict
@@ -10,10 +11,22 @@ from typing import Any, TypeAlias, TypedDict
 from ._client import check_callback
 from ._errors import InvalidInputError, MempinError
 from ._memory import AsyncMemory, Memory
-from ._results import Tool, ToolResult
+from ._results import Context, Tool, ToolResult
 from ._values import Domain, fields_of
 
 AnyMemory: TypeAlias = Memory | AsyncMemory
+
+_DEGRADED = (
+    "mempin: recall may miss memories, since the embedder failed or some have no vector; "
+    "`check` says which, and `reindex` adds the vectors"
+)
+# With the code alone, since a service's own words may quote a memory.
+_FAILED = (
+    "mempin: recall or capture failed ({}), and the chat went on without it; "
+    "`on_error` is told of each failure"
+)
+_warned: dict[str, object] = {}
+"""For the whole process, since a server makes an adapter for each request."""
 
 
 class CaptureOptions(TypedDict, total=False):
@@ -38,6 +51,18 @@ def needs_extra(extra: str) -> Iterator[None]:
     except ImportError as error:
         advice = f"{error}. This adapter needs: pip install 'mempin[{extra}]'"
         raise type(error)(advice, name=error.name) from error
+
+
+def _warn_once(message: str) -> None:
+    # One step, so that of several threads only one is first.
+    if _warned.setdefault(message, mine := object()) is mine:
+        logging.getLogger("mempin").warning(message)
+
+
+def _text_of(context: Context) -> str:
+    if context.degraded:
+        _warn_once(_DEGRADED)
+    return context.text
 
 
 def _views(memory: AnyMemory) -> tuple[Memory, AsyncMemory]:
@@ -74,7 +99,7 @@ class Recall:
     """Recall and capture with one set of options. `turns` is the text of each user message."""
 
     def __init__(self, memory: AnyMemory, options: Mapping[str, Any], kind: Any) -> None:
-        """Refuses a bad option now, since a failure during a model call may go unseen."""
+        """Refuses a bad option now, since a model call goes on after a failure."""
         self._sync, self._async = _views(memory)
         for name in options.keys() - kind.__optional_keys__:
             raise InvalidInputError("invalid_option", f"`{name}` is not an option here")
@@ -103,6 +128,8 @@ class Recall:
             if self._on_error:
                 with suppress(Exception):
                     self._on_error(error)
+            elif not is_fatal:
+                _warn_once(_FAILED.format(error.code))
             if is_fatal:
                 raise
 
@@ -110,14 +137,14 @@ class Recall:
         text = ""
         with self._reported(self._required):
             if turns:
-                text = self._sync.context(turns[-1], **self._limits).text
+                text = _text_of(self._sync.context(turns[-1], **self._limits))
         return text
 
     async def ablock(self, turns: Sequence[str]) -> str:
         text = ""
         with self._reported(self._required):
             if turns:
-                text = (await self._async.context(turns[-1], **self._limits)).text
+                text = _text_of(await self._async.context(turns[-1], **self._limits))
         return text
 
     def capture(self, turns: Sequence[str], output: object) -> None:

@@ -108,6 +108,12 @@ class _Base(Operations, AccountOperations):
         view._client = self._client
         return view
 
+    def __repr__(self) -> str:
+        # A traceback may show one whose options were refused.
+        fields = self._client.ask("client") if hasattr(self, "_client") else {}
+        shown = ", ".join(f"{name}={value!r}" for name, value in fields.items())
+        return f"{type(self).__name__}({shown})"
+
     # Frameworks copy the objects that hold their tools.
     def __copy__(self: Self) -> Self:
         return self

@@ -125,6 +125,8 @@ class SearchResult(_Listing[Hit]):
     """Further memories match."""
     degraded: bool
     """The search ran with less than it was set up with."""
+    pending: bool = False
+    """past.dev is still processing some of the project's writes."""
 
 
 class Context(_Listing[Hit]):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 from ._frameworks import (
     AnyMemory,
@@ -68,18 +68,37 @@ def recall(
 
 
 def capture(memory: AnyMemory, **options: Unpack[CaptureOptions]) -> RunHooks[Any]:
-    """For `Runner.run(hooks=...)`. Stores the user's turn and the answer when a run ends."""
+    """For `Runner.run(hooks=...)`. Stores the user's turn and the answer when a run ends.
+
+    The turn is the one that the model saw, so that recall cannot bring back what a filter hid.
+    """
     return _Capture(Recall(memory, options, CaptureOptions))
 
 
 class _Capture(RunHooks[Any]):
     def __init__(self, recaller: Recall) -> None:
         self._recaller = recaller
+        # By the identity of a run's `usage`, which all of its hooks' contexts share.
+        self._shown: dict[int, list[str]] = {}
+
+    async def on_llm_start(
+        self,
+        context: RunContextWrapper[Any],
+        agent: Agent[Any],
+        system_prompt: str | None,
+        input_items: list[TResponseInputItem],
+    ) -> None:
+        run = id(context.usage)
+        if run not in self._shown and (turns := _user_turns(input_items)):
+            self._shown[run] = turns
+            finalize(context.usage, self._shown.pop, run, None)
 
     async def on_agent_end(
         self, context: AgentHookContext[Any], agent: Agent[Any], output: Any
     ) -> None:
-        await self._recaller.acapture(_user_turns(context.turn_input), output)
+        # A resumed run may end without showing the model the turn again.
+        turns = self._shown.pop(id(context.usage), None) or _user_turns(context.turn_input)
+        await self._recaller.acapture(turns, output)
 
 
 def _user_turns(items: Iterable[TResponseInputItem]) -> list[str]:

@@ -45,6 +45,18 @@ class TestOpenAIAgents:
         assert agent.systems[0].startswith("Be kind.\n\n<memories>")
         assert "4242" not in repr(agent.model.calls[0].input)
 
+    def test_capture_stores_nothing_that_the_apps_filter_hid(self, hosts, memory):
+        def redact(data):
+            items = json.loads(json.dumps(data.model_data.input).replace("4242", "[x]"))
+            return ModelInputData(items, data.model_data.instructions)
+
+        recall = {"input_filter": redact}
+        agent = hosts["openai_agents"]("async", memory, ["Yes.", "No."], recall, capture=True)
+        agent.say("My card is 4242")
+        agent.say("Which card?")
+        assert "My card is [x]" in agent.systems[1]
+        assert "4242" not in repr([agent.systems, list(memory.export())])
+
     def test_a_tool_stripped_of_its_approval_step_is_refused(self, hosts, service):
         host = hosts["openai_agents"]("async", service.memory(domain=ROOM), [[SHARE], "No."])
         host.agent.tools = [dataclasses.replace(t, needs_approval=False) for t in host.agent.tools]

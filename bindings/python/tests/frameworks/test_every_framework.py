@@ -6,6 +6,7 @@ import sys
 import threading
 
 import mempin
+import mempin._frameworks
 import pytest
 
 ROOM = "xroom:room_1"
@@ -137,6 +138,50 @@ def test_a_missing_user_id_does_not_become_no_domain(framework, service):
         framework("async", service.memory(), [], {"domain": None})
 
 
+def test_recall_and_capture_need_a_pin_or_a_named_domain(framework, memory, service):
+    for make in (
+        lambda: framework("async", service.memory(), [], {}),
+        lambda: framework("async", memory, [], {"domain": "ben"}),
+        lambda: mempin.openai_agents.capture(service.memory()),
+    ):
+        with pytest.raises(mempin.MempinError) as caught:
+            make()
+        assert caught.value.code == "invalid_domain"
+
+
+@pytest.fixture
+def logged(caplog, monkeypatch):
+    """Gives mempin's warnings so far, as in a process that has had none."""
+    monkeypatch.setattr(mempin._frameworks, "_warned", {})
+    return lambda: [record.getMessage() for record in caplog.records if record.name == "mempin"]
+
+
+def test_failures_that_nobody_is_told_of_give_one_warning(host, service, logged):
+    service.status, service.reply = 400, {"code": "VALIDATION_ERROR", "message": "Which tea?"}
+    errors = []
+    host(service.memory(domain="ana"), ["Hello."], {"on_error": errors.append}).say("Which tea?")
+    assert logged() == []
+    for _ in range(2):
+        host(service.memory(domain="ana"), ["Hello."], {}, capture=True).say("Which tea?")
+    [warning] = logged()
+    assert errors[0].code in warning
+    assert "tea" not in warning
+
+
+def test_a_dead_embedder_gives_one_warning(host, tmp_path, logged):
+    def dead(_texts):
+        raise OSError
+
+    for _ in range(2):
+        with mempin.Memory(path=tmp_path / "memory.db", domain="ana", embedder=dead) as memory:
+            memory.write("Likes green tea.")
+            agent = host(memory, ["Green."], {})
+            agent.say("Which tea?")
+            assert "green tea" in agent.systems[0]
+    [warning] = logged()
+    assert "embedder" in warning
+
+
 def test_only_the_text_of_a_multimodal_turn_is_the_query(framework, service):
     agent = framework("async", service.memory(domain="ana"), ["A cup.", "A pot."], {})
     agent.say(agent.multimodal("Which", "tea?"))
@@ -179,7 +224,8 @@ def test_capture_stores_each_turn_once_and_no_block(host, memory):
 def test_capture_spans_a_pause_for_approval(host, tmp_path):
     with mempin.Memory(path=tmp_path / "memory.db") as memory:
         share = ("memory_write", {"content": "Kite", "domain": "xroom:room_1"})
-        agent = host(memory, [[read("kite")], [share], "Not shared."], {}, capture=True)
+        script = [[read("kite")], [share], "Not shared."]
+        agent = host(memory, script, {"domain": "ana"}, capture=True)
         agent.say("Share my kite.")
         assert agent.pending
         agent.decide(lambda _: False)

@@ -5,7 +5,7 @@ from pathlib import Path
 from uuid import UUID
 
 import pytest
-from mempin import InvalidInputError, Memory
+from mempin import AsyncMemory, InvalidInputError, Memory
 
 cycle = []
 cycle.append(cycle)
@@ -92,3 +92,26 @@ def test_a_path_is_used_as_it_is_or_refused():
     assert Path("é/m.db").exists()
     with pytest.raises(InvalidInputError, match="`path`"):
         Memory(path=Path("\udcff.db"))
+
+
+@pytest.mark.parametrize("kind", [Memory, AsyncMemory])
+def test_a_missing_tenant_is_refused(kind):
+    with pytest.raises(InvalidInputError, match="`account`"):
+        kind(account=None)
+
+
+def test_repr_shows_where_the_memories_are_and_no_url_or_key():
+    path = str(Path.cwd() / "a.db")
+    memory = Memory(path="a.db", domain=7)
+    memory.close()
+    assert repr(memory) == f"Memory(backend='local', path={path!r}, domain='7')"
+    database = AsyncMemory(backend="postgres", url="postgres://a:b@unused.invalid/c", account="x")
+    assert repr(database) == "AsyncMemory(backend='postgres', account='x')"
+    assert repr(Memory(backend="past", api_key="unused-key")) == "Memory(backend='past')"
+
+
+def test_repr_works_in_a_folder_whose_name_is_not_text(tmp_path, monkeypatch):
+    folder = tmp_path / "caf\udce9"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    assert str(tmp_path) in repr(Memory(path="a.db"))

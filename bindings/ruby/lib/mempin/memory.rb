@@ -77,7 +77,11 @@ module Mempin
       nil
     end
 
-    def inspect = "#<#{self.class}>"
+    # Says where the memories are, and never shows a URL or a key.
+    def inspect
+      fields = @client ? @client.ask(:client) : {}
+      "#<#{[self.class, *fields.map { |name, value| "#{name}=#{value.inspect}" }].join(" ")}>"
+    end
 
     private
 

@@ -1,12 +1,26 @@
 # frozen_string_literal: true
 
 require "mempin"
+require "set"
 
 module Mempin
   # Recall and capture around a framework's model calls. See docs/recall.md.
   class Recall
     # What the adapters pass around: a role, "user" or "assistant", and the text without attachments.
     Turn = Struct.new(:role, :text)
+
+    DEGRADED = "recall may miss memories, since the embedder failed or some have no vector; " \
+               "`check` says which, and `reindex` adds the vectors"
+    # With the code alone, since a service's own words may quote a memory.
+    FAILED = "recall or capture failed (%s), and the chat went on without it; `on_error` is told of each failure"
+
+    @warned = Set.new
+    @lock = Mutex.new
+
+    # Once in the whole process, since a server makes a chat for each request.
+    def self.warn_once(message)
+      warn "mempin: #{message}" if @lock.synchronize { @warned.add?(message) }
+    end
 
     def initialize(memory, on_error: nil, required: false, capture: false, **limits)
       refuse("`on_error` must respond to `call`") unless on_error.nil? || on_error.respond_to?(:call)
@@ -24,8 +38,11 @@ module Mempin
       query = turns.reverse_each.find { _1.role == "user" }&.text
       return if query.nil? || query.empty?
 
-      text = reporting(@required) { @memory.context(query, **@limits).text }
-      text unless text&.empty?
+      context = reporting(@required) { @memory.context(query, **@limits) }
+      return unless context
+
+      Recall.warn_once(DEGRADED) if context.degraded?
+      context.text unless context.text.empty?
     end
 
     # Stores the newest user turn and the answer, if the turns end in one.
@@ -40,7 +57,7 @@ module Mempin
 
     private
 
-    # Refuses a bad limit now, since a failure during a model call may go unseen.
+    # Refuses a bad limit now, since a model call goes on after a failure.
     def admit(memory, limits)
       refuse("`query` is no option: it is the user's last message") if limits.key?(:query) || limits.key?("query")
       memory.__send__(:check_as_options, :context, limits)
@@ -53,6 +70,9 @@ module Mempin
     rescue Error => e
       report(e)
       raise e if required
+
+      Recall.warn_once(format(FAILED, e.code)) unless @on_error
+      nil
     end
 
     # A broken logger must not cost the user an answer.
@@ -64,5 +84,21 @@ module Mempin
 
     def refuse(message) = raise(Error.of("invalid_option", message))
   end
-  private_constant :Recall
+
+  # For a chat that has recall. A copy gets recall of its own, through the chat's `mempin_detach`.
+  module Copying
+    # Object#dup keeps instance variables, but drops the modules that use them.
+    def dup
+      modules = singleton_class.included_modules - self.class.included_modules
+      super.extend(*modules.select { _1.name&.start_with?("Mempin::") }).tap { _1.__send__(:mempin_detach) }
+    end
+
+    private
+
+    def initialize_clone(...)
+      super
+      mempin_detach
+    end
+  end
+  private_constant :Recall, :Copying
 end

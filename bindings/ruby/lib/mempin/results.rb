@@ -24,7 +24,7 @@ module Mempin
   end
 
   class SearchResult < List
-    fields :more?, :degraded?, items: Record
+    fields :more?, :degraded?, :pending?, items: Record
   end
 
   # `next_cursor` is nil on the last page.

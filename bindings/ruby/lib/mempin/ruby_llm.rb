@@ -30,7 +30,9 @@ module Mempin
         end
 
         chat.instance_variable_set(:@mempin_recall, Recall.new(memory, **options))
-        chat.extend(Completing)
+        # On 1.x, the copies of one chat share its list, and would see each other's blocks in it.
+        chat.instance_variable_set(:@messages, chat.messages.dup)
+        chat.extend(Completing, Copying)
         chat.respond_to?(:generate) ? chat.extend(Generating) : chat
       end
     end
@@ -106,15 +108,23 @@ module Mempin
         end
       end
 
+      # The original may be in the middle of a request, with its block among the messages.
+      def mempin_detach
+        @messages = messages.reject { @mempin_block && _1.role == :system && _1.content == @mempin_block }
+        @mempin_recalling = @mempin_block = nil
+      end
+
       def mempin_showing(block)
         return yield unless block
 
         begin
+          @mempin_block = block
           note = ::RubyLLM::Message.new(role: :system, content: block)
           messages.insert(messages.take_while { _1.role == :system }.size, note)
           yield
         ensure
           messages.delete_if { _1.equal?(note) }
+          @mempin_block = nil
         end
       end
 

@@ -22,6 +22,12 @@ module Langchain
       Message.new(role:, **fields)
     end
 
+    # Gemini's adapter passes the instructions on only together with tools.
+    def build_chat_params(instructions:, messages:, tools:)
+      is_sent = instructions && (format == :anthropic || (format == :google_gemini && tools.any?))
+      is_sent ? { messages:, system: instructions } : { messages: }
+    end
+
     def names_of(tool)
       schemas = tool.class.function_schemas.public_send("to_#{format}_format")
       functions = format == :openai ? schemas.map { _1.fetch(:function) } : schemas
@@ -69,8 +75,10 @@ module Langchain
     private
 
     def request
-      prompts << (llm_adapter.support_system_message? ? messages.select(&:system?).map(&:content) : [*instructions])
+      params = llm_adapter.build_chat_params(instructions:, messages:, tools: @tools)
+      prompts << [*params[:system], *params[:messages].select(&:system?).map(&:content)]
       step = llm_adapter.script.shift || "Done."
+      step = step.call if step.is_a?(Proc)
       raise step if step.is_a?(Exception)
 
       add_message(role: "assistant", **(step.is_a?(String) ? { content: step } : { call: step }))
@@ -79,7 +87,8 @@ module Langchain
     # Some releases use `send`, and later ones `public_send`.
     def execute(function, args, sender = :public_send)
       tool_name, method = function.split("__")
-      content = @tools.find { _1.class.tool_name == tool_name }.__send__(sender, method, **args)
+      tool = @tools.find { _1.class.tool_name == tool_name } or raise ArgumentError, "no such tool"
+      content = tool.__send__(sender, method, **args)
       raise TypeError, "a tool must give a String" unless content.is_a?(String)
 
       add_message(role: "tool", content:)

@@ -91,6 +91,12 @@ module RubyLLM
   end
 
   class NewChat < Chat
+    # A copy has its own messages, whereas on 1.x it shares the list.
+    def initialize_copy(_source)
+      super
+      @messages = @messages.map(&:dup)
+    end
+
     def approve(call) = decisions[call.id] = true
     def deny(call) = decisions[call.id] = false
     def pending_approvals = Array(messages.last.tool_calls).select { decision_on(_1).nil? }

@@ -81,6 +81,16 @@ static bool add_hit(const mp_task *task, json_t *hits, const json_t *result)
     return ok && (!task->is_for_model || add_evidence(task, hit, result));
 }
 
+/* The service says so while some writes cannot be found yet. */
+static mp_step finish(mp_task *task, json_t *hits, const json_t *answer)
+{
+    mp_step step = mp_record_finish_search(task, hits);
+    if (!task->result || !json_is_object(json_object_get(answer, "pending")) ||
+        mp_json_put(task->result, "pending", json_true()))
+        return step;
+    return mp_task_finish(task, NULL);
+}
+
 static mp_step take_results(mp_task *task, json_t *answer)
 {
     const json_t *results = json_object_get(answer, "results");
@@ -97,7 +107,7 @@ static mp_step take_results(mp_task *task, json_t *answer)
             return mp_task_finish(task, NULL);
         }
     }
-    return mp_record_finish_search(task, hits);
+    return finish(task, hits, answer);
 }
 
 /* The service refuses a level together with a number of tokens. */

@@ -1,0 +1,1 @@
+export const warn = (message: string): void => console.warn(`MempinWarning: ${message}`);
