@@ -6,6 +6,7 @@
 const mp_backend mp_local_backend = {.name = "local"};
 const mp_backend mp_postgres_backend = {.name = "postgres"};
 const mp_backend mp_embedder_backend = {.name = "embedder"};
+const mp_backend mp_azure_embedder_backend = {.name = "embedder"};
 
 static mp_step refuse(const char *what, mp_error *err)
 {

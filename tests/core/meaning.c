@@ -8,7 +8,9 @@ enum { TOPICS = 4 };
 
 static struct {
     size_t dimensions;
-    double bias; /* Shared by all vectors, as in models whose similarities are all high. */
+    double bias;      /* Shared by all vectors, as in models whose similarities are all high. */
+    uint64_t weights; /* Another value makes it another model. */
+    double jitter;
     bool is_down;
     const char *rejects;
     int requests;
@@ -19,11 +21,13 @@ static json_t *vector_of(const char *text)
 {
     static const char *const topics[TOPICS][2] = {
         {"editor", "Neovim"}, {"pet", "beagle"}, {"drink", "oolong"}, {"city", "Porto"}};
-    uint64_t seed = mp_hash(0, text, strlen(text));
+    uint64_t seed = mp_hash(fake.weights, text, strlen(text));
+    static uint64_t chance = 1;
     json_t *vector = json_array();
     for (size_t i = 0; i < fake.dimensions; i++) {
         bool is_topic = i < TOPICS && (strstr(text, topics[i][0]) || strstr(text, topics[i][1]));
-        double noise = (draw(&seed, 201) - 100) / 1000.0;
+        double noise =
+            (draw(&seed, 201) - 100) / 1000.0 + fake.jitter * (draw(&chance, 201) - 100) / 100;
         json_array_append_new(vector, json_real(is_topic + noise + (i == TOPICS) * fake.bias));
     }
     return vector;
@@ -371,7 +375,8 @@ START_TEST(only_the_scope_is_sent)
     mempin_client *client = open_with("fake", ",'domain':'ana'");
     remember(client, "oolong");
     search(client, "pet");
-    op(client, "reindex", "{'domain':'ben'}");
+    ck_assert(at(request(client, "{'op':'reindex','args':{'domain':'ben'}}"), "error"));
+    op(client, "reindex", "{}");
     op(client, "check", "{}");
     assert_contains(fake.seen.data, "a beagle");
     assert_lacks(fake.seen.data, "secret");
@@ -399,7 +404,7 @@ START_TEST(a_query_is_embedded_without_the_speakers_of_its_scope)
         op(client, "write", jsonf("{'content':'Eve is %zu','speaker':'%s'}", i, speakers[i]));
     mp_buf_truncate(&fake.seen, 0);
     search(client, phrasings[_i][0]);
-    json_t *expected = json_pack("[s]", phrasings[_i][1]);
+    json_t *expected = json_pack("[s,s]", phrasings[_i][1], "memory");
     ck_assert_str_eq(fake.seen.data, dumped(expected));
     json_decref(expected);
 }
@@ -421,6 +426,120 @@ START_TEST(a_changed_model_is_noticed_and_mended)
     pid_t holder = hold_with_sql(STORE, "CREATE TEMP TABLE t (n CHECK (n = 1));"
                                         "INSERT INTO t SELECT count(*) FROM vector_space");
     kill_child(holder);
+}
+END_TEST
+
+/* As format 1 left them. */
+static mempin_client *reopen_without_probes(mempin_client *client)
+{
+    close_client(client);
+    run_sql(STORE, "UPDATE vector_space SET probe = NULL");
+    mp_buf_truncate(&fake.seen, 0);
+    fake.requests = 0;
+    return open_fake();
+}
+
+START_TEST(a_model_swapped_behind_its_name_is_noticed_at_once_and_mended)
+{
+    mempin_client *client = open_filled();
+    client = _i ? reopen_without_probes(client) : client;
+    fake.weights = 1;
+    remember(client, "A beagle");
+    ck_assert(!store_holds_vector("A beagle"));
+    fake.requests = 0;
+    ck_assert_str_eq(found(client, "editor"), "(degraded)");
+    ck_assert_int_eq(fake.requests, 1);
+    assert_contains(text_at(op(client, "check", "{}"), "problems.0"), "behind the name \"fake\"");
+
+    fake.weights = 0;
+    ck_assert_str_eq(found(client, "pet"), "A beagle");
+    fake.weights = 1;
+    ck_assert_int_eq(mp_json_int(op(client, "reindex", "{}"), "embedded"), 42);
+    ck_assert_str_eq(found(client, "editor"), "Switched to Neovim");
+    ck_assert(mp_json_flag(op(client, "check", "{}"), "ok"));
+}
+END_TEST
+
+START_TEST(a_swap_in_the_midst_of_a_call_stores_nothing)
+{
+    mempin_client *client = open_fake();
+    remember(open_store(), "A beagle");
+    mempin_queue *queue = mempin_queue_new();
+    uint64_t id = submit(queue, client, "{'op':'reindex'}");
+    answer(queue, id, at(next_event(queue), "embed"));
+    fake.weights = 1;
+    ck_assert_str_eq(text_at(serve(queue, id), "error.code"), "conflict");
+    ck_assert(!store_holds_vector("A beagle"));
+    mempin_queue_free(queue);
+}
+END_TEST
+
+START_TEST(noise_is_no_swap)
+{
+    fake.jitter = 0.01; /* A cosine of about 0.99. */
+    mempin_client *client = open_filled();
+    ck_assert_str_eq(found(client, "editor"), "Switched to Neovim");
+    ck_assert_str_eq(found(reopen_without_probes(client), "editor"), "Switched to Neovim");
+}
+END_TEST
+
+START_TEST(vectors_with_no_probe_are_verified_once_and_kept)
+{
+    static const char *const calls[][2] = {{"search", "{'query':'pet'}"},
+                                           {"write", "{'content':'oolong'}"},
+                                           {"check", "{}"},
+                                           {"reindex", "{}"}};
+    mempin_client *client = reopen_without_probes(open_filled());
+    json_t *result = op(client, calls[_i][0], calls[_i][1]);
+    ck_assert(!mp_json_flag(result, "degraded") && !at(result, "problems.0"));
+    assert_contains(fake.seen.data, jsonf("['record 0','Switched to Neovim','memory']"));
+    assert_lacks(fake.seen.data, "record 1");
+    fake.requests = 0;
+    ck_assert_str_eq(found(client, "editor"), "Switched to Neovim");
+    ck_assert_int_eq(fake.requests, 1);
+}
+END_TEST
+
+START_TEST(vectors_with_no_probe_serve_a_store_that_is_locked)
+{
+    mempin_client *client = reopen_without_probes(open_filled());
+    pid_t holder = hold_with_sql(STORE, "BEGIN IMMEDIATE");
+    ck_assert_str_eq(found(client, "editor"), "Switched to Neovim");
+    kill_child(holder);
+}
+END_TEST
+
+START_TEST(vectors_that_two_models_made_before_probes_are_not_adopted)
+{
+    mempin_client *client = open_filled();
+    fake.weights = 1;
+    int8_t probe[384];
+    json_t *numbers = vector_of("memory");
+    mp_buf sql = {0};
+    require(mp_vector_quantize(numbers, probe));
+    mp_buf_puts(&sql, "UPDATE vector_space SET probe = x'");
+    for (size_t i = 0; i < sizeof probe; i++)
+        mp_buf_printf(&sql, "%02x", (uint8_t)probe[i]);
+    mp_buf_puts(&sql, "'");
+    close_client(client);
+    run_sql(STORE, sql.data);
+    client = open_fake();
+    remember(client, "A beagle");
+    ck_assert(store_holds_vector("A beagle"));
+    client = reopen_without_probes(client);
+    for (fake.weights = 0; fake.weights < 2; fake.weights++)
+        ck_assert_str_eq(found(client, "pet"), "(degraded)");
+    json_decref(numbers);
+    mp_buf_free(&sql);
+}
+END_TEST
+
+START_TEST(a_vector_of_a_short_form_is_verified_by_that)
+{
+    mempin_client *client = open_fake();
+    fake.rejects = "tail";
+    remember(client, jsonf("Neovim %s tail", repeated("é", 1000)));
+    assert_contains(found(reopen_without_probes(client), "editor"), "Neovim");
 }
 END_TEST
 
@@ -451,6 +570,11 @@ START_TEST(only_its_owner_drops_a_rooms_other_models)
     ck_assert_int_eq(mp_json_int(op(guest, "reindex", in_room), "embedded"), 1);
     ck_assert_int_eq(mp_json_int(op(owner, "reindex", in_room), "embedded"), 0);
     ck_assert_int_eq(mp_json_int(op(guest, "reindex", in_room), "embedded"), 1);
+
+    fake.weights = 1;
+    assert_contains(
+        text_at(request(guest, jsonf("{'op':'reindex','args':%s}", in_room)), "error.message"),
+        "the room's owner");
 }
 END_TEST
 
@@ -465,17 +589,19 @@ START_TEST(reindex_mends_damage_and_resumes)
     uint64_t id = submit(queue, client, "{'op':'reindex','progress':true}");
     ck_assert_str_eq(text_at(serve(queue, id), "progress.phase"), "indexing");
     ck_assert_str_eq(dumped(at(serve(queue, id), "progress")),
-                     jsonf("{'phase':'embedding','done':32,'total':41}"));
+                     jsonf("{'phase':'embedding','done':31,'total':41}"));
     mempin_queue_free(queue);
     ck_assert_str_eq(dumped(op(client, "reindex", "{}")),
-                     jsonf("{'rebuilt':0,'embedded':9,'refused':0}"));
+                     jsonf("{'rebuilt':0,'embedded':10,'refused':0}"));
     ck_assert(mp_json_flag(op(client, "check", "{}"), "ok"));
     ck_assert_str_eq(found(client, "editor"), "Switched to Neovim");
 }
 END_TEST
 
 static const char *const bad_vectors[] = {
-    "[]", "[[]]", "[[0,0]]", "[[1,'2']]", "[[1,null]]", "[[1],[2]]", "[[NaN]]", "[[1e999]]", "7",
+    "[]",    "[[],[]]",       "[[0,0],[1,1]]", "[[1,'2'],[1,1]]", "[[1,1],[0,null]]",
+    "[[1]]", "[[1],[2],[3]]", "[[1],[1,2]]",   "[[NaN],[1]]",     "[[1e999],[1]]",
+    "7",
 };
 
 START_TEST(a_bad_answer_degrades)
@@ -532,6 +658,13 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_query_is_embedded_without_the_speakers_of_its_scope, 0,
                         MP_COUNT(phrasings));
     tcase_add_loop_test(tests, a_changed_model_is_noticed_and_mended, 0, 2);
+    tcase_add_loop_test(tests, a_model_swapped_behind_its_name_is_noticed_at_once_and_mended, 0, 2);
+    tcase_add_test(tests, a_swap_in_the_midst_of_a_call_stores_nothing);
+    tcase_add_test(tests, noise_is_no_swap);
+    tcase_add_loop_test(tests, vectors_with_no_probe_are_verified_once_and_kept, 0, 4);
+    tcase_add_test(tests, vectors_with_no_probe_serve_a_store_that_is_locked);
+    tcase_add_test(tests, vectors_that_two_models_made_before_probes_are_not_adopted);
+    tcase_add_test(tests, a_vector_of_a_short_form_is_verified_by_that);
     tcase_add_test(tests, two_models_keep_their_own_vectors);
     tcase_add_test(tests, only_its_owner_drops_a_rooms_other_models);
     tcase_add_test(tests, reindex_mends_damage_and_resumes);

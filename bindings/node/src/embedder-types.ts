@@ -10,7 +10,7 @@ export type Embed = (
 ) => Vectors | PromiseLike<Vectors>;
 
 interface EmbedderSettings {
-  /** Kept with the vectors. Give another model another name. */
+  /** Kept with the vectors. */
   model: string;
   dimensions?: number | undefined;
   queryPrefix?: string | undefined;
@@ -21,6 +21,8 @@ interface EmbedderSettings {
 export interface EndpointEmbedder extends EmbedderSettings {
   url: string | URL;
   apiKey?: string | undefined;
+  /** Allows plain http to another host, which shows the texts and the key to the network. */
+  allowHttp?: boolean | undefined;
 }
 
 export interface FunctionEmbedder extends EmbedderSettings {

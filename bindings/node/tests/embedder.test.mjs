@@ -35,8 +35,39 @@ test('an endpoint takes its settings in camelCase, and its key is never shown', 
   const { url, requests } = await endpoint(t);
   const memory = newMemory({ embedder: { url, model: 'm', apiKey: 'k-7f3a', queryPrefix: 'q: ' } });
   await assertFindsByMeaning(memory);
-  assert.deepEqual(requests.at(-1), { input: ['q: editor'], key: 'Bearer k-7f3a' });
+  assert.deepEqual(requests.at(-1), { input: ['q: editor', 'memory'], key: 'Bearer k-7f3a' });
   assert.doesNotMatch(inspect(memory, { showHidden: true, depth: null }), /k-7f3a/);
+});
+
+/** Gives what would have been sent for a search. Nothing is. */
+async function requestOf(embedder) {
+  let seen;
+  const fetch = async (url, { headers }) => {
+    const sent = new Headers(headers);
+    seen = [String(url), sent.get('authorization'), sent.get('api-key')];
+    return Response.json({ data: [{ embedding: [1, 0] }, { embedding: [0, 1] }] });
+  };
+  assert.equal((await newMemory({ embedder, fetch }).search('editor')).degraded, false);
+  return seen;
+}
+
+test('Azure gets its version, and the key in its own header', async () => {
+  const base = 'https://azure.invalid/openai/deployments/small';
+  for (const end of ['', '/', '/embeddings']) {
+    const url = new URL(`${base}${end}?api-version=2024-10-21`);
+    assert.deepEqual(await requestOf({ url, model: 'm', apiKey: 'k-7f3a' }), [
+      `${base}/embeddings?api-version=2024-10-21`,
+      null,
+      'k-7f3a',
+    ]);
+  }
+});
+
+test('plain http to another host needs allowHttp', async () => {
+  const embedder = { url: 'http://ollama.invalid:11434/v1', model: 'm' };
+  await assert.rejects(requestOf(embedder), { code: 'insecure_base_url', message: /allow_?http/i });
+  const [url] = await requestOf({ ...embedder, allowHttp: true });
+  assert.equal(url, `${embedder.url}/embeddings`);
 });
 
 test("a provider's own embedding model serves", async (t) => {

@@ -19,6 +19,12 @@ class EmbedderTest < MempinTest
     end
   end
 
+  def test_plain_http_to_another_host_needs_allow_http
+    embedder = { url: "http://ollama.invalid:11434/v1", model: "m" }
+    assert_match "`allow_http`", assert_raises(Mempin::Error) { local(embedder:) }.message
+    local(embedder: { **embedder, allow_http: true })
+  end
+
   def test_one_that_fails_costs_no_write
     FAILURES.each do |embedder|
       memory = local(path: ":memory:", embedder:)

@@ -11,6 +11,7 @@ static const mp_field fields[] = {
     {"host", .type = MP_BOOLEAN},
     {"model", MP_NAME, .required = true, .max = 200},
     {"api_key", .type = MP_ANY},
+    {"allow_http", .type = MP_BOOLEAN},
     {"dimensions", MP_INTEGER, .min = 1, .max = MP_MAX_DIMENSIONS},
     {"query_prefix", .type = MP_ANY},
     {"document_prefix", .type = MP_ANY},
@@ -31,14 +32,32 @@ static uint64_t hash_text(uint64_t seed, const char *text)
     return text ? mp_hash(seed, text, strlen(text) + 1) : seed;
 }
 
-static bool read_endpoint(mp_config *config, const char *url, const char *key, mp_error *err)
+static bool read_endpoint(mp_config *config, const json_t *settings, const char *key, mp_error *err)
 {
     static const char route[] = "/embeddings";
+    mp_embedder *embedder = &config->embedder;
     size_t size = 0;
-    url = mp_url_trim(url, &size);
+    const char *url = mp_url_trim(mp_json_text(settings, "url"), &size);
+    const char *query = memchr(url, '?', size);
+    if (query) {
+        size_t query_size = size - (size_t)(query - url);
+        if (!mp_url_is_api_version(query, query_size))
+            return mp_fail(err, MP_INSECURE_BASE_URL,
+                           "`url` may have no query but ?api-version=; pass a key as `api_key`");
+        json_t *version =
+            json_stringn(strchr(query, '=') + 1, (size_t)(url + size - strchr(query, '=') - 1));
+        if (!mp_json_push(config->kept, version))
+            return mp_no_memory(err);
+        embedder->api_version = json_string_value(version);
+        embedder->target.backend = &mp_azure_embedder_backend;
+        for (size -= query_size; size && url[size - 1] == '/';)
+            size--;
+    }
     if (size >= strlen(route) && mp_text_starts_with(url + size - strlen(route), route))
         size -= strlen(route);
-    return mp_service_configure_extra(config, &config->embedder.target, url, size, key, err);
+    mp_plain_http http =
+        mp_json_flag(settings, "allow_http") ? MP_HTTP_ALLOWED : MP_HTTP_NOT_ALLOWED;
+    return mp_service_configure_extra(config, &embedder->target, url, size, http, key, err);
 }
 
 static bool read_settings(mp_config *config, const json_t *settings, mp_error *err)
@@ -58,7 +77,7 @@ static bool read_settings(mp_config *config, const json_t *settings, mp_error *e
     if (!read_text(settings, "api_key", &key, err) ||
         !read_text(settings, "query_prefix", &embedder->query_prefix, err) ||
         !read_text(settings, "document_prefix", &embedder->document_prefix, err) ||
-        (url && !read_endpoint(config, url, key, err)))
+        (url && !read_endpoint(config, settings, key, err)))
         return false;
     uint64_t recipe = hash_text((uint64_t)embedder->dimensions, embedder->document_prefix);
     embedder->recipe = (int64_t)(recipe >> 1);

@@ -78,7 +78,7 @@ static bool read_key(mp_config *config, const json_t *given, mp_error *err)
     return keep_key(config, &config->target, key, size, source, err);
 }
 
-static bool read_route(mp_config *config, bool is_loopback, mp_route *route)
+static bool read_route(mp_config *config, bool is_direct, mp_route *route)
 {
     const char *proxy = variable("https_proxy", "HTTPS_PROXY");
     const char *ca_file = mp_json_text(config->options, "ca_file");
@@ -96,8 +96,7 @@ static bool read_route(mp_config *config, bool is_loopback, mp_route *route)
         const char *value = parts[i].value;
         *parts[i].field = keep(config, value, value ? strlen(value) : 0, &ok);
     }
-    /* A proxy would read the key off plain HTTP, and its loopback is not ours. */
-    if (is_loopback)
+    if (is_direct)
         route->proxy = NULL;
     return ok;
 }
@@ -114,11 +113,11 @@ static bool read_base_url(mp_config *config, mp_error *err)
     mp_buf_add(&config->location, text, size);
     if (config->location.failed)
         return mp_no_memory(err);
-    bool is_loopback = false;
+    bool is_direct = false;
     config->target.base_url = config->target.location = config->location.data;
     return mp_url_check(config->location.data, option ? "`base_url`" : service->url_variable,
-                        &is_loopback, err) &&
-           (read_route(config, is_loopback, &config->target.route) || mp_no_memory(err));
+                        MP_HTTP_REFUSED, &is_direct, err) &&
+           (read_route(config, is_direct, &config->target.route) || mp_no_memory(err));
 }
 
 static bool is_header_name(const char *name)
@@ -209,6 +208,9 @@ static bool read_transport(mp_config *config, mp_error *err)
 bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 {
     config->kept = json_array();
+    const mp_driver *driver = config->target.backend->driver;
+    if (driver && driver->remote && !read_route(config, true, &config->target.route))
+        return mp_no_memory(err);
     if (!config->target.backend->service)
         return read_transport(config, err);
     /* A service has no accounts, so two accounts' domains of one name would become one. */
@@ -222,14 +224,14 @@ bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 }
 
 bool mp_service_configure_extra(mp_config *config, mp_target *target, const char *base_url,
-                                size_t size, const char *key, mp_error *err)
+                                size_t size, mp_plain_http http, const char *key, mp_error *err)
 {
-    bool is_loopback = false;
+    bool is_direct = false;
     bool ok = true;
     target->base_url = keep(config, base_url, size, &ok);
     return (ok || mp_no_memory(err)) &&
-           mp_url_check(target->base_url, "`url`", &is_loopback, err) &&
-           (read_route(config, is_loopback, &target->route) || mp_no_memory(err)) &&
+           mp_url_check(target->base_url, "`url`", http, &is_direct, err) &&
+           (read_route(config, is_direct, &target->route) || mp_no_memory(err)) &&
            keep_key(config, target, key, strlen(key), "`api_key`", err) &&
            make_headers(target, NULL, err);
 }

@@ -4,6 +4,7 @@
 #define MP_POLICY_SERVICE_H
 
 #include "policy/config.h"
+#include "policy/url.h"
 
 enum { MP_DEFAULT_TIMEOUT_MS = 10000 };
 
@@ -14,6 +15,6 @@ bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 /* Afterwards, by the same rules, for a service beside the backend. `key` is "" for none. It gets
  * none of `headers`, which may hold another service's credentials. */
 bool mp_service_configure_extra(mp_config *config, mp_target *target, const char *base_url,
-                                size_t size, const char *key, mp_error *err);
+                                size_t size, mp_plain_http http, const char *key, mp_error *err);
 
 #endif

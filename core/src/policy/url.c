@@ -54,7 +54,8 @@ static bool is_port_and_path(const char *rest)
     return !*rest || (*rest == '/' && !rest[strspn(rest, ALPHANUMERIC "/-._~%:@!$&'()*+,;=")]);
 }
 
-bool mp_url_check(const char *text, const char *source, bool *is_loopback, mp_error *err)
+bool mp_url_check(const char *text, const char *source, mp_plain_http http, bool *is_direct,
+                  mp_error *err)
 {
     bool is_https = skip(&text, "https://");
     bool has_scheme = is_https || skip(&text, "http://");
@@ -65,10 +66,20 @@ bool mp_url_check(const char *text, const char *source, bool *is_loopback, mp_er
     if (!has_scheme || !size || !is_port_and_path(text + size))
         return mp_fail(err, MP_INSECURE_BASE_URL,
                        "%s must be https:// and a host, with at most a port and a path", source);
-    *is_loopback = names_loopback(text, size);
-    if (!is_https && !*is_loopback)
-        return mp_fail(err, MP_INSECURE_BASE_URL,
-                       "%s must use https, unless its host is localhost, 127.0.0.1 or [::1]",
-                       source);
+    bool is_loopback = names_loopback(text, size);
+    if (!is_https && !is_loopback && http != MP_HTTP_ALLOWED)
+        return mp_fail(
+            err, MP_INSECURE_BASE_URL,
+            "%s must use https, unless its host is localhost, 127.0.0.1 or [::1]%s", source,
+            http == MP_HTTP_NOT_ALLOWED ? "; on a network that you trust, set `allow_http`" : "");
+    /* A proxy would read the key off plain HTTP, and its loopback is not ours. */
+    *is_direct = is_loopback || !is_https;
     return true;
+}
+
+bool mp_url_is_api_version(const char *query, size_t size)
+{
+    const char *version = query;
+    return skip(&version, "?api-version=") && version < query + size &&
+           version + strspn(version, ALPHANUMERIC "-._") == query + size;
 }

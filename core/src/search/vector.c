@@ -30,6 +30,18 @@ int32_t mp_dot_portable(const int8_t *query, const int8_t *stored, size_t dimens
     return sum;
 }
 
+bool mp_vectors_agree(const int8_t *fresh, const int8_t *stored, size_t dimensions)
+{
+    /* Batching, other hardware and quantized weights keep a model's cosine to itself above this. */
+    const double least_cosine = 0.97;
+    double fresh_square = mp_dot_portable(fresh, fresh, dimensions);
+    double stored_square = mp_dot_portable(stored, stored, dimensions);
+    if (fresh_square == 0 || stored_square == 0)
+        return fresh_square == stored_square;
+    return mp_dot_portable(fresh, stored, dimensions) >=
+           least_cosine * sqrt(fresh_square * stored_square);
+}
+
 #ifdef __x86_64__
 
 /* AVX2 multiplies unsigned bytes by signed ones, so the sign moves from one factor to the other. */

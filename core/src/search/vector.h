@@ -10,6 +10,9 @@ enum { MP_MAX_DIMENSIONS = 16384 };
 /* Fills one byte for each of `numbers`. False unless all are numbers, and one is not zero. */
 bool mp_vector_quantize(const json_t *numbers, int8_t *vector);
 
+/* Whether one model could have given both for one text. `fresh` is as mp_dot's `query`. */
+bool mp_vectors_agree(const int8_t *fresh, const int8_t *stored, size_t dimensions);
+
 /* `stored` may hold any bytes. `query` holds no -128, like all that is quantized here. */
 typedef int32_t mp_dot(const int8_t *query, const int8_t *stored, size_t dimensions);
 

@@ -74,18 +74,41 @@ static bool save_counts(mp_db *db, const mp_space *space, mp_error *err)
 
 #define SPACES                                                                                     \
     "SELECT id, dimensions, covered, first_gap, " MP_STATE_COLUMNS                                 \
-    " FROM vector_space WHERE domain_id = $1"
+    ", probe FROM vector_space WHERE domain_id = $1"
 
-static bool read_space(mp_db *db, mp_sql query, mp_space *space, mp_error *err)
+static mp_maker maker_of(const mp_space *space, const mp_value *probe, const mp_model *model)
+{
+    if (probe->type != MP_BLOB && probe->type != MP_NULL)
+        return MP_OTHER_MODEL; /* Damage, which `reindex` then mends. */
+    size_t size = probe->type == MP_BLOB ? probe->size : 0;
+    if (size == space->dimensions)
+        return !model->probe || mp_vectors_agree(model->probe, probe->data, size) ? MP_SAME_MODEL
+                                                                                  : MP_OTHER_MODEL;
+    for (size_t i = 0; i < model->verdict_count; i++) {
+        const mp_verdict *verdict = &model->verdicts[i];
+        if (verdict->domain_id == space->domain_id && verdict->space_id == space->id)
+            return verdict->is_same ? MP_SAME_MODEL : MP_OTHER_MODEL;
+    }
+    bool is_ruled_out = model->probe && size == space->dimensions + 1 &&
+                        mp_vectors_agree(model->probe, probe->data, space->dimensions);
+    return is_ruled_out ? MP_OTHER_MODEL : MP_UNVERIFIED;
+}
+
+static bool read_space(mp_db *db, mp_sql query, const mp_model *model, mp_space *space,
+                       mp_error *err)
 {
     *space = (mp_space){.domain_id = query.params[0].number};
     mp_rows rows = mp_db_query(db, query, err);
     const mp_value *row = rows.column;
     if (mp_rows_next(&rows) && row[1].number > 0 && row[1].number <= MP_MAX_DIMENSIONS &&
-        row[2].number >= -MP_SEQ_MAX && row[2].number <= MP_SEQ_MAX)
-        *space = (mp_space){
-            space->domain_id, row[0].number, (size_t)row[1].number,
-            row[2].number,    row[3].number, {space->domain_id, row[4].number, row[5].number}};
+        row[2].number >= -MP_SEQ_MAX && row[2].number <= MP_SEQ_MAX) {
+        space->id = row[0].number;
+        space->dimensions = (size_t)row[1].number;
+        space->covered = row[2].number;
+        space->first_gap = row[3].number;
+        space->state = (mp_state){space->domain_id, row[4].number, row[5].number};
+        space->maker = maker_of(space, &row[6], model);
+    }
     return mp_rows_end(&rows);
 }
 
@@ -100,10 +123,77 @@ void mp_space_expect(mp_db *db, int64_t domain_id, const mp_model *model)
     mp_db_expect(db, SPACE_OF(domain_id, model));
 }
 
+bool mp_space_look_up(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
+                      mp_error *err)
+{
+    return read_space(db, SPACE_OF(domain_id, model), model, space, err);
+}
+
 bool mp_space_find(mp_db *db, int64_t domain_id, const mp_model *model, mp_space *space,
                    mp_error *err)
 {
-    return read_space(db, SPACE_OF(domain_id, model), space, err);
+    bool ok = mp_space_look_up(db, domain_id, model, space, err);
+    if (space->maker != MP_SAME_MODEL)
+        *space = (mp_space){.domain_id = domain_id};
+    return ok;
+}
+
+static bool has_vector(const char *record)
+{
+    return mp_vector_mark(record) != MP_MARK_ABSENT && mp_vector_mark(record) != MP_MARK_REFUSED;
+}
+
+/* Leaves `*seq` alone unless one of the query's memories has a vector. */
+static bool find_end(mp_db *db, const mp_space *space, const char *sql, int64_t *seq, mp_error *err)
+{
+    block held = {0};
+    bool ok = true;
+    mp_sql query =
+        MP_SQL(sql, mp_int(space->domain_id), mp_int(space->id), mp_int(MP_VECTORS_PER_BLOCK));
+    mp_rows rows = mp_db_query(db, query, err);
+    while (mp_rows_next(&rows) && (ok = load(db, space, rows.column[0].number, &held, err))) {
+        if (has_vector(record_of(space, &held, rows.column[0].number))) {
+            *seq = rows.column[0].number;
+            break;
+        }
+    }
+    mp_buf_free(&held.records);
+    return mp_rows_end(&rows) && ok;
+}
+
+bool mp_space_find_ends(mp_db *db, const mp_space *space, int64_t seqs[2], size_t *count,
+                        mp_error *err)
+{
+    static const char first[] =
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq >= $3 * (SELECT min(block)"
+        " FROM vector WHERE domain_id = $1 AND space_id = $2) ORDER BY seq LIMIT 64";
+    static const char last[] =
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq < $3 * (SELECT max(block) + 1"
+        " FROM vector WHERE domain_id = $1 AND space_id = $2) ORDER BY seq DESC LIMIT 64";
+    seqs[0] = seqs[1] = -1;
+    bool ok = find_end(db, space, first, &seqs[0], err) && find_end(db, space, last, &seqs[1], err);
+    seqs[0] = seqs[0] < 0 ? seqs[1] : seqs[0];
+    *count = (size_t)(seqs[0] >= 0) + (seqs[1] > seqs[0]);
+    return ok;
+}
+
+bool mp_spaces_save_verdicts(mp_db *db, const mp_model *model, mp_error *err)
+{
+    static const char sql[] = "UPDATE vector_space SET probe = $3 WHERE domain_id = $1 AND id = $2"
+                              " AND (probe IS NULL OR length(probe) <> dimensions)";
+    mp_buf probe = {0};
+    mp_buf_add(&probe, model->probe, model->dimensions);
+    mp_buf_add(&probe, "", 1);
+    bool ok = !probe.failed || mp_no_memory(err);
+    for (size_t i = 0; ok && i < model->verdict_count; i++) {
+        const mp_verdict *verdict = &model->verdicts[i];
+        ok = mp_db_run(db,
+                       MP_SQL(sql, mp_int(verdict->domain_id), mp_int(verdict->space_id),
+                              mp_blob(probe.data, model->dimensions + !verdict->is_same)),
+                       err);
+    }
+    mp_buf_free(&probe);
+    return ok;
 }
 
 bool mp_space_covers(mp_db *db, const mp_space *space, int64_t seq, bool *covers, mp_error *err)
@@ -122,7 +212,7 @@ bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t
     bool ok = true;
     for (size_t i = 0; i < count && (ok = load(db, space, seqs[i], &held, err)); i++) {
         const char *record = record_of(space, &held, seqs[i]);
-        if (mp_vector_mark(record) != MP_MARK_ABSENT && mp_vector_mark(record) != MP_MARK_REFUSED)
+        if (has_vector(record))
             memcpy(vectors + i * space->dimensions, record + MP_MARK_SIZE, space->dimensions);
     }
     mp_buf_free(&held.records);
@@ -196,17 +286,18 @@ static bool open_space(mp_db *db, int64_t domain_id, const mp_model *model, mp_s
                        mp_error *err)
 {
     static const char sql[] =
-        "INSERT INTO vector_space (domain_id, id, model, recipe, dimensions)"
-        " SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4 FROM vector_space WHERE domain_id = $1"
+        "INSERT INTO vector_space (domain_id, id, model, recipe, dimensions, probe)"
+        " SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5 FROM vector_space WHERE domain_id = "
+        "$1"
         " ON CONFLICT (domain_id, model, recipe, dimensions) DO UPDATE SET covered = 0";
-    if (!mp_space_find(db, domain_id, model, space, err))
+    if (!mp_space_look_up(db, domain_id, model, space, err))
         return false;
-    return space->id ||
-           (mp_db_run(db,
-                      MP_SQL(sql, mp_int(domain_id), mp_text(model->name), mp_int(model->recipe),
-                             mp_int((int64_t)model->dimensions)),
-                      err) &&
-            mp_space_find(db, domain_id, model, space, err));
+    return space->id || (mp_db_run(db,
+                                   MP_SQL(sql, mp_int(domain_id), mp_text(model->name),
+                                          mp_int(model->recipe), mp_int((int64_t)model->dimensions),
+                                          mp_blob(model->probe, model->dimensions)),
+                                   err) &&
+                         mp_space_look_up(db, domain_id, model, space, err));
 }
 
 static bool move_first_gap(mp_db *db, mp_space *space, mp_error *err)
@@ -231,7 +322,12 @@ bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t
 {
     mp_space space;
     block held = {0};
-    bool ok = open_space(db, domain_id, model, &space, err) && load(db, &space, seq, &held, err);
+    if (!open_space(db, domain_id, model, &space, err))
+        return false;
+    /* Only a copy brings vectors with no probe, and they go on waiting to be verified. */
+    if (space.maker != (model->probe ? MP_SAME_MODEL : MP_UNVERIFIED))
+        return true;
+    bool ok = load(db, &space, seq, &held, err);
     char *record = ok ? record_of(&space, &held, seq) : NULL;
     /* Another call may have come first. */
     if (record && mp_vector_mark(record) == MP_MARK_ABSENT) {
@@ -268,28 +364,34 @@ bool mp_vectors_remove(mp_db *db, int64_t domain_id, int64_t seq, mp_error *err)
     static const char sql[] = SPACES " AND id > $2 ORDER BY id LIMIT 1";
     mp_space space = {0};
     do {
-        if (!read_space(db, MP_SQL(sql, mp_int(domain_id), mp_int(space.id)), &space, err))
+        if (!read_space(db, MP_SQL(sql, mp_int(domain_id), mp_int(space.id)), &(mp_model){0},
+                        &space, err))
             return false;
     } while (space.id && remove_from(db, &space, seq, err));
     return !space.id;
 }
 
-/* One space at a time, whose counts are zeroed first: until it is gone, it claims nothing. */
-bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp_error *err)
+/* Its counts are zeroed first: until it is gone, it claims nothing. */
+bool mp_space_purge(mp_db *db, const mp_space *space, mp_error *err)
 {
-    static const char find[] = "SELECT min(id) FROM vector_space WHERE domain_id = $1 AND id <> $2";
     static const char blocks[] =
         "DELETE FROM vector WHERE domain_id = $1 AND space_id = $2 AND block IN"
         " (SELECT block FROM vector WHERE domain_id = $1 AND space_id = $2 LIMIT 50) RETURNING 1";
     static const char drop[] = "DELETE FROM vector_space WHERE domain_id = $1 AND id = $2";
-    mp_space space = {.domain_id = domain_id};
+    mp_space emptied = {.domain_id = space->domain_id, .id = space->id};
+    mp_value key[] = {mp_int(space->domain_id), mp_int(space->id)};
     int64_t deleted = 0;
+    return mp_db_revise(db, space->domain_id, err) &&
+           mp_db_int(db, (mp_sql){blocks, key, 2}, &deleted, err) &&
+           (deleted ? save_counts(db, &emptied, err) : mp_db_run(db, (mp_sql){drop, key, 2}, err));
+}
+
+bool mp_vectors_purge(mp_db *db, int64_t domain_id, int64_t kept, bool *done, mp_error *err)
+{
+    static const char find[] = "SELECT min(id) FROM vector_space WHERE domain_id = $1 AND id <> $2";
+    mp_space space = {.domain_id = domain_id};
     if (!mp_db_int(db, MP_SQL(find, mp_int(domain_id), mp_int(kept)), &space.id, err))
         return false;
     *done = !space.id;
-    return *done ||
-           (mp_db_revise(db, domain_id, err) &&
-            mp_db_int(db, MP_SQL(blocks, mp_int(domain_id), mp_int(space.id)), &deleted, err) &&
-            (deleted ? save_counts(db, &space, err)
-                     : mp_db_run(db, MP_SQL(drop, mp_int(domain_id), mp_int(space.id)), err)));
+    return *done || mp_space_purge(db, &space, err);
 }

@@ -28,6 +28,7 @@ class EmbedderSettings(_Named, total=False):
     url: str
     embed: Embed
     api_key: str | None
+    allow_http: bool | None
     dimensions: int | None
     query_prefix: str | None
     document_prefix: str | None

@@ -4,7 +4,7 @@ import threading
 from types import MethodType, SimpleNamespace
 
 import pytest
-from mempin import AsyncMemory, InvalidInputError, Memory, local_embedder
+from mempin import AsyncMemory, InvalidInputError, Memory, MempinError, local_embedder
 from python_support import finish, start
 
 
@@ -36,6 +36,13 @@ def test_a_function_finds_by_meaning(use, embedder):
     use(memory, "write_many", [{"content": "Switched to Neovim."}, {"content": "Likes tea."}])
     hits = use(memory, "search", "editor")
     assert ([hit.content for hit in hits], hits.degraded) == (["Switched to Neovim."], False)
+
+
+def test_plain_http_to_another_host_needs_allow_http():
+    embedder = {"url": "http://ollama.invalid:11434/v1", "model": "m"}
+    with pytest.raises(MempinError, match="`allow_http`"):
+        Memory(embedder=embedder)
+    Memory(embedder=embedder | {"allow_http": True}).close()
 
 
 @pytest.mark.parametrize(

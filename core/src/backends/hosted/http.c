@@ -191,7 +191,7 @@ mp_number mp_number_of(int64_t number)
     return digits;
 }
 
-static bool add_encoded(const mp_task *task, mp_buf *url, const char *text)
+static bool add_encoded(const mp_task *task, const mp_target *target, mp_buf *url, const char *text)
 {
     static const char unreserved[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
@@ -200,8 +200,7 @@ static bool add_encoded(const mp_task *task, mp_buf *url, const char *text)
     if (is_segment && (!*text || strcmp(text, ".") == 0 || strcmp(text, "..") == 0))
         return mp_fail(task->err, MP_INVALID_ARGUMENT, "an id cannot be empty, \".\" or \"..\"");
     for (; *text; text++) {
-        if (strchr(unreserved, *text) ||
-            (*text == ':' && task->target->backend->service->keeps_colons))
+        if (strchr(unreserved, *text) || (*text == ':' && target->backend->service->keeps_colons))
             mp_buf_add(url, text, 1);
         else
             mp_buf_printf(url, "%%%02X", (unsigned char)*text);
@@ -209,14 +208,15 @@ static bool add_encoded(const mp_task *task, mp_buf *url, const char *text)
     return true;
 }
 
-static bool write_url(mp_task *task, mp_buf *url, const char *base, const char *path, va_list parts)
+static bool write_url(mp_task *task, mp_buf *url, const mp_target *target, const char *path,
+                      va_list parts)
 {
-    if (!base)
+    if (!target->base_url)
         return true;
-    mp_buf_puts(url, base);
+    mp_buf_puts(url, target->base_url);
     for (const char *gap; (gap = strstr(path, "%s")); path = gap + 2) {
         mp_buf_add(url, path, (size_t)(gap - path));
-        if (!add_encoded(task, url, va_arg(parts, const char *)))
+        if (!add_encoded(task, target, url, va_arg(parts, const char *)))
             return false;
     }
     mp_buf_puts(url, path);
@@ -244,7 +244,7 @@ mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...)
     http.target = http.target ? http.target : task->target;
     va_list parts;
     va_start(parts, path);
-    bool ok = c ? write_url(task, &c->request.url, http.target->base_url, path, parts) &&
+    bool ok = c ? write_url(task, &c->request.url, http.target, path, parts) &&
                       write_rest(task, &c->request, &http)
                 : mp_no_memory(task->err);
     va_end(parts);

@@ -86,7 +86,6 @@ void mp_embed_describe_query(const mp_task *task, mp_query *query)
         return;
     query->vector = MP_ITEMS(int8_t, task->embedding->query);
     query->model = mp_embed_model(task);
-    query->model.dimensions = task->embedding->query.size;
 }
 
 json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t domains,
@@ -110,19 +109,31 @@ json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t 
 
 static mp_step check_now(mp_task *task, bool succeeded)
 {
-    if (!succeeded)
-        task->state = json_string(task->err->message);
+    json_decref(task->state);
+    task->state = succeeded ? NULL : json_string(task->err->message);
     if (!succeeded && !task->state)
         return mp_task_finish(task, NULL);
     task->resume = mp_own_check;
     return mp_own_check(task);
 }
 
+/* The store may be what is at fault, which is for the check itself to say. */
+static mp_step after_verifying(mp_task *task, bool succeeded)
+{
+    return check_now(task, succeeded || !task->err->http.was_tried);
+}
+
+static mp_step after_probe(mp_task *task, bool succeeded)
+{
+    return succeeded ? mp_embed_fill(task, MP_FILL_NONE, task->time_left_ms / 2, after_verifying)
+                     : check_now(task, false);
+}
+
 mp_step mp_own_probe_and_check(mp_task *task)
 {
     if (!task->target->embedder)
         return mp_own_check(task);
-    return mp_embed_begin(task) ? mp_embed_probe(task, task->time_left_ms / 2, check_now)
+    return mp_embed_begin(task) ? mp_embed_probe(task, task->time_left_ms / 2, after_probe)
                                 : MP_STEP_FAILED;
 }
 
@@ -148,6 +159,8 @@ bool mp_embed_audit(mp_txn *txn, json_t *problems)
     mp_scope scope = {0};
     mp_buf other = {0};
     int64_t total = 0;
+    int64_t swapped = 0;
+    int64_t unverified = 0;
     if (!task->embedding)
         return true;
     bool ok = mp_scope_load(txn, &scope);
@@ -155,6 +168,10 @@ bool mp_embed_audit(mp_txn *txn, json_t *problems)
         mp_space space;
         int64_t missing = 0;
         ok = mp_embed_count_missing(txn, scope.ids[i], &space, &missing);
+        if (ok && space.maker != MP_SAME_MODEL) {
+            *(space.maker == MP_OTHER_MODEL ? &swapped : &unverified) += missing;
+            continue;
+        }
         if (!ok || mp_fusion_has_enough(space.covered, space.covered + missing))
             continue;
         total += missing;
@@ -162,12 +179,26 @@ bool mp_embed_audit(mp_txn *txn, json_t *problems)
     }
     if (ok && task->state)
         ok = mp_json_push(problems, json_incref(task->state)) || mp_no_memory(txn->err);
+    const char *model = task->target->embedder->model;
+    if (ok && swapped)
+        ok = mp_json_push(
+                 problems,
+                 json_sprintf(
+                     "the model behind the name \"%s\" is not the one that made the store's "
+                     "vectors, so search is by words only; bring that one back, or run `reindex`",
+                     model)) ||
+             mp_no_memory(txn->err);
+    if (ok && unverified)
+        ok = mp_json_push(problems, json_sprintf("some vectors have yet to be verified as those of "
+                                                 "\"%s\", which a search or `reindex` does",
+                                                 model)) ||
+             mp_no_memory(txn->err);
     if (ok && total)
         ok = mp_json_push(problems,
                           json_sprintf("%" PRId64 " %s no vector from \"%s\" as it is now%s, so "
                                        "search is by words only; run `reindex`",
-                                       total, total == 1 ? "memory has" : "memories have",
-                                       task->target->embedder->model, mp_buf_text(&other))) ||
+                                       total, total == 1 ? "memory has" : "memories have", model,
+                                       mp_buf_text(&other))) ||
              mp_no_memory(txn->err);
     mp_buf_free(&other);
     free(scope.ids);

@@ -14,16 +14,26 @@ typedef enum {
     MP_FILL_WRITTEN, /* Those in the task's result. */
     MP_FILL_BACKLOG, /* One batch from the task's scope. */
     MP_FILL_ALL,     /* All of the scope, with progress. */
+    MP_FILL_NONE, /* It only verifies the scope's spaces, as every fill does those that it meets. */
 } mp_fill;
+
+/* Memories that are embedded again, to learn whether this model made a space that has no probe. */
+typedef struct {
+    mp_space space;
+    size_t count;
+} mp_sample;
 
 /* A task's, between steps. */
 typedef struct mp_embedding {
     /* The request in flight, and its answer. */
     mp_embed_then *after_request;
-    size_t asked;
+    json_t *texts; /* The probe's is the last. */
+    size_t asked;  /* In each request: all, or one. */
+    size_t answered;
     int64_t asked_at;
+    int64_t limit_ms;
     mp_buf vectors; /* One after another. */
-    size_t dimensions;
+    mp_buf probe;   /* From the task's first answer, or empty. */
 
     mp_fill fill;
     mp_embed_then *after_fill;
@@ -36,6 +46,10 @@ typedef struct mp_embedding {
     int64_t embedded;
     int64_t refused;
     int64_t missing;
+
+    mp_buf samples;         /* Of mp_sample. A batch holds either these or memories. */
+    mp_buf sampled_vectors; /* As they are stored. */
+    mp_buf verdicts;        /* Of mp_verdict: those that the store has not taken. */
 
     mp_buf query; /* Its vector, or empty. */
     int64_t rebuilt;
@@ -65,14 +79,37 @@ json_t *mp_embed_text(const char *prefix, const char *speaker, const char *text,
 /* Takes over `texts`. `then` finds checked `vectors`, or else the task's error. */
 mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_then *then);
 
-/* Asks for a fixed text, to learn whether the embedder works at all, and its dimensions. */
+/* Asks for the probe alone, to learn whether the embedder works at all, and which model it is. */
 mp_step mp_embed_probe(mp_task *task, int64_t limit_ms, mp_embed_then *then);
+
+/* embed_service.c */
+
+/* Takes over `texts`. */
+json_t *mp_embed_make_body(const mp_embedder *embedder, json_t *texts);
+
+/* Takes the service's message out of `err` if it may quote one of the first `count` texts. */
+void mp_embed_hide_texts(mp_error *err, const json_t *texts, size_t count);
+
+/* embed_verify.c */
+
+/* Adds the space to `samples`, and its first and last memory that have vectors to `texts`. */
+bool mp_embed_sample(mp_txn *txn, const mp_space *space, json_t *texts);
+
+/* Adds to `verdicts`, by the answer in `vectors`. Texts that the model refuses are not its own. */
+bool mp_embed_judge_samples(mp_task *task, bool were_refused);
+
+/* A transaction that stores `verdicts`. */
+json_t *mp_embed_save_verdicts(mp_txn *txn);
 
 /* embed_fill.c */
 
 mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_then *then);
 
-/* How many of a domain's memories its `space` lacks. None once the domain is erased. */
+/* The text that stands for a memory in the batch being gathered. */
+json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory);
+
+/* How many of a domain's memories its `space` lacks: all, unless this model is known to have made
+ * it. None once the domain is erased. */
 bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int64_t *missing);
 
 /* For a transaction that is not the operation's own: what leaves the task's result as it is. */

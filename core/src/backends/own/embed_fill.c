@@ -5,7 +5,8 @@
 #include "backends/own/embed.h"
 #include "base/array.h"
 
-enum { WIDEST = 32, BACKLOG_WIDTH = 16, STRIKES_TO_REFUSE = 2 };
+/* With the probe, a request holds 32 texts at most, which is some servers' limit. */
+enum { WIDEST = 31, MOST_SAMPLES = WIDEST / 2, BACKLOG_WIDTH = 16, STRIKES_TO_REFUSE = 2 };
 
 typedef struct {
     mp_row_key key;
@@ -43,14 +44,21 @@ bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int
     int64_t memories = 0;
     bool ok = mp_db_may_continue(txn->db, txn->err) &&
               mp_db_int(txn->db, MP_SQL(sql, mp_int(domain_id)), &memories, txn->err) &&
-              mp_space_find(txn->db, domain_id, &model, space, txn->err);
-    *missing = ok && memories > space->covered ? memories - space->covered : 0;
+              mp_space_look_up(txn->db, domain_id, &model, space, txn->err);
+    int64_t covered = ok && space->maker == MP_SAME_MODEL ? space->covered : 0;
+    *missing = ok && memories > covered ? memories - covered : 0;
     return ok;
+}
+
+json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory)
+{
+    return mp_embed_text(task->target->embedder->document_prefix, mp_json_text(memory, "speaker"),
+                         mp_json_text(memory, "content"), task->embedding->strikes);
 }
 
 static size_t batch_size(const mp_embedding *embedding)
 {
-    return MP_LENGTH(member, embedding->batch);
+    return MP_LENGTH(member, embedding->batch) + MP_LENGTH(mp_sample, embedding->samples);
 }
 
 static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
@@ -61,10 +69,7 @@ static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
         return false;
     member added = {key, print_of(memory)};
     mp_buf_add(&embedding->batch, &added, sizeof added);
-    bool ok =
-        mp_json_push(texts, mp_embed_text(txn->task->target->embedder->document_prefix,
-                                          mp_json_text(memory, "speaker"),
-                                          mp_json_text(memory, "content"), embedding->strikes));
+    bool ok = mp_json_push(texts, mp_embed_memory_text(txn->task, memory));
     json_decref(memory);
     return (ok && !embedding->batch.failed) || mp_no_memory(txn->err);
 }
@@ -78,13 +83,17 @@ static bool gather_written(mp_txn *txn, json_t *texts)
          written(task, task->result, i) && batch_size(embedding) < embedding->width; i++) {
         mp_id id = {{0}};
         mp_row_key key;
-        mp_space space;
+        mp_space space = {0};
         bool is_done = true;
         mp_id_parse(mp_json_text(written(task, task->result, i), "id"), &id);
         if (!mp_row_find(txn, mp_json_text(written(task, task->args, i), "domain"), id, &key))
             return false;
-        if (key.domain_id && !(mp_space_find(txn->db, key.domain_id, &model, &space, txn->err) &&
-                               mp_space_covers(txn->db, &space, key.seq, &is_done, txn->err)))
+        if (key.domain_id && !mp_space_look_up(txn->db, key.domain_id, &model, &space, txn->err))
+            return false;
+        if (space.maker == MP_UNVERIFIED)
+            return batch_size(embedding) || mp_embed_sample(txn, &space, texts);
+        if (key.domain_id && space.maker == MP_SAME_MODEL &&
+            !mp_space_covers(txn->db, &space, key.seq, &is_done, txn->err))
             return false;
         if (!is_done && !enlist(txn, key, texts))
             return false;
@@ -119,7 +128,14 @@ static bool gather_scope(mp_txn *txn, json_t *texts)
         int64_t missing = 0;
         mp_buf_truncate(&seqs, 0);
         ok = mp_embed_count_missing(txn, embedding->scope.ids[i], &space, &missing);
-        size_t most = embedding->width - batch_size(embedding);
+        if (ok && space.maker == MP_UNVERIFIED && missing) {
+            if (embedding->batch.size || batch_size(embedding) == MOST_SAMPLES)
+                break;
+            ok = mp_embed_sample(txn, &space, texts);
+        }
+        bool takes_memories = embedding->fill != MP_FILL_NONE && !embedding->samples.size &&
+                              space.maker == MP_SAME_MODEL;
+        size_t most = takes_memories ? embedding->width - batch_size(embedding) : 0;
         most = missing < (int64_t)most ? (size_t)missing : most;
         ok = ok && (!most || mp_space_find_gaps(txn->db, &space, most, &seqs, txn->err));
         for (size_t k = 0; ok && k < MP_LENGTH(int64_t, seqs); k++)
@@ -135,6 +151,8 @@ static json_t *gather(mp_txn *txn)
 {
     mp_task *task = txn->task;
     mp_buf_truncate(&task->embedding->batch, 0);
+    mp_buf_truncate(&task->embedding->samples, 0);
+    mp_buf_truncate(&task->embedding->sampled_vectors, 0);
     json_decref(task->state);
     task->state = mp_own_made(txn, json_array());
     bool ok =
@@ -181,7 +199,7 @@ static json_t *store(mp_txn *txn)
 
 static int64_t time_left_ms(const mp_task *task)
 {
-    if (task->embedding->fill == MP_FILL_ALL)
+    if (task->op == MP_OP_REINDEX)
         return task->time_left_ms * 3 / 4;
     return (task->embedding->until - mp_time_monotonic()) / MP_MILLISECOND;
 }
@@ -203,7 +221,7 @@ static mp_step held_up(mp_task *task, mp_step step)
 static mp_step embedder_failed(mp_task *task)
 {
     mp_embedder_health *health = mp_embed_health(task);
-    if (task->embedding->fill != MP_FILL_BACKLOG) {
+    if (task->embedding->fill != MP_FILL_BACKLOG || task->embedding->samples.size) {
         health->rests_until = mp_embed_rest_until(task);
     } else {
         health->backlog_rests_until = mp_embed_rest_until(task);
@@ -216,17 +234,41 @@ static mp_step embedder_failed(mp_task *task)
 
 static mp_step next_batch(mp_task *task);
 
+static void widen(mp_embedding *embedding)
+{
+    size_t widest = embedding->fill == MP_FILL_BACKLOG ? BACKLOG_WIDTH : WIDEST;
+    embedding->strikes = 0;
+    embedding->width = 2 * embedding->width < widest ? 2 * embedding->width : widest;
+}
+
+/* A store that is locked, or only for reading, leaves the verdicts with the task. */
+static mp_step store_verdicts(mp_task *task)
+{
+    mp_embedding *embedding = task->embedding;
+    if (!mp_embed_judge_samples(task, embedding->strikes == STRIKES_TO_REFUSE))
+        return MP_STEP_FAILED;
+    widen(embedding);
+    mp_step step = mp_own_transact(task, MP_WRITING, mp_embed_save_verdicts);
+    if (step == MP_STEP_DONE)
+        mp_buf_truncate(&embedding->verdicts, 0);
+    else if (task->err->code == MP_CANCELLED)
+        return MP_STEP_FAILED;
+    task->resume = next_batch;
+    return task->op == MP_OP_REINDEX ? MP_STEP_MORE : next_batch(task);
+}
+
 static mp_step store_batch(mp_task *task)
 {
     mp_embedding *embedding = task->embedding;
+    if (embedding->samples.size)
+        return store_verdicts(task);
     task->resume = store_batch;
     mp_step step = mp_own_transact(task, MP_WRITING, store);
     if (step != MP_STEP_DONE)
         return held_up(task, step);
     bool was_refused = embedding->strikes == STRIKES_TO_REFUSE;
     *(was_refused ? &embedding->refused : &embedding->embedded) += (int64_t)batch_size(embedding);
-    embedding->strikes = 0;
-    embedding->width = embedding->width < WIDEST / 2 ? 2 * embedding->width : WIDEST;
+    widen(embedding);
     if (embedding->fill == MP_FILL_BACKLOG)
         return end(task, true);
     if (embedding->fill == MP_FILL_WRITTEN)
@@ -247,7 +289,7 @@ static mp_step after_probe(mp_task *task, bool succeeded)
     embedding->width = (batch_size(embedding) + 1) / 2;
     if (batch_size(embedding) == 1 && ++embedding->strikes == STRIKES_TO_REFUSE)
         return store_batch(task);
-    if (embedding->fill != MP_FILL_ALL)
+    if (task->op != MP_OP_REINDEX)
         return next_batch(task);
     task->resume = next_batch;
     return MP_STEP_MORE;
@@ -264,7 +306,7 @@ static bool may_be_the_texts(const mp_task *task)
     case MP_NETWORK_ERROR: /* Which is also how a host's function fails. */
         return true;
     case MP_TIMEOUT:
-        return task->embedding->fill == MP_FILL_ALL && batch_size(task->embedding) > 1;
+        return task->op == MP_OP_REINDEX && batch_size(task->embedding) > 1;
     default:
         return false;
     }
@@ -274,7 +316,7 @@ static mp_step after_batch(mp_task *task, bool succeeded)
 {
     if (succeeded)
         return store_batch(task);
-    bool is_slow = task->embedding->fill != MP_FILL_ALL && mp_embed_rest_until(task);
+    bool is_slow = task->op != MP_OP_REINDEX && mp_embed_rest_until(task);
     if (is_slow || !may_be_the_texts(task))
         return embedder_failed(task);
     return mp_embed_probe(task, time_left_ms(task), after_probe);
@@ -287,12 +329,15 @@ static mp_step next_batch(mp_task *task)
     mp_step step = mp_own_transact(task, MP_READING, gather);
     if (step != MP_STEP_DONE)
         return held_up(task, step);
-    if (!batch_size(embedding) || (embedding->fill != MP_FILL_ALL && time_left_ms(task) <= 0))
+    if (!batch_size(embedding) || (task->op != MP_OP_REINDEX && time_left_ms(task) <= 0))
         return end(task, true);
+    /* A search cannot go by meaning without the answer, so this gets as long as its query did. */
+    if (embedding->samples.size && task->op == MP_OP_SEARCH)
+        return mp_embed_ask(task, json_copy(task->state), task->time_left_ms / 2, after_batch);
     /* One call at a time, or all would send the same texts. It stays so if this one fails. */
     if (embedding->fill == MP_FILL_BACKLOG)
         mp_embed_health(task)->backlog_rests_until = embedding->until;
-    return mp_embed_ask(task, json_incref(task->state), time_left_ms(task), after_batch);
+    return mp_embed_ask(task, json_copy(task->state), time_left_ms(task), after_batch);
 }
 
 mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_then *then)
@@ -300,8 +345,11 @@ mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_th
     mp_embedding *embedding = task->embedding;
     const mp_embedder_health *health = mp_embed_health(task);
     int64_t now = mp_time_monotonic();
-    if (fill == MP_FILL_BACKLOG && now < health->backlog_rests_until)
-        return then(task, true);
+    if (fill == MP_FILL_BACKLOG && now < health->backlog_rests_until) {
+        if (task->op != MP_OP_SEARCH)
+            return then(task, true);
+        fill = MP_FILL_NONE;
+    }
     embedding->fill = fill;
     embedding->after_fill = then;
     embedding->until = now + limit_ms * MP_MILLISECOND;

@@ -1,31 +1,11 @@
-/* One request to the embedder, and whether its answer can be believed. */
+/* One request to the embedder, and whether its answer can be believed. Each request ends with the
+ * same word, whose vector, the probe, tells which model has made the others. */
 #include <stdlib.h>
 
 #include "backends/hosted/http.h"
 #include "backends/own/embed.h"
+#include "base/array.h"
 #include "base/text.h"
-
-static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
-{
-    const json_t *error = json_object_get(body, "error");
-    complaint->code = mp_json_text(error, "code");
-    complaint->message =
-        json_is_string(error) ? json_string_value(error) : mp_json_text(error, "message");
-    complaint->is_quota = mp_json_is(json_object_get(error, "code"), "insufficient_quota");
-    complaint->is_unserved = status == 404;
-    if (status < 500 && status != 402 && status != 408 && status != 429)
-        complaint->advice = "check the `url`, `model` and `api_key` of `embedder`";
-}
-
-static const mp_service service = {
-    .title = "the embedder",
-    .url_option = "its `url`",
-    .key_header = "Authorization",
-    .key_prefix = "Bearer ",
-    .read_complaint = read_complaint,
-};
-
-const mp_backend mp_embedder_backend = {.name = "embedder", .service = &service};
 
 bool mp_embed_begin(mp_task *task)
 {
@@ -41,6 +21,11 @@ void mp_embedding_free(mp_embedding *embedding)
     mp_buf_free(&embedding->vectors);
     mp_buf_free(&embedding->batch);
     mp_buf_free(&embedding->query);
+    mp_buf_free(&embedding->probe);
+    mp_buf_free(&embedding->samples);
+    mp_buf_free(&embedding->sampled_vectors);
+    mp_buf_free(&embedding->verdicts);
+    json_decref(embedding->texts);
     free(embedding->scope.ids);
     free(embedding);
 }
@@ -66,9 +51,16 @@ mp_embedder_health *mp_embed_health(const mp_task *task)
 mp_model mp_embed_model(const mp_task *task)
 {
     const mp_embedder *embedder = task->target->embedder;
-    size_t seen = task->embedding->dimensions;
-    return (mp_model){embedder->model, embedder->recipe,
-                      seen ? seen : mp_embed_health(task)->dimensions};
+    const mp_embedding *embedding = task->embedding;
+    size_t seen = embedding->probe.size;
+    return (mp_model){
+        .name = embedder->model,
+        .recipe = embedder->recipe,
+        .dimensions = seen ? seen : mp_embed_health(task)->dimensions,
+        .probe = seen ? MP_ITEMS(int8_t, embedding->probe) : NULL,
+        .verdicts = MP_ITEMS(mp_verdict, embedding->verdicts),
+        .verdict_count = MP_LENGTH(mp_verdict, embedding->verdicts),
+    };
 }
 
 bool mp_embed_is_worth_asking(const mp_task *task)
@@ -106,10 +98,31 @@ json_t *mp_embed_text(const char *prefix, const char *speaker, const char *text,
                         speaker ? ": " : "", (int)size, text);
 }
 
-static mp_step take_failure(mp_task *task)
+static mp_step send_next(mp_task *task);
+
+static size_t text_count(const mp_embedding *embedding)
+{
+    return json_array_size(embedding->texts);
+}
+
+static mp_step fail_request(mp_task *task)
 {
     mp_embed_health(task)->is_failing = true;
+    mp_embed_hide_texts(task->err, task->embedding->texts, text_count(task->embedding) - 1);
     return task->embedding->after_request(task, false);
+}
+
+/* Some endpoints take one text at a time. Halving brings a batch down to what is split here. */
+static mp_step take_failure(mp_task *task)
+{
+    enum { MOST_TO_SPLIT = 3 };
+    mp_embedding *embedding = task->embedding;
+    int status = task->err->http.status;
+    if ((status != 400 && status != 413 && status != 422) || embedding->asked == 1 ||
+        embedding->asked > MOST_TO_SPLIT)
+        return fail_request(task);
+    embedding->asked = 1;
+    return send_next(task);
 }
 
 /* A host gives bare `vectors`. An endpoint gives `data`, in any order, each with its `index`. */
@@ -126,7 +139,17 @@ static const json_t *find_vector(const json_t *list, size_t index)
     return NULL;
 }
 
-/* Gives what is wrong with the list, or NULL. */
+static bool is_all_zeros(const json_t *numbers)
+{
+    for (size_t i = 0; i < json_array_size(numbers); i++) {
+        const json_t *number = json_array_get(numbers, i);
+        if (!json_is_number(number) || json_number_value(number) != 0)
+            return false;
+    }
+    return true;
+}
+
+/* Appends to `vectors`. Gives what is wrong with the list, or NULL. */
 static const char *read_vectors(mp_task *task, const json_t *list)
 {
     mp_embedding *embedding = task->embedding;
@@ -136,60 +159,78 @@ static const char *read_vectors(mp_task *task, const json_t *list)
         return "one vector for each text";
     if (dimensions > MP_MAX_DIMENSIONS || (wanted && dimensions != wanted))
         return wanted ? "vectors of the size in `dimensions`" : "vectors of at most 16,384 numbers";
-    mp_buf_truncate(&embedding->vectors, 0);
-    int8_t *out = mp_buf_grow(&embedding->vectors, embedding->asked * dimensions);
-    for (size_t i = 0; out && i < embedding->asked; i++) {
+    for (size_t i = 0; i < embedding->asked; i++) {
         const json_t *numbers = find_vector(list, i);
-        if (json_array_size(numbers) != dimensions)
+        if (json_array_size(numbers) != dimensions ||
+            embedding->vectors.size != embedding->answered * dimensions)
             return "one vector for each text, all of one size";
-        if (!mp_vector_quantize(numbers, out + i * dimensions))
+        int8_t *out = mp_buf_grow(&embedding->vectors, dimensions);
+        if (!out)
+            return NULL;
+        memset(out, 0, dimensions);
+        /* A model that counts the words that it knows may not know the probe's. */
+        bool is_probe = ++embedding->answered == text_count(embedding);
+        if (!mp_vector_quantize(numbers, out) && !(is_probe && is_all_zeros(numbers)))
             return "vectors of finite numbers that are not all zero";
     }
-    embedding->dimensions = dimensions;
     return NULL;
+}
+
+/* A task works with one model: the one that gave its first answer. */
+static mp_step take_probe(mp_task *task)
+{
+    mp_embedding *embedding = task->embedding;
+    mp_embedder_health *health = mp_embed_health(task);
+    size_t dimensions = embedding->vectors.size / text_count(embedding);
+    size_t others = embedding->vectors.size - dimensions;
+    const int8_t *probe = MP_ITEMS(int8_t, embedding->vectors) + others;
+    if (!embedding->probe.size)
+        mp_buf_add(&embedding->probe, probe, dimensions);
+    if (embedding->probe.failed)
+        return mp_task_finish(task, NULL);
+    health->dimensions = dimensions;
+    if (dimensions != embedding->probe.size ||
+        !mp_vectors_agree(probe, MP_ITEMS(int8_t, embedding->probe), dimensions)) {
+        mp_error_set(task->err, MP_CONFLICT,
+                     "the embedder's model changed during this call; see that one model answers to "
+                     "its name, and try again");
+        return fail_request(task);
+    }
+    mp_buf_truncate(&embedding->vectors, others);
+    health->is_failing = false;
+    health->rests_until = 0;
+    return embedding->after_request(task, true);
 }
 
 static mp_step take_answer(mp_task *task, json_t *answer)
 {
+    mp_embedding *embedding = task->embedding;
     bool is_host = !task->target->embedder->target.base_url;
     const char *fault = read_vectors(task, is_host ? answer : json_object_get(answer, "data"));
-    if (task->embedding->vectors.failed)
+    if (embedding->vectors.failed)
         return mp_task_finish(task, NULL);
     if (fault) {
         mp_error_set(task->err, MP_UNREADABLE_ANSWER, "the embedder did not answer with %s", fault);
-        return take_failure(task);
+        return fail_request(task);
     }
-    mp_embedder_health *health = mp_embed_health(task);
-    health->dimensions = task->embedding->dimensions;
-    health->is_failing = false;
-    health->rests_until = 0;
-    return task->embedding->after_request(task, true);
+    return embedding->answered < text_count(embedding) ? send_next(task) : take_probe(task);
 }
 
-static json_t *make_body(const mp_embedder *embedder, json_t *texts)
-{
-    if (!texts || !embedder->target.base_url)
-        return texts;
-    json_t *body = json_pack("{s:s,s:o}", "model", embedder->model, "input", texts);
-    if (!embedder->dimensions ||
-        mp_json_put(body, "dimensions", json_integer(embedder->dimensions)))
-        return body;
-    json_decref(body);
-    return NULL;
-}
-
-mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_then *then)
+static mp_step send_next(mp_task *task)
 {
     const mp_embedder *embedder = task->target->embedder;
+    const mp_embedding *embedding = task->embedding;
     /* A host's function does its own retrying. */
     bool tries_once = !embedder->target.base_url || mp_embed_health(task)->is_failing;
+    int64_t limit_ms =
+        embedding->limit_ms - (mp_time_monotonic() - embedding->asked_at) / MP_MILLISECOND;
     limit_ms = limit_ms > 0 ? limit_ms : 1;
-    task->embedding->after_request = then;
-    task->embedding->asked = json_array_size(texts);
-    task->embedding->asked_at = mp_time_monotonic();
+    json_t *texts = embedding->asked == 1
+                        ? json_pack("[O]", json_array_get(embedding->texts, embedding->answered))
+                        : json_incref(embedding->texts);
     mp_http http = {
         .method = "POST",
-        .body = make_body(embedder, texts),
+        .body = mp_embed_make_body(embedder, texts),
         .safety = MP_READ,
         .then = take_answer,
         .otherwise = take_failure,
@@ -197,11 +238,31 @@ mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_th
         .limit_ms = limit_ms,
         .target = &embedder->target,
     };
-    return mp_http_send(task, http, "/embeddings");
+    return embedder->api_version
+               ? mp_http_send(task, http, "/embeddings?api-version=%s", embedder->api_version)
+               : mp_http_send(task, http, "/embeddings");
+}
+
+mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_then *then)
+{
+    /* Stores keep its vector, so it can never change. */
+    static const char probe[] = "memory";
+    mp_embedding *embedding = task->embedding;
+    json_decref(embedding->texts);
+    embedding->texts = texts;
+    if (!mp_json_push(texts,
+                      mp_embed_text(task->target->embedder->document_prefix, NULL, probe, false)))
+        return mp_task_finish(task, NULL);
+    mp_buf_truncate(&embedding->vectors, 0);
+    embedding->after_request = then;
+    embedding->asked = text_count(embedding);
+    embedding->answered = 0;
+    embedding->asked_at = mp_time_monotonic();
+    embedding->limit_ms = limit_ms;
+    return send_next(task);
 }
 
 mp_step mp_embed_probe(mp_task *task, int64_t limit_ms, mp_embed_then *then)
 {
-    json_t *text = mp_embed_text(task->target->embedder->document_prefix, NULL, "memory", false);
-    return mp_embed_ask(task, json_pack("[o]", text), limit_ms, then);
+    return mp_embed_ask(task, json_array(), limit_ms, then);
 }

@@ -9,6 +9,7 @@
 struct mp_embedder {
     mp_target target; /* With no `base_url` for a host's function. */
     const char *model;
+    const char *api_version; /* Of Azure's URL, or NULL. */
     const char *query_prefix;
     const char *document_prefix;
     int64_t dimensions; /* To ask for, or 0. */
@@ -32,7 +33,8 @@ struct mp_embedder_notes {
     _Atomic size_t arrivals;
 };
 
-/* No backend to choose: it carries the service's wording. */
+/* No backends to choose: they carry the service's wording, and the header for its key. */
 extern const mp_backend mp_embedder_backend;
+extern const mp_backend mp_azure_embedder_backend;
 
 #endif

@@ -64,14 +64,30 @@ static mp_step after_fill(mp_task *task, bool succeeded)
     return succeeded ? MP_STEP_MORE : MP_STEP_FAILED;
 }
 
-/* Gives the number of vectors that the domain then lacks. */
+/* A name has one space in a domain, so the vectors of the model that had it must go first. */
+static bool drop_swapped(mp_txn *txn, mp_space *space)
+{
+    mp_domain named = {.is_own = true};
+    if (txn->task->domain && !mp_domain_find(txn, txn->task->domain, MP_TO_READ, &named))
+        return false;
+    if (!named.is_own)
+        return mp_fail(txn->err, MP_FORBIDDEN,
+                       "the room's vectors are from another model of the same name; give `model` "
+                       "another name, or have the room's owner run `reindex`");
+    return mp_space_purge(txn->db, space, txn->err);
+}
+
+/* Gives the number of vectors that the domain then lacks, or false if it must be run again. */
 static json_t *review(mp_txn *txn)
 {
     int64_t id = current_domain(txn->task->embedding);
     mp_space space;
     int64_t missing = 0;
-    bool ok = mp_embed_count_missing(txn, id, &space, &missing) &&
-              (!space.id || mp_space_review(txn->db, &space, txn->err)) &&
+    if (!mp_embed_count_missing(txn, id, &space, &missing))
+        return NULL;
+    if (space.maker == MP_OTHER_MODEL)
+        return flag_if(drop_swapped(txn, &space), false);
+    bool ok = (!space.id || mp_space_review(txn->db, &space, txn->err)) &&
               mp_embed_count_missing(txn, id, &space, &missing);
     return ok ? mp_own_made(txn, json_integer(missing)) : NULL;
 }
@@ -84,14 +100,20 @@ static mp_step review_vectors(mp_task *task)
     if (step != MP_STEP_DONE)
         return step;
     task->embedding->missing += json_integer_value(task->result);
-    task->embedding->position++;
+    task->embedding->position += json_is_integer(task->result);
     return MP_STEP_MORE;
+}
+
+static mp_step after_verifying(mp_task *task, bool succeeded)
+{
+    task->embedding->position = 0;
+    task->resume = review_vectors;
+    return succeeded ? MP_STEP_MORE : MP_STEP_FAILED;
 }
 
 static mp_step after_probe(mp_task *task, bool succeeded)
 {
-    task->resume = review_vectors;
-    return succeeded ? MP_STEP_MORE : MP_STEP_FAILED;
+    return succeeded ? mp_embed_fill(task, MP_FILL_NONE, 0, after_verifying) : MP_STEP_FAILED;
 }
 
 static json_t *load_with(mp_txn *txn, bool (*load)(mp_txn *, mp_scope *))
