@@ -173,3 +173,92 @@ def test_tls_records_that_are_larger_than_postgresqls_own(secure, program):
             # A new connection, whose buffer has not grown: the last record will not fit.
             program.client(1, url=f"{url}?application_name={size}", domain="large")
             assert len(program("recent", 1, limit=3)["items"]) == 3
+
+
+def far(server, host="memory.invalid"):
+    """Another host by its name, though `hostaddr` keeps the connection on this machine."""
+    return server.url("postgres").replace("127.0.0.1", host) + "?hostaddr=127.0.0.1"
+
+
+def login(server):
+    return f"user={USER} password={PASSWORD} dbname=postgres port={server.port}"
+
+
+def refusal(stack, url, env=None, **options):
+    """Empty if it connects."""
+    program = stack.enter_context(Host(**env or {})).client(url=url, **options)
+    return program.event(program.submit("stats")).get("error", {}).get("message", "")
+
+
+@pytest.fixture
+def services(tmp_path):
+    file = tmp_path / "services"
+    file.write_text(
+        "[far]\nhost=memory.invalid\nhostaddr=127.0.0.1\n"
+        "[clear]\nhost=memory.invalid\nhostaddr=127.0.0.1\nsslmode=disable\n"
+    )
+    return {"PGSERVICEFILE": str(file)}
+
+
+def test_another_host_is_not_reached_in_the_clear(postgres, stack, services):
+    keywords = login(postgres)
+    for url, env in [
+        (far(postgres), {}),
+        (far(postgres, "localhost.invalid"), {}),
+        (far(postgres, "127.0.0.1.invalid"), {}),
+        (f"{keywords} host=memory.invalid hostaddr=127.0.0.1", {}),
+        (f"{keywords} host=localhost,memory.invalid hostaddr=127.0.0.1,127.0.0.1", {}),
+        (keywords, {"PGHOST": "memory.invalid", "PGHOSTADDR": "127.0.0.1"}),
+        (f"{keywords} service=far", services),
+        (keywords, services | {"PGSERVICE": "far"}),
+    ]:
+        assert "add sslmode=disable" in refusal(stack, url, env), url
+
+
+def test_loopback_and_a_stated_sslmode_need_no_tls(postgres, stack, services):
+    keywords = login(postgres)
+    for url, env in [
+        (far(postgres, "localhost"), {}),
+        (far(postgres, "[::1]"), {}),
+        (f"{keywords} hostaddr=127.0.0.1", {}),
+        (f"{keywords} host={postgres.folder},127.0.0.1", {}),
+        (f"{far(postgres)}&sslmode=disable", {}),
+        (f"{far(postgres)}&sslmode=prefer", {}),
+        (far(postgres), {"PGSSLMODE": "prefer"}),
+        (f"{keywords} service=clear", services),
+    ]:
+        assert refusal(stack, url, env) == "", url
+
+
+def test_an_address_counts_as_its_name_does(secure, stack):
+    """The second is not a loopback address, nor any that could be reached."""
+    server, _, authority = secure
+    url = f"{login(server)} hostaddr=127.0.0.1,elsewhere"
+    named = f"{url} host=localhost,localhost"
+    assert "was not accepted" in refusal(stack, named, ca_file=authority.file)
+    assert "add its `host`" in refusal(stack, url, ca_file=authority.file)
+
+
+def test_another_host_is_verified_by_the_first_authorities_named(secure, stack, tmp_path):
+    server, _, authority = secure
+    url, right, wrong = far(server), authority.file, Authority(tmp_path).file
+    (tmp_path / ".postgresql").mkdir()
+    shutil.copy(right, tmp_path / ".postgresql/root.crt")
+    assert refusal(stack, url, ca_file=right) == ""
+    assert refusal(stack, f"{url}&sslmode=verify-full", ca_file=right) == ""
+    assert refusal(stack, url, {"SSL_CERT_FILE": right}) == ""
+    assert refusal(stack, url, {"PGSSLROOTCERT": right}, ca_file=wrong) == ""
+    assert refusal(stack, url, {"HOME": str(tmp_path)}, ca_file=wrong) == ""
+    assert refusal(stack, f"{url}&sslrootcert={right}", ca_file=wrong) == ""
+    assert refusal(stack, f"{url}&sslmode=require", ca_file=wrong) == ""
+
+    assert "certificate was not accepted" in refusal(stack, url)  # By the system's.
+    assert "was not accepted" in refusal(stack, far(server, "other.invalid"), ca_file=right)
+    assert "cannot be read" in refusal(stack, url, ca_file=str(tmp_path / "missing"))
+    assert "cannot be read" in refusal(stack, f"{url}&sslmode=verify-ca")
+
+
+def test_a_pool_is_not_shared_with_a_client_that_trusts_less(secure, program):
+    server, _, authority = secure
+    assert program.client(0, url=far(server), ca_file=authority.file)("stats")
+    assert "`ca_file`" in program.client(1, url=far(server)).error("stats", 1)["message"]

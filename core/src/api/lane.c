@@ -21,19 +21,33 @@ static size_t seats_for(const mp_target *target)
     return target->pool_size ? target->pool_size : 1;
 }
 
+/* A connection that one client's authorities have vouched for is not another's to use. */
+static const char *ca_file_of(const mp_target *target)
+{
+    const mp_driver *driver = target->backend->driver;
+    return driver && driver->remote ? target->route.ca_file : NULL;
+}
+
+static bool trusts_alike(const char *ca_file, const char *other)
+{
+    return ca_file && other ? strcmp(ca_file, other) == 0 : ca_file == other;
+}
+
 static mp_lane *find(const mp_target *target)
 {
     if (is_private(target->location))
         return NULL;
     for (mp_lane *lane = TAILQ_FIRST(&lanes); lane; lane = TAILQ_NEXT(lane, in_process)) {
         if (lane->seats->link.driver == target->backend->driver &&
-            lane->seat_count == seats_for(target) && strcmp(lane->location, target->location) == 0)
+            lane->seat_count == seats_for(target) &&
+            strcmp(lane->location, target->location) == 0 &&
+            trusts_alike(lane->seats->link.ca_file, ca_file_of(target)))
             return lane;
     }
     return NULL;
 }
 
-/* One block holds the lane, its seats, its lines and its location. */
+/* One block holds the lane, its seats, its lines, its location and its `ca_file`. */
 static mp_lane *create(const mp_target *target)
 {
     const mp_driver *driver = target->backend->driver;
@@ -41,8 +55,10 @@ static mp_lane *create(const mp_target *target)
     size_t seats = seats_for(target);
     size_t lines = is_remote ? REMOTE_LINES : 1;
     size_t size = strlen(target->location) + 1;
-    mp_lane *lane =
-        calloc(1, sizeof *lane + seats * sizeof(mp_seat) + lines * sizeof(mp_jobs) + size);
+    const char *ca_file = ca_file_of(target);
+    size_t ca_size = ca_file ? strlen(ca_file) + 1 : 0;
+    mp_lane *lane = calloc(1, sizeof *lane + seats * sizeof(mp_seat) + lines * sizeof(mp_jobs) +
+                                  size + ca_size);
     if (!lane)
         return NULL;
     lane->is_remote = is_remote;
@@ -50,8 +66,11 @@ static mp_lane *create(const mp_target *target)
     lane->line_count = lines;
     lane->lines = (void *)(lane->seats + seats);
     lane->location = memcpy(lane->lines + lines, target->location, size);
+    if (ca_file)
+        ca_file = memcpy((char *)(lane->lines + lines) + size, ca_file, ca_size);
     for (size_t i = 0; i < seats; i++)
-        lane->seats[i] = (mp_seat){.lane = lane, .link = {driver, .location = lane->location}};
+        lane->seats[i] = (mp_seat){
+            .lane = lane, .link = {driver, .location = lane->location, .ca_file = ca_file}};
     for (size_t i = 0; i < lines; i++)
         TAILQ_INIT(&lane->lines[i]);
     TAILQ_INIT(&lane->waiting);

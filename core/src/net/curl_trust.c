@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/ca_bundle.h"
 
 /* A bundle and an extra file, joined in a file in memory. libcurl would take the bytes themselves,
  * but would then parse every certificate again for each connection. */
@@ -20,31 +21,6 @@ typedef struct joined {
 } joined;
 
 static joined *all_joined;
-
-static bool is_readable(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return false;
-    /* Opening a pipe would hold up every request in the process. */
-    errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
-    return S_ISREG(status.st_mode) && faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) == 0;
-}
-
-static const char *system_bundle(void)
-{
-    static const char *const paths[] = {
-        "/etc/ssl/certs/ca-certificates.crt",
-        "/etc/pki/tls/certs/ca-bundle.crt",
-        "/etc/ssl/ca-bundle.pem",
-        "/etc/ssl/cert.pem",
-    };
-    for (size_t i = 0; i < MP_COUNT(paths); i++) {
-        if (is_readable(paths[i]))
-            return paths[i];
-    }
-    return NULL;
-}
 
 static const char *refuse(mp_response *response, const char *what)
 {
@@ -116,11 +92,11 @@ static const char *join(const char *bundle, const char *extra, mp_response *resp
 const char *mp_trust_find(const mp_route *route, mp_response *response)
 {
     const char *extra = route->extra_ca_file;
-    const char *bundle = route->ca_file ? route->ca_file : system_bundle();
-    if (route->ca_file && !is_readable(bundle))
+    const char *bundle = route->ca_file ? route->ca_file : mp_ca_system_bundle();
+    if (route->ca_file && !mp_ca_is_readable(bundle))
         return refuse(response,
                       "the CA bundle in ca_file, SSL_CERT_FILE or CURL_CA_BUNDLE cannot be read");
-    if (extra && !is_readable(extra))
+    if (extra && !mp_ca_is_readable(extra))
         return refuse(response, "the file in NODE_EXTRA_CA_CERTS cannot be read");
     if (!bundle && !extra)
         return refuse(response, "this system has no CA bundle (install ca-certificates)");

@@ -1,5 +1,4 @@
-/* Finds the certificates to trust. libcurl's own default is fixed when it is built, and is wrong
- * wherever the binary has moved to another system. For one thread at a time. */
+/* Finds the certificates to trust. For one thread at a time. */
 #ifndef MP_CURL_TRUST_H
 #define MP_CURL_TRUST_H
 

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/time.h"
-#include "store/postgres.h"
+#include "store/postgres_tls.h"
 #include "store/schema.h"
 
 enum { OLDEST_SERVER = 140000 };
@@ -68,11 +68,15 @@ static bool log_in(mp_pg *db)
 
 static bool shake_hands(mp_pg *db)
 {
+    mp_pg_tls tls;
+    if (!mp_pg_choose_tls(db, &tls))
+        return mp_pg_run_out_of_memory(db);
     /* The URL overrides the settings before it, and not those after. */
-    static const char *const names[] = {"fallback_application_name", "keepalives_idle",
-                                        "tcp_user_timeout",          "dbname",
-                                        "client_encoding",           NULL};
-    const char *values[] = {"mempin", "10", "20000", db->url, "UTF8", NULL};
+    static const char *const names[] = {
+        "fallback_application_name", "keepalives_idle", "tcp_user_timeout", "dbname",
+        "client_encoding",           "sslmode",         "sslrootcert",      NULL};
+    const char *values[] = {"mempin", "10",        "20000",         db->url,
+                            "UTF8",   tls.sslmode, tls.sslrootcert, NULL};
     db->conn = libpq.connectStartParams(names, values, true);
     if (!db->conn)
         return mp_pg_run_out_of_memory(db);

@@ -25,10 +25,17 @@ static const cause causes_at_connection[] = {
     {" 57P03: ", MP_STORE_BUSY, true, "PostgreSQL is starting or stopping"},
     {" 53300: ", MP_STORE_BUSY, true,
      "PostgreSQL has no connection to spare; lower `pool_size`, or use a pooler"},
+    {"for a verified SSL connection", MP_STORE_UNAVAILABLE, false,
+     "PostgreSQL's certificate cannot be verified by `hostaddr` alone; add its `host` to `url`"},
+    {"root certificate file", MP_STORE_UNAVAILABLE, false,
+     "the authorities for PostgreSQL's certificate cannot be read; name a PEM file of them in "
+     "`ca_file`, or as `sslrootcert` in `url`"},
     {"certificate", MP_STORE_UNAVAILABLE, false,
-     "PostgreSQL's certificate was not accepted; check the host and `sslrootcert` in `url`"},
+     "PostgreSQL's certificate was not accepted; check the host in `url`, and name a private "
+     "authority's file in `ca_file`, or as `sslrootcert` in `url`"},
     {"does not support SSL", MP_STORE_UNAVAILABLE, false,
-     "PostgreSQL offers no TLS, which the `sslmode` in `url` requires"},
+     "PostgreSQL offers no TLS, which another host needs by default, as does an `sslmode` that "
+     "asks for it; turn TLS on, or on a network that you trust add sslmode=disable to `url`"},
     {"translate host name", MP_STORE_UNAVAILABLE, true,
      "the host in `url` is not known; in a password, write @ as %40 and / as %2F"},
     {"invalid ", MP_STORE_UNAVAILABLE, false,

@@ -1,0 +1,19 @@
+/* libpq's default lets anyone on the way read a connection. mempin's is verified TLS, for a server
+ * on another host, unless the URL or libpq's own settings say otherwise. */
+#ifndef MP_POSTGRES_TLS_H
+#define MP_POSTGRES_TLS_H
+
+#include <limits.h>
+
+#include "store/postgres.h"
+
+/* What to add to the URL. libpq ignores a setting that is NULL or empty. */
+typedef struct {
+    const char *sslmode;
+    char sslrootcert[PATH_MAX];
+} mp_pg_tls;
+
+/* False only if memory runs out. */
+bool mp_pg_choose_tls(const mp_pg *db, mp_pg_tls *tls);
+
+#endif
