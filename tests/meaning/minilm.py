@@ -18,7 +18,7 @@ NAME = "all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 
 
-def load() -> Callable[[str], list[float]]:
+def load(file: str = "model.onnx", tokens_pooled: int = MAX_TOKENS) -> Callable[[str], list[float]]:
     # Before the import, which is when ONNX Runtime would first report home.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime  # type: ignore[import-untyped]
@@ -28,14 +28,15 @@ def load() -> Callable[[str], list[float]]:
     encode = tokenizer.compile().encode
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    weights = hf_hub_download(f"Xenova/{NAME}", "onnx/model.onnx")
+    weights = hf_hub_download(f"Xenova/{NAME}", f"onnx/{file}")
     session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
 
     def embed(text: str) -> list[float]:
         *tokens, end = encode(text).ids
         ids = np.array([[*tokens[: MAX_TOKENS - 1], end]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        return [float(number) for number in session.run(None, inputs)[0][0].mean(axis=0)]
+        states = session.run(None, inputs)[0][0][:tokens_pooled]
+        return [float(number) for number in states.mean(axis=0)]
 
     return embed
 

@@ -1,5 +1,6 @@
 from contextlib import closing
 
+import mempin
 import minilm
 import pytest
 from conversations import Turn
@@ -43,3 +44,24 @@ def test_the_editor_is_found_among_unrelated_facts(memory):
 
 def test_an_unrelated_question_finds_nothing(memory):
     assert memory.search(0, "Who won the Peloponnesian War?") == []
+
+
+def test_quantized_weights_are_the_same_model_and_other_pooling_is_not():
+    def embed(texts):
+        return [model(text) for text in texts]
+
+    def search():
+        hits = store.search("Which editor do I use?")
+        return [hit.content for hit in hits[:1]], hits.degraded
+
+    patient = {"timeout_ms": 100_000, "deadline_ms": 300_000}
+    with mempin.Memory(path=":memory:", embedder=embed, **patient) as store:
+        model = minilm.load()
+        store.write("I switched to Neovim")
+        model = minilm.load("model_quantized.onnx")
+        assert search() == (["I switched to Neovim"], False)
+        model = minilm.load(tokens_pooled=1)
+        assert search() == ([], True)
+        assert "behind the name" in store.check().problems[0]
+        assert store.reindex().embedded == 1
+        assert search() == (["I switched to Neovim"], False)

@@ -18,7 +18,7 @@ async function assertFindsByMeaning(memory) {
   assert.deepEqual([contents(found), found.degraded], [['Switched to Neovim.'], false]);
 }
 
-async function endpoint(t) {
+async function endpoint(t, host = '127.0.0.1') {
   const requests = [];
   const server = createServer(async (request, response) => {
     const { input } = await json(request);
@@ -26,9 +26,9 @@ async function endpoint(t) {
     const data = input.map((text, index) => ({ index, embedding: vectorOf(text) }));
     response.end(JSON.stringify({ data }));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await once(server.listen(0, host), 'listening');
   t.after(() => server.close().closeAllConnections());
-  return { url: `http://127.0.0.1:${server.address().port}/v1`, requests };
+  return { url: `http://${host}:${server.address().port}/v1`, requests };
 }
 
 test('an endpoint takes its settings in camelCase, and its key is never shown', async (t) => {
@@ -68,6 +68,22 @@ test('plain http to another host needs allowHttp', async () => {
   await assert.rejects(requestOf(embedder), { code: 'insecure_base_url', message: /allow_?http/i });
   const [url] = await requestOf({ ...embedder, allowHttp: true });
   assert.equal(url, `${embedder.url}/embeddings`);
+});
+
+// Only Linux answers on 127.0.0.2, which the rule for URLs takes for another host.
+test('plain http shows no proxy the key', async (t) => {
+  const { url } = await endpoint(t, process.platform === 'linux' ? '127.0.0.2' : '127.0.0.1');
+  const proxy = await endpoint(t);
+  const { env } = process;
+  const before = { ...env };
+  Object.assign(env, { https_proxy: new URL(proxy.url).origin, no_proxy: 'none.invalid' });
+  t.after(() => {
+    delete env.https_proxy;
+    delete env.no_proxy;
+    Object.assign(env, before);
+  });
+  await assertFindsByMeaning(newMemory({ embedder: { url, model: 'm', allowHttp: true } }));
+  assert.deepEqual(proxy.requests, []);
 });
 
 test("a provider's own embedding model serves", async (t) => {
