@@ -22,6 +22,7 @@ typedef struct {
     json_t *flags;    /* For the program itself. */
     bool json;
     bool has_default_path;
+    bool needs_store, needs_certainty; /* As its command does, or the tool that it calls. */
 
     mempin_client *client;
     mempin_queue *queue;

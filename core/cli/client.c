@@ -1,18 +1,17 @@
 #include "client.h"
 
-#include <errno.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "commands.h"
 #include "input.h"
 #include "output.h"
+#include "paths.h"
 #include "progress.h"
 #include "server/calls.h"
 #include "server/parse.h"
 #include "signals.h"
+#include "store.h"
 
 /* A signal that lands just before the wait begins is noticed this late. */
 enum { WAIT_MS = 100 };
@@ -27,13 +26,7 @@ static json_t *take_result(cli_run *run, json_t *body)
     return result;
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static bool is_local(const json_t *options)
+bool client_is_local(const json_t *options)
 {
     const char *backend = text_of(options, "backend");
     return !backend || strcmp(backend, "local") == 0;
@@ -41,7 +34,7 @@ static bool is_local(const json_t *options)
 
 bool client_is_hosted(const json_t *options)
 {
-    return !is_local(options) && !same_text(text_of(options, "backend"), "postgres");
+    return !client_is_local(options) && !same_text(text_of(options, "backend"), "postgres");
 }
 
 json_t *client_key_options(const json_t *options)
@@ -52,55 +45,6 @@ json_t *client_key_options(const json_t *options)
         backend = url ? "postgres" : NULL;
     return json_pack("{ss*sO*sO*sO*}", "backend", backend, "path", json_object_get(options, "path"),
                      "url", url, "pool_size", json_object_get(options, "pool_size"));
-}
-
-static const char *given_path(const cli_run *run)
-{
-    const char *path = text_of(run->options, "path");
-    return path ? path : variable("MEMPIN_PATH");
-}
-
-const char *client_store_path(const cli_run *run)
-{
-    return is_local(run->options) ? given_path(run) : NULL;
-}
-
-bool client_store_is_missing(const char *path)
-{
-    return path && strcmp(path, ":memory:") != 0 && access(path, F_OK) != 0 && errno == ENOENT;
-}
-
-bool client_require_store(cli_run *run, const json_t *options)
-{
-    const char *path = text_of(options, "path");
-    if (run->has_default_path || !is_local(options) || !client_store_is_missing(path))
-        return true;
-    return fail(run, "not_found", "there is no store at %s; check --path", path);
-}
-
-/* The library's default follows the working folder. A person's memory should not. */
-static bool set_default_path(cli_run *run)
-{
-    /* Whatever the backend, such a command may use the embedded store: for keys, or as a target. */
-    bool may_use_file = is_local(run->options) || run->command->opens_own_client;
-    if (given_path(run) || !may_use_file)
-        return true;
-
-    const char *base = variable("XDG_DATA_HOME");
-    const char *below = "";
-    if (!base || base[0] != '/') {
-        base = variable("HOME");
-        below = "/.local/share";
-    }
-    if (!base) {
-        const struct passwd *user = getpwuid(getuid());
-        base = user ? user->pw_dir : NULL;
-    }
-    if (!base || !is_utf8(base, strlen(base)))
-        return fail_usage(run, "your data folder is unknown or its name is not UTF-8; give --path");
-    run->has_default_path = true;
-    return set_member(run, run->options, "path",
-                      json_sprintf("%s%s/mempin/memory.db", base, below));
 }
 
 bool set_from_variable(cli_run *run, json_t *options, const char *key, const char *name)
@@ -144,14 +88,52 @@ static bool set_embedder(cli_run *run)
            set_member(run, run->options, "embedder", json_incref(run->embedder));
 }
 
+/* Takes `request`, and gives it to a client of the own store that has no pin. Whatever else goes
+ * wrong there is for the command itself to meet. */
+static bool visit_store(cli_run *run, json_t *request)
+{
+    json_t *options = client_key_options(run->options);
+    json_t *refusal = NULL;
+    cli_run visit = {.client = options ? client_from(options, &refusal) : NULL,
+                     .queue = mempin_queue_new()};
+    if (visit.client && visit.queue)
+        json_decref(client_request(&visit, json_incref(request)));
+    bool ok = (!has_failed_with(&visit, "not_found") && !has_failed_with(&visit, "cancelled")) ||
+              fail_with(run, json_incref(visit.error));
+    client_close(&visit);
+    json_decref(visit.error);
+    json_decref(refusal);
+    json_decref(options);
+    json_decref(request);
+    return ok;
+}
+
+/* Every other operation would create a database's tables, and then find them empty. */
+static bool require_database(cli_run *run)
+{
+    return !same_text(text_of(run->options, "backend"), "postgres") ||
+           visit_store(run, json_pack("{sss{sssi}}", "op", "copy_out", "args", "domain", "general",
+                                      "limit", 1));
+}
+
+/* A server's own calls show no progress, so at a terminal one of ours migrates its store. */
+static bool migrate_for_server(cli_run *run)
+{
+    const char *path = store_path(run);
+    bool is_server = run->command->perform == command_mcp || run->command->perform == command_serve;
+    return !is_server || !progress_is_possible() || !path || store_is_missing(path) ||
+           visit_store(run, json_pack("{ss}", "op", "list_rooms"));
+}
+
 bool client_complete_options(cli_run *run)
 {
     int deadline_ms = run->command->deadline_ms;
-    if (is_local(run->options) && json_object_get(run->options, "url"))
+    if (client_is_local(run->options) && json_object_get(run->options, "url"))
         return fail_usage(run, "--url is a database's; add --backend postgres");
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
-    return set_default_path(run) && set_embedder(run);
+    return expand_system_variables(run) && store_choose(run) && set_embedder(run) &&
+           migrate_for_server(run);
 }
 
 bool client_open_with(cli_run *run, const json_t *options)
@@ -164,7 +146,7 @@ bool client_open_with(cli_run *run, const json_t *options)
             run->status = STATUS_USAGE;
         return false;
     }
-    if (run->command->needs_store && !client_require_store(run, options))
+    if (run->needs_store && !store_require(run, options))
         return false;
     run->queue = mempin_queue_new();
     return run->queue || fail_no_memory(run);
@@ -172,7 +154,8 @@ bool client_open_with(cli_run *run, const json_t *options)
 
 bool client_open(cli_run *run)
 {
-    return client_complete_options(run) && client_open_with(run, run->options);
+    return client_complete_options(run) && client_open_with(run, run->options) &&
+           (!run->needs_certainty || (store_require(run, run->options) && require_database(run)));
 }
 
 void client_close(cli_run *run)
@@ -205,14 +188,18 @@ static json_t *wait_for_final_event(cli_run *run, uint64_t id)
         const json_t *progress = json_object_get(body, "progress");
         if (!progress)
             return body;
-        progress_show(text_of(progress, "phase"), count_of(progress, "done"),
-                      count_of(progress, "total"));
+        const char *phase = text_of(progress, "phase");
+        if (same_text(phase, "migrating"))
+            progress_interject(phase, count_of(progress, "done"), count_of(progress, "total"));
+        else
+            progress_show(phase, count_of(progress, "done"), count_of(progress, "total"));
         json_decref(body);
     }
 }
 
 json_t *client_request(cli_run *run, json_t *request)
 {
+    json_object_set_new(request, "progress", json_boolean(progress_is_possible()));
     char *text = text_from(request);
     json_decref(request);
     signals_defer(true);
@@ -220,13 +207,13 @@ json_t *client_request(cli_run *run, json_t *request)
     free(text);
     json_t *body = id ? wait_for_final_event(run, id) : NULL;
     signals_defer(false);
+    progress_end_interjection();
     return take_result(run, body);
 }
 
 json_t *client_operate(cli_run *run, const char *operation)
 {
-    return client_request(run, json_pack("{sssOsb}", "op", operation, "args", run->args, "progress",
-                                         progress_is_visible()));
+    return client_request(run, json_pack("{sssO}", "op", operation, "args", run->args));
 }
 
 bool client_report(cli_run *run, const char *operation, void (*describe)(json_t *result))
@@ -241,7 +228,12 @@ bool client_report(cli_run *run, const char *operation, void (*describe)(json_t 
         if (!is_set(result, notes[i]) && !text_of(result, notes[i]))
             json_object_del(result, notes[i]);
     }
-    (run->json ? print_json_line : describe)(result);
+    json_t *store = run->needs_certainty ? store_name(run->options) : NULL;
+    bool ok = !run->needs_certainty || set_member(run, result, "store", store);
+    if (ok)
+        (run->json ? print_json_line : describe)(result);
+    if (ok && !run->json)
+        print_field("Store: ", json_string_value(store), "\n");
     json_decref(result);
-    return true;
+    return ok;
 }

@@ -17,21 +17,14 @@ bool client_open_with(cli_run *run, const json_t *options);
 bool client_open(cli_run *run);
 void client_close(cli_run *run);
 
+bool client_is_local(const json_t *options);
+
 /* Any backend but those of --path and --url. Whether it exists is for the library to say. */
 bool client_is_hosted(const json_t *options);
 
 /* From completed options, those of the own store that holds the keys, with no account and no pin.
  * The caller owns the result, which is NULL if memory ran out. */
 json_t *client_key_options(const json_t *options);
-
-/* NULL for a backend that has no file. */
-const char *client_store_path(const cli_run *run);
-
-/* Any call would create such a store, and then find it empty. `path` may be NULL. */
-bool client_store_is_missing(const char *path);
-
-/* Fails if --path names a missing store. The default one may be missing, and reads as empty. */
-bool client_require_store(cli_run *run, const json_t *options);
 
 /* Takes `question`. */
 json_t *client_ask(cli_run *run, json_t *question);
@@ -42,7 +35,8 @@ json_t *client_request(cli_run *run, json_t *request);
 /* Runs an operation on the run's `args`. */
 json_t *client_operate(cli_run *run, const char *operation);
 
-/* Also prints the result: as it is with --json, and otherwise through `describe`. */
+/* Also prints the result: as it is with --json, and otherwise through `describe`. If the run
+ * needs certainty, the result names its store. */
 bool client_report(cli_run *run, const char *operation, void (*describe)(json_t *result));
 
 #endif

@@ -24,6 +24,7 @@ const cli_command cli_commands[] = {
     {
         .name = "update",
         .perform = command_update,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "ID [TEXT]",
         .min_operands = 1,
@@ -84,6 +85,7 @@ const cli_command cli_commands[] = {
     {
         .name = "forget",
         .perform = command_forget,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "ID",
         .min_operands = 1,
@@ -95,6 +97,7 @@ const cli_command cli_commands[] = {
     {
         .name = "erase",
         .perform = command_erase,
+        .needs_certainty = true,
         .needs_store = true,
         .options = {OPTION(YES)},
         .summary = "Delete all of one domain's memories",
@@ -116,18 +119,22 @@ const cli_command cli_commands[] = {
     {
         .name = "export",
         .perform = command_export,
+        .needs_certainty = true,
         .needs_store = true,
-        .summary = "Print every memory as JSON Lines",
+        .summary = "Print an account's memories as JSON Lines",
         .details = "One memory a line, in order of writing, with all that import needs to\n"
-                   "restore it. Without --domain, covers every domain.",
+                   "restore it. Without --domain, covers every domain of one account, and says\n"
+                   "on standard error what else the store holds.",
         .example = "export > backup.jsonl",
     },
     {
         .name = "copy",
         .perform = command_copy,
+        .needs_certainty = true,
         .opens_own_client = true,
         .options = {OPTION(TO_BACKEND), OPTION(TO_PATH), OPTION(TO_URL), OPTION(TO_BASE_URL),
-                    OPTION(TO_ACCOUNT), OPTION(TO_DOMAIN), OPTION(ALL_ACCOUNTS), OPTION(DRY_RUN)},
+                    OPTION(TO_ACCOUNT), OPTION(TO_DOMAIN), OPTION(ALL_ACCOUNTS), OPTION(PRUNE),
+                    OPTION(DRY_RUN)},
         .deadline_ms = WHOLE_STORE_MS,
         .summary = "Copy memories to another store or backend",
         .details = "Copies --domain, or else --account with its keys, rooms and vault. What the\n"
@@ -138,6 +145,7 @@ const cli_command cli_commands[] = {
     {
         .name = "backup",
         .perform = command_backup,
+        .needs_certainty = true,
         .operands = "FILE",
         .min_operands = 1,
         .max_operands = 1,
@@ -150,6 +158,7 @@ const cli_command cli_commands[] = {
     {
         .name = "tools",
         .perform = command_tools,
+        .keeps_data_folder = true,
         .options = {OPTION(NO_ROOM_APPROVAL)},
         .summary = "List the tools that a model would get",
         .details = "They depend on --toolset, --tools and --domain. With --json, prints their\n"
@@ -159,6 +168,7 @@ const cli_command cli_commands[] = {
     {
         .name = "call",
         .perform = command_call,
+        .opens_own_client = true,
         .operands = "NAME [ARGS_JSON]",
         .min_operands = 1,
         .max_operands = 2,
@@ -171,6 +181,7 @@ const cli_command cli_commands[] = {
     {
         .name = "mcp",
         .perform = command_mcp,
+        .keeps_data_folder = true,
         .options = {OPTION(NO_ROOM_APPROVAL)},
         .summary = "Serve MCP on standard input and output",
         .details = "For an MCP client to start. It ends when its input does, once the calls in\n"
@@ -180,6 +191,7 @@ const cli_command cli_commands[] = {
     {
         .name = "serve",
         .perform = command_serve,
+        .keeps_data_folder = true,
         .options = {OPTION(HOST), OPTION(PORT), OPTION(PUBLIC_URL), OPTION(ALLOW_ORIGIN),
                     OPTION(TLS_CERT), OPTION(TLS_KEY), OPTION(BEHIND_PROXY), OPTION(SIGNUP),
                     OPTION(SIGNUPS_PER_HOUR), OPTION(MAX_BODY), OPTION(MAX_CONNECTIONS),
@@ -256,6 +268,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms leave",
         .perform = command_rooms_leave,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
@@ -278,6 +291,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms remove",
         .perform = command_rooms_remove,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "ROOM ACCOUNT",
         .min_operands = 2,
@@ -300,6 +314,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms revoke",
         .perform = command_rooms_revoke,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "INVITE_ID",
         .min_operands = 1,
@@ -311,6 +326,7 @@ const cli_command cli_commands[] = {
     {
         .name = "rooms archive",
         .perform = command_rooms_archive,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "ROOM",
         .min_operands = 1,
@@ -323,6 +339,7 @@ const cli_command cli_commands[] = {
     {
         .name = "keys create",
         .perform = command_keys_create,
+        .keeps_data_folder = true,
         .opens_own_client = true,
         .options = {OPTION(LABEL), OPTION(MAX_MEMORIES)},
         .summary = "Make a key for the server",
@@ -333,6 +350,7 @@ const cli_command cli_commands[] = {
     {
         .name = "keys list",
         .perform = command_keys_list,
+        .keeps_data_folder = true,
         .needs_store = true,
         .opens_own_client = true,
         .summary = "List the keys, by their ids",
@@ -342,6 +360,7 @@ const cli_command cli_commands[] = {
     {
         .name = "keys revoke",
         .perform = command_keys_revoke,
+        .keeps_data_folder = true,
         .needs_store = true,
         .opens_own_client = true,
         .operands = "ID",
@@ -379,6 +398,7 @@ const cli_command cli_commands[] = {
     {
         .name = "vault delete",
         .perform = command_vault_delete,
+        .needs_certainty = true,
         .needs_store = true,
         .operands = "ALIAS",
         .min_operands = 1,

@@ -17,6 +17,10 @@ struct cli_command {
     int deadline_ms; /* 0 leaves the library's. */
     bool opens_own_client;
     bool needs_store; /* It would do nothing in a new one, so a --path that names none is a slip. */
+    /* It erases, overwrites or backs up. So its store must exist, is never a guess between two, and
+     * is named in its result. */
+    bool needs_certainty;
+    bool keeps_data_folder; /* Whatever folder it is started in. */
 };
 
 extern const cli_command cli_commands[];

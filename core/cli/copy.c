@@ -4,10 +4,11 @@
 
 #include "client.h"
 #include "commands.h"
-#include "copy_ends.h"
+#include "copy_prune.h"
 #include "output.h"
+#include "paths.h"
 #include "progress.h"
-#include "signals.h"
+#include "store.h"
 
 enum { MAX_PROBLEMS = 10 };
 
@@ -23,7 +24,7 @@ typedef struct {
     long long read;
     tally memories;
     tally others;
-    long long keys, rooms, secrets, extra;
+    long long keys, rooms, secrets, extra, merged;
     json_t *problems;
 } pass;
 
@@ -41,6 +42,7 @@ static bool count_outcome(cli_run *run, pass *p, const json_t *part, const json_
     p->keys += same_text(kind, "keys") ? held : 0;
     p->rooms += same_text(kind, "rooms") ? held : 0;
     p->secrets += same_text(kind, "secrets") ? held : 0;
+    p->merged += count_of(outcome, "merged");
     p->extra += count_of(outcome, "extra");
     for (size_t i = 0; i < json_array_size(problems); i++) {
         if (json_array_size(p->problems) < MAX_PROBLEMS &&
@@ -50,28 +52,10 @@ static bool count_outcome(cli_run *run, pass *p, const json_t *part, const json_
     return true;
 }
 
-/* Runs one of the plan's two operations, with `more` beside its arguments. Takes `more`. */
-static json_t *perform(cli_run *run, const copy_ends *ends, mempin_client *client,
-                       const char *operation, json_t *more)
-{
-    if (!more || json_object_update(more, json_object_get(ends->plan, operation)) != 0) {
-        json_decref(more);
-        fail_no_memory(run);
-        return NULL;
-    }
-    run->client = client;
-    json_t *result = client_request(run, json_pack("{ssso}", "op", operation, "args", more));
-    if (!result)
-        copy_blame(run, client == ends->source ? "the source" : "the target");
-    return result;
-}
-
 static bool carry(cli_run *run, const copy_ends *ends, pass *p, json_t *part)
 {
-    if (signals_pending())
-        return fail(run, "cancelled", "the copy was stopped; run it again to go on");
-    json_t *outcome = perform(run, ends, ends->target, "copy_in",
-                              json_pack("{sOsb}", "part", part, "rehearse", p->is_rehearsal));
+    json_t *outcome = copy_perform(run, ends, ends->target, "copy_in", "copy_in",
+                                   json_pack("{sOsb}", "part", part, "rehearse", p->is_rehearsal));
     bool ok = outcome && count_outcome(run, p, part, outcome);
     json_decref(outcome);
     progress_show(p->phase, p->read, p->total);
@@ -83,8 +67,8 @@ static bool make_pass(cli_run *run, const copy_ends *ends, pass *p)
     json_t *cursor = NULL;
     bool ok = (p->problems = json_array()) != NULL || fail_no_memory(run);
     while (ok && !json_is_null(cursor)) {
-        json_t *page =
-            perform(run, ends, ends->source, "copy_out", json_pack("{sO*}", "cursor", cursor));
+        json_t *page = copy_perform(run, ends, ends->source, "copy_out", "copy_out",
+                                    json_pack("{sO*}", "cursor", cursor));
         const json_t *parts = json_object_get(page, "parts");
         json_decref(cursor);
         cursor = json_incref(json_object_get(page, "next_cursor"));
@@ -134,7 +118,52 @@ static void describe_others(const pass *p, const char *verb)
     print_count(p->secrets, "secret.\n", "secrets.\n");
 }
 
-static void describe(const pass *p, long long extra)
+/* What was removed from the target, or else what only the target has. */
+typedef struct {
+    copy_surplus removed, extra;
+} difference;
+
+static bool is_any(const copy_surplus *s)
+{
+    return s->memories || s->domains || s->keys || s->secrets;
+}
+
+static void print_surplus(const copy_surplus *s)
+{
+    print_count(s->memories, "memory", "memories");
+    if (s->domains) {
+        fputs(" (with ", stdout);
+        print_count(s->domains, "whole domain)", "whole domains)");
+    }
+    if (s->keys || s->secrets) {
+        fputs(", ", stdout);
+        print_count(s->keys, "key and ", "keys and ");
+        print_count(s->secrets, "secret", "secrets");
+    }
+}
+
+static void describe_difference(const copy_ends *ends, const pass *p, const difference *d)
+{
+    if (is_any(&d->removed)) {
+        fputs(p->is_rehearsal ? "Would remove " : "Removed ", stdout);
+        print_surplus(&d->removed);
+        puts(" that the source lacks.");
+    }
+    if (is_any(&d->extra)) {
+        fputs("The target also holds ", stdout);
+        print_surplus(&d->extra);
+        puts(" that the source lacks, and may have erased.");
+        if (json_object_get(ends->plan, "list"))
+            puts("To remove them, add --prune.");
+    }
+    if (d->extra.spared) {
+        fputs("The target keeps ", stdout);
+        print_count(d->extra.spared, "memory", "memories");
+        puts(" of accounts or rooms that the source never had.");
+    }
+}
+
+static void describe(const copy_ends *ends, const pass *p, const difference *d)
 {
     fputs(p->is_rehearsal ? "Would copy " : "Copied ", stdout);
     print_count(p->memories.copied, "memory", "memories");
@@ -146,27 +175,45 @@ static void describe(const pass *p, long long extra)
     if (p->memories.skipped)
         printf("Left out %lld as superseded.\n", p->memories.skipped);
     describe_others(p, p->is_rehearsal ? "would have" : "has");
-    if (extra)
-        printf("In those domains the target also has %lld that the source does not.\n", extra);
+    describe_difference(ends, p, d);
     puts(p->is_rehearsal ? "Nothing was written." : "The count agrees with the source's.");
+    print_field("Source: ", json_string_value(ends->from), "\n");
+    print_field("Target: ", json_string_value(ends->to), "\n");
 }
 
-static bool report(cli_run *run, const copy_ends *ends, const pass *p, long long extra)
+static bool report(cli_run *run, const copy_ends *ends, const pass *p, const difference *d)
 {
     if (!run->json) {
-        describe(p, extra);
+        describe(ends, p, d);
         return true;
     }
-    json_t *result =
-        json_pack("{sIsIsIsIsIsIsIsOsb}", "copied", p->memories.copied, "duplicates",
-                  p->memories.duplicates, "skipped", p->memories.skipped, "extra", extra, "keys",
-                  p->keys, "rooms", p->rooms, "secrets", p->secrets, "left_behind",
-                  json_object_get(ends->plan, "left_behind"), "dry_run", p->is_rehearsal);
+    json_t *result = json_pack(
+        "{sIsIsIsIsIsIsIs{sIsIsIsI}sIsIsIsOsbsOsO}", "copied", p->memories.copied, "duplicates",
+        p->memories.duplicates, "skipped", p->memories.skipped, "extra",
+        d->extra.memories + d->extra.spared, "extra_domains", d->extra.domains, "extra_keys",
+        d->extra.keys, "extra_secrets", d->extra.secrets, "removed", "memories",
+        d->removed.memories, "domains", d->removed.domains, "keys", d->removed.keys, "secrets",
+        d->removed.secrets, "keys", p->keys, "rooms", p->rooms, "secrets", p->secrets,
+        "left_behind", json_object_get(ends->plan, "left_behind"), "dry_run", p->is_rehearsal,
+        "store", ends->from, "to_store", ends->to);
     if (!result)
         return fail_no_memory(run);
     print_json_line(result);
     json_decref(result);
     return true;
+}
+
+/* With a service as the source, only the domains that it lists can be compared. A memory of the
+ * target's own that one of the source's was merged into is not extra. */
+static difference difference_of(const cli_run *run, const copy_ends *ends, const pass *p,
+                                copy_surplus found)
+{
+    if (is_set(run->flags, "prune"))
+        return (difference){.removed = found, .extra.spared = found.spared};
+    if (!json_object_get(ends->plan, "list"))
+        return (difference){.extra.memories = p->extra};
+    found.memories = found.memories > p->merged ? found.memories - p->merged : 0;
+    return (difference){.extra = found};
 }
 
 static bool announce(cli_run *run, const json_t *losses)
@@ -186,11 +233,16 @@ static bool copy(cli_run *run, const copy_ends *ends)
     pass first = {.phase = is_dry ? "reading" : "copying", .is_rehearsal = is_dry};
     pass second = {.phase = "checking", .is_rehearsal = true};
     const pass *last = verifies ? &second : &first;
-    if (!run->json)
-        progress_enable();
+    progress_enable();
+    /* Erasures go first, so that what has since taken their place can be stored. */
+    copy_surplus found = {0};
     bool ok = announce(run, json_object_get(ends->plan, "left_behind")) &&
+              copy_survey(run, ends, &found) &&
+              (!is_set(run->flags, "prune") || copy_prune(run, ends, &found)) &&
               make_pass(run, ends, &first) && (!verifies || make_pass(run, ends, &second)) &&
-              check_count(run, last, verifies) && report(run, ends, &first, last->extra);
+              check_count(run, last, verifies);
+    difference d = difference_of(run, ends, &first, found);
+    ok = ok && report(run, ends, &first, &d);
     json_decref(first.problems);
     json_decref(second.problems);
     return ok;
@@ -213,12 +265,12 @@ static void describe_backup(json_t *result)
 
 bool command_backup(cli_run *run)
 {
-    if (!client_store_path(run))
+    if (!store_path(run))
         return fail(run, "unsupported",
                     "only the embedded store can be backed up; use 'mempin copy', or pg_dump for "
                     "PostgreSQL");
     if (text_of(run->options, "account"))
         return fail_usage(run, "a backup holds every account; for one, use 'mempin copy'");
-    return set_member(run, run->args, "path", json_string(run->operands[0])) &&
+    return set_member(run, run->args, "path", read_path(run, run->operands[0], "FILE")) &&
            client_report(run, "backup", describe_backup);
 }

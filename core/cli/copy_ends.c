@@ -1,8 +1,10 @@
 #include "copy_ends.h"
 
 #include "client.h"
+#include "signals.h"
+#include "store.h"
 
-void copy_blame(cli_run *run, const char *end)
+static void copy_blame(cli_run *run, const char *end)
 {
     const char *message = text_of(run->error, "message");
     if (has_failed_with(run, "cancelled"))
@@ -10,6 +12,23 @@ void copy_blame(cli_run *run, const char *end)
                             json_string("the copy was stopped; run it again to go on"));
     else if (message)
         json_object_set_new(run->error, "message", json_sprintf("%s: %s", end, message));
+}
+
+json_t *copy_perform(cli_run *run, const copy_ends *ends, mempin_client *client,
+                     const char *operation, const char *key, json_t *more)
+{
+    json_t *result = NULL;
+    run->client = client;
+    if (!more || json_object_update(more, json_object_get(ends->plan, key)) != 0)
+        fail_no_memory(run);
+    else if (signals_pending())
+        fail(run, "cancelled", "stopped");
+    else
+        result = client_request(run, json_pack("{sssO}", "op", operation, "args", more));
+    json_decref(more);
+    if (!result)
+        copy_blame(run, client == ends->source ? "the source" : "the target");
+    return result;
 }
 
 /* Leaves `options[key]` as it is if `value` is NULL. */
@@ -103,10 +122,11 @@ static bool open_end(cli_run *run, const json_t *options, const char *end, mempi
 
 static bool ask_for_plan(cli_run *run, copy_ends *ends, json_t *to)
 {
-    json_t *question = json_pack("{sssOsO*sO*sb}", "ask", "copy", "to", to, "domain",
-                                 json_object_get(run->options, "domain"), "to_domain",
-                                 json_object_get(run->flags, "to_domain"), "all_accounts",
-                                 is_set(run->flags, "all_accounts"));
+    json_t *question =
+        json_pack("{sssOsO*sO*sbsb}", "ask", "copy", "to", to, "domain",
+                  json_object_get(run->options, "domain"), "to_domain",
+                  json_object_get(run->flags, "to_domain"), "all_accounts",
+                  is_set(run->flags, "all_accounts"), "prune", is_set(run->flags, "prune"));
     run->client = ends->source;
     ends->plan = client_ask(run, question);
     if (has_failed_with(run, "invalid_argument") || has_failed_with(run, "invalid_domain"))
@@ -124,7 +144,9 @@ bool copy_open(cli_run *run, copy_ends *ends)
     json_t *to = place_of(run->options);
     bool ok = ((from && to) || fail_no_memory(run)) && choose_target(run, to) &&
               open_end(run, from, "the source", &ends->source) &&
-              open_end(run, to, "the target", &ends->target) && ask_for_plan(run, ends, to);
+              open_end(run, to, "the target", &ends->target) && ask_for_plan(run, ends, to) &&
+              (((ends->from = store_name(from)) != NULL && (ends->to = store_name(to)) != NULL) ||
+               fail_no_memory(run));
     json_decref(from);
     json_decref(to);
     return ok;
@@ -136,4 +158,6 @@ void copy_close(cli_run *run, copy_ends *ends)
     mempin_client_free(ends->source);
     mempin_client_free(ends->target);
     json_decref(ends->plan);
+    json_decref(ends->from);
+    json_decref(ends->to);
 }

@@ -6,6 +6,7 @@
 #include "output.h"
 #include "progress.h"
 #include "signals.h"
+#include "store.h"
 
 enum { PROBE_DEADLINE_MS = 30 * 1000 };
 
@@ -41,10 +42,22 @@ static bool probe(cli_run *run, json_t *report)
            set_member(run, report, "tried", json_string("search"));
 }
 
+/* Only the default store is expected to be missing at first. */
+static bool note_absence(cli_run *run, json_t *report)
+{
+    if (!set_member(run, report, "exists", json_false()))
+        return false;
+    if (run->has_default_path)
+        return true;
+    fail(run, "not_found", "there is no store at that path; check %s",
+         text_of(run->options, "path") ? "--path" : "MEMPIN_PATH");
+    return note_failure(run, report);
+}
+
 static bool examine(cli_run *run, const char *path, json_t *report)
 {
-    if (client_store_is_missing(path))
-        return set_member(run, report, "exists", json_false());
+    if (store_is_missing(path))
+        return note_absence(run, report);
     json_t *check = client_operate(run, "check");
     if (has_failed_with(run, "unsupported"))
         return probe(run, report);
@@ -80,7 +93,7 @@ static void describe(const json_t *report)
     }
 
     const json_t *problems = json_object_get(report, "problems");
-    if (json_is_false(json_object_get(report, "exists"))) {
+    if (is_set(report, "ok") && json_is_false(json_object_get(report, "exists"))) {
         puts("\nNo store exists here yet. The first write creates it; if you expected one, check "
              "--path.");
         return;
@@ -102,7 +115,7 @@ bool command_doctor(cli_run *run)
 {
     /* `check` gives the full path. This one stands in when the store cannot be opened, and is
      * left out if it is not UTF-8. */
-    const char *path = client_store_path(run);
+    const char *path = store_path(run);
     json_t *report = json_pack("{sssbs[]so*}", "version", mempin_version(), "ok", true, "problems",
                                "path", json_string(path));
     if (!report)
@@ -133,7 +146,6 @@ static void describe_reindexed(json_t *result)
 
 bool command_reindex(cli_run *run)
 {
-    if (!run->json)
-        progress_enable();
+    progress_enable();
     return client_report(run, "reindex", describe_reindexed);
 }

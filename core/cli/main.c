@@ -30,6 +30,8 @@ static void print_version(const cli_run *run)
 
 static bool dispatch(cli_run *run)
 {
+    if (!run->json)
+        progress_allow();
     if (is_set(run->flags, "help"))
         print_help(run);
     else if (is_set(run->flags, "version"))

@@ -107,8 +107,6 @@ bool command_forget(cli_run *run)
 
 bool command_erase(cli_run *run)
 {
-    if (!is_set(run->flags, "yes"))
-        return fail_usage(run, "erase deletes a whole domain for good; add --yes to confirm");
     bool ok = client_report(run, "erase", describe_erased);
     if (has_failed_with(run, "invalid_domain")) /* --domain was left out. */
         run->status = STATUS_USAGE;

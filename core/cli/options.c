@@ -7,6 +7,7 @@
 
 #include "commands.h"
 #include "input.h"
+#include "paths.h"
 #include "server/parse.h"
 
 /* clang-format off */
@@ -15,8 +16,8 @@ const cli_option cli_options[OPTION_COUNT] = {
         "Work on this domain alone, usually one user's"},
     [OPTION_ALL_DOMAINS] = {"--all-domains", NULL, AS_FLAG, FOR_CLIENT, "all_domains",
         "With no --domain, let a model reach every user's domain"},
-    [OPTION_PATH] = {"--path", "FILE", AS_TEXT, FOR_CLIENT, "path",
-        "The store; default $MEMPIN_PATH, or your data folder"},
+    [OPTION_PATH] = {"--path", "FILE", AS_FILE, FOR_CLIENT, "path",
+        "The store; default $MEMPIN_PATH, or the nearest one"},
     [OPTION_BACKEND] = {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",
         "Where memories live; default local"},
     [OPTION_URL] = {"--url", "URL", AS_TEXT, FOR_CLIENT, "url",
@@ -103,7 +104,7 @@ const cli_option cli_options[OPTION_COUNT] = {
 
     [OPTION_TO_BACKEND] = {"--to-backend", "NAME", AS_TEXT, FOR_PROGRAM, "to_backend",
         "The target's backend"},
-    [OPTION_TO_PATH] = {"--to-path", "FILE", AS_TEXT, FOR_PROGRAM, "to_path",
+    [OPTION_TO_PATH] = {"--to-path", "FILE", AS_FILE, FOR_PROGRAM, "to_path",
         "Copy to this embedded store"},
     [OPTION_TO_URL] = {"--to-url", "URL", AS_TEXT, FOR_PROGRAM, "to_url",
         "Copy to this PostgreSQL; default $MEMPIN_TO_URL"},
@@ -115,6 +116,8 @@ const cli_option cli_options[OPTION_COUNT] = {
         "The name of --domain in the target"},
     [OPTION_ALL_ACCOUNTS] = {"--all-accounts", NULL, AS_FLAG, FOR_PROGRAM, "all_accounts",
         "Copy the whole store"},
+    [OPTION_PRUNE] = {"--prune", NULL, AS_FLAG, FOR_PROGRAM, "prune",
+        "Remove from the target what the source lacks"},
     [OPTION_DRY_RUN] = {"--dry-run", NULL, AS_FLAG, FOR_PROGRAM, "dry_run",
         "Count what would be copied, and write nothing"},
 
@@ -126,9 +129,9 @@ const cli_option cli_options[OPTION_COUNT] = {
         "The address that clients use, if it is a name"},
     [OPTION_ALLOW_ORIGIN] = {"--allow-origin", "URL", AS_REPEATED, FOR_PROGRAM, "origins",
         "A site whose pages may call it; repeat for more"},
-    [OPTION_TLS_CERT] = {"--tls-cert", "FILE", AS_TEXT, FOR_PROGRAM, "tls_cert",
+    [OPTION_TLS_CERT] = {"--tls-cert", "FILE", AS_FILE, FOR_PROGRAM, "tls_cert",
         "Serve HTTPS with this certificate chain, in PEM"},
-    [OPTION_TLS_KEY] = {"--tls-key", "FILE", AS_TEXT, FOR_PROGRAM, "tls_key",
+    [OPTION_TLS_KEY] = {"--tls-key", "FILE", AS_FILE, FOR_PROGRAM, "tls_key",
         "The certificate's private key, in PEM"},
     [OPTION_BEHIND_PROXY] = {"--behind-proxy", NULL, AS_FLAG, FOR_PROGRAM, "behind_proxy",
         "A proxy ends TLS and adds X-Forwarded-For"},
@@ -186,6 +189,9 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
         break;
     case AS_TEXT:
         value = json_string(text);
+        break;
+    case AS_FILE:
+        value = read_path(run, text, option->name);
         break;
     case AS_NAMES:
         value = split_names(text);
@@ -281,6 +287,8 @@ static bool read_operand(parser *p, const char *word)
         return true;
     }
     run->command = find_command(run->group, word);
+    run->needs_store = run->command && run->command->needs_store;
+    run->needs_certainty = run->command && run->command->needs_certainty;
     if (!run->command && run->group) /* The word may be a secret or a code. */
         return fail_usage(run, "%s has no such command", run->group);
     return run->command || fail_usage(run, "unknown command '%s'", word);
@@ -312,6 +320,8 @@ static bool check_against_command(const parser *p)
     if (run->operand_count > command->max_operands)
         return fail_usage(run, "%s takes only %s; put quotes around text with spaces",
                           command->name, command->operands);
+    if (command->options[OPTION_YES] && !p->given[OPTION_YES])
+        return fail_usage(run, "%s cannot be undone; add --yes to confirm", command->name);
     return true;
 }
 

@@ -57,6 +57,7 @@ typedef enum {
     OPTION_TO_ACCOUNT,
     OPTION_TO_DOMAIN,
     OPTION_ALL_ACCOUNTS,
+    OPTION_PRUNE,
     OPTION_DRY_RUN,
     OPTION_HOST,
     OPTION_PORT,
@@ -86,6 +87,7 @@ typedef enum {
     AS_FLAG,
     AS_NEGATION, /* A flag that sets its key to false. */
     AS_TEXT,
+    AS_FILE, /* See paths.h. */
     AS_INTEGER,
     AS_NUMBER,
     AS_JSON,

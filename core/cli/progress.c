@@ -7,17 +7,22 @@
 
 enum { BAR_WIDTH = 30, LINE_SIZE = 64 };
 
-static bool visible;
+static bool is_possible, is_enabled, is_interjecting;
 static char drawn[LINE_SIZE];
+
+void progress_allow(void)
+{
+    is_possible = isatty(STDERR_FILENO);
+}
+
+bool progress_is_possible(void)
+{
+    return is_possible;
+}
 
 void progress_enable(void)
 {
-    visible = isatty(STDERR_FILENO);
-}
-
-bool progress_is_visible(void)
-{
-    return visible;
+    is_enabled = true;
 }
 
 /* A line that wraps cannot be redrawn with a carriage return. */
@@ -28,9 +33,9 @@ static int room(void)
     return known ? window.ws_col - 1 : LINE_SIZE;
 }
 
-void progress_show(const char *phase, long long done, long long total)
+static void draw(const char *phase, long long done, long long total)
 {
-    if (!visible || !phase)
+    if (!is_possible || !phase)
         return;
     char line[LINE_SIZE];
     if (total > 0) {
@@ -55,4 +60,23 @@ void progress_wipe(void)
     if (drawn[0])
         fprintf(stderr, "\r%*s\r", (int)strlen(drawn), "");
     drawn[0] = '\0';
+}
+
+void progress_show(const char *phase, long long done, long long total)
+{
+    if (is_enabled)
+        draw(phase, done, total);
+}
+
+void progress_interject(const char *phase, long long done, long long total)
+{
+    is_interjecting = true;
+    draw(phase, done, total);
+}
+
+void progress_end_interjection(void)
+{
+    if (is_interjecting)
+        progress_wipe();
+    is_interjecting = false;
 }

@@ -4,12 +4,19 @@
 
 #include <stdbool.h>
 
-/* Turns it on, provided that stderr is a terminal. */
+/* Nothing is drawn unless this was called, and stderr is a terminal. */
+void progress_allow(void);
+bool progress_is_possible(void);
+
+/* For a command whose own work is long. */
 void progress_enable(void);
-bool progress_is_visible(void);
 
 /* Draws a bar, or a plain count when `total` is 0. */
 void progress_show(const char *phase, long long done, long long total);
 void progress_wipe(void);
+
+/* The same two for a migration, which can hold up any command. */
+void progress_interject(const char *phase, long long done, long long total);
+void progress_end_interjection(void);
 
 #endif

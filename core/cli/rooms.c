@@ -137,7 +137,5 @@ bool command_rooms_revoke(cli_run *run)
 
 bool command_rooms_archive(cli_run *run)
 {
-    if (!is_set(run->flags, "yes"))
-        return fail_usage(run, "an archived room can never be read again; add --yes to confirm");
     return set_room(run) && client_report(run, "archive_room", describe_done);
 }

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "input.h"
 #include "output.h"
+#include "store.h"
 
 enum { TEXT_WIDTH = 76 };
 
@@ -81,9 +82,29 @@ static bool may_create_store(const char *tool)
            same_text(tool, "ingest") || same_text(tool, "addToSupermemory");
 }
 
+static bool deletes(const char *tool)
+{
+    return same_text(tool, "memory_forget");
+}
+
+/* For people it goes to stderr, since stdout is what a model would read. */
+static bool name_store(cli_run *run, json_t *result)
+{
+    if (!set_member(run, result, "store", store_name(run->options)))
+        return false;
+    if (!run->json) {
+        fputs("Store: ", stderr);
+        print_inline(stderr, text_of(result, "store"));
+        fputc('\n', stderr);
+    }
+    return true;
+}
+
 bool command_call(cli_run *run)
 {
-    if (!may_create_store(run->operands[0]) && !client_require_store(run, run->options))
+    run->needs_certainty = deletes(run->operands[0]);
+    run->needs_store = !may_create_store(run->operands[0]);
+    if (!client_open(run))
         return false;
     /* As a string, so that the library judges it as it would a model's. */
     json_t *args = read_text(run, run->operands[1] ? run->operands[1] : "{}");
@@ -92,8 +113,10 @@ bool command_call(cli_run *run)
     json_t *result =
         client_request(run, json_pack("{sssosb}", "tool", run->operands[0], "args", args,
                                       "approved", is_set(run->flags, "approve")));
-    if (!result)
+    if (!result || (run->needs_certainty && !name_store(run, result))) {
+        json_decref(result);
         return false;
+    }
 
     bool failed = is_set(result, "isError");
     if (run->json) {

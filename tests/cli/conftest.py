@@ -45,6 +45,12 @@ class Mempin:
         assert done.out.count("\n") == 1
         return json.loads(done.out)
 
+    def acted(self, *args, **options):
+        """As `json`, for a result that names its store, and without that name."""
+        result = self.json(*args, **options)
+        assert result.pop("store")
+        return result
+
     def error(self, *args, status=1, **options):
         done = self("--json", *args, status=status, **options)
         assert done.out == ""

@@ -17,7 +17,7 @@ def test_a_backup_is_a_private_store_with_every_account(mempin):
     mempin("keys", "create")
     result = mempin.json("backup", "file:copy.db", umask=0)
     status = (mempin.folder / "file:copy.db").stat()
-    assert result == {"path": "file:copy.db", "bytes": status.st_size}
+    assert result == {"path": "file:copy.db", "bytes": status.st_size, "store": str(mempin.store)}
     assert stat.S_IMODE(status.st_mode) == 0o600
     assert files(mempin) == ["file:copy.db"]
     for args in (["--account=ana", "export"], ["keys", "list"]):

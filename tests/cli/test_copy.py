@@ -108,7 +108,7 @@ class Household:
         assert self.ana(*store, "vault", "get", "stripe")["value"] == "sk_1"
         mempin(*store, "--account=cy", "rooms", "join", self.code, status=1)
         mempin(*store, "--account=di", "rooms", "join", self.code)
-        assert self.ana(*store, "--domain", self.old_room, "erase", "--yes") == {"erased": 1}
+        assert self.ana(*store, "--domain", self.old_room, "erase", "--yes")["erased"] == 1
         assert self.ana(*store, *self.embedder, "reindex")["embedded"] == 0
         assert mempin.json(*store, "doctor")["problems"] == []
 
@@ -271,6 +271,7 @@ def test_a_dry_run_counts_and_writes_nothing(mempin, household):
         "Would copy 529 memories.\n"
         "The target would have the source's 3 keys, 2 rooms and 1 secret.\n"
         "Nothing was written.\n"
+        f"Source: {mempin.store}\nTarget: {mempin.folder}/to/new.db\n"
     )
     assert not (mempin.folder / "to").exists()
     mempin("copy", "--to-path=to/new.db")

@@ -50,8 +50,10 @@ def test_a_damaged_store_is_a_problem(mempin):
 
 
 def test_a_missing_store_is_reported_and_is_not_created(mempin):
-    report = mempin.json("doctor", "--path=typo/memory.db")
-    assert (report["exists"], report["path"]) == (False, "typo/memory.db")
+    report = mempin.json("doctor", "--path=typo/memory.db", status=1)
+    assert (report["ok"], report["exists"], report["path"]) == (False, False, "typo/memory.db")
+    assert "check MEMPIN_PATH" in mempin("doctor", status=1).out
+    del mempin.env["MEMPIN_PATH"]
     assert "No store exists" in mempin("doctor").out
     assert not mempin.store.exists()
     assert not (mempin.folder / "typo").exists()

@@ -53,7 +53,7 @@ def test_write_reads_stdin(mempin, given, stored):
 )
 def test_write_refuses_what_it_cannot_store_whole(mempin, given, code):
     assert mempin.error("write", "-", input=given)["code"] == code
-    assert mempin.exported() == []
+    assert mempin.contents("recent") == []
 
 
 def test_write_gives_up_on_endless_or_closed_input(mempin):
@@ -86,10 +86,10 @@ def test_recent_pages(mempin):
 
 def test_forget(mempin):
     known = mempin.json("--domain=ana", "write", "Uses Neovim.")["id"]
-    assert mempin.json("--domain=ben", "forget", known) == {"erased": 0}
-    assert mempin.json("--domain=ana", "forget", known) == {"erased": 1}
+    assert mempin.acted("--domain=ben", "forget", known) == {"erased": 0}
+    assert mempin.acted("--domain=ana", "forget", known) == {"erased": 1}
     for unknown in known, UNKNOWN_ID, "not-an-id":
-        assert mempin.json("forget", unknown) == {"erased": 0}
+        assert mempin.acted("forget", unknown) == {"erased": 0}
     assert "not found" in mempin("forget", known).out
 
 
@@ -98,8 +98,11 @@ def test_erase_takes_one_named_domain(mempin):
         mempin("write", text, "--domain", domain)
     mempin("erase", "--domain=ana", status=2)
     assert "domain" in mempin.error("erase", "--yes", status=2)["message"]
-    assert mempin.json("erase", "--domain=*", "--yes") == {"erased": 0}
-    assert mempin("erase", "--domain=ana", "--yes").out == "Erased 2 memories.\n"
+    assert mempin.acted("erase", "--domain=*", "--yes") == {"erased": 0}
+    assert (
+        mempin("erase", "--domain=ana", "--yes").out
+        == f"Erased 2 memories.\nStore: {mempin.store}\n"
+    )
     assert mempin.contents("recent") == ["three"]
     assert all(b"zebrafish" not in file.read_bytes() for file in mempin.folder.glob("store.db*"))
 

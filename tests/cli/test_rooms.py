@@ -31,7 +31,7 @@ def test_the_lists(mempin, room):
 def test_an_invitation_is_revoked(mempin, room):
     options = ["--scope=read", "--max-uses=3", "--expires-in-days=1"]
     invitation = mempin.json(*ANA, "invite", room, *options)
-    assert mempin.json(*ANA, "revoke", invitation["invite_id"]) == {}
+    assert mempin.acted(*ANA, "revoke", invitation["invite_id"]) == {}
     first, second = mempin(*ANA, "invites", room).out.splitlines()
     assert "  read_write  1 of 1 used  until " in first
     assert second == f"{invitation['invite_id']}  read  0 of 3 used  revoked"
@@ -43,7 +43,7 @@ def test_an_invitation_is_revoked(mempin, room):
     [(BEN, "leave", []), (ANA, "remove", ["ben"]), (ANA, "archive", ["--yes"])],
 )
 def test_a_member_loses_the_room(mempin, room, who, command, rest):
-    assert mempin(*who, command, room, *rest).out == "Done.\n"
+    assert mempin(*who, command, room, *rest).out == f"Done.\nStore: {mempin.store}\n"
     assert mempin(*BEN, "list").out == "No rooms.\n"
     assert mempin.error("--account=ben", "--domain", room, "recent")["code"] == "forbidden"
     assert ("archived" in mempin(*ANA, "list").out) == (command == "archive")

@@ -33,7 +33,7 @@ def stored(mempin):
     ],
 )
 def test_no_output_holds_a_control(stored, args, format_options):
-    text = stored(*args, *format_options).out
+    text = stored("--all-domains", *args, *format_options).out
     assert "trap" in text
     assert_harmless(text)
 

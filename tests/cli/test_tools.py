@@ -60,7 +60,7 @@ def test_an_error_result_exits_with_1(mempin, args):
     assert result["isError"] is True
     done = mempin("call", *args, status=1)
     assert (done.out, done.err) == ("", result["content"][0]["text"] + "\n")
-    assert mempin.exported() == []
+    assert mempin.contents("recent") == []
 
 
 def test_a_write_to_a_room_needs_approve(mempin):

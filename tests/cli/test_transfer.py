@@ -90,7 +90,7 @@ def test_import_from_a_fifo_is_spooled_without_a_name(mempin):
 def test_a_bad_record_names_its_line_and_nothing_is_stored(mempin):
     text = '{"content": "good"}\n{"content": " "}\n'
     assert "line 2" in mempin.error("import", "-", input=text)["message"]
-    assert mempin.exported() == []
+    assert mempin.contents("recent") == []
 
 
 def test_import_of_what_is_no_file(mempin):
@@ -104,7 +104,7 @@ def test_a_spool_that_does_not_fit_imports_nothing(mempin):
     assert "TMPDIR" in error["message"]
     mempin.env["TMPDIR"].rmdir()
     assert "TMPDIR" in mempin.error("import", "-")["message"]
-    assert mempin.exported() == []
+    assert mempin.contents("recent") == []
 
 
 def test_a_store_that_cannot_grow_is_an_error_and_stays_sound(mempin):

@@ -52,7 +52,8 @@ def test_the_example_in_the_help_runs(mempin, command):
     words = shlex.split(Template(example.partition(" > ")[0]).substitute(values))
     assert words[0] == "mempin"
     assert command in " ".join(words)
-    assert mempin(*words[1:], input="new").err == ""
+    said = mempin(*words[1:], input="new").err
+    assert said.startswith("Exported 1 memory") if command == "export" else said == ""
 
 
 def test_version(mempin):
@@ -118,7 +119,7 @@ def test_wrong_usage_names_its_cause_and_opens_nothing(mempin, args, named):
         ("--tools=", "empty_tools"),
         ("--backend=other", "invalid_option"),
         ("--path=", "invalid_option"),
-        ("--path=~/memory.db", "invalid_option"),
+        ("--path=~ana/memory.db", "usage"),
     ],
 )
 def test_a_refused_option_is_wrong_usage(mempin, option, code):
@@ -178,7 +179,7 @@ def test_where_the_store_is(mempin, variables, args, expected):
     assert list(mempin.folder.rglob("*.db")) == [mempin.folder / expected]
 
 
-READS = ["search tea", "recent", "graph tea", "export", "call memory_list_recent", "rooms list"]
+READS = ["search tea", "recent", "graph tea", "call memory_list_recent", "rooms list"]
 READS += ["keys list", "--backend=past keys list", "vault list"]
 
 
@@ -187,7 +188,7 @@ READS += ["keys list", "--backend=past keys list", "vault list"]
     [
         *READS,
         *["rooms members a", "rooms invites a", "rooms archive a", "vault get a", "vault delete a"],
-        *["forget a", "--domain=ana erase --yes", "keys revoke a"],
+        *["export", "backup copy.db", "forget a", "--domain=ana erase --yes", "keys revoke a"],
         '--tools=memory_forget call memory_forget {"memory_ids":["a"]}',
         '--tools=memory_join_room call memory_join_room {"code":"a"} --approve',
         'call memory_feedback {"memory_ids":["a"],"outcome":1}',

@@ -62,7 +62,7 @@ def test_only_put_and_get_need_the_key(mempin):
     del mempin.env["MEMPIN_VAULT_KEY"]
     assert "MEMPIN_VAULT_KEY" in mempin.error("vault", "get", "stripe")["message"]
     assert mempin("vault", "list").out == "stripe\n    Refunds\n    #shop\n"
-    assert mempin.json("vault", "delete", "stripe") == {"erased": 1}
+    assert mempin.acted("vault", "delete", "stripe") == {"erased": 1}
     assert "not found" in mempin("vault", "delete", "stripe").out
     assert mempin.json("vault", "list") == {"secrets": []}
 

@@ -91,6 +91,52 @@ START_TEST(an_old_key_works_in_the_target_even_if_memory_ran_out)
 }
 END_TEST
 
+/* Returns the erasures that the source calls for. */
+static json_t *compare(mempin_client *source, mempin_client *target, sender *send)
+{
+    json_t *erasures = parsed("[]");
+    json_t *cursor = NULL;
+    do {
+        json_t *page =
+            send(target, "copy_out",
+                 jsonf("{'ids_only':true,'cursor':%s}", cursor ? dumped(cursor) : "null"));
+        for (size_t i = 0; i < json_array_size(at(page, "parts")); i++) {
+            const char *part = dumped(json_array_get(at(page, "parts"), i));
+            json_t *answer = send(source, "copy_out", jsonf("{'compare':%s}", part));
+            if (at(answer, "part"))
+                json_array_append(erasures, at(answer, "part"));
+        }
+        cursor = at(page, "next_cursor");
+    } while (!json_is_null(cursor));
+    return erasures;
+}
+
+START_TEST(erasures_follow_even_if_memory_ran_out_but_only_from_a_related_source)
+{
+    const char *key = NULL;
+    sender *send = _i ? send_starving : send_plainly;
+    mempin_client *source = open_source(&key);
+    mempin_client *target = open_client("{'path':':memory:'}");
+    const char *id = text_at(run(source, "write", "{'content':'Tea'}"), "id");
+    run(source, "write", "{'content':'Lyon','domain':'ana'}");
+    copy(source, target, send_plainly);
+    run(source, "forget", "{'id':'%s'}", id);
+    run(source, "erase", "{'domain':'ana'}");
+    run(source, "delete_secret", "{'alias':'stripe'}");
+    json_t *erasures = compare(source, target, send);
+    ck_assert_str_eq(joined(erasures, "of"), "secrets|memories|domain|leftovers");
+    for (size_t i = 0; i < 3; i++) {
+        const char *part = dumped(json_array_get(erasures, i));
+        ck_assert_str_eq(text_at(run_failing(target, "copy_in", "{'part':%s}", part), "code"),
+                         "conflict");
+        send(target, "copy_in", jsonf("{'part':%s,'shared':2}", part));
+    }
+    ck_assert_str_eq(dumped(copy(target, NULL, send_plainly)),
+                     dumped(copy(source, NULL, send_plainly)));
+    require_intact(target);
+}
+END_TEST
+
 /* Six, each character escaped, would be over the limit of a request. */
 START_TEST(a_part_holds_few_of_the_largest_memories)
 {
@@ -134,6 +180,9 @@ END_TEST
 static const char *const altered_parts[] = {
     "'kind':'account','items':[]",
     "'kind':'memories','items':[]",
+    "'kind':'erasure','of':'domain','items':[]",
+    "'kind':'erasure','of':'rooms','items':[]",
+    "'kind':'erasure','of':'keys','items':[7]",
     "'kind':'claims','domain':'d','items':[]",
     "'kind':'claims','items':[['00']]",
     "'kind':'claims','items':[['00','ana'],['0g','ana']]",
@@ -150,8 +199,8 @@ static const char *const altered_parts[] = {
 START_TEST(an_altered_part_stores_nothing)
 {
     mempin_client *target = open_client("{'path':':memory:'}");
-    json_t *error =
-        run_failing(target, "copy_in", "{'part':{'account':'default',%s}}", altered_parts[_i]);
+    json_t *error = run_failing(target, "copy_in", "{'shared':1,'part':{'account':'default',%s}}",
+                                altered_parts[_i]);
     ck_assert_str_eq(text_at(error, "code"), "invalid_argument");
     ck_assert_str_eq(dumped(at(run(target, "copy_out", "{'all_accounts':true}"), "parts")), "[]");
 }
@@ -181,6 +230,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("copy");
     TCase *tests = add_case(suite, "copy");
     tcase_add_loop_test(tests, an_old_key_works_in_the_target_even_if_memory_ran_out, 0, 2);
+    tcase_add_loop_test(
+        tests, erasures_follow_even_if_memory_ran_out_but_only_from_a_related_source, 0, 2);
     tcase_add_test(tests, a_part_holds_few_of_the_largest_memories);
     tcase_add_test(tests, neither_a_pin_nor_a_model_can_copy);
     tcase_add_loop_test(tests, an_altered_part_stores_nothing, 0, MP_COUNT(altered_parts));

@@ -3,6 +3,7 @@
  * with the tally as its state and the number of items that are done as its phase. */
 #include "backends/own/copy.h"
 #include "backends/tally.h"
+#include "call/copy_plan.h"
 #include "call/flow.h"
 #include "policy/memory.h"
 
@@ -189,8 +190,53 @@ static bool open_part(mp_call *call)
     return ok && (!is_memories || check_memories(call));
 }
 
+/* The forget or the erase that it becomes must reach an archived room, and make nothing private. */
+static bool open_erasure(mp_call *call)
+{
+    static const mp_field fields[] = {
+        {"kind", MP_STRING, .required = true}, {"account", MP_NAME, .required = true, .max = 255},
+        {"of", MP_STRING, .required = true},   {"items", MP_ARRAY, .required = true},
+        {"domain", .type = MP_DOMAIN},         {0},
+    };
+    mp_task *task = &call->task;
+    mp_checking how = {.source = MP_FROM_CODE, .repaired = call->repaired};
+    json_t *part = mp_fields_check(fields, json_object_get(task->args, "part"), how, &call->err);
+    if (!part)
+        return false;
+    bool ok = mp_json_put(task->args, "brings_rooms", json_boolean(!task->domain)) &&
+              mp_json_put(task->args, "is_open", json_true()) &&
+              mp_json_carry(task->args, "ids", part, "items") &&
+              mp_json_add_missing(task->args, part);
+    json_decref(part);
+    task->domain = mp_json_text(task->args, "domain");
+    return ok || mp_no_memory(&call->err);
+}
+
+/* An empty or unrelated source lacks everything, and would wipe the target. */
+static bool check_kinship(const mp_task *task, mp_error *err)
+{
+    return mp_json_int(task->args, "shared") > 0 ||
+           mp_json_is(json_object_get(task->args, "of"), "leftovers") ||
+           mp_fail(err, MP_CONFLICT,
+                   "none of its memories is in the source, so nothing was removed or copied; check "
+                   "the source's store, account and domain, or erase in the target itself");
+}
+
+static mp_step start_erasure(mp_call *call)
+{
+    if (!mp_copy_check_pruning(&call->config->target, &call->err) || !open_erasure(call) ||
+        !check_kinship(&call->task, &call->err))
+        return MP_STEP_FAILED;
+    if (mp_json_flag(call->task.args, "rehearse"))
+        return mp_call_finish(call, json_pack("{s:i}", "erased", 0));
+    ++*call->turn->removals;
+    return mp_copy_run_own(call, MP_OP_COPY_IN);
+}
+
 mp_step mp_copy_in_start(mp_call *call)
 {
+    if (mp_json_is(json_object_get(json_object_get(call->task.args, "part"), "kind"), "erasure"))
+        return start_erasure(call);
     if (!open_part(call))
         return MP_STEP_FAILED;
     return call->config->target.backend->service ? write_to_service(call)

@@ -3,6 +3,7 @@
  * lists one at a time. The first task holds the arguments, and as its result the page so far. */
 #include "backends/hosted/service.h"
 #include "base/id.h"
+#include "call/copy_plan.h"
 #include "call/flow.h"
 
 enum { SERVICE_PAGE = 100 };
@@ -146,6 +147,10 @@ mp_step mp_copy_out_start(mp_call *call)
     const mp_backend *backend = call->config->target.backend;
     if (!backend->service)
         return mp_copy_run_own(call, MP_OP_COPY_OUT);
+    if ((mp_json_flag(call->task.args, "ids_only") ||
+         json_object_get(call->task.args, "compare")) &&
+        !mp_copy_check_pruning(&call->config->target, &call->err))
+        return MP_STEP_FAILED;
     mp_call_set_task_aside(call);
     json_t *cursor = json_object_get(call->first.args, "cursor");
     call->first.result = json_pack("{s:[],s:o}", "parts", "next_cursor",

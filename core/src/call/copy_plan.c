@@ -1,4 +1,6 @@
 /* Whether one client's memories can be copied to another's place, how, and what would be lost. */
+#include "call/copy_plan.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -16,6 +18,7 @@ typedef struct {
     bool is_whole; /* Every account. */
     bool is_one_store;
     bool is_renaming;
+    bool is_pruning;
 } route;
 
 static bool is_one_store(const mp_target *a, const mp_target *b)
@@ -39,6 +42,15 @@ static bool is_same_place(const route *r)
            (!r->domain || !r->to_domain || strcmp(r->domain, r->to_domain) == 0);
 }
 
+bool mp_copy_check_pruning(const mp_target *end, mp_error *err)
+{
+    return !end->backend->service ||
+           mp_fail(err, MP_UNSUPPORTED,
+                   "erasures can be brought only between own stores, and not with %s; erase or "
+                   "forget in the target itself",
+                   end->backend->service->title);
+}
+
 static bool check(const route *r, mp_error *err)
 {
     const mp_service *source = r->from->backend->service;
@@ -46,6 +58,9 @@ static bool check(const route *r, mp_error *err)
         return mp_fail(err, MP_UNSUPPORTED,
                        "%s cannot list its memories, so nothing can be copied from it",
                        source->title);
+    if (r->is_pruning &&
+        (!mp_copy_check_pruning(r->from, err) || !mp_copy_check_pruning(r->to, err)))
+        return false;
     if (r->from->is_pinned || r->to->is_pinned)
         return mp_fail(err, MP_UNSUPPORTED, "a copy needs clients with no pin; name its `domain`");
     if (r->to_domain && !r->domain)
@@ -86,10 +101,23 @@ static bool note_losses(const route *r, json_t *notes)
            note_if(notes, target && !source,
                    "Superseded memories, feedback, the links that it made, and vectors") &&
            (!target || add_notes(notes, target->lost_when_written)) &&
+           note_if(notes, source || target,
+                   "Erasures. What was copied before and has since left the source stays in the "
+                   "target") &&
            note_if(notes, is_account && (target || r->is_one_store),
                    "The account's keys, rooms and vault") &&
            note_if(notes, is_account && !target && !r->is_one_store && r->is_renaming,
                    "The vault, whose seals are bound to the account's name");
+}
+
+/* The arguments of the target's `copy_out`, when it lists what the source may lack. */
+static bool add_listing(const route *r, json_t *plan)
+{
+    return r->from->backend->service || r->to->backend->service ||
+           (mp_json_put(plan, "list",
+                        json_pack("{s:b,s:b,s:b}", "ids_only", true, "all_accounts", r->is_whole,
+                                  "memories_only", r->is_one_store)) &&
+            mp_json_put_text(json_object_get(plan, "list"), "domain", r->to_domain));
 }
 
 static json_t *plan(const route *r, mp_error *err)
@@ -100,7 +128,8 @@ static json_t *plan(const route *r, mp_error *err)
         "memories_only", is_to_service || r->is_one_store, "copy_in", "all_accounts", r->is_whole,
         "can_verify", !is_to_service && !r->from->backend->service);
     json_t *out = json_object_get(result, "copy_out");
-    if (result && note_losses(r, json_object_get(result, "left_behind")) &&
+    if (result && add_listing(r, result) &&
+        note_losses(r, json_object_get(result, "left_behind")) &&
         mp_json_put_text(out, "domain", r->domain) &&
         (!is_to_service || mp_json_put(out, "limit", json_integer(SERVICE_PART_ITEMS))) &&
         mp_json_put_text(json_object_get(result, "copy_in"), "domain", r->to_domain))
@@ -120,6 +149,7 @@ static json_t *plan_between(const mp_config *from, const mp_config *to, const js
         .to_domain =
             mp_json_text(asked, json_object_get(asked, "to_domain") ? "to_domain" : "domain"),
         .is_whole = mp_json_flag(asked, "all_accounts"),
+        .is_pruning = mp_json_flag(asked, "prune"),
         .is_one_store = is_one_store(&from->target, &to->target),
         .is_renaming = strcmp(from->target.account, to->target.account) != 0,
     };
@@ -129,9 +159,13 @@ static json_t *plan_between(const mp_config *from, const mp_config *to, const js
 json_t *mp_copy_plan(const mp_config *config, const json_t *question, mp_error *err)
 {
     static const mp_field fields[] = {
-        {"ask", .type = MP_STRING},           {"to", MP_OBJECT, .required = true},
-        {"domain", .type = MP_DOMAIN},        {"to_domain", .type = MP_DOMAIN},
-        {"all_accounts", .type = MP_BOOLEAN}, {0},
+        {"ask", .type = MP_STRING},
+        {"to", MP_OBJECT, .required = true},
+        {"domain", .type = MP_DOMAIN},
+        {"to_domain", .type = MP_DOMAIN},
+        {"all_accounts", .type = MP_BOOLEAN},
+        {"prune", .type = MP_BOOLEAN},
+        {0},
     };
     json_t *asked = mp_fields_check(fields, question, (mp_checking){.source = MP_FROM_CODE}, err);
     mp_buf options = {0};

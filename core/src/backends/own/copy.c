@@ -3,6 +3,7 @@
 
 #include <sodium.h>
 
+#include "backends/own/copy_prune.h"
 #include "backends/tally.h"
 
 json_t *mp_copy_encode(const void *bytes, size_t size)
@@ -71,6 +72,14 @@ static mp_step rehearse(mp_task *task)
     return mp_task_finish(task, json_incref(task->state));
 }
 
+static mp_step take_part(mp_task *task)
+{
+    if (mp_json_is(json_object_get(task->args, "kind"), "erasure"))
+        return mp_prune_remove(task);
+    return mp_json_flag(task->args, "rehearse") ? rehearse(task)
+                                                : mp_own_transact(task, MP_WRITING, store_part);
+}
+
 /* The task's state is the tally so far. */
 mp_step mp_own_copy_in(mp_task *task)
 {
@@ -85,9 +94,7 @@ mp_step mp_own_copy_in(mp_task *task)
         return mp_task_finish(task, json_incref(task->state));
     }
     task->target = &as_owner;
-    mp_step step = mp_json_flag(task->args, "rehearse")
-                       ? rehearse(task)
-                       : mp_own_transact(task, MP_WRITING, store_part);
+    mp_step step = take_part(task);
     task->target = given;
     return step;
 }

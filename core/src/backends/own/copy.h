@@ -19,6 +19,7 @@
 
 /* The tables of keys, rooms and the vault, in an order in which they can be stored. */
 size_t mp_copy_table_count(void);
+const char *mp_copy_table_kind(size_t table);
 
 /* The part that follows the row `after`, which is NULL at first. It has no items at the end. */
 json_t *mp_copy_read_table(mp_txn *txn, size_t table, const json_t *after);

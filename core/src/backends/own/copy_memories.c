@@ -10,6 +10,7 @@ typedef struct {
     mp_domain domain;
     mp_indexer *indexer; /* NULL in a rehearsal. */
     json_t *tally;
+    int64_t merged; /* Those that the target has under an id of its own. */
 } intake;
 
 /* As mp_row_translate_id() and then mp_row_find(), in one query. A room has no account of its own,
@@ -172,7 +173,7 @@ static bool is_same(const json_t *memory, const json_t *stored)
 }
 
 /* `id` is what the source's other memories call this one, which for a twin is not the row's. */
-static bool compare(const intake *in, const json_t *memory, mp_id id, mp_row_key key, bool is_twin)
+static bool compare(intake *in, const json_t *memory, mp_id id, mp_row_key key, bool is_twin)
 {
     json_t *stored = mp_row_load(in->txn, key);
     mp_id own = id;
@@ -190,6 +191,7 @@ static bool compare(const intake *in, const json_t *memory, mp_id id, mp_row_key
         ok = mp_history_redirect(in->txn, key.domain_id, NULL, id, own);
     if (agrees)
         mp_tally_add(in->tally, is_behind ? MP_COPIED : MP_DUPLICATE, 1);
+    in->merged += agrees && is_twin;
     json_decref(stored);
     return ok;
 }
@@ -243,6 +245,12 @@ static bool open_domain(intake *in, bool has_items)
     return in->indexer != NULL;
 }
 
+static bool put_count(const intake *in, const char *key, int64_t count)
+{
+    return count <= 0 || mp_json_put(in->tally, key, json_integer(count)) ||
+           mp_no_memory(in->txn->err);
+}
+
 bool mp_copy_store_memories(mp_txn *txn, json_t *tally)
 {
     const json_t *items = json_object_get(txn->task->args, "items");
@@ -257,6 +265,5 @@ bool mp_copy_store_memories(mp_txn *txn, json_t *tally)
     ok = ok && (!in.indexer ||
                 (mp_indexer_flush(in.indexer, txn->err) && mp_domain_save(txn, &in.domain)));
     mp_indexer_free(in.indexer);
-    return ok && (!total || extra <= 0 || mp_json_put(tally, "extra", json_integer(extra)) ||
-                  mp_no_memory(txn->err));
+    return ok && put_count(&in, "extra", total ? extra : 0) && put_count(&in, "merged", in.merged);
 }

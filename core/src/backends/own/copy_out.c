@@ -1,6 +1,6 @@
 /* `copy_out`: first the tables of keys, rooms and the vault, and then each domain's memories. Its
  * cursor is `{table, after?}` among the former, and `{table, domain, seq}` among the latter. */
-#include "backends/own/copy.h"
+#include "backends/own/copy_prune.h"
 #include "backends/own/rating.h"
 #include "backends/own/table.h"
 
@@ -15,7 +15,7 @@ enum { STRIDE = 25 };
     "domain d LEFT JOIN room r ON $3 = 1 AND d.account_id = 0"                                     \
     " AND r.id = substr(d.name, length('" MP_ROOM_PREFIX "') + 1)"                                 \
     " JOIN account a ON a.id = coalesce(r.owner_id, d.account_id)"                                 \
-    " WHERE d.name IS NOT NULL AND d.memories > 0 AND " MP_COVERS("a.name")
+    " WHERE d.name IS NOT NULL AND " MP_COVERS("a.name")
 #define REACH_OF(task) MP_COVERAGE(task), mp_int(!mp_json_flag((task)->args, "memories_only"))
 
 typedef struct {
@@ -23,6 +23,11 @@ typedef struct {
     int64_t seq; /* The last that has been sent, or -1. */
     json_t *part;
 } reading;
+
+static bool lists_ids(const mp_task *task)
+{
+    return mp_json_flag(task->args, "ids_only");
+}
 
 static json_t *page_of(mp_txn *txn, json_t *part, json_t *cursor)
 {
@@ -34,6 +39,8 @@ static bool find_named(mp_txn *txn, reading *at)
     const mp_task *task = txn->task;
     if (!mp_domain_find(txn, task->domain, MP_TO_READ, &at->domain))
         return false;
+    if (!at->domain.id && lists_ids(task))
+        return true;
     at->part = json_pack("{s:s,s:s}", "account", task->target->account, "domain", task->domain);
     return at->part || mp_no_memory(txn->err);
 }
@@ -43,9 +50,10 @@ static bool find_next(mp_txn *txn, int64_t from, reading *at)
 {
     static const char sql[] =
         "SELECT a.name, d.name, d.id, d.memories, d.is_rated, d.is_private FROM " DOMAINS
-        " AND d.id >= $4 ORDER BY d.id LIMIT 1";
+        " AND d.id >= $4 AND d.memories >= $5 ORDER BY d.id LIMIT 1";
     static const mp_column columns[] = {{.key = "account"}, {.key = "domain"}, {0}};
-    mp_sql query = MP_SQL(sql, REACH_OF(txn->task), mp_int(from));
+    /* An empty domain has nothing to copy, but it has a name to erase. */
+    mp_sql query = MP_SQL(sql, REACH_OF(txn->task), mp_int(from), mp_int(!lists_ids(txn->task)));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool is_found = mp_rows_next(&rows);
     if (is_found) {
@@ -119,6 +127,36 @@ static bool fill_part(mp_txn *txn, reading *at, bool *is_last)
             mp_no_memory(txn->err));
 }
 
+static bool fill_with_ids(mp_txn *txn, reading *at, bool *is_last)
+{
+    static const char sql[] =
+        "SELECT seq, id FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+    static const mp_column columns[] = {
+        {"seq", .form = MP_AS_INTEGER}, {"id", .form = MP_AS_ID}, {0}};
+    int64_t limit = mp_json_int(txn->task->args, "limit");
+    json_t *found = mp_table_list(
+        txn, "rows", MP_SQL(sql, mp_int(at->domain.id), mp_int(at->seq), mp_int(limit)), columns);
+    if (!found)
+        return false;
+    const json_t *rows = json_object_get(found, "rows");
+    int64_t first = at->seq + 1;
+    json_t *ids = json_array();
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(rows); i++) {
+        at->seq = mp_json_int(json_array_get(rows, i), "seq");
+        ok = json_array_append(ids, json_object_get(json_array_get(rows, i), "id")) == 0;
+    }
+    *is_last = (int64_t)json_array_size(rows) < limit;
+    ok = ok &&
+         json_object_update_new(at->part, json_pack("{s:s,s:O,s:I,s:I}", "kind", "memories",
+                                                    "items", ids, "first", (json_int_t)first,
+                                                    "last", (json_int_t)at->seq)) == 0 &&
+         (!*is_last || mp_json_put(at->part, "total", json_integer(at->domain.memories)));
+    json_decref(ids);
+    json_decref(found);
+    return ok || mp_no_memory(txn->err);
+}
+
 static json_t *cursor_after(const mp_task *task, const reading *at, bool is_last)
 {
     if (!at->part || (is_last && task->domain))
@@ -134,7 +172,7 @@ static json_t *read_memories(mp_txn *txn, const json_t *cursor)
     bool is_last = true;
     bool ok = txn->task->domain ? find_named(txn, &at)
                                 : find_next(txn, mp_json_int(cursor, "domain"), &at);
-    ok = ok && (!at.part || fill_part(txn, &at, &is_last));
+    ok = ok && (!at.part || (lists_ids(txn->task) ? fill_with_ids : fill_part)(txn, &at, &is_last));
     json_t *page = ok ? page_of(txn, at.part, cursor_after(txn->task, &at, is_last)) : NULL;
     json_decref(at.part);
     return page;
@@ -146,6 +184,8 @@ static json_t *read_on(mp_txn *txn, const json_t *cursor)
     const json_t *after = json_object_get(cursor, "after");
     for (size_t table = (size_t)mp_json_int(cursor, "table");
          has_tables && table < mp_copy_table_count(); table++, after = NULL) {
+        if (lists_ids(txn->task) && !mp_prune_covers(mp_copy_table_kind(table)))
+            continue;
         json_t *part = mp_copy_read_table(txn, table, after);
         json_t *page = NULL;
         bool is_spent = part && !json_array_size(json_object_get(part, "items"));
@@ -171,11 +211,21 @@ static bool put_total(mp_txn *txn, json_t *page)
            (mp_json_put(page, "total", json_integer(counted.memories)) || mp_no_memory(txn->err));
 }
 
+static bool add_leftovers(mp_txn *txn, json_t *page)
+{
+    return !json_is_null(json_object_get(page, "next_cursor")) ||
+           mp_json_push(json_object_get(page, "parts"),
+                        json_pack("{s:s,s:s,s:[]}", "kind", "leftovers", "account",
+                                  txn->task->target->account, "items")) ||
+           mp_no_memory(txn->err);
+}
+
 static json_t *read_page(mp_txn *txn)
 {
     const json_t *cursor = json_object_get(txn->task->args, "cursor");
     json_t *page = read_on(txn, cursor);
-    if (!page || cursor || put_total(txn, page))
+    if (page && (cursor || put_total(txn, page)) &&
+        (!lists_ids(txn->task) || add_leftovers(txn, page)))
         return page;
     json_decref(page);
     return NULL;
@@ -183,5 +233,11 @@ static json_t *read_page(mp_txn *txn)
 
 mp_step mp_own_copy_out(mp_task *task)
 {
-    return mp_copy_read(task, read_page);
+    if (json_object_get(task->args, "compare"))
+        return mp_prune_compare(task);
+    mp_step step = mp_copy_read(task, read_page);
+    /* A target that is not there yet holds nothing. */
+    if (step == MP_STEP_FAILED && task->err->code == MP_NOT_FOUND && lists_ids(task))
+        return mp_task_finish(task, json_pack("{s:[],s:n}", "parts", "next_cursor"));
+    return step;
 }

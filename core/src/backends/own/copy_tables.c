@@ -111,6 +111,11 @@ size_t mp_copy_table_count(void)
     return MP_COUNT(tables);
 }
 
+const char *mp_copy_table_kind(size_t table_index)
+{
+    return tables[table_index].kind;
+}
+
 typedef struct {
     mp_value values[MAX_COLUMNS];
     mp_buf blob; /* No table has two. */

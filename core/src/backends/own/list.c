@@ -4,6 +4,7 @@
 
 #include "backends/own/domain.h"
 #include "backends/own/rating.h"
+#include "backends/own/table.h"
 #include "base/array.h"
 
 /* A memory's place in either order. A cursor is the place of the last one sent, so that writes
@@ -203,6 +204,39 @@ static json_t *load_page(const listing *list)
     return page;
 }
 
+/* An account's export has neither rooms, nor other accounts, nor the vault. A room that it is not
+ * in counts among its owner's memories. */
+static bool note_left_out(mp_txn *txn, json_t *page)
+{
+#define ME "coalesce((SELECT id FROM account WHERE name = $1), -1)"
+    static const char sql[] =
+        "SELECT count(room), CAST(coalesce(sum(CASE WHEN room IS NOT NULL THEN memories END), 0) "
+        "AS BIGINT),"
+        " count(DISTINCT CASE WHEN room IS NULL THEN owner END),"
+        " CAST(coalesce(sum(CASE WHEN room IS NULL THEN memories END), 0) AS BIGINT),"
+        " (SELECT count(*) FROM secret WHERE account_id = " ME ")"
+        " FROM (SELECT d.memories, m.room_id AS room, coalesce(r.owner_id, d.account_id) AS owner"
+        " FROM domain d LEFT JOIN room r ON d.account_id = 0"
+        " AND r.id = substr(d.name, length('" MP_ROOM_PREFIX "') + 1)"
+        " LEFT JOIN member m ON m.room_id = r.id AND m.is_active = 1 AND m.account_id = " ME
+        " WHERE d.name IS NOT NULL AND d.memories > 0 AND d.account_id <> " ME ") rest";
+#undef ME
+    static const mp_column columns[] = {
+        {"rooms", .form = MP_AS_INTEGER},    {"room_memories", .form = MP_AS_INTEGER},
+        {"accounts", .form = MP_AS_INTEGER}, {"account_memories", .form = MP_AS_INTEGER},
+        {"secrets", .form = MP_AS_INTEGER},  {0},
+    };
+    json_t *found =
+        mp_table_list(txn, "rows", MP_SQL(sql, mp_text(txn->task->target->account)), columns);
+    json_t *counts = json_array_get(json_object_get(found, "rows"), 0);
+    bool is_whole = !mp_json_int(counts, "rooms") && !mp_json_int(counts, "accounts") &&
+                    !mp_json_int(counts, "secrets");
+    bool ok = found && (is_whole || json_object_set(page, "left_out", counts) == 0 ||
+                        mp_no_memory(txn->err));
+    json_decref(found);
+    return ok;
+}
+
 static json_t *list_page(mp_txn *txn)
 {
     listing list = {
@@ -214,7 +248,12 @@ static json_t *list_page(mp_txn *txn)
               (txn->task->op == MP_OP_RECENT ? collect_newest(&list) : collect_as_written(&list));
     json_t *page = ok ? load_page(&list) : NULL;
     mp_buf_free(&list.places);
-    return page;
+    bool ends_account = page && txn->task->op == MP_OP_EXPORT && !txn->task->domain &&
+                        !mp_json_text(page, "next_cursor");
+    if (!ends_account || note_left_out(txn, page))
+        return page;
+    json_decref(page);
+    return NULL;
 }
 
 mp_step mp_own_list(mp_task *task)
