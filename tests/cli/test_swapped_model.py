@@ -26,7 +26,7 @@ def test_a_copy_carries_the_probe(run, service, tmp_path):
     run("old.db", "write", "Tea")
     run("old.db", "copy", f"--to-path={tmp_path / 'new.db'}")
     for flipped in True, False:
-        assert run("new.db", "search", "drink", flipped=flipped)["degraded"] == flipped
+        assert run("new.db", "search", "drink", flipped=flipped).get("degraded", False) == flipped
         assert [body["input"] for _, _, body in service.requests] == [["drink", "memory"]]
 
 
