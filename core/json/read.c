@@ -148,6 +148,16 @@ static int32_t take_escape(reader *r)
     return 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00);
 }
 
+/* The end of the text may have cut a character or an escape in two. */
+static bool fail_in_character(reader *r, mp_json_fault fault)
+{
+    size_t left = (size_t)(r->end - r->at);
+    if (left >= sizeof "uXXX" || memchr(r->at, '"', left))
+        return fail(r, fault);
+    r->at = r->end;
+    return fail(r, MP_JSON_CUT_SHORT);
+}
+
 /* Reads up to the closing quote, and with `out`, decodes into it. No escape is shorter than what it
  * stands for, so the text's own size is enough. */
 static bool scan_string(reader *r, bool refuses_nul, char *out, size_t *size)
@@ -161,10 +171,11 @@ static bool scan_string(reader *r, bool refuses_nul, char *out, size_t *size)
         if (take(r, '"'))
             return true;
         if (r->at == r->end || *r->at != '\\')
-            return fail(r, r->at < r->end && (*r->at & 0x80) ? MP_JSON_NOT_UTF8 : MP_JSON_SYNTAX);
+            return r->at < r->end && (*r->at & 0x80) ? fail_in_character(r, MP_JSON_NOT_UTF8)
+                                                     : fail(r, MP_JSON_SYNTAX);
         int32_t c = take_escape(r);
         if (c < 0 || (c == 0 && refuses_nul))
-            return fail(r, c ? MP_JSON_SYNTAX : MP_JSON_NUL);
+            return c ? fail_in_character(r, MP_JSON_SYNTAX) : fail(r, MP_JSON_NUL);
         *size += encode(c, out ? out + *size : (char[4]){0});
     }
 }
@@ -175,7 +186,7 @@ static bool read_string(reader *r, bool refuses_nul, string *found)
     *found = (string){.data = r->at};
     if (!scan_string(r, refuses_nul, NULL, &found->size))
         return false;
-    if (found->data + found->size + 1 == r->at)
+    if (found->data + found->size + 1 == r->at || r->reading->only_checks)
         return true;
     r->at = found->data;
     found->data = found->owned = malloc(found->size + 1);
@@ -243,12 +254,14 @@ static json_t *read_number(reader *r)
         if (!skip_digits(r))
             return refuse(r, MP_JSON_SYNTAX);
         exponent += sign * (int64_t)value_of(power, r->at, HIGHEST_EXPONENT);
-    } else if (!has_point) {
+    } else if (!has_point && !r->reading->only_checks) {
         uint64_t most = (uint64_t)INT64_MAX + is_negative;
         uint64_t value = value_of(digits, end, most);
         return value > most ? refuse(r, MP_JSON_HUGE_NUMBER)
                             : made(r, json_integer((json_int_t)(is_negative ? 0 - value : value)));
     }
+    if (r->reading->only_checks)
+        return json_null();
     double value = real_of(digits, end, exponent);
     return isinf(value) ? refuse(r, MP_JSON_HUGE_NUMBER)
                         : made(r, json_real(is_negative ? -value : value));
@@ -259,7 +272,8 @@ static json_t *read_value(reader *r, int depth);
 static bool read_item(reader *r, json_t *array, int depth)
 {
     json_t *item = read_value(r, depth);
-    return item && (json_array_append_new(array, item) == 0 || fail(r, MP_JSON_NO_MEMORY));
+    return item && (r->reading->only_checks || json_array_append_new(array, item) == 0 ||
+                    fail(r, MP_JSON_NO_MEMORY));
 }
 
 static bool read_member(reader *r, json_t *object, int depth)
@@ -277,7 +291,8 @@ static bool read_member(reader *r, json_t *object, int depth)
         json_decref(value);
         value = refuse(r, MP_JSON_REPEATED_KEY);
     }
-    ok = value && (json_object_setn_new_nocheck(object, key.data, key.size, value) == 0 ||
+    ok = value && (r->reading->only_checks ||
+                   json_object_setn_new_nocheck(object, key.data, key.size, value) == 0 ||
                    fail(r, MP_JSON_NO_MEMORY));
     free(key.owned);
     return ok;
@@ -289,7 +304,8 @@ static json_t *read_container(reader *r, bool is_object, int depth)
     char closing = is_object ? '}' : ']';
     if (depth > r->reading->max_depth)
         return refuse(r, MP_JSON_TOO_DEEP);
-    json_t *container = made(r, is_object ? json_object() : json_array());
+    json_t *container =
+        r->reading->only_checks ? json_null() : made(r, is_object ? json_object() : json_array());
     if (!container || take_after_space(r, closing))
         return container;
     while ((is_object ? read_member : read_item)(r, container, depth)) {
@@ -314,7 +330,8 @@ static json_t *read_text(reader *r)
     string text;
     json_t *value = NULL;
     if (read_string(r, r->reading->refuses_nul, &text))
-        value = made(r, json_stringn_nocheck(text.data, text.size));
+        value = r->reading->only_checks ? json_null()
+                                        : made(r, json_stringn_nocheck(text.data, text.size));
     free(text.owned);
     return value;
 }
@@ -340,9 +357,10 @@ json_t *mp_json_read(const char *text, size_t size, mp_json_reading *reading)
     reading->fault = MP_JSON_SOUND;
     reading->is_mended = false;
     json_t *value = read_value(&r, 0);
-    if (value)
+    bool must_end = value && !reading->allows_more;
+    if (must_end)
         skip_space(&r);
-    if (value && r.at < r.end) {
+    if (must_end && r.at < r.end) {
         json_decref(value);
         value = refuse(&r, MP_JSON_TRAILING);
     }

@@ -30,6 +30,8 @@ typedef struct {
     bool refuses_nul; /* In a string. One in a key is always refused. */
     bool refuses_repeated_keys;
     bool refuses_lost_values; /* Lets a key repeat only with the same value. */
+    bool allows_more;         /* Stops at the end of the first value. */
+    bool only_checks;         /* Builds nothing, and gives null for any value. */
 
     /* What came of it. */
     mp_json_fault fault;

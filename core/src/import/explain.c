@@ -64,17 +64,19 @@ static const char *recognise_mistake(const char *at)
     return next == '}' || next == ']' ? "a comma has nothing after it; remove it" : NULL;
 }
 
-bool mp_explain_syntax(mp_source *source, mp_span span, mp_error *err)
+static bool explain_syntax(mp_source *source, size_t start, const mp_json_reading *reading,
+                           mp_error *err)
 {
     const char *text = mp_source_text(source);
-    const char *end = text + span.end;
+    const char *end = text + mp_source_ready(source);
+    const char *fault = text + start + reading->position;
     bool in_string = false;
     bool escaped = false;
-    for (const char *next = text + span.start; next < end;) {
+    for (const char *next = text + start; next <= fault && next < end;) {
         const char *at = next;
         int32_t c = mp_text_next(&next, end);
         const char *mistake = in_string ? NULL : recognise_mistake(at);
-        if (in_string && c >= 0 && c < ' ')
+        if (in_string && c >= 0 && c < ' ' && c != '\n' && c != '\r')
             mistake = "a string holds a raw tab or control character; escape it, as in \\t";
         if (c < 0 || mistake) {
             mp_source_take(source, (size_t)(at - text));
@@ -87,7 +89,31 @@ bool mp_explain_syntax(mp_source *source, mp_span span, mp_error *err)
         in_string ^= c == '"' && !escaped;
         escaped = c == '\\' && !escaped;
     }
-    mp_source_take(source, span.start);
+    mp_source_take(source, start);
+    if (*fault == '{' || *fault == '\n' || *fault == '\r')
+        mp_error_set(err, MP_INVALID_ARGUMENT,
+                     "not valid JSON: a closing quote, a closing brace or a comma is missing");
+    else
+        mp_error_set(err, MP_INVALID_ARGUMENT, "not valid JSON at byte %zu: %s", reading->position,
+                     mp_json_fault_text(reading->fault));
     mp_error_prefix(err, "correct or remove what starts here, which is ");
     return false;
+}
+
+bool mp_explain_fault(mp_source *source, size_t at, const mp_json_reading *reading, mp_error *err)
+{
+    if (reading->fault == MP_JSON_NO_MEMORY)
+        return mp_no_memory(err);
+    if (reading->fault == MP_JSON_TOO_DEEP)
+        return mp_fail(err, MP_TOO_LARGE, "the JSON is nested over the limit of 64 levels");
+    if (reading->fault == MP_JSON_REPEATED_KEY)
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "an object in the record has the same key twice; keep one");
+    if (reading->fault != MP_JSON_CUT_SHORT)
+        return explain_syntax(source, at, reading, err);
+    if (at + reading->position < MP_JSON_MAX_SIZE)
+        return mp_explain_cut("the record that starts here", err);
+    return mp_fail(err, MP_TOO_LARGE,
+                   "the record is over the limit of 32 MiB; split it, or if it wraps a list of "
+                   "memories, call the list \"items\"");
 }

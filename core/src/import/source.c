@@ -196,6 +196,50 @@ bool mp_source_more(mp_source *source)
     return added;
 }
 
+/* Reads no further than `limit`, and returns whether the value might go on past it. */
+static bool read_up_to(const mp_source *source, size_t at, size_t limit, mp_json_reading *reading,
+                       json_t **value)
+{
+    size_t end = mp_source_ready(source) < limit ? mp_source_ready(source) : limit;
+    size_t size = at < end ? end - at : 0;
+    *value = mp_json_read(mp_source_text(source) + (size ? at : 0), size, reading);
+    return reading->position == size;
+}
+
+mp_json_reading mp_source_check(mp_source *source, size_t at)
+{
+    mp_json_reading reading = {
+        .max_depth = MP_JSON_MAX_DEPTH, .allows_more = true, .only_checks = true};
+    json_t *unused = NULL;
+    while (read_up_to(source, at, MP_JSON_MAX_SIZE, &reading, &unused)) {
+        size_t ready = mp_source_ready(source);
+        size_t wanted = ready + 3 * reading.position; /* So that few bytes are read twice. */
+        if (ready >= MP_JSON_MAX_SIZE || mp_source_peek(source, ready) < 0)
+            break;
+        mp_source_peek(source, wanted < MP_JSON_MAX_SIZE ? wanted : MP_JSON_MAX_SIZE - 1);
+    }
+    return reading;
+}
+
+json_t *mp_source_read(mp_source *source, size_t at, mp_json_reading *reading)
+{
+    const mp_json_reading how = {
+        .max_depth = MP_JSON_MAX_DEPTH, .allows_more = true, .refuses_lost_values = true};
+    json_t *value = NULL;
+    *reading = how;
+    mp_source_peek(source, at + CHUNK / 2);
+    if (!read_up_to(source, at, at + CHUNK, reading, &value))
+        return value;
+    /* A long value is built only once it is known to end within the limit. */
+    json_decref(value);
+    *reading = mp_source_check(source, at);
+    if (reading->fault != MP_JSON_SOUND)
+        return NULL;
+    *reading = how;
+    read_up_to(source, at, MP_JSON_MAX_SIZE, reading, &value);
+    return value;
+}
+
 void mp_source_take(mp_source *source, size_t size)
 {
     const char *text = mp_source_text(source);

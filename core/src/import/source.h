@@ -5,7 +5,8 @@
 #include <stdint.h>
 #include <time.h>
 
-#include "base/buf.h"
+#include "base/json.h"
+#include "json/text.h"
 
 typedef enum { MP_UTF8, MP_UTF16_LE, MP_UTF16_BE } mp_encoding;
 
@@ -33,6 +34,11 @@ bool mp_source_more(mp_source *source);
 
 /* Steps past `size` bytes of the window, counting lines. */
 void mp_source_take(mp_source *source, size_t size);
+
+/* These two read the value that starts `at` bytes into the window, and take nothing. They look no
+ * further than 32 MiB into it. The reading's `position` counts from `at`. */
+mp_json_reading mp_source_check(mp_source *source, size_t at);
+json_t *mp_source_read(mp_source *source, size_t at, mp_json_reading *reading);
 
 static inline const char *mp_source_text(const mp_source *source)
 {

@@ -5,126 +5,142 @@
 #include "base/text.h"
 #include "import/explain.h"
 #include "import/keys.h"
-#include "import/span.h"
-#include "json/text.h"
 
 #define BOM "\xEF\xBB\xBF"
 
-/* Returns the next byte that matters. A BOM may start any line, if files were joined by `cat`. */
-static int skip_separators(mp_source *source)
+/* A key and its colon. Places count from the start of the source's window. */
+typedef struct {
+    size_t key; /* At its opening quote. */
+    size_t key_size;
+    size_t value;
+} member;
+
+static bool is_space(int c)
 {
-    for (;;) {
-        int c = mp_source_peek(source, 0);
-        if (c == ' ' || c == '\n' || c == '\r' || c == '\t' || c == ',')
-            mp_source_take(source, 1);
-        else if (c == 0xEF && mp_source_peek(source, 2) >= 0 &&
-                 mp_text_starts_with(mp_source_text(source), BOM))
-            mp_source_take(source, strlen(BOM));
-        else
-            return c;
-    }
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
 }
 
-static void explain_fault(const mp_json_reading *reading, mp_error *err)
+static int peek(mp_source *source, size_t at)
 {
-    if (reading->fault == MP_JSON_NO_MEMORY)
-        mp_no_memory(err);
-    else if (reading->fault == MP_JSON_TOO_DEEP)
-        mp_error_set(err, MP_TOO_LARGE, "the JSON is nested over the limit of 64 levels");
-    else if (reading->fault == MP_JSON_REPEATED_KEY)
-        mp_error_set(err, MP_INVALID_ARGUMENT, "an object with the same key twice; keep one");
-    else
-        mp_error_set(err, MP_INVALID_ARGUMENT, "not valid JSON at byte %zu: %s", reading->position,
-                     mp_json_fault_text(reading->fault));
+    return at < MP_JSON_MAX_SIZE ? mp_source_peek(source, at) : -1;
 }
 
-static json_t *read_span(const char *text, size_t size, bool *repaired, mp_error *err)
+/* A BOM may start any line, if files were joined by `cat`. */
+static size_t separator_size(mp_source *source, size_t at)
 {
-    mp_json_reading reading = {.max_depth = MP_JSON_MAX_DEPTH, .refuses_lost_values = true};
-    json_t *value = mp_json_read(text, size, &reading);
-    if (!value)
-        explain_fault(&reading, err);
-    if (repaired && reading.is_mended)
-        *repaired = true;
-    return value;
+    int c = peek(source, at);
+    if (c == 0xEF && peek(source, at + 2) >= 0 &&
+        mp_text_starts_with(mp_source_text(source) + at, BOM))
+        return strlen(BOM);
+    return is_space(c) || c == ',';
 }
 
-static json_t *parse(mp_splitter *splitter, mp_source *source, mp_span span, bool *repaired,
-                     mp_error *err)
+static size_t after_separators(mp_source *source, size_t at)
 {
-    if (span.state == MP_SPAN_CUT) {
-        mp_explain_cut("the record that starts here", err);
-        return NULL;
-    }
-    if (span.state == MP_SPAN_TOO_LARGE) {
-        mp_error_set(err, MP_TOO_LARGE,
-                     "the record is over the limit of 32 MiB; split it, or if it wraps a list of "
-                     "memories, call the list \"items\"");
-        return NULL;
-    }
-    json_t *value = NULL;
-    if (span.state == MP_SPAN_WHOLE)
-        value =
-            read_span(mp_source_text(source) + span.start, span.end - span.start, repaired, err);
-    else
-        mp_error_set(err, MP_INVALID_ARGUMENT,
-                     "not valid JSON: a closing quote, a closing brace or a comma is missing");
-    if (!value && err->code == MP_INVALID_ARGUMENT) {
-        mp_explain_syntax(source, span, err);
-        splitter->line = source->line;
-    }
-    return value;
+    for (size_t size; (size = separator_size(source, at));)
+        at += size;
+    return at;
 }
 
-static const char *key_text(const mp_source *source, const mp_member *member, size_t *size)
+static size_t after_space(mp_source *source, size_t at)
 {
-    *size = member->key.end - member->key.start - 2;
-    return mp_source_text(source) + member->key.start + 1;
+    while (is_space(peek(source, at)))
+        at++;
+    return at;
 }
 
-static bool is_list(mp_source *source, const mp_member *member)
+static bool pass_value(mp_source *source, size_t *at)
+{
+    mp_json_reading reading = mp_source_check(source, *at);
+    *at += reading.position;
+    return reading.fault == MP_JSON_SOUND;
+}
+
+/* Sets `*at` to the start of the member's value, or to where there is no member. */
+static bool next_member(mp_source *source, size_t *at, member *found)
+{
+    found->key = *at = after_separators(source, *at);
+    if (peek(source, *at) != '"' || !pass_value(source, at))
+        return false;
+    found->key_size = *at - found->key - 2;
+    *at = after_space(source, *at);
+    if (peek(source, *at) != ':')
+        return false;
+    found->value = *at = after_space(source, *at + 1);
+    return true;
+}
+
+static bool is_named(const mp_source *source, const member *found, const char *name)
+{
+    return mp_key_is(mp_source_text(source) + found->key + 1, found->key_size, name);
+}
+
+static bool is_list(mp_source *source, const member *found)
 {
     static const char *const names[] = {"items", "results",  "memories", "records",
                                         "data",  "entities", "relations"};
-    if (mp_source_peek(source, member->value_start) != '[')
-        return false;
-    size_t size = 0;
-    const char *key = key_text(source, member, &size);
-    for (size_t i = 0; i < MP_COUNT(names); i++) {
-        if (mp_key_is(key, size, names[i]))
+    for (size_t i = 0; peek(source, found->value) == '[' && i < MP_COUNT(names); i++) {
+        if (is_named(source, found, names[i]))
             return true;
     }
     return false;
+}
+
+/* A list is passed record by record, as it will be read. */
+static bool pass_member(mp_source *source, const member *found, size_t *at)
+{
+    if (!is_list(source, found))
+        return pass_value(source, at);
+    for (++*at; peek(source, *at = after_separators(source, *at)) != ']';) {
+        if (!pass_value(source, at))
+            return false;
+    }
+    ++*at;
+    return true;
 }
 
 /* A wrapper has a list. So may a memory or an entity, but they have content or observations. */
 static bool is_wrapper(mp_source *source)
 {
     bool has_list = false;
-    mp_span value = {.end = 1};
-    for (mp_member member;
-         value.state == MP_SPAN_WHOLE && mp_span_member(source, value.end, &member);) {
-        size_t size = 0;
-        const char *key = key_text(source, &member, &size);
-        const mp_key *known = mp_key_find(key, size);
-        if ((known && known->meaning == MP_KEY_CONTENT) || mp_key_is(key, size, "entity_type") ||
-            mp_key_is(key, size, "observations"))
+    member found;
+    for (size_t at = 1; next_member(source, &at, &found);) {
+        const mp_key *known = mp_key_find(mp_source_text(source) + found.key + 1, found.key_size);
+        if ((known && known->meaning == MP_KEY_CONTENT) ||
+            is_named(source, &found, "entity_type") || is_named(source, &found, "observations"))
             return false;
-        if (is_list(source, &member)) {
-            int first = mp_source_peek(source, mp_span_skip_space(source, member.value_start + 1));
+        if (is_list(source, &found)) {
+            int first = peek(source, after_space(source, at + 1));
             has_list = has_list || first == '{' || first == ']';
         }
-        value = mp_span_value(source, member.value_start);
+        if (!pass_member(source, &found, &at))
+            break;
     }
     return has_list;
 }
 
-static bool read_member(mp_splitter *splitter, mp_source *source, const mp_member *member,
-                        mp_span span, bool late, mp_error *err)
+/* Moves `*at` past the value. */
+static json_t *parse(mp_splitter *splitter, mp_source *source, size_t *at, bool *repaired,
+                     mp_error *err)
+{
+    mp_json_reading reading;
+    json_t *value = mp_source_read(source, *at, &reading);
+    if (!value) {
+        mp_explain_fault(source, *at, &reading, err);
+        splitter->line = source->line;
+    }
+    *repaired = *repaired || reading.is_mended;
+    *at += reading.position;
+    return value;
+}
+
+/* Moves `found->value` past the value. */
+static bool read_member(mp_splitter *splitter, mp_source *source, member *found, bool late,
+                        mp_error *err)
 {
     bool repaired = false;
-    json_t *key = parse(splitter, source, member->key, NULL, err);
-    json_t *value = key ? parse(splitter, source, span, &repaired, err) : NULL;
+    json_t *key = parse(splitter, source, &found->key, &(bool){false}, err);
+    json_t *value = key ? parse(splitter, source, &found->value, &repaired, err) : NULL;
     bool ok = value && mp_wrapper_note(&splitter->wrapper, json_string_value(key), value, repaired,
                                        late, err);
     json_decref(key);
@@ -132,20 +148,17 @@ static bool read_member(mp_splitter *splitter, mp_source *source, const mp_membe
     return ok;
 }
 
-/* Looks ahead for owners, which may follow the list. A fault in a list stops the look, and is
- * reported on its own line once the records before it are out. */
+/* Looks ahead for owners, which may follow the list. A fault stops the look, and is reported on
+ * its own line once the records before it are out. */
 static bool open_wrapper(mp_splitter *splitter, mp_source *source, mp_error *err)
 {
     splitter->wrappers++;
     if (!mp_wrapper_open(&splitter->wrapper, source->line, err))
         return false;
     mp_source_take(source, 1);
-    mp_span value = {0};
-    for (mp_member member; mp_span_member(source, value.end, &member);) {
-        value = mp_span_value(source, member.value_start);
-        if (value.state != MP_SPAN_WHOLE)
-            break;
-        if (!is_list(source, &member) && !read_member(splitter, source, &member, value, false, err))
+    member found;
+    for (size_t at = 0; next_member(source, &at, &found) && pass_member(source, &found, &at);) {
+        if (!is_list(source, &found) && !read_member(splitter, source, &found, false, err))
             return false;
     }
     return true;
@@ -153,7 +166,8 @@ static bool open_wrapper(mp_splitter *splitter, mp_source *source, mp_error *err
 
 static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, mp_error *err)
 {
-    mp_member member;
+    member found;
+    size_t at = 0;
     if (next == '}') {
         mp_source_take(source, 1);
         splitter->line = splitter->wrapper.line;
@@ -161,23 +175,21 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
         mp_wrapper_close(&splitter->wrapper);
         return ok;
     }
-    if (!mp_span_member(source, 0, &member)) {
-        mp_span key = mp_span_value(source, 0);
-        if (next == '"' && mp_source_peek(source, mp_span_skip_space(source, key.end)) < 0)
+    if (!next_member(source, &at, &found)) {
+        if (mp_source_peek(source, at) < 0)
             return mp_explain_cut("a list of memories", err);
         return mp_fail(err, MP_INVALID_ARGUMENT,
                        "not valid JSON: expected a key and a colon, or a closing brace; correct "
                        "the file or export it again");
     }
-    if (is_list(source, &member)) {
-        mp_source_take(source, member.value_start + 1);
+    if (is_list(source, &found)) {
+        mp_source_take(source, at + 1);
         splitter->in_list = true;
         return true;
     }
-    mp_span value = mp_span_value(source, member.value_start);
-    if (!read_member(splitter, source, &member, value, true, err))
+    if (!read_member(splitter, source, &found, true, err))
         return false;
-    mp_source_take(source, value.end);
+    mp_source_take(source, found.value);
     return true;
 }
 
@@ -195,12 +207,12 @@ static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **ob
         return mp_explain_stray(source, splitter->in_list, err);
     if (!splitter->in_list && is_wrapper(source))
         return open_wrapper(splitter, source, err);
-    mp_span span = mp_span_value(source, 0);
+    size_t end = 0;
     *repaired = splitter->wrapper.owner_repaired;
     splitter->wrapper.has_records = true;
-    *object = parse(splitter, source, span, repaired, err);
+    *object = parse(splitter, source, &end, repaired, err);
     if (*object)
-        mp_source_take(source, span.end);
+        mp_source_take(source, end);
     return *object != NULL;
 }
 
@@ -209,7 +221,9 @@ bool mp_split_next(mp_splitter *splitter, mp_source *source, json_t **object, bo
 {
     bool ok = true;
     for (*object = NULL; ok && !*object;) {
-        int next = skip_separators(source);
+        for (size_t size; (size = separator_size(source, 0));)
+            mp_source_take(source, size);
+        int next = mp_source_peek(source, 0);
         splitter->line = source->line;
         if (next < 0) {
             ok = !(splitter->in_list || splitter->wrapper.owners) ||
