@@ -56,7 +56,8 @@ static bool read_next(const mp_source *source, void *bytes, size_t size, mp_erro
     return check_unchanged(source, err);
 }
 
-/* JSON starts with ASCII, so where the zero bytes fall tells the encoding if no BOM does. */
+/* JSON starts with ASCII, so where the zero bytes fall tells the encoding if no BOM does.
+ * iconv() needs to be told. */
 static bool detect_encoding(mp_source *source, mp_error *err)
 {
     uint8_t head[4] = {1, 1, 1, 1};
@@ -128,30 +129,17 @@ static bool add_utf8(mp_source *source, mp_error *err)
     return true;
 }
 
-static int32_t unit_at(const mp_source *source, const uint8_t *bytes)
-{
-    return source->encoding == MP_UTF16_LE ? bytes[0] | bytes[1] << 8 : bytes[0] << 8 | bytes[1];
-}
-
-static bool is_high_half(int32_t unit)
-{
-    return unit >= 0xD800 && unit <= 0xDBFF;
-}
-
-static bool is_low_half(int32_t unit)
-{
-    return unit >= 0xDC00 && unit <= 0xDFFF;
-}
-
-/* Half a pair becomes its JSON escape, which mp_json_parse() repairs and reports. */
-static void add_character(mp_source *source, int32_t c)
+/* iconv() is of no use here: glibc's loads a gconv module for UTF-16, which a small image may lack,
+ * and it stops at half a surrogate pair. Each half becomes its JSON escape instead, and the JSON
+ * reader joins the two, or repairs and reports one. */
+static void add_unit(mp_source *source, int32_t unit)
 {
     uint8_t bytes[4];
-    if ((is_high_half(c) || is_low_half(c)) && !source->after_backslash)
-        mp_buf_printf(&source->window, "\\u%04x", (unsigned)c);
+    if (unit >= 0xD800 && unit <= 0xDFFF && !source->after_backslash)
+        mp_buf_printf(&source->window, "\\u%04x", (unsigned)unit);
     else
-        mp_buf_add(&source->window, bytes, (size_t)utf8proc_encode_char(c, bytes));
-    source->after_backslash = c == '\\' && !source->after_backslash;
+        mp_buf_add(&source->window, bytes, (size_t)utf8proc_encode_char(unit, bytes));
+    source->after_backslash = unit == '\\' && !source->after_backslash;
 }
 
 static bool add_utf16(mp_source *source, mp_error *err)
@@ -164,16 +152,9 @@ static bool add_utf16(mp_source *source, mp_error *err)
                        "export or copy it again");
     if (!read_next(source, bytes, size, err))
         return false;
-    if (size == sizeof bytes && is_high_half(unit_at(source, bytes + size - 2)))
-        size -= 2; /* It waits for its other half. */
-    for (size_t at = 0; at < size; at += 2) {
-        int32_t c = unit_at(source, bytes + at);
-        if (is_high_half(c) && at + 2 < size && is_low_half(unit_at(source, bytes + at + 2))) {
-            at += 2;
-            c = 0x10000 + ((c - 0xD800) << 10) + (unit_at(source, bytes + at) - 0xDC00);
-        }
-        add_character(source, c);
-    }
+    size_t high = source->encoding == MP_UTF16_LE;
+    for (size_t at = 0; at < size; at += 2)
+        add_unit(source, bytes[at + high] << 8 | bytes[at + 1 - high]);
     source->offset += (int64_t)size;
     return !source->window.failed || mp_no_memory(err);
 }
