@@ -5,7 +5,7 @@
 
 #include "base/id.h"
 #include "base/text.h"
-#include "call/ledger.h"
+#include "import/spill_map.h"
 #include "support/client.h"
 
 static const char *normalised(const char *text)
@@ -84,33 +84,33 @@ START_TEST(an_error_message_is_always_printable)
 }
 END_TEST
 
-START_TEST(a_ledger_of_any_size_finds_the_same_clashes)
+START_TEST(a_spill_map_of_any_size_finds_the_same_clashes)
 {
-    mp_ledger ledger = mp_ledger_new((size_t)4 << _i, NULL);
+    mp_spill_map map = mp_spill_map_new((size_t)4 << _i, NULL);
     mp_error err;
     for (uint64_t i = 0; i < 2000; i++) {
         bool clashes = false;
         uint64_t key = i % 1000;
-        ck_assert(mp_ledger_note(&ledger, key * UINT64_C(0x9E3779B97F4A7C15), key % 10 ? key : i,
-                                 &clashes, &err));
+        ck_assert(mp_spill_map_add(&map, key * UINT64_C(0x9E3779B97F4A7C15), key % 10 ? key : i,
+                                   &clashes, &err));
         ck_assert_int_eq(clashes, i >= 1000 && key % 10 == 0);
-        ck_assert_uint_le(ledger.slot_count, ledger.max_slots);
+        ck_assert_uint_le(map.slot_count, map.max_slots);
     }
-    ck_assert_int_eq(ledger.file >= 0, ledger.max_slots < 2000);
-    mp_ledger_free(&ledger);
+    ck_assert_int_eq(map.file >= 0, map.max_slots < 2000);
+    mp_spill_map_free(&map);
 }
 END_TEST
 
-START_TEST(a_ledger_that_cannot_have_its_file_says_what_to_do)
+START_TEST(a_spill_map_that_cannot_have_its_file_says_what_to_do)
 {
-    mp_ledger ledger = mp_ledger_new(4, "/dev/null");
+    mp_spill_map map = mp_spill_map_new(4, "/dev/null");
     mp_error err;
     bool clashes = false;
-    ck_assert(mp_ledger_note(&ledger, 1, 0, &clashes, &err));
-    ck_assert(mp_ledger_note(&ledger, 2, 0, &clashes, &err));
-    ck_assert(!mp_ledger_note(&ledger, 3, 0, &clashes, &err));
+    ck_assert(mp_spill_map_add(&map, 1, 0, &clashes, &err));
+    ck_assert(mp_spill_map_add(&map, 2, 0, &clashes, &err));
+    ck_assert(!mp_spill_map_add(&map, 3, 0, &clashes, &err));
     ck_assert_ptr_nonnull(strstr(err.message, "set TMPDIR"));
-    mp_ledger_free(&ledger);
+    mp_spill_map_free(&map);
 }
 END_TEST
 
@@ -123,7 +123,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, only_a_well_formed_uuid_is_an_id);
     tcase_add_test(tests, numbers_are_written_with_the_digits_they_need);
     tcase_add_test(tests, an_error_message_is_always_printable);
-    tcase_add_loop_test(tests, a_ledger_of_any_size_finds_the_same_clashes, 0, 11);
-    tcase_add_test(tests, a_ledger_that_cannot_have_its_file_says_what_to_do);
+    tcase_add_loop_test(tests, a_spill_map_of_any_size_finds_the_same_clashes, 0, 11);
+    tcase_add_test(tests, a_spill_map_that_cannot_have_its_file_says_what_to_do);
     return suite;
 }

@@ -6,12 +6,12 @@
 
 #include "base/id.h"
 #include "call/flow.h"
-#include "call/ledger.h"
 #include "import/people.h"
+#include "import/spill_map.h"
 #include "policy/memory.h"
 
 /* A batch is one transaction, and other calls wait for it. */
-enum { BATCH_RECORDS = 5000, BATCH_SIZE = 1 << 20, LEDGER_SLOTS = 1 << 21 };
+enum { BATCH_RECORDS = 5000, BATCH_SIZE = 1 << 20, SEEN_SLOTS = 1 << 21 };
 
 typedef struct mp_import {
     json_t *args;      /* The operation's. The task's own are one batch. */
@@ -22,7 +22,7 @@ typedef struct mp_import {
     bool is_storing;
     bool is_at_end;
     json_t *first_domain;
-    mp_ledger ledger;
+    mp_spill_map seen;             /* Each domain's ids, refs and owners so far. */
     mp_id chain;                   /* A hash of the turns so far that have no id or ref. */
     mp_id whole;                   /* And of them all, once they have been checked. */
     int64_t places[BATCH_RECORDS]; /* The batch's lines, or its indexes in the list. */
@@ -133,7 +133,7 @@ static bool check_unique(mp_import *import, const json_t *memory, const char *ke
     if (import->is_storing || !json_object_get(memory, key))
         return true;
     uint64_t name = short_hash(short_hash((uint8_t)key[0], memory, "domain"), memory, key);
-    if (!mp_ledger_note(&import->ledger, name, short_hash(0, memory, "content"), &clashes, err))
+    if (!mp_spill_map_add(&import->seen, name, short_hash(0, memory, "content"), &clashes, err))
         return false;
     return !clashes ||
            mp_fail(err, MP_CONFLICT,
@@ -152,8 +152,8 @@ static bool note_person(void *context, const char *kind, const char *value, size
     const destination *to = context;
     bool clashes = false;
     uint64_t name = hash_bytes(hash_bytes('p', to->domain, strlen(to->domain)), kind, strlen(kind));
-    return mp_ledger_note(&to->import->ledger, name, hash_bytes(0, value, size), &clashes,
-                          to->err) &&
+    return mp_spill_map_add(&to->import->seen, name, hash_bytes(0, value, size), &clashes,
+                            to->err) &&
            (!clashes ||
             mp_fail(
                 to->err, MP_INVALID_DOMAIN,
@@ -275,7 +275,7 @@ static mp_step after_batch(mp_call *call, bool succeeded)
         return mp_call_finish(call, json_pack("{s:I,s:I}", "imported", (json_int_t)import->imported,
                                               "duplicates", (json_int_t)import->duplicates));
     if (import->is_at_end) {
-        mp_ledger_free(&import->ledger);
+        mp_spill_map_free(&import->seen);
         import->is_storing = true;
         import->listed = 0;
         import->whole = import->chain;
@@ -293,7 +293,7 @@ mp_step mp_import_start(mp_call *call)
     if (!import)
         return mp_call_finish(call, NULL);
     import->args = json_incref(call->task.args);
-    import->ledger = mp_ledger_new(LEDGER_SLOTS, call->config->temporary_folder.data);
+    import->seen = mp_spill_map_new(SEEN_SLOTS, call->config->temporary_folder.data);
     const char *path = mp_json_text(import->args, "path");
     if (path)
         import->reader = mp_reader_open(path, &call->err);
@@ -313,7 +313,7 @@ void mp_import_free(mp_import *import)
     if (!import)
         return;
     mp_reader_close(import->reader);
-    mp_ledger_free(&import->ledger);
+    mp_spill_map_free(&import->seen);
     json_decref(import->first_domain);
     json_decref(import->args);
     free(import);
