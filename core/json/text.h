@@ -46,7 +46,10 @@ json_t *mp_json_read(const char *text, size_t size, mp_json_reading *reading);
 const char *mp_json_fault_text(mp_json_fault fault);
 
 /* Compact, with the fewest digits that keep each number. Fails if `sink` does, or on a string that
- * is not UTF-8. */
+ * is not UTF-8.
+ *
+ * jansson 2.14's writer turns a user's 0.1 into 0.10000000000000001. It also allocates for each
+ * array and object, so measuring a value against a limit could fail. */
 typedef bool mp_json_sink(void *context, const char *bytes, size_t size);
 bool mp_json_write(const json_t *value, mp_json_sink *sink, void *context);
 
