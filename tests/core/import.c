@@ -225,6 +225,10 @@ static const char *const one_person[][2] = {
      "'text':'b','session_id':2,'meta':{'agent_id':2}"},
     {"'text':'a','meta':{'person':'Mia','user_agent':'x'}",
      "'text':'b','meta':{'person':'Bo','user_agent':'y'}"},
+    {"'meta':{'user_id':'x'},'user_id':1,'text':'a'", "'text':'b','user_id':1"},
+    {"'meta':{'email':'ben@a.b'},'email':'ana@a.b','text':'a'", "'text':'b','email':'ana@a.b'"},
+    {"'user_id':1,'items':[{'text':'a','user_id':3}]",
+     "'user_id':2,'items':[{'text':'b','user_id':3}]"},
     {"'type':'entity','name':'Ben','email':'b@a.b'", "'type':'entity','name':'Cy','email':'c@a.b'"},
 };
 

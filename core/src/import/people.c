@@ -9,6 +9,9 @@
 /* How surely a field names the record's owner, and not someone whom the record is about. */
 typedef enum { NOBODY, ADDRESS, OWNER, USER_ID } certainty;
 
+/* Which of an object's members to look at. */
+enum { PLAIN = 1, NESTED = 2, ALL = PLAIN | NESTED };
+
 /* A key's letters and digits, in lower case. */
 typedef struct {
     char text[48];
@@ -17,9 +20,10 @@ typedef struct {
 typedef struct {
     const mp_record *record;
     bool skips_metadata;
+    bool skips_seen;
     certainty least;
     json_t *kinds; /* Those that the record has shown so far. */
-    mp_buf path;
+    mp_buf path;   /* With a dot before each key. */
     mp_person_visitor *visit;
     void *context;
     mp_error *err;
@@ -119,16 +123,17 @@ static void spell(mp_buf *out, const char *kind, const json_t *value)
 /* A record may have two fields of a kind. The second is compared only with those in its place. */
 static bool report(walk *w, const char *kind, const json_t *value)
 {
+    bool is_second = json_object_get(w->kinds, kind) != NULL;
+    if (is_second && w->skips_seen)
+        return true;
     mp_buf text = {0};
     spell(&text, kind, value);
     if (!w->kinds)
         w->kinds = json_object();
-    const char *path = mp_buf_text(&w->path);
-    bool is_second = json_object_get(w->kinds, kind) != NULL;
     bool ok = !text.failed && !w->path.failed && mp_json_put(w->kinds, kind, json_true());
-    ok =
-        ok ? !text.size || w->visit(w->context, is_second ? path : kind, text.data, text.size, path)
-           : mp_no_memory(w->err);
+    ok = ok ? !text.size || w->visit(w->context, is_second ? w->path.data : kind, text.data,
+                                     text.size, w->path.data + 1)
+            : mp_no_memory(w->err);
     mp_buf_free(&text);
     return ok;
 }
@@ -140,28 +145,29 @@ static bool is_metadata(const name *key)
 
 /* `parent` is the key of `object`, or NULL for the record and its metadata. Further down,
  * user.email and context.user_id name an owner, and contact.email does not. */
-static bool walk_object(walk *w, json_t *object, const name *parent)
+static bool walk_object(walk *w, json_t *object, const name *parent, unsigned wanted)
 {
     size_t start = w->path.size;
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (object, key, value) {
+        if (!start && json_is_string(value) && mp_key_is(key, strlen(key), "metadata"))
+            value = json_object_get(w->record->memory, "metadata");
+        bool is_object = json_is_object(value);
+        if (!(wanted & (is_object ? NESTED : PLAIN)) || mp_key_is_unset(value) ||
+            json_is_boolean(value))
+            continue;
         name own = extend((name){0}, key);
         name whole = parent ? extend(*parent, key) : own;
         const char *kind = NULL;
-        certainty found = classify(&whole, &kind);
+        certainty found = is_object ? NOBODY : classify(&whole, &kind);
         if (parent && found == NOBODY && classify(&own, &kind) == USER_ID)
             found = USER_ID;
-        if (!start && is_metadata(&own) && w->skips_metadata)
+        if (is_object ? !start && w->skips_metadata && is_metadata(&own) : found < w->least)
             continue;
-        if (!start && json_is_string(value) && strcmp(own.text, "metadata") == 0)
-            value = json_object_get(w->record->memory, "metadata");
-        bool is_object = json_is_object(value);
-        if (!is_object && (found < w->least || mp_key_is_unset(value) || json_is_boolean(value)))
-            continue;
-        mp_buf_puts(&w->path, start ? "." : "");
+        mp_buf_puts(&w->path, ".");
         mp_buf_puts(&w->path, key);
-        if (!(is_object ? walk_object(w, value, is_metadata(&whole) ? NULL : &own)
+        if (!(is_object ? walk_object(w, value, is_metadata(&whole) ? NULL : &own, ALL)
                         : report(w, kind, value)))
             return false;
         mp_buf_truncate(&w->path, start);
@@ -201,17 +207,24 @@ bool mp_people_visit(const mp_record *record, bool is_redirected, mp_person_visi
     walk w = {
         .record = record,
         .skips_metadata = is_placed(record->given, is_redirected),
-        .least = record->is_entity ? OWNER : ADDRESS,
+        .least = is_known ? USER_ID : ADDRESS,
         .visit = visit,
         .context = context,
         .err = err,
     };
-    if (is_known)
-        w.least = USER_ID;
-    bool ok = walk_object(&w, record->given, NULL);
+    /* The record's own keys come first, in whatever order it has them, and override the wrapper's.
+     */
+    certainty in_wrapper = w.least;
+    if (record->is_entity && !is_known)
+        w.least = OWNER;
+    bool ok = walk_object(&w, record->given, NULL, PLAIN);
+    w.skips_seen = true;
+    ok = ok && walk_object(&w, record->owners, NULL, ALL);
+    w.skips_seen = false;
+    ok = ok && walk_object(&w, record->given, NULL, NESTED);
     w.skips_metadata = false;
-    w.least = is_known ? USER_ID : ADDRESS;
-    ok = ok && walk_object(&w, record->owners, NULL) && walk_object(&w, record->extras, NULL);
+    w.least = in_wrapper;
+    ok = ok && walk_object(&w, record->extras, NULL, ALL);
     json_decref(w.kinds);
     mp_buf_free(&w.path);
     return ok;
