@@ -66,6 +66,36 @@ START_TEST(anthropic_strict_has_no_bounds)
 }
 END_TEST
 
+/* Any choice of tools is a part of one of these. */
+static const char *const widest_offers[] = {
+    "{'tools':['all','memory_forget','memory_create_room','memory_invite_to_room','memory_join_"
+    "room']}",
+    "{}",
+    "{'domain':'ana','toolset':'past'}",
+    "{'domain':'ana','toolset':'supermemory'}",
+};
+
+START_TEST(anthropic_strict_keeps_within_the_limits_of_a_request)
+{
+    client = open_client("%s", widest_offers[_i]);
+    json_t *tools = tools_for("anthropic", true);
+    size_t optional = 0;
+    size_t unions = 0;
+    for (size_t i = 0; i < json_array_size(tools); i++) {
+        json_t *schema = at(json_array_get(tools, i), "input_schema");
+        const char *name = NULL;
+        json_t *property = NULL;
+        optional +=
+            json_object_size(at(schema, "properties")) - json_array_size(at(schema, "required"));
+        json_object_foreach (at(schema, "properties"), name, property)
+            unions += !json_is_string(at(property, "type"));
+    }
+    ck_assert_uint_le(json_array_size(tools), 20);
+    ck_assert_uint_le(optional, 24);
+    ck_assert_uint_le(unions, 16);
+}
+END_TEST
+
 static const struct {
     const char *format;
     const char *call;
@@ -125,6 +155,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, each_format_wraps_the_same_definition);
     tcase_add_test(tests, openai_strict_requires_everything_and_lets_the_optional_be_null);
     tcase_add_test(tests, anthropic_strict_has_no_bounds);
+    tcase_add_loop_test(tests, anthropic_strict_keeps_within_the_limits_of_a_request, 0,
+                        MP_COUNT(widest_offers));
     tcase_add_loop_test(tests, a_call_is_read_and_answered_in_its_own_format, 0, MP_COUNT(calls));
     tcase_add_test(tests, a_mistake_is_named);
     return suite;

@@ -70,8 +70,26 @@ static bool strict_for_openai(json_t *schema)
            mp_json_put(schema, "additionalProperties", json_false());
 }
 
+static bool is_number(const json_t *property)
+{
+    const json_t *type = json_object_get(property, "type");
+    return mp_json_is(type, "integer") || mp_json_is(type, "number");
+}
+
+/* A request may have 24 optional arguments and 16 that take null, over all of its tools. Making
+ * the numbers the second kind keeps within both, and leaves some of each for the application's. */
 static bool strict_for_anthropic(json_t *schema)
 {
+    const char *name = NULL;
+    json_t *property = NULL;
+    if (!json_object_get(schema, "required") && !mp_json_put(schema, "required", json_array()))
+        return false;
+    json_t *required = json_object_get(schema, "required");
+    json_object_foreach (json_object_get(schema, "properties"), name, property) {
+        if (is_number(property) && !is_listed(required, name) &&
+            !(allow_null(property) && mp_json_push(required, json_string(name))))
+            return false;
+    }
     drop_keywords(schema,
                   (const char *const[]){"minimum", "maximum", "maxLength", "maxItems", NULL});
     return mp_json_put(schema, "additionalProperties", json_false());
