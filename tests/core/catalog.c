@@ -25,6 +25,8 @@ static const struct {
      "memory_write|memory_read|memory_list_recent|memory_feedback|memory_graph"},
     {"{'domain':'ana','tools':['memory_forget','memory_read','memory_read']}",
      "memory_read|memory_forget"},
+    {"{'domain':'ana','tools':['all','memory_forget']}",
+     "memory_write|memory_read|memory_list_recent|memory_feedback|memory_graph|memory_forget"},
     {"{'domain':'ana','toolset':'past'}", "recall|ingest"},
     {"{'domain':'ana','toolset':'past','tools':['recall']}", "recall"},
     {"{'domain':'ana','toolset':'supermemory'}", "addToSupermemory|searchSupermemory"},

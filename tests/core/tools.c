@@ -211,7 +211,8 @@ START_TEST(a_search_that_matches_little_adds_the_newest_marked_as_not_matches)
 
     store_notes(4, "Uses desk");
     result = call_tool(client, "memory_read", "{'query':'Which editor do I use?'}");
-    assert_lacks(dumped(at(result, "structuredContent")), "Neovim");
+    assert_lacks(dumped(at(result, "structuredContent.items")), "Neovim");
+    ck_assert_str_eq(text_at(result, "structuredContent.newest.0.content"), "I switched to Neovim");
     assert_contains(strstr(tool_text(result), "Not matches"), "I switched to Neovim");
     assert_lacks(strstr(tool_text(result), "Not matches"), "desk");
 
@@ -240,8 +241,10 @@ START_TEST(with_no_pin_answers_say_which_domain)
     assert_contains(tool_text(call_tool(all, "memory_read", "{'query':'locker','domain':null}")),
                     "domain \"ben \"] locker is red");
     json_t *stats = call_tool(all, "memory_stats", "{}");
-    ck_assert_str_eq(dumped(at(stats, "structuredContent")),
-                     jsonf("{'memory_count':2,'domains':['general','ben '],'hebbian_edges':0}"));
+    ck_assert_str_eq(
+        dumped(at(stats, "structuredContent")),
+        jsonf("{'memory_count':2,'domains':['general','ben '],'hebbian_edges':0,'counts':["
+              "{'domain':'general','memory_count':1},{'domain':'ben ','memory_count':1}]}"));
     assert_contains(tool_text(stats), "2 memories in 2 domains");
 }
 END_TEST
@@ -287,6 +290,18 @@ START_TEST(json_for_the_model_is_bounded_and_cleaned_as_prose_is)
 }
 END_TEST
 
+START_TEST(json_for_the_model_has_the_newest_and_exact_domains)
+{
+    mempin_client *as_json = open_client("{'model_output':'json'}");
+    call_tool(as_json, "memory_write", "{'content':'I switched to Neovim','domain':'work '}");
+    json_t *read =
+        parsed(tool_text(call_tool(as_json, "memory_read", "{'query':'Which editor?'}")));
+    ck_assert_str_eq(text_at(read, "newest.0.content"), "I switched to Neovim");
+    ck_assert_str_eq(text_at(read, "newest.0.domain"), "work ");
+    assert_contains(text_at(read, "note"), "No memory matches");
+}
+END_TEST
+
 START_TEST(metadata_takes_no_room_on_a_page)
 {
     client = open_client("{'metadata':{'a':'%s'}}", repeated("b", 30000));
@@ -328,6 +343,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, every_toolset_reads_what_another_wrote);
     tcase_add_test(tests, model_output_json_gives_the_structured_result_as_text);
     tcase_add_test(tests, json_for_the_model_is_bounded_and_cleaned_as_prose_is);
+    tcase_add_test(tests, json_for_the_model_has_the_newest_and_exact_domains);
     tcase_add_test(tests, metadata_takes_no_room_on_a_page);
     tcase_add_test(tests, a_hit_by_date_alone_says_so);
     return suite;

@@ -41,15 +41,14 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         .left_out_private = call->task.left_out_private,
     };
     json_t *reply = NULL;
-    if (call->tool->answer(&answer)) {
+    if (call->tool->answer(&answer) && mp_answer_finish(&answer)) {
         if (call->config->json_output) {
             mp_buf_truncate(&answer.text, 0);
-            mp_print_json(&answer.text, answer.structured, mp_json_flag(result, "more"));
+            mp_print_json(&answer.text, answer.structured);
         }
         reply = mcp_result(&answer.text, json_incref(answer.structured));
     }
-    json_decref(answer.structured);
-    mp_buf_free(&answer.text);
+    mp_answer_free(&answer);
     return mp_call_finish(call, reply);
 }
 
@@ -81,7 +80,7 @@ static mp_step after_operation(mp_call *call, bool succeeded)
 {
     if (!succeeded)
         return MP_STEP_FAILED;
-    if (call->task.matched_little && !call->config->json_output)
+    if (call->task.matched_little)
         return fetch_newest(call);
     return answer(call, call->task.args,
                   mp_call_task_result(call, mp_operation_find(call->tool->operation)), NULL);

@@ -44,21 +44,6 @@ static const mp_tool *find_in_toolset(const mp_config *config, const json_t *nam
     return NULL;
 }
 
-static bool choose_named(mp_config *config, const json_t *names, mp_error *err)
-{
-    if (!json_is_array(names))
-        return mp_fail(err, MP_INVALID_OPTION, "`tools` must be \"all\" or an array of names");
-    if (!json_array_size(names))
-        return mp_fail(err, MP_EMPTY_TOOLS, "`tools` is empty; name a tool, or leave it out");
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const mp_tool *tool = find_in_toolset(config, json_array_get(names, i), "tools", err);
-        if (!tool || !check_allowed(config, tool, err))
-            return false;
-        config->offer.tools |= MP_BIT(tool - mp_tools);
-    }
-    return true;
-}
-
 static void choose_all(mp_config *config)
 {
     mp_error ignored;
@@ -68,6 +53,25 @@ static void choose_all(mp_config *config)
             check_allowed(config, tool, &ignored))
             config->offer.tools |= MP_BIT(i);
     }
+}
+
+static bool choose_named(mp_config *config, const json_t *names, mp_error *err)
+{
+    if (!json_is_array(names))
+        return mp_fail(err, MP_INVALID_OPTION, "`tools` must be \"all\" or an array of names");
+    if (!json_array_size(names))
+        return mp_fail(err, MP_EMPTY_TOOLS, "`tools` is empty; name a tool, or leave it out");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        if (mp_json_is(json_array_get(names, i), "all")) {
+            choose_all(config);
+            continue;
+        }
+        const mp_tool *tool = find_in_toolset(config, json_array_get(names, i), "tools", err);
+        if (!tool || !check_allowed(config, tool, err))
+            return false;
+        config->offer.tools |= MP_BIT(tool - mp_tools);
+    }
+    return true;
 }
 
 static bool check_descriptions(const mp_config *config, json_t *descriptions, mp_error *err)

@@ -14,7 +14,19 @@ typedef struct {
 
     mp_buf text;
     json_t *structured;
+    mp_buf note; /* What `structured` must say in words. Some clients show a model nothing else. */
 } mp_answer;
+
+/* Adds to the note what the text has gained since it had `size` bytes. */
+void mp_answer_note_since(mp_answer *answer, size_t size);
+
+/* Adds a line to both the text and the note. */
+void mp_answer_say(mp_answer *answer, const char *line);
+
+/* Makes `structured` stand by itself: bounded as the text is, and with the note. */
+bool mp_answer_finish(mp_answer *answer);
+
+void mp_answer_free(mp_answer *answer);
 
 /* Each fills in `text` and `structured`, and returns false only when memory has run out. */
 bool mp_answer_write(mp_answer *answer);
@@ -33,9 +45,15 @@ bool mp_answer_list_rooms(mp_answer *answer);
 bool mp_answer_list_secrets(mp_answer *answer);
 bool mp_answer_graph(mp_answer *answer);
 
-/* The text alone, for answers that differ in their structured form. `wanted` is of mp_showing. */
+/* The text and the note, for answers that differ in their structured form. */
 void mp_print_write(mp_answer *answer);
-void mp_print_hits(mp_answer *answer, unsigned wanted);
+
+/* All of a search's answer but the list of hits in `structured`, which is the caller's to have
+ * made. `wanted` is of mp_showing. */
+bool mp_answer_hits(mp_answer *answer, unsigned wanted);
+
+/* Adds to `item` what the text says of a memory, other than its id, text, time and domain. */
+bool mp_describe_memory(json_t *item, const json_t *memory);
 
 enum { MP_NEWEST_SHOWN = 5 };
 

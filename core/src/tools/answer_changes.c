@@ -35,6 +35,8 @@ void mp_print_write(mp_answer *answer)
     if (replaced)
         mp_buf_printf(&answer->text, ". It supersedes %zu %s.", replaced,
                       memories((int64_t)replaced));
+    if (!is_stored)
+        mp_answer_note_since(answer, 0);
 }
 
 bool mp_answer_write(mp_answer *answer)
@@ -55,9 +57,11 @@ bool mp_answer_forget(mp_answer *answer)
     int64_t erased = mp_json_int(answer->result, "erased");
     int64_t asked = (int64_t)json_array_size(json_object_get(answer->args, "ids"));
     mp_buf_printf(&answer->text, "Forgot %" PRId64 " %s.", erased, memories(erased));
-    if (erased < asked)
+    if (erased < asked) {
         mp_buf_printf(&answer->text, " %" PRId64 " %s not found: unknown, or already forgotten.",
                       asked - erased, asked - erased == 1 ? "id was" : "ids were");
+        mp_answer_note_since(answer, 0);
+    }
     answer->structured = json_pack("{s:I}", "erased", (json_int_t)erased);
     return answer->structured != NULL;
 }
@@ -96,6 +100,22 @@ static bool add_figures(mp_answer *answer)
     return true;
 }
 
+/* Where the backend gives them, and the total does not already say it. */
+static bool add_counts(mp_answer *answer, const json_t *domains)
+{
+    if (json_array_size(domains) < 2 || !json_object_get(json_array_get(domains, 0), "memories"))
+        return true;
+    json_t *counts = json_array();
+    bool ok = mp_json_put(answer->structured, "counts", counts);
+    for (size_t i = 0; ok && i < json_array_size(domains); i++) {
+        const json_t *domain = json_array_get(domains, i);
+        ok = mp_json_push(counts,
+                          json_pack("{s:O,s:I}", "domain", json_object_get(domain, "name"),
+                                    "memory_count", (json_int_t)mp_json_int(domain, "memories")));
+    }
+    return ok;
+}
+
 bool mp_answer_stats(mp_answer *answer)
 {
     const json_t *domains = json_object_get(answer->result, "domains");
@@ -111,5 +131,5 @@ bool mp_answer_stats(mp_answer *answer)
                   count == 1 ? "" : "s");
     mp_print_list(&answer->text, domains, print_domain);
     mp_explain_private(answer);
-    return names && add_figures(answer);
+    return names && add_figures(answer) && add_counts(answer, domains);
 }

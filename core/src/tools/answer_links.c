@@ -5,6 +5,9 @@
 #include "tools/findings.h"
 #include "tools/print.h"
 
+/* Ample for one link and its two nodes. */
+enum { LINK_LENGTH = 2000 };
+
 bool mp_answer_feedback(mp_answer *answer)
 {
     mp_buf *text = &answer->text;
@@ -25,6 +28,8 @@ bool mp_answer_feedback(mp_answer *answer)
                       answer->is_pinned ? "" : ", or in a room whose address was not given");
     else if (rated > asked)
         mp_buf_puts(text, " That count is the store's, and is more than the ids sent.");
+    if (rated != asked)
+        mp_answer_note_since(answer, 0);
     answer->structured = json_deep_copy(answer->result);
     return answer->structured != NULL;
 }
@@ -77,6 +82,43 @@ static json_t *by_weight(const json_t *edges)
     return sorted;
 }
 
+/* Moves a concept's node from `unused` to `nodes`, and adds its characters to `*length`. */
+static bool add_node(json_t *nodes, json_t *unused, const char *concept, size_t *length)
+{
+    for (size_t i = 0; i < json_array_size(unused); i++) {
+        json_t *node = json_array_get(unused, i);
+        if (mp_json_is(json_object_get(node, "concept"), concept)) {
+            *length += mp_json_length(node);
+            return json_array_append(nodes, node) == 0 && json_array_remove(unused, i) == 0;
+        }
+    }
+    return true;
+}
+
+/* The strongest links that fit in an answer, with their nodes. */
+static bool keep_strongest(mp_answer *answer, const json_t *strongest_first)
+{
+    json_t *unused = json_incref(json_object_get(answer->structured, "nodes"));
+    bool ok = mp_json_put(answer->structured, "nodes", json_array()) &&
+              mp_json_put(answer->structured, "edges", json_array());
+    json_t *nodes = json_object_get(answer->structured, "nodes");
+    json_t *edges = json_object_get(answer->structured, "edges");
+    size_t count = json_array_size(strongest_first);
+    size_t kept = 0;
+    for (size_t length = 0; ok && kept < count && length < MP_ANSWER_LENGTH - LINK_LENGTH; kept++) {
+        json_t *edge = json_array_get(strongest_first, kept);
+        length += mp_json_length(edge);
+        ok = json_array_append(edges, edge) == 0 &&
+             add_node(nodes, unused, mp_json_text(edge, "source"), &length) &&
+             add_node(nodes, unused, mp_json_text(edge, "target"), &length);
+    }
+    json_decref(unused);
+    if (!ok || kept == count)
+        return ok;
+    mp_buf_printf(&answer->note, "%zu weaker links are not shown.\n", count - kept);
+    return mp_json_put(answer->structured, "truncated", json_true());
+}
+
 bool mp_answer_graph(mp_answer *answer)
 {
     mp_buf *text = &answer->text;
@@ -85,10 +127,12 @@ bool mp_answer_graph(mp_answer *answer)
     size_t count = json_array_size(edges);
     if (!edges)
         return false;
-    if (count)
+    if (count) {
+        mp_warn_of_room(answer);
         mp_buf_printf(text, "%zu link%s", count, count == 1 ? "" : "s, strongest first,");
-    else
+    } else {
         mp_buf_puts(text, "No links");
+    }
     mp_buf_printf(text, " within depth %" PRId64, mp_json_int(answer->args, "depth"));
     if (json_number_value(floor) > 0)
         mp_print_figure(text, ", leaving out weights under ", floor);
@@ -96,9 +140,13 @@ bool mp_answer_graph(mp_answer *answer)
                           ? ". The walk was cut short, so more may exist.\n"
                           : ".\n");
     mp_print_list(text, edges, print_edge);
-    if (!count)
+    if (!count) {
+        mp_answer_note_since(answer, 0);
         mp_explain_private(answer);
-    json_decref(edges);
+    }
     answer->structured = json_deep_copy(answer->result);
-    return answer->structured != NULL;
+    bool ok = answer->structured && (mp_json_length(answer->structured) <= MP_ANSWER_LENGTH ||
+                                     keep_strongest(answer, edges));
+    json_decref(edges);
+    return ok;
 }

@@ -21,18 +21,18 @@ static bool add_result(json_t *results, const json_t *hit)
                   json_object_get(hit, "timestamp"), "content", json_object_get(hit, "content"));
     return mp_json_push(results, result) &&
            (evidence ? json_object_update(result, evidence) == 0
-                     : mp_json_put(result, "sources", as_source(hit)));
+                     : mp_json_put(result, "sources", as_source(hit))) &&
+           mp_describe_memory(result, hit);
 }
 
 bool mp_answer_recall(mp_answer *answer)
 {
     const json_t *hits = json_object_get(answer->result, "items");
-    mp_print_hits(answer, MP_SHOW_EXCERPTS);
     answer->structured = json_pack("{s:[]}", "results");
     bool ok = answer->structured != NULL;
     for (size_t i = 0; ok && i < json_array_size(hits); i++)
         ok = add_result(json_object_get(answer->structured, "results"), json_array_get(hits, i));
-    return ok;
+    return ok && mp_answer_hits(answer, MP_SHOW_EXCERPTS);
 }
 
 bool mp_answer_ingest(mp_answer *answer)

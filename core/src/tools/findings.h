@@ -19,4 +19,7 @@ void mp_explain_empty(mp_answer *answer, const char *outcome);
 /* Says how to open the domains that were out of reach, if there were any. */
 void mp_explain_private(mp_answer *answer);
 
+/* Goes before whatever was read, if that came from a room. */
+void mp_warn_of_room(mp_answer *answer);
+
 #endif

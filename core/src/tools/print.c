@@ -2,8 +2,9 @@
 
 #include "backends/backend.h"
 #include "base/text.h"
+#include "json/text.h"
 
-enum { CONTENT_LENGTH = 10000, NAME_LENGTH = 256, CONCEPTS_SHOWN = 12, EXCERPTS_SHOWN = 2 };
+enum { NAME_LENGTH = 256, EXCERPTS_SHOWN = 2 };
 
 /* Unicode's tag characters spell ASCII that a model reads and a person reviewing it cannot see. */
 static bool is_tag(int32_t c)
@@ -11,12 +12,9 @@ static bool is_tag(int32_t c)
     return c >= 0xE0000 && c <= 0xE007F;
 }
 
-static void print_clean(mp_buf *out, const char *text, size_t max_length, const char *line_break)
+static void print_clean(mp_buf *out, const char *text, size_t size, const char *line_break)
 {
-    size_t size = strlen(text);
-    text = mp_text_trim(text, &size);
-    size_t kept = mp_text_prefix(text, size, max_length);
-    for (const char *at = text, *end = text + kept; at < end;) {
+    for (const char *at = text, *end = text + size; at < end;) {
         const char *start = at;
         int32_t c = mp_text_next(&at, end);
         if (c == '\n')
@@ -26,14 +24,21 @@ static void print_clean(mp_buf *out, const char *text, size_t max_length, const 
         else if (!is_tag(c))
             mp_buf_add(out, start, (size_t)(at - start));
     }
-    if (kept < size)
-        mp_buf_printf(out, " [cut: %zu more characters are stored]",
-                      mp_text_length(text + kept, size - kept));
+}
+
+void mp_print_cut(mp_buf *out, const char *rest, size_t size)
+{
+    mp_buf_printf(out, " [cut: %zu more characters are stored]", mp_text_length(rest, size));
 }
 
 void mp_print_text(mp_buf *out, const char *text, size_t max_length)
 {
-    print_clean(out, text, max_length, "\\n");
+    size_t size = strlen(text);
+    text = mp_text_trim(text, &size);
+    size_t kept = mp_text_prefix(text, size, max_length);
+    print_clean(out, text, kept, "\\n");
+    if (kept < size)
+        mp_print_cut(out, text + kept, size - kept);
 }
 
 static void print_escape(mp_buf *out, uint32_t c)
@@ -161,25 +166,23 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
         !mp_json_text(memory, "writer"))
         mp_buf_puts(out, ", saved by someone in the room");
     print_named(out, "titled", mp_json_text(memory, "label"));
-    for (size_t i = 0; i < json_array_size(concepts) && i < CONCEPTS_SHOWN; i++) {
+    for (size_t i = 0; i < json_array_size(concepts) && i < MP_CONCEPTS_SHOWN; i++) {
         const char *concept = json_string_value(json_array_get(concepts, i));
         mp_buf_puts(out, i ? " " : ", about ");
         mp_print_name(out, concept ? concept : "");
     }
     mp_buf_puts(out, "] ");
-    mp_print_text(out, mp_json_text(memory, "content"), CONTENT_LENGTH);
+    mp_print_text(out, mp_json_text(memory, "content"), MP_CONTENT_LENGTH);
     if (showing & MP_SHOW_EXCERPTS)
         print_excerpts(out, memory);
     mp_buf_puts(out, "\n");
 }
 
-/* `*room` counts down the characters of strings, and a list stops once it has run out. */
-static json_t *bounded(json_t *value, int64_t *room, bool *more)
+static json_t *cleaned(json_t *value)
 {
     if (json_is_string(value)) {
         mp_buf text = {0};
-        print_clean(&text, json_string_value(value), CONTENT_LENGTH, "\n");
-        *room -= (int64_t)mp_text_length(text.data, text.size);
+        print_clean(&text, json_string_value(value), json_string_length(value), "\n");
         json_t *string = mp_json_from_buf(&text);
         mp_buf_free(&text);
         return string;
@@ -188,25 +191,32 @@ static json_t *bounded(json_t *value, int64_t *room, bool *more)
         return json_incref(value);
     json_t *copy = json_is_array(value) ? json_array() : json_object();
     bool ok = copy != NULL;
-    size_t kept = 0;
-    for (; ok && kept < json_array_size(value) && *room > 0; kept++)
-        ok = mp_json_push(copy, bounded(json_array_get(value, kept), room, more));
-    *more |= kept < json_array_size(value);
+    for (size_t i = 0; ok && i < json_array_size(value); i++)
+        ok = mp_json_push(copy, cleaned(json_array_get(value, i)));
     for (void *it = json_object_iter(value); ok && it; it = json_object_iter_next(value, it))
-        ok = mp_json_put(copy, json_object_iter_key(it),
-                         bounded(json_object_iter_value(it), room, more));
+        ok = mp_json_put(copy, json_object_iter_key(it), cleaned(json_object_iter_value(it)));
     if (ok)
         return copy;
     json_decref(copy);
     return NULL;
 }
 
-void mp_print_json(mp_buf *out, json_t *structured, bool more)
+void mp_print_json(mp_buf *out, json_t *structured)
 {
-    /* A page with a cursor is short already, and cutting it would skip entries. */
-    int64_t room = json_object_get(structured, "next_cursor") ? INT64_MAX : MP_ANSWER_LENGTH;
-    json_t *copy = bounded(structured, &room, &more);
-    out->failed |= more && !mp_json_put(copy, "more", json_true());
+    json_t *copy = cleaned(structured);
     mp_json_dump(out, copy);
     json_decref(copy);
+}
+
+static bool count_characters(void *total, const char *bytes, size_t size)
+{
+    *(size_t *)total += mp_text_length(bytes, size);
+    return true;
+}
+
+size_t mp_json_length(const json_t *value)
+{
+    size_t total = 0;
+    mp_json_write(value, count_characters, &total);
+    return total;
 }

@@ -5,8 +5,8 @@
 
 #include "base/json.h"
 
-/* About how many characters of memories one answer holds. */
-enum { MP_ANSWER_LENGTH = 24000 };
+/* About how many characters of memories one answer holds, and how much it shows of each. */
+enum { MP_ANSWER_LENGTH = 24000, MP_CONTENT_LENGTH = 10000, MP_CONCEPTS_SHOWN = 12 };
 
 typedef enum {
     MP_SHOW_ID = 1,
@@ -16,6 +16,9 @@ typedef enum {
 
 /* On one line, and saying so if it is cut after `max_length` characters. */
 void mp_print_text(mp_buf *out, const char *text, size_t max_length);
+
+/* What stands in place of the rest of a text. */
+void mp_print_cut(mp_buf *out, const char *rest, size_t size);
 
 /* Whole, in quotes, and with all that cannot be seen escaped. */
 void mp_print_quoted(mp_buf *out, const char *text, size_t size);
@@ -38,8 +41,10 @@ void mp_print_list(mp_buf *out, const json_t *items, void (*print)(mp_buf *, con
 /* One line: what is known about the memory, in brackets, and then its text. */
 void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing);
 
-/* A tool's structured result as JSON, within the limits of prose: strings are cut and cleaned, and
- * a list that does not fit ends early and sets `more`. */
-void mp_print_json(mp_buf *out, json_t *structured, bool more);
+/* A tool's structured result as JSON, with its strings cleaned as prose is. */
+void mp_print_json(mp_buf *out, json_t *structured);
+
+/* The characters in a value's JSON. */
+size_t mp_json_length(const json_t *value);
 
 #endif
