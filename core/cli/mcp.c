@@ -137,11 +137,28 @@ static void converse(conversation *c)
         continue;
 }
 
+/* An approval holds only in the process that asked for it, so its use need not outlast that. */
+static mempin_client *open_approvals(cli_run *run)
+{
+    json_t *error = NULL;
+    json_t *options = json_pack("{ssss}", "backend", "local", "path", ":memory:");
+    mempin_client *client = client_from(options, &error);
+    json_decref(options);
+    if (!client)
+        fail_with(run, error);
+    return client;
+}
+
 bool command_mcp(cli_run *run)
 {
+    mempin_client *approvals = open_approvals(run);
+    if (!approvals)
+        return false;
     srv_calls *calls = sodium_init() >= 0 ? calls_new() : NULL;
-    if (!calls)
+    if (!calls) {
+        mempin_client_free(approvals);
         return fail_no_memory(run);
+    }
     unsigned char random[32];
     char secret[2 * sizeof random + 1];
     randombytes_buf(random, sizeof random);
@@ -150,6 +167,7 @@ bool command_mcp(cli_run *run)
         .run = run,
         .channel = {.calls = calls,
                     .client = run->client,
+                    .approvals = approvals,
                     .secret = sodium_bin2hex(secret, sizeof secret, random, sizeof random),
                     .allowance = &allowance,
                     .context = &c,
@@ -163,6 +181,7 @@ bool command_mcp(cli_run *run)
     signals_serve();
     converse(&c);
     calls_free(calls);
+    mempin_client_free(approvals);
     buffer_free(&c.line);
     buffer_free(&c.unsent);
     return run->status == STATUS_OK;

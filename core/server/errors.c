@@ -16,6 +16,17 @@ json_t *error_new(const char *code, const char *format, ...)
     return error;
 }
 
+/* A name may be anything, a misplaced key included: repeat only what looks like a field's. */
+json_t *error_unknown(const char *kind, const char *name)
+{
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-";
+    bool is_plain = strlen(name) <= 28 && !name[strspn(name, letters)];
+    return error_new("invalid_request",
+                     "unknown %s `%s`; leave it out, or check its spelling. Users are kept apart "
+                     "only by their keys and domains",
+                     kind, is_plain ? name : "...");
+}
+
 const char *error_code(const json_t *error)
 {
     const char *code = text_of(error, "code");

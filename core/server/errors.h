@@ -17,4 +17,7 @@ bool error_is_the_stores(const json_t *error);
 /* The error without the store's own words. NULL if memory ran out. */
 json_t *error_for_others(const json_t *error);
 
+/* For a field or a parameter that would have no effect. Its sender may take it for a user's id. */
+json_t *error_unknown(const char *kind, const char *name);
+
 #endif

@@ -31,4 +31,17 @@ static inline bool is_set(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
+/* The first key that is not among `names`, or NULL. `names` ends in NULL, or is NULL. */
+static inline const char *key_outside(json_t *object, const char *const *names)
+{
+    for (void *it = json_object_iter(object); it; it = json_object_iter_next(object, it)) {
+        const char *const *name = names;
+        while (name && *name && !same_text(*name, json_object_iter_key(it)))
+            name++;
+        if (!name || !*name)
+            return json_object_iter_key(it);
+    }
+    return NULL;
+}
+
 #endif

@@ -34,13 +34,50 @@ mempin_client *server_client_for(const srv_server *server, const json_t *key, js
     static const char *const own[] = {"account", "domain", "max_memories", NULL};
     static const char *const hosted[] = {"domain", "max_memories", NULL};
     const srv_settings *settings = &server->settings;
-    return client_with(settings->options, key, settings->is_hosted ? hosted : own, error);
+    bool has_fewer_tools = server->confined_options && json_object_get(key, "domain");
+    return client_with(has_fewer_tools ? server->confined_options : settings->options, key,
+                       settings->is_hosted ? hosted : own, error);
 }
 
 mempin_client *server_key_client_for(const srv_server *server, const json_t *key, json_t **error)
 {
     static const char *const names[] = {"account", "domain", NULL};
     return client_with(server->settings.key_options, key, names, error);
+}
+
+static bool keep_if_a_pin_allows(json_t *kept, const json_t *options, json_t *name)
+{
+    static const char *const names[] = {"domain", "tools", NULL};
+    json_t *error = NULL;
+    json_t *trial = json_pack("{sss[O]}", "domain", "anyone", "tools", name);
+    mempin_client *client = trial ? client_with(options, trial, names, &error) : NULL;
+    bool is_whole = same_text(error_code(error), "tool_not_allowed_with_domain") ||
+                    ((client || !same_text(error_code(error), "out_of_memory")) &&
+                     json_array_append(kept, name) == 0);
+    mempin_client_free(client);
+    json_decref(trial);
+    json_decref(error);
+    return is_whole;
+}
+
+/* Where keys of both kinds may call, a confined one gets those of the named tools that a pin
+ * allows. Where all are confined, naming any other is a mistake. False if memory ran out. */
+static bool choose_confined_tools(srv_server *server)
+{
+    const json_t *options = server->settings.options;
+    const json_t *names = json_object_get(options, "tools");
+    if (server->settings.is_hosted || json_object_get(options, "domain"))
+        return true;
+    json_t *kept = json_array();
+    bool is_whole = kept != NULL;
+    for (size_t i = 0; is_whole && i < json_array_size(names); i++)
+        is_whole = keep_if_a_pin_allows(kept, options, json_array_get(names, i));
+    if (is_whole && json_array_size(kept)) {
+        server->confined_options = json_pack("{sO}", "tools", kept);
+        is_whole = json_object_update_missing(server->confined_options, (json_t *)options) == 0;
+    }
+    json_decref(kept);
+    return is_whole;
 }
 
 /* Options that no key could make a client of are refused now, and not on each request. */
@@ -135,7 +172,8 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
     server->settings = *settings;
     server->calls = calls_new();
     http->requests = (srv_limiter){.count = settings->requests_per_minute, .period_ms = 60000};
-    if (server->calls && check_origins(settings, error) && can_serve(server, error))
+    if (server->calls && check_origins(settings, error) && choose_confined_tools(server) &&
+        can_serve(server, error))
         server->keys = client_from(settings->key_options, error);
     if (server->keys && listener_open(http, error) && open_services(http, error) &&
         can_open_store(server, error))
@@ -203,6 +241,7 @@ void server_close(srv_server *server)
             srv_services[i]->close(http->services[i]);
     }
     mempin_client_free(server->keys);
+    json_decref(server->confined_options);
     limiter_free(&http->requests);
     json_decref(http->certificate);
     json_decref(http->private_key);

@@ -29,8 +29,9 @@ typedef struct {
 typedef struct {
     srv_settings settings;
     srv_calls *calls;
-    mempin_client *keys; /* Of the default account, with no pin. */
-    char *url;           /* Where it listens, with no slash at its end. */
+    mempin_client *keys;      /* Of the default account, with no pin. */
+    json_t *confined_options; /* For confined keys, if they get fewer tools. Otherwise NULL. */
+    char *url;                /* Where it listens, with no slash at its end. */
     bool is_stopping;
 } srv_server;
 

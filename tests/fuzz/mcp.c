@@ -46,6 +46,7 @@ static void play(fuzz_input input)
     mcp_peer peer = {0};
     mcp_channel channel = {.calls = calls_new(),
                            .client = driver_open(clients[fuzz_choose(&input, COUNT(clients))]),
+                           .approvals = driver_open("{\"path\":\":memory:\"}"),
                            .secret = FUZZ_KEY,
                            .allowance = &allowance,
                            .send = send_message,
@@ -64,6 +65,7 @@ static void play(fuzz_input input)
     fuzz_require(allowance == ALLOWANCE, "a call kept some of the allowance");
     calls_free(channel.calls);
     mempin_client_free(channel.client);
+    mempin_client_free(channel.approvals);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -74,6 +74,35 @@ function suite({ connect, statelessOn, cancelsOn = TRANSPORTS }, kind) {
     }
   });
 
+  test("reads an application's users only when it was given them all", async (t) => {
+    const shop = `${account}-shop`;
+    site.run(shop, '--domain=ana', 'write', 'Likes tea.');
+    const answers = async (...flags) => {
+      const client = await open(t, [shop, ...flags]);
+      await client.listTools();
+      return Promise.all([
+        client.call('memory_read', { query: 'tea' }),
+        client.call('memory_read', { query: 'Which drink?' }),
+        client.call('memory_list_recent', {}),
+      ]);
+    };
+    // A server's key to the whole account needs no flag.
+    for (const { structuredContent } of await answers(
+      ...(kind === 'stdio' ? ['--all-domains'] : []),
+    ))
+      assert.match(JSON.stringify(structuredContent), /Likes tea/);
+    if (kind !== 'stdio') return;
+    for (const result of await answers()) {
+      assert.doesNotMatch(JSON.stringify(result), /Likes tea|\bana\b/);
+      assert.match(textOf(result), /--all-domains/);
+      assert.match(result.structuredContent.note, /--all-domains/);
+    }
+    const client = await open(t, [shop]);
+    const named = await client.call('memory_read', { query: 'tea', domain: 'ana' });
+    assert.doesNotMatch(JSON.stringify(named), /Likes tea/);
+    assert.deepEqual((await client.call('memory_stats', {})).structuredContent.domains, []);
+  });
+
   test('is told of wrong arguments in a result, and of a wrong tool in an error', async (t) => {
     const client = await open(t, [account]);
     await client.listTools();

@@ -8,6 +8,7 @@ import ssl
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 
 import pytest
@@ -280,10 +281,10 @@ def test_an_approval_passes_between_servers_with_the_same_key_until_it_expires(s
 
     def state_until(expiry):
         message = asked["inputRequests"]["approval"]["params"]["message"]
-        sealed = f"mempin approval until {expiry}\n{message}".encode()
-        return f"{expiry}.{hmac.digest(key.encode(), sealed, 'sha256').hex()}"
+        sealed = f"mempin approval {nonce} until {expiry}\n{message}".encode()
+        return f"{expiry}.{nonce}.{hmac.digest(key.encode(), sealed, 'sha256').hex()}"
 
-    expiry = int(asked["requestState"].partition(".")[0])
+    expiry, nonce = int(asked["requestState"].split(".")[0]), asked["requestState"].split(".")[1]
     assert asked["requestState"] == state_until(expiry)
     assert expiry <= time.time() + 600
     assert outcome(key, state_until(expiry - 601)) == "input_required"
@@ -291,6 +292,66 @@ def test_an_approval_passes_between_servers_with_the_same_key_until_it_expires(s
     assert site.run("--domain", room, "recent")["items"] == []
     assert outcome(key, asked["requestState"]) == "complete"
     assert len(site.run("--domain", room, "recent")["items"]) == 1
+
+
+def approved(server, key, message):
+    state = post(server, key, stateless(message)).json["result"]["requestState"]
+    return stateless(message, requestState=state, inputResponses={"approval": {"action": "accept"}})
+
+
+def test_of_many_repeats_to_two_servers_one_runs(site):
+    room, key = site.run("rooms", "create", "Team")["room_id"], site.key()
+    servers = [site.serve("--tools", "memory_invite_to_room") for _ in range(2)]
+    repeat = approved(servers[0], key, call("memory_invite_to_room", room_id=room))
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda s: post(s, key, repeat).json["result"], servers * 4))
+    assert sorted(each["resultType"] for each in results) == ["complete"] + ["input_required"] * 7
+
+
+def test_an_approval_that_cannot_be_recorded_does_nothing(site):
+    room, key = site.run("rooms", "create", "Team")["address"], site.key()
+    server = site.serve()
+    repeat = approved(server, key, call("memory_write", content="Ship it.", domain=room))
+    with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
+        store.execute("ALTER TABLE nonce RENAME TO lost")
+    reply = post(server, key, repeat).json
+    assert reply["result"]["isError"]
+    assert "could not be recorded" in text_of(reply)
+    assert site.run("--domain", room, "recent")["items"] == []
+
+
+def test_an_approval_has_one_use_in_front_of_a_hosted_backend(site):
+    site.env["MNEMOVERSE_API_KEY"] = "mk_7f3a91"
+    key = site.key("--domain", "xroom:room_1")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        server = site.serve("--backend", "mnemoverse", "--base-url", url)
+        repeat = approved(server, key, call("memory_write", content="Ship it."))
+        assert "network_error" in text_of(post(server, key, repeat).json)
+        assert post(server, key, repeat).json["result"]["resultType"] == "input_required"
+
+
+def test_a_confined_key_gets_the_named_tools_that_a_pin_allows(site):
+    whole, confined = site.key(), site.key("--domain", "ana")
+    server = site.serve("--tools", "memory_read,memory_stats,memory_forget,memory_join_room")
+
+    def tools_of(key):
+        listed = post(server, key, stateless(request("tools/list"))).json["result"]["tools"]
+        return [tool["name"].removeprefix("memory_") for tool in listed]
+
+    assert tools_of(whole) == ["read", "stats", "join_room", "forget"]
+    assert tools_of(confined) == ["read", "forget"]
+    assert post(server, confined, stateless(call("memory_stats"))).json["error"]["code"] == -32602
+    assert server.request("POST", "/api/v1/memory/recent", {}, confined).status == 200
+
+
+def test_a_user_in_the_query_string_is_refused(site):
+    key, server = site.key(), site.serve()
+    for method, path in (("POST", f"/{key}/mcp?user_id=ana"), ("GET", f"/{key}/sse?domain=ana")):
+        reply = server.request(method, path, initialize() if method == "POST" else None)
+        assert reply.status == 400
+        assert "unknown query parameter" in reply.json["error"]["message"]
 
 
 @pytest.mark.parametrize("kind", [Streamable, Sse])

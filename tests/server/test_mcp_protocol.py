@@ -249,7 +249,7 @@ def test_a_stateless_approval_holds_for_its_own_call_alone(talk, site, room):
     write = call("memory_write", content="Ship it.", domain=room)
     state = talk.ask(stateless(write))["result"]["requestState"]
     accepted = {"approval": {"action": "accept"}}
-    expiry, mac = state.split(".")
+    expiry, mac = state.split(".", 1)
     for sent, params in [
         (write, {"inputResponses": accepted}),
         (write, {"requestState": state}),
@@ -268,6 +268,26 @@ def test_a_stateless_approval_holds_for_its_own_call_alone(talk, site, room):
 
     reordered = call("memory_write", domain=room, content="Ship it.")
     talk.ask(stateless(reordered, requestState=state, inputResponses=accepted))
+    assert held_in(site, room) == ["Ship it."]
+
+
+def test_a_stateless_approval_has_one_use_and_an_equal_call_has_its_own(talk, site, room):
+    write = call("memory_write", content="Ship it.", domain=room)
+    accepted = {"approval": {"action": "accept"}}
+    for state in [talk.ask(stateless(write))["result"]["requestState"] for _ in range(2)]:
+        repeat = stateless(write, requestState=state, inputResponses=accepted)
+        assert talk.ask(repeat)["result"]["structuredContent"]["stored"]
+        site.run("--domain", room, "erase", "--yes")
+        assert talk.ask(repeat)["result"]["resultType"] == "input_required"
+        assert held_in(site, room) == []
+
+
+@pytest.mark.parametrize("kind", [Stdio, Streamable])
+def test_no_room_approval_writes_without_asking(site, room, kind):
+    flag, key = "--no-room-approval", site.key()
+    talk = Stdio(site, flag) if kind is Stdio else kind(site.serve(flag), key)
+    talk.ask(stateless(call("memory_write", content="Ship it.", domain=room), {}))
+    assert talk.stop() == []
     assert held_in(site, room) == ["Ship it."]
 
 

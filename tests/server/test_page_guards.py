@@ -90,11 +90,24 @@ def test_a_confined_key_reaches_no_other_domain(site):
         "/download?",
         "/domains?",
     ):
-        assert b"coffee" not in ana.get(f"{path}domain=ben").body
+        assert b"coffee" not in ana.get(path).body
+        assert ana.get(f"{path}domain=ben").status == 403
     fields = {"token": ana.token(), "id": bens, "content": "Changed", "confirm": "erase"}
     paths = {"/memories": 303, "/edit": 404, "/delete": 303, "/erase": 303}
-    assert {path: ana.post(f"{path}?domain=ben", **fields).status for path in paths} == paths
+    assert {ana.post(f"{path}?domain=ben", **fields).status for path in paths} == {403}
+    assert {path: ana.post(f"{path}?domain=ana", **fields).status for path in paths} == paths
     assert stored(site) == ["Likes coffee"]
+
+
+def test_no_form_or_address_ignores_a_user(site):
+    site.run(*ANA, "write", "Likes tea")
+    owner = Visitor(site.serve(), site.key())
+    fields = {"token": owner.token("/memories?domain=ana"), "confirm": "erase"}
+    assert owner.post("/erase?domain=ana", domain="ben", **fields).status == 400
+    assert owner.post("/erase?domain=ana&user_id=ben", **fields).status == 400
+    assert [owner.get(f"/download?{q}").status for q in ("user_id=ben", "domain=")] == [400, 400]
+    assert Visitor(owner.server).get("/?utm_source=mail").status == 200
+    assert stored(site) == ["Likes tea"]
 
 
 def test_a_key_that_no_longer_works_is_signed_out(site):

@@ -69,6 +69,31 @@ def test_retries_that_overlap_or_reach_another_server_store_once(ana, site, ref)
     assert sorted(ana.recent()) == ["Likes tea.", "Lives in Porto."]
 
 
+@pytest.mark.parametrize("route", ["write", "write-batch", "write_batch"])
+@pytest.mark.parametrize("fate", ["deleted", "superseded", "erased"])
+def test_a_retry_with_its_idempotency_key_revives_nothing(ana, site, route, fate):
+    def send(server, marker, content="Lives in Lisbon."):
+        body = {"content": content}
+        body = body if route == "write" else {"items": [{"content": "Likes tea."}, body]}
+        path = f"/api/v1/memory/{route}"
+        reply = server.request("POST", path, body, ana.key, {"Idempotency-Key": marker})
+        return reply.json.get("results", [reply.json])[-1]
+
+    marker = "k" * 239 + "1"
+    memory = send(ana.server, marker)["atom_id"]
+    if fate == "superseded":
+        ana.write("Lives in Porto.", supersedes=[memory])
+    else:
+        ana(f"DELETE /memory/{'domain/general' if fate == 'erased' else f'atoms/{memory}'}")
+    before = ana.recent()
+    again = send(site.serve(), marker)
+    assert (again["stored"], again["atom_id"]) == (False, memory)
+    assert send(ana.server, marker, "Lives in Faro.")["code"] == "CONFLICT"
+    assert "240" in send(ana.server, marker + "1")["message"]
+    assert ana.recent() == before
+    assert send(ana.server, "k" * 239 + "\xe9")["stored"]
+
+
 def test_half_a_surrogate_pair_is_mended_in_text_alone(ana):
     sent = {
         "gift wrap \ud83c please": "gift wrap \ufffd please",
@@ -147,7 +172,7 @@ def test_a_rooms_rules_come_with_the_words_that_clients_look_for(site):
         assert said.startswith("403 FORBIDDEN")
         assert words in said
 
-    ana.write("Ships in May.", **inside, author={"agent_name": "ben"})
+    ana.write("Ships in May.", **inside)
     assert ana.refusal("POST /memory/rooms", {"name": "Launch"}).startswith("409 CONFLICT")
     assert_forbidden("not an active member", "POST /memory/recent", inside)
 
@@ -258,6 +283,13 @@ BAD_REQUESTS = [
     (BATCH, {"items": [{"content": "a"}, {}]}, 400, "items[1]: `content`"),
     (BATCH, {"items": [{"content": "a", "domain": "XROOM:a"}]}, 400, "invalid room address"),
     (BATCH, {"items": [{"content": "a", "domain": "\ud83c"}]}, 400, "`domain` holds half"),
+    (BATCH, {"items": [{"content": "a", "userId": "b"}]}, 400, "items[0]: unknown field `userId`"),
+    (WRITE, {"content": "a", "author": {"principal": "b"}}, 400, "unknown field `author`"),
+    (WRITE, {"content": "a", "idempotency_key": "b"}, 400, "unknown field `idempotency_key`"),
+    *[
+        (READ, {"query": "a", name: None}, 400, f"unknown field `{name}`")
+        for name in ("Tenant", "container_tag", "domains", "filters", "author_principal")
+    ],
     (READ, {}, 400, "`query`"),
     (READ, {"query": "a", "top_k": 501}, 400, "`top_k`"),
     (READ, {"query": "a", "min_relevance": 2}, 400, "`min_relevance`"),

@@ -100,6 +100,19 @@ def test_no_route_lets_another_account_see_or_change_anything(shop):
     assert shop.private_state() == before
 
 
+def test_no_route_ignores_a_user(shop):
+    before, attempts = shop.private_state(), shop.attempts()
+    for route in data_routes():
+        segment, body = attempts[route][0]
+        path = route.replace("*", segment)
+        said = shop.owner.refusal(path, (body or {}) | {"user_id": "ana"})
+        assert said.startswith("400 VALIDATION_ERROR unknown field `user_id`"), route
+        for name in ("user_id", "domain"):
+            said = shop.owner.refusal(f"{path}?{name}=ana", body)
+            assert said.startswith(f"400 VALIDATION_ERROR unknown query parameter `{name}`"), route
+    assert shop.private_state() == before
+
+
 def test_a_confined_key_has_all_of_its_own_domain(shop):
     ana = shop.confined
     memory = ana.write("Ana likes milk.", domain="general")

@@ -53,7 +53,8 @@ static bool copy_header(srv_request *r, const char *name, const char *value)
 static bool copy_parameter(srv_request *r, const char *name, const char *value)
 {
     json_t *key = url_decode(name, strlen(name));
-    bool is_copied = json_object_set_new(r->query, json_string_value(key),
+    bool is_copied = (!*name && !*value) || /* A stray `&`. */
+                     json_object_set_new(r->query, json_string_value(key),
                                          url_decode(value, strlen(value))) == 0;
     json_decref(key);
     return is_copied;
@@ -202,10 +203,13 @@ static bool has_room(const srv_request *r)
 static void hand_over(srv_exchange *x)
 {
     srv_request *r = request_of(x);
-    bool is_form = srv_services[r->match.service]->is_for_browsers;
-    size_t values = is_form ? 0 : parse_count_values(x->body, x->body_size);
+    const srv_service *service = srv_services[r->match.service];
+    size_t values = service->is_for_browsers ? 0 : parse_count_values(x->body, x->body_size);
+    const char *unknown = key_outside(r->query, service->parameters);
     if (exchange_is_hung_up(x)) {
         exchange_end(x, false);
+    } else if (unknown && x->route->key != KEY_NONE) {
+        exchange_refuse(x, 0, error_unknown("query parameter", unknown));
     } else if (values > MAX_VALUES) {
         exchange_refuse(x, 0,
                         error_new("too_large",

@@ -34,6 +34,9 @@ typedef struct {
     const char *prefix;      /* It also words the 404s below this path, if not NULL. */
     bool is_for_browsers;    /* Only its own origin may call it. */
 
+    /* What a query string may hold, on the routes that take a key. Ends in NULL, or is NULL. */
+    const char *const *parameters;
+
     /* Ends the exchange with an error in the service's own format. `error` is borrowed. */
     void (*refuse)(srv_exchange *x, unsigned status, const json_t *error);
 

@@ -15,6 +15,7 @@ enum { MAX_SHOWN = 256 * 1024 };
 #define CANNOT_ASK "This client has no way to ask for it: it does not support elicitation."
 #define WITHHELD "The user was asked, and did not approve."
 #define UNANSWERED "The user gave no answer."
+#define UNRECORDED "The user approved, but that could not be recorded, so nothing was done."
 
 typedef struct {
     srv_link link;
@@ -24,6 +25,7 @@ typedef struct {
     uint64_t running;    /* The library's id for it, or 0. */
     json_int_t question; /* The id of the request that it waits on, or 0. */
     json_t *refusal;     /* Its result unless it is approved. */
+    json_t *wording;     /* What a person was asked, while their approval is being used up. */
 } call;
 
 static json_t *param_of(const call *c, const char *name)
@@ -35,6 +37,7 @@ static void call_free(call *c)
 {
     json_decref(c->request);
     json_decref(c->refusal);
+    json_decref(c->wording);
     free(c);
 }
 
@@ -132,12 +135,48 @@ static void ask_and_wait(call *c, const json_t *message)
         end_with_error(c, NULL);
 }
 
+static void end_unrecorded(call *c, const json_t *error)
+{
+    const mcp_channel *channel = &c->turn->channel;
+    if (channel->confide)
+        channel->confide(channel->context, error);
+    end_unapproved(c, UNRECORDED);
+}
+
+static void on_approval_used(void *context, json_t *result, json_t *error)
+{
+    call *c = context;
+    c->running = 0;
+    if (!c->turn)
+        call_free(c);
+    else if (result)
+        run(c, true);
+    else if (same_text(error_code(error), "conflict"))
+        end_with(c, approval_required(c->wording, c->turn->channel.secret));
+    else
+        end_unrecorded(c, error);
+}
+
+/* Before the call runs, so that of any number of repeats, to any servers, only one does. */
+static void use_approval(call *c, const json_t *message)
+{
+    const mcp_channel *channel = &c->turn->channel;
+    json_t *request =
+        json_pack("{sss{sO}}", "op", "use_approval", "args", "token", param_of(c, "requestState"));
+    c->wording = json_incref((json_t *)message);
+    c->running = calls_start(channel->calls, channel->approvals, request, on_approval_used, c);
+    if (!c->running)
+        end_with_error(c, NULL);
+}
+
 static void ask_by_result(call *c, const json_t *message)
 {
     const char *secret = c->turn->channel.secret;
     approval answer = approval_in_repeat(json_object_get(c->request, "params"), message, secret);
     if (answer == APPROVAL_NONE)
         end_with(c, approval_required(message, secret));
+    else if (answer == APPROVAL_GIVEN)
+        use_approval(c, message);
     else
         go_on(c, answer);
 }

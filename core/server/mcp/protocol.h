@@ -36,8 +36,9 @@ typedef struct {
 typedef struct {
     srv_calls *calls;
     mempin_client *client;
-    const char *secret; /* Seals what a client is handed and must bring back. */
-    size_t *allowance;  /* The bytes that this caller's open calls may yet take. */
+    mempin_client *approvals; /* Of an own store, with no pin. It remembers those that were used. */
+    const char *secret;       /* Seals what a client is handed and must bring back. */
+    size_t *allowance;        /* The bytes that this caller's open calls may yet take. */
 
     void *context;
     void (*send)(void *context, const json_t *message); /* One that comes before the reply. */

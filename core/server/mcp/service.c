@@ -11,6 +11,7 @@ mcp_channel service_channel(srv_exchange *x, mcp_owner *owner)
 {
     return (mcp_channel){.calls = x->server->calls,
                          .client = x->client,
+                         .approvals = x->server->keys,
                          .secret = x->secret,
                          .allowance = &owner->allowance,
                          .context = x,
@@ -76,6 +77,7 @@ static const srv_route routes[] = {
 
 const srv_service mcp_service = {
     .routes = routes,
+    .parameters = (const char *const[]){"sessionId", NULL},
     .refuse = refuse,
     .is_brief = is_brief,
     .open = open_service,

@@ -95,6 +95,7 @@ const srv_service page_service = {
     .routes = routes,
     .prefix = "/",
     .is_for_browsers = true,
+    .parameters = (const char *const[]){"domain", "q", "cursor", "id", "done", NULL},
     .refuse = refuse,
     .open = open_page,
     .tick = tick,

@@ -127,11 +127,26 @@ static page_view *refuse(srv_exchange *x, json_t *error)
     return NULL;
 }
 
+/* Or a page left open under another key could erase this key's domain in the place of its own. */
+static bool admits_domain(srv_exchange *x, json_t **error)
+{
+    const char *domain = exchange_query(x, "domain");
+    if (!domain || !x->secret)
+        return true;
+    json_t *question = json_pack("{ssss}", "ask", "admit_domain", "domain", domain);
+    json_t *answer = client_answer(x->client, question, error);
+    bool is_admitted = answer != NULL;
+    json_decref(answer);
+    return is_admitted;
+}
+
 page_view *view_open(srv_exchange *x)
 {
+    static const char *const fields[] = {"token", "content", "id", "confirm", "key", NULL};
+    json_t *error = NULL;
     page_view *view = view_new(x);
-    if (!view || !view->is_whole)
-        return refuse(x, NULL);
+    if (!view || !view->is_whole || !admits_domain(x, &error))
+        return refuse(x, error);
     if (!same_text(x->method, "POST"))
         return view;
     view->form = form_read(x->body, x->body_size);
@@ -140,7 +155,8 @@ page_view *view_open(srv_exchange *x)
     if (!is_our_form(x))
         return refuse(x, error_new("forbidden", "that form is out of date or not from this page, "
                                                 "so nothing was changed; reload it and try again"));
-    return view;
+    const char *unknown = key_outside(view->form, fields);
+    return unknown ? refuse(x, error_unknown("field", unknown)) : view;
 }
 
 page_view *view_open_in_domain(srv_exchange *x)

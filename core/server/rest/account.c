@@ -23,7 +23,7 @@ static json_t *with_next_steps(const rest_request *request, json_t *room)
 void rest_create_room(srv_exchange *x)
 {
     static const rest_field fields[] = {{"name", "name"}, {"description", "description"}, {0}};
-    static const rest_endpoint endpoint = {"create_room", fields, true, .reply = with_next_steps};
+    static const rest_endpoint endpoint = {"create_room", fields, .reply = with_next_steps};
     rest_serve(x, &endpoint);
 }
 
@@ -38,7 +38,7 @@ void rest_invite(srv_exchange *x)
 {
     static const rest_field fields[] = {
         {"scope", "scope"}, {"expires_in_days", "expires_in_days"}, {"max_uses", "max_uses"}, {0}};
-    static const rest_endpoint endpoint = {"invite_to_room", fields, true, .segment = "room_id",
+    static const rest_endpoint endpoint = {"invite_to_room", fields, .segment = "room_id",
                                            .reply = with_join_url};
     rest_serve(x, &endpoint);
 }
@@ -46,7 +46,7 @@ void rest_invite(srv_exchange *x)
 void rest_join_room(srv_exchange *x)
 {
     static const rest_field fields[] = {{"code", "code"}, {0}};
-    static const rest_endpoint endpoint = {"join_room", fields, true, .reply = with_next_steps};
+    static const rest_endpoint endpoint = {"join_room", fields, .reply = with_next_steps};
     rest_serve(x, &endpoint);
 }
 

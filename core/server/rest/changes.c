@@ -1,12 +1,15 @@
 /* Writing, rating and deleting. */
+#include <sodium.h>
+
 #include "server/rest/endpoints.h"
 
-enum { MAX_BATCH = 500 };
+enum { MAX_BATCH = 500, MAX_IDEMPOTENCY_KEY = 240 };
 
 static const rest_field memory_fields[] = {
-    {"content", "content"},   {"concepts", "concepts"}, {"domain", "domain"},
-    {"metadata", "metadata"}, {"external_ref", "ref"},  {"supersedes", "supersedes"},
-    {"fingerprint", NULL},    {"author", NULL},         {0},
+    {"content", "content"},  {"concepts", "concepts"},
+    {"domain", "domain"},    {"metadata", "metadata"},
+    {"external_ref", "ref"}, {"supersedes", "supersedes"},
+    {"fingerprint", NULL},   {0},
 };
 
 static json_t *written(const rest_request *request, json_t *outcome)
@@ -19,9 +22,33 @@ static json_t *written(const rest_request *request, json_t *outcome)
                      superseded ? json_incref(superseded) : json_array());
 }
 
+/* Gives the memory at `index` its own key, from a hash of the header, which may be any bytes. */
+static bool add_idempotency_key(const rest_request *request, json_t *memory, size_t index,
+                                json_t **error)
+{
+    const char *header = exchange_header(request->exchange, "Idempotency-Key");
+    if (!header || !*header)
+        return true;
+    if (strlen(header) > MAX_IDEMPOTENCY_KEY)
+        return rest_fail(error, error_new("invalid_request",
+                                          "`Idempotency-Key` is over %d characters; use a UUID",
+                                          MAX_IDEMPOTENCY_KEY));
+    unsigned char hash[crypto_generichash_BYTES];
+    char hex[2 * sizeof hash + 1];
+    crypto_generichash(hash, sizeof hash, (const unsigned char *)header, strlen(header), NULL, 0);
+    sodium_bin2hex(hex, sizeof hex, hash, sizeof hash);
+    return json_object_set_new(memory, "idempotency_key", json_sprintf("%s.%zu", hex, index)) == 0;
+}
+
+static bool read_memory(rest_request *request, json_t *args, json_t **error)
+{
+    return add_idempotency_key(request, args, 0, error);
+}
+
 void rest_write(srv_exchange *x)
 {
-    static const rest_endpoint endpoint = {"write", memory_fields, true, .reply = written};
+    static const rest_endpoint endpoint = {"write", memory_fields, .refine = read_memory,
+                                           .reply = written};
     rest_serve(x, &endpoint);
 }
 
@@ -35,12 +62,14 @@ static bool read_items(rest_request *request, json_t *args, json_t **error)
     request->fields = memory_fields;
     for (size_t i = 0; i < json_array_size(items); i++) {
         json_t *cause = NULL;
-        json_t *item = rest_arguments(request, json_array_get(items, i), true, &cause);
+        json_t *item = rest_arguments(request, json_array_get(items, i), &cause);
         if (json_array_set_new(items, i, item) != 0) {
             *error = error_new(error_code(cause), "items[%zu]: %s", i, error_message(cause));
             json_decref(cause);
             return false;
         }
+        if (!add_idempotency_key(request, item, i, error))
+            return false;
     }
     return true;
 }
@@ -60,11 +89,10 @@ static json_t *batch_written(const rest_request *request, json_t *result)
                      stored, "results", items);
 }
 
-/* Strict, so that a `domain` beside `items` is not dropped while the memories land elsewhere. */
 void rest_write_batch(srv_exchange *x)
 {
     static const rest_field fields[] = {{"items", "items"}, {0}};
-    static const rest_endpoint endpoint = {"write_many", fields, true, .refine = read_items,
+    static const rest_endpoint endpoint = {"write_many", fields, .refine = read_items,
                                            .reply = batch_written};
     rest_serve(x, &endpoint);
 }
@@ -82,7 +110,9 @@ static bool widen_default_domain(rest_request *request, json_t *args, json_t **e
 void rest_feedback(srv_exchange *x)
 {
     static const rest_field fields[] = {
-        {"atom_ids", "ids"}, {"outcome", "outcome"}, {"domain", "domain"}, {0}};
+        {"atom_ids", "ids"}, {"outcome", "outcome"},   {"domain", "domain"},
+        {"concepts", NULL},  {"query_concepts", NULL}, {0},
+    };
     static const rest_endpoint endpoint = {"feedback", fields, .refine = widen_default_domain};
     rest_serve(x, &endpoint);
 }

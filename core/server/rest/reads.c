@@ -103,6 +103,14 @@ void rest_read(srv_exchange *x)
         {"order_by", "order_by"},
         {"diversity", "diversity"},
         FILTERS,
+        {"min_relevance", NULL},
+        {"include_associations", NULL},
+        /* Hints on how to search. None says whose memories are wanted. */
+        {"concepts", NULL},
+        {"fingerprint", NULL},
+        {"strategy", NULL},
+        {"two_pass", NULL},
+        {"include_timings", NULL},
         {0},
     };
     static const rest_endpoint endpoint = {"search", fields, .refine = check_narrowing,
@@ -150,7 +158,7 @@ void rest_graph(srv_exchange *x)
         {"seeds", "seeds"},           {"depth", "depth"}, {"domain", "domain"},
         {"min_weight", "min_weight"}, {"limit", "limit"}, {0},
     };
-    static const rest_endpoint endpoint = {"graph", fields, .is_strict = true};
+    static const rest_endpoint endpoint = {"graph", .fields = fields};
     rest_serve(x, &endpoint);
 }
 

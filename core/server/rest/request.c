@@ -47,15 +47,6 @@ static const rest_field *find_field(const rest_field *fields, const char *name)
     return NULL;
 }
 
-/* A name may be anything, a misplaced key included: repeat only what looks like a field's. */
-static json_t *unknown_field(const char *name)
-{
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-";
-    bool is_plain = strlen(name) <= 28 && !name[strspn(name, letters)];
-    return error_new("invalid_request", "unknown field `%s`; leave it out, or check its spelling",
-                     is_plain ? name : "...");
-}
-
 bool rest_check_domain(rest_request *request, json_t *args, json_t **error)
 {
     json_t *domain = json_object_get(args, "domain");
@@ -89,7 +80,7 @@ static bool is_broken_name(const rest_request *request, const rest_field *field,
            (same_text(field->argument, "domain") || same_text(field->argument, "ref"));
 }
 
-json_t *rest_arguments(rest_request *request, json_t *given, bool is_strict, json_t **error)
+json_t *rest_arguments(rest_request *request, json_t *given, json_t **error)
 {
     json_t *args = json_object();
     bool ok = args && (json_is_object(given) ||
@@ -97,12 +88,12 @@ json_t *rest_arguments(rest_request *request, json_t *given, bool is_strict, jso
     for (void *it = json_object_iter(given); ok && it; it = json_object_iter_next(given, it)) {
         const rest_field *field = find_field(request->fields, json_object_iter_key(it));
         json_t *value = json_object_iter_value(it);
-        if (!field && is_strict)
-            ok = rest_fail(error, unknown_field(json_object_iter_key(it)));
-        else if (field && is_broken_name(request, field, value))
+        if (!field)
+            ok = rest_fail(error, error_unknown("field", json_object_iter_key(it)));
+        else if (is_broken_name(request, field, value))
             ok = rest_fail(error, error_new("invalid_request",
                                             "`%s` holds half of a surrogate pair", field->name));
-        else if (field && field->argument)
+        else if (field->argument)
             ok = json_object_set(args, field->argument, value) == 0;
     }
     return kept_if(ok && settle_domain(request, args, error), args);
@@ -112,9 +103,8 @@ static json_t *read_request(rest_request *request, json_t **error)
 {
     const srv_exchange *x = request->exchange;
     const rest_endpoint *endpoint = request->endpoint;
-    request->body = endpoint->fields ? read_body(request, error) : json_object();
-    json_t *args =
-        request->body ? rest_arguments(request, request->body, endpoint->is_strict, error) : NULL;
+    request->body = read_body(request, error);
+    json_t *args = request->body ? rest_arguments(request, request->body, error) : NULL;
     return kept_if(
         args &&
             (!endpoint->segment ||

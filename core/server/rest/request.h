@@ -14,8 +14,7 @@ typedef struct rest_request rest_request;
 
 typedef struct {
     const char *operation;
-    const rest_field *fields; /* NULL if the route reads no body. */
-    bool is_strict;           /* Other fields are refused, and not ignored. */
+    const rest_field *fields; /* Any other is refused. NULL if the route takes none. */
     const char *segment;      /* The argument that stands in the path, if any. */
 
     /* Finishes `args`, or returns false after setting `*error`. May be NULL. */
@@ -27,7 +26,7 @@ typedef struct {
 
 struct rest_request {
     const rest_endpoint *endpoint;
-    const srv_exchange *exchange;
+    srv_exchange *exchange;
     const rest_field *fields; /* Those that an error may name. */
     json_t *body;
     bool is_mended; /* Half a surrogate pair in the body became U+FFFD. */
@@ -46,7 +45,7 @@ void rest_serve(srv_exchange *x, const rest_endpoint *endpoint);
 void rest_request_free(rest_request *request);
 
 /* An operation's arguments from an object of the API, or NULL after setting `*error`. */
-json_t *rest_arguments(rest_request *request, json_t *given, bool is_strict, json_t **error);
+json_t *rest_arguments(rest_request *request, json_t *given, json_t **error);
 
 /* Fails for a `domain` in `args` that the key may not name. */
 bool rest_check_domain(rest_request *request, json_t *args, json_t **error);
