@@ -71,7 +71,7 @@ def test_the_hosts_http_client(example, services):
 @runs("docs/c-api.md", '"embed"')
 def test_the_hosts_embedder(example):
     request, success, failure = lines(example)
-    items = [{"content": text} for text in request["embed"]["texts"]]
+    items = [{"content": text} for text in request["embed"]["texts"][:-1]]  # Less the probe.
     write, embedder = {"op": "write_many", "args": {"items": items}}, {"host": True, "model": "m"}
     first, second = (Call(write, embedder=embedder) for _ in range(2))
     assert first.next() == second.next() == request

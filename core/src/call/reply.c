@@ -57,10 +57,18 @@ static json_t *failure_for_model(const mp_call *call)
     return NULL;
 }
 
-/* The same for a success: the service's own answer goes beside the words. */
+/* A host may pass a tool's result on whole, and a service's answer holds what a model must not
+ * see. Only past.dev's, when its ids are shown anyway, is fit for that once it has no metadata. */
+static bool may_show_answer(const mp_config *config)
+{
+    return config->toolset == MP_TOOLSET_PAST && (config->offer.features & MP_FEATURE_PAST) &&
+           mp_json_flag(config->options, "verbatim_ids");
+}
+
 static void add_raw_answer(mp_call *call)
 {
-    json_t *raw = mp_json_flag(call->request, "raw") ? mp_http_answer(&call->task) : NULL;
+    bool is_wanted = mp_json_flag(call->request, "raw") && may_show_answer(call->config);
+    json_t *raw = is_wanted ? mp_http_answer(&call->task) : NULL;
     if (!raw || mp_json_put(call->result, "raw", json_incref(raw)))
         return;
     json_decref(call->result);

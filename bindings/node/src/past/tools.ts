@@ -6,15 +6,11 @@ import type { MemoryMiddleware, MemoryTool, ToolResult } from '../types.js';
 import { asApiError, connectPast, renamed, take } from './mapping.js';
 import type { PastMiddlewareOptions, PastTool, PastTools, PastToolsOptions } from './types.js';
 
-/** The application's `metadata` is not for the model, nor for a chat's history. */
-const jsonOf = (answer: unknown): string =>
-  JSON.stringify(answer ?? null, (key, value) => (key === 'metadata' ? undefined : value));
-
 function textOf(output: unknown): string {
   if (typeof output === 'string') return output;
   if (isObject(output) && 'text' in output) return String(output.text);
   // A chat's history may hold what the vendor's tools returned, metadata and all.
-  return jsonOf(output);
+  return JSON.stringify(output ?? null, (key, value) => (key === 'metadata' ? undefined : value));
 }
 
 function vendorTool(tool: MemoryTool, showsJson: boolean): PastTool<object> {
@@ -25,8 +21,8 @@ function vendorTool(tool: MemoryTool, showsJson: boolean): PastTool<object> {
       if (result.error) throw asApiError(errorOf(result.error));
       const { value: text } = tool.toModelOutput(result);
       if (result.isError) throw asApiError(errorOf({ code: 'invalid_argument', message: text }));
-      const json = jsonOf(result.raw);
-      return { ...result.structuredContent, ...JSON.parse(json), text: showsJson ? json : text };
+      const { structuredContent, raw } = result;
+      return { ...structuredContent, ...raw, text: showsJson ? JSON.stringify(raw) : text };
     },
     toModelOutput: (given) => ({ type: 'text', value: textOf(unwrapped(given)) }),
   };

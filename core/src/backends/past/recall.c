@@ -91,6 +91,14 @@ static mp_step finish(mp_task *task, json_t *hits, const json_t *answer)
     return mp_task_finish(task, NULL);
 }
 
+/* The answer itself may go beside a tool's result. */
+static void drop_metadata(const json_t *result)
+{
+    const json_t *sources = json_object_get(result, "sources");
+    for (size_t i = 0; i < json_array_size(sources); i++)
+        json_object_del(json_array_get(sources, i), "metadata");
+}
+
 static mp_step take_results(mp_task *task, json_t *answer)
 {
     const json_t *results = json_object_get(answer, "results");
@@ -106,6 +114,8 @@ static mp_step take_results(mp_task *task, json_t *answer)
             json_decref(hits);
             return mp_task_finish(task, NULL);
         }
+        if (task->is_for_model)
+            drop_metadata(json_array_get(results, i));
     }
     return finish(task, hits, answer);
 }
