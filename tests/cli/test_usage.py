@@ -187,7 +187,13 @@ READS += ["keys list", "--backend=past keys list", "vault list"]
     "command",
     [
         *READS,
-        *["rooms members a", "rooms invites a", "rooms archive a", "vault get a", "vault delete a"],
+        *[
+            "rooms members a",
+            "rooms invites a",
+            "rooms archive a --yes",
+            "vault get a",
+            "vault delete a",
+        ],
         *["export", "backup copy.db", "forget a", "--domain=ana erase --yes", "keys revoke a"],
         '--tools=memory_forget call memory_forget {"memory_ids":["a"]}',
         '--tools=memory_join_room call memory_join_room {"code":"a"} --approve',
