@@ -19,6 +19,8 @@ def rig(tmp_path):
 
 
 def stored(rig):
+    if not (rig.folder / "store.db").exists():
+        return []
     return [json.loads(line)["content"] for line in rig.run("export").splitlines()]
 
 
