@@ -3,17 +3,20 @@
 source scripts/lib/sources.sh
 
 build_wasm() {
-    local version
+    local version packages
     version=$(node -p 'require("./package.json").version')
-    # Only libsodium's hashes are used, so the release's copy will do: not every mirror carries
-    # the sources of its security updates.
-    debian_source jansson && debian_source utf8proc &&
-        debian_source "libsodium/$(. /etc/os-release && echo "$VERSION_CODENAME")" || return
-    grep -qsFx "CMAKE_HOME_DIRECTORY:INTERNAL=$root/core/wasm" build-wasm/CMakeCache.txt ||
-        rm -rf build-wasm
+    fetch_newest source jansson libsodium utf8proc
+    fetch_newest binary wasi-libc
+    packages=$(describe_packages jansson libsodium utf8proc wasi-libc) || return
+    # Unpacked files keep their dates, so Ninja would not see an update.
+    if ! is_current build-wasm/bundled "$packages" ||
+        ! grep -qsFx "CMAKE_HOME_DIRECTORY:INTERNAL=$root/core/wasm" build-wasm/CMakeCache.txt; then
+        rm -rf build-wasm && mkdir build-wasm && echo "$packages" >build-wasm/bundled || return
+    fi
     # Flags in the environment are meant for the native compiler.
     CFLAGS='' LDFLAGS='' cmake -S core/wasm -B build-wasm -G Ninja --log-level=WARNING \
-        "-DMEMPIN_SOURCES=$sources_home" "-DMEMPIN_VERSION=$version" >/dev/null && compile build-wasm
+        "-DMEMPIN_SOURCES=$sources_home" "-DCMAKE_SYSROOT=$sources_home/wasi-libc/usr" \
+        "-DMEMPIN_VERSION=$version" >/dev/null && compile build-wasm
 }
 
 write_wasm_licences() {
@@ -22,7 +25,7 @@ write_wasm_licences() {
     for file in jansson/LICENSE libsodium/LICENSE utf8proc/LICENSE.md; do
         printf '\n==== %s\n\n' "${file%/*}" && cat "$sources_home/$file"
     done
-    printf '\n==== wasi-libc\n\n' && cat /usr/share/doc/wasi-libc/copyright
+    printf '\n==== wasi-libc\n\n' && cat "$sources_home/wasi-libc/usr/share/doc/wasi-libc/copyright"
 }
 
 # build_edge FOLDER: fills FOLDER, which the package has as bindings/node/edge.

@@ -24,9 +24,20 @@ install_homebrew_packages() {
     hash -r
 }
 
+update_homebrew_libraries() {
+    local behind
+    brew update --quiet
+    brew upgrade --quiet --formula "${homebrew_libraries[@]}"
+    # Given names, it fails if it lists any.
+    behind=$(brew outdated --formula --quiet "${homebrew_libraries[@]}") ||
+        die "a bundled library is behind Homebrew's: $behind; unpin it, and run brew upgrade"
+}
+
 # build_standalone_on_macos FOLDER. libcurl is the system's own, which every Mac has.
+# The pinned SQLite is checked where there is apt, which a release always includes.
 build_standalone_on_macos() {
     local name
+    update_homebrew_libraries
     rm -rf "$archives_home" && mkdir -p "$archives_home"/{lib,include}
     for name in "${homebrew_libraries[@]}"; do
         cp "$homebrew/opt/$name"/lib/*.a "$archives_home/lib"

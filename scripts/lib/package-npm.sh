@@ -17,7 +17,10 @@ package_npm() (
     node_modules/.bin/tsc -p bindings/node --outDir "$stage/bindings/node/dist" \
         --incremental false --tsBuildInfoFile null
     # It needs Debian's toolchain. A release takes it from the Linux tarballs.
-    [[ $OSTYPE == darwin* ]] || build_edge "$stage/bindings/node/edge"
+    if [[ $OSTYPE != darwin* ]]; then
+        build_edge "$stage/bindings/node/edge"
+        check_bundled build-wasm/bundled
+    fi
     folder=$(bindings/node/add-prebuild "$prebuilt" "$stage")
     cp "$prebuilt/THIRD-PARTY-LICENSES" "$folder"
 

@@ -1,12 +1,15 @@
 # The SQLite of every build that the scripts make, compiled once into .tools/sqlite.
 # docs/releasing.md says how to move the pin.
-# shellcheck shell=bash disable=SC2154
+# shellcheck shell=bash disable=SC2034,SC2154
+source scripts/lib/mirrors.sh
 
 # One release in two archives, which give the same sqlite3.c. Debian drops its copy in time.
 sqlite_version=3.53.4
 sqlite_debian_sha256=05366adc8ee80c6b1faa71285b49d133c2121238ca58934b077fdeb95934abd4
 sqlite_url=https://www.sqlite.org/2026/sqlite-autoconf-3530400.tar.gz
 sqlite_url_sha256=0e9483900e92cd5de8fd48d16bf9200145a61f7fd5be542a5ac81d8a9516eb9c
+# The last of Debian's revisions with no fix that we lack. -2 mends an extension that is left out.
+sqlite_reviewed=3.53.4-2
 
 # What the store can observe is as in Debian's archive, which a build from source links. Extensions,
 # URIs as file names and the shared cache are left out, since nothing uses them.

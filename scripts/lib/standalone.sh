@@ -1,14 +1,15 @@
 # The build that the packages carry: every library inside it, and no need of a glibc after 2.28.
 # shellcheck shell=bash disable=SC2154
+source scripts/lib/sources.sh
+source scripts/lib/sqlite-updates.sh
 
 toolchain_home=$root/.tools/toolchain
 archives_home=$root/.tools/standalone
 
 # Debian's own archives serve as they are. jansson's is not position-independent, and curl's needs
 # Kerberos, so those two are compiled.
-debian_archives=(ssl crypto z sodium stemmer utf8proc)
-debian_headers=(openssl sodium sodium.h libstemmer.h utf8proc.h zlib.h zconf.h microhttpd.h)
 debian_packages=(libssl-dev zlib1g-dev libsodium-dev libstemmer-dev libutf8proc-dev)
+debian_sources=(curl jansson)
 
 # A compiler's own support libraries need the glibc that it was built for, so Debian's will not do.
 choose_toolchain() {
@@ -31,19 +32,18 @@ copy_from_debian() {
     local name triplet
     triplet=$(cc -print-multiarch)
     mkdir -p "$archives_home"/{lib,include}
-    for name in "${debian_archives[@]}"; do
-        cp "/usr/lib/$triplet/lib$name.a" "$archives_home/lib"
+    for name in "${debian_packages[@]}"; do
+        cp "$sources_home/$name/usr/lib/$triplet"/*.a "$archives_home/lib"
+        cp -r "$sources_home/$name"/usr/include/* "$archives_home/include"
     done
-    for name in "${debian_headers[@]}"; do
-        cp -r "/usr/include/$name" "$archives_home/include"
-    done
-    cp "/usr/include/$triplet"/openssl/* "$archives_home/include/openssl"
+    mv "$archives_home/include/$triplet"/openssl/* "$archives_home/include/openssl"
+    # Only its header: the program loads the system's library.
+    cp /usr/include/microhttpd.h "$archives_home/include"
 }
 
 # compile_source NAME SETTING...
 compile_source() {
     local folder=$archives_home/build-$1 settings=("${compilers[@]}" "${@:2}")
-    debian_source "$1"
     say "compiling $1"
     cmake -S "$sources_home/$1" -B "$folder" -G Ninja --log-level=ERROR -Wno-dev --no-warn-unused-cli \
         "${settings[@]/#/-D}" -DCMAKE_BUILD_TYPE=Release -DCMAKE_POSITION_INDEPENDENT_CODE=ON \
@@ -55,12 +55,12 @@ compile_source() {
 }
 
 make_archives() {
-    local wanted stamp=$archives_home/.made
-    wanted=$(dpkg-query --show libcurl4-openssl-dev libjansson-dev "${debian_packages[@]}" |
-        cat - "${BASH_SOURCE[0]}" | cksum)
+    local packages wanted stamp=$archives_home/.made
+    fetch_newest binary "${debian_packages[@]}"
+    fetch_newest source "${debian_sources[@]}"
+    packages=$(describe_packages "${debian_packages[@]}" "${debian_sources[@]}")
+    wanted=$(cat - "${BASH_SOURCE[0]}" <<<"$packages" | cksum)
     is_current "$stamp" "$wanted" && return
-    # A newer Debian package means newer patches in its source too.
-    [[ ! -f $stamp ]] || rm -rf "$sources_home"/{curl,jansson,.apt}
     rm -rf "$archives_home"
     copy_from_debian
     compile_source jansson JANSSON_BUILD_DOCS=OFF JANSSON_EXAMPLES=OFF JANSSON_WITHOUT_TESTS=ON
@@ -68,6 +68,7 @@ make_archives() {
         CURL_USE_OPENSSL=ON OPENSSL_USE_STATIC_LIBS=ON "OPENSSL_ROOT_DIR=$archives_home" \
         CURL_DISABLE_OPENSSL_AUTO_LOAD_CONFIG=ON CURL_USE_LIBSSH2=OFF CURL_USE_LIBPSL=OFF \
         USE_LIBIDN2=OFF CURL_DISABLE_COOKIES=ON CURL_CA_BUNDLE=none CURL_CA_PATH=none
+    echo "$packages" >"$archives_home/bundled"
     echo "$wanted" >"$stamp"
 }
 
@@ -77,8 +78,11 @@ write_licences() {
     for package in curl/COPYING jansson/LICENSE; do
         printf '\n==== %s\n\n' "${package%/*}" && cat "$sources_home/$package"
     done
-    for package in "${debian_packages[@]}"; do
-        printf '\n==== %s\n\n' "${package%-dev}" && cat "/usr/share/doc/$package/copyright"
+    # libstemmer-dev has only a link to its licence.
+    fetch_newest binary libstemmer0d
+    for package in "${debian_packages[@]/libstemmer-dev/libstemmer0d}"; do
+        printf '\n==== %s\n\n' "${package%-dev}"
+        cat "$sources_home/$package/usr/share/doc/$package/copyright"
     done
     printf '\n==== sqlite\n\nSQLite is in the public domain.\n'
     printf '\n==== node-addon-api\n\n' && cat node_modules/node-addon-api/LICENSE.md
@@ -89,9 +93,10 @@ write_licences() {
 build_standalone() {
     [[ $OSTYPE != darwin* ]] || { build_standalone_on_macos "$1"; return; }
     local slim='-Wl,--gc-sections,--as-needed,-z,relro,-z,now -s -static-libgcc -static-libstdc++'
+    check_pinned_sqlite
     choose_toolchain
     make_archives
-    debian_source curl && debian_source jansson
+    check_bundled "$archives_home/bundled"
     # Python's headers include one by its path under /usr/include.
     configure "$1" CMAKE_BUILD_TYPE=Release "${compilers[@]}" "MEMPIN_STANDALONE=$archives_home" \
         MEMPIN_NODE=ON MEMPIN_PYTHON=ON MEMPIN_RUBY=ON \

@@ -39,3 +39,9 @@ def test_each_library_inside_has_its_licence():
     text = (BUILT / "THIRD-PARTY-LICENSES").read_text()
     for name in ("curl", "jansson", "ssl", "zlib", "sodium", "sqlite", "stemmer", "utf8proc"):
         assert re.search(rf"^==== \w*{name}.*\n\n.", text, re.MULTILINE)
+
+
+def test_it_holds_the_openssl_that_was_checked_for_updates():
+    record = (ROOT / ".tools/standalone/bundled").read_text()
+    (version,) = re.findall(r" libssl-dev ([\d.]+)-", record)
+    assert f"OpenSSL {version} ".encode() in (BUILT / FILES[0]).read_bytes()

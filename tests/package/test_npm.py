@@ -15,6 +15,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from user_folder import check_sqlite
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -185,6 +186,11 @@ def test_npx_serves_mcp_with_only_glibc(app, tmp_path):
     assert json.loads(output) == {"jsonrpc": "2.0", "id": 1, "result": {}}
     others = {exporter for _, exporter, _ in bound if not GLIBC.fullmatch(exporter)}
     assert others - {"mempin"} == {"libmempin.so.0"}
+
+
+def test_its_sqlite_has_the_fix_for_the_wal_reset_race(app, tmp_path):
+    run(tmp_path, NODES[22], program(app), "write", "Makes the store.")
+    check_sqlite(run(tmp_path, NODES[22], program(app), "doctor", "--json"))
 
 
 def test_serve_names_the_library_that_it_needs(app, tmp_path):

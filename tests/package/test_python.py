@@ -73,6 +73,7 @@ def test_the_wheel_needs_nothing_else(user, python):
     user.run(*pip_install(user, python), packaged("*.whl"), CC="/bin/false")
     check_installed(user, is_prebuilt=True)
     user.check_mcp("venv/bin/mempin")
+    user.check_bundled_sqlite("venv/bin/mempin")
     user.check_serve_names_its_library("venv/bin/mempin")
 
 

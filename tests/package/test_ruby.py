@@ -63,6 +63,7 @@ def test_the_platform_gem_needs_no_cmake_and_can_be_moved(user):
     check_installed(user, is_prebuilt=True)
     assert list(gems.glob("gems/*/THIRD-PARTY-LICENSES"))
     user.check_mcp(gems / "bin/mempin")
+    user.check_bundled_sqlite(gems / "bin/mempin")
     user.check_serve_names_its_library(gems / "bin/mempin")
 
 

@@ -23,6 +23,13 @@ def readme_example(language: str) -> str:
     return str(re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[0])
 
 
+def check_sqlite(report: str) -> None:
+    """Given what `doctor --json` printed, sees that SQLite has its fix for the WAL-reset race."""
+    name, version = json.loads(report)["engine"].split()
+    assert name == "SQLite"
+    assert tuple(map(int, version.split("."))) >= (3, 51, 3)
+
+
 def apt_packages(output: str) -> set[str]:
     """What the last install command in the output installs, if pasted into a shell."""
     return set(re.findall(r"apt-get install ([\w -]+)", output.replace("\\\n", ""))[-1].split())
@@ -110,6 +117,10 @@ class UserFolder:
         lines = "".join(json.dumps({"jsonrpc": "2.0"} | message) + "\n" for message in messages)
         self.run(program, "--path", "mcp.db", "mcp", stdin=lines)
         assert "Written over MCP." in self.run(program, "--path", "mcp.db", "search", "written")
+
+    def check_bundled_sqlite(self, program: str | Path) -> None:
+        self.run(program, "--path", "engine.db", "write", "Makes the store.")
+        check_sqlite(self.run(program, "--path", "engine.db", "doctor", "--json"))
 
     def check_serve_names_its_library(self, program: str | Path) -> None:
         (self.path / "libmicrohttpd.so.12").write_text("Found first, and cannot be loaded.")
