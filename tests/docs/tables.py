@@ -19,6 +19,7 @@ Json = dict[str, Any]
 GENERATED = re.compile(r"(<!-- scripts/docs writes: (\w+) -->\n\n)(.*?)(\n<!-- end -->)", re.S)
 # Enough to make a client of any backend, and never used.
 SETTINGS = {
+    "backend": "local",
     "path": ":memory:",
     "url": "host=/nonexistent",
     "api_key": "a-key-for-nothing",
