@@ -73,7 +73,7 @@ def add_memories(s: Script) -> None:
     s.do(ANA, "forget", id=gone)
     s.do(ANA, "feedback", ids=[tea, run], outcome=1)
     s.do(ANA, "feedback", ids=[turn], outcome=-0.5)
-    s.do(ACME, "write", content="The office closes in August.")
+    s.do(ACME, "write", content="The office closes in August.", idempotency_key="office")
     s.do(ACME, "write", content="Will be erased.", domain="left")
     s.do(ACME, "erase", domain="left")
     s.do(BEN, "write", content="Another account's Ana dislikes tea.", domain="ana")

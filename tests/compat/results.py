@@ -26,12 +26,13 @@ RECALLED = {
     "artifact": {"supersededAt": TIME},
     "sources": [{"sourceId": "note-1", "excerpts": ["I like tea."]}],
 }
+PENDING = {"results": [RECALLED], "pending": {"count": 1}}
 COUNTS = {"episodes": 1, "prototypes": 0, "avg_valence": 0.5, "avg_importance": 0.5}
 # The calls whose results have a field that no own store gives, and the service's answer to each.
 HOSTED: list[tuple[str, str, Json, Json]] = [
     ("mnemoverse", "stats", {}, {"total_atoms": 1, "domains": ["ana"], **COUNTS}),
     ("mnemoverse", "invite_to_room", {"room_id": "room_1"}, {"join_url": "https://a.example/1"}),
-    ("past", "search", {"query": "tea", "include_superseded": True}, {"results": [RECALLED]}),
+    ("past", "search", {"query": "tea", "include_superseded": True}, PENDING),
     ("past", "context", {"query": "tea", "skip_superseded": False}, {"results": [RECALLED]}),
     ("past", "list_audiences", {}, {"audiences": []}),
     ("past", "list_identities", {}, {"identities": []}),
@@ -70,6 +71,7 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield (page := call("copy_out", domain="general"))
         yield call("write", content="Only the target has this.")
         yield from (call("copy_in", part=part) for part in page[1]["result"]["parts"])
+        yield call("use_approval", token="once")
         yield call("close")
 
 

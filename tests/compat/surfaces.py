@@ -162,6 +162,7 @@ def answers() -> Lines:
         ("admit_domain", {}, {"domain": "ana"}),
         ("approval", {}, write),
         ("classes", {}, {}),
+        ("client", {"account": "acme", "domain": "ana"}, {}),
         ("copy", {"path": str(HERE / "format-1/memory.db")}, {"to": hosted}),
         ("instructions", {}, {}),
         ("needs_approval", {}, write),

@@ -88,8 +88,9 @@ def test_each_package_has_a_member_named_for_each_field_of_a_result_or_an_error(
     def names(lines):
         return {re.findall(r"\w+", line)[-1].replace("_", "").lower() for line in lines}
 
-    # Python and Ruby leave an export's feedback as plain data.
-    untyped = re.compile(r"^(copy_|backup)|feedback\[")
+    # Python and Ruby leave an export's feedback as plain data, and each package yields only its
+    # records.
+    untyped = re.compile(r"^(copy_|backup)|feedback\[|left_out")
     fields = [line for line in found_in("results") if ":" in line and not untyped.search(line)]
     fields += [line for line in found_in("events") if line.startswith("error: ")]
     if package == "ruby":  # Its errors inherit their message.

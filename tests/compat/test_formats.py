@@ -15,6 +15,15 @@ from stores import cut_to, embedder, perform
 HERE = Path(__file__).resolve().parent
 FORMATS = sorted(HERE.glob("format-*"))
 CHECK = {"as": {}, "op": "check", "args": {}}
+# Recorded answers that a later version gives otherwise, for a reason in CHANGELOG.md: by the
+# format and the line. `forget` takes along the version that a memory replaced.
+AMENDED = {
+    ("format-1", 60): {
+        "memories": 7,
+        "domains": [{"name": "ana", "memories": 6}, {"name": "general", "memories": 1}],
+        "superseded": 1,
+    }
+}
 each_format = pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
 
 
@@ -37,7 +46,8 @@ def restore_dump(folder, postgres):
 def replay(folder, store):
     steps = [json.loads(line) for line in (folder / "steps.jsonl").read_text().splitlines()]
     with embedder() as (option, embedded):
-        for step in steps:
+        for line, step in enumerate(steps, 1):
+            step["gives"].get("result", {}).update(AMENDED.get((folder.name, line), {}))
             event = perform(store | {"embedder": option}, step)
             assert cut_to(step["gives"], event) == step["gives"], step
     assert "beverage" in embedded
@@ -79,26 +89,38 @@ def write_to(store):
     assert "result" in perform(store, {"as": {}, "op": "write", "args": {"content": "New."}})
 
 
-def test_a_new_file_is_laid_out_as_its_format_was(tmp_path):
+@each_format
+def test_a_file_is_migrated_to_the_layout_of_a_new_one(folder, tmp_path):
     def layout(store):
         write_to(store)
         with closing(sqlite3.connect(store["path"])) as db:
-            return db.execute("SELECT name, sql FROM sqlite_schema ORDER BY name").fetchall()
+            return [
+                db.execute(query).fetchall()
+                for query in (
+                    "SELECT t.name, t.wr, c.* FROM pragma_table_list t, pragma_table_info(t.name) c"
+                    " ORDER BY t.name, c.cid",
+                    "SELECT name, sql FROM sqlite_schema WHERE type = 'index' ORDER BY name",
+                )
+            ]
 
-    new = {"path": str(tmp_path / "new.db")}
-    assert layout(new) == layout(copy_file(FORMATS[-1], tmp_path))
-    assert FORMATS[-1].name == f"format-{perform(new, CHECK)['result']['format']}"
+    assert layout({"path": str(tmp_path / "new.db")}) == layout(copy_file(folder, tmp_path))
 
 
-def test_a_new_database_is_laid_out_as_its_format_was(postgres):
+def test_the_newest_format_has_its_stores(tmp_path):
+    report = perform({"path": str(tmp_path / "new.db")}, CHECK)["result"]
+    assert FORMATS[-1].name == f"format-{report['format']}"
+
+
+@each_format
+def test_a_database_is_migrated_to_the_layout_of_a_new_one(folder, postgres):
     def layout(store):
         write_to(store)
         return postgres.sql(
             store["url"],
-            "SELECT table_name, column_name, data_type, is_nullable, column_default"
+            "SELECT table_name, column_name, data_type, is_nullable, column_default, collation_name"
             " FROM information_schema.columns WHERE table_schema = 'mempin' ORDER BY 1, 2;"
             "SELECT indexdef FROM pg_indexes WHERE schemaname = 'mempin' ORDER BY 1;",
         )
 
     new = {"backend": "postgres", "url": postgres.create_database()}
-    assert layout(new) == layout(restore_dump(FORMATS[-1], postgres))
+    assert layout(new) == layout(restore_dump(folder, postgres))

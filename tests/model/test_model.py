@@ -117,6 +117,7 @@ class Run:
             body = said[-1].get("result", said[-1])
             if "error" in body:
                 return body["error"]["code"], {}, said
+            body.pop("left_out", None)
             got = normalise(body.get("structuredContent", body))
             items += got.get("items", [])
             if not got.get("next_cursor"):
