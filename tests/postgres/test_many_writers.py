@@ -72,7 +72,7 @@ def test_a_crowd_of_changes_leaves_the_store_sound(host, address, place):
         programs = [host(url=address, embedder=EMBEDDER) for _ in range(PROCESSES)]
         domain = "ana"
     for number, program in enumerate(programs):
-        account = f"a{number}" if place == "room" else None
+        account = f"a{number}" if place == "room" else "default"
         program.client(1, url=address, account=account, domain=domain, embedder=EMBEDDER)
     pick, ids, balance = random.Random(1), [], 0
 
