@@ -1,5 +1,7 @@
 #include "store/migration_steps.h"
 
+#include "store/schema.h"
+
 /* Format 1 did not record who made a domain. In the program's own store it was that person. */
 static bool make_domains_private(mp_db *db, mp_migration *migration, mp_error *err)
 {
@@ -16,6 +18,12 @@ static bool make_domains_private(mp_db *db, mp_migration *migration, mp_error *e
             mp_db_run(db, MP_SQL(update, after, mp_int(migration->position)), err));
 }
 
+static bool drop_samples(mp_db *db, mp_migration *migration, mp_error *err)
+{
+    (void)migration;
+    return !db->driver->remote || db->driver->run_script(db, mp_schema_without_samples, err);
+}
+
 const mp_migration_step mp_migration_steps[] = {
     {2, .script = "ALTER TABLE domain ADD COLUMN is_private INTEGER NOT NULL DEFAULT 0;"
                   "ALTER TABLE vector_space ADD COLUMN probe BLOB;"
@@ -25,5 +33,6 @@ const mp_migration_step mp_migration_steps[] = {
                   "  outcome TEXT NOT NULL) WITHOUT ROWID;"
                   "CREATE INDEX nonce_by_expiry ON nonce (expires_at);"},
     {2, .batch = make_domains_private},
+    {2, .batch = drop_samples},
 };
 const size_t mp_migration_step_count = MP_COUNT(mp_migration_steps);

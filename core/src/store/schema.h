@@ -24,6 +24,9 @@ extern const char mp_sqlite_schema[];
 /* Adds the same for PostgreSQL, in its schema `mempin`. Each statement ends in a semicolon. */
 void mp_schema_for_postgres(mp_buf *script);
 
+/* For PostgreSQL alone: keeps users' text out of the planner's statistics. */
+extern const char mp_schema_without_samples[];
+
 /* Adds any such statements for SQLite, in PostgreSQL's dialect. */
 void mp_schema_translate(mp_buf *script, const char *statements);
 

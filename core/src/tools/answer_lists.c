@@ -124,6 +124,8 @@ bool mp_answer_hits(mp_answer *answer, unsigned wanted)
     if (mp_json_flag(answer->result, "degraded"))
         mp_answer_say(answer, "This search was by words only, as search by meaning is "
                               "unavailable for now. Other words may find more.");
+    if (mp_json_flag(answer->result, "pending"))
+        mp_answer_say(answer, "The newest writes are still being processed, and may be missing.");
     if (mp_json_flag(answer->result, "more"))
         mp_answer_say(answer, more);
     else if (shown < count)
