@@ -150,7 +150,7 @@ def test_our_backend_gives_what_the_store_behind_it_gives(site, tmp_path_factory
     assert remote("feedback", tea, "--outcome", "1")["updated_count"] == 1
     assert remote("graph", "tea") == site.run("--account", "ana", "graph", "tea")
     assert [remote(*pin, "forget", milk)["erased"], remote("forget", milk)["erased"]] == [0, 1]
-    assert remote(*pin, "erase", "--yes") == {"erased": 1}
+    assert remote(*pin, "erase", "--yes") == {"erased": 1, "store": "mnemoverse"}
     assert ana.recent() == []
 
 
