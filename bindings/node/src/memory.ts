@@ -7,6 +7,7 @@ import { middlewareOf } from './middleware.js';
 import { camelKeys } from './names.js';
 import { providerTools, respond } from './providers.js';
 import type { ImportOptions, Memory, MemoryRecord, Page, ToolCallOptions } from './types.js';
+import { warnOnce } from './warnings.js';
 
 const CALL_OPTIONS: Record<string, (value: unknown) => boolean> = {
   signal: (value) => typeof (value as AbortSignal).throwIfAborted === 'function',
@@ -39,11 +40,17 @@ function argumentsOf(given: unknown = {}, bare?: string): Fields {
   return fieldsOf(given, 'the arguments', 'invalid_argument');
 }
 
+const LEFT_OUT =
+  "`export` left out the store's rooms, secrets or other accounts; `mempin backup` and `mempin copy` cover them";
+
 async function* exportAll(client: Client, args: unknown, options: unknown) {
   const fields = argumentsOf(args);
   const checked = callOptions(options);
   do {
-    const page = camelKeys<Page>(await client.run('export', fields, checked));
+    const page = camelKeys<Page & { leftOut?: object }>(
+      await client.run('export', fields, checked),
+    );
+    if (page.leftOut) warnOnce(LEFT_OUT);
     for (const record of page.items) {
       checked.signal?.throwIfAborted();
       yield record;

@@ -3,7 +3,7 @@ import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
 import type { MemoryMiddleware, MiddlewareOptions } from './types.js';
-import { warn } from './warn.js';
+import { warnOnce } from './warnings.js';
 
 /** Of a message, a reply or a stream. */
 interface Part {
@@ -37,15 +37,6 @@ const OWN_OPTIONS = { onError: 'function', required: 'boolean', capture: 'boolea
 const DEGRADED =
   'recall may miss memories, since the embedder failed or some have no vector; ' +
   '`check` says which, and `reindex` adds the vectors';
-
-/** For the whole process, since a server makes a middleware for each request. */
-const warned = new Set<string>();
-
-function warnOnce(message: string): void {
-  if (warned.has(message)) return;
-  warned.add(message);
-  warn(message);
-}
 
 /** The code alone, since a service's own words may quote a memory. */
 function failureNotice(error: unknown): string {

@@ -132,3 +132,13 @@ test('corrections and ratings survive an export', async () => {
   await copy.reindex({}, { onProgress: ({ phase }) => phases.push(phase) });
   assert.ok(phases.includes('indexing'));
 });
+
+test('an export that leaves out another account says so', async (t) => {
+  const { mock } = t.mock.method(process, 'emitWarning', () => {});
+  const path = newPath();
+  await newMemory({ path, account: 'ben' }).write('Likes tea.');
+  await Array.fromAsync(newMemory({ path, domain: 'ana' }).export());
+  assert.equal(mock.callCount(), 0);
+  await Array.fromAsync(newMemory({ path }).export());
+  assert.match(mock.calls[0].arguments[0], /left out.*other accounts/);
+});

@@ -212,11 +212,11 @@ describe('other values', () => {
   });
 
   test('long digits among millions of escapes come back as they were', async () => {
-    const memory = newMemory({ modelOutput: 'json' });
+    const memory = newMemory();
     const content = `tea ,9007199254740993, ${'"'.repeat(1_000_000)}\\`;
     for (const ref of ['a', 'b', 'c', 'd']) await memory.write({ content, ref });
-    const { structuredContent } = await memory.call('memory_read', { query: 'tea' });
-    assert.equal(structuredContent.items.filter((item) => item.content === content).length, 4);
+    const { items } = await memory.search({ query: 'tea' });
+    assert.equal(items.filter((item) => item.content === content).length, 4);
   });
 
   test('a 64-bit integer that another language stored is not rounded', async () => {

@@ -68,6 +68,13 @@ class AccountsTest < MempinTest
     assert_equal 1, copy.export.first.feedback.first["count"]
   end
 
+  def test_an_export_that_leaves_out_another_account_says_so
+    local(account: "ben").write("Likes tea")
+    warnings = ["domain: 'ana'", ""].map { run_ruby("$stderr = $stdout; Mempin::Memory.new(#{_1}).export.to_a") }
+    assert_empty warnings.first
+    assert_match(/left out.*other accounts/, warnings.last)
+  end
+
   private
 
   def use(memory, tool, **args)

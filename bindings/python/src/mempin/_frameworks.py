@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TypeAlias, TypedDict
@@ -13,20 +12,19 @@ from ._errors import InvalidInputError, MempinError
 from ._memory import AsyncMemory, Memory
 from ._results import Context, Tool, ToolResult
 from ._values import Domain, fields_of
+from ._warnings import warn_once
 
 AnyMemory: TypeAlias = Memory | AsyncMemory
 
 _DEGRADED = (
-    "mempin: recall may miss memories, since the embedder failed or some have no vector; "
+    "recall may miss memories, since the embedder failed or some have no vector; "
     "`check` says which, and `reindex` adds the vectors"
 )
 # With the code alone, since a service's own words may quote a memory.
 _FAILED = (
-    "mempin: recall or capture failed ({}), and the chat went on without it; "
+    "recall or capture failed ({}), and the chat went on without it; "
     "`on_error` is told of each failure"
 )
-_warned: dict[str, object] = {}
-"""For the whole process, since a server makes an adapter for each request."""
 
 
 class CaptureOptions(TypedDict, total=False):
@@ -53,15 +51,9 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise type(error)(advice, name=error.name) from error
 
 
-def _warn_once(message: str) -> None:
-    # One step, so that of several threads only one is first.
-    if _warned.setdefault(message, mine := object()) is mine:
-        logging.getLogger("mempin").warning(message)
-
-
 def _text_of(context: Context) -> str:
     if context.degraded:
-        _warn_once(_DEGRADED)
+        warn_once(_DEGRADED)
     return context.text
 
 
@@ -129,7 +121,7 @@ class Recall:
                 with suppress(Exception):
                     self._on_error(error)
             elif not is_fatal:
-                _warn_once(_FAILED.format(error.code))
+                warn_once(_FAILED.format(error.code))
             if is_fatal:
                 raise
 

@@ -11,6 +11,7 @@ from . import _results as results
 from ._client import Callback, Client, Plan, check_callback
 from ._methods import Pages, iteration, operation
 from ._values import ABSENT, Domain, arguments
+from ._warnings import warn_once
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -22,10 +23,21 @@ Time: TypeAlias = str | date
 Format: TypeAlias = Literal["openai_chat", "openai_responses", "anthropic", "gemini"]
 
 
+def _exported(fields: dict[str, Any]) -> results.Page:
+    if "left_out" in fields:
+        warn_once(
+            "`export` left out the store's rooms, secrets or other accounts; "
+            "`mempin backup` and `mempin copy` cover them"
+        )
+    return results.Page(fields)
+
+
 class Operations:
     _client: Client
 
-    def _pages(self, op: str, kind: type[results.Paged[T]], given: dict[str, Any]) -> Pages[T]:
+    def _pages(
+        self, op: str, kind: Callable[[Any], results.Paged[T]], given: dict[str, Any]
+    ) -> Pages[T]:
         given = {"cursor": None, **given}
         return lambda at: self._client.run(op, kind, given | {"cursor": at or given["cursor"]})
 
@@ -209,7 +221,7 @@ class Operations:
         self, *, domain: Domain = ABSENT, cursor: str | None = None, deadline_ms: int | None = None
     ) -> Pages[results.Record]:
         """Every memory in order of writing, with all that `import_` needs."""
-        return self._pages("export", results.Page, locals())
+        return self._pages("export", _exported, locals())
 
     @operation
     def import_(

@@ -6,7 +6,7 @@ import sys
 import threading
 
 import mempin
-import mempin._frameworks
+import mempin._warnings
 import pytest
 
 ROOM = "xroom:room_1"
@@ -152,7 +152,7 @@ def test_recall_and_capture_need_a_pin_or_a_named_domain(framework, memory, serv
 @pytest.fixture
 def logged(caplog, monkeypatch):
     """Gives mempin's warnings so far, as in a process that has had none."""
-    monkeypatch.setattr(mempin._frameworks, "_warned", {})
+    monkeypatch.setattr(mempin._warnings, "_warned", {})
     return lambda: [record.getMessage() for record in caplog.records if record.name == "mempin"]
 
 

@@ -124,3 +124,12 @@ def test_corrections_and_ratings_survive_an_export(memory):
     reports = []
     copy.reindex(on_progress=reports.append)
     assert reports[0].phase == "indexing"
+
+
+def test_an_export_that_leaves_out_another_account_says_so(caplog, monkeypatch):
+    monkeypatch.setattr("mempin._warnings._warned", {})
+    Memory(account="ben").write("Likes tea.")
+    assert list(Memory(domain="ana").export()) == []
+    assert caplog.text == ""
+    assert list(Memory().export()) == []
+    assert "other accounts" in caplog.text

@@ -1,11 +1,16 @@
 # frozen_string_literal: true
 
 require_relative "results"
+require_relative "warnings"
 
 module Mempin
   # The operations of docs/operations.md. Arguments are keywords, which the core checks. Each
   # method also takes `deadline_ms`, and most take their main argument without its name.
   module Operations
+    LEFT_OUT = "`export` left out the store's rooms, secrets or other accounts; " \
+               "`mempin backup` and `mempin copy` cover them"
+    private_constant :LEFT_OUT
+
     class << self
       private
 
@@ -20,6 +25,7 @@ module Mempin
 
           begin
             page = type.new(run(name, args))
+            Warnings.once(LEFT_OUT) if page[:left_out]
             page.each(&block)
             args = args.except("cursor").merge(cursor: page.next_cursor)
           end while page.next_cursor # rubocop:disable Lint/Loop -- `loop` would swallow a StopIteration.

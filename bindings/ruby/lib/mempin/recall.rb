@@ -1,7 +1,6 @@
 # frozen_string_literal: true
 
 require "mempin"
-require "set"
 
 module Mempin
   # Recall and capture around a framework's model calls. See docs/recall.md.
@@ -13,14 +12,6 @@ module Mempin
                "`check` says which, and `reindex` adds the vectors"
     # With the code alone, since a service's own words may quote a memory.
     FAILED = "recall or capture failed (%s), and the chat went on without it; `on_error` is told of each failure"
-
-    @warned = Set.new
-    @lock = Mutex.new
-
-    # Once in the whole process, since a server makes a chat for each request.
-    def self.warn_once(message)
-      warn "mempin: #{message}" if @lock.synchronize { @warned.add?(message) }
-    end
 
     def initialize(memory, on_error: nil, required: false, capture: false, **limits)
       refuse("`on_error` must respond to `call`") unless on_error.nil? || on_error.respond_to?(:call)
@@ -41,7 +32,7 @@ module Mempin
       context = reporting(@required) { @memory.context(query, **@limits) }
       return unless context
 
-      Recall.warn_once(DEGRADED) if context.degraded?
+      Warnings.once(DEGRADED) if context.degraded?
       context.text unless context.text.empty?
     end
 
@@ -71,7 +62,7 @@ module Mempin
       report(e)
       raise e if required
 
-      Recall.warn_once(format(FAILED, e.code)) unless @on_error
+      Warnings.once(format(FAILED, e.code)) unless @on_error
       nil
     end
 
