@@ -49,6 +49,7 @@ CREATE TABLE mempin.concept (
     place bigint NOT NULL,
     name bytea NOT NULL
 );
+ALTER TABLE ONLY mempin.concept ALTER COLUMN name SET STATISTICS 0;
 CREATE TABLE mempin.domain (
     id bigint NOT NULL,
     account_id bigint NOT NULL,
@@ -77,6 +78,8 @@ CREATE TABLE mempin.edge (
     strength bigint NOT NULL,
     valence bigint NOT NULL
 );
+ALTER TABLE ONLY mempin.edge ALTER COLUMN source SET STATISTICS 0;
+ALTER TABLE ONLY mempin.edge ALTER COLUMN target SET STATISTICS 0;
 CREATE TABLE mempin.edge_moment (
     domain_id bigint NOT NULL,
     source bytea NOT NULL,
@@ -84,6 +87,8 @@ CREATE TABLE mempin.edge_moment (
     moment bigint NOT NULL,
     shares bigint NOT NULL
 );
+ALTER TABLE ONLY mempin.edge_moment ALTER COLUMN source SET STATISTICS 0;
+ALTER TABLE ONLY mempin.edge_moment ALTER COLUMN target SET STATISTICS 0;
 CREATE TABLE mempin.format (
     version bigint NOT NULL
 );
@@ -122,6 +127,12 @@ CREATE TABLE mempin.memory (
     metadata text COLLATE pg_catalog."C",
     content text NOT NULL COLLATE pg_catalog."C"
 );
+ALTER TABLE ONLY mempin.memory ALTER COLUMN speaker SET STATISTICS 0;
+ALTER TABLE ONLY mempin.memory ALTER COLUMN author SET STATISTICS 0;
+ALTER TABLE ONLY mempin.memory ALTER COLUMN label SET STATISTICS 0;
+ALTER TABLE ONLY mempin.memory ALTER COLUMN concepts SET STATISTICS 0;
+ALTER TABLE ONLY mempin.memory ALTER COLUMN metadata SET STATISTICS 0;
+ALTER TABLE ONLY mempin.memory ALTER COLUMN content SET STATISTICS 0;
 CREATE TABLE mempin.nonce (
     hash bytea NOT NULL,
     expires_at bigint NOT NULL,
@@ -134,6 +145,7 @@ CREATE TABLE mempin.posting (
     data bytea NOT NULL
 )
 WITH (fillfactor='80');
+ALTER TABLE ONLY mempin.posting ALTER COLUMN term SET STATISTICS 0;
 CREATE TABLE mempin.rating (
     domain_id bigint NOT NULL,
     seq bigint NOT NULL,
@@ -164,6 +176,9 @@ CREATE TABLE mempin.secret (
     context text NOT NULL COLLATE pg_catalog."C",
     sealed bytea NOT NULL
 );
+ALTER TABLE ONLY mempin.secret ALTER COLUMN concepts SET STATISTICS 0;
+ALTER TABLE ONLY mempin.secret ALTER COLUMN context SET STATISTICS 0;
+ALTER TABLE ONLY mempin.secret ALTER COLUMN sealed SET STATISTICS 0;
 CREATE TABLE mempin.trait (
     domain_id bigint NOT NULL,
     block bigint NOT NULL,
@@ -178,6 +193,7 @@ CREATE TABLE mempin.vector (
     block bigint NOT NULL,
     data bytea NOT NULL
 );
+ALTER TABLE ONLY mempin.vector ALTER COLUMN data SET STATISTICS 0;
 ALTER TABLE ONLY mempin.vector ALTER COLUMN data SET STORAGE EXTERNAL;
 CREATE TABLE mempin.vector_space (
     domain_id bigint NOT NULL,
@@ -190,9 +206,9 @@ CREATE TABLE mempin.vector_space (
     probe bytea
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked) FROM stdin;
-key_01MB5ENMMCE0Q9F3Z0JPCKPD24	\\xc60e442c2915bb7fc9726c3ec4d03b765f336fd4f8e5d2a943365ca7da23d2aa	1	ana	laptop	100	1798700716683000	0
-key_01MB5ENMMREBY9KF99QA7EYDZP	\\x4ba91b0b5bad5821a3323f45bdde85c2fdf978af741f09e9e49d29a3912f374a	2	\N	\N	\N	1798700716695000	0
-key_01MB5ENMN9EGC8YTW9CGZPXJNR	\\x694687c41fb2c13025f9ae4d75db1dc601cc1577f7c72c32530767835fed1df0	1	claimed	\N	\N	1798700716713000	1
+key_01MB5EZE6WFNWTV7E894XAPSA6	\\xee6a6f250529431073bfc25b5fe8562268737e02212db6689c5dd0457e3c53de	1	ana	laptop	100	1798701037787000	0
+key_01MB5EZE6ZE1QAFZT6D28SX49R	\\xd60ce396de13381fd96ff6a2871993044b076e47ca28d7091d6dfce6a39a8ee1	2	\N	\N	\N	1798701037791000	0
+key_01MB5EZE73EQWV2PFM2EV33GZ3	\\x62cc9322869268ff7435373b16895b350d2cd73c10dcc99a6ad52c2348295553	1	claimed	\N	\N	1798701037794000	1
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -229,8 +245,8 @@ COPY mempin.domain (id, account_id, name, generation, revision, memories, next_s
 3	2	ana	1	0	1	1	0	1
 4	18	general	1	0	1	1	0	0
 5	19	general	1	0	1	261	0	0
-6	0	xroom:room_01MB5ENM2SEZAV3K0P66PBTVC7	1	0	2	2	0	0
-7	0	xroom:room_01MB5ENM9WEF1B6X8BNB382AH5	1	0	1	1	0	0
+6	0	xroom:room_01MB5EZE1FEGXS4QX4SQZG5D6N	1	0	2	2	0	0
+7	0	xroom:room_01MB5EZE2HFNGAWZXN0F2R9TCJ	1	0	1	1	0	0
 \.
 COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	2	750000	-250000
@@ -240,41 +256,41 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798700715533000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798700715369000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798700715393000	1
-1	\\x6472696e6b73	\\x73706f7274	1798700715521000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798700715521000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798700715521000	2
+1	\\x6d656574696e6773	\\x776f726b	1798701037409000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798701037367000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798701037374000	1
+1	\\x6472696e6b73	\\x73706f7274	1798701037406000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798701037406000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798701037406000	2
 \.
 COPY mempin.format (version) FROM stdin;
 2
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MB5ENM2SEZAV3K0P66PBTVC7	1	inv_01MB5ENM3HEZZVEZ6VZD3PCTQM	\\x62d67634e9399aece909698cb266faf2b0e4e5733a31c99e9e67929a9e58daac	1	7258118400000000	5	2	0
-room_01MB5ENM2SEZAV3K0P66PBTVC7	2	inv_01MB5ENM48EPPS9AXZ5NVKFVRQ	\\xb04b422a41a21f42a216daf9818e8141bc9a4756edbb53a3b47ff0c489c52242	0	7258118400000000	1	1	0
-room_01MB5ENM2SEZAV3K0P66PBTVC7	3	inv_01MB5ENM4HFQSSEPM3BGCQXEER	\\xeb2be76bd627d258650130cb85c2066dd30ece3898bd58aa57b2b53d296ca047	1	7258118400000000	1	0	1
+room_01MB5EZE1FEGXS4QX4SQZG5D6N	1	inv_01MB5EZE1JFNRAHEW6M8MK7BS5	\\x9f0eb237bfd95ecf5cf4a20d92b1ece8575ee1d9d9e8ba18b27310b363dfc27a	1	7258118400000000	5	2	0
+room_01MB5EZE1FEGXS4QX4SQZG5D6N	2	inv_01MB5EZE1NE20VVB4G0PZSH80B	\\x7e881d998290dde0ffeafa8e2aa418acfeaa8f39f9281720cf8199d2ac4f18ae	0	7258118400000000	1	1	0
+room_01MB5EZE1FEGXS4QX4SQZG5D6N	3	inv_01MB5EZE1RFCAV36YFW139WVT7	\\xe3607cfe5edeecb7dba7df328caf3bd4277baa3c37d1ec76ff0a6f2a2debcdd7	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MB5ENM2SEZAV3K0P66PBTVC7	1	1798700716120000	1	0
-2	room_01MB5ENM2SEZAV3K0P66PBTVC7	1	1798700716208000	1	0
-10	room_01MB5ENM2SEZAV3K0P66PBTVC7	0	1798700716244000	1	0
-11	room_01MB5ENM2SEZAV3K0P66PBTVC7	1	1798700716261000	0	3
-1	room_01MB5ENM9WEF1B6X8BNB382AH5	1	1798700716347000	1	0
+1	room_01MB5EZE1FEGXS4QX4SQZG5D6N	1	1798701037614000	1	0
+2	room_01MB5EZE1FEGXS4QX4SQZG5D6N	1	1798701037630000	1	0
+10	room_01MB5EZE1FEGXS4QX4SQZG5D6N	0	1798701037632000	1	0
+11	room_01MB5EZE1FEGXS4QX4SQZG5D6N	1	1798701037635000	0	3
+1	room_01MB5EZE2HFNGAWZXN0F2R9TCJ	1	1798701037649000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content) FROM stdin;
-1	0	\\x01a2caeacd4b7f4c90a5ef9becaf5442	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵
-1	1	\\x01a2caeacd69733c826f7172e20c72c0	1798700715369000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.
-1	2	\\x01a2caeacd8275e981333c20285ed8de	1798700715393000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.
-1	3	\\x01a2caeacd997996b3c382168c1c5f9a	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2caeacdae723cbffa2ae30fe8afc4		\N	\N	\N	\N	\N	\N	Uses Neovim.
-1	4	\\x01a2caeacdae723cbffa2ae30fe8afc4	1798700715437000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.
-2	0	\\x01a2caeace1a7715be22165eb1894693	1798700715545000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.
-3	0	\\x01a2caeace5e7a1c8d790a3eec0d33de	1798700715613000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.
-4	0	\\x01a2caeace6d7f98811f709625df6b8d	1798700715625000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 
-5	260	\\x01a2caead03a76c9b11d3e7c9ecae24e	1798700716089000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.
-6	0	\\x01a2caead10274cb94e80b747acfae27	1798700716289000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.
-6	1	\\x01a2caead11f7dd5b3da275f7780394c	1798700716318000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.
-7	0	\\x01a2caead1457bae82b69a0b31c44385	1798700716356000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.
+1	0	\\x01a2caefb730769daed919986c71da38	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵
+1	1	\\x01a2caefb73877239f7c22a6ccd0a4fc	1798701037367000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.
+1	2	\\x01a2caefb73f7257a3fef58564ca435c	1798701037374000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.
+1	3	\\x01a2caefb74478bca620e8b136de7abf	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2caefb74a730bb026abccdd5516e9		\N	\N	\N	\N	\N	\N	Uses Neovim.
+1	4	\\x01a2caefb74a730bb026abccdd5516e9	1798701037385000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.
+2	0	\\x01a2caefb7667351a091733dc7be657c	1798701037413000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.
+3	0	\\x01a2caefb77e766888347168bf046de8	1798701037436000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.
+4	0	\\x01a2caefb7867b42927a53fbd0bbbc2c	1798701037445000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 
+5	260	\\x01a2caefb82772db8b5e8e7260a3932f	1798701037606000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.
+6	0	\\x01a2caefb8487f7f9335c82cfa098319	1798701037640000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.
+6	1	\\x01a2caefb84d74a8bc21f70a698136a9	1798701037645000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.
+7	0	\\x01a2caefb85474c9b4a95aa8a300326f	1798701037651000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.
 \.
 COPY mempin.nonce (hash, expires_at, outcome) FROM stdin;
 \.
@@ -337,30 +353,30 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 7	\\x73686970	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798700715533000
-1	1	1	1	500000	1798700715521000
-1	2	2	1	500000	1798700715521000
-1	2	1	1	500000	1798700715521000
+1	0	0	1	-250000	1798701037409000
+1	1	1	1	500000	1798701037406000
+1	2	2	1	500000	1798701037406000
+1	2	1	1	500000	1798701037406000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2caead7d17cda8208f4f4a0f70290	13	2026-12-31 07:05:18.123774+00
+\\x01a2caefbb92794bad0c7f4bea8927c3	13	2026-12-31 07:10:38.519452+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MB5ENM2SEZAV3K0P66PBTVC7	1	Launch	Plans for the launch	1798700716120000	0
-room_01MB5ENM9WEF1B6X8BNB382AH5	1	Last year	\N	1798700716347000	1
+room_01MB5EZE1FEGXS4QX4SQZG5D6N	1	Launch	Plans for the launch	1798701037614000	0
+room_01MB5EZE2HFNGAWZXN0F2R9TCJ	1	Last year	\N	1798701037649000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798700716413000	[]		\\x01ec1b9c840127a9c9e6821da352c75292e91dc7f5542d65c2304cde111b492444e3c588038f6906d23ec7df0394d8e395f4e4f7ec3542ab363f7ce78e
-1	shop	1798700716396000	["pay"]	Refunds	\\x015d6a15b3f09199c607f8730e73e2eb27c5bd1b783d00fc5e42ad098ba39bb79693dd12602ae8d7fad32258b649e0dae97792f04acf089d956bc8b64564dc61
+2	door	1798701037662000	[]		\\x016735f2ae0a95994c9548440f96f5e349b9f6ec6f4d4d2f5b2681ecaff356dc4b063f95d1139e9d93890d936659932296357657932d2984ee06e703e2
+1	shop	1798701037659000	["pay"]	Refunds	\\x0199d1420f3a0e74e38f5e807ed23f6e43f709700d82851a3a0c93b8e774a22af3964b297c6595278df6db7900cd3b35cb6fb17bd30967f6fb2a6380da1a254b
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798700715437000	\\x1426d67b83d2e200030c00a57e10000028225ea4e723e3000105000000050000e87f5ea4e723e300010400000005000000e05ac307b3dc000102000000020000c82b5fa4e723e3000102000000020000
-2	0	1798700715545000	1798700715545000	\\xa8d160a4e723e3002103000000050000
-3	0	1798700715613000	1798700715613000	\\x48db61a4e723e3000105000000050000
-4	0	1798700715625000	1798700715625000	\\x280a62a4e723e3000109020000060000
-5	1	1798700716089000	1798700716089000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a81e69a4e723e3000102000000020000
-6	0	1798700716289000	1798700716318000	\\xe82b6ca4e723e3000101000000050000309d6ca4e723e3000104000000050000
-7	0	1798700716356000	1798700716356000	\\xa0316da4e723e3000101000000020000
+1	0	-14256000000000	1798701037385000	\\x1426d67b83d2e200030c00a57e100000d86e8fb7e723e3000105000000050000308a8fb7e723e300010400000005000000e05ac307b3dc00010200000002000028b58fb7e723e3000102000000020000
+2	0	1798701037413000	1798701037413000	\\x882290b7e723e3002103000000050000
+3	0	1798701037436000	1798701037436000	\\x607c90b7e723e3000105000000050000
+4	0	1798701037445000	1798701037445000	\\x889f90b7e723e3000109020000060000
+5	1	1798701037606000	1798701037606000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000701493b7e723e3000102000000020000
+6	0	1798701037640000	1798701037645000	\\x409993b7e723e3000101000000050000c8ac93b7e723e3000104000000050000
+7	0	1798701037651000	1798701037651000	\\x38c493b7e723e3000101000000020000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 1	1	0	\\x01af000000000040400000000000000000000000000040000000000000000000400000000040400000004000000000000000000000000000007f0000000000000000000003bd00000000000000000000000000000000000000000000000000000000000000000000007f000000000000000000000000000000007f000000000000000000007f000003bd0000000000000000000000000000000000000000000000000000000000000000007f00000000000000000000000000000000007f000000000000000000007f000000027e000000000000000000007f000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000027e0000000000007f00000000000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000
