@@ -164,6 +164,9 @@ static const char *const two_people[][3] = {
     {"'metadata':'{\\'uid\\':1}'", "'metadata':'{\\'uid\\':2}'", "`metadata.uid`"},
     {"'metadata':{'user':{'id':1}}", "'metadata':{'user':{'id':2}}", "`metadata.user.id`"},
     {"'context':{'user_id':1}", "'context':{'user_id':2}", "`context.user_id`"},
+    {"'containerTags':['a']", "'containerTags':['b']", "`containerTags`"},
+    {"'meta':{'identity':'a'}", "'meta':{'identity':'b'}", "`meta.identity`"},
+    {"'resourceId':'a'", "'resourceId':'b'", "`resourceId`"},
     {"'patient_id':1,'role':'user'", "'patient_id':2,'role':'user'", "`patient_id`"},
     {"'tenant':'t','email':'a@a.b'", "'tenant':'t','email':'b@a.b'", "`email`"},
     {"'agent_id':'t','phone':'1'", "'agent_id':'t','phone':'2'", "`phone`"},
@@ -240,7 +243,7 @@ START_TEST(one_persons_file_is_imported)
 }
 END_TEST
 
-START_TEST(an_export_of_one_domain_imports_whatever_its_metadata_holds)
+START_TEST(an_export_of_several_people_goes_only_to_the_domain_that_it_had)
 {
     mempin_client *from = open_client("{'path':'from.db'}");
     run(from, "write_many",
@@ -248,10 +251,9 @@ START_TEST(an_export_of_one_domain_imports_whatever_its_metadata_holds)
         "{'content':'Milk','metadata':{'user_id':2,'email':'ben@a.b'}}]}");
     const char *page = dumped(run(from, "export", "{}"));
     save_bytes(page, strlen(page));
-    expect_import(open_store(), 2, 0);
-    expect_import(open_pinned("ana"), 2, 0);
-    json_t *result = run(open_pinned("ben"), "import", "{'items':%s}", dumped(exported(from)));
-    ck_assert_int_eq(mp_json_int(result, "imported"), 2);
+    expect_nothing_stored(open_pinned("ana"), "invalid_domain", "`metadata.user_id`");
+    expect_import(open_pinned("general"), 2, 0);
+    expect_import(open_store(), 0, 2);
 }
 END_TEST
 
@@ -466,7 +468,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, two_people_are_never_merged, 0, MP_COUNT(two_people));
     tcase_add_test(tests, nor_are_they_in_items_or_in_wrappers);
     tcase_add_loop_test(tests, one_persons_file_is_imported, 0, MP_COUNT(one_person));
-    tcase_add_test(tests, an_export_of_one_domain_imports_whatever_its_metadata_holds);
+    tcase_add_test(tests, an_export_of_several_people_goes_only_to_the_domain_that_it_had);
     tcase_add_test(tests, a_pinned_import_does_not_show_that_another_domain_holds_an_id);
     tcase_add_test(tests, every_record_is_imported_or_a_duplicate_or_the_file_is_refused);
     tcase_add_test(tests, two_users_may_import_the_same_file);

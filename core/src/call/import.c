@@ -169,7 +169,7 @@ static bool check_one_person(mp_import *import, const mp_record *record, mp_erro
     const char *named = mp_json_text(import->args, "domain");
     const char *domain = named ? named : mp_json_text(record->memory, "domain");
     destination to = {import, domain ? domain : MP_DEFAULT_DOMAIN, err};
-    return import->is_storing || mp_people_visit(record, named != NULL, note_person, &to, err);
+    return import->is_storing || mp_people_visit(record, named, note_person, &to, err);
 }
 
 /* A file is read again on each pass. A list is checked once. */

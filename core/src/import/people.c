@@ -75,7 +75,8 @@ static certainty classify(const name *key, const char **kind)
         *kind = is_any(text, emails) ? "email" : "phone";
         return ADDRESS;
     }
-    if (is_any(text, WORDS("uid", "namespace", "login")))
+    if (is_any(text, WORDS("uid", "namespace", "login", "identity", "containertags", "containertag",
+                           "resourceid")))
         return OWNER;
     const char *role = after(text, WORDS("end", "external", "app", "auth"));
     const char *rest = after(role, WORDS("user", "tenant"));
@@ -186,19 +187,19 @@ static bool has_user_id(json_t *object)
     return false;
 }
 
-/* The metadata of an export is whatever its domain was given. So is that of a record which is put
- * in a domain of its own on purpose. */
-static bool is_placed(const json_t *given, bool is_redirected)
+/* An export that goes back to its domain merges nobody, whatever its metadata holds. Nor does a
+ * record which is put in a domain of its own on purpose. */
+static bool is_placed(const json_t *given, const char *redirect)
 {
     const json_t *domain = json_object_get(given, "domain");
-    if (mp_key_is_unset(domain))
+    if (mp_key_is_unset(domain) || (redirect && !mp_json_is(domain, redirect)))
         return false;
     return (mp_json_text(given, "id") && json_object_get(given, "timestamp") &&
             json_object_get(given, "content")) ||
-           (!is_redirected && !mp_json_is(domain, MP_DEFAULT_DOMAIN));
+           (!redirect && !mp_json_is(domain, MP_DEFAULT_DOMAIN));
 }
 
-bool mp_people_visit(const mp_record *record, bool is_redirected, mp_person_visitor *visit,
+bool mp_people_visit(const mp_record *record, const char *redirect, mp_person_visitor *visit,
                      void *context, mp_error *err)
 {
     /* Beside a user's id, a name or an address describes that user or someone whom they know. An
@@ -206,7 +207,7 @@ bool mp_people_visit(const mp_record *record, bool is_redirected, mp_person_visi
     bool is_known = has_user_id(record->given) || has_user_id(record->owners);
     walk w = {
         .record = record,
-        .skips_metadata = is_placed(record->given, is_redirected),
+        .skips_metadata = is_placed(record->given, redirect),
         .least = is_known ? USER_ID : ADDRESS,
         .visit = visit,
         .context = context,

@@ -12,9 +12,9 @@ bool mp_names_person(const char *key);
 typedef bool mp_person_visitor(void *context, const char *kind, const char *value, size_t size,
                                const char *path);
 
-/* For a record whose memory has been checked. `is_redirected` says that a pin or an argument
- * overrides its domain. Fails if `visit` does. */
-bool mp_people_visit(const mp_record *record, bool is_redirected, mp_person_visitor *visit,
+/* For a record whose memory has been checked. `redirect` is the domain that a pin or an argument
+ * sends it to, or NULL. Fails if `visit` does. */
+bool mp_people_visit(const mp_record *record, const char *redirect, mp_person_visitor *visit,
                      void *context, mp_error *err);
 
 #endif
