@@ -19,7 +19,8 @@ json_t *copy_perform(cli_run *run, const copy_ends *ends, mempin_client *client,
 {
     json_t *result = NULL;
     run->client = client;
-    if (!more || json_object_update(more, json_object_get(ends->plan, key)) != 0)
+    if (!more || json_object_update(more, json_object_get(ends->plan, key)) != 0 ||
+        (is_set(run->flags, "dry_run") && json_object_set_new(more, "rehearse", json_true()) != 0))
         fail_no_memory(run);
     else if (signals_pending())
         fail(run, "cancelled", "stopped");

@@ -1,4 +1,4 @@
-"""A large store of format 1 on its way to the current one. tests/torture adds kills and full disks."""
+"""A large store of format 1 on its way up. tests/torture adds kills and full disks."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from pathlib import Path
 import abi
 import pytest
 from abi import BUILD, Client
-from postgres import Postgres
+from postgres import PASSWORD, USER, Postgres
 
 FORMAT_1 = Path(__file__).resolve().parent / "format-1"
 MIGRATING_TO_2 = 1002
@@ -171,6 +171,11 @@ def test_a_backup_of_an_old_store_leaves_both_in_their_format(tmp_path):
         assert backup.execute("PRAGMA user_version").fetchone() == (store.format(),) == (1,)
 
 
+def shown_with_no_pin(store, tmp_path):
+    command = [BUILD / "mempin", *store.flags, "--account", "acme", "call", "memory_list_recent"]
+    return subprocess.check_output(command, env={"XDG_DATA_HOME": tmp_path / "xdg"}, text=True)
+
+
 @pytest.mark.parametrize(
     ("place", "is_open"),
     [
@@ -182,7 +187,51 @@ def test_a_backup_of_an_old_store_leaves_both_in_their_format(tmp_path):
 )
 def test_old_domains_are_private_outside_the_programs_data_folder(place, is_open, tmp_path):
     store = File(tmp_path / place)
-    command = [BUILD / "mempin", *store.flags, "--account", "acme", "call", "memory_list_recent"]
-    shown = subprocess.check_output(command, env={"XDG_DATA_HOME": tmp_path / "xdg"}, text=True)
+    store.sql("DELETE FROM access_key")
+    shown = shown_with_no_pin(store, tmp_path)
     assert "The office closes in August." in shown
     assert ("Likes green tea." in shown) == is_open
+
+
+def test_a_domain_that_had_its_own_key_is_private_there_too(tmp_path):
+    shown = shown_with_no_pin(File(tmp_path / "xdg/mempin/memory.db"), tmp_path)
+    assert "The office closes in August." in shown
+    assert "Likes green tea." not in shown
+
+
+@pytest.mark.parametrize("prune", [[], ["--prune"]])
+@pytest.mark.parametrize("old_end", ["source", "target"])
+def test_a_dry_run_of_a_copy_migrates_neither_end(old_end, prune, tmp_path):
+    old, new = File(tmp_path / "old.db"), File(tmp_path / "new.db")
+    subprocess.run([BUILD / "mempin", *new.flags, "doctor"], check=True)
+    source, target = (old, new) if old_end == "source" else (new, old)
+    copy = ["copy", "--all-accounts", "--to-path", target.options["path"], "--dry-run", *prune]
+    run = subprocess.run([BUILD / "mempin", *source.flags, *copy], capture_output=True, text=True)
+    assert (run.returncode, old.format()) == (1, 1)
+    assert "mempin doctor" in run.stderr
+
+
+def test_a_view_of_the_users_does_not_stop_it(postgres):
+    store = Database(postgres)
+    store.sql(f"{ADD_USERS}; CREATE VIEW public.report AS SELECT content FROM memory")
+    with closing(Client(store.options)) as client:
+        assert "result" in client.call({"op": "stats"})
+    assert_migrated(store)
+
+
+@pytest.mark.parametrize("is_owner", [False, True])
+def test_a_role_goes_on_working_after_another_has_migrated(postgres, is_owner):
+    store = Database(postgres)
+    role = f"app_{store.url.rpartition('/')[2]}"
+    store.sql(f"{ADD_USERS}; CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'")
+    store.sql(f"GRANT USAGE, CREATE ON SCHEMA mempin TO {role}")
+    for table in store.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'mempin'").split():
+        rights = f"GRANT SELECT, INSERT, UPDATE, DELETE ON {table} TO {role}"
+        store.sql(f"ALTER TABLE {table} OWNER TO {role}" if is_owner else rights)
+    options = store.options | {"url": store.url.replace(f"//{USER}:", f"//{role}:")}
+    write = {"op": "write", "args": {"content": "Tea", "idempotency_key": "1"}}
+    with closing(Client(options)) as client:
+        if not is_owner:
+            assert "as the owner of its tables" in client.call(write)["error"]["message"]
+        subprocess.run([BUILD / "mempin", *store.flags, "doctor"], check=True)
+        assert client.call(write)["result"]["stored"]

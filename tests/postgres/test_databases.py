@@ -24,7 +24,7 @@ def test_processes_that_start_together_make_one_schema(postgres, url, host):
         until(lambda: postgres.sessions(url, "wait_event_type = 'Lock'") == len(calls))
     assert all(program.result(call)["stored"] for program, call in calls)
     assert programs[0]("stats")["memories"] == len(calls)
-    assert postgres.sql(url, "SELECT * FROM mempin.format") == "1"
+    assert postgres.sql(url, "SELECT * FROM mempin.format") == "2"
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_processes_that_start_together_make_one_schema(postgres, url, host):
 def test_a_later_format_is_left_as_it_is(postgres, url, host, migration):
     connected = host()
     connected("write", content="Tea")
-    postgres.sql(url, f"UPDATE mempin.format SET version = 2; {migration}")
+    postgres.sql(url, f"UPDATE mempin.format SET version = version + 1; {migration}")
     before = postgres.sql(url, ROWS)
     for program in connected, host():
         assert program.error("write", content="Cats")["code"] == "store_too_new"

@@ -18,7 +18,7 @@ static json_t *written(const rest_request *request, json_t *outcome)
     bool is_stored = is_set(outcome, "stored");
     json_t *superseded = json_object_get(outcome, "superseded");
     return json_pack("{sbsOssso}", "stored", is_stored, "atom_id", json_object_get(outcome, "id"),
-                     "reason", is_stored ? "" : "this memory is already stored", "superseded",
+                     "reason", is_stored ? "" : "this memory was already stored", "superseded",
                      superseded ? json_incref(superseded) : json_array());
 }
 

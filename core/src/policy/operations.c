@@ -95,7 +95,7 @@ static const mp_field revoke_key_fields[] = {{"id", MP_NAME, .required = true}, 
 static const mp_field approval_fields[] = {{"token", MP_NAME, .required = true, .max = 255}, {0}};
 static const mp_field copy_out_fields[] = {
     DOMAIN, ALL_ACCOUNTS, {"memories_only", .type = MP_BOOLEAN}, {"cursor", .type = MP_OBJECT},
-    {"ids_only", .type = MP_BOOLEAN}, {"compare", .type = MP_OBJECT},
+    {"ids_only", .type = MP_BOOLEAN}, {"compare", .type = MP_OBJECT}, {"rehearse", .type = MP_BOOLEAN},
     {"limit", MP_INTEGER, .min = 1, .max = MP_PART_ITEMS, .fallback = MP_PART_ITEMS}, {0},
 };
 static const mp_field copy_in_fields[] = {

@@ -32,7 +32,10 @@ static bool save_place(mp_db *db, size_t step, const mp_migration *migration, mp
                                  "  place INTEGER NOT NULL);";
     static const char save[] = "INSERT INTO migration VALUES (1, $1, $2)"
                                " ON CONFLICT (id) DO UPDATE SET step = $1, place = $2";
+    bool is_new = db->format < MP_MIGRATING_TO;
     return db->driver->run_script(db, create, err) &&
+           (!is_new || !db->driver->remote ||
+            db->driver->run_script(db, MP_SCHEMA_SHARE("migration"), err)) &&
            mp_db_run(db, MP_SQL(save, mp_int((int64_t)step), mp_int(migration->position)), err) &&
            db->driver->set_format(db, MP_MIGRATING_TO + mp_migration_steps[step].format, err);
 }
@@ -44,6 +47,8 @@ static bool run_steps(mp_db *db, mp_migration *migration, mp_error *err)
         return false;
     for (; next < mp_migration_step_count; next++) {
         const mp_migration_step *step = &mp_migration_steps[next];
+        if (step->is_for_postgres && !db->driver->remote)
+            continue;
         if (!(step->batch ? step->batch(db, migration, err)
                           : db->driver->run_script(db, step->script, err)))
             return false;
@@ -65,6 +70,9 @@ bool mp_migration_advance(mp_db *db, mp_migration *migration, mp_error *err)
         db->driver->commit(db, err) == MP_COMMITTED)
         return true;
     db->driver->rollback(db);
+    if (err->code == MP_STORE_READ_ONLY && db->driver->remote)
+        mp_error_set(err, MP_STORE_READ_ONLY,
+                     "run `mempin doctor` once as the owner of its tables, on the primary");
     if (err->code != MP_OUT_OF_MEMORY && err->code != MP_STORE_TOO_NEW)
         mp_error_prefix(err, "the store must first be migrated to format %d: ", MP_FORMAT_VERSION);
     return false;

@@ -148,6 +148,17 @@ void mp_pg_send(mp_pg *db, mp_sql sql)
     queue(db, sql, (reply){UNWANTED, 0});
 }
 
+/* The next semicolon that is outside a block between $$ and $$. */
+static char *statement_end(char *at)
+{
+    for (bool is_in_block = false; *at; at++) {
+        is_in_block ^= at[0] == '$' && at[1] == '$';
+        if (*at == ';' && !is_in_block)
+            return at;
+    }
+    return NULL;
+}
+
 void mp_pg_send_script(mp_pg *db, mp_buf *script)
 {
     /* A prepared statement is known by its address, which these do not keep. */
@@ -155,7 +166,8 @@ void mp_pg_send_script(mp_pg *db, mp_buf *script)
     db->may_prepare = false;
     if (script->failed)
         mp_pg_run_out_of_memory(db);
-    for (char *at = script->data, *end = NULL; db->conn && (end = strchr(at, ';')); at = end + 1) {
+    for (char *at = script->data, *end = NULL; db->conn && (end = statement_end(at));
+         at = end + 1) {
         *end = '\0';
         mp_pg_send(db, MP_SQL_PLAIN(at));
     }

@@ -192,9 +192,12 @@ const char mp_sqlite_schema[] =
     "  length INTEGER NOT NULL);";
 
 /* ANALYZE would copy values to pg_stats, where they outlast an erasure. Giving a column the type
- * that it has drops its samples, rewrites nothing, and resets its storage. */
+ * that it has drops its samples, rewrites nothing, and resets its storage. A view on the column
+ * forbids that, and must not hold up a migration. */
 #define UNSAMPLED(table, column, type)                                                             \
-    "ALTER TABLE " table " ALTER " column " TYPE " type ", ALTER " column " SET STATISTICS 0;"
+    "ALTER TABLE " table " ALTER " column " SET STATISTICS 0;"                                     \
+    "DO $$ BEGIN ALTER TABLE " table " ALTER " column " TYPE " type ";"                            \
+    " EXCEPTION WHEN feature_not_supported THEN NULL; END $$;"
 /* clang-format off */
 const char mp_schema_without_samples[] =
     UNSAMPLED("memory", "speaker", "TEXT")

@@ -27,6 +27,17 @@ void mp_schema_for_postgres(mp_buf *script);
 /* For PostgreSQL alone: keeps users' text out of the planner's statistics. */
 extern const char mp_schema_without_samples[];
 
+/* For PostgreSQL alone: gives a new table the owner and the grants that `memory` has, since whoever
+ * migrates a store may not be who uses it. */
+#define MP_SCHEMA_SHARE(table)                                                                     \
+    "DO $$ DECLARE g record; BEGIN"                                                                \
+    " EXECUTE format('ALTER TABLE " table " OWNER TO %s',"                                         \
+    "  (SELECT relowner::regrole FROM pg_class WHERE oid = 'memory'::regclass));"                  \
+    " FOR g IN SELECT (aclexplode(relacl)).* FROM pg_class WHERE oid = 'memory'::regclass LOOP"    \
+    "  EXECUTE format('GRANT %s ON " table " TO %s', g.privilege_type,"                            \
+    "   CASE g.grantee WHEN 0 THEN 'PUBLIC' ELSE g.grantee::regrole::text END);"                   \
+    " END LOOP; END $$;"
+
 /* Adds any such statements for SQLite, in PostgreSQL's dialect. */
 void mp_schema_translate(mp_buf *script, const char *statements);
 

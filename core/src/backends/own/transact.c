@@ -62,6 +62,13 @@ static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *bod
  * meanwhile. Only `check` goes on for as long as it takes. */
 static mp_step migrate_first(mp_task *task, mp_db *db, mp_access access, mp_body *body)
 {
+    /* An import's dry run is only its first pass. */
+    if (task->op != MP_OP_IMPORT && mp_json_flag(task->args, "rehearse")) {
+        mp_error_set(task->err, MP_UNSUPPORTED,
+                     "the store has an earlier format, and a dry run changes nothing; back it up, "
+                     "and migrate it with `mempin doctor`");
+        return MP_STEP_FAILED;
+    }
     mp_migration migration = {.is_programs_own = task->target->is_programs_own};
     if (!mp_migration_advance(db, &migration, task->err))
         return after_failure(task, db, access);
