@@ -215,25 +215,3 @@ json_t *client_operate(cli_run *run, const char *operation)
 {
     return client_request(run, json_pack("{sssO}", "op", operation, "args", run->args));
 }
-
-bool client_report(cli_run *run, const char *operation, void (*describe)(json_t *result))
-{
-    json_t *result = client_operate(run, operation);
-    progress_wipe();
-    if (!result)
-        return false;
-    /* What only qualifies a list is printed when it has something to say. */
-    const char *notes[] = {"more", "degraded", "next_cursor"};
-    for (size_t i = 0; i < COUNT(notes); i++) {
-        if (!is_set(result, notes[i]) && !text_of(result, notes[i]))
-            json_object_del(result, notes[i]);
-    }
-    json_t *store = run->needs_certainty ? store_name(run->options) : NULL;
-    bool ok = !run->needs_certainty || set_member(run, result, "store", store);
-    if (ok)
-        (run->json ? print_json_line : describe)(result);
-    if (ok && !run->json)
-        print_field("Store: ", json_string_value(store), "\n");
-    json_decref(result);
-    return ok;
-}

@@ -35,8 +35,4 @@ json_t *client_request(cli_run *run, json_t *request);
 /* Runs an operation on the run's `args`. */
 json_t *client_operate(cli_run *run, const char *operation);
 
-/* Also prints the result: as it is with --json, and otherwise through `describe`. If the run
- * needs certainty, the result names its store. */
-bool client_report(cli_run *run, const char *operation, void (*describe)(json_t *result));
-
 #endif

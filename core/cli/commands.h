@@ -1,20 +1,24 @@
-/* The commands. A new one is a function here and a row in commands.c. */
+/* The commands. One that runs an operation is described with it, in core/spec. */
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include "cli.h"
+#include "commands.gen.h"
 #include "options.h"
 
 struct cli_command {
     const char *name;
+    const char *operation;         /* NULL unless it runs just one. */
     bool (*perform)(cli_run *run); /* Called with the client made, unless `opens_own_client`. */
-    const char *operands;          /* As the help shows them; NULL for none. */
-    size_t min_operands, max_operands;
-    option_set options; /* Beyond the general ones. */
+    void (*print)(const json_t *result); /* For people. NULL prints the result's fields. */
+    const char *usage;                   /* The operands, as the help shows them. */
+    const cli_option *operands;
+    const cli_option *options; /* Beyond the general ones. */
+    const char *excess;        /* What to say of too many operands, if there is more to say. */
     const char *summary;
     const char *details;
     const char *example;
     int deadline_ms; /* 0 leaves the library's. */
+    bool shows_progress;
     bool opens_own_client;
     bool needs_store; /* It would do nothing in a new one, so a --path that names none is a slip. */
     /* It erases, overwrites or backs up. So its store must exist, is never a guess between two, and
@@ -23,8 +27,10 @@ struct cli_command {
     bool keeps_data_folder; /* Whatever folder it is started in. */
 };
 
-extern const cli_command cli_commands[];
-extern const size_t cli_command_count;
+extern const cli_command operation_commands[];
+
+/* The first for NULL, and NULL after the last. */
+const cli_command *next_command(const cli_command *command);
 
 /* A group is the first word of commands that have two, such as "vault". NULL is no group. */
 bool is_group(const char *word);
@@ -36,40 +42,14 @@ const char *name_within(const char *group, const cli_command *command);
 /* For the run's command, or else its group, or else the program. */
 void print_help(const cli_run *run);
 
-bool command_write(cli_run *run);
-bool command_search(cli_run *run);
-bool command_recent(cli_run *run);
-bool command_forget(cli_run *run);
-bool command_erase(cli_run *run);
-bool command_import(cli_run *run);
-bool command_export(cli_run *run);
+/* Runs the command's operation with its operands, and prints the result. */
+bool command_operation(cli_run *run);
+
 bool command_copy(cli_run *run);
-bool command_backup(cli_run *run);
 bool command_tools(cli_run *run);
 bool command_call(cli_run *run);
 bool command_mcp(cli_run *run);
 bool command_serve(cli_run *run);
 bool command_doctor(cli_run *run);
-bool command_update(cli_run *run);
-bool command_feedback(cli_run *run);
-bool command_graph(cli_run *run);
-bool command_reindex(cli_run *run);
-bool command_rooms_create(cli_run *run);
-bool command_rooms_list(cli_run *run);
-bool command_rooms_invite(cli_run *run);
-bool command_rooms_join(cli_run *run);
-bool command_rooms_leave(cli_run *run);
-bool command_rooms_members(cli_run *run);
-bool command_rooms_remove(cli_run *run);
-bool command_rooms_invites(cli_run *run);
-bool command_rooms_revoke(cli_run *run);
-bool command_rooms_archive(cli_run *run);
-bool command_keys_create(cli_run *run);
-bool command_keys_list(cli_run *run);
-bool command_keys_revoke(cli_run *run);
-bool command_vault_put(cli_run *run);
-bool command_vault_get(cli_run *run);
-bool command_vault_delete(cli_run *run);
-bool command_vault_list(cli_run *run);
 
 #endif

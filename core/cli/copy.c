@@ -5,6 +5,7 @@
 #include "client.h"
 #include "commands.h"
 #include "copy_prune.h"
+#include "operation.h"
 #include "output.h"
 #include "paths.h"
 #include "progress.h"
@@ -256,7 +257,7 @@ bool command_copy(cli_run *run)
     return ok;
 }
 
-static void describe_backup(json_t *result)
+static void describe_backup(const json_t *result)
 {
     fputs("Wrote ", stdout);
     print_count(count_of(result, "bytes"), "byte", "bytes");
@@ -271,6 +272,5 @@ bool command_backup(cli_run *run)
                     "PostgreSQL");
     if (text_of(run->options, "account"))
         return fail_usage(run, "a backup holds every account; for one, use 'mempin copy'");
-    return set_member(run, run->args, "path", read_path(run, run->operands[0], "FILE")) &&
-           client_report(run, "backup", describe_backup);
+    return store_operands(run) && report_operation(run, describe_backup);
 }

@@ -4,7 +4,6 @@
 #include "client.h"
 #include "commands.h"
 #include "output.h"
-#include "progress.h"
 #include "signals.h"
 #include "store.h"
 
@@ -132,7 +131,7 @@ bool command_doctor(cli_run *run)
     return ok;
 }
 
-static void describe_reindexed(json_t *result)
+void print_reindexed(const json_t *result)
 {
     fputs("Rebuilt the index of ", stdout);
     print_count(count_of(result, "rebuilt"), "domain", "domains");
@@ -142,10 +141,4 @@ static void describe_reindexed(json_t *result)
     if (count_of(result, "refused"))
         printf("The embedder refused %lld, which only their words will find.\n",
                count_of(result, "refused"));
-}
-
-bool command_reindex(cli_run *run)
-{
-    progress_enable();
-    return client_report(run, "reindex", describe_reindexed);
 }

@@ -1,57 +1,57 @@
 /* --help, from the tables of commands and options. */
 #include <stdio.h>
+#include <string.h>
 
 #include "commands.h"
+#include "output.h"
 
 static void print_row(int column, const char *name, const char *operands, const char *summary)
 {
     int width = printf("  %s %s", name, operands ? operands : "");
-    printf("%*s%s\n", width < column ? column - width : 1, "", summary);
+    do {
+        int size = (int)strcspn(summary, "\n");
+        printf("%*s%.*s\n", width < column ? column - width : 1, "", size, summary);
+        summary += size;
+        width = 0;
+    } while (*summary++);
 }
 
-static void print_option(size_t id)
+static void print_options(const char *heading, const cli_option *options)
 {
-    print_row(25, cli_options[id].name, cli_options[id].placeholder, cli_options[id].summary);
+    if (options)
+        printf("\n%s:\n", heading);
+    for (; options && options->name; options++)
+        print_row(25, options->name, options->placeholder, options->summary);
 }
 
-static void print_own_options(const cli_command *command)
+/* Those in groups come last. */
+static void print_commands(const char *group)
 {
-    const char *heading = "\nOptions:\n";
-    for (size_t i = GENERAL_OPTION_COUNT; i < OPTION_COUNT; i++) {
-        if (command->options[i]) {
-            fputs(heading, stdout);
-            heading = "";
-            print_option(i);
+    for (int in_group = 0; in_group < 2; in_group++) {
+        for (const cli_command *row = next_command(NULL); row; row = next_command(row)) {
+            if (name_within(group, row) && (strchr(row->name, ' ') != NULL) == in_group)
+                print_row(29, row->name, row->usage, row->summary);
         }
     }
-}
-
-static void print_general_options(const char *heading)
-{
-    printf("\n%s:\n", heading);
-    for (size_t i = 0; i < GENERAL_OPTION_COUNT; i++)
-        print_option(i);
 }
 
 void print_help(const cli_run *run)
 {
     const cli_command *command = run->command;
     if (command) {
-        printf("Usage: mempin [OPTIONS] %s%s%s\n\n%s.\n%s\n", command->name,
-               command->operands ? " " : "", command->operands ? command->operands : "",
-               command->summary, command->details);
-        print_own_options(command);
-        print_general_options("General options");
+        printf("Usage: mempin [OPTIONS] %s", command->name);
+        print_field(" ", command->usage, "");
+        printf("\n\n%s.\n", command->summary);
+        if (command->details)
+            puts(command->details);
+        print_options("Options", command->options);
+        print_options("General options", general_options);
         printf("\nExample:\n  mempin %s\n", command->example);
         return;
     }
     puts("Usage: mempin [OPTIONS] COMMAND\n\nLong-term memory for AI agents.\n\nCommands:");
-    for (size_t i = 0; i < cli_command_count; i++) {
-        const cli_command *row = &cli_commands[i];
-        if (name_within(run->group, row))
-            print_row(29, row->name, row->operands, row->summary);
-    }
-    print_general_options("Options, before or after the command");
+    print_commands(run->group);
+    print_options("Options, before or after the command", general_options);
     puts("\n'mempin COMMAND --help' gives a command's own options.\n"
          "Exit status: 0 on success, 1 on failure, 2 for wrong usage.");
 }

@@ -4,6 +4,7 @@
 
 #include "client.h"
 #include "commands.h"
+#include "operation.h"
 #include "output.h"
 
 static bool carry(cli_run *run, json_t *options, const char *key)
@@ -45,7 +46,7 @@ static bool set_reach(cli_run *run)
 }
 
 /* A pipe gets the key alone, for KEY=$(mempin keys create). */
-static void describe_created(json_t *result)
+static void describe_created(const json_t *result)
 {
     print_field("", text_of(result, "key"), "\n");
     if (isatty(STDOUT_FILENO))
@@ -68,12 +69,12 @@ static void print_key(const json_t *key)
     print_field("    label: ", text_of(key, "label"), "\n");
 }
 
-static void describe_keys(json_t *result)
+static void describe_keys(const json_t *result)
 {
     print_each(result, "keys", print_key, "No keys.");
 }
 
-static void describe_revoked(json_t *result)
+static void describe_revoked(const json_t *result)
 {
     (void)result;
     puts("Revoked.");
@@ -82,16 +83,16 @@ static void describe_revoked(json_t *result)
 bool command_keys_create(cli_run *run)
 {
     return set_member(run, run->args, "exclusive", json_boolean(client_is_hosted(run->options))) &&
-           open_key_store(run) && client_report(run, "create_key", describe_created);
+           open_key_store(run) && report_operation(run, describe_created);
 }
 
 bool command_keys_list(cli_run *run)
 {
-    return set_reach(run) && open_key_store(run) && client_report(run, "list_keys", describe_keys);
+    return set_reach(run) && open_key_store(run) && report_operation(run, describe_keys);
 }
 
 bool command_keys_revoke(cli_run *run)
 {
-    return set_member(run, run->args, "id", json_string(run->operands[0])) && set_reach(run) &&
-           open_key_store(run) && client_report(run, "revoke_key", describe_revoked);
+    return store_operands(run) && set_reach(run) && open_key_store(run) &&
+           report_operation(run, describe_revoked);
 }

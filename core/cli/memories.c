@@ -1,16 +1,15 @@
-/* write, update, search, recent, forget and erase. */
+/* Memories, as people read them. */
 #include <stdio.h>
 #include <string.h>
 
-#include "client.h"
 #include "commands.h"
-#include "input.h"
+#include "operation.h"
 #include "output.h"
 
 static const char indent[] = "    ";
 
 /* Only a heading starts at the margin, so no memory's text can pass for another memory. */
-static void print_memory(const json_t *memory)
+void print_memory(const json_t *memory)
 {
     const char *time = text_of(memory, "timestamp");
     char minute[sizeof "2026-01-31 23:59 UTC"];
@@ -31,7 +30,7 @@ static void print_memory(const json_t *memory)
     print_concepts(memory, indent);
 }
 
-static void describe_list(json_t *result)
+void print_memories(const json_t *result)
 {
     const json_t *items = json_object_get(result, "items");
     if (json_array_size(items) == 0)
@@ -47,7 +46,7 @@ static void describe_list(json_t *result)
     print_field("\nMore follow. Add --cursor=", text_of(result, "next_cursor"), "\n");
 }
 
-static void describe_written(json_t *result)
+void print_written(const json_t *result)
 {
     fputs(is_set(result, "stored") ? "Stored" : "Already stored", stdout);
     print_field(" as ", text_of(result, "id"), "");
@@ -57,57 +56,21 @@ static void describe_written(json_t *result)
         print_field("It supersedes ", json_string_value(json_array_get(replaced, i)), "\n");
 }
 
-static void describe_updated(json_t *result)
-{
-    print_memory(result);
-}
-
-static void describe_forgotten(json_t *result)
+void print_forgotten(const json_t *result)
 {
     puts(count_of(result, "erased") ? "Forgotten." : "Memory not found, so nothing was forgotten.");
 }
 
-static void describe_erased(json_t *result)
+static void describe_erased(const json_t *result)
 {
     fputs("Erased ", stdout);
     print_count(count_of(result, "erased"), "memory", "memories");
     puts(".");
 }
 
-bool command_write(cli_run *run)
-{
-    return set_member(run, run->args, "content", read_text(run, run->operands[0])) &&
-           client_report(run, "write", describe_written);
-}
-
-bool command_update(cli_run *run)
-{
-    const char *text = run->operands[1];
-    return set_member(run, run->args, "id", json_string(run->operands[0])) &&
-           (!text || set_member(run, run->args, "content", read_text(run, text))) &&
-           client_report(run, "update", describe_updated);
-}
-
-bool command_search(cli_run *run)
-{
-    return set_member(run, run->args, "query", json_string(run->operands[0])) &&
-           client_report(run, "search", describe_list);
-}
-
-bool command_recent(cli_run *run)
-{
-    return client_report(run, "recent", describe_list);
-}
-
-bool command_forget(cli_run *run)
-{
-    return set_member(run, run->args, "id", json_string(run->operands[0])) &&
-           client_report(run, "forget", describe_forgotten);
-}
-
 bool command_erase(cli_run *run)
 {
-    bool ok = client_report(run, "erase", describe_erased);
+    bool ok = report_operation(run, describe_erased);
     if (has_failed_with(run, "invalid_domain")) /* --domain was left out. */
         run->status = STATUS_USAGE;
     return ok;

@@ -10,152 +10,19 @@
 #include "paths.h"
 #include "server/parse.h"
 
-/* clang-format off */
-const cli_option cli_options[OPTION_COUNT] = {
-    [OPTION_DOMAIN] = {"--domain", "NAME", AS_TEXT, FOR_CLIENT, "domain",
-        "Work on this domain alone, usually one user's"},
-    [OPTION_ALL_DOMAINS] = {"--all-domains", NULL, AS_FLAG, FOR_CLIENT, "all_domains",
-        "With no --domain, let a model reach every user's domain"},
-    [OPTION_PATH] = {"--path", "FILE", AS_FILE, FOR_CLIENT, "path",
-        "The store; default $MEMPIN_PATH, or the nearest one"},
-    [OPTION_BACKEND] = {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",
-        "Where memories live; default local"},
-    [OPTION_URL] = {"--url", "URL", AS_TEXT, FOR_CLIENT, "url",
-        "The database, for postgres; default $MEMPIN_URL"},
-    [OPTION_POOL_SIZE] = {"--pool-size", "N", AS_INTEGER, FOR_CLIENT, "pool_size",
-        "The most connections to it; default 8"},
-    [OPTION_BASE_URL] = {"--base-url", "URL", AS_TEXT, FOR_CLIENT, "base_url",
-        "The service's address, for a backend that has one"},
-    [OPTION_ACCOUNT] = {"--account", "NAME", AS_TEXT, FOR_CLIENT, "account",
-        "Who owns the domains"},
-    [OPTION_EMBEDDER_URL] = {"--embedder-url", "URL", AS_TEXT, FOR_EMBEDDER, "url",
-        "An embeddings endpoint, to search by meaning"},
-    [OPTION_EMBEDDER_MODEL] = {"--embedder-model", "NAME", AS_TEXT, FOR_EMBEDDER, "model",
-        "The model that it is asked for"},
-    [OPTION_EMBEDDER_ALLOW_HTTP] = {"--embedder-allow-http", NULL, AS_FLAG, FOR_EMBEDDER,
-        "allow_http", "Let its URL be plain http to another host"},
-    [OPTION_TOOLSET] = {"--toolset", "NAME", AS_TEXT, FOR_CLIENT, "toolset",
-        "memory (the default), past or supermemory"},
-    [OPTION_TOOLS] = {"--tools", "A,B", AS_NAMES, FOR_CLIENT, "tools",
-        "Offer only these tools"},
-    [OPTION_JSON] = {"--json", NULL, AS_FLAG, FOR_PROGRAM, "json",
-        "Print results and errors as JSON"},
-    [OPTION_HELP] = {"--help", NULL, AS_FLAG, FOR_PROGRAM, "help",
-        "Explain the program, or a command"},
-    [OPTION_VERSION] = {"--version", NULL, AS_FLAG, FOR_PROGRAM, "version",
-        "Print the version"},
+#define ROOM_PREFIX "xroom:"
 
-    [OPTION_SPEAKER] = {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
-        "Store it as a conversation turn, not a fact"},
-    [OPTION_REF] = {"--ref", "ID", AS_TEXT, FOR_OPERATION, "ref",
-        "Your own id for it, which makes a retry safe"},
-    [OPTION_LABEL] = {"--label", "TEXT", AS_TEXT, FOR_OPERATION, "label",
-        "A title"},
-    [OPTION_CONCEPT] = {"--concept", "WORD", AS_REPEATED, FOR_OPERATION, "concepts",
-        "A keyword to find it by; repeat for more"},
-    [OPTION_TIMESTAMP] = {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
-        "When it happened, in ISO 8601; default now"},
-    [OPTION_AUTHOR] = {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author",
-        "Who wrote it"},
-    [OPTION_METADATA] = {"--metadata", "JSON", AS_JSON, FOR_OPERATION, "metadata",
-        "An object to keep with it, never shown to a model"},
-    [OPTION_SUPERSEDES] = {"--supersedes", "ID", AS_REPEATED, FOR_OPERATION, "supersedes",
-        "A memory that this one replaces; repeat for more"},
-    [OPTION_LIMIT] = {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit",
-        "Show at most N"},
-    [OPTION_SINCE] = {"--since", "TIME", AS_TEXT, FOR_OPERATION, "since",
-        "Nothing before this ISO 8601 date or time"},
-    [OPTION_UNTIL] = {"--until", "TIME", AS_TEXT, FOR_OPERATION, "until",
-        "Nothing after it; a date includes its whole day"},
-    [OPTION_EXCLUDE_AUTHOR] = {"--exclude-author", "NAME", AS_TEXT, FOR_OPERATION, "exclude_author",
-        "Leave out what this author or account wrote"},
-    [OPTION_INCLUDE_SUPERSEDED] = {"--include-superseded", NULL, AS_FLAG, FOR_OPERATION,
-        "include_superseded", "Also show memories that were replaced"},
-    [OPTION_ORDER_BY] = {"--order-by", "ORDER", AS_TEXT, FOR_OPERATION, "order_by",
-        "relevance (the default) or recency"},
-    [OPTION_DIVERSITY] = {"--diversity", "N", AS_NUMBER, FOR_OPERATION, "diversity",
-        "From 0 to 1: how far to favour unlike matches"},
-    [OPTION_CURSOR] = {"--cursor", "CURSOR", AS_TEXT, FOR_OPERATION, "cursor",
-        "Go on from the end of an earlier page"},
-    [OPTION_OUTCOME] = {"--outcome", "N", AS_NUMBER, FOR_OPERATION, "outcome",
-        "From -1 (misled) to 1 (helped); required"},
-    [OPTION_DEPTH] = {"--depth", "N", AS_INTEGER, FOR_OPERATION, "depth",
-        "How many steps to walk; default 1"},
-    [OPTION_MIN_WEIGHT] = {"--min-weight", "N", AS_NUMBER, FOR_OPERATION, "min_weight",
-        "Leave out lighter edges"},
-    [OPTION_DESCRIPTION] = {"--description", "TEXT", AS_TEXT, FOR_OPERATION, "description",
-        "What the room is for"},
-    [OPTION_SCOPE] = {"--scope", "SCOPE", AS_TEXT, FOR_OPERATION, "scope",
-        "read_write (the default) or read"},
-    [OPTION_EXPIRES_IN_DAYS] = {"--expires-in-days", "N", AS_INTEGER, FOR_OPERATION,
-        "expires_in_days", "How long the code works; default 7"},
-    [OPTION_MAX_USES] = {"--max-uses", "N", AS_INTEGER, FOR_OPERATION, "max_uses",
-        "How many may join with it; default 1"},
-    [OPTION_MAX_MEMORIES] = {"--max-memories", "N", AS_INTEGER, FOR_OPERATION, "max_memories",
-        "How many memories a domain may hold"},
-    [OPTION_CONTEXT] = {"--context", "TEXT", AS_TEXT, FOR_OPERATION, "context",
-        "What the secret is for, which a model may read"},
-    [OPTION_YES] = {"--yes", NULL, AS_FLAG, FOR_PROGRAM, "yes",
-        "Confirm; required"},
-    [OPTION_APPROVE] = {"--approve", NULL, AS_FLAG, FOR_PROGRAM, "approve",
-        "Approve a call that needs a person's approval"},
-    [OPTION_NO_ROOM_APPROVAL] = {"--no-room-approval", NULL, AS_NEGATION, FOR_CLIENT,
-        "room_approval", "Let a model write to rooms without approval"},
-
-    [OPTION_TO_BACKEND] = {"--to-backend", "NAME", AS_TEXT, FOR_PROGRAM, "to_backend",
-        "The target's backend"},
-    [OPTION_TO_PATH] = {"--to-path", "FILE", AS_FILE, FOR_PROGRAM, "to_path",
-        "Copy to this embedded store"},
-    [OPTION_TO_URL] = {"--to-url", "URL", AS_TEXT, FOR_PROGRAM, "to_url",
-        "Copy to this PostgreSQL; default $MEMPIN_TO_URL"},
-    [OPTION_TO_BASE_URL] = {"--to-base-url", "URL", AS_TEXT, FOR_PROGRAM, "to_base_url",
-        "The target service's address"},
-    [OPTION_TO_ACCOUNT] = {"--to-account", "NAME", AS_TEXT, FOR_PROGRAM, "to_account",
-        "The account's name in the target"},
-    [OPTION_TO_DOMAIN] = {"--to-domain", "NAME", AS_TEXT, FOR_PROGRAM, "to_domain",
-        "The name of --domain in the target"},
-    [OPTION_ALL_ACCOUNTS] = {"--all-accounts", NULL, AS_FLAG, FOR_PROGRAM, "all_accounts",
-        "Copy the whole store"},
-    [OPTION_PRUNE] = {"--prune", NULL, AS_FLAG, FOR_PROGRAM, "prune",
-        "Remove from the target what the source lacks"},
-    [OPTION_DRY_RUN] = {"--dry-run", NULL, AS_FLAG, FOR_PROGRAM, "dry_run",
-        "Count what would be copied, and write nothing"},
-
-    [OPTION_HOST] = {"--host", "ADDRESS", AS_TEXT, FOR_PROGRAM, "host",
-        "Where to listen; default 127.0.0.1"},
-    [OPTION_PORT] = {"--port", "N", AS_INTEGER, FOR_PROGRAM, "port",
-        "Default 8642; 0 picks a free one"},
-    [OPTION_PUBLIC_URL] = {"--public-url", "URL", AS_TEXT, FOR_PROGRAM, "public_url",
-        "The address that clients use, if it is a name"},
-    [OPTION_ALLOW_ORIGIN] = {"--allow-origin", "URL", AS_REPEATED, FOR_PROGRAM, "origins",
-        "A site whose pages may call it; repeat for more"},
-    [OPTION_TLS_CERT] = {"--tls-cert", "FILE", AS_FILE, FOR_PROGRAM, "tls_cert",
-        "Serve HTTPS with this certificate chain, in PEM"},
-    [OPTION_TLS_KEY] = {"--tls-key", "FILE", AS_FILE, FOR_PROGRAM, "tls_key",
-        "The certificate's private key, in PEM"},
-    [OPTION_BEHIND_PROXY] = {"--behind-proxy", NULL, AS_FLAG, FOR_PROGRAM, "behind_proxy",
-        "A proxy ends TLS and adds X-Forwarded-For"},
-    [OPTION_SIGNUP] = {"--signup", NULL, AS_FLAG, FOR_PROGRAM, "signup",
-        "Let any visitor make a private memory"},
-    [OPTION_SIGNUPS_PER_HOUR] = {"--signups-per-hour", "N", AS_INTEGER, FOR_PROGRAM,
-        "signups_per_hour", "From one address; default 5"},
-    [OPTION_MAX_BODY] = {"--max-body", "BYTES", AS_INTEGER, FOR_PROGRAM, "max_body",
-        "Of one request; default 8 MiB"},
-    [OPTION_MAX_CONNECTIONS] = {"--max-connections", "N", AS_INTEGER, FOR_PROGRAM,
-        "max_connections", "Default 4096"},
-    [OPTION_MAX_SESSIONS] = {"--max-sessions", "N", AS_INTEGER, FOR_PROGRAM, "max_sessions",
-        "MCP sessions; default 10000"},
-    [OPTION_IDLE_SECONDS] = {"--idle-seconds", "N", AS_INTEGER, FOR_PROGRAM, "idle_seconds",
-        "When an unused session ends; default 1800"},
-    [OPTION_RATE_LIMIT] = {"--rate-limit", "N", AS_INTEGER, FOR_PROGRAM, "rate_limit",
-        "Requests a minute per key; default 6000, 0 for any"},
-};
-/* clang-format on */
+/* An option as it was written. `text` is "" for a flag. */
+typedef struct {
+    const char *name;
+    const char *text;
+} mention;
 
 typedef struct {
     cli_run *run;
     char **next; /* The words not yet read, ending in NULL. */
-    option_set given;
+    mention *mentions;
+    size_t count;
 } parser;
 
 static json_t *split_names(const char *text)
@@ -189,6 +56,13 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
         break;
     case AS_TEXT:
         value = json_string(text);
+        break;
+    case AS_STDIN:
+        value = read_text(run, text);
+        break;
+    case AS_ROOM: /* People have the address to hand, since that is what --domain takes. */
+        value = json_string(
+            text + (strncmp(text, ROOM_PREFIX, strlen(ROOM_PREFIX)) ? 0 : strlen(ROOM_PREFIX)));
         break;
     case AS_FILE:
         value = read_path(run, text, option->name);
@@ -233,13 +107,42 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
     return set_member(run, target, option->key, value);
 }
 
-static const cli_option *find_option(const char *name, size_t size)
+bool store_operands(cli_run *run)
 {
-    for (const cli_option *option = cli_options; option < cli_options + OPTION_COUNT; option++) {
-        if (strlen(option->name) == size && memcmp(option->name, name, size) == 0)
-            return option;
+    const cli_option *operand = run->command->operands;
+    for (size_t i = 0; i < run->operand_count; i++) {
+        if (!store_option(run, operand, run->operands[i]))
+            return false;
+        operand += operand->type != AS_REPEATED;
+    }
+    return true;
+}
+
+const cli_option *find_option(const cli_option *options, const char *name)
+{
+    size_t size = strcspn(name, "=");
+    for (; options && options->name; options++) {
+        if (strlen(options->name) == size && memcmp(options->name, name, size) == 0)
+            return options;
     }
     return NULL;
+}
+
+static const cli_option *find_in_any_command(const char *name)
+{
+    const cli_option *option = find_option(general_options, name);
+    for (const cli_command *row = next_command(NULL); row && !option; row = next_command(row))
+        option = find_option(row->options, name);
+    return option;
+}
+
+static bool is_given(const parser *p, const char *name)
+{
+    for (size_t i = 0; i < p->count; i++) {
+        if (strcmp(p->mentions[i].name, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 /* No message repeats a value, which may be a key or a connection string. */
@@ -248,27 +151,24 @@ static bool read_option(parser *p, const char *word)
     if (strcmp(word, "-h") == 0)
         word = "--help";
     size_t size = strcspn(word, "=");
-    const cli_option *option = find_option(word, size);
+    const cli_option *option = find_in_any_command(word);
     if (!option && strspn(word, "-abcdefghijklmnopqrstuvwxyz_") == size)
         return fail_usage(p->run, "unknown option %.*s", (int)size, word);
     if (!option)
         return fail_usage(p->run, "unknown option; put -- before text that starts with a dash");
 
-    bool *is_given = &p->given[option - cli_options];
-    if (*is_given && option->type != AS_REPEATED && option->placeholder)
+    if (is_given(p, option->name) && option->type != AS_REPEATED && option->placeholder)
         return fail_usage(p->run, "%s is given twice", option->name);
-    *is_given = true;
-
-    if (!option->placeholder) {
-        if (word[size])
-            return fail_usage(p->run, "%s takes no value", option->name);
-        return store_option(p->run, option, "");
-    }
+    if (!option->placeholder && word[size])
+        return fail_usage(p->run, "%s takes no value", option->name);
     /* With an unset $USER_ID, `--domain $USER_ID --json` must not pin the domain "--json". */
-    if (!word[size] && (!*p->next || strncmp(*p->next, "--", 2) == 0))
+    if (option->placeholder && !word[size] && (!*p->next || strncmp(*p->next, "--", 2) == 0))
         return fail_usage(p->run, "%s needs a value: %s=%s", option->name, option->name,
                           option->placeholder);
-    return store_option(p->run, option, word[size] ? word + size + 1 : *p->next++);
+    const char *text = word[size] ? word + size + 1 : option->placeholder ? *p->next++ : "";
+    p->mentions[p->count++] = (mention){option->name, text};
+    bool is_general = find_option(general_options, word) != NULL;
+    return !is_general || store_option(p->run, option, text);
 }
 
 static bool read_operand(parser *p, const char *word)
@@ -294,35 +194,76 @@ static bool read_operand(parser *p, const char *word)
     return run->command || fail_usage(run, "unknown command '%s'", word);
 }
 
-static bool check_against_command(const parser *p)
+/* Once the command is known, since it says what each means. */
+static bool store_own_options(const parser *p)
 {
     cli_run *run = p->run;
-    const cli_command *command = run->command;
-    if (!command && run->group)
-        return fail_usage(run, "%s needs a command, such as list", run->group);
-    if (!command)
-        return fail_usage(run, "name a command, such as write or search");
-    for (size_t i = GENERAL_OPTION_COUNT; i < OPTION_COUNT; i++) {
-        if (p->given[i] && !command->options[i])
-            return fail_usage(run, "%s does not take %s", command->name, cli_options[i].name);
+    for (const mention *given = p->mentions; given < p->mentions + p->count; given++) {
+        const cli_option *option = find_option(run->command->options, given->name);
+        if (!option && !find_option(general_options, given->name))
+            return fail_usage(run, "%s does not take %s", run->command->name, given->name);
+        if (option && !store_option(run, option, given->text))
+            return false;
     }
-    if (run->operand_count < command->min_operands)
-        return fail_usage(run, "%s needs %s", command->name, command->operands);
-    if (run->operand_count && command->perform == command_export)
-        return fail_usage(run, "export prints the memories; save them with > FILE");
-    if (run->operand_count > command->max_operands && !command->operands)
+    return true;
+}
+
+static bool check_operands(cli_run *run)
+{
+    const cli_command *command = run->command;
+    size_t least = 0;
+    size_t most = 0;
+    for (const cli_option *operand = command->operands; operand && operand->name; operand++) {
+        least += operand->is_required;
+        most = operand->type == AS_REPEATED ? MAX_OPERANDS : most + 1;
+    }
+    if (run->operand_count < least)
+        return fail_usage(run, "%s needs %s", command->name, command->usage);
+    if (run->operand_count <= most)
+        return true;
+    if (command->excess)
+        return fail_usage(run, "%s", command->excess);
+    if (!most)
         return fail_usage(run, "%s takes options only", command->name);
     if (run->operand_count > MAX_OPERANDS)
         return fail_usage(run, "give at most %d arguments", MAX_OPERANDS);
-    if (run->operand_count > command->max_operands && command->perform == command_vault_put)
-        return fail_usage(run,
-                          "give the value on standard input, since other users can see arguments");
-    if (run->operand_count > command->max_operands)
-        return fail_usage(run, "%s takes only %s; put quotes around text with spaces",
-                          command->name, command->operands);
-    if (command->options[OPTION_YES] && !p->given[OPTION_YES])
-        return fail_usage(run, "%s cannot be undone; add --yes to confirm", command->name);
+    return fail_usage(run, "%s takes only %s; put quotes around text with spaces", command->name,
+                      command->usage);
+}
+
+static bool check_required(const parser *p)
+{
+    const cli_command *command = p->run->command;
+    for (const cli_option *option = command->options; option && option->name; option++) {
+        if (!option->is_required || is_given(p, option->name))
+            continue;
+        if (!option->placeholder)
+            return fail_usage(p->run, "%s cannot be undone; add %s to confirm", command->name,
+                              option->name);
+        return fail_usage(p->run, "%s needs %s", command->name, option->name);
+    }
     return true;
+}
+
+static bool read_words(parser *p)
+{
+    cli_run *run = p->run;
+    bool options_ended = false;
+    while (*p->next) {
+        const char *word = *p->next++;
+        bool is_option = !options_ended && word[0] == '-' && word[1];
+        if (is_option && strcmp(word, "--") == 0)
+            options_ended = true;
+        else if (!(is_option ? read_option(p, word) : read_operand(p, word)))
+            return false;
+    }
+    if (is_given(p, "--help") || is_given(p, "--version"))
+        return true;
+    if (!run->command && run->group)
+        return fail_usage(run, "%s needs a command, such as list", run->group);
+    if (!run->command)
+        return fail_usage(run, "name a command, such as write or search");
+    return store_own_options(p) && check_operands(run) && check_required(p);
 }
 
 bool parse_command_line(cli_run *run, int argc, char **argv)
@@ -335,15 +276,8 @@ bool parse_command_line(cli_run *run, int argc, char **argv)
             return fail_usage(run, "argument %d is not UTF-8; convert it, as with iconv", i);
     }
 
-    parser p = {.run = run, .next = argv + (argc > 0)};
-    bool options_ended = false;
-    while (*p.next) {
-        const char *word = *p.next++;
-        bool is_option = !options_ended && word[0] == '-' && word[1];
-        if (is_option && strcmp(word, "--") == 0)
-            options_ended = true;
-        else if (!(is_option ? read_option(&p, word) : read_operand(&p, word)))
-            return false;
-    }
-    return p.given[OPTION_HELP] || p.given[OPTION_VERSION] || check_against_command(&p);
+    parser p = {run, argv + (argc > 0), .mentions = calloc((size_t)argc + 1, sizeof(mention))};
+    bool ok = p.mentions ? read_words(&p) : fail_no_memory(run);
+    free(p.mentions);
+    return ok;
 }

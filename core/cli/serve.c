@@ -13,19 +13,19 @@ static bool read_numbers(cli_run *run, srv_settings *settings)
 {
     const struct {
         int64_t *setting;
-        option_id option;
+        const char *option;
         int usual, least, most;
     } numbers[] = {
-        {&settings->port, OPTION_PORT, 8642, 0, 65535},
-        {&settings->max_body, OPTION_MAX_BODY, 8 * MIB, 1024, 32 * MIB},
-        {&settings->max_connections, OPTION_MAX_CONNECTIONS, 4096, 1, MILLION},
-        {&settings->max_sessions, OPTION_MAX_SESSIONS, 10000, 1, MILLION},
-        {&settings->idle_seconds, OPTION_IDLE_SECONDS, 1800, 1, MILLION},
-        {&settings->requests_per_minute, OPTION_RATE_LIMIT, 6000, 0, MILLION},
-        {&settings->signups_per_hour, OPTION_SIGNUPS_PER_HOUR, 5, 1, MILLION},
+        {&settings->port, "--port", 8642, 0, 65535},
+        {&settings->max_body, "--max-body", 8 * MIB, 1024, 32 * MIB},
+        {&settings->max_connections, "--max-connections", 4096, 1, MILLION},
+        {&settings->max_sessions, "--max-sessions", 10000, 1, MILLION},
+        {&settings->idle_seconds, "--idle-seconds", 1800, 1, MILLION},
+        {&settings->requests_per_minute, "--rate-limit", 6000, 0, MILLION},
+        {&settings->signups_per_hour, "--signups-per-hour", 5, 1, MILLION},
     };
     for (size_t i = 0; i < COUNT(numbers); i++) {
-        const cli_option *option = &cli_options[numbers[i].option];
+        const cli_option *option = find_option(run->command->options, numbers[i].option);
         const json_t *given = json_object_get(run->flags, option->key);
         int64_t value = given ? json_integer_value(given) : numbers[i].usual;
         if (value < numbers[i].least || value > numbers[i].most)

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "input.h"
 #include "output.h"
+#include "server/calls.h"
 #include "store.h"
 
 enum { TEXT_WIDTH = 76 };
@@ -75,16 +76,23 @@ bool command_tools(cli_run *run)
     return true;
 }
 
-/* As with the commands, the rest could only find an empty store. */
-static bool may_create_store(const char *tool)
+/* What a tool needs of its store follows from its effect, as for the commands. That is the same
+ * for every client, so one that opens nothing is asked before the store is chosen. */
+static bool learn_needs(cli_run *run, const char *tool)
 {
-    return same_text(tool, "memory_write") || same_text(tool, "memory_create_room") ||
-           same_text(tool, "ingest") || same_text(tool, "addToSupermemory");
-}
-
-static bool deletes(const char *tool)
-{
-    return same_text(tool, "memory_forget");
+    json_t *error = NULL;
+    json_t *options = json_pack("{ss}", "path", ":memory:");
+    mempin_client *client = options ? client_from(options, &error) : NULL;
+    json_t *answer =
+        client ? client_answer(client, json_pack("{ssss}", "ask", "effect", "tool", tool), &error)
+               : NULL;
+    bool ok = answer || fail_with(run, error);
+    run->needs_store = !same_text(text_of(answer, "effect"), "create");
+    run->needs_certainty = same_text(text_of(answer, "effect"), "destroy");
+    json_decref(answer);
+    mempin_client_free(client);
+    json_decref(options);
+    return ok;
 }
 
 /* For people it goes to stderr, since stdout is what a model would read. */
@@ -102,9 +110,7 @@ static bool name_store(cli_run *run, json_t *result)
 
 bool command_call(cli_run *run)
 {
-    run->needs_certainty = deletes(run->operands[0]);
-    run->needs_store = !may_create_store(run->operands[0]);
-    if (!client_open(run))
+    if (!learn_needs(run, run->operands[0]) || !client_open(run))
         return false;
     /* As a string, so that the library judges it as it would a model's. */
     json_t *args = read_text(run, run->operands[1] ? run->operands[1] : "{}");

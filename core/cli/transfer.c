@@ -9,13 +9,14 @@
 #include "client.h"
 #include "commands.h"
 #include "input.h"
+#include "operation.h"
 #include "output.h"
 #include "paths.h"
 #include "progress.h"
 #include "signals.h"
 #include "store.h"
 
-static void describe_imported(json_t *result)
+static void describe_imported(const json_t *result)
 {
     fputs("Imported ", stdout);
     print_count(count_of(result, "imported"), "memory", "memories");
@@ -29,9 +30,7 @@ static void describe_imported(json_t *result)
 /* Takes `path`. */
 static bool import_file(cli_run *run, json_t *path)
 {
-    progress_enable();
-    return set_member(run, run->args, "path", path) &&
-           client_report(run, "import", describe_imported);
+    return set_member(run, run->args, "path", path) && report_operation(run, describe_imported);
 }
 
 /* The library reads a file twice, to check it and then to store it, which a pipe cannot do. */

@@ -1,8 +1,6 @@
-"""Reads each public API off the built product, as one promise to a line.
+"""Reads each public API off core/spec and the built product, as one promise to a line.
 
-A name that ends in `?` may be left out. To write the snapshots in api/ anew:
-
-    scripts/env .tools/python/bin/python tests/compat/surfaces.py
+A name that ends in `?` may be left out. scripts/generate adds new lines to the snapshots in api/.
 """
 
 import ctypes
@@ -12,6 +10,7 @@ import json
 import pkgutil
 import re
 import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,11 @@ from results import errors, fields_in, results, unfinished_events
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = ROOT / "build"
+sys.path.append(str(ROOT / "scripts/lib"))
+
+from generator.spec import load  # noqa: E402
+
+SPEC = load()
 UNKNOWN = {"no_such_name": 1}
 # Asking sends nothing.
 SERVICE = {"api_key": "key-7f3a9c2e51", "base_url": "http://127.0.0.1:1", "url": "host=127.0.0.1"}
@@ -70,13 +74,8 @@ class Core:
         return str(self.ask(**question).get("error", {}).get("message", ""))
 
 
-def offered(refusal: str) -> list[str]:
-    """The names that the refusal of an unknown one suggests."""
-    return re.findall(r"`(\w+)`", refusal.partition("; use ")[2])
-
-
 def choices(option: str) -> list[str]:
-    return re.findall(r"[\w-]+", Core({option: "?"}).refusal.partition("one of")[2])
+    return next(field.choices for field in SPEC.options.fields if field.name == option)
 
 
 def words_of_library() -> set[str]:
@@ -86,27 +85,27 @@ def words_of_library() -> set[str]:
 
 
 def options() -> Lines:
-    for name in offered(Core(UNKNOWN).refusal):
-        yield f"option {name}"
-        yield from (f"option {name} = {choice}" for choice in choices(name))
-    yield from (f"option embedder.{name}" for name in offered(Core({"embedder": UNKNOWN}).refusal))
+    for field in SPEC.options.all_fields("core"):
+        yield f"option {field.name}"
+        yield from (f"option {field.name} = {choice}" for choice in field.choices)
+    settings = SPEC.groups["EmbedderSettings"].all_fields("core")
+    yield from (f"option embedder.{field.name}" for field in settings)
 
 
-def operations_and_asks() -> Lines:
-    core = Core({})
+def operations() -> Lines:
     backends = {name: Core(SERVICE | {"backend": name}) for name in choices("backend")}
+    for name, operation in SPEC.operations.items():
+        yield from (f"operation {name}({f.name})" for f in operation.arguments.all_fields("core"))
+        for backend, core in backends.items():
+            if core.ask(ask="admit", op=name, args=UNKNOWN)["error"]["code"] != "unsupported":
+                yield f"operation {name} on {backend}"
+
+
+def asks() -> Lines:
+    core = Core({})
     no_question = core.complaint(ask="?")
-    no_operation = core.complaint(ask="admit", op="?", args={})
-    for word in words_of_library():
-        if core.complaint(ask=word) != no_question:
-            yield f"ask {word}"
-        if core.complaint(ask="admit", op=word, args={}) == no_operation:
-            continue
-        for name, backend in backends.items():
-            error = backend.ask(ask="admit", op=word, args=UNKNOWN)["error"]
-            if error["code"] != "unsupported":
-                yield f"operation {word} on {name}"
-                yield from (f"operation {word}({given})" for given in offered(error["message"]))
+    words = words_of_library()
+    return (f"ask {word}" for word in words if core.complaint(ask=word) != no_question)
 
 
 def fields_of(schema: Json, within: str) -> Lines:
@@ -130,11 +129,6 @@ def tools() -> Lines:
                 yield f"{name}({argument}{'' if argument in schema.get('required', []) else '?'})"
 
 
-def table(kind: str) -> Lines:
-    lines = output(BUILD / "tests/compat_tables").splitlines()
-    return (line for line in lines if line.startswith(kind))
-
-
 def variables(binary: str) -> Lines:
     """Those of the environment that belong to mempin or to a service."""
     pattern = rb"(?:MEMPIN|MNEMOVERSE|PAST|SUPERMEMORY)_\w*(?:KEY|URL|HOST|PATH|MODEL)(?=\0)"
@@ -144,7 +138,8 @@ def variables(binary: str) -> Lines:
 
 def core() -> Lines:
     yield from variables("libmempin.so")
-    for lines in (c_functions(), options(), operations_and_asks(), tools(), table("error ")):
+    yield from (f"error {code}" for group in SPEC.errors.values() for code in group.codes)
+    for lines in (c_functions(), options(), operations(), asks(), tools()):
         yield from lines
 
 
@@ -164,6 +159,7 @@ def answers() -> Lines:
         ("classes", {}, {}),
         ("client", {"account": "acme", "domain": "ana"}, {}),
         ("copy", {"path": str(HERE / "format-1/memory.db")}, {"to": hosted}),
+        ("effect", {}, {"tool": "memory_write"}),
         ("instructions", {}, {}),
         ("needs_approval", {}, write),
         ("prompt", prompted, {"name": prompt}),
@@ -194,7 +190,7 @@ def program() -> Lines:
         page = output(BUILD / "mempin", *command.split(), "--help")
         own = set(re.findall(r"^  (--[\w-]+)", page, re.MULTILINE)) - general
         yield from (f"command {command} {flag}" for flag in own)
-    yield from table("route ")
+    yield from output(BUILD / "tests/compat_tables").splitlines()
     yield from variables("mempin")
 
 

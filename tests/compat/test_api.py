@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 import pytest
-from surfaces import SURFACES, broken, snapshot_of
+from surfaces import SPEC, SURFACES, broken, snapshot_of
 
 
 @cache
@@ -20,7 +20,7 @@ def judge(promised, found):
     if gone := broken(promised, found):
         pytest.fail("\n".join(["Users rely on these, which are gone or now required:", *gone]))
     if added := sorted(found - promised):
-        pytest.fail("\n".join(["To promise these for good, run tests/compat/surfaces.py:", *added]))
+        pytest.fail("\n".join(["To promise these for good, run scripts/generate:", *added]))
 
 
 @pytest.mark.parametrize("name", SURFACES)
@@ -68,7 +68,7 @@ def test_each_kind_of_promise_is_seen_to_go_and_to_come(name, line):
     found = found_in(name)
     with pytest.raises(pytest.fail.Exception, match=f"gone.*\n{re.escape(line)}$"):
         judge(found, found - {line})
-    with pytest.raises(pytest.fail.Exception, match=f"surfaces.py:\n{re.escape(line)}$"):
+    with pytest.raises(pytest.fail.Exception, match=f"generate:\n{re.escape(line)}$"):
         judge(found - {line}, found)
 
 
@@ -83,16 +83,29 @@ def test_every_question_has_an_answer_to_promise():
     assert {line for line in found_in("core") if line.startswith("ask ")} <= found_in("events")
 
 
+def described(shape, within=""):
+    for field in SPEC.results[shape].fields:
+        yield within + field.name
+        if field.type in SPEC.results:
+            yield from described(field.type, f"{within}{field.name}[].")
+
+
+def test_every_field_of_a_real_result_is_described():
+    """Only a part's `kind` is an interface, so the two ends of a copy have no result."""
+    undescribed = []
+    for line in found_in("results"):
+        name, _, path = re.sub(r" on \w+|(?<=left_out)\..*", "", line).partition(": ")
+        if path and not name.startswith("copy_"):
+            undescribed += [line] * (path not in described(SPEC.operations[name].result))
+    assert undescribed == []
+
+
 @pytest.mark.parametrize("package", ["node", "python", "ruby"])
-def test_each_package_has_a_member_named_for_each_field_of_a_result_or_an_error(package):
+def test_each_package_has_a_member_named_for_each_field_of_an_error(package):
     def names(lines):
         return {re.findall(r"\w+", line)[-1].replace("_", "").lower() for line in lines}
 
-    # Python and Ruby leave an export's feedback as plain data, and each package yields only its
-    # records.
-    untyped = re.compile(r"^(copy_|backup)|feedback\[|left_out")
-    fields = [line for line in found_in("results") if ":" in line and not untyped.search(line)]
-    fields += [line for line in found_in("events") if line.startswith("error: ")]
+    fields = [line for line in found_in("events") if line.startswith("error: ")]
     if package == "ruby":  # Its errors inherit their message.
         fields.remove("error: message")
     assert names(fields) - names(found_in(package)) == set()

@@ -99,7 +99,7 @@ START_TEST(every_operation_refuses_another_domains_name)
     for (const mp_operation *each = mp_operations; each < mp_operations + mp_operation_count;
          each++) {
         const char *code = text_at(run_failing(ana, each->name, "{'domain':%s}", domain), "code");
-        bool needs_no_pin = !(mp_local_backend.confines & MP_OP_BIT(each->op));
+        bool needs_no_pin = each->scope != MP_SCOPE_DOMAIN;
         ck_assert_msg(strcmp(code, needs_no_pin ? "unsupported" : "invalid_domain") == 0,
                       "%s gave %s", each->name, code);
     }

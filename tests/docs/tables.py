@@ -1,22 +1,23 @@
-"""Writes the manual's generated tables. Run it through scripts/docs.
-
-Everything is asked of the built core through mempin.h, which opens and sends nothing to answer.
-Tools describe themselves. Options and operations do so in their refusals: an unknown key is
-answered with the known ones, and a wrong value with what is wanted.
+"""Writes the manual's tables that only the built core can tell: its tools, and what each backend
+supports. Run it through scripts/generate. Asking the core opens and sends nothing.
 """
 
 import json
-import re
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from collections.abc import Iterable
 from typing import Any
 
-from manual import ROOT, quoted, read, rows, section
+from manual import ROOT
 from mempin._native import lib
 from mempin._queue import take
 
+sys.path.append(str(ROOT / "scripts/lib"))
+
+from generator.manual import refreshed, spec, table
+from generator.spec import Field
+
 Json = dict[str, Any]
 
-GENERATED = re.compile(r"(<!-- scripts/docs writes: (\w+) -->\n\n)(.*?)(\n<!-- end -->)", re.S)
 # Enough to make a client of any backend, and never used.
 SETTINGS = {
     "backend": "local",
@@ -25,7 +26,6 @@ SETTINGS = {
     "api_key": "a-key-for-nothing",
     "base_url": "http://127.0.0.1",
 }
-UNKNOWN = {"no_such_key": True}
 
 
 def ask(options: Json, topic: str = "classes", **question: object) -> Json:
@@ -38,48 +38,12 @@ def ask(options: Json, topic: str = "classes", **question: object) -> Json:
     return answer
 
 
-def known_keys(refusal: Json) -> list[str]:
-    return quoted(refusal["message"].partition("; use ")[2])
-
-
 def choices(option: str) -> list[str]:
-    message: str = ask({option: "?"})["message"]
-    return message.split("must be one of: ")[1].split(", ")
+    return next(field.choices for field in spec.options.fields if field.name == option)
 
 
 def ticked(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
-
-
-def table(heading: Sequence[str], body: Iterable[Sequence[str]]) -> str:
-    first, *rest = [f"| {' | '.join(row)} |".replace("  |", " |") for row in [heading, *body]]
-    return "\n".join([first, "|---" * len(heading) + "|", *rest, ""])
-
-
-def takes(option: str) -> str:
-    def problem(value: object) -> str:
-        refusal = ask({"backend": "supermemory", option: value})
-        return str(refusal.get("message", "")).removeprefix(f"`{option}` ")
-
-    if problem("?").startswith("must be one of"):
-        return ticked(choices(option))
-    if option == "api_key":  # Anything else counts as a key gone missing.
-        return "a string"
-    wanted = problem(0.5)
-    assert wanted.startswith("must be "), f"the refusal of `{option}` does not say what it takes"
-    wanted = re.split("[;:]", wanted.removeprefix("must be "))[0]
-    if limit := re.match(r"is over the limit of (\d+ \w+)", problem("x" * 5000)):
-        wanted += f", up to {limit[1]}"
-    return re.sub(r"\d{4,}", lambda number: f"{int(number[0]):,}", wanted)
-
-
-def options(old: str) -> str:
-    """The order, the defaults and the meanings are the page's own, and are kept."""
-    written = {row[0].strip("`"): row[2:] for row in rows(old)}
-    names = known_keys(ask(UNKNOWN))
-    order = [name for name in dict.fromkeys([*written, *names]) if name in names]
-    body = [[f"`{name}`", takes(name), *written.get(name, ["", ""])] for name in order]
-    return table(["Option", "Takes", "Default", "Meaning"], body)
 
 
 def catalog() -> Iterable[tuple[str, str, bool, Json]]:
@@ -97,7 +61,7 @@ def catalog() -> Iterable[tuple[str, str, bool, Json]]:
             yield toolset, kind, name in usual, every[name]
 
 
-def tools(_: str) -> str:
+def tools() -> str:
     body = [
         [f"`{toolset}`", f"`{tool['name']}`", kind, "yes" if usual else "", tool["description"]]
         for toolset, kind, usual, tool in catalog()
@@ -114,7 +78,7 @@ def shape(schema: Json) -> str:
     return f"{kind}, up to {schema['maxLength']:,}" if "maxLength" in schema else kind
 
 
-def arguments(_: str) -> str:
+def arguments() -> str:
     body = []
     for *_about, tool in catalog():
         schema = tool["inputSchema"]
@@ -125,18 +89,17 @@ def arguments(_: str) -> str:
     return table(["Tool", "Argument", "Takes", "What the model is told"], body)
 
 
-def operations() -> list[str]:
-    listed = rows(section("docs/operations.md", "The operations"))
-    return [name for row in listed for name in quoted(row[0]) if name != "close"]
-
-
-def probe(backend: str, operation: str, **pin: str) -> Json:
-    return ask({"backend": backend, **pin}, "admit", op=operation, args=UNKNOWN)
+def is_supported(backend: str, operation: str, argument: Field | None = None, **pin: str) -> bool:
+    """What the backend lacks is refused before its value is looked at."""
+    required = [f for f in spec.operations[operation].arguments.all_fields() if f.required]
+    args = {field.name: "x" for field in [*required, *([argument] if argument else [])]}
+    answer = ask({"backend": backend, **pin}, "admit", op=operation, args=args)
+    return answer.get("code") != "unsupported"
 
 
 def support(backend: str, operation: str) -> str:
     def has(**pin: str) -> bool:
-        return bool(probe(backend, operation, **pin)["code"] != "unsupported")
+        return is_supported(backend, operation, None, **pin)
 
     if has(domain="ana"):
         return "yes"
@@ -145,41 +108,39 @@ def support(backend: str, operation: str) -> str:
     return "with no pin" if has() else ""
 
 
-def backends(_: str) -> str:
+def backends() -> str:
     """Operations that every backend treats alike share a row, and so do arguments."""
     names = choices("backend")
     alike: dict[tuple[str, ...], list[str]] = {}
-    for operation in operations():
-        if operation not in ("copy_out", "copy_in"):  # What they carry is in copy.md.
-            alike.setdefault(tuple(support(name, operation) for name in names), []).append(
-                operation
-            )
+    for operation in spec.operations.values():
+        if not operation.own_step:  # What a copy carries is in copy.md.
+            cells = tuple(support(name, operation.name) for name in names)
+            alike.setdefault(cells, []).append(operation.name)
     body = [[ticked(group), *cells] for cells, group in alike.items()]
 
-    for operation in operations():
-        taken = {n: known_keys(probe(n, operation)) for n in names if support(n, operation)}
+    for name, operation in spec.operations.items():
         alike = {}
-        for argument in dict.fromkeys(key for keys in taken.values() for key in keys):
-            if not all(argument in keys for keys in taken.values()):
-                cells = tuple("yes" if argument in taken.get(name, []) else "" for name in names)
-                alike.setdefault(cells, []).append(argument)
-        body += [[f"`{operation}` with {ticked(group)}", *cells] for cells, group in alike.items()]
+        for argument in operation.arguments.all_fields():
+            cells = tuple("yes" if is_supported(each, name, argument) else "" for each in names)
+            if argument.needs and cells != tuple(
+                "yes" * is_supported(each, name) for each in names
+            ):
+                alike.setdefault(cells, []).append(argument.name)
+        body += [[f"`{name}` with {ticked(group)}", *cells] for cells, group in alike.items()]
 
     counts = ["classes" in ask({"backend": name, "max_memories": 1}) for name in names]
     body.append(["The option `max_memories`", *("yes" if can else "" for can in counts)])
     return table(["", *(f"`{name}`" for name in names)], body)
 
 
-WRITERS: dict[str, Callable[[str], str]] = {
-    writer.__name__: writer for writer in (options, tools, arguments, backends)
-}
-PAGES = ("docs/options.md", "docs/tools.md", "docs/backends.md")
+WRITERS = {writer.__name__: writer for writer in (tools, arguments, backends)}
+PAGES = ("docs/tools.md", "docs/backends.md")
 
 
-def refreshed(page: str) -> str:
-    return GENERATED.sub(lambda part: part[1] + WRITERS[part[2]](part[3]) + part[4], read(page))
+def current(page: str) -> str:
+    return refreshed(page, WRITERS)
 
 
 if __name__ == "__main__":
     for page in PAGES:
-        (ROOT / page).write_text(refreshed(page), encoding="utf-8")
+        (ROOT / page).write_text(current(page), encoding="utf-8")

@@ -6,7 +6,7 @@ import subprocess
 import manual
 import pytest
 import tables
-from manual import PAGES, ROOT, prose, quoted, read, rows, section
+from manual import PAGES, ROOT, prose, quoted, read, rows
 
 ALL_PAGES = [*PAGES, "conformance/README.md", "tests/live/README.md"]
 
@@ -51,35 +51,11 @@ def test_the_paths_that_are_named_exist():
 
 @pytest.mark.parametrize("page", tables.PAGES)
 def test_the_generated_tables_are_current(page):
-    assert tables.GENERATED.search(read(page))
-    assert read(page) == tables.refreshed(page), "run scripts/docs"
-
-
-def test_every_option_has_its_meaning():
-    listed = rows(tables.GENERATED.search(read("docs/options.md"))[3])
-    assert [row[0] for row in listed if not row[-1]] == []
+    assert "<!-- generated: " in read(page)
+    assert read(page) == tables.current(page), "run scripts/generate"
 
 
 def test_every_setting_of_an_embedder_is_listed():
     listed = rows(read("docs/meaning.md").split("\n## ")[0])
-    known = tables.known_keys(tables.ask({"embedder": tables.UNKNOWN}))
+    known = [field.name for field in tables.spec.groups["EmbedderSettings"].all_fields("core")]
     assert sorted(name for row in listed for name in quoted(row[0])) == sorted(known)
-
-
-def test_every_operation_is_listed():
-    source = "".join(path.read_text() for path in ROOT.glob("core/src/policy/*.c"))
-    assert sorted(tables.operations()) == sorted(re.findall(r'\{"(\w+)", MP_OP_', source))
-
-
-def test_an_operation_takes_the_arguments_that_are_listed():
-    for names, arguments, _ in rows(section("docs/operations.md", "The operations")):
-        listed = set(quoted(re.sub(r"\(.*?\)|^As .*|^A memory.*;", "", arguments)))
-        for name in set(quoted(names)) - {"close"}:
-            refusals = [tables.probe(backend, name) for backend in tables.choices("backend")]
-            assert listed <= {key for refusal in refusals for key in tables.known_keys(refusal)}
-
-
-def test_every_error_code_is_listed():
-    codes = re.findall(r'X\(MP_\w+, "(\w+)"\)', (ROOT / "core/src/base/error.h").read_text())
-    listed = section("docs/operations.md", "Errors") + section("docs/options.md", "Refusals")
-    assert set(codes) - set(quoted(listed)) == {"ok"}

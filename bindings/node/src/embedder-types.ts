@@ -1,4 +1,5 @@
 // The `embedder` option. See docs/meaning.md.
+import type { EmbedderSettings } from './api.gen.js';
 
 /** One vector for each text, in order. Typed arrays will do. */
 export type Vectors = readonly ArrayLike<number>[];
@@ -9,23 +10,12 @@ export type Embed = (
   options: { signal: AbortSignal },
 ) => Vectors | PromiseLike<Vectors>;
 
-interface EmbedderSettings {
-  /** Kept with the vectors. */
-  model: string;
-  dimensions?: number | undefined;
-  queryPrefix?: string | undefined;
-  documentPrefix?: string | undefined;
-}
-
 /** An OpenAI-compatible endpoint. */
-export interface EndpointEmbedder extends EmbedderSettings {
+export interface EndpointEmbedder extends Omit<EmbedderSettings, 'embed'> {
   url: string | URL;
-  apiKey?: string | undefined;
-  /** Allows plain http to another host, which shows the texts and the key to the network. */
-  allowHttp?: boolean | undefined;
 }
 
-export interface FunctionEmbedder extends EmbedderSettings {
+export interface FunctionEmbedder extends Omit<EmbedderSettings, 'url' | 'apiKey' | 'allowHttp'> {
   embed: Embed;
 }
 

@@ -1,4 +1,4 @@
-import type { Fetch } from './fetch.js';
+import type { Fetch } from './values.js';
 
 /** A `mempin_client`, freed when it is garbage. */
 export type Handle = { readonly opaque: unique symbol };

@@ -1,7 +1,9 @@
-/** A refusal or a failed operation. docs/options.md and docs/operations.md list the codes. */
+import type { ErrorCode } from './api.gen.js';
+
+/** A refusal or a failed operation. docs/operations.md lists the codes. */
 export class MempinError extends Error {
   /** Stable, for programs: `invalid_domain`, `not_found`, `closed` and so on. */
-  readonly code: string;
+  readonly code: ErrorCode | (string & {});
   /** Set when a request to a service failed: whether the same call may succeed later. */
   declare readonly retryable?: boolean;
   /** A change may have been made all the same. */

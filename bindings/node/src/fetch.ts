@@ -1,6 +1,6 @@
 // The `fetch` option as a driver. The core keeps the time and decides on retries: docs/c-api.md.
 
-export type Fetch = (url: string, init: RequestInit) => PromiseLike<Response>;
+import type { Fetch } from './values.js';
 
 export interface HttpRequest {
   request: number;

@@ -2,9 +2,9 @@
 import { embedderOf } from './embedder.js';
 import { type Fields, fieldsOf, kindOf, respelled } from './encode.js';
 import { MempinError } from './error.js';
-import type { Fetch } from './fetch.js';
 import type { Drivers } from './queue.js';
 import type { MemoryOptions } from './types.js';
+import type { Fetch } from './values.js';
 
 export interface Settings {
   /** For the core. */

@@ -3,8 +3,9 @@ import { answerEmbed } from './embedder.js';
 import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreEvent, parseEvent } from './events.js';
-import { type Fetch, send } from './fetch.js';
+import { send } from './fetch.js';
 import type { Embed, ImportOptions } from './types.js';
+import type { Fetch } from './values.js';
 
 /** The host's functions, which answer what the core asks for in the middle of a call. */
 export interface Drivers {

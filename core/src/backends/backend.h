@@ -3,52 +3,10 @@
 #ifndef MP_BACKEND_H
 #define MP_BACKEND_H
 
+#include "backends/steps.gen.h"
 #include "base/json.h"
 #include "net/exchange.h"
 #include "store/link.h"
-
-typedef enum {
-    MP_OP_WRITE, /* Always a list of `items`, each with its domain. */
-    MP_OP_SEARCH,
-    MP_OP_RECENT,
-    MP_OP_GET,
-    MP_OP_UPDATE, /* An `id`, and its `changes`. A null `label` is to be removed. */
-    MP_OP_FORGET,
-    MP_OP_ERASE,
-    MP_OP_STATS,
-    MP_OP_EXPORT,
-    MP_OP_IMPORT, /* One batch with ids, counted as `stored`. With `rehearse`, stores nothing. */
-    MP_OP_CHECK,
-    MP_OP_REINDEX,
-    MP_OP_FEEDBACK,
-    MP_OP_GRAPH,
-    MP_OP_CREATE_KEY,
-    MP_OP_LIST_KEYS,
-    MP_OP_REVOKE_KEY,
-    /* Those above work inside one domain, and those below on the account. */
-    MP_OP_CREATE_ROOM,
-    MP_OP_INVITE,
-    MP_OP_JOIN_ROOM,
-    MP_OP_LIST_ROOMS,
-    MP_OP_LEAVE_ROOM,
-    MP_OP_LIST_MEMBERS,
-    MP_OP_REMOVE_MEMBER,
-    MP_OP_LIST_INVITES,
-    MP_OP_REVOKE_INVITE,
-    MP_OP_ARCHIVE_ROOM,
-    MP_OP_LIST_SECRETS,
-    MP_OP_PUT_SECRET,
-    MP_OP_GET_SECRET,
-    MP_OP_DELETE_SECRET,
-    MP_OP_LIST_AUDIENCES,
-    MP_OP_LIST_IDENTITIES,
-    MP_OP_CHECK_KEY, /* Across accounts. */
-    MP_OP_USE_APPROVAL,
-    MP_OP_COPY_OUT, /* These two are an own store's. See own/copy.h. */
-    MP_OP_COPY_IN,
-    MP_OP_BACKUP,
-    MP_OP_COUNT,
-} mp_op;
 
 _Static_assert(MP_OP_COUNT <= 64, "a set of operations has 64 bits");
 
@@ -69,12 +27,8 @@ enum {
     MP_FEATURE_OPEN_DOMAINS = MP_BIT(7),
 };
 
-/* The most that one write supersedes, that a memory is joined to by feedback, and that a count of
- * ratings reaches. */
-enum { MP_MAX_SUPERSEDED = 32, MP_MAX_PARTNERS = 32, MP_MAX_RATINGS = 1000000 };
-
-/* The most items in one part of a copy. */
-enum { MP_PART_ITEMS = 500 };
+/* The most memories that feedback joins one to. */
+enum { MP_MAX_PARTNERS = 32 };
 
 /* How a step ends. No step waits: it says what it would wait for, and is run again. */
 typedef enum {
@@ -121,6 +75,11 @@ typedef struct {
     int64_t timeout_ms;
 } mp_target;
 
+/* Its `args` are as core/spec describes them, except for these steps:
+ *
+ *   MP_OP_WRITE    always a list of `items`, each with its domain
+ *   MP_OP_UPDATE   an `id`, and its `changes`, where a null `label` is to be removed
+ *   MP_OP_IMPORT   one batch with ids, to be counted as `stored` */
 struct mp_task {
     const mp_target *target;
     mp_op op;
@@ -165,7 +124,9 @@ struct mp_backend {
     const mp_driver *driver;   /* Of an own store. */
     const mp_service *service; /* Of a hosted one. */
     mp_step (*steps[MP_OP_COUNT])(mp_task *task);
-    uint64_t confines; /* MP_OP_BIT() of each operation that it can keep inside any pin. */
+    /* MP_OP_BIT() of each step on a domain that it can keep inside any pin, and inside a room. */
+    uint64_t confines;
+    uint64_t confines_to_rooms;
     unsigned features;
 };
 

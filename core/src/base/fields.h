@@ -49,7 +49,7 @@ typedef struct {
     bool repaired; /* As mp_json_parse() set it. */
 } mp_checking;
 
-enum { MP_MAX_DOMAIN_SIZE = 1024, MP_AUTHOR_LENGTH = 200 };
+enum { MP_MAX_DOMAIN_SIZE = 1024 };
 
 /* Returns a new object that holds the given fields in their one canonical form. */
 json_t *mp_fields_check(const mp_field *fields, const json_t *given, mp_checking how,

@@ -22,6 +22,20 @@ static json_t *test_approval(const mp_config *config, const json_t *question)
     return json_pack("{s:b}", "needs_approval", needed);
 }
 
+/* A name that no tool has reads nothing, and so has no effect either. */
+static json_t *describe_effect(const json_t *question)
+{
+    static const char *const effects[] = {
+        [MP_EFFECT_READ] = "read",
+        [MP_EFFECT_CREATE] = "create",
+        [MP_EFFECT_CHANGE] = "change",
+        [MP_EFFECT_DESTROY] = "destroy",
+    };
+    const mp_tool *tool = mp_tool_find(json_object_get(question, "tool"));
+    return json_pack("{s:s}", "effect",
+                     effects[tool ? mp_operation_find(tool->operation)->effect : MP_EFFECT_READ]);
+}
+
 static json_t *list_catalog(const mp_config *config)
 {
     static const char *const classes[] = {
@@ -189,6 +203,8 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = test_domain(config, question, err);
     else if (mp_json_is(topic, "classes"))
         result = list_catalog(config);
+    else if (mp_json_is(topic, "effect"))
+        result = describe_effect(question);
     else if (mp_json_is(topic, "copy"))
         result = mp_copy_plan(config, question, err);
     else if (mp_json_is(topic, "client"))

@@ -101,13 +101,10 @@ static uint64_t line_of(const mp_call *call)
 
 bool mp_call_may_write(const mp_call *call, uint64_t *line)
 {
-    const uint64_t writes = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_UPDATE) |
-                            MP_OP_BIT(MP_OP_FORGET) | MP_OP_BIT(MP_OP_ERASE) |
-                            MP_OP_BIT(MP_OP_FEEDBACK);
     const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
     const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
     *line = line_of(call);
-    return operation && (writes & MP_OP_BIT(operation->op));
+    return operation && operation->scope == MP_SCOPE_DOMAIN && operation->effect != MP_EFFECT_READ;
 }
 
 int64_t mp_call_deadline_ms(const mp_call *call)
@@ -191,18 +188,23 @@ mp_step mp_call_finish_as_task(mp_call *call, bool succeeded)
     return succeeded ? mp_call_finish(call, json_incref(call->task.result)) : MP_STEP_FAILED;
 }
 
+/* `write` is carried out as a batch of one. */
+static bool is_one_write(const mp_operation *operation)
+{
+    return operation->refine == mp_refine_write;
+}
+
 json_t *mp_call_task_result(const mp_call *call, const mp_operation *operation)
 {
     json_t *result = call->task.result;
-    bool is_one_write = operation->op == MP_OP_WRITE && !operation->fields;
-    return is_one_write ? json_array_get(json_object_get(result, "items"), 0) : result;
+    return is_one_write(operation) ? json_array_get(json_object_get(result, "items"), 0) : result;
 }
 
 static mp_step finish_operation(mp_call *call, bool succeeded)
 {
     const mp_operation *operation = operation_of(call);
     if (!succeeded) {
-        if (call->task.failed_item && operation->fields)
+        if (call->task.failed_item && !is_one_write(operation))
             mp_error_prefix(&call->err, "items[%zu]: ", call->task.failed_item - 1);
         return MP_STEP_FAILED;
     }
@@ -218,25 +220,13 @@ static mp_step finish_operation(mp_call *call, bool succeeded)
 
 static mp_step start_operation(mp_call *call)
 {
-    static const struct {
-        const char *name;
-        mp_step (*start)(mp_call *call);
-    } flows[] = {
-        {"import", mp_import_start},   {"context", mp_context_start},
-        {"capture", mp_capture_start}, {"copy_out", mp_copy_out_start},
-        {"copy_in", mp_copy_in_start},
-    };
     const mp_operation *operation =
         mp_operation_require(mp_json_text(call->request, "op"), &call->err);
     if (!operation)
         return MP_STEP_FAILED;
     json_t *args = json_object_get(call->request, "args");
     mp_step step = mp_call_perform(call, operation, args, finish_operation);
-    for (size_t i = 0; step == MP_STEP_NEXT && i < MP_COUNT(flows); i++) {
-        if (strcmp(operation->name, flows[i].name) == 0)
-            return flows[i].start(call);
-    }
-    return step;
+    return step == MP_STEP_NEXT && operation->flow ? operation->flow(call) : step;
 }
 
 static mp_step start(mp_call *call)

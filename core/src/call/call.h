@@ -3,9 +3,7 @@
 #ifndef MP_CALL_H
 #define MP_CALL_H
 
-#include "policy/config.h"
-
-typedef struct mp_call mp_call;
+#include "policy/operations.h"
 
 /* What a step may use. Whoever drives the call sees that no other step has its `link` or its
  * `recalls` meanwhile. */

@@ -3,7 +3,7 @@
 #define MP_FLOW_H
 
 #include "call/call.h"
-#include "policy/operations.h"
+#include "policy/tables.gen.h"
 
 /* Runs when the call's task has ended, and either ends the call or starts the next task. */
 typedef mp_step mp_continuation(mp_call *call, bool task_succeeded);
@@ -56,13 +56,6 @@ mp_step mp_call_finish_as_task(mp_call *call, bool succeeded);
 json_t *mp_tool_arguments(const json_t *request, bool *repaired, mp_error *err);
 mp_step mp_tool_start(mp_call *call);
 json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err);
-
-/* Each takes over once its operation has been admitted. */
-mp_step mp_context_start(mp_call *call);
-mp_step mp_capture_start(mp_call *call);
-mp_step mp_import_start(mp_call *call);
-mp_step mp_copy_out_start(mp_call *call);
-mp_step mp_copy_in_start(mp_call *call);
 
 /* Ends the call with what an own store makes of its task as `op`. */
 mp_step mp_copy_run_own(mp_call *call, mp_op op);

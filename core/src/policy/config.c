@@ -7,52 +7,13 @@
 #include "policy/location.h"
 #include "policy/memory.h"
 #include "policy/service.h"
+#include "policy/tables.gen.h"
 #include "policy/tools.h"
 
-/* In the order of mp_toolset. */
-static const char *const toolset_names[] = {"memory", "past", "supermemory", NULL};
-
-static const char *const levels[] = {"low", "medium", "high", "extra-high", NULL};
-
-/* Another backend's options are accepted and unused, so that changing `backend` is enough.
- * Those of any type are checked later, to keep the order in which refusals are made. */
-static const mp_field options[] = {
-    {"room_approval", .type = MP_BOOLEAN},
-    {"domain", .type = MP_DOMAIN},
-    {"all_domains", .type = MP_BOOLEAN},
-    {"backend", .type = MP_STRING},
-    {"toolset", MP_STRING, .choices = toolset_names},
-    {"tools", .type = MP_ANY},
-    {"descriptions", .type = MP_OBJECT},
-    {"path", .type = MP_NAME},
-    {"url", .type = MP_NAME},
-    {"pool_size", MP_INTEGER, .min = 1, .max = 32, .fallback = 8},
-    {"account", MP_NAME, .max = 255},
-    {"vault_key", .type = MP_NAME},
-    {"embedder", .type = MP_OBJECT},
-    {"author", MP_STRING, .max = MP_AUTHOR_LENGTH},
-    {"metadata", .type = MP_OBJECT},
-    {"limit", MP_INTEGER, .min = 1, .max = 500},
-    {"model_output", MP_STRING, .choices = (const char *const[]){"text", "json", NULL}},
-    {"max_memories", MP_INTEGER, .min = 1},
-    {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX, .fallback = 30000},
-    {"api_key", .type = MP_ANY},
-    {"base_url", .type = MP_ANY},
-    {"timeout_ms", .type = MP_ANY},
-    {"fetch", .type = MP_ANY},
-    {"headers", .type = MP_ANY},
-    {"ca_file", .type = MP_NAME},
-    {"audience", MP_NAME, .max = 40},
-    {"private", .type = MP_BOOLEAN},
-    {"verbatim_ids", .type = MP_BOOLEAN},
-    {"level", MP_STRING, .choices = levels},
-    {"max_tokens", MP_INTEGER, .min = 1, .max = INT32_MAX},
-    {0},
-};
-
-/* The first choice is the default. */
-static size_t chosen(const mp_config *config, const char *key, const char *const *choices)
+/* The place of an option's value among its choices, of which the first is the default. */
+static size_t chosen(const mp_config *config, const char *key)
 {
+    const char *const *choices = mp_fields_find(mp_option_fields, key)->choices;
     for (size_t i = 0; choices[i]; i++) {
         if (mp_json_is(json_object_get(config->options, key), choices[i]))
             return i;
@@ -60,21 +21,12 @@ static size_t chosen(const mp_config *config, const char *key, const char *const
     return 0;
 }
 
-static bool choose_backend(mp_config *config, mp_error *err)
+static const mp_backend *backend_named(const char *name)
 {
-    const char *name = mp_json_text(config->options, "backend");
-    mp_buf names = {0};
-    for (const mp_backend *const *backend = mp_backends; *backend; backend++) {
-        if (!name || strcmp(name, (*backend)->name) == 0) {
-            config->target.backend = *backend;
-            return true;
-        }
-    }
-    for (const mp_backend *const *backend = mp_backends; *backend; backend++)
-        mp_buf_printf(&names, "%s%s", names.size ? ", " : "", (*backend)->name);
-    mp_error_set(err, MP_INVALID_OPTION, "`backend` must be one of: %s", mp_buf_text(&names));
-    mp_buf_free(&names);
-    return false;
+    const mp_backend *const *backend = mp_backends;
+    while (name && backend[1] && strcmp(name, (*backend)->name) != 0)
+        backend++;
+    return *backend;
 }
 
 /* The WebAssembly build knows the own stores by name alone. */
@@ -119,11 +71,12 @@ static void read_plain_options(mp_config *config)
     const json_t *given = config->options;
     const char *account = mp_json_text(given, "account");
     config->pin = mp_json_text(given, "domain");
-    config->toolset = (mp_toolset)chosen(config, "toolset", toolset_names);
+    config->toolset = (mp_toolset)chosen(config, "toolset");
     config->room_approval = !json_is_false(json_object_get(given, "room_approval"));
     config->json_output = mp_json_is(json_object_get(given, "model_output"), "json");
     config->limit = mp_json_int(given, "limit");
     config->deadline_ms = mp_json_int(given, "deadline_ms");
+    config->target.backend = backend_named(mp_json_text(given, "backend"));
     config->target.options = given;
     config->target.account = account ? account : MP_DEFAULT_ACCOUNT;
     config->target.is_pinned = config->pin != NULL;
@@ -157,10 +110,11 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
 {
     mp_checking how = {.source = MP_FROM_SETTINGS};
     json_t *given = mp_json_parse(text, size, &how.repaired, MP_INVALID_OPTION, err);
-    *config = (mp_config){.options = given ? mp_fields_check(options, given, how, err) : NULL};
+    *config =
+        (mp_config){.options = given ? mp_fields_check(mp_option_fields, given, how, err) : NULL};
     if (config->options)
         read_plain_options(config);
-    bool ok = config->options && check_account(given, err) && choose_backend(config, err) &&
+    bool ok = config->options && check_account(given, err) &&
               check_backend_is_built(config->target.backend, err) && mp_tools_choose(config, err) &&
               mp_service_configure(config, given, err) && mp_location_choose(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&

@@ -3,20 +3,8 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "policy/service.h"
+#include "policy/tables.gen.h"
 #include "policy/url.h"
-#include "search/vector.h"
-
-static const mp_field fields[] = {
-    {"url", .type = MP_STRING},
-    {"host", .type = MP_BOOLEAN},
-    {"model", MP_NAME, .required = true, .max = 200},
-    {"api_key", .type = MP_ANY},
-    {"allow_http", .type = MP_BOOLEAN},
-    {"dimensions", MP_INTEGER, .min = 1, .max = MP_MAX_DIMENSIONS},
-    {"query_prefix", .type = MP_ANY},
-    {"document_prefix", .type = MP_ANY},
-    {0},
-};
 
 /* Any string, since a prefix may be empty and its spaces count. */
 static bool read_text(const json_t *settings, const char *key, const char **text, mp_error *err)
@@ -92,7 +80,7 @@ bool mp_embedder_configure(mp_config *config, mp_error *err)
     if (!given || config->target.backend->service)
         return true;
     json_t *settings =
-        mp_fields_check(fields, given, (mp_checking){.source = MP_FROM_SETTINGS}, err);
+        mp_fields_check(mp_embedder_fields, given, (mp_checking){.source = MP_FROM_SETTINGS}, err);
     if (settings && (mp_json_push(config->kept, settings) || mp_no_memory(err)) &&
         read_settings(config, settings, err))
         return true;

@@ -2,46 +2,9 @@
 
 #include "base/id.h"
 #include "policy/pin.h"
+#include "policy/tables.gen.h"
 
 enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16, MAX_METADATA_DEPTH = 32 };
-
-/* clang-format off */
-#define FIELDS(needs_content) \
-    {"content", MP_STRING, .required = (needs_content)}, \
-    {"domain", .type = MP_DOMAIN}, \
-    {"timestamp", .type = MP_TIME}, \
-    {"speaker", MP_STRING, .max = 200}, \
-    {"author", MP_STRING, .max = MP_AUTHOR_LENGTH}, \
-    {"concepts", MP_STRINGS, .max = 256, .item_max = 1000}, \
-    {"label", MP_STRING, .max = 1000}, \
-    {"metadata", .type = MP_OBJECT}
-#define REF {"ref", MP_NAME, .max = 255}
-
-static const mp_field write_fields[] = {
-    FIELDS(true),
-    REF,
-    {"supersedes", MP_STRINGS, .max = MP_MAX_SUPERSEDED, .needs = MP_FEATURE_HISTORY},
-    {"idempotency_key", MP_NAME, .max = 200, .needs = MP_FEATURE_IDEMPOTENCY},
-    {0},
-};
-static const mp_field update_fields[] = {{"id", MP_NAME, .required = true}, FIELDS(false), {0}};
-static const mp_field record_fields[] = {
-    {"id", MP_NAME, .max = 255},
-    FIELDS(true),
-    REF,
-    {"writer", .type = MP_ANY}, /* In a room's export. The store sets it anew. */
-    {"superseded_by", .type = MP_NAME},
-    {"feedback", .type = MP_ARRAY},
-    {0},
-};
-static const mp_field rating_fields[] = {
-    {"valence", MP_NUMBER, .required = true, .min = -1, .max = 1},
-    {"count", MP_INTEGER, .required = true, .min = 1, .max = MP_MAX_RATINGS},
-    {"rated_at", MP_TIME, .required = true},
-    {"with", .type = MP_NAME},
-    {0},
-};
-/* clang-format on */
 
 static int larger(int a, int b)
 {
@@ -113,46 +76,30 @@ static bool add_options(const mp_config *config, json_t *memory)
                 : mp_json_copy(memory, "metadata", config->options, "metadata"));
 }
 
+bool mp_memory_complete(const mp_config *config, json_t *memory, const char *domain, mp_error *err)
+{
+    return ((mp_pin_apply(config, memory) && add_options(config, memory)) || mp_no_memory(err)) &&
+           mp_memory_place(memory, domain, err) &&
+           check_sizes(memory, config->target.backend->service != NULL, err);
+}
+
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
                         mp_error *err)
 {
     if (!mp_pin_require(config, given, err))
         return NULL;
     mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
-    json_t *memory = mp_fields_check(write_fields, given, how, err);
-    return kept_if(
-        memory &&
-            ((mp_pin_apply(config, memory) && add_options(config, memory)) || mp_no_memory(err)) &&
-            mp_memory_place(memory, domain, err) &&
-            check_sizes(memory, config->target.backend->service != NULL, err),
-        memory);
+    json_t *memory = mp_fields_check(mp_write_item_fields, given, how, err);
+    return kept_if(memory && mp_memory_complete(config, memory, domain, err), memory);
 }
 
-static json_t *as_update(const mp_config *config, json_t *changes, mp_error *err)
+bool mp_memory_check_changes(const mp_config *config, json_t *changes, mp_error *err)
 {
     json_t *metadata = json_object_get(changes, "metadata");
-    json_t *update = json_pack("{s:O,s:O*,s:O}", "id", json_object_get(changes, "id"), "domain",
-                               json_object_get(changes, "domain"), "changes", changes);
-    json_object_del(changes, "id");
-    json_object_del(changes, "domain");
-    bool is_made = update && (!metadata || lay_over_option(config, metadata));
-    return kept_if(
-        (is_made || mp_no_memory(err)) && check_sizes(changes, false, err) &&
-            (json_object_size(changes) ||
-             mp_fail(err, MP_INVALID_ARGUMENT, "give a field to change, such as `content`")),
-        update);
-}
-
-json_t *mp_memory_admit_update(const mp_config *config, json_t *given, bool repaired, mp_error *err)
-{
-    mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
-    json_t *changes = mp_fields_check(update_fields, given, how, err);
-    json_t *update = NULL;
-    if (changes && (!mp_json_is(json_object_get(given, "label"), "") ||
-                    mp_json_put(changes, "label", json_null()) || mp_no_memory(err)))
-        update = as_update(config, changes, err);
-    json_decref(changes);
-    return update;
+    return (!metadata || lay_over_option(config, metadata) || mp_no_memory(err)) &&
+           check_sizes(changes, false, err) &&
+           (json_object_size(changes) ||
+            mp_fail(err, MP_INVALID_ARGUMENT, "give a field to change, such as `content`"));
 }
 
 static bool check_uuid(const json_t *object, const char *key, mp_error *err)
@@ -171,7 +118,8 @@ static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
         return mp_fail(err, MP_INVALID_ARGUMENT, "`feedback` is over the limit of %d items",
                        1 + MP_MAX_PARTNERS);
     for (size_t i = 0; i < json_array_size(feedback); i++) {
-        json_t *rating = mp_fields_check(rating_fields, json_array_get(feedback, i), how, err);
+        json_t *rating =
+            mp_fields_check(mp_feedback_entry_fields, json_array_get(feedback, i), how, err);
         if (!kept_if(rating && check_uuid(rating, "with", err), rating)) {
             mp_error_prefix(err, "feedback[%zu]: ", i);
             return false;
@@ -188,6 +136,6 @@ static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
 bool mp_memory_check_record(json_t *record, bool repaired, mp_error *err)
 {
     mp_checking how = {.source = MP_FROM_CODE, .repaired = repaired};
-    return mp_fields_check_in_place(record_fields, record, how, err) &&
+    return mp_fields_check_in_place(mp_import_record_fields, record, how, err) &&
            check_sizes(record, false, err) && check_past(record, how, err);
 }

@@ -4,13 +4,15 @@
 
 #include "policy/config.h"
 
-/* Checks a memory to be written, and completes it with the options and `domain`. */
+/* Completes a memory to be written, whose fields are checked, with the options and `domain`. */
+bool mp_memory_complete(const mp_config *config, json_t *memory, const char *domain, mp_error *err);
+
+/* The same for one that is not yet checked. Gives a new object. */
 json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, const char *domain,
                         mp_error *err);
 
-/* Checks the arguments of `update`, and gives `{id, domain?, changes}`. */
-json_t *mp_memory_admit_update(const mp_config *config, json_t *given, bool repaired,
-                               mp_error *err);
+/* Completes and checks what `update` is to change. */
+bool mp_memory_check_changes(const mp_config *config, json_t *changes, mp_error *err);
 
 /* Checks a record to be imported, which may have an `id`, and puts its fields in canonical form. */
 bool mp_memory_check_record(json_t *record, bool repaired, mp_error *err);

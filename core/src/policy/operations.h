@@ -4,14 +4,39 @@
 
 #include "policy/config.h"
 
-typedef struct mp_admission mp_admission;
+typedef struct mp_call mp_call;
 
+/* What an operation works on. A pin allows only the first. */
+typedef enum { MP_SCOPE_DOMAIN, MP_SCOPE_ROOM, MP_SCOPE_ACCOUNT, MP_SCOPE_STORE } mp_reach;
+
+typedef enum {
+    MP_EFFECT_READ,
+    MP_EFFECT_CREATE,
+    MP_EFFECT_CHANGE,
+    MP_EFFECT_DESTROY
+} mp_operation_effect;
+
+/* A request on its way through the gate. */
+typedef struct {
+    const mp_config *config;
+    const json_t *given;
+    json_t *args; /* Checked and pinned. A refinement may replace them. */
+    bool repaired;
+    mp_error *err;
+} mp_admission;
+
+/* A row of tables.gen.c. core/spec/README.md explains the members. */
 typedef struct {
     const char *name;
     mp_op op;
-    const mp_field *fields; /* NULL when the arguments are one memory. */
+    mp_reach scope;
+    mp_operation_effect effect;
+    const mp_field *fields;
+    const char *one_of[2];
+    bool refuses_null_domain;
     bool (*refine)(mp_admission *admission);
-    int64_t deadline_ms; /* A default shorter than the client's, or 0. */
+    mp_step (*flow)(mp_call *call);
+    int64_t deadline_ms;
 } mp_operation;
 
 extern const mp_operation mp_operations[];

@@ -4,11 +4,13 @@
 
 #include "base/text.h"
 
-bool mp_pin_holds(const mp_config *config, mp_op op)
+bool mp_pin_holds(const mp_config *config, const mp_operation *operation)
 {
-    bool is_room_routed = op == MP_OP_FEEDBACK || op == MP_OP_GRAPH;
-    return !config->pin || (config->target.backend->confines & MP_OP_BIT(op)) ||
-           (is_room_routed && mp_domain_is_room(config->pin));
+    const mp_backend *backend = config->target.backend;
+    uint64_t confined =
+        backend->confines | (mp_domain_is_room(config->pin) ? backend->confines_to_rooms : 0);
+    return !config->pin ||
+           (operation->scope == MP_SCOPE_DOMAIN && confined & MP_OP_BIT(operation->op));
 }
 
 void mp_pin_strip(const mp_config *config, json_t *args)

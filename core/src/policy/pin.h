@@ -2,10 +2,10 @@
 #ifndef MP_PIN_H
 #define MP_PIN_H
 
-#include "policy/config.h"
+#include "policy/operations.h"
 
 /* Whether the backend can keep this operation inside the pin. True when there is no pin. */
-bool mp_pin_holds(const mp_config *config, mp_op op);
+bool mp_pin_holds(const mp_config *config, const mp_operation *operation);
 
 /* For a model: under a pin, removes its `domain` before anything can read it or complain of it. */
 void mp_pin_strip(const mp_config *config, json_t *args);

@@ -11,8 +11,8 @@ static bool check_allowed(const mp_config *config, const mp_tool *tool, mp_error
     const mp_backend *backend = config->target.backend;
     bool is_per_domain = tool->class == MP_CLASS_DOMAIN || tool->class == MP_CLASS_ROOM_ROUTED;
     bool is_supported = operation && backend->steps[operation->op] && tool->answer;
-    if (config->pin && (!is_per_domain || (is_supported && !mp_pin_holds(config, operation->op))))
-        return mp_fail(err, MP_TOOL_NOT_ALLOWED,
+    if (config->pin && (!is_per_domain || (is_supported && !mp_pin_holds(config, operation))))
+        return mp_fail(err, MP_TOOL_NOT_ALLOWED_WITH_DOMAIN,
                        "%s would reach outside the pinned `domain`; take it out of `tools`",
                        tool->name);
     if (!is_supported || tool->class == MP_UNCLASSIFIED)

@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 /* No sum of this many products overflows 32 bits. */
-enum { MP_MAX_DIMENSIONS = 16384 };
+#include "base/constants.gen.h"
 
 /* Fills one byte for each of `numbers`. False unless all are numbers, and one is not zero. */
 bool mp_vector_quantize(const json_t *numbers, int8_t *vector);

@@ -1,3 +1,4 @@
+/* The tools whose arguments differ from their operation's. The others are in inputs.gen.c. */
 #include "backends/backend.h"
 #include "tools/catalog.h"
 #include "tools/shapes.h"
@@ -62,41 +63,6 @@ const mp_field mp_feedback_input[] = {
     {"outcome", MP_NUMBER, .required = true, .min = -1, .max = 1,
      .description = "From -1 (misleading) to 1 (helped)."},
     ROOM_ADDRESS,
-    {0},
-};
-
-const mp_field mp_create_room_input[] = {
-    {"name", MP_STRING, .required = true, .max = 200,
-     .description = "A name that no other of your rooms has, up to 200 characters."},
-    {"description", MP_STRING, .max = 2000,
-     .description = "What the room is for, up to 2,000 characters."},
-    {0},
-};
-
-const mp_field mp_invite_input[] = {
-    {"room_id", MP_NAME, .required = true, .max = 100, .description = "The id of a room you own."},
-    {"scope", MP_STRING, .choices = (const char *const[]){"read", "read_write", NULL},
-     .description = "What the guest may do. Default: read_write."},
-    {"expires_in_days", MP_INTEGER, .min = 1, .max = 90, .description = "1 to 90. Default 7."},
-    {"max_uses", MP_INTEGER, .min = 1, .max = 1000,
-     .description = "How many may join with it, 1 to 1,000. Default 1."},
-    {0},
-};
-
-const mp_field mp_join_input[] = {
-    {"code", MP_NAME, .required = true, .max = 200, .description = "The invitation's code."},
-    {0},
-};
-
-const mp_field mp_graph_input[] = {
-    {"seeds", MP_STRINGS, .required = true, .max = 20, .item_max = 200,
-     .description = "1 to 20 concepts to start from."},
-    {"depth", MP_INTEGER, .min = 1, .max = 3, .fallback = 1,
-     .description = "How many links to follow, 1 to 3. Default 1."},
-    ROOM_ADDRESS,
-    {"min_weight", MP_NUMBER, .description = "Skip links weaker than this, 0 or more."},
-    {"limit", MP_INTEGER, .min = 1, .max = 500, .fallback = 100,
-     .description = "How many links, 1 to 500. Default 100."},
     {0},
 };
 

@@ -6,7 +6,7 @@
 #include "base/fields.h"
 
 extern const mp_field mp_no_input[], mp_write_input[], mp_read_input[], mp_recent_input[],
-    mp_feedback_input[], mp_create_room_input[], mp_invite_input[], mp_join_input[],
+    mp_feedback_input[], mp_create_room_input[], mp_invite_to_room_input[], mp_join_room_input[],
     mp_graph_input[], mp_forget_input[], mp_recall_input[], mp_ingest_input[], mp_add_input[],
     mp_look_up_input[];
 

@@ -2,7 +2,7 @@ import type { Client } from '../client.js';
 import type { Fields } from '../encode.js';
 import { variable } from '../environment.js';
 import { MempinError } from '../error.js';
-import { callOptions } from '../memory.js';
+import { callOptions } from '../perform.js';
 import { PastApiError } from './error.js';
 import { asApiError, connectPast, renamed, take } from './mapping.js';
 import type { PastClient, PastClientOptions } from './types.js';

@@ -1,6 +1,6 @@
 // The core as WebAssembly. It says when each call is next due, and this file keeps the timers.
 import type { Engine, Handle } from '../engine.js';
-import type { Fetch } from '../fetch.js';
+import type { Fetch } from '../values.js';
 import { Instance, type Work } from './instance.js';
 
 /**

@@ -5,18 +5,19 @@ outcome. `_blocking` and `_awaiting` are the two ways to run one.
 """
 
 import json
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Awaitable, Callable, Generator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ._embedder import split
 from ._errors import InvalidInputError
 from ._native import lib
 from ._queue import result_of, take
-from ._results import ApprovalRequest, ToolResult
+from ._result import ApprovalRequest, ToolResult
 from ._values import arguments, encode, fields_of, to_data, tool_arguments
 
 T = TypeVar("T")
 Plan: TypeAlias = Generator["Request | Callback", Any, T]
+Approve: TypeAlias = Callable[[ApprovalRequest], bool | Awaitable[bool]]
 Handler: TypeAlias = Callable[[Any], Plan[bytes | None]]
 """Deals with an event that comes before a call's last, and gives the answer to feed, if any."""
 

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
-from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeAlias
 
 from ._errors import InvalidInputError
 
@@ -16,22 +16,6 @@ if TYPE_CHECKING:
 
 Vectors: TypeAlias = Iterable[Iterable[SupportsFloat]]
 Embed: TypeAlias = Callable[[list[str]], Vectors | Awaitable[Vectors]]
-
-
-class _Named(TypedDict):
-    model: str
-
-
-class EmbedderSettings(_Named, total=False):
-    """Give `url`, an OpenAI-compatible endpoint, or `embed`. See docs/meaning.md."""
-
-    url: str
-    embed: Embed
-    api_key: str | None
-    allow_http: bool | None
-    dimensions: int | None
-    query_prefix: str | None
-    document_prefix: str | None
 
 
 # Set while an embedder runs: one that uses a memory would otherwise call itself without end.

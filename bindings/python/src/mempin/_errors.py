@@ -1,29 +1,24 @@
-"""The exceptions. docs/options.md and docs/operations.md list the codes."""
+# Generated from core/spec by scripts/generate. Do not edit.
+"""The exception for each code. docs/operations.md lists the codes."""
 
-from typing import Any
+from __future__ import annotations
 
+from ._error import MempinError
 
-class MempinError(Exception):
-    """A refusal or a failed operation."""
-
-    code: str
-    """Stable, for programs: `invalid_domain`, `not_found`, `closed` and so on."""
-    message: str
-    retryable: bool = False
-    """Whether a service may accept the same call later."""
-    outcome_unknown: bool = False
-    """A change may have been made all the same."""
-    status: int | None = None
-    request_id: str | None = None
-    service_code: str | None = None
-    service_message: str | None = None
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(code, message)
-        self.code, self.message = code, message
-
-    def __str__(self) -> str:
-        return self.message
+__all__ = [
+    "AuthError",
+    "ClosedError",
+    "ConflictError",
+    "DeadlineError",
+    "InvalidInputError",
+    "LimitError",
+    "MempinError",
+    "NotFoundError",
+    "RateLimitError",
+    "ServiceError",
+    "StoreError",
+    "UnsupportedError",
+]
 
 
 class InvalidInputError(MempinError, ValueError):
@@ -31,11 +26,11 @@ class InvalidInputError(MempinError, ValueError):
 
 
 class NotFoundError(MempinError):
-    """No such memory, room or file."""
+    """No such memory, room, key, secret, file or store."""
 
 
 class ConflictError(MempinError):
-    """The `ref` or id holds other content, the memory is superseded, or the invitation is spent."""
+    """The store holds something that the call would contradict."""
 
 
 class LimitError(MempinError):
@@ -43,7 +38,7 @@ class LimitError(MempinError):
 
 
 class UnsupportedError(MempinError):
-    """The backend lacks this operation or argument."""
+    """The backend lacks this operation, argument or tool."""
 
 
 class DeadlineError(MempinError):
@@ -70,26 +65,37 @@ class RateLimitError(ServiceError):
     """Too many requests for now, or, unless `retryable`, a spent quota."""
 
 
-_CODES: dict[type[MempinError], str] = {
-    InvalidInputError: "invalid_request invalid_argument invalid_domain invalid_option too_large "
-    "empty_tools unknown_tool tool_not_allowed_with_domain missing_key placeholder_key "
-    "unsendable_key insecure_base_url wrong_vault_key",
-    NotFoundError: "not_found",
-    ConflictError: "conflict",
-    LimitError: "limit_reached",
-    UnsupportedError: "unsupported",
-    DeadlineError: "timeout",
-    ClosedError: "closed",
-    StoreError: "store_full store_read_only store_foreign store_too_new store_corrupt "
-    "store_unavailable",
-    ServiceError: "service_error network_error unreadable_answer",
-    AuthError: "unauthorized forbidden",
-    RateLimitError: "rate_limited quota_exceeded",
+CLASSES: dict[str, type[MempinError]] = {
+    "invalid_option": InvalidInputError,
+    "invalid_domain": InvalidInputError,
+    "empty_tools": InvalidInputError,
+    "unknown_tool": InvalidInputError,
+    "tool_not_allowed_with_domain": InvalidInputError,
+    "invalid_request": InvalidInputError,
+    "invalid_argument": InvalidInputError,
+    "too_large": InvalidInputError,
+    "missing_key": InvalidInputError,
+    "placeholder_key": InvalidInputError,
+    "unsendable_key": InvalidInputError,
+    "insecure_base_url": InvalidInputError,
+    "wrong_vault_key": InvalidInputError,
+    "not_found": NotFoundError,
+    "conflict": ConflictError,
+    "limit_reached": LimitError,
+    "unsupported": UnsupportedError,
+    "timeout": DeadlineError,
+    "closed": ClosedError,
+    "store_full": StoreError,
+    "store_read_only": StoreError,
+    "store_foreign": StoreError,
+    "store_too_new": StoreError,
+    "store_corrupt": StoreError,
+    "store_unavailable": StoreError,
+    "service_error": ServiceError,
+    "network_error": ServiceError,
+    "unreadable_answer": ServiceError,
+    "unauthorized": AuthError,
+    "forbidden": AuthError,
+    "rate_limited": RateLimitError,
+    "quota_exceeded": RateLimitError,
 }
-_CLASSES = {code: kind for kind, codes in _CODES.items() for code in codes.split()}
-
-
-def error_of(fields: dict[str, Any]) -> MempinError:
-    error = _CLASSES.get(fields["code"], MempinError)(fields["code"], fields["message"])
-    vars(error).update(fields)
-    return error

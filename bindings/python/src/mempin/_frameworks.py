@@ -10,7 +10,8 @@ from typing import Any, TypeAlias, TypedDict
 from ._client import check_callback
 from ._errors import InvalidInputError, MempinError
 from ._memory import AsyncMemory, Memory
-from ._results import Context, Tool, ToolResult
+from ._result import Tool, ToolResult
+from ._results import Context
 from ._values import Domain, fields_of
 from ._warnings import warn_once
 

@@ -1,76 +1,22 @@
-"""Memory and AsyncMemory: their options, and the methods that never wait."""
+"""Memory and AsyncMemory: the methods that never wait."""
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from os import PathLike
-from typing import Any, Literal, NoReturn, TypeVar
+from collections.abc import Mapping
+from typing import Any, NoReturn, TypeVar
 
-from ._account import AccountOperations
-from ._client import Client
-from ._embedder import Embed, EmbedderSettings
-from ._errors import MempinError
+from ._calls import Calls, Format
 from ._methods import install
-from ._operations import Format, Operations
-from ._results import ApprovalRequest, Tool
-from ._values import ABSENT, Absent, Domain, arguments
+from ._operations import Operations
+from ._options import Options
+from ._result import Tool
 
 Self = TypeVar("Self", bound="_Base")
 Blocking = TypeVar("Blocking", bound="Memory")
 Awaiting = TypeVar("Awaiting", bound="AsyncMemory")
 
 
-class _Base(Operations, AccountOperations):
-    def __init__(
-        self,
-        *,
-        domain: Domain = ABSENT,
-        all_domains: bool | None = None,
-        backend: Literal["local", "postgres", "mnemoverse", "past", "supermemory"] | None = None,
-        path: str | PathLike[str] | None = None,
-        url: str | None = None,
-        pool_size: int | None = None,
-        account: str | Absent = ABSENT,
-        toolset: Literal["memory", "past", "supermemory"] | None = None,
-        tools: Literal["all"] | Sequence[str] | None = None,
-        descriptions: Mapping[str, str] | None = None,
-        room_approval: bool | None = None,
-        approve: Callable[[ApprovalRequest], bool | Awaitable[bool]] | None = None,
-        limit: int | None = None,
-        model_output: Literal["text", "json"] | None = None,
-        author: str | None = None,
-        metadata: Mapping[str, Any] | None = None,
-        max_memories: int | None = None,
-        vault_key: str | Absent | None = ABSENT,
-        embedder: EmbedderSettings | Embed | None = None,
-        deadline_ms: int | None = None,
-        api_key: str | Absent = ABSENT,
-        base_url: str | None = None,
-        timeout_ms: int | None = None,
-        headers: Mapping[str, str] | None = None,
-        ca_file: str | PathLike[str] | None = None,
-        audience: str | None = None,
-        private: bool | None = None,
-        verbatim_ids: bool | None = None,
-        level: Literal["low", "medium", "high", "extra-high"] | None = None,
-        max_tokens: int | None = None,
-    ) -> None:
-        """Checks the options of docs/options.md. Nothing is opened until the first call.
-
-        `domain` is the pin: whose memory this is. None is refused, never taken for "no pin",
-        and so is `account=None`.
-        `vault_key=None` means no key, never the one in the environment.
-        """
-        options = arguments(locals())
-        # Error trackers record each frame's variables, so no frame that is raised holds a secret.
-        del api_key, vault_key, embedder, base_url, headers, url
-        try:
-            self._client = Client(options)
-        except MempinError as error:
-            raise error.with_traceback(None) from None
-        finally:
-            del options
-
+class _Base(Options, Operations):
     @property
     def tools(self) -> list[Tool]:
         """The tools on offer to the model."""
@@ -146,4 +92,4 @@ class AsyncMemory(_Base):
 
 
 install(Operations, Memory, AsyncMemory)
-install(AccountOperations, Memory, AsyncMemory)
+install(Calls, Memory, AsyncMemory)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 
 from . import _blocking
 from ._client import Plan
-from ._results import Paged
+from ._result import Paged
 
 if TYPE_CHECKING:
     from ._memory import AsyncMemory, Memory

@@ -1,102 +1,52 @@
-"""The methods that wait, each written once for both classes. See docs/operations.md."""
+# Generated from core/spec by scripts/generate. Do not edit.
+"""The operations, each written once for Memory and AsyncMemory. See docs/reference.md."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal
 
 from . import _results as results
-from ._client import Callback, Client, Plan, check_callback
+from ._calls import Calls
+from ._client import Plan
 from ._methods import Pages, iteration, operation
-from ._values import ABSENT, Domain, arguments
-from ._warnings import warn_once
-
-if TYPE_CHECKING:
-    from uuid import UUID
-
-T = TypeVar("T")
-Id: TypeAlias = "str | UUID"
-Time: TypeAlias = str | date
-"""ISO 8601 text, a date or a datetime. With no offset it is UTC."""
-Format: TypeAlias = Literal["openai_chat", "openai_responses", "anthropic", "gemini"]
+from ._values import ABSENT, Domain, Id, Time
 
 
-def _exported(fields: dict[str, Any]) -> results.Page:
-    if "left_out" in fields:
-        warn_once(
-            "`export` left out the store's rooms, secrets or other accounts; "
-            "`mempin backup` and `mempin copy` cover them"
-        )
-    return results.Page(fields)
-
-
-class Operations:
-    _client: Client
-
-    def _pages(
-        self, op: str, kind: Callable[[Any], results.Paged[T]], given: dict[str, Any]
-    ) -> Pages[T]:
-        given = {"cursor": None, **given}
-        return lambda at: self._client.run(op, kind, given | {"cursor": at or given["cursor"]})
-
-    def _reporting(self, op: str, kind: Callable[[Any], T], variables: dict[str, Any]) -> Plan[T]:
-        given = arguments(variables)
-        on_progress = given.pop("on_progress")
-        check_callback("on_progress", on_progress, "invalid_argument")
-
-        def report(body: Any) -> Plan[None]:
-            if on_progress is not None:
-                yield Callback("on_progress", on_progress, results.Progress(body))
-
-        return self._client.run(op, kind, given, progress=report)
-
-    @operation
-    def call(
-        self,
-        name: str,
-        args: Mapping[str, Any] | str | None = None,
-        *,
-        approved: bool | None = None,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.ToolResult]:
-        """Runs a tool as a model would. `args` may be JSON text. A failure is a result too.
-
-        `approved` is a person's answer. Left out, `approve` is asked if the call needs approval.
-        """
-        return self._client.call(name, args, approved, deadline_ms)
-
-    @operation
-    def respond(
-        self,
-        format: Format,
-        call: object,
-        *,
-        approved: bool | None = None,
-        deadline_ms: int | None = None,
-    ) -> Plan[dict[str, Any]]:
-        """Runs one tool call of a provider's reply, and gives what answers it."""
-        return self._client.respond(format, call, approved, deadline_ms)
-
+class Operations(Calls):
     @operation
     def write(
         self,
         content: str,
         *,
-        domain: Domain = ABSENT,
+        supersedes: Sequence[Id] | None = None,
+        idempotency_key: str | None = None,
+        ref: Id | None = None,
         timestamp: Time | None = None,
         speaker: str | None = None,
         author: str | None = None,
         concepts: Sequence[str] | None = None,
         label: str | None = None,
         metadata: Mapping[str, Any] | None = None,
-        ref: Id | None = None,
-        supersedes: Sequence[Id] | None = None,
-        idempotency_key: str | None = None,
+        domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Written]:
-        """Stores a fact, or with `speaker` a conversation turn. `ref` makes it safe to repeat."""
+        """Store a memory. A repeat stores nothing, and gives the existing id.
+
+        Args:
+            content: Text that is not blank and holds no NUL, up to 1 MiB.
+            supersedes: The memories that this one replaces.
+            idempotency_key: For a day, a retry with this key stores nothing, even after a `forget`.
+            ref: Your own id for it, which makes the write safe to repeat.
+            timestamp: When it happened, in ISO 8601. A new memory's default is now.
+            speaker: Makes it a conversation turn. Without one it is a fact.
+            author: Who wrote it.
+            concepts: Keywords to find it by.
+            label: A title, which is searched too.
+            metadata: Up to 64 KiB of your own, never shown to a model.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
         return self._client.run("write", results.Written, locals())
 
     @operation
@@ -107,70 +57,13 @@ class Operations:
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Batch]:
-        """Stores all or nothing, except on Mnemoverse and Supermemory.
+        """Store several memories. It is all or nothing, except on Mnemoverse and Supermemory.
 
-        Each item holds the arguments of `write`.
+        Args:
+            items: Each holds the arguments of `write`.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
         """
         return self._client.run("write_many", results.Batch, locals())
-
-    @operation
-    def search(
-        self,
-        query: str,
-        *,
-        limit: int | None = None,
-        order_by: Literal["relevance", "recency"] | None = None,
-        include_superseded: bool | None = None,
-        domain: Domain = ABSENT,
-        since: Time | None = None,
-        until: Time | None = None,
-        exclude_author: str | None = None,
-        diversity: float | None = None,
-        max_tokens: int | None = None,
-        as_of: Time | None = None,
-        sort: Literal["relevance", "chronological"] | None = None,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.SearchResult]:
-        """The best matches. Only past.dev takes `as_of`, `sort` and `max_tokens`."""
-        return self._client.run("search", results.SearchResult, locals())
-
-    @operation
-    def recent(
-        self,
-        *,
-        limit: int | None = None,
-        cursor: str | None = None,
-        max_chars: int | None = None,
-        include_superseded: bool | None = None,
-        domain: Domain = ABSENT,
-        since: Time | None = None,
-        until: Time | None = None,
-        exclude_author: str | None = None,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.Page]:
-        """One page, newest first."""
-        return self._client.run("recent", results.Page, locals())
-
-    @iteration
-    def iter_recent(
-        self,
-        *,
-        include_superseded: bool | None = None,
-        domain: Domain = ABSENT,
-        since: Time | None = None,
-        until: Time | None = None,
-        exclude_author: str | None = None,
-        deadline_ms: int | None = None,
-    ) -> Pages[results.Record]:
-        """Every memory that passes the filters, newest first."""
-        return self._pages("recent", results.Page, locals())
-
-    @operation
-    def get(
-        self, id: Id, *, domain: Domain = ABSENT, deadline_ms: int | None = None
-    ) -> Plan[results.Record]:
-        """Raises NotFoundError when there is no such memory."""
-        return self._client.run("get", results.Record, locals())
 
     @operation
     def update(
@@ -187,8 +80,124 @@ class Operations:
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
-        """Replaces each field given, and keeps no history. `[]`, `{}` and `label=""` remove one."""
+        """Change a memory in place. Each field given replaces the whole field.
+
+        Args:
+            id: The memory.
+            content: Its new text.
+            timestamp: When it happened, in ISO 8601. A new memory's default is now.
+            speaker: Makes it a conversation turn. Without one it is a fact.
+            author: Who wrote it.
+            concepts: Keywords to find it by.
+            label: A title, which is searched too.
+            metadata: Up to 64 KiB of your own, never shown to a model.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
         return self._client.run("update", results.Record, locals())
+
+    @operation
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        order_by: Literal["relevance", "recency"] | None = None,
+        diversity: float | None = None,
+        include_superseded: bool | None = None,
+        max_tokens: int | None = None,
+        as_of: Time | None = None,
+        sort: Literal["relevance", "chronological"] | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        exclude_author: str | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.SearchResult]:
+        """Find memories, best match first.
+
+        Args:
+            query: Plain words, with no syntax.
+            limit: The most hits. Default: the option `limit`, else 10.
+            order_by: The order of the hits. Default: `relevance`.
+            diversity: From 0 to 1, how far to favour hits that differ.
+            include_superseded: Also gives memories that were replaced.
+            max_tokens: past.dev's budget.
+            as_of: The time from which past.dev looks back.
+            sort: past.dev's own order.
+            since: Nothing before this time.
+            until: Nothing after it. A date includes its whole day.
+            exclude_author: Leaves out what this author or account wrote.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._client.run("search", results.SearchResult, locals())
+
+    @operation
+    def recent(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        max_chars: int | None = None,
+        include_superseded: bool | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        exclude_author: str | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Page]:
+        """List memories, newest first.
+
+        Args:
+            limit: The most on a page. Default: 20.
+            cursor: Goes on from an earlier page. Give the same filters.
+            max_chars: A page ends early once its text passes this. Default: 4,000,000.
+            include_superseded: Also gives memories that were replaced.
+            since: Nothing before this time.
+            until: Nothing after it. A date includes its whole day.
+            exclude_author: Leaves out what this author or account wrote.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._client.run("recent", results.Page, locals())
+
+    @iteration
+    def iter_recent(
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        max_chars: int | None = None,
+        include_superseded: bool | None = None,
+        since: Time | None = None,
+        until: Time | None = None,
+        exclude_author: str | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Pages[results.Record]:
+        """List memories, newest first. Each page is fetched when the last has been used.
+
+        Args:
+            limit: The most on a page. Default: 20.
+            cursor: Goes on from an earlier page. Give the same filters.
+            max_chars: A page ends early once its text passes this. Default: 4,000,000.
+            include_superseded: Also gives memories that were replaced.
+            since: Nothing before this time.
+            until: Nothing after it. A date includes its whole day.
+            exclude_author: Leaves out what this author or account wrote.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._pages("recent", results.Page, locals())
+
+    @operation
+    def get(
+        self, id: Id, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Record]:
+        """Get one memory by its id. Fails with `not_found` if there is none.
+
+        Args:
+            id: The memory.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._client.run("get", results.Record, locals())
 
     @operation
     def forget(
@@ -199,29 +208,131 @@ class Operations:
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Erased]:
-        """Erases one memory, or several."""
+        """Delete a memory. On an own store its earlier versions go too.
+
+        Args:
+            id: The memory.
+            ids: Or several.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
         return self._client.run("forget", results.Erased, locals())
 
     @operation
     def erase(
         self, *, domain: Domain = ABSENT, deadline_ms: int | None = None
     ) -> Plan[results.Erased]:
-        """Erases a whole domain: the pinned one, or with no pin the one named."""
+        """Delete all of one domain's memories. With no pin, the domain must be named.
+
+        Args:
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
         return self._client.run("erase", results.Erased, locals())
 
     @operation
     def stats(
         self, *, domain: Domain = ABSENT, deadline_ms: int | None = None
     ) -> Plan[results.Stats]:
-        """Counts the memories, in all and by domain."""
+        """Count the memories, in all and by domain.
+
+        Args:
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
         return self._client.run("stats", results.Stats, locals())
+
+    @operation
+    def context(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        max_tokens: int | None = None,
+        max_chars: int | None = None,
+        skip_superseded: bool | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Context]:
+        """Make the recall block for a user's message.
+
+        Args:
+            query: The message. A blank one gives no block.
+            limit: The most memories. Default: 5.
+            max_tokens: Of their text. Default: 1,000.
+            max_chars: Of the whole block. Default: 4,000.
+            skip_superseded: False keeps a replaced memory, and marks it. Default: `True`.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._client.run("context", results.Context, locals())
+
+    @operation
+    def capture(
+        self,
+        messages: Iterable[Mapping[str, Any]],
+        answer: str | None = None,
+        *,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Batch]:
+        """Store a conversation's newest user turn and its answer, once each.
+
+        Args:
+            messages: The conversation so far. The last is stored if it is the user's.
+            answer: The model's final answer.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._client.run("capture", results.Batch, locals())
 
     @iteration
     def export(
-        self, *, domain: Domain = ABSENT, cursor: str | None = None, deadline_ms: int | None = None
+        self, *, cursor: str | None = None, domain: Domain = ABSENT, deadline_ms: int | None = None
     ) -> Pages[results.Record]:
-        """Every memory in order of writing, with all that `import_` needs."""
-        return self._pages("export", _exported, locals())
+        """Export an account's memories. They come in order of writing, with all that `import`
+        needs. Each page is fetched when the last has been used.
+
+        Args:
+            cursor: Goes on from an earlier page. Give the same filters.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._pages("export", results.Page, locals())
+
+    @operation
+    def feedback(
+        self,
+        ids: Sequence[Id],
+        outcome: float,
+        *,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Rating]:
+        """Say how some memories turned out. See docs/learning.md.
+
+        Args:
+            ids: The memories.
+            outcome: From -1 (misled) to 1 (helped).
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
+        return self._client.run("feedback", results.Rating, locals())
+
+    @operation
+    def graph(
+        self,
+        seeds: Sequence[str],
+        *,
+        depth: int | None = None,
+        domain: Domain = ABSENT,
+        min_weight: float | None = None,
+        limit: int | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Graph]:
+        """Show how concepts are linked. See docs/learning.md.
+
+        Args:
+            seeds: The concepts to start from.
+            depth: How many links to follow. Default: 1.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            min_weight: Leaves out lighter links.
+            limit: The most links. Default: 100.
+        """
+        return self._client.run("graph", results.Graph, locals())
 
     @operation
     def import_(
@@ -233,11 +344,20 @@ class Operations:
         on_progress: Callable[[results.Progress], object] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Imported]:
-        """Checks a file or `items` whole, then stores in batches that are safe to repeat.
+        """Store the memories in a file. All are checked first, and then stored in batches that are
+        safe to repeat. If `on_progress` raises, the call is cancelled.
 
-        If `on_progress` raises, the import is cancelled.
+        Args:
+            path: The file.
+            items: Or the records themselves.
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
         """
         return self._reporting("import", results.Imported, locals())
+
+    @operation
+    def check(self, *, deadline_ms: int | None = None) -> Plan[results.CheckResult]:
+        """Read the whole store to test it. Other calls on that file wait meanwhile."""
+        return self._client.run("check", results.CheckResult, locals())
 
     @operation
     def reindex(
@@ -247,88 +367,248 @@ class Operations:
         on_progress: Callable[[results.Progress], object] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Reindexed]:
-        """Mends the index, and embeds whatever lacks a vector. Safe to repeat."""
+        """Mend the index, and embed what lacks a vector. It is safe to repeat. If `on_progress`
+        raises, the call is cancelled.
+
+        Args:
+            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+        """
         return self._reporting("reindex", results.Reindexed, locals())
 
     @operation
-    def check(self, *, deadline_ms: int | None = None) -> Plan[results.CheckResult]:
-        """Reads the whole store to test it."""
-        return self._client.run("check", results.CheckResult, locals())
+    def create_room(
+        self, name: str, *, description: str | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.Room]:
+        """Make a room that accounts can share.
 
-    @operation
-    def context(
-        self,
-        query: str,
-        *,
-        limit: int | None = None,
-        max_chars: int | None = None,
-        max_tokens: int | None = None,
-        skip_superseded: bool | None = None,
-        domain: Domain = ABSENT,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.Context]:
-        """The recall block for a user's message, and the memories in it. See docs/recall.md."""
-        return self._client.run("context", results.Context, locals())
-
-    @operation
-    def capture(
-        self,
-        messages: Iterable[Mapping[str, str]],
-        answer: str | None = None,
-        *,
-        domain: Domain = ABSENT,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.Batch]:
-        """Stores the last message, if it is the user's, and the answer, once each.
-
-        A message is `{role, text}`. After a tool loop, leave out those that follow the user's.
+        Args:
+            name: One that no other of the account's rooms has.
+            description: What the room is for.
         """
-        return self._client.run("capture", results.Batch, locals())
+        return self._client.run("create_room", results.Room, locals())
 
     @operation
-    def feedback(
-        self,
-        ids: Sequence[Id],
-        outcome: float,
-        *,
-        domain: Domain = ABSENT,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.Rating]:
-        """Rates memories from -1 (misled) to 1 (helped)."""
-        return self._client.run("feedback", results.Rating, locals())
+    def list_rooms(self, *, deadline_ms: int | None = None) -> Plan[results.Rooms]:
+        """List this account's rooms."""
+        return self._client.run("list_rooms", results.Rooms, locals())
 
     @operation
-    def graph(
+    def invite_to_room(
         self,
-        seeds: Sequence[str],
+        room_id: str,
         *,
-        depth: int | None = None,
-        min_weight: float | None = None,
-        limit: int | None = None,
-        domain: Domain = ABSENT,
+        scope: Literal["read", "read_write"] | None = None,
+        expires_in_days: int | None = None,
+        max_uses: int | None = None,
         deadline_ms: int | None = None,
-    ) -> Plan[results.Graph]:
-        """The concepts that are linked to `seeds`."""
-        return self._client.run("graph", results.Graph, locals())
+    ) -> Plan[results.Invitation]:
+        """Make a code to join a room with.
+
+        Args:
+            room_id: The room.
+            scope: What the guest may do. Default: `read_write`.
+            expires_in_days: How long the code works. Default: 7.
+            max_uses: How many may join with it. Default: 1.
+        """
+        return self._client.run("invite_to_room", results.Invitation, locals())
+
+    @operation
+    def join_room(self, code: str, *, deadline_ms: int | None = None) -> Plan[results.Room]:
+        """Join a room.
+
+        Args:
+            code: The invitation's code.
+        """
+        return self._client.run("join_room", results.Room, locals())
+
+    @operation
+    def leave_room(self, room_id: str, *, deadline_ms: int | None = None) -> Plan[None]:
+        """Leave a room. What the account wrote there stays.
+
+        Args:
+            room_id: The room.
+        """
+        return self._client.run("leave_room", lambda _: None, locals())
+
+    @operation
+    def list_members(
+        self, room_id: str, *, deadline_ms: int | None = None
+    ) -> Plan[results.Members]:
+        """List a room's members. It is for the owner.
+
+        Args:
+            room_id: The room.
+        """
+        return self._client.run("list_members", results.Members, locals())
+
+    @operation
+    def remove_member(
+        self, room_id: str, account: str, *, deadline_ms: int | None = None
+    ) -> Plan[None]:
+        """Remove a member from a room. They can return only by a later invitation.
+
+        Args:
+            room_id: The room.
+            account: The member.
+        """
+        return self._client.run("remove_member", lambda _: None, locals())
+
+    @operation
+    def list_invites(
+        self, room_id: str, *, deadline_ms: int | None = None
+    ) -> Plan[results.Invites]:
+        """List a room's invitations. Their codes are never given.
+
+        Args:
+            room_id: The room.
+        """
+        return self._client.run("list_invites", results.Invites, locals())
+
+    @operation
+    def revoke_invite(self, invite_id: str, *, deadline_ms: int | None = None) -> Plan[None]:
+        """Stop an invitation's code from working. Those who have joined with it stay.
+
+        Args:
+            invite_id: The invitation.
+        """
+        return self._client.run("revoke_invite", lambda _: None, locals())
+
+    @operation
+    def archive_room(self, room_id: str, *, deadline_ms: int | None = None) -> Plan[None]:
+        """Close a room for good.
+
+        Args:
+            room_id: The room.
+        """
+        return self._client.run("archive_room", lambda _: None, locals())
+
+    @operation
+    def create_key(
+        self,
+        *,
+        domain: Domain = ABSENT,
+        label: str | None = None,
+        max_memories: int | None = None,
+        exclusive: bool | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.NewKey]:
+        """Make a key for the server. It is given only once.
+
+        Args:
+            domain: Confines the key. Default: the pin. None is refused.
+            label: For your own records.
+            max_memories: How many memories a domain may hold. Default: the option `max_memories`.
+            exclusive: For a server in front of a hosted backend, where a domain must be one
+                account's alone.
+        """
+        return self._client.run("create_key", results.NewKey, locals())
+
+    @operation
+    def check_key(
+        self, key: str, *, exclusive: bool | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.CheckedKey]:
+        """Say whose key it is. Fails with `unauthorized` if it is unknown or revoked.
+
+        Args:
+            key: As the caller sent it.
+            exclusive: For a server in front of a hosted backend, where a domain must be one
+                account's alone.
+        """
+        return self._client.run("check_key", results.CheckedKey, locals())
+
+    @operation
+    def list_keys(
+        self, *, all_accounts: bool | None = None, deadline_ms: int | None = None
+    ) -> Plan[results.Keys]:
+        """List the keys, by their ids. The oldest comes first.
+
+        Args:
+            all_accounts: Covers the whole store.
+        """
+        return self._client.run("list_keys", results.Keys, locals())
+
+    @operation
+    def revoke_key(
+        self, id: str, *, all_accounts: bool | None = None, deadline_ms: int | None = None
+    ) -> Plan[None]:
+        """Stop a key from working. It takes effect at once, and the memories stay.
+
+        Args:
+            id: As `list_keys` gives it.
+            all_accounts: Covers the whole store.
+        """
+        return self._client.run("revoke_key", lambda _: None, locals())
+
+    @operation
+    def put_secret(
+        self,
+        alias: str,
+        value: str,
+        *,
+        context: str | None = None,
+        concepts: Sequence[str] | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.StoredSecret]:
+        """Seal a secret in the vault. It replaces any with that alias.
+
+        Args:
+            alias: Of ASCII letters, digits, `.`, `_` and `-`.
+            value: The secret.
+            context: What it is for, which a model may read.
+            concepts: Keywords, which a model may read too.
+        """
+        return self._client.run("put_secret", results.StoredSecret, locals())
+
+    @operation
+    def get_secret(
+        self, alias: str, *, deadline_ms: int | None = None
+    ) -> Plan[results.SecretValue]:
+        """Get a secret's value. Fails with `not_found` if there is none.
+
+        Args:
+            alias: Of ASCII letters, digits, `.`, `_` and `-`.
+        """
+        return self._client.run("get_secret", results.SecretValue, locals())
+
+    @operation
+    def delete_secret(self, alias: str, *, deadline_ms: int | None = None) -> Plan[results.Erased]:
+        """Delete a secret. It needs no key.
+
+        Args:
+            alias: Of ASCII letters, digits, `.`, `_` and `-`.
+        """
+        return self._client.run("delete_secret", results.Erased, locals())
+
+    @operation
+    def list_secrets(self, *, deadline_ms: int | None = None) -> Plan[results.Secrets]:
+        """List the secrets, without their values. It needs no key."""
+        return self._client.run("list_secrets", results.Secrets, locals())
 
     @operation
     def list_audiences(self, *, deadline_ms: int | None = None) -> Plan[results.Audiences]:
-        """A past.dev project's audiences."""
+        """List a past.dev project's audiences."""
         return self._client.run("list_audiences", results.Audiences, locals())
 
     @operation
     def list_identities(
         self, *, limit: int | None = None, cursor: str | None = None, deadline_ms: int | None = None
     ) -> Plan[results.Identities]:
-        """One page of a past.dev project's identities."""
+        """List a past.dev project's identities.
+
+        Args:
+            limit: The most on a page.
+            cursor: Goes on from an earlier page.
+        """
         return self._client.run("list_identities", results.Identities, locals())
 
     @iteration
-    def iter_identities(self, *, deadline_ms: int | None = None) -> Pages[results.Identity]:
-        """All of a past.dev project's identities."""
-        return self._pages("list_identities", results.Identities, locals())
+    def iter_identities(
+        self, *, limit: int | None = None, cursor: str | None = None, deadline_ms: int | None = None
+    ) -> Pages[results.Identity]:
+        """List a past.dev project's identities. Each page is fetched when the last has been used.
 
-    @operation
-    def close(self) -> Plan[None]:
-        """Waits for the calls in flight. Later ones raise ClosedError. Safe to repeat."""
-        return self._client.run("close", lambda _: None, {})
+        Args:
+            limit: The most on a page.
+            cursor: Goes on from an earlier page.
+        """
+        return self._pages("list_identities", results.Identities, locals())

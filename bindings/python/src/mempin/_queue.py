@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ._errors import MempinError, error_of
+from ._errors import CLASSES, MempinError
 from ._native import lib
 
 Event = tuple[str, Any]
@@ -24,7 +24,9 @@ def take(event: object) -> Event:
 def result_of(event: Event) -> Any:
     kind, body = event
     if kind == "error":
-        raise error_of(body)
+        error = CLASSES.get(body["code"], MempinError)(body["code"], body["message"])
+        vars(error).update(body)
+        raise error
     return body
 
 

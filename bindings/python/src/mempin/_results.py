@@ -1,108 +1,93 @@
-"""What operations give. A field that the core adds later is an attribute like the others."""
+# Generated from core/spec by scripts/generate. Do not edit.
+"""What operations give. A field that the core adds later is an attribute too."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, ClassVar, Literal, TypedDict, TypeVar, overload
+from typing import Any, ClassVar, Literal, TypedDict
 
-T = TypeVar("T")
+from ._result import Paged, Result, _Listing, time_of
 
-
-class Result:
-    """One JSON object of the core, with its fields as attributes."""
-
-    _lists: ClassVar[Mapping[str, type["Result"]]] = {}
-    """The fields that hold further results, and their class."""
-    _hidden: ClassVar[Sequence[str]] = ()
-    """The fields that must not reach a log through `repr`."""
-
-    def __init__(self, fields: Mapping[str, Any]) -> None:
-        vars(self).update(fields)
-        for name, kind in self._lists.items():
-            vars(self)[name] = [kind(item) for item in fields[name]]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The object as the core gave it, fit for json.dumps."""
-        lists = {name: [item.to_dict() for item in vars(self)[name]] for name in self._lists}
-        return vars(self) | lists
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
-
-    def __repr__(self) -> str:
-        fields = ", ".join(
-            f"{name}={'<hidden>' if name in self._hidden else repr(value)}"
-            for name, value in vars(self).items()
-        )
-        return f"{type(self).__name__}({fields})"
-
-
-class _Listing(Result, Sequence[T]):
-    """A result that is also the sequence in one of its fields."""
-
-    _field: ClassVar[str] = "items"
-
-    @overload
-    def __getitem__(self, index: int) -> T: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[T]: ...
-    def __getitem__(self, index: int | slice) -> Any:
-        return vars(self)[self._field][index]
-
-    def __iter__(self) -> Iterator[T]:
-        yield from vars(self)[self._field]
-
-    def __len__(self) -> int:
-        return len(vars(self)[self._field])
+__all__ = [
+    "Audience",
+    "Audiences",
+    "Batch",
+    "CheckResult",
+    "CheckedKey",
+    "Context",
+    "DomainStats",
+    "Edge",
+    "Erased",
+    "Graph",
+    "Hit",
+    "Identities",
+    "Identity",
+    "Imported",
+    "Invitation",
+    "Invite",
+    "Invites",
+    "Key",
+    "Keys",
+    "Member",
+    "Members",
+    "NewKey",
+    "Node",
+    "Page",
+    "Progress",
+    "Rating",
+    "Record",
+    "Reindexed",
+    "Room",
+    "Rooms",
+    "SearchResult",
+    "Secret",
+    "SecretValue",
+    "Secrets",
+    "Stats",
+    "StoredSecret",
+    "Written",
+]
 
 
-def _time_of(text: str) -> datetime:
-    return datetime.fromisoformat(text.replace("Z", "+00:00"))
-
-
-class _Memory(Result):
-    content: str
-    domain: str
-    speaker: str | None = None
-    author: str | None = None
-    concepts: Sequence[str] = ()
-    label: str | None = None
-    metadata: dict[str, Any] | None = None
-    ref: str | None = None
-    writer: str | None = None
-    """In a room, the account that wrote it."""
-    superseded_by: str | None = None
-    superseded_at: str | None = None
-
-
-class Record(_Memory):
-    """A stored memory."""
-
-    id: str
-    feedback: Sequence[dict[str, Any]] = ()
-    """Only in an export: see docs/import.md."""
-
-    @property
-    def timestamp(self) -> datetime:
-        """In UTC."""
-        return _time_of(vars(self)["timestamp"])
-
-
-class Hit(_Memory):
+class Hit(Result):
     """A memory that a search found."""
 
     id: str | None = None
-    """What `forget` takes. A hosted service can find text that this memory cannot forget."""
-    excerpts: Sequence[str] = ()
-    """The quotations behind it. past.dev only."""
+    """What `forget` takes. A hosted service can find text that this client cannot forget."""
+    content: str
+    """Stored exactly, except that half a surrogate pair becomes U+FFFD."""
+    domain: str
+    """Whose it is. `general` when there is no pin and the write names none."""
+    speaker: str | None = None
+    """A conversation turn has one. A fact has none."""
+    author: str | None = None
+    """Who wrote it."""
+    concepts: Sequence[str] = ()
+    """Its keywords."""
+    label: str | None = None
+    """Its title."""
+    metadata: dict[str, Any] | None = None
+    """The write's, laid over the option `metadata`."""
+    ref: str | None = None
+    """The caller's own id, within one domain."""
+    writer: str | None = None
+    """In a room of an own store, the account that wrote it."""
+    superseded_by: str | None = None
+    """The memory that replaced it."""
+    superseded_at: str | None = None
+    """When it was replaced, on a service that says."""
     score: float | None = None
     """Comparable only within one answer. past.dev gives none."""
     via: str | None = None
     """The concept that led to it, if it is no match itself."""
+    excerpts: Sequence[str] = ()
+    """The quotations behind it. past.dev only."""
 
     @property
     def timestamp(self) -> datetime | None:
         """In UTC. A hosted service may give none."""
-        return _time_of(vars(self)["timestamp"]) if "timestamp" in vars(self) else None
+        return time_of(vars(self)["timestamp"]) if "timestamp" in vars(self) else None
 
 
 class Written(Result):
@@ -111,69 +96,12 @@ class Written(Result):
     id: str | None
     """None only when Mnemoverse stored nothing, and did not say which memory this repeats."""
     superseded: Sequence[str] = ()
-
-
-class Batch(_Listing[Written]):
-    _lists: ClassVar = {"items": Written}
-    items: list[Written]
-
-
-class SearchResult(_Listing[Hit]):
-    _lists: ClassVar = {"items": Hit}
-    items: list[Hit]
-    more: bool
-    """Further memories match."""
-    degraded: bool
-    """The search ran with less than it was set up with."""
-    pending: bool = False
-    """past.dev is still processing some of the project's writes."""
-
-
-class Context(_Listing[Hit]):
-    _lists: ClassVar = {"items": Hit}
-    text: str
-    """The recall block, or "" when there is nothing."""
-    items: list[Hit]
-    degraded: bool
-    """The search ran with less than it was set up with, such as by words only."""
-
-    def __str__(self) -> str:
-        return self.text
-
-
-class Paged(_Listing[T]):
-    next_cursor: str | None = None
-    """None on the last page."""
-
-
-class Page(Paged[Record]):
-    _lists: ClassVar = {"items": Record}
-    items: list[Record]
+    """The memories that it replaced."""
 
 
 class Erased(Result):
     erased: int
-
-
-class Imported(Result):
-    imported: int
-    duplicates: int
-
-
-class Reindexed(Result):
-    rebuilt: int
-    """Domains whose index was wrong."""
-    embedded: int
-    refused: int
-    """Memories that the embedder would not take."""
-
-
-class Progress(Result):
-    """An import counts bytes of a file or records of a list; a reindex, domains then memories."""
-
-    phase: Literal["checking", "storing", "indexing", "embedding"]
-    done: int
-    total: int
+    """How many were found."""
 
 
 class DomainStats(Result):
@@ -182,39 +110,19 @@ class DomainStats(Result):
     """Mnemoverse does not count each domain."""
 
 
-class Stats(Result):
-    _lists: ClassVar = {"domains": DomainStats}
-    memories: int
-    domains: list[DomainStats]
-    superseded: int | None = None
-    """How many of `memories` are history."""
-    hebbian_edges: int | None = None
-    episodes: int | None = None
-    """Mnemoverse only, as are the rest."""
-    prototypes: int | None = None
-    avg_valence: float | None = None
-    avg_importance: float | None = None
-
-
-class CheckResult(Result):
-    ok: bool
-    problems: list[str]
-    format: int
-    engine: str
-    path: str | None = None
-    """The embedded store only, as is `journal`."""
-    journal: str | None = None
-
-
 class Rating(Result):
     updated_count: int
+    """How many of the memories were found."""
     avg_valence: float | None = None
+    """Their mean rating afterwards."""
     coactivation_edges: int | None = None
+    """How many links changed."""
 
 
 class Node(Result):
     concept: str
     degree: int
+    """How many of the edges given touch it."""
 
 
 class Edge(Result):
@@ -226,12 +134,38 @@ class Edge(Result):
     updated_at: str
 
 
-class Graph(Result):
-    _lists: ClassVar = {"nodes": Node, "edges": Edge}
-    nodes: list[Node]
-    edges: list[Edge]
-    truncated: bool
-    min_weight_applied: float
+class Progress(Result):
+    """How far a long call has come. An import counts a file's bytes or a list's records."""
+
+    phase: Literal["migrating", "checking", "storing", "indexing", "embedding"]
+    done: int
+    total: int
+
+
+class Imported(Result):
+    imported: int
+    duplicates: int
+    """Records that were stored already."""
+
+
+class CheckResult(Result):
+    ok: bool
+    problems: list[str]
+    """Each names its fix."""
+    format: int
+    engine: str
+    path: str | None = None
+    """The embedded store only."""
+    journal: str | None = None
+    """The embedded store only."""
+
+
+class Reindexed(Result):
+    rebuilt: int
+    """Domains whose index was wrong."""
+    embedded: int
+    refused: int
+    """Memories that the embedder would not take."""
 
 
 class Room(Result):
@@ -239,23 +173,19 @@ class Room(Result):
     address: str
     """The room as a `domain`."""
     name: str | None = None
+    scope: str | None = None
+    already_member: bool = False
     description: str | None = None
     role: str | None = None
-    scope: str | None = None
     archived: bool = False
-    already_member: bool = False
-
-
-class Rooms(_Listing[Room]):
-    _field = "rooms"
-    _lists: ClassVar = {"rooms": Room}
-    rooms: list[Room]
 
 
 class Invitation(Result):
     _hidden = ("share_message", "join_url", "code")
     share_message: str
+    """A sentence to send to the guest."""
     invite_id: str | None = None
+    """What `revoke_invite` takes."""
     join_url: str | None = None
     code: str | None = None
     """Whoever holds it can join."""
@@ -271,12 +201,6 @@ class Member(Result):
     joined_at: str
 
 
-class Members(_Listing[Member]):
-    _field = "members"
-    _lists: ClassVar = {"members": Member}
-    members: list[Member]
-
-
 class Invite(Result):
     invite_id: str
     scope: str
@@ -286,10 +210,35 @@ class Invite(Result):
     revoked: bool
 
 
-class Invites(_Listing[Invite]):
-    _field = "invites"
-    _lists: ClassVar = {"invites": Invite}
-    invites: list[Invite]
+class NewKey(Result):
+    _hidden = ("key",)
+    id: str
+    """What `revoke_key` takes."""
+    key: str
+    """Given only this once."""
+    account: str
+    domain: str | None = None
+
+
+class CheckedKey(Result):
+    """Apart from `id`, the options of a client for the key's holder."""
+
+    id: str
+    account: str
+    domain: str | None = None
+    max_memories: int | None = None
+
+
+class Key(Result):
+    """A key's id, and never the key."""
+
+    id: str
+    account: str
+    domain: str | None = None
+    max_memories: int | None = None
+    label: str | None = None
+    created_at: str
+    revoked: bool
 
 
 class StoredSecret(Result):
@@ -303,46 +252,15 @@ class SecretValue(Result):
 
 
 class Secret(Result):
+    """A secret's alias, and never its value."""
+
     alias: str
     context: str
     concepts: list[str]
 
 
-class Secrets(_Listing[Secret]):
-    _field = "secrets"
-    _lists: ClassVar = {"secrets": Secret}
-    secrets: list[Secret]
-
-
-class NewKey(Result):
-    _hidden = ("key",)
-    id: str
-    key: str
-    account: str
-    domain: str | None = None
-
-
-class CheckedKey(Result):
-    id: str
-    account: str
-    domain: str | None = None
-    max_memories: int | None = None
-
-
-class Key(CheckedKey):
-    label: str | None = None
-    created_at: str
-    revoked: bool
-
-
-class Keys(_Listing[Key]):
-    _field = "keys"
-    _lists: ClassVar = {"keys": Key}
-    keys: list[Key]
-
-
 class Audience(TypedDict):
-    """In past.dev's own spelling, as is Identity."""
+    """In past.dev's own spelling."""
 
     slug: str
     name: str
@@ -356,12 +274,9 @@ class Audience(TypedDict):
     rule: dict[str, Any] | None
 
 
-class Audiences(_Listing[Audience]):
-    _field = "audiences"
-    audiences: list[Audience]
-
-
 class Identity(TypedDict):
+    """In past.dev's own spelling."""
+
     identity: str
     traits: dict[str, str]
     lastSeenAt: str | None
@@ -370,54 +285,148 @@ class Identity(TypedDict):
     origin: str
 
 
-class Identities(Paged[Identity]):
-    _field = "identities"
-    identities: list[Identity]
+class Record(Result):
+    """A stored memory."""
 
-
-class Tool(Result):
-    """A tool on offer. `to_dict()` is its MCP definition."""
-
-    __slots__ = ("may_need_approval",)
-    name: str
-    title: str
-    description: str
-    annotations: dict[str, Any]
-    may_need_approval: bool
-    """Whether some call of it does. `needs_approval` tells for one call."""
-
-    @property
-    def input_schema(self) -> dict[str, Any]:
-        return dict(vars(self)["inputSchema"])
-
-    @property
-    def output_schema(self) -> dict[str, Any]:
-        return dict(vars(self)["outputSchema"])
-
-
-class ToolResult(Result):
-    """The outcome of a tool call. `to_dict()` is the MCP result."""
-
-    content: list[dict[str, str]]
-
-    @property
-    def text(self) -> str:
-        """All that the model should read."""
-        return "\n".join(part["text"] for part in self.content)
+    id: str
+    """A UUID."""
+    content: str
+    """Stored exactly, except that half a surrogate pair becomes U+FFFD."""
+    domain: str
+    """Whose it is. `general` when there is no pin and the write names none."""
+    speaker: str | None = None
+    """A conversation turn has one. A fact has none."""
+    author: str | None = None
+    """Who wrote it."""
+    concepts: Sequence[str] = ()
+    """Its keywords."""
+    label: str | None = None
+    """Its title."""
+    metadata: dict[str, Any] | None = None
+    """The write's, laid over the option `metadata`."""
+    ref: str | None = None
+    """The caller's own id, within one domain."""
+    writer: str | None = None
+    """In a room of an own store, the account that wrote it."""
+    superseded_by: str | None = None
+    """The memory that replaced it."""
+    superseded_at: str | None = None
+    """When it was replaced, on a service that says."""
+    feedback: Sequence[dict[str, Any]] = ()
+    """Its ratings. Only in an export."""
 
     @property
-    def structured_content(self) -> dict[str, Any] | None:
-        return vars(self).get("structuredContent")
+    def timestamp(self) -> datetime:
+        """In UTC, to the microsecond."""
+        return time_of(vars(self)["timestamp"])
 
-    @property
-    def is_error(self) -> bool:
-        return bool(vars(self).get("isError"))
+
+class Stats(Result):
+    _lists: ClassVar = {"domains": DomainStats}
+    memories: int
+    domains: list[DomainStats]
+    superseded: int | None = None
+    """How many of `memories` are history."""
+    hebbian_edges: int | None = None
+    """The links between concepts."""
+    episodes: int | None = None
+    """Mnemoverse only."""
+    prototypes: int | None = None
+    """Mnemoverse only."""
+    avg_valence: float | None = None
+    """Mnemoverse only."""
+    avg_importance: float | None = None
+    """Mnemoverse only."""
+
+
+class Graph(Result):
+    _lists: ClassVar = {"nodes": Node, "edges": Edge}
+    nodes: list[Node]
+    edges: list[Edge]
+    truncated: bool
+    """`limit` cut the walk short."""
+    min_weight_applied: float
+
+
+class Batch(_Listing[Written]):
+    _field = "items"
+    _lists: ClassVar = {"items": Written}
+    items: list[Written]
+    """In the order of the request."""
+
+
+class SearchResult(_Listing[Hit]):
+    _field = "items"
+    _lists: ClassVar = {"items": Hit}
+    items: list[Hit]
+    """They end early past 4,000,000 characters."""
+    more: bool
+    """Further memories match."""
+    degraded: bool
+    """The search ran with less than it was set up with, such as by words only."""
+    pending: bool = False
+    """past.dev is still processing some of the project's writes."""
+
+
+class Context(_Listing[Hit]):
+    _field = "items"
+    _lists: ClassVar = {"items": Hit}
+    text: str
+    """The recall block, or "" when there is nothing."""
+    items: list[Hit]
+    """The memories in it."""
+    degraded: bool
+    """The search ran with less than it was set up with, such as by words only."""
 
     def __str__(self) -> str:
         return self.text
 
 
-class ApprovalRequest(Result):
-    tool: str
-    args: Any
-    """As the model wrote them, not yet validated."""
+class Page(Paged[Record]):
+    _field = "items"
+    _lists: ClassVar = {"items": Record}
+    items: list[Record]
+    next_cursor: str | None
+    """None on the last page."""
+
+
+class Rooms(_Listing[Room]):
+    _field = "rooms"
+    _lists: ClassVar = {"rooms": Room}
+    rooms: list[Room]
+
+
+class Members(_Listing[Member]):
+    _field = "members"
+    _lists: ClassVar = {"members": Member}
+    members: list[Member]
+
+
+class Invites(_Listing[Invite]):
+    _field = "invites"
+    _lists: ClassVar = {"invites": Invite}
+    invites: list[Invite]
+
+
+class Keys(_Listing[Key]):
+    _field = "keys"
+    _lists: ClassVar = {"keys": Key}
+    keys: list[Key]
+
+
+class Secrets(_Listing[Secret]):
+    _field = "secrets"
+    _lists: ClassVar = {"secrets": Secret}
+    secrets: list[Secret]
+
+
+class Audiences(_Listing[Audience]):
+    _field = "audiences"
+    audiences: list[Audience]
+
+
+class Identities(Paged[Identity]):
+    _field = "identities"
+    identities: list[Identity]
+    next_cursor: str | None
+    """None on the last page."""

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import TYPE_CHECKING, Any, Final, NoReturn, TypeAlias, TypeGuard
 
 from ._errors import InvalidInputError
-from ._results import Result
+from ._result import Result
 
 if TYPE_CHECKING:
     from uuid import UUID
@@ -33,6 +33,9 @@ class Absent(Enum):
 
 ABSENT: Final = Absent.ABSENT
 Domain: TypeAlias = "str | int | UUID | Absent"
+Id: TypeAlias = "str | UUID"
+Time: TypeAlias = str | date
+"""ISO 8601 text, a date or a datetime. With no offset it is UTC."""
 Refuse = Callable[[str], None]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._frameworks import AnyMemory, CoreTool, Recall, RecallOptions, needs_extra, tools_of
-from ._results import ToolResult
+from ._result import ToolResult
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse

@@ -1,63 +1,69 @@
 # frozen_string_literal: true
 
+# Generated from core/spec by scripts/generate. Do not edit.
+
+require_relative "error"
+
 module Mempin
-  # A refusal or a failed operation. docs/options.md and docs/operations.md list the codes.
-  class Error < StandardError
-    # The error of the class that its code belongs to. A code with no class is a plain Error.
-    def self.of(code, message, details = {})
-      ERROR_CLASSES.fetch(code, Error).new(message, code:, details:)
-    end
-
-    # Stable, for programs: "invalid_domain", "not_found", "closed" and so on.
-    attr_reader :code
-
-    def initialize(message = nil, code: nil, details: {})
-      super(message)
-      @code = code
-      @details = details
-    end
-
-    def status = @details["status"]
-    def request_id = @details["request_id"]
-    def service_code = @details["service_code"]
-    def service_message = @details["service_message"]
-
-    # Whether the same request to a service may succeed later.
-    def retryable = @details["retryable"] == true
-    alias retryable? retryable
-
-    # Whether a change may have been made all the same.
-    def outcome_unknown? = @details["outcome_unknown"] == true
-  end
-
+  # An option or an argument was refused. The message names it.
   class InvalidInputError < Error; end
+  # No such memory, room, key, secret, file or store.
   class NotFoundError < Error; end
+  # The store holds something that the call would contradict.
   class ConflictError < Error; end
+  # The domain holds `max_memories`.
   class LimitError < Error; end
+  # The backend lacks this operation, argument or tool.
   class UnsupportedError < Error; end
+  # The caller stopped it.
   class CancelledError < Error; end
+  # The call's time ran out.
   class DeadlineError < Error; end
+  # The memory was closed.
   class ClosedError < Error; end
+  # The store could not be opened, read or written.
   class StoreError < Error; end
+  # A hosted service failed, or could not be reached.
   class ServiceError < Error; end
+  # A key was refused; or the service, or the rules of rooms or keys, refused this use.
   class AuthError < ServiceError; end
+  # Too many requests for now, or, unless `retryable`, a spent quota.
   class RateLimitError < ServiceError; end
 
   ERROR_CLASSES = {
-    InvalidInputError => %w[invalid_request invalid_argument invalid_domain invalid_option too_large empty_tools
-                            unknown_tool tool_not_allowed_with_domain missing_key placeholder_key unsendable_key
-                            insecure_base_url wrong_vault_key],
-    NotFoundError => %w[not_found],
-    ConflictError => %w[conflict],
-    LimitError => %w[limit_reached],
-    UnsupportedError => %w[unsupported],
-    CancelledError => %w[cancelled],
-    DeadlineError => %w[timeout],
-    ClosedError => %w[closed],
-    StoreError => %w[store_full store_read_only store_foreign store_too_new store_corrupt store_unavailable],
-    ServiceError => %w[service_error network_error unreadable_answer],
-    AuthError => %w[unauthorized forbidden],
-    RateLimitError => %w[rate_limited quota_exceeded]
-  }.flat_map { |type, codes| codes.product([type]) }.to_h.freeze
+    "invalid_option" => InvalidInputError,
+    "invalid_domain" => InvalidInputError,
+    "empty_tools" => InvalidInputError,
+    "unknown_tool" => InvalidInputError,
+    "tool_not_allowed_with_domain" => InvalidInputError,
+    "invalid_request" => InvalidInputError,
+    "invalid_argument" => InvalidInputError,
+    "too_large" => InvalidInputError,
+    "missing_key" => InvalidInputError,
+    "placeholder_key" => InvalidInputError,
+    "unsendable_key" => InvalidInputError,
+    "insecure_base_url" => InvalidInputError,
+    "wrong_vault_key" => InvalidInputError,
+    "not_found" => NotFoundError,
+    "conflict" => ConflictError,
+    "limit_reached" => LimitError,
+    "unsupported" => UnsupportedError,
+    "cancelled" => CancelledError,
+    "timeout" => DeadlineError,
+    "closed" => ClosedError,
+    "store_full" => StoreError,
+    "store_read_only" => StoreError,
+    "store_foreign" => StoreError,
+    "store_too_new" => StoreError,
+    "store_corrupt" => StoreError,
+    "store_unavailable" => StoreError,
+    "service_error" => ServiceError,
+    "network_error" => ServiceError,
+    "unreadable_answer" => ServiceError,
+    "unauthorized" => AuthError,
+    "forbidden" => AuthError,
+    "rate_limited" => RateLimitError,
+    "quota_exceeded" => RateLimitError
+  }.freeze
   private_constant :ERROR_CLASSES
 end

@@ -2,6 +2,7 @@
 
 require_relative "client"
 require_relative "operations"
+require_relative "tool"
 
 module Mempin
   # Tools for a model, and operations for your own code. Threads, fibers and forked children may

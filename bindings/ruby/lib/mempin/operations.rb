@@ -1,111 +1,233 @@
 # frozen_string_literal: true
 
+# Generated from core/spec by scripts/generate. Do not edit.
+
+require_relative "calls"
 require_relative "results"
-require_relative "warnings"
 
 module Mempin
-  # The operations of docs/operations.md. Arguments are keywords, which the core checks. Each
-  # method also takes `deadline_ms`, and most take their main argument without its name.
+  # Arguments are keywords, which the core checks. Each method also takes `deadline_ms`,
+  # and most take their main argument without its name. See docs/reference.md.
   module Operations
-    LEFT_OUT = "`export` left out the store's rooms, secrets or other accounts; " \
-               "`mempin backup` and `mempin copy` cover them"
-    private_constant :LEFT_OUT
+    extend Definitions
+    include Calls
 
-    class << self
-      private
-
-      def operation(name, type, main = nil)
-        define_method(name) { |*given, **args| type.new(run(name, named(main, given, args))) }
-      end
-
-      # Yields every item of every page, or returns an Enumerator that fetches pages as it goes.
-      def paged(method, name, type)
-        define_method(method) do |**args, &block|
-          return Enumerator.new { |items| public_send(method, **args, &items) } unless block
-
-          begin
-            page = type.new(run(name, args))
-            Warnings.once(LEFT_OUT) if page[:left_out]
-            page.each(&block)
-            args = args.except("cursor").merge(cursor: page.next_cursor)
-          end while page.next_cursor # rubocop:disable Lint/Loop -- `loop` would swallow a StopIteration.
-        end
-      end
-    end
-
+    # Store a memory. A repeat stores nothing, and gives the existing id.
+    #   content: Text that is not blank and holds no NUL, up to 1 MiB.
+    #   supersedes: The memories that this one replaces.
+    #   idempotency_key: For a day, a retry with this key stores nothing, even after a `forget`.
+    #   ref: Your own id for it, which makes the write safe to repeat.
+    #   timestamp: When it happened, in ISO 8601. A new memory's default is now.
+    #   speaker: Makes it a conversation turn. Without one it is a fact.
+    #   author: Who wrote it.
+    #   concepts: Keywords to find it by.
+    #   label: A title, which is searched too.
+    #   metadata: Up to 64 KiB of your own, never shown to a model.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
     operation :write, Written, :content
+
+    # Store several memories. It is all or nothing, except on Mnemoverse and Supermemory.
+    #   items: Each holds the arguments of `write`.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
     operation :write_many, Batch, :items
-    operation :search, SearchResult, :query
-    operation :recent, Page
-    operation :get, Record, :id
+
+    # Change a memory in place. Each field given replaces the whole field.
+    #   id: The memory.
+    #   content: Its new text.
+    #   timestamp: When it happened, in ISO 8601. A new memory's default is now.
+    #   speaker: Makes it a conversation turn. Without one it is a fact.
+    #   author: Who wrote it.
+    #   concepts: Keywords to find it by.
+    #   label: A title, which is searched too.
+    #   metadata: Up to 64 KiB of your own, never shown to a model.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
     operation :update, Record, :id
-    operation :forget, Erased, :id
-    operation :erase, Erased
-    operation :stats, Stats
-    operation :check, CheckResult
-    operation :context, Context, :query
-    operation :capture, Batch, :messages
-    operation :feedback, Rating, :ids
-    operation :graph, Graph, :seeds
-    operation :create_room, Room, :name
-    operation :invite_to_room, Invitation, :room_id
-    operation :join_room, Room, :code
-    operation :list_rooms, Rooms
-    operation :leave_room, Result, :room_id
-    operation :archive_room, Result, :room_id
-    operation :list_members, Members, :room_id
-    operation :remove_member, Result, :room_id
-    operation :list_invites, Invites, :room_id
-    operation :revoke_invite, Result, :invite_id
-    operation :put_secret, StoredSecret, :alias
-    operation :get_secret, SecretValue, :alias
-    operation :delete_secret, Erased, :alias
-    operation :list_secrets, Secrets
-    operation :create_key, NewKey
-    operation :check_key, CheckedKey, :key
-    operation :list_keys, Keys
-    operation :revoke_key, Result, :id
-    operation :list_audiences, Audiences
-    operation :list_identities, Identities
 
-    paged :export, :export, Page
+    # Find memories, best match first.
+    #   query: Plain words, with no syntax.
+    #   limit: The most hits. Default: the option `limit`, else 10.
+    #   order_by: The order of the hits. Default: `relevance`.
+    #   diversity: From 0 to 1, how far to favour hits that differ.
+    #   include_superseded: Also gives memories that were replaced.
+    #   max_tokens: past.dev's budget.
+    #   as_of: The time from which past.dev looks back.
+    #   sort: past.dev's own order.
+    #   since: Nothing before this time.
+    #   until: Nothing after it. A date includes its whole day.
+    #   exclude_author: Leaves out what this author or account wrote.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :search, SearchResult, :query
+
+    # List memories, newest first.
+    #   limit: The most on a page. Default: 20.
+    #   cursor: Goes on from an earlier page. Give the same filters.
+    #   max_chars: A page ends early once its text passes this. Default: 4,000,000.
+    #   include_superseded: Also gives memories that were replaced.
+    #   since: Nothing before this time.
+    #   until: Nothing after it. A date includes its whole day.
+    #   exclude_author: Leaves out what this author or account wrote.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :recent, Page
     paged :each_recent, :recent, Page
+
+    # Get one memory by its id. Fails with `not_found` if there is none.
+    #   id: The memory.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :get, Record, :id
+
+    # Delete a memory. On an own store its earlier versions go too.
+    #   id: The memory.
+    #   ids: Or several.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :forget, Erased, :id
+
+    # Delete all of one domain's memories. With no pin, the domain must be named.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :erase, Erased
+
+    # Count the memories, in all and by domain.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :stats, Stats
+
+    # Make the recall block for a user's message.
+    #   query: The message. A blank one gives no block.
+    #   limit: The most memories. Default: 5.
+    #   max_tokens: Of their text. Default: 1,000.
+    #   max_chars: Of the whole block. Default: 4,000.
+    #   skip_superseded: False keeps a replaced memory, and marks it. Default: `true`.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :context, Context, :query
+
+    # Store a conversation's newest user turn and its answer, once each.
+    #   messages: The conversation so far. The last is stored if it is the user's.
+    #   answer: The model's final answer.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :capture, Batch, :messages
+
+    # Export an account's memories. They come in order of writing, with all that `import` needs.
+    #   cursor: Goes on from an earlier page. Give the same filters.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    paged :export, :export, Page
+
+    # Say how some memories turned out. See docs/learning.md.
+    #   ids: The memories.
+    #   outcome: From -1 (misled) to 1 (helped).
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :feedback, Rating, :ids
+
+    # Show how concepts are linked. See docs/learning.md.
+    #   seeds: The concepts to start from.
+    #   depth: How many links to follow. Default: 1.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   min_weight: Leaves out lighter links.
+    #   limit: The most links. Default: 100.
+    operation :graph, Graph, :seeds
+
+    # Store the memories in a file. All are checked first, and then stored in batches that are safe to repeat. Yields
+    # each Progress, and leaving the block cancels the call.
+    #   path: The file.
+    #   items: Or the records themselves.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :import, Imported, :path, progress: true
+
+    # Read the whole store to test it. Other calls on that file wait meanwhile.
+    operation :check, CheckResult
+
+    # Mend the index, and embed what lacks a vector. It is safe to repeat. Yields each Progress, and leaving the block
+    # cancels the call.
+    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    operation :reindex, Reindexed, progress: true
+
+    # Make a room that accounts can share.
+    #   name: One that no other of the account's rooms has.
+    #   description: What the room is for.
+    operation :create_room, Room, :name
+
+    # List this account's rooms.
+    operation :list_rooms, Rooms
+
+    # Make a code to join a room with.
+    #   room_id: The room.
+    #   scope: What the guest may do. Default: `read_write`.
+    #   expires_in_days: How long the code works. Default: 7.
+    #   max_uses: How many may join with it. Default: 1.
+    operation :invite_to_room, Invitation, :room_id
+
+    # Join a room.
+    #   code: The invitation's code.
+    operation :join_room, Room, :code
+
+    # Leave a room. What the account wrote there stays.
+    #   room_id: The room.
+    operation :leave_room, Result, :room_id
+
+    # List a room's members. It is for the owner.
+    #   room_id: The room.
+    operation :list_members, Members, :room_id
+
+    # Remove a member from a room. They can return only by a later invitation.
+    #   room_id: The room.
+    #   account: The member.
+    operation :remove_member, Result, :room_id
+
+    # List a room's invitations. Their codes are never given.
+    #   room_id: The room.
+    operation :list_invites, Invites, :room_id
+
+    # Stop an invitation's code from working. Those who have joined with it stay.
+    #   invite_id: The invitation.
+    operation :revoke_invite, Result, :invite_id
+
+    # Close a room for good.
+    #   room_id: The room.
+    operation :archive_room, Result, :room_id
+
+    # Make a key for the server. It is given only once.
+    #   domain: Confines the key. Default: the pin. nil is refused.
+    #   label: For your own records.
+    #   max_memories: How many memories a domain may hold. Default: the option `max_memories`.
+    #   exclusive: For a server in front of a hosted backend, where a domain must be one account's alone.
+    operation :create_key, NewKey
+
+    # Say whose key it is. Fails with `unauthorized` if it is unknown or revoked.
+    #   key: As the caller sent it.
+    #   exclusive: For a server in front of a hosted backend, where a domain must be one account's alone.
+    operation :check_key, CheckedKey, :key
+
+    # List the keys, by their ids. The oldest comes first.
+    #   all_accounts: Covers the whole store.
+    operation :list_keys, Keys
+
+    # Stop a key from working. It takes effect at once, and the memories stay.
+    #   id: As `list_keys` gives it.
+    #   all_accounts: Covers the whole store.
+    operation :revoke_key, Result, :id
+
+    # Seal a secret in the vault. It replaces any with that alias.
+    #   alias: Of ASCII letters, digits, `.`, `_` and `-`.
+    #   value: The secret.
+    #   context: What it is for, which a model may read.
+    #   concepts: Keywords, which a model may read too.
+    operation :put_secret, StoredSecret, :alias
+
+    # Get a secret's value. Fails with `not_found` if there is none.
+    #   alias: Of ASCII letters, digits, `.`, `_` and `-`.
+    operation :get_secret, SecretValue, :alias
+
+    # Delete a secret. It needs no key.
+    #   alias: Of ASCII letters, digits, `.`, `_` and `-`.
+    operation :delete_secret, Erased, :alias
+
+    # List the secrets, without their values. It needs no key.
+    operation :list_secrets, Secrets
+
+    # List a past.dev project's audiences.
+    operation :list_audiences, Audiences
+
+    # List a past.dev project's identities.
+    #   limit: The most on a page.
+    #   cursor: Goes on from an earlier page.
+    operation :list_identities, Identities
     paged :each_identity, :list_identities, Identities
-
-    # Yields each Progress. Leaving the block early cancels the import.
-    def import(*given, **args)
-      progress = ->(fields) { yield Progress.new(fields) } if block_given?
-      Imported.new(run(:import, named(:path, given, args), &progress))
-    end
-
-    # Yields each Progress, as `import` does.
-    def reindex(**args)
-      progress = ->(fields) { yield Progress.new(fields) } if block_given?
-      Reindexed.new(run(:reindex, args, &progress))
-    end
-
-    private
-
-    def run(name, args, &)
-      @client.run(name, args.except(:deadline_ms), deadline_ms: args[:deadline_ms], &)
-    end
-
-    # Refuses now what `run` would refuse later, for arguments that were given as options.
-    def check_as_options(name, args)
-      Encoder.dump(args, "invalid_option")
-      @client.ask(:admit, op: name, args: Encoder::Raw.new(Encoder.dump(args.except(:deadline_ms))),
-                          as_options: true, **args.slice(:deadline_ms).compact)
-    end
-
-    def named(main, given, args)
-      return args if given.empty?
-
-      if given.size > 1 || main.nil?
-        raise ArgumentError, "wrong number of arguments (given #{given.size}, expected #{main ? "0..1" : 0})"
-      end
-      raise ArgumentError, "`#{main}` was given twice" if args.key?(main)
-
-      args.merge(main => given.first)
-    end
   end
 end

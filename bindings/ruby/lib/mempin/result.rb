@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "json"
+require "time"
 
 module Mempin
   # What an operation gives. A declared field that is absent reads as nil, and one that a later
@@ -20,6 +21,17 @@ module Mempin
           define_method(field) { @fields.fetch(field) { @fields[camel] } }
           define_method(name) { public_send(field) == true } unless name == field
         end
+      end
+
+      # Declares readers that give a Time, in UTC.
+      def times(*names)
+        names.each { |name| define_method(name) { self[name]&.then { Time.iso8601(_1) } } }
+      end
+
+      # Keeps these fields from reaching a log through `inspect`.
+      def secrets(*names)
+        define_method(:hidden) { names }
+        private :hidden
       end
     end
 
@@ -52,7 +64,6 @@ module Mempin
     private
 
     def lists = {}
-    # The fields that must not reach a log through `inspect`.
     def hidden = []
     def respond_to_missing?(name, _private) = @fields&.key?(name) || super
     def method_missing(name, *args) = args.empty? && @fields&.key?(name) ? @fields[name] : super

@@ -1,76 +1,59 @@
 # frozen_string_literal: true
 
-require "time"
+# Generated from core/spec by scripts/generate. Do not edit.
+
 require_relative "result"
 
 module Mempin
-  # A stored memory. A hit has a `score`, where the backend gives one. A hosted service's hit may lack
-  # `id` and `timestamp`, and past.dev's has `excerpts`.
+  # A stored memory.
+  #   id: A UUID.
+  #   content: Stored exactly, except that half a surrogate pair becomes U+FFFD.
+  #   domain: Whose it is. `general` when there is no pin and the write names none.
+  #   timestamp: In UTC, to the microsecond.
+  #   speaker: A conversation turn has one. A fact has none.
+  #   author: Who wrote it.
+  #   concepts: Its keywords.
+  #   label: Its title.
+  #   metadata: The write's, laid over the option `metadata`.
+  #   ref: The caller's own id, within one domain.
+  #   writer: In a room of an own store, the account that wrote it.
+  #   superseded_by: The memory that replaced it.
+  #   superseded_at: When it was replaced, on a service that says.
+  #   feedback: Its ratings. Only in an export.
+  #   score: Comparable only within one answer. past.dev gives none.
+  #   via: The concept that led to it, if it is no match itself.
+  #   excerpts: The quotations behind it. past.dev only.
   class Record < Result
-    fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :superseded_by,
-           :superseded_at, :writer, :feedback, :score, :via, :excerpts
-
-    # In UTC.
-    def timestamp = self[:timestamp]&.then { Time.iso8601(_1) }
+    fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :writer, :superseded_by,
+           :superseded_at, :feedback, :score, :via, :excerpts
+    times :timestamp
   end
 
-  # `stored?` is false when the memory was there already.
+  #   stored: False when the memory was there already.
+  #   id: nil only when Mnemoverse stored nothing, and did not say which memory this repeats.
+  #   superseded: The memories that it replaced.
   class Written < Result
     fields :stored?, :id, :superseded
   end
 
-  class Batch < List
-    fields items: Written
-  end
-
-  class SearchResult < List
-    fields :more?, :degraded?, :pending?, items: Record
-  end
-
-  # `next_cursor` is nil on the last page.
-  class Page < List
-    fields :next_cursor, items: Record
-  end
-
-  # The recall block, or "", and the memories in it.
-  class Context < List
-    fields :text, :degraded?, items: Record
-  end
-
+  #   erased: How many were found.
   class Erased < Result
     fields :erased
   end
 
+  #   memories: Mnemoverse does not count each domain.
   class DomainStats < Result
     fields :name, :memories
   end
 
-  class Stats < Result
-    fields :memories, :superseded, :hebbian_edges, :episodes, :prototypes, :avg_valence, :avg_importance,
-           domains: DomainStats
-  end
-
-  class Imported < Result
-    fields :imported, :duplicates
-  end
-
-  class Reindexed < Result
-    fields :rebuilt, :embedded, :refused
-  end
-
-  # An import counts bytes of a file or records of a list; a reindex, domains and then memories.
-  class Progress < Result
-    fields :phase, :done, :total
-  end
-
-  class CheckResult < Result
-    fields :ok?, :problems, :path, :format, :engine, :journal
-  end
-
+  #   updated_count: How many of the memories were found.
+  #   avg_valence: Their mean rating afterwards.
+  #   coactivation_edges: How many links changed.
   class Rating < Result
     fields :updated_count, :avg_valence, :coactivation_edges
   end
 
+  #   degree: How many of the edges given touch it.
   class Node < Result
     fields :concept, :degree
   end
@@ -79,40 +62,65 @@ module Mempin
     fields :source, :target, :weight, :valence, :count, :updated_at
   end
 
-  class Graph < Result
-    fields :truncated?, :min_weight_applied, nodes: Node, edges: Edge
+  # How far a long call has come. An import counts a file's bytes or a list's records.
+  class Progress < Result
+    fields :phase, :done, :total
   end
 
+  #   duplicates: Records that were stored already.
+  class Imported < Result
+    fields :imported, :duplicates
+  end
+
+  #   problems: Each names its fix.
+  #   path: The embedded store only.
+  #   journal: The embedded store only.
+  class CheckResult < Result
+    fields :ok?, :problems, :format, :engine, :path, :journal
+  end
+
+  #   rebuilt: Domains whose index was wrong.
+  #   refused: Memories that the embedder would not take.
+  class Reindexed < Result
+    fields :rebuilt, :embedded, :refused
+  end
+
+  #   address: The room as a `domain`.
   class Room < Result
-    fields :room_id, :address, :name, :description, :role, :scope, :archived?, :already_member?
+    fields :room_id, :address, :name, :scope, :already_member?, :description, :role, :archived?
   end
 
-  class Rooms < List
-    fields rooms: Room
-  end
-
+  #   share_message: A sentence to send to the guest.
+  #   invite_id: What `revoke_invite` takes.
+  #   code: Whoever holds it can join.
   class Invitation < Result
-    fields :share_message, :join_url, :code, :scope, :room_address, :expires_at, :invite_id
-
-    private
-
-    def hidden = %i[share_message join_url code]
+    fields :share_message, :invite_id, :join_url, :code, :scope, :room_address, :expires_at
+    secrets :share_message, :join_url, :code
   end
 
   class Member < Result
     fields :account, :role, :scope, :joined_at
   end
 
-  class Members < List
-    fields members: Member
-  end
-
   class Invite < Result
     fields :invite_id, :scope, :max_uses, :uses, :expires_at, :revoked?
   end
 
-  class Invites < List
-    fields invites: Invite
+  #   id: What `revoke_key` takes.
+  #   key: Given only this once.
+  class NewKey < Result
+    fields :id, :key, :account, :domain
+    secrets :key
+  end
+
+  # Apart from `id`, the options of a client for the key's holder.
+  class CheckedKey < Result
+    fields :id, :account, :domain, :max_memories
+  end
+
+  # A key's id, and never the key.
+  class Key < Result
+    fields :id, :account, :domain, :max_memories, :label, :created_at, :revoked?
   end
 
   class StoredSecret < Result
@@ -121,70 +129,92 @@ module Mempin
 
   class SecretValue < Result
     fields :alias, :value
-
-    private
-
-    def hidden = %i[value]
+    secrets :value
   end
 
-  # Its alias, never its value.
+  # A secret's alias, and never its value.
   class Secret < Result
     fields :alias, :context, :concepts
   end
 
-  class Secrets < List
-    fields secrets: Secret
+  # In past.dev's own spelling.
+  class Audience < Result
+    fields :slug, :name, :kind, :member_count, :memory_count, :reaches_nobody?, :recomputed_at, :created_at,
+           :identities, :rule
   end
 
-  class NewKey < Result
-    fields :id, :key, :account, :domain
-
-    private
-
-    def hidden = %i[key]
+  # In past.dev's own spelling.
+  class Identity < Result
+    fields :identity, :traits, :last_seen_at, :created_at, :updated_at, :origin
   end
 
-  class CheckedKey < Result
-    fields :id, :account, :domain, :max_memories
+  #   items: In the order of the request.
+  class Batch < List
+    fields items: Written
   end
 
-  # Its id, never the key.
-  class Key < Result
-    fields :id, :account, :domain, :label, :max_memories, :created_at, :revoked?
+  #   items: They end early past 4,000,000 characters.
+  #   more: Further memories match.
+  #   degraded: The search ran with less than it was set up with, such as by words only.
+  #   pending: past.dev is still processing some of the project's writes.
+  class SearchResult < List
+    fields :more?, :degraded?, :pending?, items: Record
+  end
+
+  #   text: The recall block, or "" when there is nothing.
+  #   items: The memories in it.
+  #   degraded: The search ran with less than it was set up with, such as by words only.
+  class Context < List
+    fields :text, :degraded?, items: Record
+  end
+
+  #   next_cursor: nil on the last page.
+  class Page < List
+    fields :next_cursor, items: Record
+  end
+
+  #   superseded: How many of `memories` are history.
+  #   hebbian_edges: The links between concepts.
+  #   episodes: Mnemoverse only.
+  #   prototypes: Mnemoverse only.
+  #   avg_valence: Mnemoverse only.
+  #   avg_importance: Mnemoverse only.
+  class Stats < Result
+    fields :memories, :superseded, :hebbian_edges, :episodes, :prototypes, :avg_valence, :avg_importance,
+           domains: DomainStats
+  end
+
+  #   truncated: `limit` cut the walk short.
+  class Graph < Result
+    fields :truncated?, :min_weight_applied, nodes: Node, edges: Edge
+  end
+
+  class Rooms < List
+    fields rooms: Room
+  end
+
+  class Members < List
+    fields members: Member
+  end
+
+  class Invites < List
+    fields invites: Invite
   end
 
   class Keys < List
     fields keys: Key
   end
 
-  class Audience < Result
-    fields :slug, :name, :kind, :member_count, :memory_count, :reaches_nobody?, :recomputed_at, :created_at,
-           :identities, :rule
+  class Secrets < List
+    fields secrets: Secret
   end
 
   class Audiences < List
     fields audiences: Audience
   end
 
-  class Identity < Result
-    fields :identity, :traits, :last_seen_at, :created_at, :updated_at, :origin
-  end
-
+  #   next_cursor: nil on the last page.
   class Identities < List
     fields :next_cursor, identities: Identity
-  end
-
-  # A tool as MCP defines it.
-  class Tool < Result
-    fields :name, :title, :description, :input_schema, :output_schema, :annotations
-  end
-
-  # An MCP tool result. The model reads only the text.
-  class ToolResult < Result
-    fields :content, :structured_content
-
-    def error? = self[:isError] == true
-    def text = content.map { _1["text"] }.join("\n")
-    alias to_s text
   end
 end

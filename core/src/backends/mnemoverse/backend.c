@@ -58,7 +58,7 @@ const mp_backend mp_mnemoverse_backend = {
             [MP_OP_FEEDBACK] = mp_mnemoverse_feedback,
             [MP_OP_GRAPH] = mp_mnemoverse_graph,
             [MP_OP_CREATE_ROOM] = mp_mnemoverse_create_room,
-            [MP_OP_INVITE] = mp_mnemoverse_invite,
+            [MP_OP_INVITE_TO_ROOM] = mp_mnemoverse_invite,
             [MP_OP_JOIN_ROOM] = mp_mnemoverse_join_room,
             [MP_OP_LIST_ROOMS] = mp_mnemoverse_list_rooms,
             [MP_OP_LIST_SECRETS] = mp_mnemoverse_list_secrets,
@@ -66,6 +66,7 @@ const mp_backend mp_mnemoverse_backend = {
     .confines = MP_OP_BIT(MP_OP_WRITE) | MP_OP_BIT(MP_OP_SEARCH) | MP_OP_BIT(MP_OP_RECENT) |
                 MP_OP_BIT(MP_OP_GET) | MP_OP_BIT(MP_OP_FORGET) | MP_OP_BIT(MP_OP_ERASE) |
                 MP_OP_BIT(MP_OP_EXPORT),
+    .confines_to_rooms = MP_OP_BIT(MP_OP_FEEDBACK) | MP_OP_BIT(MP_OP_GRAPH),
     .features = MP_FEATURE_DIVERSITY | MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER |
                 MP_FEATURE_OPEN_DOMAINS,
 };

@@ -1,53 +1,21 @@
 #include "backends/own/own.h"
 
-/* clang-format off */
-#define OWN_STORE(backup) \
-    .steps = { \
-        [MP_OP_WRITE] = mp_own_write_and_embed, \
-        [MP_OP_SEARCH] = mp_own_embed_and_search, \
-        [MP_OP_RECENT] = mp_own_list, \
-        [MP_OP_GET] = mp_own_get, \
-        [MP_OP_UPDATE] = mp_own_update_and_embed, \
-        [MP_OP_FORGET] = mp_own_forget, \
-        [MP_OP_ERASE] = mp_own_erase, \
-        [MP_OP_STATS] = mp_own_stats, \
-        [MP_OP_EXPORT] = mp_own_list, \
-        [MP_OP_IMPORT] = mp_own_import, \
-        [MP_OP_CHECK] = mp_own_probe_and_check, \
-        [MP_OP_REINDEX] = mp_own_reindex, \
-        [MP_OP_FEEDBACK] = mp_own_feedback, \
-        [MP_OP_GRAPH] = mp_own_graph, \
-        [MP_OP_CREATE_ROOM] = mp_own_create_room, \
-        [MP_OP_LIST_ROOMS] = mp_own_list_rooms, \
-        [MP_OP_LEAVE_ROOM] = mp_own_leave_room, \
-        [MP_OP_ARCHIVE_ROOM] = mp_own_archive_room, \
-        [MP_OP_LIST_MEMBERS] = mp_own_list_members, \
-        [MP_OP_REMOVE_MEMBER] = mp_own_remove_member, \
-        [MP_OP_INVITE] = mp_own_invite, \
-        [MP_OP_JOIN_ROOM] = mp_own_join_room, \
-        [MP_OP_LIST_INVITES] = mp_own_list_invites, \
-        [MP_OP_REVOKE_INVITE] = mp_own_revoke_invite, \
-        [MP_OP_PUT_SECRET] = mp_own_put_secret, \
-        [MP_OP_GET_SECRET] = mp_own_get_secret, \
-        [MP_OP_DELETE_SECRET] = mp_own_delete_secret, \
-        [MP_OP_LIST_SECRETS] = mp_own_list_secrets, \
-        [MP_OP_CREATE_KEY] = mp_own_create_key, \
-        [MP_OP_CHECK_KEY] = mp_own_check_key, \
-        [MP_OP_LIST_KEYS] = mp_own_list_keys, \
-        [MP_OP_REVOKE_KEY] = mp_own_revoke_key, \
-        [MP_OP_USE_APPROVAL] = mp_own_use_approval, \
-        [MP_OP_COPY_OUT] = mp_own_copy_out, \
-        [MP_OP_COPY_IN] = mp_own_copy_in, \
-        [MP_OP_BACKUP] = (backup), \
-    }, \
-    /* Rooms and the vault belong to the account. */ \
-    .confines = MP_OP_BIT(MP_OP_CREATE_ROOM) - 1, \
-    .features = MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | \
-                MP_FEATURE_DIVERSITY | MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | \
-                MP_FEATURE_OPEN_DOMAINS
-/* clang-format on */
+#define FEATURES                                                                                   \
+    (MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | MP_FEATURE_DIVERSITY |   \
+     MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | MP_FEATURE_OPEN_DOMAINS)
 
 const mp_backend mp_local_backend = {
-    .name = "local", .driver = &mp_sqlite_driver, OWN_STORE(mp_own_backup)};
+    .name = "local",
+    .driver = &mp_sqlite_driver,
+    .steps = {[MP_OP_BACKUP] = mp_own_backup, MP_OWN_STEPS},
+    .confines = UINT64_MAX,
+    .features = FEATURES,
+};
+
 const mp_backend mp_postgres_backend = {
-    .name = "postgres", .driver = &mp_postgres_driver, OWN_STORE(NULL)};
+    .name = "postgres",
+    .driver = &mp_postgres_driver,
+    .steps = {MP_OWN_STEPS},
+    .confines = UINT64_MAX,
+    .features = FEATURES,
+};

@@ -43,7 +43,7 @@ static json_t *invite(mp_txn *txn)
                                       "share_message", message));
 }
 
-mp_step mp_own_invite(mp_task *task)
+mp_step mp_own_invite_to_room(mp_task *task)
 {
     return mp_own_transact(task, MP_WRITING, invite);
 }

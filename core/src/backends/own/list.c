@@ -231,7 +231,11 @@ static bool note_left_out(mp_txn *txn, json_t *page)
     json_t *counts = json_array_get(json_object_get(found, "rows"), 0);
     bool is_whole = !mp_json_int(counts, "rooms") && !mp_json_int(counts, "accounts") &&
                     !mp_json_int(counts, "secrets");
-    bool ok = found && (is_whole || json_object_set(page, "left_out", counts) == 0 ||
+    static const char warning[] = "`export` left out the store's rooms, secrets or other accounts; "
+                                  "`mempin backup` and `mempin copy` cover them";
+    bool ok = found && (is_whole ||
+                        (json_object_set(page, "left_out", counts) == 0 &&
+                         mp_json_put_text(page, "warning", warning)) ||
                         mp_no_memory(txn->err));
     json_decref(found);
     return ok;

@@ -1,0 +1,990 @@
+// Generated from core/spec by scripts/generate. Do not edit.
+import type { Embed, Embedder } from './embedder-types.js';
+import type {
+  Approve,
+  CallOptions,
+  Domain,
+  Fetch,
+  HeadersOption,
+  ImportOptions,
+  Time,
+} from './values.js';
+
+/** The options of a client. See docs/options.md. */
+export interface MemoryOptions extends HostedOptions {
+  /** Tool calls that write to a room need approval. Default: `true`. */
+  roomApproval?: boolean | undefined;
+  /** The pin: whose memory this is. Default: no pin. Undefined is refused. */
+  domain?: Domain;
+  /** With no pin, lets the model reach private domains too. Default: `false`. */
+  allDomains?: boolean | undefined;
+  /** Where memories live. Never inferred from a key. Default: `local`. */
+  backend?: 'local' | 'postgres' | 'mnemoverse' | 'past' | 'supermemory' | undefined;
+  /** Which tools the model sees. Default: `memory`. */
+  toolset?: 'memory' | 'past' | 'supermemory' | undefined;
+  /**
+   * Which of the toolset's tools are offered. In an array, "all" stands for the usual ones.
+   * Default: `all`.
+   */
+  tools?: 'all' | readonly string[] | undefined;
+  /** Tool name to a description of your own, up to 1,024 characters. */
+  descriptions?: Readonly<Record<string, string>> | undefined;
+  /**
+   * The store's file, relative to the working folder at creation. `:memory:` gives the client a
+   * store of its own that ends with it. Default: `MEMPIN_PATH`, else `.mempin/memory.db`.
+   */
+  path?: string | URL | undefined;
+  /**
+   * The database, for `postgres`. It may be libpq's `host=... dbname=...` too. Default:
+   * `MEMPIN_URL`.
+   */
+  url?: string | URL | undefined;
+  /**
+   * The most connections that a process opens to that `url`. Its clients share them. Default: 8.
+   */
+  poolSize?: number | undefined;
+  /**
+   * The owner of the domains. Accounts in one store see nothing of each other, outside rooms. A
+   * hosted service has none, and refuses it. Default: `default`. Undefined is refused.
+   */
+  account?: string;
+  /** Seals an own store's secrets. Default: `MEMPIN_VAULT_KEY`. Null means none. */
+  vaultKey?: string | undefined;
+  /** Lets an own store search by meaning. */
+  embedder?: Embedder | undefined;
+  /**
+   * Decides each call that needs approval, in place of the framework's own step. Only true lets it
+   * run.
+   */
+  approve?: Approve | undefined;
+  /** Stored with each write. */
+  author?: string | undefined;
+  /** Stored with each write, and never shown to the model. */
+  metadata?: object | undefined;
+  /** Hits per search, when the call does not say. Default: the tool's own. */
+  limit?: number | undefined;
+  /** `json` gives the model a tool's structured result in place of prose. Default: `text`. */
+  modelOutput?: 'text' | 'json' | undefined;
+  /**
+   * Per domain. A backend that cannot count has no default, and refuses it. Default: none; 2,000
+   * with the `supermemory` toolset.
+   */
+  maxMemories?: number | undefined;
+  /**
+   * A whole call, with its waits. `import`, `erase` and `reindex` get it anew for each batch.
+   * Default: 30,000.
+   */
+  deadlineMs?: number | undefined;
+}
+
+/** The options of a hosted backend. */
+export interface HostedOptions {
+  /**
+   * A hosted service's key. The environment is read at creation, and only if this is absent.
+   * Default: the service's variable. Undefined is refused.
+   */
+  apiKey?: string | undefined;
+  /**
+   * A hosted service's address, read in the same way. Default: the service's variable, else its
+   * usual address.
+   */
+  baseUrl?: string | URL | undefined;
+  /** One HTTP request. Default: 10,000. */
+  timeoutMs?: number | undefined;
+  /** The host's own HTTP client sends the requests. In Node, give the function. */
+  fetch?: Fetch | undefined;
+  /**
+   * Sent with each request. `Authorization`, `X-Api-Key` and those that frame a message are
+   * dropped.
+   */
+  headers?: HeadersOption | undefined;
+  /** The authorities to trust, also for PostgreSQL. Default: the system's bundle. */
+  caFile?: string | URL | undefined;
+  /** Lets a hosted backend run in a browser, where the visitor can read its key. */
+  dangerouslyAllowBrowser?: boolean | undefined;
+  /** On past.dev, the slug of an existing audience, which every write names. */
+  audience?: string | undefined;
+  /** On past.dev, each domain writes to an audience of its own. Default: `true`. */
+  private?: boolean | undefined;
+  /** On past.dev, a `ref` is the id as it is. Default: `false`. */
+  verbatimIds?: boolean | undefined;
+  /** On past.dev, a search's budget. Default: the service's. */
+  level?: 'low' | 'medium' | 'high' | 'extra-high' | undefined;
+  /** That budget as a number. Give this or `level`, not both. Default: the service's. */
+  maxTokens?: number | undefined;
+}
+
+/** The option `embedder`, with either `url` or a function. See docs/meaning.md. */
+export interface EmbedderSettings {
+  /** Its name, which is kept with the vectors. */
+  model: string;
+  /** An OpenAI-compatible endpoint. */
+  url?: string | URL | undefined;
+  /** Gives one vector for each text, in order. */
+  embed?: Embed | undefined;
+  /** The endpoint's key. */
+  apiKey?: string | undefined;
+  /** Allows plain http to another host, which shows the texts and the key to the network. */
+  allowHttp?: boolean | undefined;
+  /** Asks for shorter vectors. */
+  dimensions?: number | undefined;
+  /** Goes before each query. */
+  queryPrefix?: string | undefined;
+  /** Goes before each memory. */
+  documentPrefix?: string | undefined;
+}
+
+export interface Scope {
+  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  domain?: Domain;
+}
+
+export interface Filters extends Scope {
+  /** Nothing before this time. */
+  since?: Time | undefined;
+  /** Nothing after it. A date includes its whole day. */
+  until?: Time | undefined;
+  /** Leaves out what this author or account wrote. */
+  excludeAuthor?: string | undefined;
+}
+
+export interface MemoryFields extends Scope {
+  /** When it happened, in ISO 8601. A new memory's default is now. */
+  timestamp?: Time | undefined;
+  /** Makes it a conversation turn. Without one it is a fact. */
+  speaker?: string | undefined;
+  /** Who wrote it. */
+  author?: string | undefined;
+  /** Keywords to find it by. */
+  concepts?: readonly string[] | undefined;
+  /** A title, which is searched too. */
+  label?: string | undefined;
+  /** Up to 64 KiB of your own, never shown to a model. */
+  metadata?: object | undefined;
+}
+
+export interface NewMemory extends MemoryFields {
+  /** Text that is not blank and holds no NUL, up to 1 MiB. */
+  content: string;
+  /** Your own id for it, which makes the write safe to repeat. */
+  ref?: string | undefined;
+}
+
+/** A memory to store. */
+export interface WriteItem {
+  /** Text that is not blank and holds no NUL, up to 1 MiB. */
+  content: string;
+  /** The memories that this one replaces. */
+  supersedes?: readonly string[] | undefined;
+  /** For a day, a retry with this key stores nothing, even after a `forget`. */
+  idempotency_key?: string | undefined;
+  /** Your own id for it, which makes the write safe to repeat. */
+  ref?: string | undefined;
+  /** When it happened, in ISO 8601. A new memory's default is now. */
+  timestamp?: Time | undefined;
+  /** Makes it a conversation turn. Without one it is a fact. */
+  speaker?: string | undefined;
+  /** Who wrote it. */
+  author?: string | undefined;
+  /** Keywords to find it by. */
+  concepts?: readonly string[] | undefined;
+  /** A title, which is searched too. */
+  label?: string | undefined;
+  /** Up to 64 KiB of your own, never shown to a model. */
+  metadata?: object | undefined;
+  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  domain?: Domain;
+}
+
+/** What goes into the recall block. See docs/recall.md. */
+export interface RecallLimits extends Scope {
+  /** The most memories. Default: 5. */
+  limit?: number | undefined;
+  /** Of their text. Default: 1,000. */
+  maxTokens?: number | undefined;
+  /** Of the whole block. Default: 4,000. */
+  maxChars?: number | undefined;
+  /** False keeps a replaced memory, and marks it. Default: `true`. */
+  skipSuperseded?: boolean | undefined;
+}
+
+/** One message of a conversation. */
+export interface Message {
+  /** Only those of `user` are stored. */
+  role: string;
+  /** Its text without attachments. */
+  text: string;
+}
+
+/** A memory to import, with what an export says of its past. */
+export interface ImportRecord {
+  /** Text that is not blank and holds no NUL, up to 1 MiB. */
+  content: string;
+  /** A UUID is kept. Any other becomes the `ref`. */
+  id?: string | undefined;
+  /** In a room's export. The store sets it anew. */
+  writer?: string | undefined;
+  /** The memory that replaced it. */
+  superseded_by?: string | undefined;
+  /** Its ratings. */
+  feedback?: readonly Feedback[] | undefined;
+  /** Your own id for it, which makes the write safe to repeat. */
+  ref?: string | undefined;
+  /** When it happened, in ISO 8601. A new memory's default is now. */
+  timestamp?: Time | undefined;
+  /** Makes it a conversation turn. Without one it is a fact. */
+  speaker?: string | undefined;
+  /** Who wrote it. */
+  author?: string | undefined;
+  /** Keywords to find it by. */
+  concepts?: readonly string[] | undefined;
+  /** A title, which is searched too. */
+  label?: string | undefined;
+  /** Up to 64 KiB of your own, never shown to a model. */
+  metadata?: object | undefined;
+  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  domain?: Domain;
+}
+
+export interface WriteArguments {
+  /** Text that is not blank and holds no NUL, up to 1 MiB. */
+  content: string;
+  /** The memories that this one replaces. */
+  supersedes?: readonly string[] | undefined;
+  /** For a day, a retry with this key stores nothing, even after a `forget`. */
+  idempotencyKey?: string | undefined;
+  /** Your own id for it, which makes the write safe to repeat. */
+  ref?: string | undefined;
+  /** When it happened, in ISO 8601. A new memory's default is now. */
+  timestamp?: Time | undefined;
+  /** Makes it a conversation turn. Without one it is a fact. */
+  speaker?: string | undefined;
+  /** Who wrote it. */
+  author?: string | undefined;
+  /** Keywords to find it by. */
+  concepts?: readonly string[] | undefined;
+  /** A title, which is searched too. */
+  label?: string | undefined;
+  /** Up to 64 KiB of your own, never shown to a model. */
+  metadata?: object | undefined;
+  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  domain?: Domain;
+}
+
+export interface WriteManyArguments extends Scope {
+  /** Each holds the arguments of `write`. */
+  items: readonly WriteItem[];
+}
+
+export interface UpdateArguments extends MemoryFields {
+  /** The memory. */
+  id: string;
+  /** Its new text. */
+  content?: string | undefined;
+}
+
+export interface SearchArguments extends Filters {
+  /** Plain words, with no syntax. */
+  query: string;
+  /** The most hits. Default: the option `limit`, else 10. */
+  limit?: number | undefined;
+  /** The order of the hits. Default: `relevance`. */
+  orderBy?: 'relevance' | 'recency' | undefined;
+  /** From 0 to 1, how far to favour hits that differ. */
+  diversity?: number | undefined;
+  /** Also gives memories that were replaced. */
+  includeSuperseded?: boolean | undefined;
+  /** past.dev's budget. */
+  maxTokens?: number | undefined;
+  /** The time from which past.dev looks back. */
+  asOf?: Time | undefined;
+  /** past.dev's own order. */
+  sort?: 'relevance' | 'chronological' | undefined;
+}
+
+export interface RecentArguments extends Filters {
+  /** The most on a page. Default: 20. */
+  limit?: number | undefined;
+  /** Goes on from an earlier page. Give the same filters. */
+  cursor?: string | null | undefined;
+  /** A page ends early once its text passes this. Default: 4,000,000. */
+  maxChars?: number | undefined;
+  /** Also gives memories that were replaced. */
+  includeSuperseded?: boolean | undefined;
+}
+
+export interface GetArguments extends Scope {
+  /** The memory. */
+  id: string;
+}
+
+export type ForgetArguments = Scope & {
+  /** The memory. */
+  id?: string | undefined;
+  /** Or several. */
+  ids?: readonly string[] | undefined;
+} & ({ id: string } | { ids: readonly string[] });
+
+export interface ContextArguments extends RecallLimits {
+  /** The message. A blank one gives no block. */
+  query: string;
+}
+
+export interface CaptureArguments extends Scope {
+  /** The conversation so far. The last is stored if it is the user's. */
+  messages: readonly Message[];
+  /** The model's final answer. */
+  answer?: string | undefined;
+}
+
+export interface ExportArguments extends Scope {
+  /** Goes on from an earlier page. Give the same filters. */
+  cursor?: string | null | undefined;
+}
+
+export interface FeedbackArguments extends Scope {
+  /** The memories. */
+  ids: readonly string[];
+  /** From -1 (misled) to 1 (helped). */
+  outcome: number;
+}
+
+export interface GraphArguments {
+  /** The concepts to start from. */
+  seeds: readonly string[];
+  /** How many links to follow. Default: 1. */
+  depth?: number | undefined;
+  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  domain?: Domain;
+  /** Leaves out lighter links. */
+  minWeight?: number | undefined;
+  /** The most links. Default: 100. */
+  limit?: number | undefined;
+}
+
+export type ImportArguments = Scope & {
+  /** The file. */
+  path?: string | URL | undefined;
+  /** Or the records themselves. */
+  items?: readonly ImportRecord[] | undefined;
+} & ({ path: string | URL } | { items: readonly ImportRecord[] });
+
+export interface CreateRoomArguments {
+  /** One that no other of the account's rooms has. */
+  name: string;
+  /** What the room is for. */
+  description?: string | undefined;
+}
+
+export interface InviteArguments {
+  /** The room. */
+  roomId: string;
+  /** What the guest may do. Default: `read_write`. */
+  scope?: 'read' | 'read_write' | undefined;
+  /** How long the code works. Default: 7. */
+  expiresInDays?: number | undefined;
+  /** How many may join with it. Default: 1. */
+  maxUses?: number | undefined;
+}
+
+export interface JoinRoomArguments {
+  /** The invitation's code. */
+  code: string;
+}
+
+export interface LeaveRoomArguments {
+  /** The room. */
+  roomId: string;
+}
+
+export interface ListMembersArguments {
+  /** The room. */
+  roomId: string;
+}
+
+export interface RemoveMemberArguments {
+  /** The room. */
+  roomId: string;
+  /** The member. */
+  account: string;
+}
+
+export interface ListInvitesArguments {
+  /** The room. */
+  roomId: string;
+}
+
+export interface RevokeInviteArguments {
+  /** The invitation. */
+  inviteId: string;
+}
+
+export interface ArchiveRoomArguments {
+  /** The room. */
+  roomId: string;
+}
+
+export interface CreateKeyArguments {
+  /** Confines the key. Default: the pin. Undefined is refused. */
+  domain?: Domain;
+  /** For your own records. */
+  label?: string | undefined;
+  /** How many memories a domain may hold. Default: the option `maxMemories`. */
+  maxMemories?: number | undefined;
+  /** For a server in front of a hosted backend, where a domain must be one account's alone. */
+  exclusive?: boolean | undefined;
+}
+
+export interface CheckKeyArguments {
+  /** As the caller sent it. */
+  key: string;
+  /** For a server in front of a hosted backend, where a domain must be one account's alone. */
+  exclusive?: boolean | undefined;
+}
+
+export interface ListKeysArguments {
+  /** Covers the whole store. */
+  allAccounts?: boolean | undefined;
+}
+
+export interface RevokeKeyArguments {
+  /** As `listKeys` gives it. */
+  id: string;
+  /** Covers the whole store. */
+  allAccounts?: boolean | undefined;
+}
+
+export interface NewSecret {
+  /** Of ASCII letters, digits, `.`, `_` and `-`. */
+  alias: string;
+  /** The secret. */
+  value: string;
+  /** What it is for, which a model may read. */
+  context?: string | undefined;
+  /** Keywords, which a model may read too. */
+  concepts?: readonly string[] | undefined;
+}
+
+export interface GetSecretArguments {
+  /** Of ASCII letters, digits, `.`, `_` and `-`. */
+  alias: string;
+}
+
+export interface DeleteSecretArguments {
+  /** Of ASCII letters, digits, `.`, `_` and `-`. */
+  alias: string;
+}
+
+export interface ListIdentitiesArguments {
+  /** The most on a page. */
+  limit?: number | undefined;
+  /** Goes on from an earlier page. */
+  cursor?: string | null | undefined;
+}
+
+/** A stored memory. */
+export interface MemoryRecord {
+  /** A UUID. */
+  id: string;
+  /** Stored exactly, except that half a surrogate pair becomes U+FFFD. */
+  content: string;
+  /** Whose it is. `general` when there is no pin and the write names none. */
+  domain: string;
+  /** In UTC, to the microsecond. */
+  timestamp: string;
+  /** A conversation turn has one. A fact has none. */
+  speaker?: string;
+  /** Who wrote it. */
+  author?: string;
+  /** Its keywords. */
+  concepts?: string[];
+  /** Its title. */
+  label?: string;
+  /** The write's, laid over the option `metadata`. */
+  metadata?: Record<string, unknown>;
+  /** The caller's own id, within one domain. */
+  ref?: string;
+  /** In a room of an own store, the account that wrote it. */
+  writer?: string;
+  /** The memory that replaced it. */
+  superseded_by?: string;
+  /** When it was replaced, on a service that says. */
+  superseded_at?: string;
+  /** Its ratings. Only in an export. */
+  feedback?: Feedback[];
+}
+
+/** A memory that a search found. */
+export interface Hit {
+  /** What `forget` takes. A hosted service can find text that this client cannot forget. */
+  id?: string;
+  /** Stored exactly, except that half a surrogate pair becomes U+FFFD. */
+  content: string;
+  /** Whose it is. `general` when there is no pin and the write names none. */
+  domain: string;
+  /** In UTC. A hosted service may give none. */
+  timestamp?: string;
+  /** A conversation turn has one. A fact has none. */
+  speaker?: string;
+  /** Who wrote it. */
+  author?: string;
+  /** Its keywords. */
+  concepts?: string[];
+  /** Its title. */
+  label?: string;
+  /** The write's, laid over the option `metadata`. */
+  metadata?: Record<string, unknown>;
+  /** The caller's own id, within one domain. */
+  ref?: string;
+  /** In a room of an own store, the account that wrote it. */
+  writer?: string;
+  /** The memory that replaced it. */
+  superseded_by?: string;
+  /** When it was replaced, on a service that says. */
+  superseded_at?: string;
+  /** Comparable only within one answer. past.dev gives none. */
+  score?: number;
+  /** The concept that led to it, if it is no match itself. */
+  via?: string;
+  /** The quotations behind it. past.dev only. */
+  excerpts?: string[];
+}
+
+export type Written = {
+  /** False when the memory was there already. */
+  stored: boolean;
+  /** Null only when Mnemoverse stored nothing, and did not say which memory this repeats. */
+  id: string | null;
+  /** The memories that it replaced. */
+  superseded?: string[];
+} & ({ stored: true; id: string } | { stored: false });
+
+export interface Batch {
+  /** In the order of the request. */
+  items: Written[];
+}
+
+export interface SearchResult {
+  /** They end early past 4,000,000 characters. */
+  items: Hit[];
+  /** Further memories match. */
+  more: boolean;
+  /** The search ran with less than it was set up with, such as by words only. */
+  degraded: boolean;
+  /** past.dev is still processing some of the project's writes. */
+  pending?: boolean;
+}
+
+export interface Context {
+  /** The recall block, or "" when there is nothing. */
+  text: string;
+  /** The memories in it. */
+  items: Hit[];
+  /** The search ran with less than it was set up with, such as by words only. */
+  degraded: boolean;
+}
+
+export interface Page {
+  items: MemoryRecord[];
+  /** Null on the last page. */
+  nextCursor: string | null;
+}
+
+export interface Erased {
+  /** How many were found. */
+  erased: number;
+}
+
+export interface Stats {
+  memories: number;
+  domains: DomainStats[];
+  /** How many of `memories` are history. */
+  superseded?: number;
+  /** The links between concepts. */
+  hebbianEdges?: number;
+  /** Mnemoverse only. */
+  episodes?: number;
+  /** Mnemoverse only. */
+  prototypes?: number;
+  /** Mnemoverse only. */
+  avgValence?: number;
+  /** Mnemoverse only. */
+  avgImportance?: number;
+}
+
+export interface DomainStats {
+  name: string;
+  /** Mnemoverse does not count each domain. */
+  memories?: number;
+}
+
+export interface Rating {
+  /** How many of the memories were found. */
+  updatedCount: number;
+  /** Their mean rating afterwards. */
+  avgValence?: number;
+  /** How many links changed. */
+  coactivationEdges?: number;
+}
+
+/** A memory's own ratings, or those that it shared `with` an earlier memory. */
+export interface Feedback {
+  valence: number;
+  count: number;
+  rated_at: string;
+  with?: string;
+}
+
+export interface Graph {
+  nodes: GraphNode[];
+  edges: GraphEdge[];
+  /** `limit` cut the walk short. */
+  truncated: boolean;
+  minWeightApplied: number;
+}
+
+export interface GraphNode {
+  concept: string;
+  /** How many of the edges given touch it. */
+  degree: number;
+}
+
+export interface GraphEdge {
+  source: string;
+  target: string;
+  weight: number;
+  valence: number;
+  count: number;
+  updated_at: string;
+}
+
+/** How far a long call has come. An import counts a file's bytes or a list's records. */
+export interface Progress {
+  phase: 'migrating' | 'checking' | 'storing' | 'indexing' | 'embedding';
+  done: number;
+  total: number;
+}
+
+export interface Imported {
+  imported: number;
+  /** Records that were stored already. */
+  duplicates: number;
+}
+
+export interface CheckResult {
+  ok: boolean;
+  /** Each names its fix. */
+  problems: string[];
+  format: number;
+  engine: string;
+  /** The embedded store only. */
+  path?: string;
+  /** The embedded store only. */
+  journal?: string;
+}
+
+export interface Reindexed {
+  /** Domains whose index was wrong. */
+  rebuilt: number;
+  embedded: number;
+  /** Memories that the embedder would not take. */
+  refused: number;
+}
+
+export interface NewRoom {
+  roomId: string;
+  /** The room as a `domain`. */
+  address: string;
+  name?: string;
+}
+
+export interface JoinedRoom {
+  roomId: string;
+  /** The room as a `domain`. */
+  address: string;
+  name?: string;
+  scope?: string;
+  alreadyMember?: boolean;
+}
+
+export interface Room {
+  room_id: string;
+  /** The room as a `domain`. */
+  address: string;
+  name?: string;
+  description?: string;
+  role: string;
+  scope?: string;
+  archived: boolean;
+}
+
+export interface Rooms {
+  rooms: Room[];
+}
+
+export interface Invitation {
+  /** A sentence to send to the guest. `console.log` hides it. */
+  shareMessage: string;
+  /** What `revokeInvite` takes. */
+  inviteId?: string;
+  /** `console.log` hides it. */
+  joinUrl?: string;
+  /** Whoever holds it can join. `console.log` hides it. */
+  code?: string;
+  scope?: string;
+  roomAddress?: string;
+  expiresAt?: string | null;
+}
+
+export interface Member {
+  account: string;
+  role: string;
+  scope: string;
+  joined_at: string;
+}
+
+export interface Members {
+  members: Member[];
+}
+
+export interface Invite {
+  invite_id: string;
+  scope: string;
+  max_uses: number;
+  uses: number;
+  expires_at: string;
+  revoked: boolean;
+}
+
+export interface Invites {
+  invites: Invite[];
+}
+
+export interface NewKey {
+  /** What `revokeKey` takes. */
+  id: string;
+  /** Given only this once. `console.log` hides it. */
+  key: string;
+  account: string;
+  domain?: string;
+}
+
+/** Apart from `id`, the options of a client for the key's holder. */
+export interface CheckedKey {
+  id: string;
+  account: string;
+  domain?: string;
+  maxMemories?: number;
+}
+
+/** A key's id, and never the key. */
+export interface Key {
+  id: string;
+  account: string;
+  domain?: string;
+  max_memories?: number;
+  label?: string;
+  created_at: string;
+  revoked: boolean;
+}
+
+export interface Keys {
+  keys: Key[];
+}
+
+export interface StoredSecret {
+  alias: string;
+}
+
+export interface SecretValue {
+  alias: string;
+  /** `console.log` hides it. */
+  value: string;
+}
+
+/** A secret's alias, and never its value. */
+export interface Secret {
+  alias: string;
+  context: string;
+  concepts: string[];
+}
+
+export interface Secrets {
+  secrets: Secret[];
+}
+
+/** In past.dev's own spelling. */
+export interface Audience {
+  slug: string;
+  name: string;
+  kind: string;
+  memberCount: number;
+  memoryCount: number;
+  reachesNobody: boolean;
+  recomputedAt: string | null;
+  createdAt: string;
+  identities: string[] | null;
+  rule: Record<string, unknown> | null;
+}
+
+export interface Audiences {
+  audiences: Audience[];
+}
+
+/** In past.dev's own spelling. */
+export interface Identity {
+  identity: string;
+  traits: Record<string, string>;
+  lastSeenAt: string | null;
+  createdAt: string;
+  updatedAt: string;
+  origin: string;
+}
+
+export interface Identities {
+  identities: Identity[];
+  /** Null on the last page. */
+  nextCursor: string | null;
+}
+
+/** See docs/operations.md. */
+export type ErrorCode =
+  | 'invalid_option'
+  | 'invalid_domain'
+  | 'empty_tools'
+  | 'unknown_tool'
+  | 'tool_not_allowed_with_domain'
+  | 'invalid_request'
+  | 'invalid_argument'
+  | 'too_large'
+  | 'missing_key'
+  | 'placeholder_key'
+  | 'unsendable_key'
+  | 'insecure_base_url'
+  | 'wrong_vault_key'
+  | 'not_found'
+  | 'conflict'
+  | 'limit_reached'
+  | 'unsupported'
+  | 'cancelled'
+  | 'timeout'
+  | 'closed'
+  | 'store_full'
+  | 'store_read_only'
+  | 'store_foreign'
+  | 'store_too_new'
+  | 'store_corrupt'
+  | 'store_unavailable'
+  | 'service_error'
+  | 'network_error'
+  | 'unreadable_answer'
+  | 'unauthorized'
+  | 'forbidden'
+  | 'rate_limited'
+  | 'quota_exceeded'
+  | 'approval_required'
+  | 'out_of_memory'
+  | 'store_busy';
+
+/** What your own code can call. See docs/reference.md. */
+export interface Operations {
+  /**
+   * Store a memory. A repeat stores nothing, and gives the existing id. A string is the `content`.
+   */
+  write(args: string | WriteArguments, options?: CallOptions): Promise<Written>;
+  /** Store several memories. It is all or nothing, except on Mnemoverse and Supermemory. */
+  writeMany(args: WriteManyArguments, options?: CallOptions): Promise<Batch>;
+  /** Change a memory in place. Each field given replaces the whole field. */
+  update(args: UpdateArguments, options?: CallOptions): Promise<MemoryRecord>;
+  /** Find memories, best match first. A string is the `query`. */
+  search(args: string | SearchArguments, options?: CallOptions): Promise<SearchResult>;
+  /** List memories, newest first. */
+  recent(args?: RecentArguments, options?: CallOptions): Promise<Page>;
+  /** Get one memory by its id. Fails with `not_found` if there is none. A string is the `id`. */
+  get(args: string | GetArguments, options?: CallOptions): Promise<MemoryRecord>;
+  /** Delete a memory. On an own store its earlier versions go too. A string is the `id`. */
+  forget(args: string | ForgetArguments, options?: CallOptions): Promise<Erased>;
+  /** Delete all of one domain's memories. With no pin, the domain must be named. */
+  erase(args?: Scope, options?: CallOptions): Promise<Erased>;
+  /** Count the memories, in all and by domain. */
+  stats(args?: Scope, options?: CallOptions): Promise<Stats>;
+  /** Make the recall block for a user's message. A string is the `query`. */
+  context(args: string | ContextArguments, options?: CallOptions): Promise<Context>;
+  /** Store a conversation's newest user turn and its answer, once each. */
+  capture(args: CaptureArguments, options?: CallOptions): Promise<Batch>;
+  /** Export an account's memories. They come in order of writing, with all that `import` needs. */
+  export(args?: ExportArguments, options?: CallOptions): AsyncIterable<MemoryRecord>;
+  /** Say how some memories turned out. See docs/learning.md. */
+  feedback(args: FeedbackArguments, options?: CallOptions): Promise<Rating>;
+  /** Show how concepts are linked. See docs/learning.md. */
+  graph(args: GraphArguments, options?: CallOptions): Promise<Graph>;
+  /**
+   * Store the memories in a file. All are checked first, and then stored in batches that are safe
+   * to repeat. A string is the `path`.
+   */
+  import(args: string | ImportArguments, options?: ImportOptions): Promise<Imported>;
+  /** Read the whole store to test it. Other calls on that file wait meanwhile. */
+  check(args?: Record<string, never>, options?: CallOptions): Promise<CheckResult>;
+  /** Mend the index, and embed what lacks a vector. It is safe to repeat. */
+  reindex(args?: Scope, options?: ImportOptions): Promise<Reindexed>;
+  /** Make a room that accounts can share. A string is the `name`. */
+  createRoom(args: string | CreateRoomArguments, options?: CallOptions): Promise<NewRoom>;
+  /** List this account's rooms. */
+  listRooms(args?: Record<string, never>, options?: CallOptions): Promise<Rooms>;
+  /** Make a code to join a room with. A string is the `roomId`. */
+  inviteToRoom(args: string | InviteArguments, options?: CallOptions): Promise<Invitation>;
+  /** Join a room. A string is the `code`. */
+  joinRoom(args: string | JoinRoomArguments, options?: CallOptions): Promise<JoinedRoom>;
+  /** Leave a room. What the account wrote there stays. A string is the `roomId`. */
+  leaveRoom(
+    args: string | LeaveRoomArguments,
+    options?: CallOptions,
+  ): Promise<Record<string, never>>;
+  /** List a room's members. It is for the owner. A string is the `roomId`. */
+  listMembers(args: string | ListMembersArguments, options?: CallOptions): Promise<Members>;
+  /** Remove a member from a room. They can return only by a later invitation. */
+  removeMember(args: RemoveMemberArguments, options?: CallOptions): Promise<Record<string, never>>;
+  /** List a room's invitations. Their codes are never given. A string is the `roomId`. */
+  listInvites(args: string | ListInvitesArguments, options?: CallOptions): Promise<Invites>;
+  /**
+   * Stop an invitation's code from working. Those who have joined with it stay. A string is the
+   * `inviteId`.
+   */
+  revokeInvite(
+    args: string | RevokeInviteArguments,
+    options?: CallOptions,
+  ): Promise<Record<string, never>>;
+  /** Close a room for good. A string is the `roomId`. */
+  archiveRoom(
+    args: string | ArchiveRoomArguments,
+    options?: CallOptions,
+  ): Promise<Record<string, never>>;
+  /** Make a key for the server. It is given only once. */
+  createKey(args?: CreateKeyArguments, options?: CallOptions): Promise<NewKey>;
+  /**
+   * Say whose key it is. Fails with `unauthorized` if it is unknown or revoked. A string is the
+   * `key`.
+   */
+  checkKey(args: string | CheckKeyArguments, options?: CallOptions): Promise<CheckedKey>;
+  /** List the keys, by their ids. The oldest comes first. */
+  listKeys(args?: ListKeysArguments, options?: CallOptions): Promise<Keys>;
+  /**
+   * Stop a key from working. It takes effect at once, and the memories stay. A string is the `id`.
+   */
+  revokeKey(
+    args: string | RevokeKeyArguments,
+    options?: CallOptions,
+  ): Promise<Record<string, never>>;
+  /** Seal a secret in the vault. It replaces any with that alias. */
+  putSecret(args: NewSecret, options?: CallOptions): Promise<StoredSecret>;
+  /** Get a secret's value. Fails with `not_found` if there is none. A string is the `alias`. */
+  getSecret(args: string | GetSecretArguments, options?: CallOptions): Promise<SecretValue>;
+  /** Delete a secret. It needs no key. A string is the `alias`. */
+  deleteSecret(args: string | DeleteSecretArguments, options?: CallOptions): Promise<Erased>;
+  /** List the secrets, without their values. It needs no key. */
+  listSecrets(args?: Record<string, never>, options?: CallOptions): Promise<Secrets>;
+  /** List a past.dev project's audiences. */
+  listAudiences(args?: Record<string, never>, options?: CallOptions): Promise<Audiences>;
+  /** List a past.dev project's identities. */
+  listIdentities(args?: ListIdentitiesArguments, options?: CallOptions): Promise<Identities>;
+}

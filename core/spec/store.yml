@@ -1,0 +1,149 @@
+# Work on a whole store: moving memories in and out, and upkeep. README.md explains the keys.
+groups:
+  ImportRecord:
+    doc: A memory to import, with what an export says of its past.
+    record: true
+    table: mp_import_record_fields
+    include: [NewMemory]
+    fields:
+      id: {type: id, max: 255, doc: A UUID is kept. Any other becomes the `ref`.}
+      writer: {type: string, checked: later, doc: In a room's export. The store sets it anew.}
+      superseded_by: {type: id, doc: The memory that replaced it.}
+      feedback: {type: [Feedback], doc: Its ratings.}
+
+operations:
+  import:
+    doc: >-
+      Store the memories in a file. All are [checked first](import.md), and then stored in batches
+      that are safe to repeat.
+    scope: domain
+    effect: create
+    flow: import
+    progress: true
+    include: [Scope]
+    arguments:
+      path: {type: path, doc: The file.}
+      items: {type: [ImportRecord], flag: false, doc: Or the records themselves.}
+    one_of: [path, items]
+    positional: [path]
+    result: Imported
+    command:
+      name: import
+      perform: import
+      details: |-
+        Reads JSON Lines, a JSON array, a mem0 export or a server-memory file; - is
+        standard input. The whole file is checked before anything is stored, and an
+        import that was interrupted is safe to repeat.
+      example: import backup.jsonl
+
+  check:
+    doc: Read the whole store to test it. Other calls on that file wait meanwhile.
+    scope: domain
+    effect: read
+    own: probe_and_check
+    result: CheckResult
+
+  reindex:
+    doc: Mend the index, and embed what lacks a vector. It is [safe to repeat](meaning.md#changing-the-model).
+    scope: domain
+    effect: change
+    progress: true
+    include: [Scope]
+    result: Reindexed
+    command:
+      name: reindex
+      print: reindexed
+      deadline_ms: 600000
+      details: |-
+        Run it after an import or a change of model. If it is interrupted, a second
+        run goes on from there. The embedder's key comes from MEMPIN_EMBEDDER_KEY.
+      example: reindex
+
+  backup:
+    doc: Save the embedded store while it is in use. See [backups](store.md#backup-and-restore).
+    scope: store
+    effect: read
+    own: false # Only one engine has it.
+    only: [core]
+    arguments:
+      path: {type: path, required: true, doc: A file that does not exist yet.}
+    positional: [path]
+    result: Backup
+    command:
+      name: backup
+      perform: backup
+      names_store: true
+      deadline_ms: 86400000
+      details: |-
+        Writes every account, as it is at one instant, to a new private file that is
+        a store itself. FILE must not exist.
+      example: backup monday.db
+
+  copy_out:
+    doc: Read the next parts of a [copy](copy.md#from-c).
+    scope: store
+    effect: read
+    step: recent
+    own_step: copy_out
+    flow: copy_out
+    refine: copy
+    only: [core]
+    include: [Scope]
+    arguments:
+      all_accounts: {type: boolean, doc: Covers the whole store.}
+      memories_only: {type: boolean, doc: "Leaves out keys, rooms and the vault."}
+      cursor: {type: object, doc: Goes on from an earlier page.}
+      ids_only: {type: boolean, doc: "Lists what the store holds, for `compare`."}
+      compare: {type: object, doc: A part of the target's listing.}
+      rehearse: {type: boolean, doc: "Refuses a store of an earlier format, and leaves it so."}
+      limit: {type: integer, min: 1, max: part_items, default: 500, doc: The most items in a part.}
+
+  copy_in:
+    doc: Store one part of a [copy](copy.md#from-c).
+    scope: store
+    effect: create
+    step: write
+    own_step: copy_in
+    flow: copy_in
+    refine: copy
+    only: [core]
+    include: [Scope]
+    arguments:
+      part: {type: object, required: true, doc: As `copy_out` gave it.}
+      all_accounts: {type: boolean, doc: Keeps each account's name.}
+      rehearse: {type: boolean, doc: "Counts, and stores nothing."}
+      shared: {type: integer, doc: "For a part that removes, how many memories the two ends share."}
+
+results:
+  Progress:
+    doc: How far a long call has come. An import counts a file's bytes or a list's records.
+    fields:
+      phase: {choices: [migrating, checking, storing, indexing, embedding]}
+      done: {type: integer}
+      total: {type: integer}
+
+  Imported:
+    fields:
+      imported: {type: integer}
+      duplicates: {type: integer, doc: Records that were stored already.}
+
+  CheckResult:
+    fields:
+      ok: {type: boolean}
+      problems: {type: [string], doc: Each names its fix.}
+      format: {type: integer}
+      engine: {type: string}
+      path: {type: string, optional: true, doc: The embedded store only.}
+      journal: {type: string, optional: true, doc: The embedded store only.}
+
+  Reindexed:
+    fields:
+      rebuilt: {type: integer, doc: Domains whose index was wrong.}
+      embedded: {type: integer}
+      refused: {type: integer, doc: Memories that the embedder would not take.}
+
+  Backup:
+    only: [core]
+    fields:
+      path: {type: string}
+      bytes: {type: integer}

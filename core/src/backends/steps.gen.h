@@ -1,0 +1,47 @@
+/* Generated from core/spec by scripts/generate. Do not edit. */
+#ifndef MP_STEPS_GEN_H
+#define MP_STEPS_GEN_H
+
+typedef enum {
+    MP_OP_WRITE,
+    MP_OP_UPDATE,
+    MP_OP_SEARCH,
+    MP_OP_RECENT,
+    MP_OP_GET,
+    MP_OP_FORGET,
+    MP_OP_ERASE,
+    MP_OP_STATS,
+    MP_OP_EXPORT,
+    MP_OP_FEEDBACK,
+    MP_OP_GRAPH,
+    MP_OP_IMPORT,
+    MP_OP_CHECK,
+    MP_OP_REINDEX,
+    MP_OP_BACKUP,
+    MP_OP_CREATE_ROOM,
+    MP_OP_LIST_ROOMS,
+    MP_OP_INVITE_TO_ROOM,
+    MP_OP_JOIN_ROOM,
+    MP_OP_LEAVE_ROOM,
+    MP_OP_LIST_MEMBERS,
+    MP_OP_REMOVE_MEMBER,
+    MP_OP_LIST_INVITES,
+    MP_OP_REVOKE_INVITE,
+    MP_OP_ARCHIVE_ROOM,
+    MP_OP_CREATE_KEY,
+    MP_OP_CHECK_KEY,
+    MP_OP_LIST_KEYS,
+    MP_OP_REVOKE_KEY,
+    MP_OP_USE_APPROVAL,
+    MP_OP_PUT_SECRET,
+    MP_OP_GET_SECRET,
+    MP_OP_DELETE_SECRET,
+    MP_OP_LIST_SECRETS,
+    MP_OP_LIST_AUDIENCES,
+    MP_OP_LIST_IDENTITIES,
+    MP_OP_COPY_OUT,
+    MP_OP_COPY_IN,
+    MP_OP_COUNT,
+} mp_op;
+
+#endif

@@ -1,0 +1,122 @@
+/* What operations check and fill in beyond their fields. core/spec names each as a `refine`. */
+#include "policy/memory.h"
+#include "policy/pin.h"
+#include "policy/tables.gen.h"
+
+static bool put(mp_admission *a, const char *key, json_t *value)
+{
+    return mp_json_put(a->args, key, value) || mp_no_memory(a->err);
+}
+
+/* Takes over `args`, which is NULL if memory ran out. */
+static bool replace_args(mp_admission *a, json_t *args)
+{
+    json_decref(a->args);
+    a->args = args;
+    return (args && mp_pin_apply(a->config, args)) || mp_no_memory(a->err);
+}
+
+bool mp_refine_write(mp_admission *a)
+{
+    return mp_memory_complete(a->config, a->args, NULL, a->err) &&
+           replace_args(a, json_pack("{s:[O]}", "items", a->args));
+}
+
+bool mp_refine_write_many(mp_admission *a)
+{
+    json_t *items = json_object_get(a->args, "items");
+    const char *domain = mp_json_text(a->args, "domain");
+    size_t shared = mp_json_size(json_object_get(a->config->options, "metadata"));
+    if (shared && json_array_size(items) > MP_JSON_MAX_SIZE / shared)
+        return mp_fail(a->err, MP_TOO_LARGE,
+                       "with the `metadata` option on each, the items are over the limit of 32 "
+                       "MiB; send them in parts");
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        json_t *memory =
+            mp_memory_admit(a->config, json_array_get(items, i), a->repaired, domain, a->err);
+        if (!memory) {
+            mp_error_prefix(a->err, "items[%zu]: ", i);
+            return false;
+        }
+        json_array_set_new(items, i, memory);
+    }
+    return true;
+}
+
+bool mp_refine_update(mp_admission *a)
+{
+    json_t *changes = a->args;
+    json_t *update = json_pack("{s:O,s:O*,s:O}", "id", json_object_get(changes, "id"), "domain",
+                               json_object_get(changes, "domain"), "changes", changes);
+    if (!replace_args(a, update))
+        return false;
+    json_object_del(changes, "id");
+    json_object_del(changes, "domain");
+    if (mp_json_is(json_object_get(a->given, "label"), "") &&
+        !mp_json_put(changes, "label", json_null()))
+        return mp_no_memory(a->err);
+    return mp_memory_check_changes(a->config, changes, a->err);
+}
+
+bool mp_refine_period(mp_admission *a)
+{
+    if (mp_json_time(a->args, "since", MP_TIME_MIN) > mp_json_time(a->args, "until", MP_TIME_MAX))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT, "`since` is after `until`; swap them");
+    return true;
+}
+
+bool mp_refine_search(mp_admission *a)
+{
+    enum { DEFAULT_LIMIT = 10 };
+    int64_t limit = a->config->limit ? a->config->limit : DEFAULT_LIMIT;
+    return mp_refine_period(a) &&
+           (json_object_get(a->args, "limit") || put(a, "limit", json_integer(limit)));
+}
+
+bool mp_refine_forget(mp_admission *a)
+{
+    json_t *id = json_object_get(a->args, "id");
+    return !id || put(a, "ids", json_pack("[O]", id));
+}
+
+bool mp_refine_erase(mp_admission *a)
+{
+    if (!json_object_get(a->args, "domain"))
+        return mp_fail(a->err, MP_INVALID_DOMAIN, "with no pin, erase must name its `domain`");
+    return true;
+}
+
+bool mp_refine_alias(mp_admission *a)
+{
+    const char *alias = mp_json_text(a->args, "alias");
+    if (alias[strspn(alias, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-")])
+        return mp_fail(a->err, MP_INVALID_ARGUMENT,
+                       "`alias` may hold only ASCII letters, digits, \".\", \"_\" and \"-\"");
+    return true;
+}
+
+/* So a capped client that replaces its key keeps the cap. */
+bool mp_refine_create_key(mp_admission *a)
+{
+    return json_object_get(a->args, "max_memories") ||
+           mp_json_copy(a->args, "max_memories", a->config->options, "max_memories") ||
+           mp_no_memory(a->err);
+}
+
+/* Another account's domain of the same name is outside the pin. */
+bool mp_refine_reach(mp_admission *a)
+{
+    if (a->config->pin && mp_json_flag(a->args, "all_accounts"))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT,
+                       "`all_accounts` reaches outside the pin; use a client with no `domain`");
+    return true;
+}
+
+bool mp_refine_copy(mp_admission *a)
+{
+    if (mp_json_flag(a->args, "all_accounts") &&
+        (json_object_get(a->args, "domain") || a->config->target.backend->service))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT,
+                       "`all_accounts` is for an own store, and takes no `domain`");
+    return true;
+}

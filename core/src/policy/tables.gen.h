@@ -1,0 +1,31 @@
+/* Generated from core/spec by scripts/generate. Do not edit. */
+#ifndef MP_POLICY_TABLES_GEN_H
+#define MP_POLICY_TABLES_GEN_H
+
+#include "policy/operations.h"
+
+extern const mp_field mp_option_fields[];
+extern const mp_field mp_embedder_fields[];
+extern const mp_field mp_write_item_fields[];
+extern const mp_field mp_import_record_fields[];
+extern const mp_field mp_feedback_entry_fields[];
+
+bool mp_refine_write(mp_admission *a);
+bool mp_refine_write_many(mp_admission *a);
+bool mp_refine_update(mp_admission *a);
+bool mp_refine_search(mp_admission *a);
+bool mp_refine_period(mp_admission *a);
+bool mp_refine_forget(mp_admission *a);
+bool mp_refine_erase(mp_admission *a);
+bool mp_refine_copy(mp_admission *a);
+bool mp_refine_create_key(mp_admission *a);
+bool mp_refine_reach(mp_admission *a);
+bool mp_refine_alias(mp_admission *a);
+
+mp_step mp_context_start(mp_call *call);
+mp_step mp_capture_start(mp_call *call);
+mp_step mp_import_start(mp_call *call);
+mp_step mp_copy_out_start(mp_call *call);
+mp_step mp_copy_in_start(mp_call *call);
+
+#endif

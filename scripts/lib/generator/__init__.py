@@ -1,0 +1,1 @@
+"""Writes what follows from core/spec. scripts/generate runs it."""
