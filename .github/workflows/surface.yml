@@ -31,7 +31,7 @@ jobs:
       - if: steps.surface.outputs.newer
         env:
           SURFACE: ${{ steps.surface.outputs.newer }}
-        run: scripts/version --surface "$SURFACE" && scripts/test
+        run: scripts/version --surface "$SURFACE" && scripts/test --all
 
   propose:
     needs: check

@@ -26,4 +26,4 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/prepare
-      - run: scripts/test
+      - run: .ci/run

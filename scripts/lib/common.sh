@@ -67,6 +67,11 @@ configure_for_tests() {
     configure build CMAKE_BUILD_TYPE=Release MEMPIN_NODE=ON MEMPIN_PYTHON=ON MEMPIN_RUBY=ON MEMPIN_TESTS=ON MEMPIN_WERROR=ON
 }
 
+# Whether scripts/test has set up and built this checkout already. Its suites then leave both alone.
+is_ready() {
+    [[ ${READY_ROOT-} == "$root" ]]
+}
+
 # Lets any file under the root import 'mempin'. npm removes the link whenever it installs.
 link_node_package() {
     [[ -e node_modules/mempin ]] || { mkdir -p node_modules && ln -sfn .. node_modules/mempin; }

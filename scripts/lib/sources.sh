@@ -24,11 +24,7 @@ update_lists() {
 
 update_release_lists() {
     [[ -z ${are_lists_fresh-} ]] || return 0
-    local suites security
-    suites=$(debian_suites) security=$(debian_codename)-security
-    [[ $suites == *" $security"* ]] ||
-        die "the bundled libraries need Debian's security updates; add $security to apt's sources"
-    update_lists release "$(awk '{ print "deb", $0, "main"; print "deb-src", $0, "main" }' <<<"$suites")"
+    update_lists release "$(debian_suites | awk '{ print "deb", $0, "main"; print "deb-src", $0, "main" }')"
     are_lists_fresh=yes
 }
 
@@ -79,7 +75,10 @@ describe_packages() {
 
 # check_bundled RECORD: fails if a build holds a library that Debian has since updated.
 check_bundled() {
-    local kind name version newest behind=
+    local kind name version newest behind='' security
+    security=$(debian_codename)-security
+    [[ $(debian_suites) == *" $security"* ]] ||
+        die "the bundled libraries need Debian's security updates; add $security to apt's sources"
     [[ -s $1 ]] || die "$1 does not say which libraries the build holds; delete ${1%/*}, and run again"
     update_release_lists
     while read -r kind name version; do

@@ -1,5 +1,6 @@
 """Debian's PostgreSQL on loopback, with a data folder of its own."""
 
+import atexit
 import itertools
 import os
 import shutil
@@ -27,8 +28,12 @@ def psql(url: str) -> list[str]:
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])
+    """Held without listening, so that it goes to no other suite, and a server can still take it."""
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return int(holder.getsockname()[1])
 
 
 def unprivileged(folder: Path) -> dict[str, Any]:
