@@ -172,7 +172,7 @@ run_suite() {
         printf '\n== %s\n' "$1"
         { time "suite_$1" 2>&1 | tee "$log" || status=$?; } 2>"$times"
     else
-        { time ("suite_$1") &>"$log" || status=$?; } 2>"$times"
+        { time { ("suite_$1") &>"$log" || status=$?; }; } 2>"$times"
         in_turn output cat - "$log" <<<$'\n'"== $1"
     fi
     read -r wall user system < <(tail -n 1 "$times")

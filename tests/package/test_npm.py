@@ -15,7 +15,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from user_folder import check_sqlite
+from user_folder import SHARED_BUILD, check_sqlite
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -281,14 +281,9 @@ def git_url(tmp_path_factory):
 
 
 def test_a_git_url_builds_from_source(git_url, tmp_path):
-    ccache = {
-        "CMAKE_C_COMPILER_LAUNCHER": "ccache",
-        "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
-        "CCACHE_DIR": str(ROOT / ".tools/cache/ccache"),
-        # npm clones into its cache, under a new name each time.
-        "CCACHE_BASEDIR": run(tmp_path, "npm", "config", "get", "cache").strip(),
-    }
-    run(*npm_install(tmp_path, git_url, *AI), **ccache)
+    # npm clones into its cache, under a new name each time.
+    clones = run(tmp_path, "npm", "config", "get", "cache").strip()
+    run(*npm_install(tmp_path, git_url, *AI), CCACHE_BASEDIR=clones, **SHARED_BUILD)
     check_readme_example(tmp_path, NODES[22])
     assert "Likes oolong tea." in run(
         tmp_path, "npx", "--offline", "mempin", "--domain", "ana", "search", "tea"

@@ -12,6 +12,15 @@ LIBRARIES = ("libcurl4-openssl-dev", "libjansson-dev", "libsodium-dev", "libsqli
 # Settings that make CMake find no header at all, and only miss libmicrohttpd's.
 NO_HEADERS = ["-DCMAKE_FIND_ROOT_PATH=/nonexistent", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
 NO_MICROHTTPD = "-DMEMPIN_microhttpd_INCLUDE=OFF"
+# The builds from source share their objects, and do not optimise, which compiles sooner.
+SHARED_BUILD = {
+    "CC": "cc",  # Python's build would call it gcc, which ccache takes for another compiler.
+    "CMAKE_C_COMPILER_LAUNCHER": str(ROOT / "tests/package/compile-once"),
+    "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
+    "CCACHE_DIR": str(ROOT / ".tools/cache/ccache"),
+    "CMAKE_BUILD_TYPE": "None",
+    "SKBUILD_CMAKE_BUILD_TYPE": "None",
+}
 
 
 def packaged(pattern: str) -> Path:
@@ -45,9 +54,7 @@ class UserFolder:
             "PATH": f"{path}/bin:/usr/local/bin:/usr/bin:/bin",
             "XDG_DATA_HOME": str(path / "data"),
             "CXX": "/bin/false",
-            # Unoptimised, which compiles sooner.
-            "CMAKE_BUILD_TYPE": "None",
-            "SKBUILD_CMAKE_BUILD_TYPE": "None",
+            **SHARED_BUILD,
         }
 
     def attempt(self, *command: str | Path, stdin: str = "", **env: str) -> tuple[int, str]:
