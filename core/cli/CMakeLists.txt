@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
 # It links the shared library and is not given core/src, so it can use nothing but mempin.h.
 add_executable(mempin_program ${sources})

@@ -1,17 +1,17 @@
-#include "client.h"
+#include "cli/client.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "input.h"
-#include "output.h"
-#include "paths.h"
-#include "progress.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/output.h"
+#include "cli/paths.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
+#include "cli/store.h"
 #include "server/calls.h"
 #include "server/parse.h"
-#include "signals.h"
-#include "store.h"
 
 /* A signal that lands just before the wait begins is noticed this late. */
 enum { WAIT_MS = 100 };

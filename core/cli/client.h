@@ -2,7 +2,7 @@
 #ifndef CLI_CLIENT_H
 #define CLI_CLIENT_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* Leaves `options[key]` as it is if the environment's variable is unset or empty. */
 bool set_from_variable(cli_run *run, json_t *options, const char *key, const char *name);

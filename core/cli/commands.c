@@ -1,5 +1,5 @@
 /* The commands that are more than one operation. The others come from core/spec. */
-#include "commands.h"
+#include "cli/commands.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLI_COMMANDS_H
 #define CLI_COMMANDS_H
 
-#include "commands.gen.h"
-#include "options.h"
+#include "cli/commands.gen.h"
+#include "cli/options.h"
 
 struct cli_command {
     const char *name;

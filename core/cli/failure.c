@@ -1,9 +1,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "cli.h"
-#include "commands.h"
-#include "output.h"
+#include "cli/cli.h"
+#include "cli/commands.h"
+#include "cli/output.h"
 #include "server/errors.h"
 
 bool fail_with(cli_run *run, json_t *error)

@@ -1,4 +1,4 @@
-#include "input.h"
+#include "cli/input.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#include "signals.h"
+#include "cli/signals.h"
 
 /* No request may be larger, so there is no point in reading on. */
 enum { MAX_TEXT_MIB = 32, MAX_TEXT = MAX_TEXT_MIB << 20 };

@@ -2,7 +2,7 @@
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 bool is_utf8(const char *text, size_t size);
 

@@ -2,11 +2,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "client.h"
-#include "commands.h"
-#include "output.h"
-#include "progress.h"
-#include "signals.h"
+#include "cli/client.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/signals.h"
 
 /* If one was left closed, the next file opened would take its number and our output with it.
  * Each stand-in is opened the wrong way round, so that using it still fails. */

@@ -1,11 +1,11 @@
 /* A command that runs one operation, and prints its result. */
-#include "operation.h"
+#include "cli/operation.h"
 
-#include "client.h"
-#include "commands.h"
-#include "output.h"
-#include "progress.h"
-#include "store.h"
+#include "cli/client.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/store.h"
 
 static void print_value(const json_t *value)
 {

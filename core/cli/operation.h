@@ -1,7 +1,7 @@
 #ifndef CLI_OPERATION_H
 #define CLI_OPERATION_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* Runs the command's operation with the run's `args`, and prints the result: as JSON, or with
  * `print`, or field by field if that is NULL. */

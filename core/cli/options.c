@@ -1,13 +1,13 @@
-#include "options.h"
+#include "cli/options.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "commands.h"
-#include "input.h"
-#include "paths.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/paths.h"
 #include "server/parse.h"
 
 #define ROOM_PREFIX "xroom:"

@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 typedef enum { FOR_CLIENT, FOR_EMBEDDER, FOR_OPERATION, FOR_PROGRAM } option_target;
 typedef enum {

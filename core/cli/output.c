@@ -1,4 +1,4 @@
-#include "output.h"
+#include "cli/output.h"
 
 #include <errno.h>
 #include <float.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-#include "signals.h"
+#include "cli/signals.h"
 
 /* C0, DEL, C1, the line and paragraph separators, and the marks that set the text's direction. */
 static bool drives_terminal(int32_t c)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* On the current line: line breaks show as escapes too. NULL prints nothing. */
 void print_inline(FILE *out, const char *text);

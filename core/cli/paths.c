@@ -1,4 +1,4 @@
-#include "paths.h"
+#include "cli/paths.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "input.h"
+#include "cli/input.h"
 
 const char *variable(const char *name)
 {

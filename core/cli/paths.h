@@ -3,7 +3,7 @@
 #ifndef CLI_PATHS_H
 #define CLI_PATHS_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* NULL if the environment's variable is unset or empty. */
 const char *variable(const char *name);

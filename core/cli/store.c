@@ -1,4 +1,4 @@
-#include "store.h"
+#include "cli/store.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client.h"
-#include "commands.h"
-#include "input.h"
-#include "paths.h"
+#include "cli/client.h"
+#include "cli/commands.h"
+#include "cli/input.h"
+#include "cli/paths.h"
 #include "server/buffer.h"
 #include "server/calls.h"
 

@@ -3,7 +3,7 @@
 #ifndef CLI_STORE_H
 #define CLI_STORE_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* Gives the run's options a `path`, unless --path or MEMPIN_PATH has. */
 bool store_choose(cli_run *run);

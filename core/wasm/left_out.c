@@ -1,5 +1,5 @@
 /* What this build has in place of the parts that need files or a database. */
-#include "backends/own/embed.h"
+#include "backends/own/embedding/embed.h"
 #include "call/flow.h"
 
 /* With neither a driver nor a service, the options refuse them. */

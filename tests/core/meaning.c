@@ -1,7 +1,7 @@
 /* Search by meaning, with a host's function for the embedder. It knows a few topics, and gives
  * every other text a direction of its own. */
 #include "base/hash.h"
-#include "search/vector.h"
+#include "search/vectors/vector.h"
 #include "support/host.h"
 
 enum { TOPICS = 4 };

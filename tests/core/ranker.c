@@ -1,8 +1,8 @@
 /* One test for each rule of docs/ranking.md. */
 #include <stdlib.h>
 
-#include "search/prospects.h"
-#include "search/traits.h"
+#include "search/index/traits.h"
+#include "search/ranking/prospects.h"
 #include "support/corpus.h"
 #include "support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "search/question.h"
+#include "search/text/question.h"
 #include "support/client.h"
 
 /* Asked on Wednesday 10 January 2024. No days means that it names no period. */

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "search/fold.h"
-#include "search/tokenizer.h"
-#include "search/words.h"
+#include "search/text/fold.h"
+#include "search/text/tokenizer.h"
+#include "search/text/words.h"
 #include "support/corpus.h"
 #include "support/suite.h"
 

@@ -1,8 +1,8 @@
 /* Text, as words, as a memory to index and as a question. */
 #include "base/text.h"
-#include "search/analyzer.h"
-#include "search/fold.h"
-#include "search/question.h"
+#include "search/index/analyzer.h"
+#include "search/text/fold.h"
+#include "search/text/question.h"
 #include "support/fuzz.h"
 
 /* PostgreSQL refuses a term that is not UTF-8. */

@@ -2,8 +2,8 @@
 #ifndef TESTS_CORPUS_H
 #define TESTS_CORPUS_H
 
-#include "search/index.h"
-#include "search/rank.h"
+#include "search/index/index.h"
+#include "search/ranking/rank.h"
 
 /* 2024-03-10, at noon. */
 #define CORPUS_NOON (INT64_C(1710072000) * MP_SECOND)

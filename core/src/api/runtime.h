@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <sys/queue.h>
 
+#include "backends/own/embedding/health.h"
 #include "call/call.h"
 #include "mempin.h"
 

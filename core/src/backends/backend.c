@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "backends/hosted/http.h"
-#include "backends/own/embed.h"
+#include "backends/own/embedding/embed.h"
 #include "base/text.h"
 
 const mp_backend *const mp_backends[] = {
@@ -84,6 +84,12 @@ bool mp_args_are_filtered(const json_t *args)
 bool mp_fail_as_unknown_id(mp_error *err)
 {
     return mp_fail(err, MP_NOT_FOUND, "no memory has that id");
+}
+
+bool mp_fail_as_altered_part(mp_error *err)
+{
+    return mp_fail(err, MP_INVALID_ARGUMENT,
+                   "`part` is not one that copy_out gave; pass it on unchanged");
 }
 
 bool mp_memory_is_among(const json_t *memory, const json_t *memories)

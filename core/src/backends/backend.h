@@ -50,6 +50,7 @@ typedef struct mp_backend mp_backend;
 typedef struct mp_embedder mp_embedder;
 typedef struct mp_embedder_notes mp_embedder_notes;
 typedef struct mp_service mp_service;
+typedef struct mp_complaint mp_complaint;
 typedef struct mp_task mp_task;
 typedef struct mp_txn mp_txn;
 
@@ -74,6 +75,18 @@ typedef struct {
     mp_route route;
     int64_t timeout_ms;
 } mp_target;
+
+/* The `embedder` option. */
+struct mp_embedder {
+    mp_target target; /* With no `base_url` for a host's function. */
+    const char *model;
+    const char *api_version; /* Of Azure's URL, or NULL. */
+    const char *query_prefix;
+    const char *document_prefix;
+    int64_t dimensions; /* To ask for, or 0. */
+    int64_t recipe;     /* See mp_model. */
+    uint64_t identity;  /* Two with the same one are up and down together. */
+};
 
 /* Its `args` are as core/spec describes them, except for these steps:
  *
@@ -119,6 +132,25 @@ struct mp_task {
     bool left_out_private; /* Set by a model's read, if the account has domains beyond its reach. */
 };
 
+/* What sets one hosted service apart from another, short of its operations. */
+struct mp_service {
+    const char *title; /* As people write it. */
+    const char *base_url;
+    const char *url_option; /* How advice names it, if not as `base_url`. */
+    const char *url_variable;
+    const char *key_variable;
+    const char *key_header;
+    const char *key_prefix;
+    bool keeps_colons;                       /* Its own clients leave them unencoded in a path. */
+    bool (*is_placeholder)(const char *key); /* May be NULL. */
+    bool lists_briefly; /* Only `get` gives a memory's metadata, and the fields that ride in it. */
+    /* What a copy from it and to it loses, for people. Each list ends with NULL. */
+    const char *const *lost_when_read;
+    const char *const *lost_when_written;
+    /* `body` is NULL when it is empty or not JSON. */
+    void (*read_complaint)(int status, const json_t *body, mp_complaint *complaint);
+};
+
 struct mp_backend {
     const char *name;
     const mp_driver *driver;   /* Of an own store. */
@@ -135,6 +167,10 @@ extern const mp_backend mp_postgres_backend;
 extern const mp_backend mp_mnemoverse_backend;
 extern const mp_backend mp_past_backend;
 extern const mp_backend mp_supermemory_backend;
+
+/* No backends to choose: they carry the service's wording, and the header for its key. */
+extern const mp_backend mp_embedder_backend;
+extern const mp_backend mp_azure_embedder_backend;
 
 /* The default first, and NULL at the end. */
 extern const mp_backend *const mp_backends[];
@@ -157,6 +193,16 @@ bool mp_task_settle(mp_task *task);
 
 void mp_task_clear(mp_task *task);
 
+/* For the driver of a call, after MP_STEP_HTTP: what to send, and where its outcome goes. */
+const mp_request *mp_task_request(const mp_task *task);
+mp_response *mp_task_response(const mp_task *task);
+
+/* The last answer as a service gave it, or NULL. */
+json_t *mp_task_answer(const mp_task *task);
+
+/* Whether a change has been sent and has had no answer. */
+bool mp_task_awaits_change(const mp_task *task);
+
 /* Fails if the store is a file that is not there yet, which opening it would create. */
 bool mp_target_require(const mp_target *target, mp_error *err);
 
@@ -168,6 +214,9 @@ bool mp_args_are_filtered(const json_t *args);
 
 /* The one answer for an id that is unknown, malformed or another domain's. Returns false. */
 bool mp_fail_as_unknown_id(mp_error *err);
+
+/* The same for a part of a copy that `copy_out` cannot have given. */
+bool mp_fail_as_altered_part(mp_error *err);
 
 bool mp_memory_is_among(const json_t *memory, const json_t *memories);
 bool mp_memory_is_superseded(const json_t *memory);

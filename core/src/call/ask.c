@@ -1,5 +1,4 @@
 /* Questions that the options alone can answer. */
-#include "backends/hosted/service.h"
 #include "call/flow.h"
 #include "call/listing.h"
 #include "policy/operations.h"

@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "backends/hosted/http.h"
 #include "base/hash.h"
 #include "call/flow.h"
 #include "policy/pin.h"
@@ -119,12 +118,12 @@ int64_t mp_call_deadline_ms(const mp_call *call)
 
 const mp_request *mp_call_request(const mp_call *call)
 {
-    return mp_http_request(&call->task);
+    return mp_task_request(&call->task);
 }
 
 mp_response *mp_call_response(const mp_call *call)
 {
-    return mp_http_response(&call->task);
+    return mp_task_response(&call->task);
 }
 
 int64_t mp_call_wait_ms(const mp_call *call)
@@ -209,7 +208,7 @@ static mp_step finish_operation(mp_call *call, bool succeeded)
         return MP_STEP_FAILED;
     }
     json_t *result = mp_call_task_result(call, operation);
-    json_t *raw = mp_json_flag(call->request, "raw") ? mp_http_answer(&call->task) : NULL;
+    json_t *raw = mp_json_flag(call->request, "raw") ? mp_task_answer(&call->task) : NULL;
     /* A copy, since the result may be that very answer. */
     bool ok = !raw || mp_json_put(result, "raw", json_deep_copy(raw));
     const char *request_id = call->err.http.request_id;
@@ -318,6 +317,6 @@ void mp_call_abandon(mp_call *call, mp_code why)
     /* The service may have carried it out after a recall that was made meanwhile. */
     if (call->removals)
         ++*call->removals;
-    if (mp_http_is_in_doubt(&call->task) || call->task.doubt.result)
+    if (mp_task_awaits_change(&call->task) || call->task.doubt.result)
         mp_error_add_doubt(&call->err);
 }

@@ -1,8 +1,7 @@
 /* `copy_in`. It checks a part, which an own store then takes in one step. A service gets writes,
  * each with a `ref`, so that sending one again stores nothing. The first task then holds the part,
  * with the tally as its state and the number of items that are done as its phase. */
-#include "backends/own/copy.h"
-#include "backends/tally.h"
+#include "base/tally.h"
 #include "call/copy_plan.h"
 #include "call/flow.h"
 #include "policy/memory.h"
@@ -135,7 +134,7 @@ static bool check_item(mp_call *call, const json_t *given, json_t *kept)
              mp_tally_refuse(call->task.state, "memory", mp_json_text(memory, "id"), err->message,
                              err);
     else if (!json_object_get(memory, "id"))
-        ok = mp_copy_fail_as_altered(err);
+        ok = mp_fail_as_altered_part(err);
     else if (call->config->target.backend->service && mp_memory_is_superseded(memory))
         mp_tally_add(call->task.state, MP_SKIPPED, 1);
     else
@@ -177,7 +176,7 @@ static bool open_part(mp_call *call)
     bool is_memories = mp_json_is(json_object_get(part, "kind"), "memories");
     bool ok = (is_memories == (domain != NULL) &&
                json_array_size(json_object_get(part, "items")) <= MP_PART_ITEMS) ||
-              mp_copy_fail_as_altered(&call->err);
+              mp_fail_as_altered_part(&call->err);
     ok = ok && (is_memories || !task->domain ||
                 mp_fail(&call->err, MP_INVALID_ARGUMENT,
                         "only memories can be copied into a `domain`; give one to copy_out too"));

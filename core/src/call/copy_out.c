@@ -1,7 +1,6 @@
 /* `copy_out`. An own store does it in one step. A service is listed with `recent`, and the cursor
  * is then `{page?, domains?}`: that listing's cursor, and the domains that are left if the service
  * lists one at a time. The first task holds the arguments, and as its result the page so far. */
-#include "backends/hosted/service.h"
 #include "base/id.h"
 #include "call/copy_plan.h"
 #include "call/flow.h"

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "backends/hosted/service.h"
 #include "call/flow.h"
 
 /* A service may need a request for each memory, and its progress should show. */

@@ -1,5 +1,4 @@
 /* A call's outcome as an event's JSON. */
-#include "backends/hosted/http.h"
 #include "call/flow.h"
 
 static void write_event(mp_buf *out, const char *key, const json_t *value)
@@ -68,7 +67,7 @@ static bool may_show_answer(const mp_config *config)
 static void add_raw_answer(mp_call *call)
 {
     bool is_wanted = mp_json_flag(call->request, "raw") && may_show_answer(call->config);
-    json_t *raw = is_wanted ? mp_http_answer(&call->task) : NULL;
+    json_t *raw = is_wanted ? mp_task_answer(&call->task) : NULL;
     if (!raw || mp_json_put(call->result, "raw", json_incref(raw)))
         return;
     json_decref(call->result);

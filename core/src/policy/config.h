@@ -4,7 +4,7 @@
 #ifndef MP_CONFIG_H
 #define MP_CONFIG_H
 
-#include "backends/own/embedder.h"
+#include "backends/backend.h"
 #include "tools/definition.h"
 
 typedef struct {

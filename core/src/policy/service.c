@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "backends/hosted/service.h"
 #include "base/text.h"
 #include "policy/url.h"
 

@@ -156,8 +156,8 @@ struct mp_db {
 
     const char *ca_file; /* See mp_link. */
 
-    mp_kept vectors; /* See search/vector_scan.c, */
-    mp_kept outline; /* and search/outline.c. */
+    mp_kept vectors; /* See search/vectors/vector_scan.c, */
+    mp_kept outline; /* and search/ranking/outline.c. */
     uint64_t origin; /* Of both. */
     mp_buf spares[MP_SPARE_COUNT];
 

@@ -153,7 +153,7 @@ const char mp_sqlite_schema[] =
     "  shares INTEGER NOT NULL,"
     "  PRIMARY KEY (domain_id, source, target, moment)) WITHOUT ROWID;"
 
-    /* A space is one model's vectors in one domain. See search/vector_table.h. */
+    /* A space is one model's vectors in one domain. See search/vectors/vector_table.h. */
     "CREATE TABLE vector_space ("
     "  domain_id INTEGER NOT NULL,"
     "  id INTEGER NOT NULL,"

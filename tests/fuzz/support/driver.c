@@ -7,7 +7,7 @@
 #include <sys/queue.h>
 #include <unistd.h>
 
-#include "backends/own/embedder.h"
+#include "backends/own/embedding/health.h"
 #include "support/pinned.h"
 
 int LLVMFuzzerInitialize(int *count, char ***arguments);

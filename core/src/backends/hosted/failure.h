@@ -2,7 +2,7 @@
 #ifndef MP_FAILURE_H
 #define MP_FAILURE_H
 
-#include "backends/hosted/service.h"
+#include "backends/hosted/service_error.h"
 
 /* `body` is the response's JSON, already free of the key, or NULL. */
 void mp_failure_describe(const mp_target *target, const mp_request *request,

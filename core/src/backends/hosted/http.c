@@ -40,23 +40,23 @@ void mp_http_free(mp_conversation *conversation)
     free(conversation);
 }
 
-const mp_request *mp_http_request(const mp_task *task)
+const mp_request *mp_task_request(const mp_task *task)
 {
     return &task->conversation->request;
 }
 
-mp_response *mp_http_response(const mp_task *task)
+mp_response *mp_task_response(const mp_task *task)
 {
     return &task->conversation->response;
 }
 
-json_t *mp_http_answer(const mp_task *task)
+json_t *mp_task_answer(const mp_task *task)
 {
     const mp_conversation *c = task->conversation;
     return c && c->http.target == task->target ? c->answer : NULL;
 }
 
-bool mp_http_is_in_doubt(const mp_task *task)
+bool mp_task_awaits_change(const mp_task *task)
 {
     const mp_conversation *c = task->conversation;
     return c && c->http.safety != MP_READ && (c->is_in_flight || c->may_have_arrived);
@@ -145,7 +145,7 @@ static mp_step retry_or_give_up(mp_task *task)
         task->resume = send_now;
         return MP_STEP_SLEEP;
     }
-    if (mp_http_is_in_doubt(task))
+    if (mp_task_awaits_change(task))
         mp_error_add_doubt(task->err);
     return give_up(task);
 }

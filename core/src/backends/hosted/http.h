@@ -3,7 +3,7 @@
 #ifndef MP_HTTP_H
 #define MP_HTTP_H
 
-#include "backends/hosted/service.h"
+#include "backends/hosted/service_error.h"
 
 typedef enum {
     MP_READ,
@@ -42,16 +42,6 @@ mp_number mp_number_of(int64_t number);
 /* Fails the task, since the answer lacks `what` and so can be read as neither success nor "none".
  */
 mp_step mp_http_unreadable(mp_task *task, const char *what);
-
-/* For the driver of a call, after MP_STEP_HTTP: what to send, and where its outcome goes. */
-const mp_request *mp_http_request(const mp_task *task);
-mp_response *mp_http_response(const mp_task *task);
-
-/* The last answer as the service gave it, or NULL. */
-json_t *mp_http_answer(const mp_task *task);
-
-/* Whether a change has been sent and has had no answer. */
-bool mp_http_is_in_doubt(const mp_task *task);
 
 void mp_http_free(struct mp_conversation *conversation);
 

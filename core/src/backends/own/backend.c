@@ -1,4 +1,4 @@
-#include "backends/own/own.h"
+#include "backends/own/copying/copy.h"
 
 #define FEATURES                                                                                   \
     (MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | MP_FEATURE_DIVERSITY |   \

@@ -1,0 +1,69 @@
+#include "cli/commands/copy_prune.h"
+
+#include "cli/progress.h"
+
+typedef struct {
+    const copy_surplus *surveyed; /* NULL during the survey itself. */
+    copy_surplus found;
+    long long total;
+} walk;
+
+static bool compare(cli_run *run, const copy_ends *ends, walk *w, json_t *part)
+{
+    json_t *answer = copy_perform(run, ends, ends->source, "copy_out", "copy_out",
+                                  json_pack("{sO}", "compare", part));
+    json_t *erasure = json_object_get(answer, "part");
+    bool ok = answer != NULL;
+    w->found.memories += count_of(answer, "memories");
+    w->found.domains += count_of(answer, "domains");
+    w->found.keys += count_of(answer, "keys");
+    w->found.secrets += count_of(answer, "secrets");
+    w->found.spared += count_of(answer, "spared");
+    w->found.shared += count_of(answer, "shared");
+    if (erasure && w->surveyed) {
+        json_t *outcome =
+            copy_perform(run, ends, ends->target, "copy_in", "copy_in",
+                         json_pack("{sOsIsb}", "part", erasure, "shared", w->surveyed->shared,
+                                   "rehearse", is_set(run->flags, "dry_run")));
+        ok = outcome != NULL;
+        json_decref(outcome);
+    }
+    json_decref(answer);
+    progress_show(w->surveyed ? "pruning" : "comparing",
+                  w->found.memories + w->found.spared + w->found.shared, w->total);
+    return ok;
+}
+
+static bool walk_target(cli_run *run, const copy_ends *ends, walk *w)
+{
+    json_t *cursor = NULL;
+    bool ok = true;
+    while (ok && !json_is_null(cursor)) {
+        json_t *page = copy_perform(run, ends, ends->target, "copy_out", "list",
+                                    json_pack("{sO*}", "cursor", cursor));
+        const json_t *parts = json_object_get(page, "parts");
+        json_decref(cursor);
+        cursor = json_incref(json_object_get(page, "next_cursor"));
+        w->total += count_of(page, "total");
+        ok = page != NULL;
+        for (size_t i = 0; ok && i < json_array_size(parts); i++)
+            ok = compare(run, ends, w, json_array_get(parts, i));
+        json_decref(page);
+    }
+    json_decref(cursor);
+    progress_wipe();
+    return ok;
+}
+
+bool copy_survey(cli_run *run, const copy_ends *ends, copy_surplus *found)
+{
+    walk w = {0};
+    bool ok = !json_object_get(ends->plan, "list") || walk_target(run, ends, &w);
+    *found = w.found;
+    return ok;
+}
+
+bool copy_prune(cli_run *run, const copy_ends *ends, const copy_surplus *found)
+{
+    return walk_target(run, ends, &(walk){.surveyed = found});
+}

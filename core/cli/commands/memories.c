@@ -1,0 +1,77 @@
+/* Memories, as people read them. */
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/operation.h"
+#include "cli/output.h"
+
+static const char indent[] = "    ";
+
+/* Only a heading starts at the margin, so no memory's text can pass for another memory. */
+void print_memory(const json_t *memory)
+{
+    const char *time = text_of(memory, "timestamp");
+    char minute[sizeof "2026-01-31 23:59 UTC"];
+    if (time && strlen(time) > 16) {
+        snprintf(minute, sizeof minute, "%.10s %.5s UTC", time, time + 11);
+        time = minute;
+    }
+    print_field("", text_of(memory, "id"), "");
+    print_field("  ", time, "");
+    print_field("  ", text_of(memory, "domain"), "");
+    print_field("  written by ", text_of(memory, "writer"), "");
+    print_field("  superseded by ", text_of(memory, "superseded_by"), "");
+    print_field("  no match, but linked to #", text_of(memory, "via"), "");
+    printf("\n%s", indent);
+    print_field("[", text_of(memory, "label"), "] ");
+    print_field("", text_of(memory, "speaker"), ": ");
+    print_lines(stdout, text_of(memory, "content"), indent);
+    print_concepts(memory, indent);
+}
+
+void print_memories(const json_t *result)
+{
+    const json_t *items = json_object_get(result, "items");
+    if (json_array_size(items) == 0)
+        puts("No memories found.");
+    for (size_t i = 0; i < json_array_size(items); i++) {
+        fputs(i ? "\n" : "", stdout);
+        print_memory(json_array_get(items, i));
+    }
+    if (is_set(result, "more"))
+        puts("\nMore memories match. Raise --limit to see them.");
+    if (is_set(result, "degraded"))
+        puts("\nPart of the search was unavailable, so some matches may be missing.");
+    print_field("\nMore follow. Add --cursor=", text_of(result, "next_cursor"), "\n");
+}
+
+void print_written(const json_t *result)
+{
+    fputs(is_set(result, "stored") ? "Stored" : "Already stored", stdout);
+    print_field(" as ", text_of(result, "id"), "");
+    putchar('\n');
+    const json_t *replaced = json_object_get(result, "superseded");
+    for (size_t i = 0; i < json_array_size(replaced); i++)
+        print_field("It supersedes ", json_string_value(json_array_get(replaced, i)), "\n");
+}
+
+void print_forgotten(const json_t *result)
+{
+    puts(count_of(result, "erased") ? "Forgotten." : "Memory not found, so nothing was forgotten.");
+}
+
+static void describe_erased(const json_t *result)
+{
+    fputs("Erased ", stdout);
+    print_count(count_of(result, "erased"), "memory", "memories");
+    puts(".");
+}
+
+bool command_erase(cli_run *run)
+{
+    bool ok = report_operation(run, describe_erased);
+    if (has_failed_with(run, "invalid_domain")) /* --domain was left out. */
+        run->status = STATUS_USAGE;
+    return ok;
+}

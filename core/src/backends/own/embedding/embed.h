@@ -1,0 +1,135 @@
+/* Search by meaning in the own stores. An operation asks the embedder between its transactions,
+ * never inside one. */
+#ifndef MP_OWN_EMBED_H
+#define MP_OWN_EMBED_H
+
+#include "backends/own/embedding/health.h"
+#include "backends/own/rows/row.h"
+#include "search/ranking/rank.h"
+
+typedef mp_step mp_embed_then(mp_task *task, bool succeeded);
+
+/* Which memories a fill gives vectors to. */
+typedef enum {
+    MP_FILL_WRITTEN, /* Those in the task's result. */
+    MP_FILL_BACKLOG, /* One batch from the task's scope. */
+    MP_FILL_ALL,     /* All of the scope, with progress. */
+    MP_FILL_NONE, /* It only verifies the scope's spaces, as every fill does those that it meets. */
+} mp_fill;
+
+/* Memories that are embedded again, to learn whether this model made a space that has no probe. */
+typedef struct {
+    mp_space space;
+    size_t count;
+} mp_sample;
+
+/* A task's, between steps. */
+typedef struct mp_embedding {
+    /* The request in flight, and its answer. */
+    mp_embed_then *after_request;
+    json_t *texts; /* The probe's is the last. */
+    size_t asked;  /* In each request: all, or one. */
+    size_t answered;
+    int64_t asked_at;
+    int64_t limit_ms;
+    mp_buf vectors; /* One after another. */
+    mp_buf probe;   /* From the task's first answer, or empty. */
+
+    mp_fill fill;
+    mp_embed_then *after_fill;
+    int64_t until;
+    mp_scope scope;
+    size_t position; /* In the result's items, or in the scope. */
+    mp_buf batch;
+    size_t width; /* The most texts in a request. */
+    int strikes;  /* Failures of the batch's one text. */
+    int64_t embedded;
+    int64_t refused;
+    int64_t missing;
+
+    mp_buf samples;         /* Of mp_sample. A batch holds either these or memories. */
+    mp_buf sampled_vectors; /* As they are stored. */
+    mp_buf verdicts;        /* Of mp_verdict: those that the store has not taken. */
+
+    mp_buf query; /* Its vector, or empty. */
+    int64_t rebuilt;
+} mp_embedding;
+
+void mp_embedding_free(mp_embedding *embedding);
+
+/* request.c */
+
+/* Gives the task its `embedding`. */
+bool mp_embed_begin(mp_task *task);
+
+/* Good for the length of one step. */
+mp_embedder_health *mp_embed_health(const mp_task *task);
+
+mp_model mp_embed_model(const mp_task *task);
+
+/* False while the embedder rests after a slow failure. */
+bool mp_embed_is_worth_asking(const mp_task *task);
+
+/* For one that has just failed: the longer that took, the longer it is left alone. */
+int64_t mp_embed_rest_until(const mp_task *task);
+
+/* The start of a text, as much as models read, after the parts that may be NULL. */
+json_t *mp_embed_text(const char *prefix, const char *speaker, const char *text, bool is_short);
+
+/* Takes over `texts`. `then` finds checked `vectors`, or else the task's error. */
+mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_then *then);
+
+/* Asks for the probe alone, to learn whether the embedder works at all, and which model it is. */
+mp_step mp_embed_probe(mp_task *task, int64_t limit_ms, mp_embed_then *then);
+
+/* service.c */
+
+/* Takes over `texts`. */
+json_t *mp_embed_make_body(const mp_embedder *embedder, json_t *texts);
+
+/* Takes the service's message out of `err` if it may quote one of the first `count` texts. */
+void mp_embed_hide_texts(mp_error *err, const json_t *texts, size_t count);
+
+/* verify.c */
+
+/* Adds the space to `samples`, and its first and last memory that have vectors to `texts`. */
+bool mp_embed_sample(mp_txn *txn, const mp_space *space, json_t *texts);
+
+/* Adds to `verdicts`, by the answer in `vectors`. Texts that the model refuses are not its own. */
+bool mp_embed_judge_samples(mp_task *task, bool were_refused);
+
+/* A transaction that stores `verdicts`. */
+json_t *mp_embed_save_verdicts(mp_txn *txn);
+
+/* fill.c */
+
+mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_then *then);
+
+/* The text that stands for a memory in the batch being gathered. */
+json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory);
+
+/* How many of a domain's memories its `space` lacks: all, unless this model is known to have made
+ * it. None once the domain is erased. */
+bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int64_t *missing);
+
+/* For a transaction that is not the operation's own: what leaves the task's result as it is. */
+json_t *mp_embed_keep_result(const mp_txn *txn);
+
+/* query.c */
+
+/* A transaction that leaves the text to embed for a search as the task's `state`. */
+json_t *mp_embed_phrase_query(mp_txn *txn);
+
+/* report.c */
+
+/* Gives a query the vector that its task has, if any. */
+void mp_embed_describe_query(const mp_task *task, mp_query *query);
+
+/* Says in a search's result, which it takes over and gives back, how the search went. */
+json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t domains,
+                                 json_t *result);
+
+/* Adds `check`'s findings on vectors. */
+bool mp_embed_audit(mp_txn *txn, json_t *problems);
+
+#endif

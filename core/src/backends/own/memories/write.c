@@ -1,0 +1,359 @@
+/* Storing memories, and recognising those that are stored already. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "backends/own/learning/rating.h"
+#include "backends/own/memories/memories.h"
+#include "backends/own/rows/domain.h"
+#include "backends/own/rows/history.h"
+#include "backends/own/transaction/nonce.h"
+#include "backends/own/transaction/table.h"
+
+typedef struct {
+    const json_t *memory;
+    const char *domain;
+    size_t index;
+    size_t run; /* The index of the first item of its domain. */
+    mp_id id;
+    bool is_new;
+    json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
+} item;
+
+static const char by_id[] = "SELECT id, content FROM memory WHERE domain_id = $1 AND id = $2";
+static const char by_ref[] = "SELECT id, content" MP_WITH_SAME_REF;
+static const char by_text[] = "SELECT id" MP_WITH_SAME_TEXT;
+
+/* `query` selects an id and a content. If it finds a row, the item is that memory. `key` names
+ * what they share when their contents must agree as well, and is NULL otherwise. */
+static bool match(mp_txn *txn, mp_sql query, const char *key, item *it)
+{
+    bool ok = true;
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    if (mp_rows_next(&rows) && rows.column[0].size == sizeof it->id) {
+        memcpy(&it->id, rows.column[0].data, sizeof it->id);
+        it->is_new = false;
+        if (key && (rows.column[1].type != MP_TEXT ||
+                    !mp_json_is(json_object_get(it->memory, "content"), rows.column[1].data)))
+            ok = mp_fail(txn->err, MP_CONFLICT,
+                         "this `%s` already names other content; forget that memory, or use "
+                         "another `%s`",
+                         key, key);
+    }
+    return mp_rows_end(&rows) && ok;
+}
+
+static bool match_by_id(mp_txn *txn, const mp_domain *domain, item *it)
+{
+    if (!mp_row_translate_id(txn, it->domain, &it->id))
+        return false;
+    mp_id id = it->id;
+    return match(txn, MP_SQL(by_id, mp_int(domain->id), mp_blob(&id, sizeof id)), "id", it);
+}
+
+/* Sets whether the item is new, and its id if it has one already. */
+static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerprint, item *it)
+{
+    const char *ref = mp_json_text(it->memory, "ref");
+    it->is_new = true;
+    if (mp_id_parse(mp_json_text(it->memory, "id"), &it->id) && !match_by_id(txn, domain, it))
+        return false;
+    if (it->is_new && ref)
+        return match(txn, MP_SQL(by_ref, mp_int(domain->id), mp_text(ref), mp_text(domain->writer)),
+                     "ref", it);
+    if (it->is_new && fingerprint && !mp_memory_is_superseded(it->memory))
+        return match(txn,
+                     MP_SQL(by_text, mp_int(domain->id), mp_blob(fingerprint, sizeof *fingerprint)),
+                     NULL, it);
+    return true;
+}
+
+static void expect_item(mp_txn *txn, const mp_domain *domain, const item *it)
+{
+    const char *ref = mp_json_text(it->memory, "ref");
+    mp_value domain_id = mp_int(domain->id);
+    const char *key = mp_json_text(it->memory, "idempotency_key");
+    mp_error ignored;
+    mp_id id;
+    if (key)
+        mp_nonce_expect(txn, mp_nonce_hash(txn->task, it->domain, key));
+    if (mp_id_parse(mp_json_text(it->memory, "id"), &id)) {
+        mp_row_expect_translation(txn, it->domain, domain->id, id);
+        mp_db_expect(txn->db, MP_SQL(by_id, domain_id, mp_blob(&id, sizeof id)));
+    }
+    if (ref)
+        mp_db_expect(txn->db, MP_SQL(by_ref, domain_id, mp_text(ref), mp_text(domain->writer)));
+    if (mp_row_is_fact(it->memory) && mp_row_fingerprint(it->memory, &id, &ignored))
+        mp_db_expect(txn->db, MP_SQL(by_text, domain_id, mp_blob(&id, sizeof id)));
+}
+
+/* An item is stored only after asking each question whose answer it changes, so no answer that is
+ * still waiting goes stale. Superseding does change others. */
+static void expect_run(mp_txn *txn, const mp_domain *domain, const item *items, size_t count)
+{
+    bool is_worth_it = count > 1 && txn->db->driver->remote;
+    for (const item *it = items; is_worth_it && it < items + count; it++)
+        is_worth_it = !json_array_size(json_object_get(it->memory, "supersedes"));
+    for (const item *it = items; is_worth_it && it < items + count; it++)
+        expect_item(txn, domain, it);
+}
+
+/* An imported record that is stored under another id is still the successor that others name. */
+static bool adopt_predecessors(mp_txn *txn, const mp_domain *domain, const item *it)
+{
+    mp_id named;
+    return !mp_id_parse(mp_json_text(it->memory, "id"), &named) ||
+           memcmp(&named, &it->id, sizeof named) == 0 ||
+           (mp_row_translate_id(txn, it->domain, &named) &&
+            mp_history_redirect(txn, domain->id, domain->writer, named, it->id));
+}
+
+/* Links a new row's concepts, and restores what an export says of its past. */
+static bool connect_row(mp_txn *txn, mp_row_key key, const item *it)
+{
+    mp_id successor;
+    return mp_links_add(txn, key, json_object_get(it->memory, "concepts")) &&
+           mp_ratings_import(txn, it->domain, key, json_object_get(it->memory, "feedback")) &&
+           (!mp_id_parse(mp_json_text(it->memory, "superseded_by"), &successor) ||
+            (mp_row_translate_id(txn, it->domain, &successor) &&
+             mp_history_mark(txn, key, successor)));
+}
+
+static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
+{
+    const json_t *ids = json_object_get(it->memory, "supersedes");
+    if (!json_array_size(ids))
+        return true;
+    it->replaced = mp_own_made(txn, json_array());
+    return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
+}
+
+/* Unless it is stored already. Sets whether it is new. */
+static bool insert(mp_txn *txn, const mp_domain *domain, item *it, mp_document *document)
+{
+    int64_t most = txn->task->target->max_memories;
+    bool is_full = most && domain->memories >= most;
+    /* An insert looks for the `ref` anyway, so a large import gains by not asking first. */
+    if (!is_full && json_object_get(it->memory, "ref") && !json_object_get(it->memory, "id") &&
+        !mp_row_insert_if_new(txn, domain, it->id, it->memory, document, &it->is_new))
+        return false;
+    if (it->is_new)
+        return true;
+
+    mp_id print;
+    bool is_fact = mp_row_is_fact(it->memory);
+    const mp_id *fingerprint = is_fact ? &print : NULL;
+    if ((is_fact && !mp_row_fingerprint(it->memory, &print, txn->err)) ||
+        !recognise(txn, domain, fingerprint, it))
+        return false;
+    if (it->is_new && is_full)
+        return mp_fail(txn->err, MP_LIMIT_REACHED,
+                       "this domain is at its limit of %" PRId64
+                       " memories; forget some, or raise `max_memories`",
+                       most);
+    return !it->is_new || mp_row_insert(txn, domain, it->id, fingerprint, it->memory, document);
+}
+
+static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+{
+    mp_document document = {0};
+    if (!insert(txn, domain, it, &document))
+        return false;
+    if (!it->is_new)
+        return adopt_predecessors(txn, domain, it);
+    if (!connect_row(txn, (mp_row_key){domain->id, document.seq}, it))
+        return false;
+    domain->next_seq++;
+    domain->memories++;
+    return mp_indexer_add(indexer, &document, txn->err);
+}
+
+/* Tells a retry from another write under the same key. The store does not hold the key, so a guess
+ * at a forgotten text cannot be tested against this. */
+static mp_id_text digest_of(const item *it, const char *key)
+{
+    const char *content = mp_json_text(it->memory, "content");
+    return mp_id_format(
+        mp_id_derive(mp_id_derive((mp_id){{0}}, key, strlen(key)), content, strlen(content)));
+}
+
+static bool replay(mp_txn *txn, const json_t *outcome, const char *digest, item *it)
+{
+    if (!mp_json_is(json_object_get(outcome, "digest"), digest))
+        return mp_fail(txn->err, MP_CONFLICT,
+                       "this idempotency key was used for another write; choose a new one");
+    it->replaced = json_incref(json_object_get(outcome, "superseded"));
+    return mp_id_parse(mp_json_text(outcome, "id"), &it->id) || mp_fail_as_damage(txn->err);
+}
+
+/* A retry under an `idempotency_key` stores nothing, even if the memory has been forgotten. */
+static bool write_item(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+{
+    const char *key = mp_json_text(it->memory, "idempotency_key");
+    if (!key)
+        return store(txn, domain, indexer, it) && supersede(txn, domain, it);
+    mp_id hash = mp_nonce_hash(txn->task, it->domain, key);
+    mp_id_text digest = digest_of(it, key);
+    json_t *outcome = NULL;
+    bool ok = mp_nonce_find(txn, hash, &outcome);
+    if (ok && outcome) {
+        ok = replay(txn, outcome, digest.text, it);
+    } else if (ok && (ok = store(txn, domain, indexer, it) && supersede(txn, domain, it))) {
+        outcome =
+            mp_own_made(txn, json_pack("{s:s,s:s,s:O*}", "digest", digest.text, "id",
+                                       mp_id_format(it->id).text, "superseded", it->replaced));
+        ok = outcome && mp_nonce_save(txn, hash, outcome);
+    }
+    json_decref(outcome);
+    return ok;
+}
+
+static bool blame(mp_txn *txn, const item *it)
+{
+    if (txn->err->code == MP_CONFLICT || txn->err->code == MP_LIMIT_REACHED ||
+        txn->err->code == MP_NOT_FOUND || txn->err->code == MP_FORBIDDEN)
+        txn->task->failed_item = it->index + 1;
+    return false;
+}
+
+static void give_ids(item *items, size_t count)
+{
+    mp_id fresh[MP_IDS_AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        if (i % MP_IDS_AT_ONCE == 0)
+            mp_ids_new(fresh, count - i < MP_IDS_AT_ONCE ? count - i : MP_IDS_AT_ONCE);
+        items[i].id = fresh[i % MP_IDS_AT_ONCE];
+    }
+}
+
+/* These two take the items of one domain. */
+static bool store_run(mp_txn *txn, item *items, size_t count)
+{
+    mp_domain domain;
+    if (!mp_domain_lock(txn, items->domain, &domain))
+        return blame(txn, items);
+    mp_indexer *indexer = mp_indexer_new(txn->db, domain.id, txn->err);
+    bool ok = indexer != NULL;
+    give_ids(items, count);
+    expect_run(txn, &domain, items, count);
+    for (item *it = items; ok && it < items + count; it++)
+        ok = (mp_db_may_continue(txn->db, txn->err) && write_item(txn, &domain, indexer, it)) ||
+             blame(txn, it);
+    ok = ok && mp_indexer_flush(indexer, txn->err) && mp_domain_save(txn, &domain);
+    mp_indexer_free(indexer);
+    return ok;
+}
+
+static bool rehearse_run(mp_txn *txn, item *items, size_t count)
+{
+    mp_domain domain;
+    bool ok = mp_domain_find(txn, items->domain, MP_TO_WRITE, &domain) || blame(txn, items);
+    if (ok && domain.id)
+        expect_run(txn, &domain, items, count);
+    for (item *it = items; ok && domain.id && it < items + count; it++)
+        ok = recognise(txn, &domain, NULL, it) || blame(txn, it);
+    return ok;
+}
+
+static int by_index(const void *left, const void *right)
+{
+    size_t a = ((const item *)left)->index;
+    size_t b = ((const item *)right)->index;
+    return (a > b) - (a < b);
+}
+
+static int by_domain(const void *left, const void *right)
+{
+    int order = strcmp(((const item *)left)->domain, ((const item *)right)->domain);
+    return order ? order : by_index(left, right);
+}
+
+static int by_run(const void *left, const void *right)
+{
+    size_t a = ((const item *)left)->run;
+    size_t b = ((const item *)right)->run;
+    return a != b ? (a > b) - (a < b) : by_index(left, right);
+}
+
+/* Domains come in the order of their first items, which is the order that an export then has. */
+static void sort_into_runs(item *items, size_t count)
+{
+    size_t same = 0;
+    while (same < count && strcmp(items[same].domain, items->domain) == 0)
+        same++;
+    if (same == count)
+        return;
+    qsort(items, count, sizeof *items, by_domain);
+    for (item *it = items; it < items + count; it++)
+        it->run = it > items && strcmp(it->domain, it[-1].domain) == 0 ? it[-1].run : it->index;
+    qsort(items, count, sizeof *items, by_run);
+}
+
+static json_t *describe(mp_txn *txn, const item *items, size_t count)
+{
+    if (txn->task->op == MP_OP_IMPORT) {
+        json_int_t stored = 0;
+        for (const item *it = items; it < items + count; it++)
+            stored += it->is_new;
+        return mp_own_made(txn, json_pack("{s:I}", "stored", stored));
+    }
+    json_t *outcomes = json_array();
+    bool ok = true;
+    for (const item *it = items; ok && it < items + count; it++)
+        ok = mp_json_push(outcomes,
+                          json_pack("{s:b,s:s,s:O*}", "stored", it->is_new, "id",
+                                    mp_id_format(it->id).text, "superseded", it->replaced));
+    json_t *result = ok ? json_pack("{s:O}", "items", outcomes) : NULL;
+    json_decref(outcomes);
+    return mp_own_made(txn, result);
+}
+
+/* Domain by domain, so that each one's index is written once. */
+static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t))
+{
+    const json_t *memories = json_object_get(txn->task->args, "items");
+    size_t count = json_array_size(memories);
+    item *items = calloc(count + 1, sizeof *items);
+    if (!items)
+        return mp_own_made(txn, NULL);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *memory = json_array_get(memories, i);
+        items[i] = (item){memory, mp_json_text(memory, "domain"), .index = i};
+    }
+    sort_into_runs(items, count);
+    bool ok = true;
+    for (size_t start = 0, end = 0; ok && start < count; start = end) {
+        while (end < count && items[end].run == items[start].run)
+            end++;
+        ok = handle(txn, items + start, end - start);
+        mp_db_forget_expected(txn->db);
+    }
+    if (count && items[count - 1].run)
+        qsort(items, count, sizeof *items, by_index);
+    json_t *result = ok ? describe(txn, items, count) : NULL;
+    for (size_t i = 0; i < count; i++)
+        json_decref(items[i].replaced);
+    free(items);
+    return result;
+}
+
+static json_t *store_all(mp_txn *txn)
+{
+    return for_each_run(txn, store_run);
+}
+
+static json_t *rehearse_all(mp_txn *txn)
+{
+    return for_each_run(txn, rehearse_run);
+}
+
+mp_step mp_own_write(mp_task *task)
+{
+    return mp_own_transact(task, MP_WRITING, store_all);
+}
+
+mp_step mp_own_import(mp_task *task)
+{
+    if (mp_json_flag(task->args, "rehearse"))
+        return mp_own_transact(task, MP_READING, rehearse_all);
+    return mp_own_write(task);
+}

@@ -1,0 +1,196 @@
+#include "backends/own/rows/domain.h"
+
+#include <stdlib.h>
+
+/* Joins the domains of the account named by $1, as `d`. */
+#define OWN_DOMAINS "account a JOIN domain d ON a.name = $1 AND d.account_id = a.id"
+
+/* Rooms' domains belong to an account that does not exist, so no account-wide read meets them. */
+#define NO_ACCOUNT 0
+
+#define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private"
+
+bool mp_task_is_kept_out(const mp_task *task)
+{
+    return task->is_for_model && !task->target->is_pinned && !task->target->all_domains;
+}
+
+static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
+{
+    mp_rows rows = mp_db_query(txn->db, sql, txn->err);
+    while (mp_rows_next(&rows)) {
+        domain->id = rows.column[0].number;
+        domain->memories = rows.column[1].number;
+        domain->next_seq = rows.column[2].number;
+        domain->is_rated = rows.column[3].number;
+        domain->is_private = rows.column[4].number;
+    }
+    return mp_rows_end(&rows);
+}
+
+static bool look_up(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
+{
+    static const char own[] =
+        "SELECT " COLUMNS("d.") " FROM " OWN_DOMAINS
+                                " WHERE d.name = $2 AND ($3 = 0 OR d.is_private = 0)";
+    static const char shared[] =
+        "SELECT " COLUMNS("") " FROM domain WHERE account_id = $1 AND name = $2";
+    const char *account = txn->task->target->account;
+    *domain = (mp_domain){.writer = "", .is_own = true};
+    if (!mp_domain_is_room(name))
+        return read_domain(
+            txn,
+            MP_SQL(own, mp_text(account), mp_text(name), mp_int(mp_task_is_kept_out(txn->task))),
+            domain);
+    domain->writer = account;
+    return mp_member_check(txn, name + strlen(MP_ROOM_PREFIX), purpose, &domain->is_own) &&
+           read_domain(txn, MP_SQL(shared, mp_int(NO_ACCOUNT), mp_text(name)), domain);
+}
+
+bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain)
+{
+    size_t size = strlen(name) + 1;
+    if (!look_up(txn, name, purpose, domain))
+        return false;
+    txn->known_id = size <= sizeof txn->known_name && purpose <= MP_TO_WRITE ? domain->id : 0;
+    if (txn->known_id)
+        memcpy(txn->known_name, name, size);
+    return true;
+}
+
+bool mp_domain_find_id(mp_txn *txn, const char *name, int64_t *id)
+{
+    mp_domain domain = {.id = txn->known_id};
+    bool ok = (domain.id && strcmp(name, txn->known_name) == 0) ||
+              mp_domain_find(txn, name, MP_TO_READ, &domain);
+    *id = domain.id;
+    return ok;
+}
+
+/* Whether what the task is about to write makes the domain private. A copy says what its source
+ * was. */
+static bool makes_private(const mp_task *task, const char *name, bool is_new)
+{
+    if (mp_domain_is_room(name) || strcmp(name, MP_DEFAULT_DOMAIN) == 0)
+        return false;
+    if (task->op == MP_OP_COPY_IN)
+        return !mp_json_flag(task->args, "is_open");
+    bool adds_text =
+        task->op == MP_OP_WRITE || task->op == MP_OP_IMPORT || task->op == MP_OP_UPDATE;
+    return (adds_text && task->is_for_user) || (is_new && !task->is_for_model);
+}
+
+static bool create(mp_txn *txn, const char *name, mp_domain *domain)
+{
+    static const char sql[] = "INSERT INTO domain (account_id, name) VALUES ($1, $2)"
+                              " ON CONFLICT (account_id, name) DO NOTHING";
+    int64_t account = NO_ACCOUNT;
+    return (mp_domain_is_room(name) || mp_account_enrol(txn, &account)) &&
+           mp_db_run(txn->db, MP_SQL(sql, mp_int(account), mp_text(name)), txn->err) &&
+           mp_domain_find(txn, name, MP_TO_WRITE, domain) &&
+           (domain->id ||
+            mp_fail(txn->err, MP_FORBIDDEN,
+                    "that domain is the application's, so nothing was saved; use another, or ask "
+                    "the user to set `domain` or `all_domains` (--domain, --all-domains)"));
+}
+
+bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
+{
+    static const char sql[] = "UPDATE domain SET generation = generation + 1, is_private = $2"
+                              " WHERE id = $1 RETURNING " COLUMNS("");
+    if (!mp_domain_find(txn, name, MP_TO_WRITE, domain))
+        return false;
+    bool is_private = makes_private(txn->task, name, !domain->id);
+    return (domain->id || create(txn, name, domain)) &&
+           read_domain(txn,
+                       MP_SQL(sql, mp_int(domain->id), mp_int(is_private || domain->is_private)),
+                       domain);
+}
+
+bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory)
+{
+    if (domain->is_own || mp_json_is(json_object_get(memory, "writer"), domain->writer))
+        return true;
+    return mp_fail(txn->err, MP_FORBIDDEN,
+                   "another member wrote that memory; only they or the room's owner may change it");
+}
+
+bool mp_domain_save(mp_txn *txn, const mp_domain *domain)
+{
+    static const char sql[] = "UPDATE domain SET memories = $2, next_seq = $3 WHERE id = $1";
+    return mp_db_run(
+        txn->db,
+        MP_SQL(sql, mp_int(domain->id), mp_int(domain->memories), mp_int(domain->next_seq)),
+        txn->err);
+}
+
+static bool load_ids(mp_txn *txn, mp_sql query, mp_scope *scope)
+{
+    mp_buf ids = {0};
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    bool is_rated = false;
+    while (mp_rows_next(&rows)) {
+        mp_buf_add(&ids, &rows.column[0].number, sizeof(int64_t));
+        is_rated |= rows.column[1].number != 0;
+    }
+    *scope = (mp_scope){(void *)ids.data, ids.size / sizeof(int64_t), is_rated};
+    return mp_rows_end(&rows) && (!ids.failed || mp_no_memory(txn->err));
+}
+
+/* Whatever domain was named, so that the answer does not tell whether that one exists. */
+static bool note_private_domains(mp_txn *txn)
+{
+    static const char sql[] = "SELECT 1 FROM " OWN_DOMAINS " WHERE d.name IS NOT NULL"
+                              " AND d.is_private = 1 AND d.memories > 0 LIMIT 1";
+    mp_task *task = txn->task;
+    int64_t found = 0;
+    bool ok = mp_db_int(txn->db, MP_SQL(sql, mp_text(task->target->account)), &found, txn->err);
+    task->left_out_private = found;
+    return ok;
+}
+
+bool mp_scope_load(mp_txn *txn, mp_scope *scope)
+{
+    static const char sql[] =
+        "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
+        " WHERE d.name IS NOT NULL AND ($2 = 0 OR d.is_private = 0) ORDER BY d.id";
+    bool is_kept_out = mp_task_is_kept_out(txn->task);
+    mp_domain only;
+    *scope = (mp_scope){0};
+    if (is_kept_out && !mp_domain_is_room(txn->task->domain) && !note_private_domains(txn))
+        return false;
+    if (!txn->task->domain)
+        return load_ids(txn, MP_SQL(sql, mp_text(txn->task->target->account), mp_int(is_kept_out)),
+                        scope);
+    if (!mp_domain_find(txn, txn->task->domain, MP_TO_READ, &only))
+        return false;
+    scope->ids = malloc(sizeof *scope->ids);
+    if (!scope->ids)
+        return mp_no_memory(txn->err);
+    scope->ids[0] = only.id;
+    scope->count = only.id != 0;
+    scope->is_rated = only.is_rated;
+    return true;
+}
+
+/* An account's domains are indexed by name, so finding the next by id means reading them all.
+ * Where it has many, some are usually just ahead. Each `+ 0` rules out the wrong index. */
+bool mp_scope_load_some(mp_txn *txn, int64_t from, mp_scope *scope)
+{
+    static const char just_ahead[] =
+        "SELECT id, is_rated FROM domain WHERE id >= $2 AND id < $2 + 128 AND name IS NOT NULL"
+        " AND account_id + 0 = (SELECT id FROM account WHERE name = $1) ORDER BY id";
+    static const char all_ahead[] = "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
+                                    " WHERE d.name IS NOT NULL AND d.id + 0 >= $2 ORDER BY d.id";
+    if (txn->task->domain)
+        return mp_scope_load(txn, scope);
+    mp_value account = mp_text(txn->task->target->account);
+    return load_ids(txn, MP_SQL(just_ahead, account, mp_int(from)), scope) &&
+           (scope->count || load_ids(txn, MP_SQL(all_ahead, account, mp_int(from)), scope));
+}
+
+bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope)
+{
+    static const char sql[] = "SELECT id, is_rated FROM domain WHERE name IS NOT NULL ORDER BY id";
+    return txn->task->domain ? mp_scope_load(txn, scope) : load_ids(txn, MP_SQL_PLAIN(sql), scope);
+}

@@ -1,0 +1,21 @@
+/* Superseding: a memory gives way to a successor, and stays as history. */
+#ifndef MP_OWN_HISTORY_H
+#define MP_OWN_HISTORY_H
+
+#include "backends/own/rows/row.h"
+
+/* Makes `successor` replace each of `ids`, in the locked domain called `name`. Adds to `replaced`
+ * those that now name it, each once. */
+bool mp_history_supersede(mp_txn *txn, const mp_domain *domain, const char *name, mp_id successor,
+                          const json_t *ids, json_t *replaced);
+
+bool mp_history_mark(mp_txn *txn, mp_row_key key, mp_id successor);
+
+/* What `from` superseded now names `to`. With a `writer`, only what that account wrote. */
+bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from, mp_id to);
+
+/* Adds an mp_row_key for each memory that `memory` replaced, and that the account may change. */
+bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t *memory,
+                              mp_buf *keys);
+
+#endif

@@ -1,0 +1,104 @@
+/* One transaction, carried out exactly once however often its connection breaks. */
+#include "backends/own/transaction/locks.h"
+#include "store/migration.h"
+
+static void drop_doubt(mp_task *task)
+{
+    json_decref(task->doubt.result);
+    task->doubt.result = NULL;
+}
+
+/* The result of an earlier try if that turns out to have been committed, or else of a new one. */
+static json_t *run(mp_txn *txn, mp_access access, mp_body *body)
+{
+    mp_task *task = txn->task;
+    bool was_committed = false;
+    if (task->doubt.result &&
+        !txn->db->driver->remote->find_out(txn->db, task->doubt.receipt, &was_committed, txn->err))
+        return NULL;
+    if (was_committed)
+        return json_incref(task->doubt.result);
+    drop_doubt(task);
+    return access == MP_READING || mp_lock_for_task(txn) ? body(txn) : NULL;
+}
+
+static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
+{
+    /* A server that has never answered is more likely a mistake in its address than a restart. */
+    mp_error *err = task->err;
+    if (err->code == MP_STORE_UNAVAILABLE && db && db->failure_may_pass && task->link->was_reached)
+        err->code = MP_STORE_BUSY;
+    /* A read is held up only for a moment, and must not queue behind writes that wait for long. */
+    if (err->code == MP_STORE_BUSY)
+        return access == MP_WRITING ? MP_STEP_LOCKED : MP_STEP_RETRY;
+    if (task->doubt.result && err->code != MP_CANCELLED)
+        mp_error_add_doubt(err);
+    return MP_STEP_FAILED;
+}
+
+static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *body)
+{
+    json_t *result = NULL;
+    if (db->driver->begin(db, access, task->err)) {
+        task->link->was_reached = true;
+        result = run(&(mp_txn){.task = task, .db = db, .err = task->err}, access, body);
+    }
+    mp_commit outcome = result ? db->driver->commit(db, task->err) : MP_NOT_COMMITTED;
+    if (outcome == MP_COMMITTED) {
+        drop_doubt(task);
+        return mp_task_finish(task, result);
+    }
+    if (outcome == MP_IN_DOUBT && !task->doubt.result) {
+        task->doubt.result = json_incref(result);
+        task->doubt.receipt = db->receipt;
+        task->doubt.body = body;
+    }
+    json_decref(result);
+    db->driver->rollback(db);
+    return after_failure(task, db, access);
+}
+
+/* A call takes the migration further within its deadline, and a write keeps its place in line
+ * meanwhile. Only `check` goes on for as long as it takes. */
+static mp_step migrate_first(mp_task *task, mp_db *db, mp_access access, mp_body *body)
+{
+    /* An import's dry run is only its first pass. */
+    if (task->op != MP_OP_IMPORT && mp_json_flag(task->args, "rehearse")) {
+        mp_error_set(task->err, MP_UNSUPPORTED,
+                     "the store has an earlier format, and a dry run changes nothing; back it up, "
+                     "and migrate it with `mempin doctor`");
+        return MP_STEP_FAILED;
+    }
+    mp_migration migration = {.is_programs_own = task->target->is_programs_own};
+    if (!mp_migration_advance(db, &migration, task->err))
+        return after_failure(task, db, access);
+    if (migration.is_done)
+        return try_once(task, db, access, body);
+    mp_task_report(task, "migrating", migration.position, migration.end);
+    mp_db_fail_as_outdated(task->err);
+    return task->op == MP_OP_CHECK ? MP_STEP_MORE : after_failure(task, db, access);
+}
+
+mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
+{
+    /* Overtaking would store a conversation's turns out of order. */
+    if (access == MP_WRITING && task->link->has_writer_ahead) {
+        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
+        return MP_STEP_LOCKED;
+    }
+    if (task->doubt.body != body)
+        drop_doubt(task); /* It was an extra, which the task has gone on without. */
+    mp_db *db = mp_link_connect(task->link, task->err);
+    if (!db)
+        return after_failure(task, NULL, access);
+    mp_step step = try_once(task, db, access, body);
+    return step != MP_STEP_DONE && mp_db_is_outdated(db) ? migrate_first(task, db, access, body)
+                                                         : step;
+}
+
+json_t *mp_own_made(mp_txn *txn, json_t *value)
+{
+    if (!value)
+        mp_no_memory(txn->err);
+    return value;
+}

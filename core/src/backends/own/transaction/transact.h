@@ -1,0 +1,36 @@
+/* The transactions in which the own stores' operations run, written once over the SQL seam. */
+#ifndef MP_OWN_TRANSACT_H
+#define MP_OWN_TRANSACT_H
+
+#include "backends/own/steps.gen.h"
+#include "base/fields.h"
+#include "base/time.h"
+
+/* A task inside its transaction. */
+struct mp_txn {
+    mp_task *task;
+    mp_db *db;
+    mp_error *err;
+
+    /* domain.c keeps the last domain that it found the task may read. */
+    int64_t known_id;
+    char known_name[MP_MAX_DOMAIN_SIZE + 1];
+};
+
+typedef json_t *mp_body(mp_txn *txn);
+
+/* Runs `body` in one transaction. What it returns, once committed, is the task's result.
+ * It may run again after a wait for a lock, so it keeps nothing outside the database. */
+mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body);
+
+/* The same for a write that removes something: it is answered once that has left the files. */
+mp_step mp_own_transact_and_scrub(mp_task *task, mp_body *body);
+
+/* The same, and in between runs `purge`, once a step, until that moves the task's phase on. */
+enum { MP_REMOVING, MP_PURGING, MP_SCRUBBING };
+mp_step mp_own_transact_purge_and_scrub(mp_task *task, mp_body *body, mp_body *purge);
+
+/* `value`, or if that is NULL because an allocation failed, NULL with the error set. */
+json_t *mp_own_made(mp_txn *txn, json_t *value);
+
+#endif

@@ -1,0 +1,44 @@
+/* Joins what memories mean to the words that they hold. */
+#ifndef MP_FUSION_H
+#define MP_FUSION_H
+
+#include "search/ranking/scorer.h"
+
+/* Starts as zero. */
+typedef struct {
+    mp_buf likenesses; /* Of mp_likenesses, by domain and then by block. */
+    mp_buf ends;       /* Of size_t: by the query's domain, where its likenesses end. */
+    mp_buf close;      /* Of mp_posting: what mp_fusion_find_close() last found. */
+    float background;  /* The similarity of this query to an unrelated memory. */
+    float trust;       /* What the best match by words scores, up to 1. */
+} mp_fusion;
+
+/* Compares the query's vector with every memory's. If too few have one, it keeps nothing. */
+bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_error *err);
+
+static inline bool mp_fusion_is_loaded(const mp_fusion *fusion)
+{
+    return fusion->ends.size > 0;
+}
+
+/* Finds the hits by meaning alone in the domain at that place among the query's. False when memory
+ * has run out. */
+bool mp_fusion_find_close(mp_fusion *fusion, size_t domain);
+
+/* Sets `meaning` in the scorer's candidates from `first` on, which are all of one domain. */
+void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first);
+
+/* Adds meaning to every candidate's `words`, of which `top_words` is the most. Gives the new most.
+ */
+float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t count,
+                      float top_words);
+
+void mp_fusion_free(mp_fusion *fusion);
+
+/* Whether a search can go by meaning, when `covered` of its `memories` are. */
+static inline bool mp_fusion_has_enough(int64_t covered, int64_t memories)
+{
+    return memories - covered <= memories / 10;
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "search/ranking/matches.h"
+
+#include <math.h>
+
+#include "base/array.h"
+#include "search/ranking/weights.h"
+
+enum { TERMS_PER_STATEMENT = 12 };
+
+static bool is_term(const mp_value *column, const mp_value *term)
+{
+    return column->size == term->size && memcmp(column->data, term->data, term->size) == 0;
+}
+
+/* Adds a row to the last list, or to a new one. */
+static bool add_row(mp_matches *matches, const mp_value row[2], size_t term, bool is_new,
+                    mp_error *err)
+{
+    size_t before = MP_LENGTH(mp_posting, matches->postings);
+    if (is_new)
+        mp_buf_add(&matches->lists, &(mp_match_list){term, before, 0}, sizeof(mp_match_list));
+    if (matches->lists.failed)
+        return mp_no_memory(err);
+    if (!is_new && MP_ITEMS(mp_posting, matches->postings)[before - 1].seq >= row[0].number)
+        return mp_index_damaged(err);
+    if (!mp_postings_decode(row, &matches->postings, err))
+        return false;
+    mp_match_list *list =
+        &MP_ITEMS(mp_match_list, matches->lists)[MP_LENGTH(mp_match_list, matches->lists) - 1];
+    list->count = MP_LENGTH(mp_posting, matches->postings) - list->first;
+    return true;
+}
+
+/* The postings of some of a question's terms. Places that no term fills stay NULL. */
+typedef struct {
+    mp_value params[1 + TERMS_PER_STATEMENT];
+    size_t count;
+} term_query;
+
+/* For `IN`, SQLite builds a table, which costs more than a statement for each term does. */
+static size_t terms_at_once(const mp_db *db)
+{
+    return db->driver->remote ? TERMS_PER_STATEMENT : 1;
+}
+
+static mp_sql query_terms(term_query *query, const mp_db *db, int64_t domain_id,
+                          const mp_question *question, size_t first)
+{
+    static const char one[] =
+        "SELECT block, data, term FROM posting WHERE domain_id = $1 AND term = $2 ORDER BY block";
+    static const char many[] = "SELECT block, data, term FROM posting WHERE domain_id = $1"
+                               " AND term IN ($2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+                               " ORDER BY term, block";
+    *query = (term_query){.params = {mp_int(domain_id)}};
+    for (size_t i = first;
+         query->count < terms_at_once(db) && i < MP_LENGTH(mp_term, question->terms); i++) {
+        const char *text = MP_ITEMS(mp_term, question->terms)[i].text;
+        query->params[++query->count] = mp_blob(text, strlen(text));
+    }
+    return (mp_sql){terms_at_once(db) == 1 ? one : many, query->params, 1 + terms_at_once(db)};
+}
+
+static void expect_domain(mp_db *db, int64_t domain_id, const mp_question *question)
+{
+    term_query query;
+    mp_totals_expect(db, domain_id);
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += terms_at_once(db))
+        mp_db_expect(db, query_terms(&query, db, domain_id, question, i));
+}
+
+static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
+                       const mp_question *question, size_t first, mp_error *err)
+{
+    term_query query;
+    mp_rows rows = mp_db_query(db, query_terms(&query, db, domain_id, question, first), err);
+    const mp_value *terms = query.params + 1;
+    size_t count = query.count;
+    bool ok = true;
+    for (size_t at = 0, previous = SIZE_MAX; ok && mp_rows_next(&rows); previous = at) {
+        while (at < count && !is_term(&rows.column[2], &terms[at]))
+            at++;
+        ok = (at < count || mp_index_damaged(err)) &&
+             add_row(matches, rows.column, first + at, at != previous, err);
+    }
+    return mp_rows_end(&rows) && ok;
+}
+
+static bool load_domain(mp_matches *matches, mp_db *db, mp_match_domain domain,
+                        const mp_question *question, mp_error *err)
+{
+    domain.first_list = MP_LENGTH(mp_match_list, matches->lists);
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += terms_at_once(db)) {
+        if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain.id, question, i, err))
+            return false;
+    }
+    domain.list_count = MP_LENGTH(mp_match_list, matches->lists) - domain.first_list;
+    mp_buf_add(&matches->domains, &domain, sizeof domain);
+    return !matches->domains.failed || mp_no_memory(err);
+}
+
+static void weigh_terms(mp_matches *matches, const mp_question *question, double memories)
+{
+    const float weights[] = {[MP_TERM_ASKED] = 1,
+                             [MP_TERM_OPTIONAL] = MP_OPTIONAL_TERM_WEIGHT,
+                             [MP_TERM_RELATED] = MP_RELATED_TERM_WEIGHT};
+    size_t holders[MP_QUESTION_TERMS_MAX] = {0};
+    for (size_t i = 0; i < MP_LENGTH(mp_match_list, matches->lists); i++) {
+        const mp_match_list *list = &MP_ITEMS(mp_match_list, matches->lists)[i];
+        holders[list->term] += list->count;
+    }
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
+        double held = fmin((double)holders[i], memories);
+        double rarity = log1p((memories - held + 0.5) / (held + 0.5));
+        matches->worth[i] = weights[MP_ITEMS(mp_term, question->terms)[i].role] * (float)rarity;
+    }
+}
+
+bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
+                     const mp_question *question, mp_error *err)
+{
+    double memories = 0;
+    double length = 0;
+    *matches = (mp_matches){.postings = mp_db_lend(db, MP_FOR_POSTINGS)};
+    size_t domains = question->terms.size || query->vector ? query->domain_count : 0;
+    for (size_t i = 0; i < domains; i++)
+        expect_domain(db, query->domain_ids[i], question);
+    for (size_t i = 0; i < domains; i++) {
+        mp_match_domain domain = {query->domain_ids[i], .place = i};
+        if (!mp_totals_load(db, domain.id, &domain.totals, err) ||
+            (domain.totals.memories && !load_domain(matches, db, domain, question, err)))
+            return false;
+        memories += (double)domain.totals.memories;
+        length += (double)domain.totals.length;
+    }
+    matches->memories = (int64_t)fmin(memories, (double)MP_SEQ_MAX);
+    matches->mean_length = length > memories ? (float)(length / memories) : 1;
+    weigh_terms(matches, question, memories);
+    return true;
+}
+
+double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit)
+{
+    bool holds[MP_QUESTION_TERMS_MAX] = {0};
+    for (size_t i = 0; i < MP_LENGTH(mp_match_domain, matches->domains); i++) {
+        const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, matches->domains)[i];
+        for (size_t k = 0; domain->id == hit.domain_id && k < domain->list_count; k++) {
+            mp_match_list list = MP_ITEMS(mp_match_list, matches->lists)[domain->first_list + k];
+            const mp_posting *postings = MP_ITEMS(mp_posting, matches->postings) + list.first;
+            size_t at = mp_postings_seek(postings, list.count, hit.seq);
+            holds[list.term] = at < list.count && postings[at].seq == hit.seq;
+        }
+    }
+    double held = 0;
+    double lacking = 0;
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
+        mp_term_role role = MP_ITEMS(mp_term, question->terms)[i].role;
+        if (holds[i] && role != MP_TERM_RELATED)
+            held += matches->worth[i];
+        else if (role == MP_TERM_ASKED)
+            lacking += matches->worth[i];
+    }
+    return held > 0 ? held / (held + lacking) : 0;
+}
+
+void mp_matches_free(mp_matches *matches)
+{
+    mp_buf_free(&matches->domains);
+    mp_buf_free(&matches->lists);
+    mp_buf_free(&matches->postings);
+}
