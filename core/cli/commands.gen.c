@@ -343,9 +343,9 @@ const cli_command operation_commands[] = {
         .operation = "export",
         .perform = command_export,
         .summary = "Export an account's memories",
-        .details = "Prints one memory a line as JSON, in order of writing, with all that import needs\n"
-            "to restore it. Without --domain, covers every domain of one account, and says on\n"
-            "standard error what else the store holds.",
+        .details = "Prints one memory a line as JSON, in order of writing, with all that import\n"
+            "needs to restore it. Without --domain, covers every domain of one account, and\n"
+            "says on standard error what else the store holds.",
         .excess = "export prints the memories; save them with > FILE",
         .example = "export > backup.jsonl",
         .needs_store = true,

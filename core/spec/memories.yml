@@ -303,9 +303,9 @@ operations:
       perform: export
       names_store: true
       details: |-
-        Prints one memory a line as JSON, in order of writing, with all that import needs
-        to restore it. Without --domain, covers every domain of one account, and says on
-        standard error what else the store holds.
+        Prints one memory a line as JSON, in order of writing, with all that import
+        needs to restore it. Without --domain, covers every domain of one account, and
+        says on standard error what else the store holds.
       excess: export prints the memories; save them with > FILE
       example: export > backup.jsonl
 

@@ -6,12 +6,13 @@ from string import Template
 
 import pytest
 
-COMMANDS = ["write", "update", "search", "recent", "feedback", "graph", "forget", "erase"]
-COMMANDS += ["import", "export", "copy", "backup", "tools", "call", "mcp", "doctor", "reindex"]
+COMMANDS = ["write", "update", "search", "recent", "get", "forget", "erase", "stats", "export"]
+COMMANDS += ["feedback", "graph", "import", "reindex", "backup"]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
 COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]
 COMMANDS += [f"vault {name}" for name in ("put", "get", "delete", "list")]
+COMMANDS += ["copy", "tools", "call", "mcp", "doctor"]
 LISTED = re.compile(r"^  ([a-z]+(?: [a-z]+)?) ", re.MULTILINE)
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 
@@ -19,7 +20,7 @@ MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 def test_help_lists_every_command(mempin):
     text = mempin("--help").out
     assert [name for name in LISTED.findall(text) if name != "serve"] == COMMANDS
-    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-4:]
+    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-9:-5]
     assert mempin("-h").out == mempin("help").out == text
     assert max(map(len, text.splitlines())) <= 80
 

@@ -205,8 +205,9 @@ def python_arguments(name: str, function: Callable[..., object]) -> Lines:
 
 def python_class(name: str, kind: type) -> Lines:
     ours = [base for base in kind.__mro__ if base.__module__.startswith("mempin")]
-    bases = (base.__name__ for base in kind.__mro__[1:-1])
-    yield from (f"{name} < {base}" for base in bases if not base.startswith("_"))
+    exported = importlib.import_module("mempin").__all__
+    bases = [b for b in kind.__mro__[1:-1] if b not in ours or b.__name__ in exported]
+    yield from (f"{name} < {b.__name__}" for b in bases if not b.__name__.startswith("_"))
     for member in {m for base in ours for m in [*vars(base), *inspect.get_annotations(base)]}:
         value = getattr(kind, member, None)
         if not member.startswith("_") or (member.endswith("__") and inspect.isfunction(value)):

@@ -14,7 +14,7 @@ import type {
 export interface MemoryOptions extends HostedOptions {
   /** Tool calls that write to a room need approval. Default: `true`. */
   roomApproval?: boolean | undefined;
-  /** The pin: whose memory this is. Default: no pin. Undefined is refused. */
+  /** The pin: whose memory this is. Default: no pin. Leave it out rather than give undefined. */
   domain?: Domain;
   /** With no pin, lets the model reach private domains too. Default: `false`. */
   allDomains?: boolean | undefined;
@@ -45,7 +45,8 @@ export interface MemoryOptions extends HostedOptions {
   poolSize?: number | undefined;
   /**
    * The owner of the domains. Accounts in one store see nothing of each other, outside rooms. A
-   * hosted service has none, and refuses it. Default: `default`. Undefined is refused.
+   * hosted service has none, and refuses it. Default: `default`. Leave it out rather than give
+   * undefined.
    */
   account?: string;
   /** Seals an own store's secrets. Default: `MEMPIN_VAULT_KEY`. Null means none. */
@@ -81,7 +82,7 @@ export interface MemoryOptions extends HostedOptions {
 export interface HostedOptions {
   /**
    * A hosted service's key. The environment is read at creation, and only if this is absent.
-   * Default: the service's variable. Undefined is refused.
+   * Default: the service's variable. Leave it out rather than give undefined.
    */
   apiKey?: string | undefined;
   /**
@@ -135,7 +136,10 @@ export interface EmbedderSettings {
 }
 
 export interface Scope {
-  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  /**
+   * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
+   * undefined.
+   */
   domain?: Domain;
 }
 
@@ -192,7 +196,10 @@ export interface WriteItem {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
-  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  /**
+   * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
+   * undefined.
+   */
   domain?: Domain;
 }
 
@@ -242,7 +249,10 @@ export interface ImportRecord {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
-  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  /**
+   * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
+   * undefined.
+   */
   domain?: Domain;
 }
 
@@ -267,7 +277,10 @@ export interface WriteArguments {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
-  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  /**
+   * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
+   * undefined.
+   */
   domain?: Domain;
 }
 
@@ -354,7 +367,10 @@ export interface GraphArguments {
   seeds: readonly string[];
   /** How many links to follow. Default: 1. */
   depth?: number | undefined;
-  /** Whose memory it is. Under a pin, another name is refused. Undefined is refused. */
+  /**
+   * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
+   * undefined.
+   */
   domain?: Domain;
   /** Leaves out lighter links. */
   minWeight?: number | undefined;
@@ -425,7 +441,7 @@ export interface ArchiveRoomArguments {
 }
 
 export interface CreateKeyArguments {
-  /** Confines the key. Default: the pin. Undefined is refused. */
+  /** Confines the key. Default: the pin. Leave it out rather than give undefined. */
   domain?: Domain;
   /** For your own records. */
   label?: string | undefined;

@@ -40,7 +40,9 @@ def member(field: Field, shape: Shape) -> Iterator[str]:
     union += ["undefined"] * (is_optional and not in_result and field.if_null != "refused")
     name = field.name if shape.record else camel_case(field.name)
     hidden = " `console.log` hides it." * (field.secret and in_result)
-    yield from comment((described(field).replace("Null is", "Undefined is") + hidden).strip(), "  ")
+    yield from comment(
+        (described(field).replace("give Null", "give undefined") + hidden).strip(), "  "
+    )
     yield f"  {name}{'?' * is_optional}: {' | '.join(dict.fromkeys(union))};"
 
 

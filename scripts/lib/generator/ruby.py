@@ -53,7 +53,7 @@ def operations() -> Iterator[str]:
         yield from ("", *comment(doc, "  ", op.arguments.all_fields("ruby")))
         if iterator != op.name:
             parts = [f":{op.name}", class_of(op.result), *(f":{n}" for n in op.positional[:1])]
-            yield f"  operation {', '.join(parts)}{', progress: true' * op.progress}"
+            yield f"  {'long_' * op.progress}operation {', '.join(parts)}"
         if iterator:
             yield f"  paged :{iterator}, :{op.name}, {class_of(op.result)}"
     yield "end"
@@ -93,12 +93,15 @@ def type_of(field: Field, *, in_result: bool) -> str:
     return f"Array[{name}]" if field.is_list else name
 
 
+def argument_type(field: Field) -> str:
+    takes_nil = field.required is not True and field.if_null != "refused"
+    return type_of(field, in_result=False) + "?" * takes_nil
+
+
 def keywords(fields: Iterable[Field], main: str = "") -> Iterator[str]:
     for field in fields:
         is_needed = field.required and field.name != main
-        takes_nil = field.required is not True and field.if_null != "refused"
-        spelled = type_of(field, in_result=False) + "?" * takes_nil
-        yield f"{'?' * (not is_needed)}{field.name}: {spelled}"
+        yield f"{'?' * (not is_needed)}{field.name}: {argument_type(field)}"
 
 
 def definition(start: str, parameters: list[str], end: str) -> list[str]:
@@ -115,7 +118,7 @@ def method_signatures(op: Operation) -> Iterator[str]:
     yield from comment(op.doc, "  ")
     if iterator != op.name:
         name = main and ("name" if main.name in RESERVED else main.name)
-        first = [f"?{type_of(main, in_result=False)} {name}"] if main else []
+        first = [f"?{argument_type(main)} {name}"] if main else []
         end = f"{' ?{ (Progress) -> void }' * op.progress} -> {class_of(op.result)}"
         yield from definition(f"  def {op.name}: ", first + parameters, end)
     if iterator:

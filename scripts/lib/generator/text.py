@@ -33,7 +33,11 @@ def default_of(field: Field) -> str:
 
 def described(field: Field) -> str:
     """Its sentence for a comment, with its default and what a null means."""
-    nulls = {"refused": "Null is refused.", "means none": "Null means none.", "": ""}
+    nulls = {
+        "refused": "Leave it out rather than give Null.",
+        "means none": "Null means none.",
+        "": "",
+    }
     default = default_of(field) and f"Default: {default_of(field)}."
     return plain(" ".join(filter(None, [field.doc, default, nulls[field.if_null]])))
 

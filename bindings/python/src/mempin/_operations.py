@@ -45,7 +45,8 @@ class Operations(Calls):
             concepts: Keywords to find it by.
             label: A title, which is searched too.
             metadata: Up to 64 KiB of your own, never shown to a model.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("write", results.Written, locals())
 
@@ -61,7 +62,8 @@ class Operations(Calls):
 
         Args:
             items: Each holds the arguments of `write`.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("write_many", results.Batch, locals())
 
@@ -91,7 +93,8 @@ class Operations(Calls):
             concepts: Keywords to find it by.
             label: A title, which is searched too.
             metadata: Up to 64 KiB of your own, never shown to a model.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("update", results.Record, locals())
 
@@ -127,7 +130,8 @@ class Operations(Calls):
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("search", results.SearchResult, locals())
 
@@ -155,7 +159,8 @@ class Operations(Calls):
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("recent", results.Page, locals())
 
@@ -183,7 +188,8 @@ class Operations(Calls):
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._pages("recent", results.Page, locals())
 
@@ -195,7 +201,8 @@ class Operations(Calls):
 
         Args:
             id: The memory.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("get", results.Record, locals())
 
@@ -213,7 +220,8 @@ class Operations(Calls):
         Args:
             id: The memory.
             ids: Or several.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("forget", results.Erased, locals())
 
@@ -224,7 +232,8 @@ class Operations(Calls):
         """Delete all of one domain's memories. With no pin, the domain must be named.
 
         Args:
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("erase", results.Erased, locals())
 
@@ -235,7 +244,8 @@ class Operations(Calls):
         """Count the memories, in all and by domain.
 
         Args:
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("stats", results.Stats, locals())
 
@@ -259,7 +269,8 @@ class Operations(Calls):
             max_tokens: Of their text. Default: 1,000.
             max_chars: Of the whole block. Default: 4,000.
             skip_superseded: False keeps a replaced memory, and marks it. Default: `True`.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("context", results.Context, locals())
 
@@ -277,7 +288,8 @@ class Operations(Calls):
         Args:
             messages: The conversation so far. The last is stored if it is the user's.
             answer: The model's final answer.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("capture", results.Batch, locals())
 
@@ -290,7 +302,8 @@ class Operations(Calls):
 
         Args:
             cursor: Goes on from an earlier page. Give the same filters.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._pages("export", results.Page, locals())
 
@@ -308,7 +321,8 @@ class Operations(Calls):
         Args:
             ids: The memories.
             outcome: From -1 (misled) to 1 (helped).
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._client.run("feedback", results.Rating, locals())
 
@@ -328,7 +342,8 @@ class Operations(Calls):
         Args:
             seeds: The concepts to start from.
             depth: How many links to follow. Default: 1.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
             min_weight: Leaves out lighter links.
             limit: The most links. Default: 100.
         """
@@ -350,7 +365,8 @@ class Operations(Calls):
         Args:
             path: The file.
             items: Or the records themselves.
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._reporting("import", results.Imported, locals())
 
@@ -371,7 +387,8 @@ class Operations(Calls):
         raises, the call is cancelled.
 
         Args:
-            domain: Whose memory it is. Under a pin, another name is refused. None is refused.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
         """
         return self._reporting("reindex", results.Reindexed, locals())
 
@@ -495,7 +512,7 @@ class Operations(Calls):
         """Make a key for the server. It is given only once.
 
         Args:
-            domain: Confines the key. Default: the pin. None is refused.
+            domain: Confines the key. Default: the pin. Leave it out rather than give None.
             label: For your own records.
             max_memories: How many memories a domain may hold. Default: the option `max_memories`.
             exclusive: For a server in front of a hosted backend, where a domain must be one

@@ -76,7 +76,8 @@ class Options:
 
         Args:
             room_approval: Tool calls that write to a room need approval. Default: `True`.
-            domain: The pin: whose memory this is. Default: no pin. None is refused.
+            domain: The pin: whose memory this is. Default: no pin. Leave it out rather than give
+                None.
             all_domains: With no pin, lets the model reach private domains too. Default: `False`.
             backend: Where memories live. Never inferred from a key. Default: `local`.
             toolset: Which tools the model sees. Default: `memory`.
@@ -91,8 +92,8 @@ class Options:
             pool_size: The most connections that a process opens to that `url`. Its clients share
                 them. Default: 8.
             account: The owner of the domains. Accounts in one store see nothing of each other,
-                outside rooms. A hosted service has none, and refuses it. Default: `default`. None
-                is refused.
+                outside rooms. A hosted service has none, and refuses it. Default: `default`. Leave
+                it out rather than give None.
             vault_key: Seals an own store's secrets. Default: `MEMPIN_VAULT_KEY`. None means none.
             embedder: Lets an own store search by meaning.
             approve: Decides each call that needs approval, in place of the framework's own step.
@@ -107,7 +108,7 @@ class Options:
             deadline_ms: A whole call, with its waits. `import`, `erase` and `reindex` get it anew
                 for each batch. Default: 30,000.
             api_key: A hosted service's key. The environment is read at creation, and only if this
-                is absent. Default: the service's variable. None is refused.
+                is absent. Default: the service's variable. Leave it out rather than give None.
             base_url: A hosted service's address, read in the same way. Default: the service's
                 variable, else its usual address.
             timeout_ms: One HTTP request. Default: 10,000.

@@ -7,9 +7,14 @@ module Mempin
   module Definitions
     private
 
-    def operation(name, type, main = nil, progress: false)
+    def operation(name, type, main = nil)
+      define_method(name) { |*given, **args| type.new(run(name, named(main, given, args))) }
+    end
+
+    # Its block is told of the progress.
+    def long_operation(name, type, main = nil)
       define_method(name) do |*given, **args, &block|
-        report = ->(fields) { block.call(Progress.new(fields)) } if progress && block
+        report = ->(fields) { block.call(Progress.new(fields)) } if block
         type.new(run(name, named(main, given, args), &report))
       end
     end

@@ -23,12 +23,12 @@ module Mempin
     #   concepts: Keywords to find it by.
     #   label: A title, which is searched too.
     #   metadata: Up to 64 KiB of your own, never shown to a model.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :write, Written, :content
 
     # Store several memories. It is all or nothing, except on Mnemoverse and Supermemory.
     #   items: Each holds the arguments of `write`.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :write_many, Batch, :items
 
     # Change a memory in place. Each field given replaces the whole field.
@@ -40,7 +40,7 @@ module Mempin
     #   concepts: Keywords to find it by.
     #   label: A title, which is searched too.
     #   metadata: Up to 64 KiB of your own, never shown to a model.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :update, Record, :id
 
     # Find memories, best match first.
@@ -55,7 +55,7 @@ module Mempin
     #   since: Nothing before this time.
     #   until: Nothing after it. A date includes its whole day.
     #   exclude_author: Leaves out what this author or account wrote.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :search, SearchResult, :query
 
     # List memories, newest first.
@@ -66,27 +66,27 @@ module Mempin
     #   since: Nothing before this time.
     #   until: Nothing after it. A date includes its whole day.
     #   exclude_author: Leaves out what this author or account wrote.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :recent, Page
     paged :each_recent, :recent, Page
 
     # Get one memory by its id. Fails with `not_found` if there is none.
     #   id: The memory.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :get, Record, :id
 
     # Delete a memory. On an own store its earlier versions go too.
     #   id: The memory.
     #   ids: Or several.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :forget, Erased, :id
 
     # Delete all of one domain's memories. With no pin, the domain must be named.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :erase, Erased
 
     # Count the memories, in all and by domain.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :stats, Stats
 
     # Make the recall block for a user's message.
@@ -95,30 +95,30 @@ module Mempin
     #   max_tokens: Of their text. Default: 1,000.
     #   max_chars: Of the whole block. Default: 4,000.
     #   skip_superseded: False keeps a replaced memory, and marks it. Default: `true`.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :context, Context, :query
 
     # Store a conversation's newest user turn and its answer, once each.
     #   messages: The conversation so far. The last is stored if it is the user's.
     #   answer: The model's final answer.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :capture, Batch, :messages
 
     # Export an account's memories. They come in order of writing, with all that `import` needs.
     #   cursor: Goes on from an earlier page. Give the same filters.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     paged :export, :export, Page
 
     # Say how some memories turned out. See docs/learning.md.
     #   ids: The memories.
     #   outcome: From -1 (misled) to 1 (helped).
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :feedback, Rating, :ids
 
     # Show how concepts are linked. See docs/learning.md.
     #   seeds: The concepts to start from.
     #   depth: How many links to follow. Default: 1.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     #   min_weight: Leaves out lighter links.
     #   limit: The most links. Default: 100.
     operation :graph, Graph, :seeds
@@ -127,16 +127,16 @@ module Mempin
     # each Progress, and leaving the block cancels the call.
     #   path: The file.
     #   items: Or the records themselves.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
-    operation :import, Imported, :path, progress: true
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    long_operation :import, Imported, :path
 
     # Read the whole store to test it. Other calls on that file wait meanwhile.
     operation :check, CheckResult
 
     # Mend the index, and embed what lacks a vector. It is safe to repeat. Yields each Progress, and leaving the block
     # cancels the call.
-    #   domain: Whose memory it is. Under a pin, another name is refused. nil is refused.
-    operation :reindex, Reindexed, progress: true
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    long_operation :reindex, Reindexed
 
     # Make a room that accounts can share.
     #   name: One that no other of the account's rooms has.
@@ -183,7 +183,7 @@ module Mempin
     operation :archive_room, Result, :room_id
 
     # Make a key for the server. It is given only once.
-    #   domain: Confines the key. Default: the pin. nil is refused.
+    #   domain: Confines the key. Default: the pin. Leave it out rather than give nil.
     #   label: For your own records.
     #   max_memories: How many memories a domain may hold. Default: the option `max_memories`.
     #   exclusive: For a server in front of a hosted backend, where a domain must be one account's alone.
