@@ -130,7 +130,7 @@ def test_get_and_stats_keep_to_the_domain(mempin):
     memory = mempin.json("--domain=ana", "write", "Uses Vim.")["id"]
     mempin("--domain=ben", "write", "Uses Emacs.")
     assert "Uses Vim." in mempin("--domain=ana", "get", memory).out
-    assert mempin.failure("--domain=ben", "get", memory)["code"] == "not_found"
+    assert mempin.error("--domain=ben", "get", memory)["code"] == "not_found"
     assert mempin.json("--domain=ana", "stats")["memories"] == 1
     assert "memories: 2\n" in mempin("stats").out
     assert "  - name: ben, memories: 1\n" in mempin("stats").out

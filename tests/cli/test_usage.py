@@ -8,11 +8,11 @@ import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "get", "forget", "erase", "stats", "export"]
 COMMANDS += ["feedback", "graph", "import", "reindex", "backup"]
+COMMANDS += ["copy", "tools", "call", "mcp", "doctor"]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
 COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]
 COMMANDS += [f"vault {name}" for name in ("put", "get", "delete", "list")]
-COMMANDS += ["copy", "tools", "call", "mcp", "doctor"]
 LISTED = re.compile(r"^  ([a-z]+(?: [a-z]+)?) ", re.MULTILINE)
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 
@@ -20,7 +20,7 @@ MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 def test_help_lists_every_command(mempin):
     text = mempin("--help").out
     assert [name for name in LISTED.findall(text) if name != "serve"] == COMMANDS
-    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-9:-5]
+    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-4:]
     assert mempin("-h").out == mempin("help").out == text
     assert max(map(len, text.splitlines())) <= 80
 

@@ -36,7 +36,7 @@ class LanguagesTest < MempinTest
   end
 
   def test_an_error_has_the_same_class_as_in_python
-    source = "import json, mempin._errors as e; print(json.dumps({c: k.__name__ for c, k in e._CLASSES.items()}))"
+    source = "import json, mempin._errors as e; print(json.dumps({c: k.__name__ for c, k in e.CLASSES.items()}))"
     classes = JSON.parse(run_program("python", "-c", source))
     refute_empty classes
     classes.each { |code, name| assert_equal "Mempin::#{name}", Mempin::Error.of(code, "").class.name, code }
