@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from .spec import Field, Operation, Shape, load
 from .text import NOTICE, filled, page
@@ -64,7 +65,7 @@ def table(declaration: str, fields: Iterable[Field], *, for_model: bool = False)
 def checked_fields(shape: Shape) -> list[Field]:
     if shape.name not in spec.results:
         return shape.all_fields("core")
-    return [Field(**vars(f) | {"required": not f.optional}) for f in shape.fields]
+    return [replace(f, required=not f.optional) for f in shape.fields]
 
 
 def shapes_with_tables() -> list[Shape]:
