@@ -194,15 +194,15 @@ static void tick(srv_http *http)
 static void finish_calls(srv_http *http)
 {
     http->server.is_stopping = true;
-    listener_turn(http, 0); /* Those who have connected are heard out. */
-    listener_turn(http, 0);
+    listener_poll(http, 0); /* Those who have connected are heard out. */
+    listener_poll(http, 0);
     listener_stop_accepting(http);
     for (int64_t until = clock_ms() + GRACE_MS; clock_ms() < until;) {
         tick(http);
         connections_sweep(http);
         if (!connections_count(http) && !calls_in_flight(http->server.calls))
             return;
-        listener_turn(http, SWEEP_MS);
+        listener_poll(http, SWEEP_MS);
     }
 }
 
@@ -211,7 +211,7 @@ void server_run(srv_server *server, int (*should_stop)(void))
     srv_http *http = (srv_http *)server;
     int64_t swept = 0, ticked = 0;
     while (!should_stop()) {
-        listener_turn(http, http->suspended ? SWEEP_MS : TICK_MS);
+        listener_poll(http, http->suspended ? SWEEP_MS : TICK_MS);
         int64_t now = clock_ms();
         if (now - swept >= SWEEP_MS) {
             connections_sweep(http);

@@ -161,14 +161,14 @@ static void ask_host(mp_wasm_job *job)
 static mp_step take_step(mp_wasm_job *job, int64_t time_left)
 {
     mp_buf progress = {0};
-    mp_turn turn = {
+    mp_step_context context = {
         .removals = &removals,
         .recalls = &job->client->recalls,
         .time_left_ms = time_left / MP_MILLISECOND,
         .is_closed = job->client->is_closed,
     };
     share_removals();
-    mp_step step = mp_call_step(job->call, &turn);
+    mp_step step = mp_call_step(job->call, &context);
     share_removals();
     mp_call_write_progress(job->call, &progress);
     try_post(&progress);

@@ -176,7 +176,7 @@ static void take_every_hit(mp_db *db, const char *text)
     mp_ranking_free(ranking);
 }
 
-/* By the table for a date, and by an outline when a domain that seems large is asked again. */
+/* By the table for a date, and by the slot cache when a domain that seems large is asked again. */
 START_TEST(random_bytes_never_crash_a_search)
 {
     static const char *const updates[] = {"UPDATE posting SET data = $1",
@@ -192,7 +192,7 @@ START_TEST(random_bytes_never_crash_a_search)
             noise[i] = below(round % 3 ? 256 : 16);
         mp_value blob = mp_blob(noise, _i ? sizeof noise : below(12));
         ck_assert(mp_db_run(db, MP_SQL(updates[_i], blob), &err));
-        mp_kept_drop(&db->outline);
+        mp_cache_drop(&db->slot_cache);
         take_every_hit(db, "my tea in March");
         take_every_hit(db, "my tea");
         take_every_hit(db, "my tea");

@@ -52,7 +52,7 @@ START_TEST(any_waiting_write_can_be_cancelled)
 }
 END_TEST
 
-START_TEST(the_deadline_ends_a_wait_anywhere_in_the_line)
+START_TEST(the_deadline_ends_a_wait_anywhere_in_the_queue)
 {
     mempin_client *patient = open_store();
     mempin_client *hasty = open_client("{'path':'" STORE "','deadline_ms':100}");
@@ -99,7 +99,7 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "locks");
     tcase_add_test(tests, reads_go_on_and_waiting_writes_keep_their_order);
     tcase_add_loop_test(tests, any_waiting_write_can_be_cancelled, 0, 3);
-    tcase_add_test(tests, the_deadline_ends_a_wait_anywhere_in_the_line);
+    tcase_add_test(tests, the_deadline_ends_a_wait_anywhere_in_the_queue);
     tcase_add_test(tests, close_waits_for_a_waiting_write_and_queue_free_drops_one);
     return suite;
 }

@@ -21,7 +21,7 @@ static const char *converse(const char *pin, const char *request, const char *co
     mp_error err;
     json_t *recalls = NULL;
     _Atomic int64_t removals = 0;
-    mp_turn turn = {.removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
+    mp_step_context turn = {.removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
     int size = snprintf(options, sizeof options,
                         "{\"backend\":\"mnemoverse\",\"api_key\":\"test-key-7f3a\","
                         "\"base_url\":\"http://127.0.0.1\"%s}",

@@ -33,7 +33,7 @@ static const char *play(const script *scene, const char *request)
     mp_config config = {0};
     mp_error err;
     _Atomic int64_t removals = 0;
-    mp_turn turn = {.removals = &removals, .time_left_ms = 30000};
+    mp_step_context turn = {.removals = &removals, .time_left_ms = 30000};
     mp_buf_printf(&options,
                   "{\"backend\":\"%s\",\"api_key\":\"test-key-7f3a\",\"domain\":\"ana\","
                   "\"toolset\":\"past\",\"base_url\":\"http://127.0.0.1\"}",

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "search/index/traits.h"
-#include "search/ranking/prospects.h"
+#include "search/ranking/block_max.h"
 #include "support/corpus.h"
 #include "support/suite.h"
 
@@ -142,26 +142,26 @@ static void add_long_talk(void)
     corpus_add(db, 1, documents, COUNT);
 }
 
-START_TEST(an_outline_gives_every_hit_in_the_order_that_the_table_does)
+START_TEST(the_slot_cache_gives_every_hit_in_the_order_that_the_table_does)
 {
-    static char long_query[(MP_PROSPECT_TERMS_MAX + 1) * sizeof "w100 "];
+    static char long_query[(MP_BLOCK_MAX_TERMS + 1) * sizeof "w100 "];
     static const char *const queries[] = {
         "w399", "w0",      "w1 w2 w3", "Ana w7 w300", "When did I w5?", "w390 w391 w392 w393",
         "Ben",  long_query};
     static mp_hit by_table[5000];
-    static mp_hit by_outline[5000];
-    for (int i = 0, size = 0; i <= MP_PROSPECT_TERMS_MAX; i++)
+    static mp_hit by_cache[5000];
+    for (int i = 0, size = 0; i <= MP_BLOCK_MAX_TERMS; i++)
         size += snprintf(long_query + size, sizeof long_query - size, "w%d ", 100 + i);
     add_long_talk();
     for (size_t i = 0; i < MP_COUNT(queries); i++) {
-        mp_kept_drop(&db->outline);
+        mp_cache_drop(&db->slot_cache);
         size_t count = corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_table, MP_COUNT(by_table));
-        ck_assert(count > 10 && !db->outline.data.size);
+        ck_assert(count > 10 && !db->slot_cache.data.size);
         ck_assert_uint_eq(
-            corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_outline, MP_COUNT(by_outline)), count);
-        ck_assert(db->outline.data.size);
+            corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_cache, MP_COUNT(by_cache)), count);
+        ck_assert(db->slot_cache.data.size);
         for (size_t k = 0; k < count; k++)
-            ck_assert_mem_eq(&by_outline[k], &by_table[k], offsetof(mp_hit, is_turn) + 1);
+            ck_assert_mem_eq(&by_cache[k], &by_table[k], offsetof(mp_hit, is_turn) + 1);
     }
 }
 END_TEST
@@ -169,13 +169,13 @@ END_TEST
 static const struct {
     int memories;
     int written;
-    bool is_outlined;
+    bool is_cached;
 } sizes[] = {
     {2047, 5000, false},  {2048, 5000, true},       {5000, 80000, true},
     {5000, 80001, false}, {1000000, 2700000, true}, {1000000, 2800000, false},
 };
 
-START_TEST(an_outline_is_for_a_large_domain_that_is_not_mostly_forgotten)
+START_TEST(the_slot_cache_is_for_a_large_domain_that_is_not_mostly_forgotten)
 {
     static const char add_domain[] =
         "INSERT INTO domain (id, account_id, next_seq) VALUES (1, 1, $1)";
@@ -186,7 +186,7 @@ START_TEST(an_outline_is_for_a_large_domain_that_is_not_mostly_forgotten)
     ck_assert(mp_db_run(db, MP_SQL(add_domain, mp_int(sizes[_i].written)), &err));
     EXPECT("tea", "0");
     EXPECT("tea", "0");
-    ck_assert_int_eq(db->outline.data.size > 0, sizes[_i].is_outlined);
+    ck_assert_int_eq(db->slot_cache.data.size > 0, sizes[_i].is_cached);
 }
 END_TEST
 
@@ -219,7 +219,7 @@ START_TEST(scoring_stops_when_asked)
     add_long_talk();
     for (int i = 0; i < 2; i++)
         rank_until_stopped("w1", PLENTY, MP_OK);
-    ck_assert(db->outline.data.size);
+    ck_assert(db->slot_cache.data.size);
     int chances = rank_until_stopped("w1", PLENTY, MP_OK);
     ck_assert_int_gt(chances, 100);
     for (int most = 0; most < chances; most += 1 + most / 2)
@@ -337,8 +337,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_pause_ends_an_episode);
     tcase_add_test(tests, turns_borrow_across_blocks);
     tcase_add_test(tests, a_short_episode_scores_the_same_across_the_edge_of_a_block);
-    tcase_add_test(tests, an_outline_gives_every_hit_in_the_order_that_the_table_does);
-    tcase_add_loop_test(tests, an_outline_is_for_a_large_domain_that_is_not_mostly_forgotten, 0,
+    tcase_add_test(tests, the_slot_cache_gives_every_hit_in_the_order_that_the_table_does);
+    tcase_add_loop_test(tests, the_slot_cache_is_for_a_large_domain_that_is_not_mostly_forgotten, 0,
                         MP_COUNT(sizes));
     tcase_add_test(tests, scoring_stops_when_asked);
     tcase_add_test(tests, a_forgotten_turn_neither_borrows_nor_lends);

@@ -6,7 +6,8 @@
 static mp_config config;
 static json_t *recalls;
 static _Atomic int64_t removals;
-static const mp_turn turn = {.removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
+static const mp_step_context turn = {
+    .removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
 
 static void set_up(void)
 {

@@ -67,10 +67,10 @@ static int connect_to(srv_http *http, const mp_buf *request)
 
 static void settle(srv_http *http, visit *visits, size_t count)
 {
-    enum { QUIET_TURNS = 4 };
+    enum { QUIET_POLLS = 4 };
     char bytes[4096];
-    for (int quiet = 0; quiet < QUIET_TURNS; quiet++) {
-        listener_turn(http, 0);
+    for (int quiet = 0; quiet < QUIET_POLLS; quiet++) {
+        listener_poll(http, 0);
         if (calls_in_flight(http->server.calls))
             quiet = 0;
         for (visit *v = visits; v < visits + count; v++) {

@@ -3,7 +3,7 @@
 #include "server/mcp/protocol.h"
 #include "support/worlds.h"
 
-static size_t open_turns;
+static size_t open_dispatches;
 
 static void send_message(void *context, const json_t *message)
 {
@@ -22,7 +22,7 @@ static void send_message(void *context, const json_t *message)
 
 static void finish(void *context, const mcp_outcome *outcome)
 {
-    fuzz_require(open_turns--, "a turn finished twice");
+    fuzz_require(open_dispatches--, "a dispatch finished twice");
     if (outcome->verdict != MCP_ACCEPTED && outcome->verdict != MCP_WITHDRAWN)
         send_message(context, outcome->reply);
 }
@@ -53,7 +53,7 @@ static void play(fuzz_input input)
                            .finish = finish};
     for (mp_buf line = {0}; fuzz_take(&input, "\n", &line);) {
         worlds_fill(&line);
-        open_turns += line.size > 0;
+        open_dispatches += line.size > 0;
         if (line.size)
             mcp_receive(&peer, mcp_read(line.data, line.size), NULL, &channel);
         else
@@ -61,7 +61,7 @@ static void play(fuzz_input input)
     }
     mcp_peer_stop_asking(&peer);
     settle(channel.calls);
-    fuzz_require(!open_turns && !mcp_peer_is_busy(&peer), "a message was never answered");
+    fuzz_require(!open_dispatches && !mcp_peer_is_busy(&peer), "a message was never answered");
     fuzz_require(allowance == ALLOWANCE, "a call kept some of the allowance");
     calls_free(channel.calls);
     mempin_client_free(channel.client);

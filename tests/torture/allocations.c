@@ -20,7 +20,7 @@ START_TEST(a_failed_allocation_gives_an_error_or_the_whole_result)
 END_TEST
 
 /* The scenes' store is too small for a connection to keep anything of it. */
-START_TEST(a_failed_allocation_spoils_no_outline)
+START_TEST(a_failed_allocation_spoils_no_slot_cache)
 {
     static stage on = {.link = {&mp_sqlite_driver, MP_IN_MEMORY}};
     static transcript whole, said;
@@ -35,7 +35,7 @@ START_TEST(a_failed_allocation_spoils_no_outline)
     assert_contains(whole.reply, "Tea 7");
 
     for (long nth = 1, reached = 1; nth <= reached + 1; nth++) {
-        mp_buf_free(&on.link.db->outline.data);
+        mp_buf_free(&on.link.db->slot_cache.data);
         heap_fail_once(nth);
         stage_play(&on, options, search, &said);
         reached = heap_relieve();
@@ -45,9 +45,9 @@ START_TEST(a_failed_allocation_spoils_no_outline)
             stage_play(&on, options, search, &said);
             ck_assert_str_eq(said.reply, whole.reply);
         }
-        require(on.link.db->outline.data.size);
+        require(on.link.db->slot_cache.data.size);
     }
-    mp_link_disconnect(&on.link, MP_CLOSE_TIDY);
+    mp_link_disconnect(&on.link, MP_CLOSE_CLEAN);
 }
 END_TEST
 
@@ -74,7 +74,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("allocations");
     tcase_add_test(add_case(suite, "scenes"), every_operation_and_tool_is_tried);
-    tcase_add_test(add_case(suite, "outline"), a_failed_allocation_spoils_no_outline);
+    tcase_add_test(add_case(suite, "cache"), a_failed_allocation_spoils_no_slot_cache);
     for (int i = 0; i < (int)scene_count; i++) {
         TCase *tests = add_case(suite, scenes[i].name);
         tcase_set_timeout(tests, 1200);

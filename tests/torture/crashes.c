@@ -1,5 +1,5 @@
 /* One store lives through many kills and full disks, in the midst of writes, imports and erases.
- * After each, it must hold what a ledger of the acknowledged calls says. */
+ * After each, it must hold what a record of the acknowledged calls says. */
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -32,7 +32,7 @@ static struct {
     _Atomic int jobs_acknowledged;
     bool erase_is_unfinished;
     int cut_short[ACTIVITIES];
-} * ledger;
+} * expected;
 
 static const char *mark(int d, int life)
 {
@@ -85,9 +85,9 @@ static json_t *perform(mempin_client *client, int d, domain now, job next)
 
 static void require_done(mempin_client *client, int d, job next)
 {
-    json_t *error = perform(client, d, ledger->domains[d], next);
+    json_t *error = perform(client, d, expected->domains[d], next);
     ck_assert_msg(!error, "%s", dumped(error));
-    ledger->domains[d] = after(ledger->domains[d], next);
+    expected->domains[d] = after(expected->domains[d], next);
 }
 
 /* Requires that they are the first of that life, in order, and that search finds the last. */
@@ -116,16 +116,16 @@ static int count_held(mempin_client *client, int d, int life)
     return count;
 }
 
-/* `cut` is the victim's job that was not acknowledged, or NULL. The ledger learns its outcome. */
+/* `cut` is the victim's job that was not acknowledged, or NULL. `expected` learns its outcome. */
 static void audit(const job *cut)
 {
-    domain *victim = &ledger->domains[VICTIM];
-    const domain *neighbour = &ledger->domains[NEIGHBOUR];
+    domain *victim = &expected->domains[VICTIM];
+    const domain *neighbour = &expected->domains[NEIGHBOUR];
     ck_assert_int_eq(count_held(open_domain(NEIGHBOUR), NEIGHBOUR, 0), neighbour->count);
     int held = count_held(open_domain(VICTIM), VICTIM, victim->life);
     if (cut && held == after(*victim, *cut).count) {
         *victim = after(*victim, *cut);
-        ledger->erase_is_unfinished |= cut->what == ERASING;
+        expected->erase_is_unfinished |= cut->what == ERASING;
     } else if (cut && cut->what == IMPORTING) {
         require(held >= victim->count && held < victim->count + cut->adding);
         victim->count = held;
@@ -135,9 +135,9 @@ static void audit(const job *cut)
     json_t *problems = at(run(open_store(), "check", "{}"), "problems");
     for (size_t i = 0; i < json_array_size(problems); i++) {
         assert_contains(json_string_value(json_array_get(problems, i)), "erase has not finished");
-        require(ledger->erase_is_unfinished);
+        require(expected->erase_is_unfinished);
     }
-    for (int ago = 1; ago <= 4 && !ledger->erase_is_unfinished; ago++)
+    for (int ago = 1; ago <= 4 && !expected->erase_is_unfinished; ago++)
         require(!store_holds(mark(VICTIM, victim->life - ago)));
 }
 
@@ -160,7 +160,7 @@ static long draw_moment(uint64_t *seed)
 static void work_for_ever(uint64_t seed)
 {
     mempin_client *client = open_domain(VICTIM);
-    for (domain now = ledger->domains[VICTIM];; ledger->jobs_acknowledged++) {
+    for (domain now = expected->domains[VICTIM];; expected->jobs_acknowledged++) {
         job next = draw_job(&seed, now);
         require(!perform(client, VICTIM, now, next));
         now = after(now, next);
@@ -169,16 +169,16 @@ static void work_for_ever(uint64_t seed)
 
 static void note(job done)
 {
-    ledger->domains[VICTIM] = after(ledger->domains[VICTIM], done);
-    ledger->erase_is_unfinished &= done.what != ERASING;
+    expected->domains[VICTIM] = after(expected->domains[VICTIM], done);
+    expected->erase_is_unfinished &= done.what != ERASING;
 }
 
 /* Enters what that seed's victim had acknowledged, and gives the job that came next. */
 static job catch_up(uint64_t seed)
 {
-    for (; ledger->jobs_acknowledged; ledger->jobs_acknowledged--)
-        note(draw_job(&seed, ledger->domains[VICTIM]));
-    return draw_job(&seed, ledger->domains[VICTIM]);
+    for (; expected->jobs_acknowledged; expected->jobs_acknowledged--)
+        note(draw_job(&seed, expected->domains[VICTIM]));
+    return draw_job(&seed, expected->domains[VICTIM]);
 }
 
 static void await_kill(pid_t child)
@@ -208,7 +208,7 @@ static void kill_once(uint64_t seed)
     }
     await_kill(victim);
     job cut = catch_up(jobs);
-    ledger->cut_short[cut.what]++;
+    expected->cut_short[cut.what]++;
     audit(&cut);
     /* Otherwise the next victim starts by recovering the WAL, and may be killed in that. */
     if (draw(&seed, 2))
@@ -219,7 +219,7 @@ static void kill_once(uint64_t seed)
 static void fill_once(uint64_t seed)
 {
     mempin_client *client = open_domain(VICTIM);
-    domain *victim = &ledger->domains[VICTIM];
+    domain *victim = &expected->domains[VICTIM];
     json_t *error = NULL;
     job cut;
     run(client, "stats", "{}");
@@ -230,7 +230,7 @@ static void fill_once(uint64_t seed)
     }
     ck_assert_str_eq(text_at(error, "code"), "store_full");
     assert_contains(text_at(error, "message"), "the disk or quota is full");
-    ledger->cut_short[cut.what]++;
+    expected->cut_short[cut.what]++;
     domain before = *victim;
     audit(cut.what == WRITING ? NULL : &cut);
 
@@ -249,8 +249,9 @@ static void fill_once(uint64_t seed)
 static void live_through(void (*round)(uint64_t seed), int rounds)
 {
     uint64_t seed = 9;
-    ledger = mmap(NULL, sizeof *ledger, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(ledger != MAP_FAILED);
+    expected =
+        mmap(NULL, sizeof *expected, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(expected != MAP_FAILED);
     for (int i = 0; i < rounds; i++) {
         uint64_t own_seed = (uint64_t)draw(&seed, INT32_MAX);
         pid_t child = fork_child();
@@ -263,7 +264,7 @@ static void live_through(void (*round)(uint64_t seed), int rounds)
         if (status)
             _exit(1); /* The child has told Check why. */
     }
-    const int *cut = ledger->cut_short;
+    const int *cut = expected->cut_short;
     printf("cut short: %d writes, %d imports, %d erases\n", cut[WRITING], cut[IMPORTING],
            cut[ERASING]);
     (void)fflush(stdout);

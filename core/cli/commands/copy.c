@@ -20,7 +20,7 @@ typedef struct {
 /* One reading of the whole source. */
 typedef struct {
     const char *phase;
-    bool is_rehearsal;
+    bool is_dry_run;
     long long total; /* The source's own count of its memories, or 0. */
     long long read;
     tally memories;
@@ -56,7 +56,7 @@ static bool count_outcome(cli_run *run, pass *p, const json_t *part, const json_
 static bool carry(cli_run *run, const copy_ends *ends, pass *p, json_t *part)
 {
     json_t *outcome = copy_perform(run, ends, ends->target, "copy_in", "copy_in",
-                                   json_pack("{sOsb}", "part", part, "rehearse", p->is_rehearsal));
+                                   json_pack("{sOsb}", "part", part, "rehearse", p->is_dry_run));
     bool ok = outcome && count_outcome(run, p, part, outcome);
     json_decref(outcome);
     progress_show(p->phase, p->read, p->total);
@@ -146,7 +146,7 @@ static void print_surplus(const copy_surplus *s)
 static void describe_difference(const copy_ends *ends, const pass *p, const difference *d)
 {
     if (is_any(&d->removed)) {
-        fputs(p->is_rehearsal ? "Would remove " : "Removed ", stdout);
+        fputs(p->is_dry_run ? "Would remove " : "Removed ", stdout);
         print_surplus(&d->removed);
         puts(" that the source lacks.");
     }
@@ -166,7 +166,7 @@ static void describe_difference(const copy_ends *ends, const pass *p, const diff
 
 static void describe(const copy_ends *ends, const pass *p, const difference *d)
 {
-    fputs(p->is_rehearsal ? "Would copy " : "Copied ", stdout);
+    fputs(p->is_dry_run ? "Would copy " : "Copied ", stdout);
     print_count(p->memories.copied, "memory", "memories");
     if (p->memories.duplicates)
         printf(", and found %lld there already", p->memories.duplicates);
@@ -175,9 +175,9 @@ static void describe(const copy_ends *ends, const pass *p, const difference *d)
         puts("The source has none there; check its --account and --domain.");
     if (p->memories.skipped)
         printf("Left out %lld as superseded.\n", p->memories.skipped);
-    describe_others(p, p->is_rehearsal ? "would have" : "has");
+    describe_others(p, p->is_dry_run ? "would have" : "has");
     describe_difference(ends, p, d);
-    puts(p->is_rehearsal ? "Nothing was written." : "The count agrees with the source's.");
+    puts(p->is_dry_run ? "Nothing was written." : "The count agrees with the source's.");
     print_field("Source: ", json_string_value(ends->from), "\n");
     print_field("Target: ", json_string_value(ends->to), "\n");
 }
@@ -195,7 +195,7 @@ static bool report(cli_run *run, const copy_ends *ends, const pass *p, const dif
         d->extra.keys, "extra_secrets", d->extra.secrets, "removed", "memories",
         d->removed.memories, "domains", d->removed.domains, "keys", d->removed.keys, "secrets",
         d->removed.secrets, "keys", p->keys, "rooms", p->rooms, "secrets", p->secrets,
-        "left_behind", json_object_get(ends->plan, "left_behind"), "dry_run", p->is_rehearsal,
+        "left_behind", json_object_get(ends->plan, "left_behind"), "dry_run", p->is_dry_run,
         "store", ends->from, "to_store", ends->to);
     if (!result)
         return fail_no_memory(run);
@@ -231,14 +231,14 @@ static bool copy(cli_run *run, const copy_ends *ends)
 {
     bool is_dry = is_set(run->flags, "dry_run");
     bool verifies = !is_dry && is_set(ends->plan, "can_verify");
-    pass first = {.phase = is_dry ? "reading" : "copying", .is_rehearsal = is_dry};
-    pass second = {.phase = "checking", .is_rehearsal = true};
+    pass first = {.phase = is_dry ? "reading" : "copying", .is_dry_run = is_dry};
+    pass second = {.phase = "checking", .is_dry_run = true};
     const pass *last = verifies ? &second : &first;
     progress_enable();
     /* Erasures go first, so that what has since taken their place can be stored. */
     copy_surplus found = {0};
     bool ok = announce(run, json_object_get(ends->plan, "left_behind")) &&
-              copy_survey(run, ends, &found) &&
+              copy_count_surplus(run, ends, &found) &&
               (!is_set(run->flags, "prune") || copy_prune(run, ends, &found)) &&
               make_pass(run, ends, &first) && (!verifies || make_pass(run, ends, &second)) &&
               check_count(run, last, verifies);

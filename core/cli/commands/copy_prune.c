@@ -3,7 +3,7 @@
 #include "cli/progress.h"
 
 typedef struct {
-    const copy_surplus *surveyed; /* NULL during the survey itself. */
+    const copy_surplus *counted; /* NULL while it is being counted. */
     copy_surplus found;
     long long total;
 } walk;
@@ -20,16 +20,16 @@ static bool compare(cli_run *run, const copy_ends *ends, walk *w, json_t *part)
     w->found.secrets += count_of(answer, "secrets");
     w->found.spared += count_of(answer, "spared");
     w->found.shared += count_of(answer, "shared");
-    if (erasure && w->surveyed) {
+    if (erasure && w->counted) {
         json_t *outcome =
             copy_perform(run, ends, ends->target, "copy_in", "copy_in",
-                         json_pack("{sOsIsb}", "part", erasure, "shared", w->surveyed->shared,
+                         json_pack("{sOsIsb}", "part", erasure, "shared", w->counted->shared,
                                    "rehearse", is_set(run->flags, "dry_run")));
         ok = outcome != NULL;
         json_decref(outcome);
     }
     json_decref(answer);
-    progress_show(w->surveyed ? "pruning" : "comparing",
+    progress_show(w->counted ? "pruning" : "comparing",
                   w->found.memories + w->found.spared + w->found.shared, w->total);
     return ok;
 }
@@ -55,7 +55,7 @@ static bool walk_target(cli_run *run, const copy_ends *ends, walk *w)
     return ok;
 }
 
-bool copy_survey(cli_run *run, const copy_ends *ends, copy_surplus *found)
+bool copy_count_surplus(cli_run *run, const copy_ends *ends, copy_surplus *found)
 {
     walk w = {0};
     bool ok = !json_object_get(ends->plan, "list") || walk_target(run, ends, &w);
@@ -65,5 +65,5 @@ bool copy_survey(cli_run *run, const copy_ends *ends, copy_surplus *found)
 
 bool copy_prune(cli_run *run, const copy_ends *ends, const copy_surplus *found)
 {
-    return walk_target(run, ends, &(walk){.surveyed = found});
+    return walk_target(run, ends, &(walk){.counted = found});
 }

@@ -12,7 +12,7 @@ typedef struct {
 } copy_surplus;
 
 /* Finds nothing where a service is at either end. */
-bool copy_survey(cli_run *run, const copy_ends *ends, copy_surplus *found);
+bool copy_count_surplus(cli_run *run, const copy_ends *ends, copy_surplus *found);
 
 /* Removes nothing in a dry run, but fails as the real one would. */
 bool copy_prune(cli_run *run, const copy_ends *ends, const copy_surplus *found);

@@ -106,7 +106,7 @@ static void write_some(conversation *c)
 }
 
 /* False if nothing happened for a while. */
-static bool take_turn(conversation *c)
+static bool poll_once(conversation *c)
 {
     srv_calls *calls = c->channel.calls;
     bool has_room = c->unsent.size < MAX_UNSENT && calls_in_flight(calls) < MAX_RUNNING;
@@ -128,12 +128,12 @@ static bool take_turn(conversation *c)
 static void converse(conversation *c)
 {
     while (c->is_reading && !signals_pending())
-        take_turn(c);
+        poll_once(c);
     c->is_reading = false;
     mcp_peer_stop_asking(&c->peer);
     while (mcp_peer_is_busy(&c->peer))
-        take_turn(c);
-    while (c->is_writing && c->unsent.size && (take_turn(c) || !signals_pending()))
+        poll_once(c);
+    while (c->is_writing && c->unsent.size && (poll_once(c) || !signals_pending()))
         continue;
 }
 

@@ -1,4 +1,4 @@
-/* How often each of many names may do something: `count` times a period, in a burst or spread. */
+/* A token bucket for each of many names: `count` uses a period, in a burst or spread. */
 #ifndef SRV_LIMITER_H
 #define SRV_LIMITER_H
 
@@ -7,13 +7,13 @@
 typedef struct {
     int64_t count; /* 0 for no limit. */
     int64_t period_ms;
-    json_t *debts; /* By name: when it will have all of its turns again, in microseconds. */
+    json_t *debts; /* By name: when it will have all of its tokens again, in microseconds. */
 } srv_limiter;
 
-/* Returns 0 having used one of `name`'s turns, or the seconds until it has one. */
+/* Returns 0 having used one of `name`'s tokens, or the seconds until it has one. */
 int64_t limiter_take(srv_limiter *limiter, const char *name);
 
-/* Forgets the names that have all of their turns. */
+/* Forgets the names that have all of their tokens. */
 void limiter_sweep(srv_limiter *limiter);
 void limiter_free(srv_limiter *limiter);
 

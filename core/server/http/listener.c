@@ -199,7 +199,7 @@ static void wait_with_select(srv_http *http, int timeout_ms)
     select(highest + 1, &sets[0], &sets[1], &sets[2], &timeout);
 }
 
-void listener_turn(srv_http *http, int timeout_ms)
+void listener_poll(srv_http *http, int timeout_ms)
 {
     MHD_UNSIGNED_LONG_LONG due;
     if (mhd.get_timeout(http->daemon, &due) == MHD_YES && due < (unsigned)timeout_ms)

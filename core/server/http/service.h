@@ -46,7 +46,7 @@ typedef struct {
 
     /* Any of these may be NULL. `open` returns the service's state, or NULL with `*error` set. */
     void *(*open)(srv_server *server, json_t **error);
-    void (*tick)(void *service); /* About once a second, and on each turn while stopping. */
+    void (*tick)(void *service); /* About once a second, and on each poll while stopping. */
     void (*close)(void *service);
 } srv_service;
 

@@ -92,7 +92,7 @@ bool listener_open(srv_http *http, json_t **error);
 void listener_stop_accepting(srv_http *http);
 
 /* Moves what can be moved, after waiting up to `timeout_ms` for a socket or for the calls. */
-void listener_turn(srv_http *http, int timeout_ms);
+void listener_poll(srv_http *http, int timeout_ms);
 
 /* connections.c */
 void connection_notice(void *http, struct MHD_Connection *handle, void **connection,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "server/mcp/approval.h"
-#include "server/mcp/turn.h"
+#include "server/mcp/dispatch.h"
 
 /* Counted against the allowance for each call, besides its request. */
 enum { CALL_COST = 16 * 1024 };
@@ -19,7 +19,7 @@ enum { MAX_SHOWN = 256 * 1024 };
 
 typedef struct {
     srv_link link;
-    mcp_turn *turn; /* NULL once cancelled, while the library winds it up. */
+    mcp_dispatch *dispatch; /* NULL once cancelled, while the library winds it up. */
     json_t *request;
     size_t cost;
     uint64_t running;    /* The library's id for it, or 0. */
@@ -43,27 +43,27 @@ static void call_free(call *c)
 
 static void end(call *c)
 {
-    mcp_turn *turn = c->turn;
-    *turn->channel.allowance += c->cost;
-    list_remove(&turn->calls, &c->link);
-    c->turn = NULL;
+    mcp_dispatch *dispatch = c->dispatch;
+    *dispatch->channel.allowance += c->cost;
+    list_remove(&dispatch->calls, &c->link);
+    c->dispatch = NULL;
     if (c->running)
-        calls_cancel(turn->channel.calls, c->running);
+        calls_cancel(dispatch->channel.calls, c->running);
     else
         call_free(c);
-    turn_release(turn);
+    dispatch_release(dispatch);
 }
 
 /* Takes `result`. */
 static void end_with(call *c, json_t *result)
 {
-    turn_answer(c->turn, c->request, result);
+    dispatch_answer(c->dispatch, c->request, result);
     end(c);
 }
 
 static void end_with_error(call *c, const json_t *error)
 {
-    turn_fail(c->turn, c->request, error);
+    dispatch_fail(c->dispatch, c->request, error);
     end(c);
 }
 
@@ -100,7 +100,7 @@ static void on_done(void *context, json_t *result, json_t *error);
 
 static void run(call *c, bool is_approved)
 {
-    const mcp_channel *channel = &c->turn->channel;
+    const mcp_channel *channel = &c->dispatch->channel;
     json_t *request = json_pack("{sOsO*sbsb}", "tool", param_of(c, "name"), "args",
                                 param_of(c, "arguments"), "approved", is_approved, "raw", true);
     c->running = calls_start(channel->calls, channel->client, request, on_done, c);
@@ -118,28 +118,28 @@ static void go_on(call *c, approval answer)
 }
 
 /* Takes `message`, which has a `method` and `params`. */
-static bool send_to_client(const mcp_turn *turn, json_t *message, json_int_t id)
+static bool send_to_client(const mcp_dispatch *dispatch, json_t *message, json_int_t id)
 {
     bool is_whole = json_object_set_new(message, "jsonrpc", json_string("2.0")) == 0 &&
                     (!id || json_object_set_new(message, "id", json_integer(id)) == 0);
     if (is_whole)
-        turn->channel.send(turn->channel.context, message);
+        dispatch->channel.send(dispatch->channel.context, message);
     json_decref(message);
     return is_whole;
 }
 
 static void ask_and_wait(call *c, const json_t *message)
 {
-    c->question = ++c->turn->peer->questions_asked;
-    if (!send_to_client(c->turn, approval_question(message), c->question))
+    c->question = ++c->dispatch->peer->questions_asked;
+    if (!send_to_client(c->dispatch, approval_question(message), c->question))
         end_with_error(c, NULL);
 }
 
 static void end_unrecorded(call *c, const json_t *error)
 {
-    const mcp_channel *channel = &c->turn->channel;
-    if (channel->confide)
-        channel->confide(channel->context, error);
+    const mcp_channel *channel = &c->dispatch->channel;
+    if (channel->log_error)
+        channel->log_error(channel->context, error);
     end_unapproved(c, UNRECORDED);
 }
 
@@ -147,12 +147,12 @@ static void on_approval_used(void *context, json_t *result, json_t *error)
 {
     call *c = context;
     c->running = 0;
-    if (!c->turn)
+    if (!c->dispatch)
         call_free(c);
     else if (result)
         run(c, true);
     else if (same_text(error_code(error), "conflict"))
-        end_with(c, approval_required(c->wording, c->turn->channel.secret));
+        end_with(c, approval_required(c->wording, c->dispatch->channel.secret));
     else
         end_unrecorded(c, error);
 }
@@ -160,7 +160,7 @@ static void on_approval_used(void *context, json_t *result, json_t *error)
 /* Before the call runs, so that of any number of repeats, to any servers, only one does. */
 static void use_approval(call *c, const json_t *message)
 {
-    const mcp_channel *channel = &c->turn->channel;
+    const mcp_channel *channel = &c->dispatch->channel;
     json_t *request =
         json_pack("{sss{sO}}", "op", "use_approval", "args", "token", param_of(c, "requestState"));
     c->wording = json_incref((json_t *)message);
@@ -171,7 +171,7 @@ static void use_approval(call *c, const json_t *message)
 
 static void ask_by_result(call *c, const json_t *message)
 {
-    const char *secret = c->turn->channel.secret;
+    const char *secret = c->dispatch->channel.secret;
     approval answer = approval_in_repeat(json_object_get(c->request, "params"), message, secret);
     if (answer == APPROVAL_NONE)
         end_with(c, approval_required(message, secret));
@@ -183,10 +183,10 @@ static void ask_by_result(call *c, const json_t *message)
 
 static void seek_approval(call *c)
 {
-    const mcp_turn *turn = c->turn;
-    bool can_ask = turn->is_stateless ? approval_can_be_asked(mcp_capabilities_in(c->request))
-                                      : turn->peer->can_elicit;
-    if (!can_ask || !(turn->may_ask || turn->is_stateless)) {
+    const mcp_dispatch *dispatch = c->dispatch;
+    bool can_ask = dispatch->is_stateless ? approval_can_be_asked(mcp_capabilities_in(c->request))
+                                          : dispatch->peer->can_elicit;
+    if (!can_ask || !(dispatch->may_ask || dispatch->is_stateless)) {
         end_unapproved(c, can_ask ? UNANSWERED : CANNOT_ASK);
         return;
     }
@@ -196,12 +196,13 @@ static void seek_approval(call *c)
     }
     json_t *error = NULL;
     json_t *wording =
-        client_answer(turn->channel.client,
+        client_answer(dispatch->channel.client,
                       json_pack("{sssOsO*}", "ask", "approval", "tool", param_of(c, "name"), "args",
                                 param_of(c, "arguments")),
                       &error);
     if (wording)
-        (turn->is_stateless ? ask_by_result : ask_and_wait)(c, json_object_get(wording, "message"));
+        (dispatch->is_stateless ? ask_by_result
+                                : ask_and_wait)(c, json_object_get(wording, "message"));
     else
         end_with_error(c, error);
     json_decref(wording);
@@ -210,7 +211,7 @@ static void seek_approval(call *c)
 
 static void take_result(call *c, json_t *result)
 {
-    const mcp_channel *channel = &c->turn->channel;
+    const mcp_channel *channel = &c->dispatch->channel;
     json_t *error = json_incref(json_object_get(result, "error"));
     json_object_del(result, "error");
     if (same_text(text_of(error, "code"), "unknown_tool")) {
@@ -218,8 +219,8 @@ static void take_result(call *c, json_t *result)
     } else if (same_text(text_of(error, "code"), "approval_required") && !c->refusal) {
         c->refusal = json_incref(result);
         seek_approval(c);
-    } else if (channel->confide && error_is_the_stores(error)) {
-        channel->confide(channel->context, error);
+    } else if (channel->log_error && error_is_the_stores(error)) {
+        channel->log_error(channel->context, error);
         end_with(c, without_detail(result, error));
     } else {
         end_with(c, json_incref(result));
@@ -231,7 +232,7 @@ static void on_done(void *context, json_t *result, json_t *error)
 {
     call *c = context;
     c->running = 0;
-    if (!c->turn)
+    if (!c->dispatch)
         call_free(c);
     else if (result)
         take_result(c, result);
@@ -239,24 +240,25 @@ static void on_done(void *context, json_t *result, json_t *error)
         end_with_error(c, error);
 }
 
-void call_start(mcp_turn *turn, const json_t *request)
+void call_start(mcp_dispatch *dispatch, const json_t *request)
 {
     size_t cost = CALL_COST + mcp_weight_of(request);
-    if (cost > *turn->channel.allowance) {
-        turn_answer(turn, request,
-                    failure(json_string("Error: the call failed (rate_limited): too many calls are "
-                                        "open at once; wait for some to end, and try again.")));
+    if (cost > *dispatch->channel.allowance) {
+        dispatch_answer(
+            dispatch, request,
+            failure(json_string("Error: the call failed (rate_limited): too many calls are "
+                                "open at once; wait for some to end, and try again.")));
         return;
     }
     call *c = malloc(sizeof *c);
     if (!c) {
-        turn_fail(turn, request, NULL);
+        dispatch_fail(dispatch, request, NULL);
         return;
     }
-    *c = (call){.turn = turn, .request = json_incref((json_t *)request), .cost = cost};
-    *turn->channel.allowance -= cost;
-    turn->holders++;
-    list_append(&turn->calls, &c->link);
+    *c = (call){.dispatch = dispatch, .request = json_incref((json_t *)request), .cost = cost};
+    *dispatch->channel.allowance -= cost;
+    dispatch->holders++;
+    list_append(&dispatch->calls, &c->link);
     run(c, false);
 }
 
@@ -264,7 +266,7 @@ void call_start(mcp_turn *turn, const json_t *request)
 static void withdraw_question(const call *c)
 {
     if (c->question)
-        send_to_client(c->turn,
+        send_to_client(c->dispatch,
                        json_pack("{sss{sI}}", "method", "notifications/cancelled", "params",
                                  "requestId", c->question),
                        0);
@@ -283,32 +285,32 @@ static void stop_waiting(call *c)
         go_on(c, APPROVAL_NONE);
 }
 
-static void each_call(mcp_turn *turn, void (*visit)(call *c))
+static void each_call(mcp_dispatch *dispatch, void (*visit)(call *c))
 {
-    turn->holders++;
-    for (srv_link *link = turn->calls.first, *next; link; link = next) {
+    dispatch->holders++;
+    for (srv_link *link = dispatch->calls.first, *next; link; link = next) {
         next = link->next;
         visit(LIST_MEMBER(link, call, link));
     }
-    turn_release(turn);
+    dispatch_release(dispatch);
 }
 
-void mcp_turn_cancel(mcp_turn *turn)
+void mcp_dispatch_cancel(mcp_dispatch *dispatch)
 {
-    each_call(turn, cancel);
+    each_call(dispatch, cancel);
 }
 
-void mcp_turn_stop_asking(mcp_turn *turn)
+void mcp_dispatch_stop_asking(mcp_dispatch *dispatch)
 {
-    turn->may_ask = false;
-    each_call(turn, stop_waiting);
+    dispatch->may_ask = false;
+    each_call(dispatch, stop_waiting);
 }
 
 static call *find(const mcp_peer *peer, bool (*has)(const call *c, const json_t *id),
                   const json_t *id)
 {
-    for (srv_link *turn = peer->turns.first; turn; turn = turn->next) {
-        srv_link *link = LIST_MEMBER(turn, mcp_turn, link)->calls.first;
+    for (srv_link *dispatch = peer->dispatches.first; dispatch; dispatch = dispatch->next) {
+        srv_link *link = LIST_MEMBER(dispatch, mcp_dispatch, link)->calls.first;
         for (; link; link = link->next) {
             if (has(LIST_MEMBER(link, call, link), id))
                 return LIST_MEMBER(link, call, link);

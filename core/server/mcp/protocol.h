@@ -11,11 +11,11 @@ typedef struct {
     mcp_revision revision; /* Set by `initialize`. */
     bool can_elicit;
     json_int_t questions_asked;
-    srv_list turns;
+    srv_list dispatches;
 } mcp_peer;
 
 /* One message or batch, from its arrival until it is answered. */
-typedef struct mcp_turn mcp_turn;
+typedef struct mcp_dispatch mcp_dispatch;
 
 typedef enum {
     MCP_ANSWERED,  /* Perhaps with an error. */
@@ -31,7 +31,7 @@ typedef struct {
     const char *method;  /* A constant, for a log, or NULL. */
 } mcp_outcome;
 
-/* On whose behalf a turn runs, and where its messages go. What it points to must last until
+/* On whose behalf a dispatch runs, and where its messages go. What it points to must last until
  * `finish`. No callback may call into the protocol. */
 typedef struct {
     srv_calls *calls;
@@ -45,27 +45,27 @@ typedef struct {
     void (*finish)(void *context, const mcp_outcome *outcome); /* Runs once, and last. */
 
     /* If set, it gets the errors that are for the operator alone, and the client does not. */
-    void (*confide)(void *context, const json_t *error);
+    void (*log_error)(void *context, const json_t *error);
 } mcp_channel;
 
 /* Takes `input`, as mcp_read() gave it. `headers` is NULL on transports that have none. Returns
- * NULL if `finish` has run, and otherwise the turn, which lasts until it does. */
-mcp_turn *mcp_receive(mcp_peer *peer, json_t *input, const mcp_headers *headers,
-                      const mcp_channel *channel);
+ * NULL if `finish` has run, and otherwise the dispatch, which lasts until it does. */
+mcp_dispatch *mcp_receive(mcp_peer *peer, json_t *input, const mcp_headers *headers,
+                          const mcp_channel *channel);
 
 /* Finishes it at once. */
-void mcp_turn_cancel(mcp_turn *turn);
+void mcp_dispatch_cancel(mcp_dispatch *dispatch);
 
 /* For when no answer can be waited for: its calls that need approval are refused. May finish it. */
-void mcp_turn_stop_asking(mcp_turn *turn);
+void mcp_dispatch_stop_asking(mcp_dispatch *dispatch);
 
-/* The same for each of a peer's turns. */
+/* The same for each of a peer's dispatches. */
 void mcp_peer_cancel(mcp_peer *peer);
 void mcp_peer_stop_asking(mcp_peer *peer);
 
 static inline bool mcp_peer_is_busy(const mcp_peer *peer)
 {
-    return peer->turns.count > 0;
+    return peer->dispatches.count > 0;
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "server/http/service.h"
 
-static void confide(void *x, const json_t *error)
+static void log_error(void *x, const json_t *error)
 {
     exchange_log_failure(x, error);
 }
@@ -15,7 +15,7 @@ mcp_channel service_channel(srv_exchange *x, mcp_owner *owner)
                          .secret = x->secret,
                          .allowance = &owner->allowance,
                          .context = x,
-                         .confide = confide};
+                         .log_error = log_error};
 }
 
 void service_send(srv_exchange *x, const json_t *message)

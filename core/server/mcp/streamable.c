@@ -8,7 +8,7 @@
 typedef struct {
     srv_exchange *x;
     mcp_owner *owner;
-    mcp_turn *turn;
+    mcp_dispatch *dispatch;
     bool is_stateless, is_streaming;
     mcp_peer newcomer; /* For a message with no session. It gets one if it was `initialize`. */
 } post;
@@ -72,7 +72,7 @@ static void finish(void *context, const mcp_outcome *outcome)
 static void on_hangup(srv_exchange *x)
 {
     const post *p = x->state;
-    (p->is_stateless ? mcp_turn_cancel : mcp_turn_stop_asking)(p->turn);
+    (p->is_stateless ? mcp_dispatch_cancel : mcp_dispatch_stop_asking)(p->dispatch);
 }
 
 static mcp_session *session_of(srv_exchange *x)
@@ -104,9 +104,10 @@ static void receive(srv_exchange *x, mcp_session *session, json_t *input,
     mcp_channel channel = service_channel(x, owner);
     channel.send = send_message;
     channel.finish = finish;
-    mcp_turn *turn = mcp_receive(session ? &session->peer : &p->newcomer, input, headers, &channel);
-    if (turn)
-        p->turn = turn;
+    mcp_dispatch *dispatch =
+        mcp_receive(session ? &session->peer : &p->newcomer, input, headers, &channel);
+    if (dispatch)
+        p->dispatch = dispatch;
 }
 
 void streamable_post(srv_exchange *x)

@@ -26,9 +26,9 @@ static bool set_up(mempin_client *client, const char *options, size_t size, mp_e
     bool ok = (!needs_curl || mp_process_set_up_curl(err)) &&
               mp_process_set_up_remote(&config->target, err);
     if (ok)
-        client->lane = mp_lane_join(&config->target);
+        client->pool = mp_pool_join(&config->target);
     mp_unlock();
-    return ok && (client->lane || mp_no_memory(err));
+    return ok && (client->pool || mp_no_memory(err));
 }
 
 mempin_client *mempin_client_new(const char *options, size_t size, mempin_event **refusal)
@@ -58,7 +58,7 @@ mempin_event *mempin_client_ask(mempin_client *client, const char *question, siz
 
 void mp_client_mark_closed(mempin_client *client)
 {
-    client->lane->open_clients -= !client->is_closed;
+    client->pool->open_clients -= !client->is_closed;
     client->is_closed = true;
 }
 
@@ -67,7 +67,7 @@ void mp_client_release(mempin_client *client)
     if (--client->references)
         return;
     mp_client_mark_closed(client);
-    mp_lane_leave(client->lane);
+    mp_pool_leave(client->pool);
     mp_config_free(&client->config);
     json_decref(client->recalls);
     free(client);

@@ -1,4 +1,4 @@
-/* A job is a call with its place in line. */
+/* A job is a call with what the scheduler knows of it. */
 #ifndef MP_JOB_H
 #define MP_JOB_H
 
@@ -6,22 +6,22 @@
 #include "net/curl.h"
 
 typedef enum {
-    MP_WAITING,  /* For a seat. */
-    MP_READY,    /* Has a seat, and waits for a thread. */
+    MP_WAITING,  /* For a slot. */
+    MP_READY,    /* Has a slot, and waits for a thread. */
     MP_RUNNING,  /* Its thread alone may touch its call, or end it. */
     MP_FETCHING, /* The same, with the libcurl driver in that thread's place. */
     MP_SLEEPING, /* Until `wake_at`, or until the host answers its request. */
-    MP_PARKED,   /* Until it is first in line for the write lock. */
+    MP_PARKED,   /* Until it is first in its write queue. */
 } mp_job_state;
 
 struct mp_job {
     TAILQ_ENTRY(mp_job) in_process;
-    TAILQ_ENTRY(mp_job) in_state; /* Its lane's `waiting`, `ready` or `sleeping`. */
-    TAILQ_ENTRY(mp_job) in_lock_line;
+    TAILQ_ENTRY(mp_job) in_state; /* Its pool's `waiting`, `ready` or `sleeping`. */
+    TAILQ_ENTRY(mp_job) in_write_queue;
     mp_call *call;
     mempin_client *client;
-    mp_seat *seat;       /* While ready or running. */
-    uint64_t line;       /* Which it joins if it has to write. */
+    mp_pool_slot *slot;  /* While ready or running. */
+    uint64_t write_key;  /* Of the write queue that it joins if it has to write. */
     mempin_queue *queue; /* NULL once nobody listens. */
     mempin_event *reply; /* Made up front, so that a final event can always be posted. */
     mp_job_state state;
@@ -43,18 +43,18 @@ struct mp_job {
 mp_job *mp_job_find(const mempin_queue *queue, uint64_t id);
 void mp_job_sleep(mp_job *job, int64_t duration);
 
-/* Puts a job that has stopped waiting back in line, or ends it if it is cancelled or too late. */
+/* Schedules a job that has stopped waiting, or ends it if it is cancelled or too late. */
 void mp_job_proceed(mp_job *job);
 
-/* The same, and if a seat is free, takes its next step on this thread. */
+/* The same, and if a slot is free, takes its next step on this thread. */
 void mp_job_proceed_here(mp_job *job);
 
-/* line.c. The first in the line that `job` is in or would join, or NULL. */
-mp_job *mp_line_first(const mp_job *job);
+/* write_queue.c. The first in the write queue that `job` is in or would join, or NULL. */
+mp_job *mp_write_queue_first(const mp_job *job);
 
 /* Both are safe to repeat. Leaving returns whichever job is first now, or NULL. */
-void mp_line_join(mp_job *job);
-mp_job *mp_line_leave(mp_job *job);
+void mp_write_queue_join(mp_job *job);
+mp_job *mp_write_queue_leave(mp_job *job);
 
 /* step.c. Releases the lock meanwhile. A call that has ended is gone from the job afterwards. */
 mp_step mp_job_step(mp_job *job);

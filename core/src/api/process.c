@@ -50,7 +50,7 @@ static void go_on(void)
 static void before_fork(void)
 {
     stop();
-    mp_lanes_disconnect(MP_CLOSE_QUICK);
+    mp_pools_disconnect(MP_CLOSE_QUICK);
 }
 
 static void in_child(void)
@@ -60,7 +60,7 @@ static void in_child(void)
     mp_queues_mute(true);
     mp_curl_forget();
     mp_jobs_end();
-    mp_lanes_disconnect(MP_CLOSE_INHERITED);
+    mp_pools_disconnect(MP_CLOSE_INHERITED);
     mp_queues_mute(has_exited);
     go_on();
 }
@@ -76,7 +76,7 @@ static void at_exit(void)
     stop();
     mp_curl_forget();
     mp_jobs_end();
-    mp_lanes_disconnect(MP_CLOSE_TIDY);
+    mp_pools_disconnect(MP_CLOSE_CLEAN);
     go_on();
 }
 

@@ -13,7 +13,7 @@
 #include "mempin.h"
 
 typedef struct mp_job mp_job;
-typedef struct mp_lane mp_lane;
+typedef struct mp_pool mp_pool;
 typedef TAILQ_HEAD(mp_jobs, mp_job) mp_jobs;
 
 /* process.c. Taking the lock also sets the process up, the first time. */
@@ -43,12 +43,12 @@ mempin_event *mp_event_from(mp_buf *text);
 /* client.c */
 struct mempin_client {
     mp_config config;
-    mp_lane *lane;
+    mp_pool *pool;
     size_t references; /* The handle's, and one for each job. */
     size_t jobs;       /* In flight, not counting `close`. */
     bool is_closed;
     uint64_t close_id; /* Calls that came before that one go on, though they may start after it. */
-    json_t *recalls;   /* Of a hosted service. Belongs to whoever has its lane's one seat. */
+    json_t *recalls;   /* Of a hosted service. Belongs to whoever has its pool's one slot. */
 };
 
 void mp_client_mark_closed(mempin_client *client);
@@ -73,18 +73,19 @@ void mp_queues_mute(bool muted);
 /* The child of a fork shares its parent's pipes, and must not touch them. Nor was it woken. */
 void mp_queues_leave_parent(void);
 
-/* lane.c. Calls on one store take turns, one step each, on its connections: a seat has one. */
-typedef struct mp_seat {
-    TAILQ_ENTRY(mp_seat) in_idle;
-    mp_lane *lane;
-    mp_link link; /* Belongs to whoever has the seat. */
+/* pool.c. The clients of one store or service share a pool. Each of its slots holds at most one
+ * connection, and a call has a slot for one step at a time. */
+typedef struct mp_pool_slot {
+    TAILQ_ENTRY(mp_pool_slot) in_idle;
+    mp_pool *pool;
+    mp_link link; /* Belongs to whoever has the slot. */
     bool is_taken;
     bool is_idle; /* Connected, and not taken. */
     int64_t close_at;
-} mp_seat;
+} mp_pool_slot;
 
-struct mp_lane {
-    TAILQ_ENTRY(mp_lane) in_process;
+struct mp_pool {
+    TAILQ_ENTRY(mp_pool) in_process;
     _Atomic int64_t removals;
     mp_embedder_notes embedder_notes;
     size_t references;
@@ -93,33 +94,33 @@ struct mp_lane {
     bool was_reached;
     mp_jobs waiting;
 
-    /* Writers, in order of arrival. Only the first of a line keeps trying. A file has one writer
-     * and so one line. A remote store has one writer for each domain, and so a line for each.
-     * Several lines are kept in one list. */
-    mp_jobs *lines;
-    size_t line_count;
+    /* Writers, in order of arrival. Only the first in a queue keeps trying. A file has one writer
+     * and so one queue. A remote store has one writer for each domain, and so a queue for each.
+     * Queues whose keys fall in one bucket share its list. */
+    mp_jobs *buckets;
+    size_t bucket_count;
 
     char *location;
-    size_t seat_count;
-    mp_seat seats[];
+    size_t slot_count;
+    mp_pool_slot slots[];
 };
 
-mp_lane *mp_lane_join(const mp_target *target);
-void mp_lane_leave(mp_lane *lane);
+mp_pool *mp_pool_join(const mp_target *target);
+void mp_pool_leave(mp_pool *pool);
 
 /* NULL if all are taken. */
-mp_seat *mp_lane_take_seat(mp_lane *lane);
-void mp_seat_take(mp_seat *seat);
+mp_pool_slot *mp_pool_take_slot(mp_pool *pool);
+void mp_pool_slot_take(mp_pool_slot *slot);
 
-/* May free the lane, if no client is left. */
-void mp_seat_give_back(mp_seat *seat);
+/* May free the pool, if no client is left. */
+void mp_pool_slot_release(mp_pool_slot *slot);
 
-/* The idle seat whose connection should close first, and when, or NULL. */
-mp_seat *mp_seats_next_to_close(int64_t *when);
+/* The idle slot whose connection should close first, and when, or NULL. */
+mp_pool_slot *mp_pools_next_to_close(int64_t *when);
 
 /* Only while no thread runs. In-memory stores stay open, since closing would lose them, and so
  * with MP_CLOSE_QUICK do remote ones, which a fork does not harm. */
-void mp_lanes_disconnect(mp_closing how);
+void mp_pools_disconnect(mp_closing how);
 
 /* scheduler.c */
 uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call);
@@ -140,11 +141,11 @@ size_t mp_remote_steps(void);
 
 /* Sees that a thread comes for the jobs that are ready, and that one watches the others' deadlines,
  * which it looks at this often. */
-void mp_jobs_attend(void);
+void mp_jobs_wake_worker(void);
 #define MP_SWEEP_INTERVAL (20 * MP_MILLISECOND)
 
 /* workers.c. False if no thread runs and none can be started. */
-bool mp_workers_summon(void);
+bool mp_workers_wake(void);
 
 /* Whether an idle thread will look at the deadlines soon, unasked. Never while stopped. */
 bool mp_workers_are_watching(void);

@@ -25,27 +25,27 @@ static void make_ready(mp_job *job)
     TAILQ_INSERT_TAIL(&ready, job, in_state);
 }
 
-static void ask_for_turn(mp_job *job)
+static void request_slot(mp_job *job)
 {
-    mp_lane *lane = job->client->lane;
-    job->seat = mp_lane_take_seat(lane);
-    if (job->seat) {
+    mp_pool *pool = job->client->pool;
+    job->slot = mp_pool_take_slot(pool);
+    if (job->slot) {
         make_ready(job);
     } else {
         job->state = MP_WAITING;
-        TAILQ_INSERT_TAIL(&lane->waiting, job, in_state);
+        TAILQ_INSERT_TAIL(&pool->waiting, job, in_state);
     }
 }
 
-static void pass_turn(mp_seat *seat)
+static void pass_slot(mp_pool_slot *slot)
 {
-    mp_job *next = TAILQ_FIRST(&seat->lane->waiting);
+    mp_job *next = TAILQ_FIRST(&slot->pool->waiting);
     if (next) {
-        TAILQ_REMOVE(&seat->lane->waiting, next, in_state);
-        next->seat = seat;
+        TAILQ_REMOVE(&slot->pool->waiting, next, in_state);
+        next->slot = slot;
         make_ready(next);
     } else {
-        mp_seat_give_back(seat);
+        mp_pool_slot_release(slot);
     }
 }
 
@@ -66,31 +66,31 @@ void mp_job_sleep(mp_job *job, int64_t duration)
 
 static void pause_job(mp_job *job)
 {
-    int64_t longest = job->client->lane->is_remote ? LONGEST_REMOTE_PAUSE : LONGEST_PAUSE;
+    int64_t longest = job->client->pool->is_remote ? LONGEST_REMOTE_PAUSE : LONGEST_PAUSE;
     job->pause = job->pause ? job->pause * 2 : FIRST_PAUSE;
     job->pause = job->pause < longest ? job->pause : longest;
     mp_job_sleep(job, job->pause);
 }
 
-static void join_lock_line(mp_job *job, void (*when_first)(mp_job *))
+static void join_write_queue(mp_job *job, void (*when_first)(mp_job *))
 {
-    mp_line_join(job);
-    if (mp_line_first(job) == job)
+    mp_write_queue_join(job);
+    if (mp_write_queue_first(job) == job)
         when_first(job);
     else
         job->state = MP_PARKED;
 }
 
-static void leave_lock_line(mp_job *job)
+static void leave_write_queue(mp_job *job)
 {
-    mp_job *first = mp_line_leave(job);
+    mp_job *first = mp_write_queue_leave(job);
     if (first && first->state == MP_PARKED)
-        ask_for_turn(first);
+        request_slot(first);
 }
 
 static void retire(mp_job *job)
 {
-    leave_lock_line(job);
+    leave_write_queue(job);
     TAILQ_REMOVE(&jobs, job, in_process);
     job_count--;
     job->client->jobs -= !job->is_closing;
@@ -107,14 +107,14 @@ static void retire(mp_job *job)
 /* Ends a job that no thread and no driver holds. */
 static void abandon(mp_job *job, mp_code why)
 {
-    mp_lane *lane = job->client->lane;
+    mp_pool *pool = job->client->pool;
     if (job->state == MP_WAITING) {
-        TAILQ_REMOVE(&lane->waiting, job, in_state);
+        TAILQ_REMOVE(&pool->waiting, job, in_state);
     } else if (job->state == MP_SLEEPING) {
         TAILQ_REMOVE(&sleeping, job, in_state);
     } else if (job->state == MP_READY) {
         TAILQ_REMOVE(&ready, job, in_state);
-        pass_turn(job->seat);
+        pass_slot(job->slot);
     }
     mp_call_abandon(job->call, why);
     mp_job_take_reply(job);
@@ -139,7 +139,7 @@ static bool proceed(mp_job *job)
     bool is_cancelled = atomic_load(&job->is_cancelled);
     bool goes_on = !is_cancelled && job->deadline > mp_time_monotonic();
     if (goes_on)
-        ask_for_turn(job);
+        request_slot(job);
     else
         abandon(job, is_cancelled ? MP_CANCELLED : MP_TIMEOUT);
     return goes_on;
@@ -161,29 +161,30 @@ static void stop_job(mp_job *job, mp_code why)
         abandon(job, why);
 }
 
-void mp_jobs_attend(void)
+void mp_jobs_wake_worker(void)
 {
     bool is_urgent = !TAILQ_EMPTY(&ready) || !TAILQ_EMPTY(&sleeping);
     if (is_urgent || (job_count > running_count && !mp_workers_are_watching()))
-        mp_workers_summon();
+        mp_workers_wake();
 }
 
 static void run(mp_job *job);
 
-/* With several seats, writes to one domain would pass each other, and could take up all of them. */
+/* With several slots, writes to one domain would pass each other, and could take up all of them. */
 static void enter(mp_job *job)
 {
-    if (job->client->lane->is_remote && mp_call_may_write(job->call, &job->line))
-        join_lock_line(job, ask_for_turn);
+    if (job->client->pool->is_remote && mp_call_may_write(job->call, &job->write_key))
+        join_write_queue(job, request_slot);
     else
-        ask_for_turn(job);
+        request_slot(job);
 }
 
 /* Whether waking a thread for its first step would cost more than the step. */
 static bool is_brief(const mp_job *job)
 {
-    const mp_link *link = &job->seat->link;
-    if (mp_call_is_close(job->call) && job->client->jobs == 1 && !link->db && !link->left_in_haste)
+    const mp_link *link = &job->slot->link;
+    if (mp_call_is_close(job->call) && job->client->jobs == 1 && !link->db &&
+        !link->was_closed_quickly)
         return true;
     return mp_call_is_brief(job->call) && mp_workers_are_watching();
 }
@@ -211,8 +212,8 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
         abandon(job, MP_CLOSED);
     } else if (job->state == MP_READY && is_brief(job)) {
         run(job);
-        mp_jobs_attend();
-    } else if (!mp_workers_summon()) {
+        mp_jobs_wake_worker();
+    } else if (!mp_workers_wake()) {
         abandon(job, MP_OUT_OF_MEMORY);
     }
     return id;
@@ -238,7 +239,7 @@ void mp_jobs_cancel(mempin_queue *queue, uint64_t id)
         stop_job(job, MP_CANCELLED);
     }
     if (!TAILQ_EMPTY(&ready))
-        mp_workers_summon();
+        mp_workers_wake();
 }
 
 void mp_jobs_end(void)
@@ -258,7 +259,7 @@ static void follow_up(mp_job *job, mp_step step)
     else if (step == MP_STEP_SLEEP)
         mp_job_sleep(job, mp_call_wait_ms(job->call) * MP_MILLISECOND);
     else if (step == MP_STEP_LOCKED)
-        join_lock_line(job, pause_job);
+        join_write_queue(job, pause_job);
     else
         pause_job(job);
 }
@@ -269,20 +270,20 @@ static void run(mp_job *job)
     job->state = MP_RUNNING;
     /* Another thread keeps watch over the other jobs, however long this step takes. */
     running_count++;
-    remote_count += job->client->lane->is_remote;
-    mp_jobs_attend();
+    remote_count += job->client->pool->is_remote;
+    mp_jobs_wake_worker();
     mp_step step = mp_job_step(job);
     running_count--;
-    remote_count -= job->client->lane->is_remote;
+    remote_count -= job->client->pool->is_remote;
     job->interruptions += step == MP_STEP_STOPPED;
     if (step == MP_STEP_STOPPED && !atomic_load(&job->is_cancelled) &&
         mp_time_monotonic() < job->deadline) {
-        make_ready(job); /* It gave way to a fork, and keeps its turn. */
+        make_ready(job); /* It gave way to a fork, and keeps its slot. */
         return;
     }
-    pass_turn(job->seat);
+    pass_slot(job->slot);
     if (step != MP_STEP_LOCKED)
-        leave_lock_line(job);
+        leave_write_queue(job);
     if (job->call)
         follow_up(job, step);
     else
@@ -295,7 +296,7 @@ void mp_job_proceed_here(mp_job *job)
         run(job);
 }
 
-static void attend_to_clocks(int64_t now)
+static void run_timers(int64_t now)
 {
     while (!TAILQ_EMPTY(&sleeping) && TAILQ_FIRST(&sleeping)->wake_at <= now)
         mp_job_proceed(TAILQ_FIRST(&sleeping));
@@ -311,23 +312,23 @@ static void attend_to_clocks(int64_t now)
     }
 }
 
-static void close_connection(mp_seat *seat)
+static void close_connection(mp_pool_slot *slot)
 {
-    mp_seat_take(seat);
-    mp_jobs_attend();
+    mp_pool_slot_take(slot);
+    mp_jobs_wake_worker();
     mp_unlock();
-    mp_link_disconnect(&seat->link, MP_CLOSE_TIDY);
+    mp_link_disconnect(&slot->link, MP_CLOSE_CLEAN);
     mp_lock();
-    pass_turn(seat);
+    pass_slot(slot);
 }
 
 bool mp_work(int64_t *idle_until)
 {
     int64_t now = mp_time_monotonic();
-    attend_to_clocks(now);
-    mp_seat *seat = mp_seats_next_to_close(idle_until);
-    if (seat && *idle_until <= now) {
-        close_connection(seat);
+    run_timers(now);
+    mp_pool_slot *slot = mp_pools_next_to_close(idle_until);
+    if (slot && *idle_until <= now) {
+        close_connection(slot);
         return true;
     }
     if (!TAILQ_EMPTY(&ready)) {

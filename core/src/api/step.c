@@ -1,4 +1,4 @@
-/* One step of a job that has a seat and a thread, and the events that come of it. */
+/* One step of a job that has a slot and a thread, and the events that come of it. */
 #include <stdlib.h>
 
 #include "api/job.h"
@@ -27,14 +27,15 @@ static bool should_stop(void *context)
     enum { MAX_INTERRUPTIONS = 8 };
     mp_job *job = context;
     int64_t patience = job->interruptions < MAX_INTERRUPTIONS ? FORK_PATIENCE
-                       : job->client->lane->is_remote         ? LAST_FORK_PATIENCE
+                       : job->client->pool->is_remote         ? LAST_FORK_PATIENCE
                                                               : INT64_MAX;
     return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline ||
            mp_workers_awaited_for() > patience;
 }
 
 /* `close` waits for the client's other calls. The last client to close takes the connection with
- * it, so that the file can then be copied or replaced. A pool is left for the next client. */
+ * it, so that the file can then be copied or replaced. Those to a server are left for the next
+ * client. */
 static mp_step close_client(mp_job *job)
 {
     mempin_client *client = job->client;
@@ -46,10 +47,10 @@ static mp_step close_client(mp_job *job)
     mp_client_mark_closed(client);
     if (client->jobs)
         return MP_STEP_RETRY;
-    bool is_last = !client->lane->open_clients && !client->lane->is_remote;
+    bool is_last = !client->pool->open_clients && !client->pool->is_remote;
     mp_unlock();
     if (is_last)
-        mp_link_finish(&job->seat->link);
+        mp_link_finish(&job->slot->link);
     mp_job_take_reply(job);
     mp_lock();
     return MP_STEP_DONE;
@@ -69,32 +70,32 @@ bool mp_job_post(mp_job *job, mp_buf *text)
 
 static mp_step take_step(mp_job *job)
 {
-    mp_lane *lane = job->client->lane;
-    mp_job *first_for_lock = mp_line_first(job);
-    mp_link *link = &job->seat->link;
+    mp_pool *pool = job->client->pool;
+    mp_job *first_for_lock = mp_write_queue_first(job);
+    mp_link *link = &job->slot->link;
     mp_buf progress = {0};
-    mp_turn turn = {
+    mp_step_context context = {
         .link = link,
-        .embedder_notes = &lane->embedder_notes,
-        .removals = &lane->removals,
+        .embedder_notes = &pool->embedder_notes,
+        .removals = &pool->removals,
         .recalls = &job->client->recalls,
         .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,
         .is_closed = job->client->is_closed && job->reply->id > job->client->close_id,
     };
     link->should_stop = should_stop;
     link->stop_context = job;
-    link->time_left_ms = turn.time_left_ms;
-    link->was_reached = lane->was_reached;
+    link->time_left_ms = context.time_left_ms;
+    link->was_reached = pool->was_reached;
     link->has_writer_ahead = first_for_lock && first_for_lock != job;
     mp_unlock();
 
-    mp_step step = mp_call_step(job->call, &turn);
+    mp_step step = mp_call_step(job->call, &context);
     mp_call_write_progress(job->call, &progress);
     if (step == MP_STEP_DONE || step == MP_STEP_FAILED)
         mp_job_take_reply(job);
 
     mp_lock();
-    lane->was_reached |= link->was_reached;
+    pool->was_reached |= link->was_reached;
     if (job->call)
         mp_job_set_deadline(job);
     mp_job_post(job, &progress);

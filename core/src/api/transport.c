@@ -18,7 +18,7 @@ static void on_transfer_done(mp_transfer *transfer)
         mp_job_proceed_here(job);
     else
         mp_job_proceed(job);
-    mp_jobs_attend();
+    mp_jobs_wake_worker();
     mp_unlock();
 }
 
@@ -66,7 +66,7 @@ void mempin_feed(mempin_queue *queue, uint64_t id, const char *answer, size_t si
         *mp_call_response(job->call) = response;
         response = (mp_response){0};
         mp_job_proceed(job);
-        mp_workers_summon();
+        mp_workers_wake();
     }
     mp_unlock();
     mp_response_clear(&response);

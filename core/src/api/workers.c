@@ -42,7 +42,7 @@ static void start_worker(void)
     }
 }
 
-bool mp_workers_summon(void)
+bool mp_workers_wake(void)
 {
     if (is_stopped)
         return true;
@@ -87,6 +87,6 @@ int64_t mp_workers_awaited_for(void)
 void mp_workers_resume(void)
 {
     is_stopped = false;
-    if (mp_has_work() && !mp_workers_summon())
+    if (mp_has_work() && !mp_workers_wake())
         mp_jobs_cancel(NULL, 0);
 }

@@ -46,12 +46,12 @@ void mp_task_clear(mp_task *task)
     json_decref(task->args);
     json_decref(task->state);
     json_decref(task->result);
-    json_decref(task->findings);
+    json_decref(task->diagnostics);
     json_decref(task->settled);
     json_decref(task->doubt.result);
     json_decref(task->progress);
     mp_embedding_free(task->embedding);
-    mp_http_free(task->conversation);
+    mp_http_free(task->http);
     *task = (mp_task){0};
 }
 

@@ -34,8 +34,8 @@ enum { MP_MAX_PARTNERS = 32 };
 typedef enum {
     MP_STEP_DONE,
     MP_STEP_FAILED,
-    MP_STEP_MORE,   /* A batch is done. Other calls get a turn, and the deadline starts anew. */
-    MP_STEP_LOCKED, /* The write lock is taken. The call joins the line for it. */
+    MP_STEP_MORE,   /* A batch is done. Other calls may run, and the deadline starts anew. */
+    MP_STEP_LOCKED, /* The write lock is taken. The call queues for it. */
     MP_STEP_RETRY,  /* Something else is in the way for a moment. */
     MP_STEP_HTTP,   /* A request is ready to be sent. */
     MP_STEP_SLEEP,  /* For the task's `wait_ms`. */
@@ -50,14 +50,14 @@ typedef struct mp_backend mp_backend;
 typedef struct mp_embedder mp_embedder;
 typedef struct mp_embedder_notes mp_embedder_notes;
 typedef struct mp_service mp_service;
-typedef struct mp_complaint mp_complaint;
+typedef struct mp_service_error mp_service_error;
 typedef struct mp_task mp_task;
 typedef struct mp_txn mp_txn;
 
 /* The part of a client's options that backends read. Fixed once the client exists. */
 typedef struct {
     const mp_backend *backend;
-    const char *location;  /* Clients with the same one take turns, and share what is open. */
+    const char *location;  /* Clients with the same one share a pool of connections. */
     const json_t *options; /* Checked. For those that one backend alone reads. */
     size_t pool_size;      /* How many of their steps may run at once, or 0 for one. */
     const char *account;
@@ -99,8 +99,9 @@ struct mp_task {
     json_t *args;          /* Checked, and canonical. */
     const char *domain;    /* Nothing outside it may be touched. NULL for the whole account. */
     mp_time now;           /* Fixed before the first try: the time of a memory that gives none. */
-    bool is_for_model;     /* A tool will word the result, and has a use for `findings`. */
+    bool is_for_model;     /* A tool will word the result, and has a use for `diagnostics`. */
     bool is_for_user;      /* Code has said whose words these are: by the pin, or to `capture`. */
+    bool is_dry_run;       /* It stores nothing. The argument for this is called `rehearse`. */
     const json_t *message; /* Borrowed. A search that has one is for that message's recall block. */
     mp_error *err;
 
@@ -114,7 +115,7 @@ struct mp_task {
     json_t *state;
     mp_step (*resume)(mp_task *task);       /* The next step, in place of the operation's first. */
     mp_step (*after_detour)(mp_task *task); /* For steps that several operations share. */
-    struct mp_conversation *conversation;
+    struct mp_http_state *http;
     struct mp_embedding *embedding;
     int64_t wait_ms;
     struct {
@@ -126,7 +127,7 @@ struct mp_task {
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
     json_t *progress;
-    json_t *findings;      /* What else a model should be told, such as why nothing was found. */
+    json_t *diagnostics;   /* What else a model should be told, such as why nothing was found. */
     size_t failed_item;    /* Which of `items` a failure is about, from 1. */
     bool matched_little;   /* Set by a search that knows it may have missed what was meant. */
     bool left_out_private; /* Set by a model's read, if the account has domains beyond its reach. */
@@ -148,7 +149,7 @@ struct mp_service {
     const char *const *lost_when_read;
     const char *const *lost_when_written;
     /* `body` is NULL when it is empty or not JSON. */
-    void (*read_complaint)(int status, const json_t *body, mp_complaint *complaint);
+    void (*read_error)(int status, const json_t *body, mp_service_error *reported);
 };
 
 struct mp_backend {

@@ -15,7 +15,7 @@ json_t *mp_tally_new(void)
                      keys[MP_SKIPPED], 0, keys[MP_REFUSED], 0, "problems");
 }
 
-void mp_tally_add(json_t *tally, mp_fate fate, size_t count)
+void mp_tally_add(json_t *tally, mp_copy_outcome fate, size_t count)
 {
     json_t *counter = json_object_get(tally, keys[fate]);
     json_integer_set(counter, json_integer_value(counter) + (json_int_t)count);

@@ -5,14 +5,14 @@
 #include "base/json.h"
 
 typedef enum {
-    MP_COPIED,    /* Or brought up to date. In a rehearsal, it would be. */
+    MP_COPIED,    /* Or brought up to date. In a dry run, it would be. */
     MP_DUPLICATE, /* The target has it already. */
     MP_SKIPPED,   /* It is of a kind that the plan leaves behind. */
     MP_REFUSED,
-} mp_fate;
+} mp_copy_outcome;
 
 json_t *mp_tally_new(void);
-void mp_tally_add(json_t *tally, mp_fate fate, size_t count);
+void mp_tally_add(json_t *tally, mp_copy_outcome fate, size_t count);
 
 /* Counts one as refused, and for the first few keeps "NOUN NAME: WHY". `name` may be NULL. */
 bool mp_tally_refuse(json_t *tally, const char *noun, const char *name, const char *why,

@@ -53,7 +53,7 @@ mp_call *mp_call_new(const mp_config *config, const char *request, size_t size)
 {
     /* Reading this much takes the host's thread no noticeable time, and gives the call's own
      * deadline at once. A longer request waits for the first step, unless it is for a pool of
-     * connections, where what it says decides its place in line. */
+     * connections, where what it says decides its write queue. */
     enum { READ_AT_ONCE = 16384 };
     mp_call *call = calloc(1, sizeof *call);
     if (!call)
@@ -85,7 +85,7 @@ bool mp_call_is_close(const mp_call *call)
 }
 
 /* The arguments are not yet checked, so a domain may still be a number. */
-static uint64_t line_of(const mp_call *call)
+static uint64_t write_key_of(const mp_call *call)
 {
     const json_t *given = json_object_get(json_object_get(call->request, "args"), "domain");
     const char *account = call->config->target.account;
@@ -98,11 +98,11 @@ static uint64_t line_of(const mp_call *call)
     return mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
 }
 
-bool mp_call_may_write(const mp_call *call, uint64_t *line)
+bool mp_call_may_write(const mp_call *call, uint64_t *write_key)
 {
     const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
     const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
-    *line = line_of(call);
+    *write_key = write_key_of(call);
     return operation && operation->scope == MP_SCOPE_DOMAIN && operation->effect != MP_EFFECT_READ;
 }
 
@@ -235,7 +235,7 @@ static mp_step start(mp_call *call)
         return MP_STEP_FAILED;
     if (mp_call_is_close(call))
         return mp_call_finish(call, json_object()) == MP_STEP_DONE ? MP_STEP_CLOSE : MP_STEP_FAILED;
-    if (call->turn->is_closed) {
+    if (call->context->is_closed) {
         mp_call_abandon(call, MP_CLOSED);
         return MP_STEP_FAILED;
     }
@@ -247,11 +247,11 @@ static mp_step advance(mp_call *call)
     mp_task *task = &call->task;
     if (!call->task_is_running)
         return call->then(call, true);
-    task->link = call->turn->link;
-    task->embedder_notes = call->turn->embedder_notes;
-    task->time_left_ms = call->turn->time_left_ms;
+    task->link = call->context->link;
+    task->embedder_notes = call->context->embedder_notes;
+    task->time_left_ms = call->context->time_left_ms;
     if (task->op == MP_OP_FORGET || task->op == MP_OP_ERASE) {
-        call->removals = call->turn->removals;
+        call->removals = call->context->removals;
         ++*call->removals;
     }
     mp_step step = mp_task_step(task);
@@ -268,15 +268,15 @@ static mp_step advance(mp_call *call)
     return call->then(call, step == MP_STEP_DONE);
 }
 
-mp_step mp_call_step(mp_call *call, const mp_turn *turn)
+mp_step mp_call_step(mp_call *call, const mp_step_context *context)
 {
-    call->turn = turn;
+    call->context = context;
     mp_step step = call->has_started ? MP_STEP_NEXT : start(call);
     while (step == MP_STEP_NEXT) {
         call->err.code = MP_OK;
         step = advance(call);
     }
-    call->turn = NULL;
+    call->context = NULL;
     return step;
 }
 
@@ -301,7 +301,7 @@ void mp_call_abandon(mp_call *call, mp_code why)
         call->then(call, true);
         return;
     }
-    /* Even a tool call that never had its turn must time out as a result that a model can read. */
+    /* Even a tool call that never started must time out as a result that a model can read. */
     if (why == MP_TIMEOUT && !has_request(call))
         return;
     json_decref(call->result);

@@ -14,7 +14,7 @@ typedef struct {
     json_t **recalls;          /* The client's recent recall blocks. Starts as NULL. */
     int64_t time_left_ms;
     bool is_closed; /* Which refuses a call that has not started. */
-} mp_turn;
+} mp_step_context;
 
 /* Copies the request. `config` must outlive the call. */
 mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
@@ -24,13 +24,13 @@ bool mp_call_is_brief(const mp_call *call);
 bool mp_call_is_close(const mp_call *call);
 
 /* Whether a call to a pool of connections may write. If so, it must not overtake an earlier call
- * with the same `*line`, which stands for its account and domain. */
-bool mp_call_may_write(const mp_call *call, uint64_t *line);
+ * with the same `*write_key`, which stands for its account and domain. */
+bool mp_call_may_write(const mp_call *call, uint64_t *write_key);
 
 /* How long the call may take. For a long request, that may be known only after its first step. */
 int64_t mp_call_deadline_ms(const mp_call *call);
 
-mp_step mp_call_step(mp_call *call, const mp_turn *turn);
+mp_step mp_call_step(mp_call *call, const mp_step_context *context);
 
 /* After MP_STEP_HTTP: the request, and where its outcome goes. After MP_STEP_SLEEP: how long. */
 const mp_request *mp_call_request(const mp_call *call);

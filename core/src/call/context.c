@@ -29,8 +29,8 @@ static json_t *earlier_answer(const mp_call *call)
     mp_id_text key;
     if (!is_worth_reusing(call) || !name_question(call, &key))
         return NULL;
-    const json_t *entry = json_object_get(*call->turn->recalls, key.text);
-    bool is_fresh = mp_json_int(entry, "removals") == *call->turn->removals &&
+    const json_t *entry = json_object_get(*call->context->recalls, key.text);
+    bool is_fresh = mp_json_int(entry, "removals") == *call->context->removals &&
                     mp_time_monotonic() - mp_json_int(entry, "time") < REUSE_TIME;
     return is_fresh ? json_object_get(entry, "result") : NULL;
 }
@@ -38,7 +38,7 @@ static json_t *earlier_answer(const mp_call *call)
 /* Filed under the count of removals from before the search, so that one meanwhile voids it. */
 static void keep_answer(const mp_call *call, json_t *result)
 {
-    json_t **recalls = call->turn->recalls;
+    json_t **recalls = call->context->recalls;
     mp_id_text key;
     if (!result || !is_worth_reusing(call) || !name_question(call, &key))
         return;
@@ -155,6 +155,6 @@ mp_step mp_context_start(mp_call *call)
     json_t *earlier = earlier_answer(call);
     if (earlier)
         return mp_call_finish(call, json_incref(earlier));
-    call->removals_at_start = *call->turn->removals;
+    call->removals_at_start = *call->context->removals;
     return search(call, mp_json_int(call->first.args, "limit"));
 }

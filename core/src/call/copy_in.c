@@ -107,7 +107,7 @@ static mp_step write_to_service(mp_call *call)
     const mp_task *first = &call->first;
     size_t count = json_array_size(items_of(first));
     bool can_take = first->domain && !mp_json_flag(first->args, "brings_rooms");
-    if (can_take && count && !mp_json_flag(first->args, "rehearse"))
+    if (can_take && count && !first->is_dry_run)
         return send(call, count, after_all);
     mp_tally_add(first->state, can_take ? MP_COPIED : MP_SKIPPED, count);
     return mp_call_finish(call, json_incref(first->state));
@@ -212,7 +212,7 @@ static bool open_erasure(mp_call *call)
 }
 
 /* An empty or unrelated source lacks everything, and would wipe the target. */
-static bool check_kinship(const mp_task *task, mp_error *err)
+static bool check_overlap(const mp_task *task, mp_error *err)
 {
     return mp_json_int(task->args, "shared") > 0 ||
            mp_json_is(json_object_get(task->args, "of"), "leftovers") ||
@@ -224,11 +224,11 @@ static bool check_kinship(const mp_task *task, mp_error *err)
 static mp_step start_erasure(mp_call *call)
 {
     if (!mp_copy_check_pruning(&call->config->target, &call->err) || !open_erasure(call) ||
-        !check_kinship(&call->task, &call->err))
+        !check_overlap(&call->task, &call->err))
         return MP_STEP_FAILED;
-    if (mp_json_flag(call->task.args, "rehearse"))
+    if (call->task.is_dry_run)
         return mp_call_finish(call, json_pack("{s:i}", "erased", 0));
-    ++*call->turn->removals;
+    ++*call->context->removals;
     return mp_copy_run_own(call, MP_OP_COPY_IN);
 }
 

@@ -10,9 +10,9 @@ typedef mp_step mp_continuation(mp_call *call, bool task_succeeded);
 
 struct mp_call {
     const mp_config *config;
-    const mp_turn *turn; /* During a step. */
-    mp_buf text;         /* The request, until it is read. */
-    json_t *request;     /* And afterwards, unless it was at fault. */
+    const mp_step_context *context; /* During a step. */
+    mp_buf text;                    /* The request, until it is read. */
+    json_t *request;                /* And afterwards, unless it was at fault. */
     bool is_read;
     bool repaired;
     bool has_started;
@@ -24,7 +24,7 @@ struct mp_call {
     const mp_tool *tool;
     mp_task first; /* An earlier task, set aside while a later one runs. */
     int64_t removals_at_start;
-    _Atomic int64_t *removals; /* Its turn's, once it has started a forget or an erase. */
+    _Atomic int64_t *removals; /* Its pool's, once it has started a forget or an erase. */
     struct mp_import *import;
 
     json_t *progress;

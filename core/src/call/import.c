@@ -235,7 +235,8 @@ static mp_step run_batch(mp_call *call, bool unused)
     (void)unused;
     mp_task *task = &call->task;
     json_decref(task->args);
-    task->args = json_pack("{s:[],s:b}", "items", "rehearse", !call->import->is_storing);
+    task->args = json_pack("{s:[]}", "items");
+    task->is_dry_run = !call->import->is_storing;
     if (!task->args)
         return mp_call_finish(call, NULL);
     if (!read_batch(call, json_object_get(task->args, "items")))

@@ -36,7 +36,7 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         .args = args,
         .result = result,
         .newest = newest,
-        .findings = newest ? call->first.findings : call->task.findings,
+        .diagnostics = newest ? call->first.diagnostics : call->task.diagnostics,
         .is_pinned = call->config->pin != NULL,
         .left_out_private = call->task.left_out_private,
     };

@@ -19,7 +19,7 @@ typedef enum {
     MP_KEY_FIELDS,
     MP_KEY_PERSON = MP_KEY_FIELDS, /* Names a user, though less surely than an id does. */
     MP_KEY_SCOPE,                  /* Names the agent, app or run that a memory belongs to. */
-    MP_KEY_KEPT,                   /* Goes into metadata, under one spelling. */
+    MP_KEY_AS_METADATA,            /* Goes into metadata, under one spelling. */
 } mp_key_meaning;
 
 typedef struct {

@@ -8,8 +8,8 @@
 #include "base/thread.h"
 #include "base/time.h"
 #include "net/curl_attempt.h"
-#include "net/curl_bell.h"
 #include "net/curl_trust.h"
+#include "net/curl_wakeup.h"
 
 enum { MAX_KEPT_CONNECTIONS = 256 };
 
@@ -21,8 +21,8 @@ typedef struct engine {
     CURLM *multi;
     mp_sockets sockets;
     transfers active;
-    int64_t timer; /* When libcurl next wants a turn. */
-    mp_bell bell;  /* Wakes the thread. */
+    int64_t timer;    /* When libcurl next wants a turn. */
+    mp_wakeup wakeup; /* Wakes the thread. */
 } engine;
 
 /* Guards what follows, and each transfer's `is_cancelled`. */
@@ -33,7 +33,7 @@ static transfers arrivals = TAILQ_HEAD_INITIALIZER(arrivals);
 static pthread_t thread;
 static bool has_thread;
 static bool has_cancellations;
-static bool has_rung;
+static bool is_signalled;
 static atomic_bool is_paused;
 
 static int on_socket(CURL *easy, curl_socket_t fd, int what, void *context, void *unused)
@@ -61,10 +61,10 @@ static engine *new_engine(void)
         return NULL;
     TAILQ_INIT(&e->active);
     e->timer = INT64_MAX;
-    if (mp_bell_open(&e->bell) && mp_sockets_watch(&e->sockets, e->bell.fd, POLLIN))
+    if (mp_wakeup_open(&e->wakeup) && mp_sockets_watch(&e->sockets, e->wakeup.fd, POLLIN))
         e->multi = libcurl.multi_init();
     if (!e->multi) {
-        mp_bell_close(e->bell);
+        mp_wakeup_close(e->wakeup);
         mp_sockets_forget(&e->sockets);
         free(e);
         return NULL;
@@ -143,7 +143,7 @@ static void end_cancelled(engine *e)
     }
 }
 
-/* False once none is left. From then on, anything new rings the bell. */
+/* False once none is left. From then on, anything new signals the wakeup. */
 static bool admit_one(engine *e)
 {
     pthread_mutex_lock(&lock);
@@ -152,7 +152,7 @@ static bool admit_one(engine *e)
     if (transfer)
         TAILQ_REMOVE(&arrivals, transfer, in_driver);
     else
-        has_rung = false;
+        is_signalled = false;
     pthread_mutex_unlock(&lock);
     if (is_cancelled) {
         transfer->response->delivery = MP_UNREACHABLE;
@@ -172,13 +172,13 @@ static int time_to_wait(const engine *e)
     return wait < 0 ? 0 : (int)(wait < INT32_MAX ? wait : INT32_MAX);
 }
 
-static void attend_to_sockets(engine *e, int timeout_ms)
+static void poll_sockets(engine *e, int timeout_ms)
 {
     size_t count = mp_sockets_wait(&e->sockets, timeout_ms);
     for (size_t i = 0; i < count && !is_paused; i++) {
         struct pollfd ready = mp_sockets_ready(&e->sockets, i);
-        if (ready.fd == e->bell.fd)
-            mp_bell_silence(e->bell);
+        if (ready.fd == e->wakeup.fd)
+            mp_wakeup_drain(e->wakeup);
         else
             act(e, ready.fd,
                 (ready.revents & ~POLLOUT ? CURL_CSELECT_IN : 0) |
@@ -203,7 +203,7 @@ static void *drive(void *context)
         while (admitted < BATCH && admit_one(e))
             admitted++;
         end_cancelled(e);
-        attend_to_sockets(e, admitted == BATCH ? 0 : time_to_wait(e));
+        poll_sockets(e, admitted == BATCH ? 0 : time_to_wait(e));
     }
     return NULL;
 }
@@ -217,13 +217,13 @@ static bool ensure_thread(void)
 }
 
 /* In that order, or the thread would wake only to wait for the lock. */
-static void unlock_and_ring(void)
+static void unlock_and_wake(void)
 {
-    mp_bell bell = has_thread && !has_rung ? current->bell : (mp_bell){-1, -1};
-    has_rung = true;
+    mp_wakeup wakeup = has_thread && !is_signalled ? current->wakeup : (mp_wakeup){-1, -1};
+    is_signalled = true;
     pthread_mutex_unlock(&lock);
-    if (bell.fd >= 0)
-        mp_bell_ring(bell);
+    if (wakeup.fd >= 0)
+        mp_wakeup_signal(wakeup);
 }
 
 bool mp_curl_start(mp_transfer *transfer)
@@ -234,7 +234,7 @@ bool mp_curl_start(mp_transfer *transfer)
     bool ok = ensure_thread();
     if (ok)
         TAILQ_INSERT_TAIL(&arrivals, transfer, in_driver);
-    unlock_and_ring();
+    unlock_and_wake();
     return ok;
 }
 
@@ -244,7 +244,7 @@ void mp_curl_cancel(mp_transfer *transfer)
     transfer->is_cancelled = true;
     has_cancellations = true;
     ensure_thread();
-    unlock_and_ring();
+    unlock_and_wake();
 }
 
 void mp_curl_pause(void)
@@ -254,7 +254,7 @@ void mp_curl_pause(void)
     is_paused = true;
     has_thread = false;
     if (must_join)
-        mp_bell_ring(current->bell);
+        mp_wakeup_signal(current->wakeup);
     pthread_mutex_unlock(&lock);
     if (must_join)
         pthread_join(thread, NULL);
@@ -275,7 +275,7 @@ void mp_curl_forget(void)
     pthread_mutex_lock(&lock);
     TAILQ_INIT(&arrivals);
     if (current) {
-        mp_bell_close(current->bell);
+        mp_wakeup_close(current->wakeup);
         mp_sockets_forget(&current->sockets);
         mp_trust_forget();
         current->forgotten = forgotten;

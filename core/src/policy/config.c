@@ -126,7 +126,7 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
 void mp_config_free(mp_config *config)
 {
     json_decref(config->options);
-    json_decref(config->kept);
+    json_decref(config->owned);
     json_decref(config->target.headers);
     json_decref(config->embedder.target.headers);
     mp_buf_free(&config->location);

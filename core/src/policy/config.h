@@ -9,7 +9,7 @@
 
 typedef struct {
     json_t *options; /* Owns what the rest borrows. */
-    json_t *kept;    /* And so does this array, of what came from the environment. */
+    json_t *owned;   /* And so does this array, of what came from the environment. */
     mp_buf location;
     mp_buf temporary_folder; /* TMPDIR, if it was set. */
     mp_target target;

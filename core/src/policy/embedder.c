@@ -34,7 +34,7 @@ static bool read_endpoint(mp_config *config, const json_t *settings, const char 
                            "`url` may have no query but ?api-version=; pass a key as `api_key`");
         json_t *version =
             json_stringn(strchr(query, '=') + 1, (size_t)(url + size - strchr(query, '=') - 1));
-        if (!mp_json_push(config->kept, version))
+        if (!mp_json_push(config->owned, version))
             return mp_no_memory(err);
         embedder->api_version = json_string_value(version);
         embedder->target.backend = &mp_azure_embedder_backend;
@@ -81,7 +81,7 @@ bool mp_embedder_configure(mp_config *config, mp_error *err)
         return true;
     json_t *settings =
         mp_fields_check(mp_embedder_fields, given, (mp_checking){.source = MP_FROM_SETTINGS}, err);
-    if (settings && (mp_json_push(config->kept, settings) || mp_no_memory(err)) &&
+    if (settings && (mp_json_push(config->owned, settings) || mp_no_memory(err)) &&
         read_settings(config, settings, err))
         return true;
     if (err->code != MP_OUT_OF_MEMORY)

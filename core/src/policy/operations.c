@@ -68,6 +68,7 @@ bool mp_operation_admit(const mp_config *config, const mp_operation *operation, 
         .domain = mp_json_text(admission.args, "domain"),
         .now = mp_time_now(),
         .is_for_user = config->pin != NULL,
+        .is_dry_run = mp_json_flag(admission.args, "rehearse"),
         .err = err,
     };
     return ok;

@@ -10,7 +10,7 @@
 static const char *keep(mp_config *config, const char *text, size_t size, bool *ok)
 {
     json_t *copy = text ? json_stringn_nocheck(text, size) : NULL;
-    if (text && !mp_json_push(config->kept, copy)) {
+    if (text && !mp_json_push(config->owned, copy)) {
         *ok = false;
         return NULL;
     }
@@ -206,7 +206,7 @@ static bool read_transport(mp_config *config, mp_error *err)
 
 bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 {
-    config->kept = json_array();
+    config->owned = json_array();
     const mp_driver *driver = config->target.backend->driver;
     if (driver && driver->remote && !read_route(config, true, &config->target.route))
         return mp_no_memory(err);

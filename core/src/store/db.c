@@ -82,8 +82,8 @@ bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err)
 void mp_db_note_origin(mp_db *db, uint64_t origin)
 {
     if (origin != db->origin) {
-        mp_kept_drop(&db->vectors);
-        mp_kept_drop(&db->outline);
+        mp_cache_drop(&db->vector_cache);
+        mp_cache_drop(&db->slot_cache);
     }
     db->origin = origin;
 }
@@ -122,8 +122,8 @@ bool mp_db_fail_as_outdated(mp_error *err)
 
 void mp_db_close(mp_db *db, mp_closing how)
 {
-    mp_buf_free(&db->vectors.data);
-    mp_buf_free(&db->outline.data);
+    mp_buf_free(&db->vector_cache.data);
+    mp_buf_free(&db->slot_cache.data);
     for (size_t i = 0; i < MP_SPARE_COUNT; i++)
         mp_buf_free(&db->spares[i]);
     db->driver->close(db, how);

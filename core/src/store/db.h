@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/id.h"
 #include "base/json.h"
-#include "store/kept.h"
+#include "store/cache.h"
 
 typedef struct {
     enum { MP_NULL, MP_INT, MP_TEXT, MP_BLOB } type;
@@ -74,7 +74,7 @@ typedef enum {
     MP_CHANGING_SCHEMA /* Excludes every other writer, and accepts an earlier format. */
 } mp_access;
 typedef enum {
-    MP_CLOSE_TIDY,
+    MP_CLOSE_CLEAN,
     MP_CLOSE_QUICK,
     MP_CLOSE_INHERITED /* In a fork's child. */
 } mp_closing;
@@ -156,9 +156,9 @@ struct mp_db {
 
     const char *ca_file; /* See mp_link. */
 
-    mp_kept vectors; /* See search/vectors/vector_scan.c, */
-    mp_kept outline; /* and search/ranking/outline.c. */
-    uint64_t origin; /* Of both. */
+    mp_cache vector_cache; /* See search/vectors/vector_scan.c, */
+    mp_cache slot_cache;   /* and search/ranking/slot_cache.c. */
+    uint64_t origin;       /* Of both. */
     mp_buf spares[MP_SPARE_COUNT];
 
     /* Set by a remote driver. */

@@ -25,14 +25,14 @@ void mp_link_disconnect(mp_link *link, mp_closing how)
         return;
     mp_db_close(link->db, how);
     link->db = NULL;
-    link->left_in_haste = how == MP_CLOSE_QUICK;
+    link->was_closed_quickly = how == MP_CLOSE_QUICK;
 }
 
 void mp_link_finish(mp_link *link)
 {
-    /* Only a file has anything to tidy, and one that has been deleted must not come back. */
+    /* Only a file has anything to clean up, and one that has been deleted must not come back. */
     mp_error ignored;
-    if (!link->db && link->left_in_haste && access(link->location, F_OK) == 0)
+    if (!link->db && link->was_closed_quickly && access(link->location, F_OK) == 0)
         link->db = link->driver->open(link->location, &ignored);
-    mp_link_disconnect(link, MP_CLOSE_TIDY);
+    mp_link_disconnect(link, MP_CLOSE_CLEAN);
 }

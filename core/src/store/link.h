@@ -9,7 +9,7 @@ typedef struct mp_link {
     const char *location;
     const char *ca_file; /* Authorities that a remote engine may trust, or NULL. */
     mp_db *db;
-    bool left_in_haste; /* The last connection was closed without tidying up. */
+    bool was_closed_quickly; /* The last connection was closed with MP_CLOSE_QUICK. */
 
     /* Set by whoever lends the link to a step. */
     bool (*should_stop)(void *context);
@@ -23,7 +23,7 @@ typedef struct mp_link {
 mp_db *mp_link_connect(mp_link *link, mp_error *err);
 void mp_link_disconnect(mp_link *link, mp_closing how);
 
-/* Disconnects tidily, also making up for an earlier connection that did not. */
+/* Disconnects cleanly, also making up for an earlier connection that did not. */
 void mp_link_finish(mp_link *link);
 
 #endif

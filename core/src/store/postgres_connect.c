@@ -20,7 +20,7 @@ typedef struct {
     bool has_schema;
     bool has_tables;
     bool has_format;
-} survey;
+} server_info;
 
 /* libpq would print them. */
 static void ignore_notice(void *context, const char *message)
@@ -88,7 +88,7 @@ static bool shake_hands(mp_pg *db)
            mp_pg_lose(db);
 }
 
-static bool look_around(mp_pg *db, survey *found)
+static bool read_server_info(mp_pg *db, server_info *found)
 {
     static const char sql[] =
         "SELECT pg_backend_pid(), CAST(current_setting('server_version_num') AS integer),"
@@ -105,11 +105,11 @@ static bool look_around(mp_pg *db, survey *found)
     for (int i = 0; i < (int)MP_COUNT(row); i++)
         row[i] = mp_pg_value(result, 0, i).number;
     libpq.clear(result);
-    *found = (survey){row[0], row[1], row[2], row[3], row[4], row[5], row[6]};
+    *found = (server_info){row[0], row[1], row[2], row[3], row[4], row[5], row[6]};
     return true;
 }
 
-static bool check_survey(mp_pg *db, const survey *found)
+static bool check_server(mp_pg *db, const server_info *found)
 {
     if (found->version < OLDEST_SERVER)
         mp_error_set(&db->failure, MP_UNSUPPORTED, "the store needs PostgreSQL 14 or later");
@@ -127,13 +127,13 @@ static bool check_survey(mp_pg *db, const survey *found)
     return mp_pg_drop(db);
 }
 
-/* Processes that start together take turns, and all but the first find the work done. */
+/* Processes that start together go one at a time, and all but the first find the work done. */
 static bool create_schema(mp_pg *db)
 {
-    survey found;
+    server_info found;
     mp_pg_send(db, MP_SQL_PLAIN("BEGIN ISOLATION LEVEL READ COMMITTED"));
     mp_pg_send(db, MP_SQL_PLAIN(LOCK_THE_SCHEMA));
-    if (!look_around(db, &found) || !check_survey(db, &found))
+    if (!read_server_info(db, &found) || !check_server(db, &found))
         return false;
     /* An administrator may have made the schema, for a user who may not. */
     if (!found.has_schema)
@@ -149,8 +149,8 @@ static bool create_schema(mp_pg *db)
 
 bool mp_pg_connect(mp_pg *db)
 {
-    survey found;
-    if (!shake_hands(db) || !look_around(db, &found) || !check_survey(db, &found) ||
+    server_info found;
+    if (!shake_hands(db) || !read_server_info(db, &found) || !check_server(db, &found) ||
         (!found.has_format && !create_schema(db)))
         return false;
     /* A pooler greets each client with a process id of its own making. */

@@ -11,7 +11,7 @@ const char mp_sqlite_schema[] =
     "  name TEXT NOT NULL UNIQUE);"
 
     /* An erased domain loses its name at once, and its rows batch by batch. Ids are never reused,
-     * so an id and a generation together name one state of one domain: see store/kept.h.
+     * so an id and a generation together name one state of one domain: see store/cache.h.
      * For `is_private`, see backends/own/domain.h. */
     "CREATE TABLE domain ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,"

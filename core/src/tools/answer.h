@@ -7,8 +7,8 @@
 typedef struct {
     const json_t *args; /* The operation's. */
     const json_t *result;
-    const json_t *newest;   /* After a search that matched little, the scope's newest memories. */
-    const json_t *findings; /* The task's. See findings.h. */
+    const json_t *newest; /* After a search that matched little, the scope's newest memories. */
+    const json_t *diagnostics; /* The task's. See diagnostics.h. */
     bool is_pinned;
     bool left_out_private; /* As the task's. */
 

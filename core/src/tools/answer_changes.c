@@ -1,9 +1,9 @@
 /* Answers that report a change, or a count. */
 #include <inttypes.h>
 
-#include "tools/findings.h"
+#include "tools/diagnostics.h"
 #include "tools/print.h"
-#include "tools/tidy.h"
+#include "tools/sanitize.h"
 
 static const char *memories(int64_t count)
 {
@@ -47,7 +47,7 @@ bool mp_answer_write(mp_answer *answer)
         json_object_get(result, "id"), "reason", json_object_get(result, "reason"), "importance",
         json_object_get(result, "importance"), "superseded", json_object_get(result, "superseded"));
     mp_print_write(answer);
-    answer->structured = mp_tidied(outcome);
+    answer->structured = mp_sanitized(outcome);
     json_decref(outcome);
     return answer->structured != NULL;
 }

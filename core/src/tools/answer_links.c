@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "tools/findings.h"
+#include "tools/diagnostics.h"
 #include "tools/print.h"
 
 /* Ample for one link and its two nodes. */

@@ -1,9 +1,9 @@
 /* Answers that list memories. */
 #include "backends/backend.h"
 #include "base/text.h"
-#include "tools/findings.h"
+#include "tools/diagnostics.h"
 #include "tools/print.h"
-#include "tools/tidy.h"
+#include "tools/sanitize.h"
 
 static bool add_concepts(json_t *item, const json_t *concepts)
 {
@@ -27,9 +27,9 @@ bool mp_describe_memory(json_t *item, const json_t *memory)
               mp_json_carry(about, "label", memory, "label") &&
               add_concepts(about, json_object_get(memory, "concepts")) &&
               (!mp_memory_is_superseded(memory) || mp_json_put(about, "superseded", json_true()));
-    json_t *tidy = ok ? mp_tidied(about) : NULL;
-    ok = tidy && mp_json_add_missing(item, tidy);
-    json_decref(tidy);
+    json_t *sanitized = ok ? mp_sanitized(about) : NULL;
+    ok = sanitized && mp_json_add_missing(item, sanitized);
+    json_decref(sanitized);
     json_decref(about);
     return ok;
 }
@@ -118,7 +118,7 @@ bool mp_answer_hits(mp_answer *answer, unsigned wanted)
     explain_via(answer, hits);
     if (!count)
         mp_explain_empty(answer, "No memory matches");
-    else if (mp_json_flag(answer->findings, "is_indirect"))
+    else if (mp_json_flag(answer->diagnostics, "is_indirect"))
         mp_answer_say(answer, "The first holds none of the query's words: it was found by its "
                               "date, or by the turns around it.");
     if (mp_json_flag(answer->result, "degraded"))
@@ -150,7 +150,7 @@ bool mp_answer_recent(mp_answer *answer)
 {
     const json_t *memories = json_object_get(answer->result, "items");
     const char *cursor = mp_json_text(answer->result, "next_cursor");
-    const char *failure = mp_json_text(answer->findings, "ended_early");
+    const char *failure = mp_json_text(answer->diagnostics, "ended_early");
     size_t count = json_array_size(memories);
     if (count)
         mp_warn_of_room(answer);

@@ -107,12 +107,12 @@ static void run(mempin_client *client, mp_call *call)
     for (int steps = 0; spent < mp_call_deadline_ms(call); steps++) {
         fuzz_require(steps < MOST_STEPS, "a call does not end");
         store.time_left_ms = mp_call_deadline_ms(call) - spent;
-        mp_turn turn = {.link = &store,
-                        .embedder_notes = &embedder_notes,
-                        .removals = &removals,
-                        .recalls = &client->recalls,
-                        .time_left_ms = store.time_left_ms,
-                        .is_closed = client->is_closed};
+        mp_step_context turn = {.link = &store,
+                                .embedder_notes = &embedder_notes,
+                                .removals = &removals,
+                                .recalls = &client->recalls,
+                                .time_left_ms = store.time_left_ms,
+                                .is_closed = client->is_closed};
         mp_step step = mp_call_step(call, &turn);
         client->is_closed |= step == MP_STEP_CLOSE;
         if (step == MP_STEP_DONE || step == MP_STEP_FAILED || step == MP_STEP_CLOSE)

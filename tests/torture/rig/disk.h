@@ -2,7 +2,7 @@
 #ifndef TORTURE_DISK_H
 #define TORTURE_DISK_H
 
-/* Each starts counting those calls, and strikes at the `nth`, or never for 0. */
+/* Each starts counting those calls, and failures at the `nth`, or never for 0. */
 
 /* From there on no file can be made or take another block. */
 void disk_fill(long nth);

@@ -61,8 +61,8 @@ static const struct {
     {"?page=", "{'namespaces':[{'namespace':'a','documentCount':1}]}", false},
 };
 
-static const char complaint[] = "{'error':'" STAGE_KEY " is bad','message':'" STAGE_KEY " is bad',"
-                                "'detail':[{'loc':['body'],'msg':'" STAGE_KEY " is bad'}]}";
+static const char error_body[] = "{'error':'" STAGE_KEY " is bad','message':'" STAGE_KEY " is bad',"
+                                 "'detail':[{'loc':['body'],'msg':'" STAGE_KEY " is bad'}]}";
 
 static json_t *vectors_of(const json_t *texts, const char *key)
 {
@@ -109,7 +109,7 @@ static json_t *answer_to(const stage *on, const json_t *request)
     if (strstr(address, "/embeddings"))
         return embeddings(request);
     if (on->service_complains)
-        return with_body(422, complaint);
+        return with_body(422, error_body);
     for (size_t i = 0; i < MP_COUNT(answers); i++) {
         if (strstr(address, answers[i].url) && (on->service_is_empty || !answers[i].if_empty))
             return answers[i].body ? with_body(200, answers[i].body)

@@ -143,7 +143,7 @@ static void look_back(const trial *t, stage *on, bool may_repeat, outcome *out)
         stage_play(on, t->options, t->request, &out->again);
     if (uses_file(t))
         play_plainly(on, CLOSE);
-    mp_link_disconnect(&on->link, MP_CLOSE_TIDY);
+    mp_link_disconnect(&on->link, MP_CLOSE_CLEAN);
 }
 
 /* A negative `nth` makes no call, to show the store as it was. */

@@ -42,43 +42,43 @@ static void copy_clean(char *to, size_t size, const char *text, const mp_target 
 }
 
 static void add_facts(const mp_target *target, const mp_response *response,
-                      const mp_complaint *complaint, mp_error *err)
+                      const mp_service_error *reported, mp_error *err)
 {
     mp_http_facts *facts = &err->http;
     facts->was_tried = true;
     facts->status = response->status;
     copy_clean(facts->request_id, sizeof facts->request_id,
-               response->request_id[0] ? response->request_id : complaint->request_id, target);
-    copy_clean(facts->service_code, sizeof facts->service_code, complaint->code, target);
-    copy_clean(facts->service_message, sizeof facts->service_message, complaint->message, target);
+               response->request_id[0] ? response->request_id : reported->request_id, target);
+    copy_clean(facts->service_code, sizeof facts->service_code, reported->code, target);
+    copy_clean(facts->service_message, sizeof facts->service_message, reported->message, target);
 }
 
 static void describe_status(const mp_target *target, const mp_response *response,
                             const json_t *body, mp_error *err)
 {
-    mp_complaint complaint = {0};
+    mp_service_error reported = {0};
     size_t row = 0;
     while (response->status < statuses[row].from || response->status > statuses[row].to)
         row++;
-    target->backend->service->read_complaint(response->status, body, &complaint);
+    target->backend->service->read_error(response->status, body, &reported);
     mp_code code = statuses[row].code;
     const char *advice = statuses[row].advice;
-    if (code == MP_RATE_LIMITED && complaint.is_quota) {
+    if (code == MP_RATE_LIMITED && reported.is_quota) {
         code = MP_QUOTA_EXCEEDED;
         advice = "a quota or spending cap is reached; retrying will not help";
     }
-    if (complaint.is_unserved)
+    if (reported.is_unserved)
         code = MP_SERVICE_ERROR;
     mp_error facts = {0};
-    add_facts(target, response, &complaint, &facts);
+    add_facts(target, response, &reported, &facts);
     const char *name = facts.http.service_code;
     const char *said = facts.http.service_message;
     mp_error_set(err, code, "%s answered %d%s%s%s%s%s: %s", target->backend->service->title,
                  response->status, *name ? " " : "", name, *said ? " (\"" : "", said,
-                 *said ? "\")" : "", complaint.advice ? complaint.advice : advice);
+                 *said ? "\")" : "", reported.advice ? reported.advice : advice);
     err->http = facts.http;
     err->http.retryable = code == MP_RATE_LIMITED || code == MP_TIMEOUT || response->status >= 500;
-    mp_buf_free(&complaint.scratch);
+    mp_buf_free(&reported.scratch);
 }
 
 void mp_failure_describe(const mp_target *target, const mp_request *request,
@@ -126,7 +126,7 @@ void mp_failure_unreadable(const mp_target *target, const mp_response *response,
     mp_error_set(err, MP_UNREADABLE_ANSWER,
                  "%s answered %d, but without %s; check that %s leads to its API",
                  target->backend->service->title, response->status, what, url_option(target));
-    add_facts(target, response, &(mp_complaint){0}, err);
+    add_facts(target, response, &(mp_service_error){0}, err);
 }
 
 void mp_failure_add_progress(mp_error *err, size_t written)

@@ -18,7 +18,7 @@ enum {
 };
 
 /* A task's latest request. */
-typedef struct mp_conversation {
+typedef struct mp_http_state {
     mp_http http;
     mp_request request;
     mp_response response;
@@ -28,51 +28,50 @@ typedef struct mp_conversation {
     int faults;
     bool is_in_flight;
     bool may_have_arrived; /* An earlier try may have been carried out. */
-} mp_conversation;
+} mp_http_state;
 
-void mp_http_free(mp_conversation *conversation)
+void mp_http_free(mp_http_state *state)
 {
-    if (!conversation)
+    if (!state)
         return;
-    mp_request_clear(&conversation->request);
-    mp_response_clear(&conversation->response);
-    json_decref(conversation->answer);
-    free(conversation);
+    mp_request_clear(&state->request);
+    mp_response_clear(&state->response);
+    json_decref(state->answer);
+    free(state);
 }
 
 const mp_request *mp_task_request(const mp_task *task)
 {
-    return &task->conversation->request;
+    return &task->http->request;
 }
 
 mp_response *mp_task_response(const mp_task *task)
 {
-    return &task->conversation->response;
+    return &task->http->response;
 }
 
 json_t *mp_task_answer(const mp_task *task)
 {
-    const mp_conversation *c = task->conversation;
+    const mp_http_state *c = task->http;
     return c && c->http.target == task->target ? c->answer : NULL;
 }
 
 bool mp_task_awaits_change(const mp_task *task)
 {
-    const mp_conversation *c = task->conversation;
+    const mp_http_state *c = task->http;
     return c && c->http.safety != MP_READ && (c->is_in_flight || c->may_have_arrived);
 }
 
 mp_step mp_http_unreadable(mp_task *task, const char *what)
 {
-    mp_failure_unreadable(task->conversation->http.target, &task->conversation->response, what,
-                          task->err);
-    if (task->conversation->http.safety != MP_READ)
+    mp_failure_unreadable(task->http->http.target, &task->http->response, what, task->err);
+    if (task->http->http.safety != MP_READ)
         mp_error_add_doubt(task->err);
     return MP_STEP_FAILED;
 }
 
 /* Seconds only: a date needs a clock that agrees with the service's, and reads as no header. */
-static int64_t asked_wait(const mp_conversation *c, int64_t otherwise)
+static int64_t asked_wait(const mp_http_state *c, int64_t otherwise)
 {
     const char *seconds = c->response.retry_after;
     size_t digits = strspn(seconds, "0123456789");
@@ -89,7 +88,7 @@ static int64_t asked_wait(const mp_conversation *c, int64_t otherwise)
     return wait <= MAX_RETRY_AFTER_MS ? wait : NEVER;
 }
 
-static int64_t retry_wait(const mp_conversation *c, const mp_error *err)
+static int64_t retry_wait(const mp_http_state *c, const mp_error *err)
 {
     if (!err->http.retryable || c->http.patience_ms)
         return NEVER;
@@ -102,7 +101,7 @@ static int64_t retry_wait(const mp_conversation *c, const mp_error *err)
     return is_safe && !c->faults ? asked_wait(c, FAULT_WAIT_MS) : NEVER;
 }
 
-static int64_t time_left_ms(const mp_conversation *c)
+static int64_t time_left_ms(const mp_http_state *c)
 {
     int64_t left = (c->until - mp_time_monotonic()) / MP_MILLISECOND;
     return left > 0 ? left : 1;
@@ -112,7 +111,7 @@ static mp_step take_outcome(mp_task *task);
 
 static mp_step send_now(mp_task *task)
 {
-    mp_conversation *c = task->conversation;
+    mp_http_state *c = task->http;
     mp_response_clear(&c->response);
     json_decref(c->answer);
     c->answer = NULL;
@@ -125,13 +124,13 @@ static mp_step send_now(mp_task *task)
 
 static mp_step give_up(mp_task *task)
 {
-    mp_step (*otherwise)(mp_task *) = task->conversation->http.otherwise;
+    mp_step (*otherwise)(mp_task *) = task->http->http.otherwise;
     return otherwise && task->err->code != MP_OUT_OF_MEMORY ? otherwise(task) : MP_STEP_FAILED;
 }
 
 static mp_step retry_or_give_up(mp_task *task)
 {
-    mp_conversation *c = task->conversation;
+    mp_http_state *c = task->http;
     const mp_response *response = &c->response;
     mp_failure_describe(c->http.target, &c->request, response, c->answer, task->err);
     if (response->delivery == MP_ANSWERED
@@ -161,7 +160,7 @@ static json_t *parse_body(const mp_buf *body, mp_error *err)
 
 static mp_step take_outcome(mp_task *task)
 {
-    mp_conversation *c = task->conversation;
+    mp_http_state *c = task->http;
     mp_response *response = &c->response;
     mp_error unreadable = {0};
     c->is_in_flight = false;
@@ -240,7 +239,7 @@ static bool write_rest(mp_task *task, mp_request *request, const mp_http *http)
 
 mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...)
 {
-    mp_conversation *c = calloc(1, sizeof *c);
+    mp_http_state *c = calloc(1, sizeof *c);
     http.target = http.target ? http.target : task->target;
     va_list parts;
     va_start(parts, path);
@@ -257,7 +256,7 @@ mp_step mp_http_send(mp_task *task, mp_http http, const char *path, ...)
     c->http.body = NULL;
     c->until = http.limit_ms ? mp_time_monotonic() + http.limit_ms * MP_MILLISECOND : INT64_MAX;
     /* Only now, since the path and the body may have borrowed from the last answer. */
-    mp_http_free(task->conversation);
-    task->conversation = c;
+    mp_http_free(task->http);
+    task->http = c;
     return send_now(task);
 }

@@ -43,6 +43,6 @@ mp_number mp_number_of(int64_t number);
  */
 mp_step mp_http_unreadable(mp_task *task, const char *what);
 
-void mp_http_free(struct mp_conversation *conversation);
+void mp_http_free(struct mp_http_state *state);
 
 #endif

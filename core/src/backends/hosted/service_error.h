@@ -5,7 +5,7 @@
 #include "backends/backend.h"
 
 /* The strings are borrowed from that body. */
-struct mp_complaint {
+struct mp_service_error {
     const char *code;
     const char *message;
     const char *request_id;

@@ -39,7 +39,7 @@ static const mp_service service = {
     .lists_briefly = true,
     .lost_when_read = lost_when_read,
     .lost_when_written = lost_when_written,
-    .read_complaint = mp_mnemoverse_read_complaint,
+    .read_error = mp_mnemoverse_read_error,
 };
 
 const mp_backend mp_mnemoverse_backend = {

@@ -31,8 +31,8 @@ static bool check_not_room(mp_task *task)
 /* Leaves no trace that would tell another domain's id from an unknown one. */
 static void drop_answer(mp_task *task)
 {
-    mp_http_free(task->conversation);
-    task->conversation = NULL;
+    mp_http_free(task->http);
+    task->http = NULL;
     *task->err = (mp_error){0};
 }
 

@@ -1,4 +1,4 @@
-/* Finds out why a model's read came back empty. tools/findings.h lists what can be found. */
+/* Finds out why a model's read came back empty. tools/diagnostics.h lists what can be found. */
 #include <utf8proc.h>
 
 #include "backends/mnemoverse/atom.h"
@@ -7,11 +7,11 @@
 
 enum { PROBE_PATIENCE_MS = 4000 };
 
-static mp_step note(mp_task *task, const char *finding, json_t *value)
+static mp_step note(mp_task *task, const char *key, json_t *value)
 {
-    if (!task->findings)
-        task->findings = json_object();
-    return mp_json_put(task->findings, finding, value) ? MP_STEP_DONE : mp_task_finish(task, NULL);
+    if (!task->diagnostics)
+        task->diagnostics = json_object();
+    return mp_json_put(task->diagnostics, key, value) ? MP_STEP_DONE : mp_task_finish(task, NULL);
 }
 
 static mp_step note_unchecked(mp_task *task)

@@ -39,8 +39,8 @@ static mp_step after_failure(mp_task *task)
 {
     mp_error *err = task->err;
     if (task->is_for_model && json_array_size(taken(task))) {
-        task->findings = json_pack("{s:s}", "ended_early", mp_code_name(err->code));
-        return task->findings ? MP_STEP_DONE : mp_task_finish(task, NULL);
+        task->diagnostics = json_pack("{s:s}", "ended_early", mp_code_name(err->code));
+        return task->diagnostics ? MP_STEP_DONE : mp_task_finish(task, NULL);
     }
     if (err->http.status == 404 && err->code == MP_SERVICE_ERROR && task->phase == 1) {
         mp_error_prefix(err, "there is no feed here, so search with `order_by` recency instead: ");

@@ -19,7 +19,7 @@ mp_step mp_mnemoverse_invite(mp_task *task);
 mp_step mp_mnemoverse_join_room(mp_task *task);
 mp_step mp_mnemoverse_list_rooms(mp_task *task);
 
-void mp_mnemoverse_read_complaint(int status, const json_t *body, mp_complaint *complaint);
+void mp_mnemoverse_read_error(int status, const json_t *body, mp_service_error *reported);
 
 /* Ends a search or a feed that has its result. If that is empty and for a model, asks why first. */
 mp_step mp_mnemoverse_explain(mp_task *task);

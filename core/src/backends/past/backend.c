@@ -17,17 +17,17 @@ static const struct {
      "it was forgotten, and its id can never be used again; give another `ref`"},
 };
 
-static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
+static void read_error(int status, const json_t *body, mp_service_error *reported)
 {
     const json_t *code = json_object_get(body, "code");
-    complaint->code = json_string_value(code);
-    complaint->message = mp_json_text(body, "debugMessage");
-    complaint->is_quota =
+    reported->code = json_string_value(code);
+    reported->message = mp_json_text(body, "debugMessage");
+    reported->is_quota =
         mp_json_is(code, "project-cap-reached") || mp_json_is(code, "spend-cap-reached");
-    complaint->is_unserved = status == 404 && !complaint->code;
+    reported->is_unserved = status == 404 && !reported->code;
     for (size_t i = 0; i < MP_COUNT(cures); i++) {
         if (mp_json_is(code, cures[i].code))
-            complaint->advice = cures[i].advice;
+            reported->advice = cures[i].advice;
     }
 }
 
@@ -44,7 +44,7 @@ static const mp_service service = {
     .key_header = "Authorization",
     .key_prefix = "Bearer ",
     .lost_when_written = lost_when_written,
-    .read_complaint = read_complaint,
+    .read_error = read_error,
 };
 
 const mp_backend mp_past_backend = {

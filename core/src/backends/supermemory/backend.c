@@ -15,21 +15,21 @@ static void add_issue(mp_buf *text, const json_t *issue)
 }
 
 /* `error` is a sentence, or a list of what failed validation. */
-static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
+static void read_error(int status, const json_t *body, mp_service_error *reported)
 {
     const json_t *error = json_object_get(body, "error");
     const char *details = mp_json_text(body, "details");
-    mp_buf *text = &complaint->scratch;
+    mp_buf *text = &reported->scratch;
     for (size_t i = 0; i < json_array_size(error); i++)
         add_issue(text, json_array_get(error, i));
     mp_buf_puts(text, json_is_string(error) ? json_string_value(error) : "");
     if (details)
         mp_buf_printf(text, "%s%s", text->size ? ": " : "", details);
-    complaint->message = text->failed ? NULL : mp_buf_text(text);
+    reported->message = text->failed ? NULL : mp_buf_text(text);
     /* The operations deal with every 404 that means "not there". */
-    complaint->is_unserved = status == 404;
-    if (complaint->is_unserved)
-        complaint->advice = "check that `base_url` leads to a server with API v5";
+    reported->is_unserved = status == 404;
+    if (reported->is_unserved)
+        reported->advice = "check that `base_url` leads to a server with API v5";
 }
 
 static const char *const lost_when_read[] = {
@@ -54,7 +54,7 @@ static const mp_service service = {
     .keeps_colons = true,
     .lost_when_read = lost_when_read,
     .lost_when_written = lost_when_written,
-    .read_complaint = read_complaint,
+    .read_error = read_error,
 };
 
 const mp_backend mp_supermemory_backend = {

@@ -105,7 +105,7 @@ json_t *mp_supermemory_document(const json_t *memory, mp_time now)
     return NULL;
 }
 
-/* The service shows content only once it has processed it, and may have tidied it by then. */
+/* The service shows content only once it has processed it, and may have reformatted it by then. */
 bool mp_supermemory_is_same(const json_t *document, const json_t *stored)
 {
     return json_equal(json_object_get(document, "content"), json_object_get(stored, "content")) ||

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "search/ranking/advance.h"
 #include "search/ranking/fusion.h"
-#include "search/ranking/outline.h"
 #include "search/ranking/scan.h"
-#include "search/ranking/survey.h"
+#include "search/ranking/slot_cache.h"
 #include "search/ranking/windows.h"
 
 enum { GROUP_SIZE = 256 };
@@ -27,7 +27,7 @@ struct mp_ranking {
     mp_matches matches;
     mp_fusion fusion;
     mp_scorer scorer; /* A candidate has its whole score in `words`, or 0 once taken. */
-    mp_prospects prospects;
+    mp_block_max block_max;
     mp_buf groups; /* A heap, with the best first. */
     double top_score;
     double coverage;
@@ -116,13 +116,13 @@ static mp_hit best_of(const mp_ranking *ranking)
     return ranking->groups.size ? MP_ITEMS(group, ranking->groups)->best : (mp_hit){0};
 }
 
-/* Scores more of the prospects, until none of them can beat the best candidate. */
+/* Scores more blocks, until none that is left can beat the best candidate. */
 static bool settle(mp_ranking *ranking)
 {
-    while (ranking->prospects.left && best_of(ranking).score <= ranking->prospects.ceiling) {
+    while (ranking->block_max.left && best_of(ranking).score <= ranking->block_max.ceiling) {
         size_t candidates = MP_LENGTH(mp_candidate, ranking->scorer.candidates);
         size_t groups = MP_LENGTH(group, ranking->groups);
-        if (!mp_prospects_dig(&ranking->prospects, &ranking->scorer) ||
+        if (!mp_block_max_score_next(&ranking->block_max, &ranking->scorer) ||
             !add_groups(ranking, MP_ITEMS(mp_match_domain, ranking->matches.domains)->id,
                         candidates))
             return false;
@@ -131,7 +131,7 @@ static bool settle(mp_ranking *ranking)
     return true;
 }
 
-static bool turn_to(mp_ranking *ranking, const mp_match_domain *domain)
+static bool begin_domain(mp_ranking *ranking, const mp_match_domain *domain)
 {
     if (!mp_fusion_find_close(&ranking->fusion, domain->place))
         return mp_no_memory(ranking->scorer.err);
@@ -142,15 +142,15 @@ static bool turn_to(mp_ranking *ranking, const mp_match_domain *domain)
 static bool score_domain(mp_ranking *ranking, const mp_match_domain *domain)
 {
     mp_scorer *scorer = &ranking->scorer;
-    mp_run outline;
-    if (!mp_outline_load(scorer, domain, &outline))
+    mp_range cached;
+    if (!mp_slot_cache_load(scorer, domain, &cached))
         return false;
-    if (!outline.count)
+    if (!cached.count)
         return mp_scan(scorer, domain->id);
     /* Meaning is weighed against the best of all candidates, so none of them can wait. */
-    if (mp_fusion_is_loaded(&ranking->fusion) || scorer->list_count > MP_PROSPECT_TERMS_MAX)
-        return mp_survey(scorer, outline, NULL) && mp_windows_score(scorer, 0, outline.count);
-    return mp_survey(scorer, outline, &ranking->prospects);
+    if (mp_fusion_is_loaded(&ranking->fusion) || scorer->list_count > MP_BLOCK_MAX_TERMS)
+        return mp_scorer_advance(scorer, cached, NULL) && mp_windows_score(scorer, 0, cached.count);
+    return mp_scorer_advance(scorer, cached, &ranking->block_max);
 }
 
 static bool gather(mp_ranking *ranking)
@@ -159,14 +159,14 @@ static bool gather(mp_ranking *ranking)
     const mp_match_domain *domains = MP_ITEMS(mp_match_domain, ranking->matches.domains);
     size_t count = MP_LENGTH(mp_match_domain, ranking->matches.domains);
     for (size_t i = 0; scorer->db->driver->remote && i < count; i++) {
-        if (!turn_to(ranking, &domains[i]))
+        if (!begin_domain(ranking, &domains[i]))
             return false;
-        if (!mp_outline_expect(scorer, &domains[i]))
+        if (!mp_slot_cache_expect(scorer, &domains[i]))
             mp_scan_expect(scorer, domains[i].id);
     }
     for (size_t i = 0; i < count; i++) {
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
-        if (!turn_to(ranking, &domains[i]) || !score_domain(ranking, &domains[i]))
+        if (!begin_domain(ranking, &domains[i]) || !score_domain(ranking, &domains[i]))
             return false;
         mp_fusion_annotate(&ranking->fusion, scorer, domains[i].place, first);
         if (!add_groups(ranking, domains[i].id, first))
@@ -242,7 +242,7 @@ void mp_ranking_free(mp_ranking *ranking)
     mp_db_take_back(db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
     mp_db_take_back(db, MP_FOR_POSTINGS, &ranking->matches.postings);
     mp_buf_free(&ranking->groups);
-    mp_prospects_free(&ranking->prospects);
+    mp_block_max_free(&ranking->block_max);
     mp_scorer_free(&ranking->scorer);
     mp_fusion_free(&ranking->fusion);
     mp_matches_free(&ranking->matches);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "search/ranking/survey.h"
+#include "search/ranking/advance.h"
 #include "search/ranking/windows.h"
 
 /* In blocks. Past that, a new statement costs less than reading on. */
@@ -31,29 +31,29 @@ typedef struct {
     mp_slots_tail tail;
     mp_time cached_hour;
     float cached_period;
-} growing_run;
+} growing_range;
 
-static float period_nearness(growing_run *run, mp_time time)
+static float period_nearness(growing_range *range, mp_time time)
 {
     mp_time hour = (time - MP_TIME_MIN) / MP_HOUR;
-    if (hour != run->cached_hour) {
+    if (hour != range->cached_hour) {
         time = MP_TIME_MIN + hour * MP_HOUR;
-        mp_time lag = mp_periods_lag(&run->scorer->question->periods, time, time);
-        run->cached_hour = hour;
-        run->cached_period =
+        mp_time lag = mp_periods_lag(&range->scorer->question->periods, time, time);
+        range->cached_hour = hour;
+        range->cached_period =
             lag > PERIOD_REACH ? 0 : expf(-(float)lag / (float)MP_DAY / MP_PERIOD_FADE_DAYS);
     }
-    return run->cached_period;
+    return range->cached_period;
 }
 
 /* A memory outside `since` and `until` still lends its words, but cannot be a hit. */
-static bool apply_times(growing_run *run, size_t first, const uint8_t *records)
+static bool apply_times(growing_range *range, size_t first, const uint8_t *records)
 {
-    const mp_query *query = run->scorer->query;
-    mp_slot *slots = MP_ITEMS(mp_slot, run->slots);
-    size_t end = MP_LENGTH(mp_slot, run->slots);
-    size_t more = end - MP_LENGTH(float, run->periods);
-    float *added = MP_EXTEND(float, run->periods, more);
+    const mp_query *query = range->scorer->query;
+    mp_slot *slots = MP_ITEMS(mp_slot, range->slots);
+    size_t end = MP_LENGTH(mp_slot, range->slots);
+    size_t more = end - MP_LENGTH(float, range->periods);
+    float *added = MP_EXTEND(float, range->periods, more);
     if (!added)
         return false;
     memset(added, 0, more * sizeof *added);
@@ -61,39 +61,40 @@ static bool apply_times(growing_run *run, size_t first, const uint8_t *records)
         mp_time time = mp_traits_unpack(records).timestamp;
         if (time < query->since || time > query->until)
             slots[at].flags &= (uint8_t)~MP_IS_PRESENT;
-        else if (run->scorer->question->periods.count && slots[at].flags)
-            MP_ITEMS(float, run->periods)[at] = period_nearness(run, time);
+        else if (range->scorer->question->periods.count && slots[at].flags)
+            MP_ITEMS(float, range->periods)[at] = period_nearness(range, time);
     }
     return true;
 }
 
-static bool end_run(growing_run *run)
+static bool end_range(growing_range *range)
 {
-    mp_run whole = {run->first_seq, MP_LENGTH(mp_slot, run->slots), MP_ITEMS(mp_slot, run->slots),
-                    run->tail.episodes,
-                    run->scorer->question->periods.count ? MP_ITEMS(float, run->periods) : NULL};
-    bool ok = !whole.count || (mp_survey(run->scorer, whole, NULL) &&
-                               mp_windows_score(run->scorer, 0, whole.count));
-    mp_buf_truncate(&run->slots, 0);
-    mp_buf_truncate(&run->periods, 0);
-    run->tail = (mp_slots_tail){0};
+    mp_range whole = {range->first_seq, MP_LENGTH(mp_slot, range->slots),
+                      MP_ITEMS(mp_slot, range->slots), range->tail.episodes,
+                      range->scorer->question->periods.count ? MP_ITEMS(float, range->periods)
+                                                             : NULL};
+    bool ok = !whole.count || (mp_scorer_advance(range->scorer, whole, NULL) &&
+                               mp_windows_score(range->scorer, 0, whole.count));
+    mp_buf_truncate(&range->slots, 0);
+    mp_buf_truncate(&range->periods, 0);
+    range->tail = (mp_slots_tail){0};
     return ok;
 }
 
-static bool add_block(growing_run *run, int64_t block, mp_value records)
+static bool add_block(growing_range *range, int64_t block, mp_value records)
 {
     int64_t seq = block * MP_TRAITS_PER_BLOCK;
-    int64_t gap = seq - run->first_seq - (int64_t)MP_LENGTH(mp_slot, run->slots);
-    if (!run->slots.size || gap >= MP_TURN_GAP_MAX) {
-        if (!end_run(run))
+    int64_t gap = seq - range->first_seq - (int64_t)MP_LENGTH(mp_slot, range->slots);
+    if (!range->slots.size || gap >= MP_TURN_GAP_MAX) {
+        if (!end_range(range))
             return false;
-        run->first_seq = seq;
+        range->first_seq = seq;
     }
-    size_t first = (size_t)(seq - run->first_seq);
+    size_t first = (size_t)(seq - range->first_seq);
     size_t count = records.size / MP_TRAITS_SIZE;
-    bool ok = mp_slots_add(&run->slots, &run->tail, first, records.data, count) &&
-              (!mp_scorer_goes_by_time(run->scorer) || apply_times(run, first, records.data));
-    return ok || mp_no_memory(run->scorer->err);
+    bool ok = mp_slots_add(&range->slots, &range->tail, first, records.data, count) &&
+              (!mp_scorer_goes_by_time(range->scorer) || apply_times(range, first, records.data));
+    return ok || mp_no_memory(range->scorer->err);
 }
 
 /* The first block from `block` on that holds a match, or a turn that may borrow from one. */
@@ -129,11 +130,11 @@ static bool next_stretch(const mp_scorer *scorer, stretch *blocks)
     return blocks->first != NO_BLOCK;
 }
 
-static bool scan_stretch(growing_run *run, int64_t domain_id, stretch blocks)
+static bool scan_stretch(growing_range *range, int64_t domain_id, stretch blocks)
 {
-    mp_db *db = run->scorer->db;
-    mp_error *err = run->scorer->err;
-    const mp_periods *periods = &run->scorer->question->periods;
+    mp_db *db = range->scorer->db;
+    mp_error *err = range->scorer->err;
+    const mp_periods *periods = &range->scorer->question->periods;
     mp_sql query = MP_TRAITS_BETWEEN(domain_id, blocks.first, blocks.last);
     mp_rows rows = mp_db_query(db, query, err);
     const mp_value *row = rows.column;
@@ -146,9 +147,9 @@ static bool scan_stretch(growing_run *run, int64_t domain_id, stretch blocks)
             break;
         int64_t block = row[0].number;
         least = block + 1;
-        if (next_matching(run->scorer, block) == block ||
+        if (next_matching(range->scorer, block) == block ||
             mp_periods_lag(periods, row[2].number, row[3].number) <= PERIOD_REACH + MP_HOUR)
-            ok = add_block(run, block, row[1]);
+            ok = add_block(range, block, row[1]);
     }
     return mp_rows_end(&rows) && ok;
 }
@@ -161,12 +162,13 @@ void mp_scan_expect(const mp_scorer *scorer, int64_t domain_id)
 
 bool mp_scan(mp_scorer *scorer, int64_t domain_id)
 {
-    growing_run run = {scorer, .slots = mp_db_lend(scorer->db, MP_FOR_SLOTS), .cached_hour = -1};
+    growing_range range = {scorer, .slots = mp_db_lend(scorer->db, MP_FOR_SLOTS),
+                           .cached_hour = -1};
     bool ok = true;
     for (stretch blocks = {0, -1}; ok && next_stretch(scorer, &blocks);)
-        ok = scan_stretch(&run, domain_id, blocks);
-    ok = ok && end_run(&run);
-    mp_db_take_back(scorer->db, MP_FOR_SLOTS, &run.slots);
-    mp_buf_free(&run.periods);
+        ok = scan_stretch(&range, domain_id, blocks);
+    ok = ok && end_range(&range);
+    mp_db_take_back(scorer->db, MP_FOR_SLOTS, &range.slots);
+    mp_buf_free(&range.periods);
     return ok;
 }

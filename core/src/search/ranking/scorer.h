@@ -1,5 +1,5 @@
-/* What the steps of scoring share. A domain's slots come in runs. Each run is surveyed, and then
- * windows of it are scored into candidates. */
+/* What the steps of scoring share. A domain's slots come in ranges. The scorer advances to each,
+ * and then windows of it are scored into candidates. */
 #ifndef MP_SCORER_H
 #define MP_SCORER_H
 
@@ -35,7 +35,7 @@ enum {
 
 /* The memories of one domain that hold a term, or that are close in meaning. */
 typedef struct {
-    const mp_posting *first; /* Moves on with the runs. */
+    const mp_posting *first; /* Moves on with the ranges. */
     const mp_posting *end;
     float worth;   /* 0 for the close ones, which have no words to score or lend. */
     uint8_t finds; /* Of those that it reaches. */
@@ -54,7 +54,7 @@ typedef struct {
     const mp_slot *slots;
     size_t episodes;
     const float *periods; /* For each slot, if the question names any. */
-} mp_run;
+} mp_range;
 
 /* Starts with the first five set, and the rest zero. */
 typedef struct {
@@ -64,7 +64,7 @@ typedef struct {
     const mp_question *question;
     const mp_matches *matches;
     mp_buf candidates; /* Of mp_candidate. */
-    float top_episode; /* The highest of all runs so far. */
+    float top_episode; /* The highest of all ranges so far. */
     float per_episode; /* What a point of an episode's score adds to a boost, */
     float per_word;    /* and a word of a memory to what its frequencies are divided by. */
     float factors[UINT8_MAX + 1]; /* By a memory's form: its slot's flags. */
@@ -72,7 +72,7 @@ typedef struct {
     mp_scored_list lists[MP_QUESTION_TERMS_MAX + 1]; /* The current domain's. */
     size_t list_count;
 
-    mp_run run;
+    mp_range range;
     mp_buf episodes; /* Of float: their scores, by number. */
 } mp_scorer;
 
@@ -93,13 +93,13 @@ static inline float mp_scorer_factor(const mp_scorer *scorer, const mp_slot *slo
     return scorer->factors[slot->flags % MP_IS_NAMED | (found & MP_IS_NAMED)];
 }
 
-/* What an episode's score multiplies those of its memories by, once all runs are surveyed. */
+/* What an episode's score multiplies those of its memories by, after the last range. */
 static inline float mp_scorer_boost(const mp_scorer *scorer, float episode)
 {
     return 1 + scorer->per_episode * episode;
 }
 
-/* Turns to a domain. `close` is of mp_posting, and must last while the domain is scored. */
+/* Starts on a domain. `close` is of mp_posting, and must last while the domain is scored. */
 void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_buf *close);
 
 /* Whether it needs the memories' times, which slots lack. */

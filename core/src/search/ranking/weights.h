@@ -10,7 +10,7 @@
 #define MP_OPTIONAL_TERM_WEIGHT 0.4F
 #define MP_RELATED_TERM_WEIGHT 0.35F
 
-/* What a turn lends to the turns around it. The bounds in prospects.h need each to be at most 1. */
+/* What a turn lends to the turns around it. The bounds in block_max.h need each to be at most 1. */
 #define MP_LEND_TO_ANSWER 0.7F
 #define MP_LEND_TO_NEXT 0.2F
 #define MP_LEND_TO_SECOND_NEXT 0.3F

@@ -48,16 +48,16 @@ static inline uint16_t *lend(window *sums, uint16_t *reached, size_t cell, const
 
 static void add_list(const mp_scorer *scorer, mp_scored_list list, window *sums)
 {
-    mp_run run = scorer->run;
+    mp_range range = scorer->range;
     uint16_t *reached = sums->reached;
     for (const mp_posting *next = mp_list_seek(list, sums->first_lender);
          next < list.end && next->seq <= sums->last_lender; next++) {
-        size_t at = (size_t)(next->seq - run.first_seq);
+        size_t at = (size_t)(next->seq - range.first_seq);
         size_t cell = MARGIN + at - sums->first;
         uint8_t found = (uint8_t)(list.finds | next->in_speaker * MP_IS_NAMED);
         if (list.worth > 0)
-            reached = lend(sums, reached, cell, &run.slots[at],
-                           mp_scorer_frequency(scorer, next, &run.slots[at]));
+            reached = lend(sums, reached, cell, &range.slots[at],
+                           mp_scorer_frequency(scorer, next, &range.slots[at]));
         sums->found[cell] |= found;
     }
     for (const uint16_t *each = sums->reached; each < reached; each++) {
@@ -69,19 +69,19 @@ static void add_list(const mp_scorer *scorer, mp_scored_list list, window *sums)
 }
 
 /* No turn borrows from further away than the first and the last do. */
-static void find_lenders(mp_run run, window *sums)
+static void find_lenders(mp_range range, window *sums)
 {
-    const mp_slot *first = run.slots + sums->first;
+    const mp_slot *first = range.slots + sums->first;
     const mp_slot *last = first + sums->count - 1;
     const mp_slot *turn = first;
     while (turn < last && !(turn->flags & MP_IS_TURN))
         turn++;
     turn -= turn->reach_back;
-    sums->first_lender = run.first_seq + ((turn < first ? turn : first) - run.slots);
+    sums->first_lender = range.first_seq + ((turn < first ? turn : first) - range.slots);
     for (turn = last; turn > first && !(turn->flags & MP_IS_TURN);)
         turn--;
     turn += turn->reach_ahead;
-    sums->last_lender = run.first_seq + ((turn > last ? turn : last) - run.slots);
+    sums->last_lender = range.first_seq + ((turn > last ? turn : last) - range.slots);
 }
 
 _Static_assert(MP_IS_HIT == 1, "hits_among() reads the lowest bit");
@@ -99,21 +99,21 @@ static inline uint64_t hits_among(const uint8_t *found)
 
 static mp_candidate *write_hits(const mp_scorer *scorer, const window *sums, mp_candidate *out)
 {
-    mp_run run = scorer->run;
+    mp_range range = scorer->range;
     const float *episodes = MP_ITEMS(float, scorer->episodes);
     for (size_t base = 0; base < sums->count; base += 64) {
         for (uint64_t hits = hits_among(sums->found + MARGIN + base); hits; hits &= hits - 1) {
             size_t i = base + (size_t)__builtin_ctzll(hits);
             size_t at = sums->first + i;
-            if (i >= sums->count || !(run.slots[at].flags & MP_IS_PRESENT))
+            if (i >= sums->count || !(range.slots[at].flags & MP_IS_PRESENT))
                 continue;
-            const mp_slot *memory = &run.slots[at];
+            const mp_slot *memory = &range.slots[at];
             unsigned found = sums->found[MARGIN + i];
             *out++ = (mp_candidate){
-                .seq = run.first_seq + (int64_t)at,
+                .seq = range.first_seq + (int64_t)at,
                 .words = found & MP_HAS_WORDS ? sums->words[MARGIN + i] : 0,
                 .episode = episodes[memory->episode],
-                .period = run.periods ? run.periods[at] : 0,
+                .period = range.periods ? range.periods[at] : 0,
                 .factor = mp_scorer_factor(scorer, memory, found),
                 .to_previous = memory->to_previous,
                 .to_next = memory->to_next,
@@ -126,7 +126,7 @@ static mp_candidate *write_hits(const mp_scorer *scorer, const window *sums, mp_
 
 bool mp_windows_score(mp_scorer *scorer, size_t first, size_t end)
 {
-    const float *periods = scorer->run.periods;
+    const float *periods = scorer->range.periods;
     window sums;
     for (sums.first = first; sums.first < end; sums.first += WIDTH) {
         sums.count = end - sums.first < WIDTH ? end - sums.first : WIDTH;
@@ -141,7 +141,7 @@ bool mp_windows_score(mp_scorer *scorer, size_t first, size_t end)
         memset(sums.found, 0, cells);
         for (size_t i = 0; periods && i < sums.count; i++)
             sums.found[MARGIN + i] = periods[sums.first + i] > 0 ? MP_IS_HIT | MP_HAS_WORDS : 0;
-        find_lenders(scorer->run, &sums);
+        find_lenders(scorer->range, &sums);
         for (size_t i = 0; i < scorer->list_count; i++)
             add_list(scorer, scorer->lists[i], &sums);
         out = write_hits(scorer, &sums, out);

@@ -4,7 +4,7 @@
 
 #include "search/ranking/scorer.h"
 
-/* Adds the candidates among some slots of the run that was last surveyed, in order of seq. */
+/* Adds the candidates among some slots of the scorer's current range, in order of seq. */
 bool mp_windows_score(mp_scorer *scorer, size_t first, size_t end);
 
 #endif

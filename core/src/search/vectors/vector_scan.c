@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 
-enum { LEAST_KEPT = 256 << 10, CACHE_LINE = 64, LOOK_AHEAD = 4096 };
+enum { MIN_CACHE_SIZE = 256 << 10, CACHE_LINE = 64, LOOK_AHEAD = 4096 };
 
 static const char sql[] = "SELECT block, data FROM vector"
                           " WHERE domain_id = $1 AND space_id = $2 AND block >= $3 ORDER BY block";
@@ -53,10 +53,10 @@ static void compare(const comparison *c, heading block, const int8_t *records, s
     }
 }
 
-static bool is_worth_keeping(const mp_space *space)
+static bool is_worth_caching(const mp_space *space)
 {
     double size = (double)space->covered * (double)(MP_MARK_SIZE + space->dimensions);
-    return size >= LEAST_KEPT && size <= MP_MOST_KEPT;
+    return size >= MIN_CACHE_SIZE && size <= MP_MAX_CACHE_SIZE;
 }
 
 /* Compares the copy's blocks before `end`, and drops the rest. */
@@ -89,7 +89,7 @@ static bool scan_table(mp_db *db, const mp_space *space, int64_t first, const co
             continue;
         first = block.number + 1;
         compare(c, block, rows.column[1].data, 0);
-        if (copy && copy->size <= MP_MOST_KEPT) {
+        if (copy && copy->size <= MP_MAX_CACHE_SIZE) {
             mp_buf_add(copy, &block, sizeof block);
             mp_buf_add(copy, rows.column[1].data, rows.column[1].size);
         }
@@ -99,17 +99,17 @@ static bool scan_table(mp_db *db, const mp_space *space, int64_t first, const co
 }
 
 /* The first block that has to come from the table, or INT64_MAX. */
-static int64_t first_to_read(const mp_kept *kept, const mp_space *space)
+static int64_t first_to_read(const mp_cache *cache, const mp_space *space)
 {
-    mp_keeping keeping = mp_kept_compare(kept, space->state, space->id);
-    if (keeping == MP_KEPT_BEHIND)
-        return kept->first_gap / MP_VECTORS_PER_BLOCK;
-    return keeping == MP_KEPT_CURRENT ? INT64_MAX : 0;
+    mp_freshness freshness = mp_cache_compare(cache, space->state, space->id);
+    if (freshness == MP_CACHE_BEHIND)
+        return cache->first_gap / MP_VECTORS_PER_BLOCK;
+    return freshness == MP_CACHE_CURRENT ? INT64_MAX : 0;
 }
 
 void mp_space_expect_scan(mp_db *db, const mp_space *space)
 {
-    int64_t first = first_to_read(&db->vectors, space);
+    int64_t first = first_to_read(&db->vector_cache, space);
     if (space->id && first != INT64_MAX)
         mp_db_expect(db, BLOCKS_FROM(space, first));
 }
@@ -117,20 +117,20 @@ void mp_space_expect_scan(mp_db *db, const mp_space *space)
 bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *likenesses,
                    mp_error *err)
 {
-    mp_kept *kept = &db->vectors;
+    mp_cache *cache = &db->vector_cache;
     comparison c = {query, space->dimensions, mp_dot_fastest(), .likenesses = likenesses};
     c.query_square = (float)c.dot(query, query, space->dimensions);
-    if (mp_kept_compare(kept, space->state, space->id) == MP_KEPT_NONE) {
-        if (is_worth_keeping(space))
-            mp_kept_turn_to(kept, space->state, space->id);
+    if (mp_cache_compare(cache, space->state, space->id) == MP_CACHE_MISS) {
+        if (is_worth_caching(space))
+            mp_cache_reset(cache, space->state, space->id);
         return scan_table(db, space, 0, &c, NULL, err);
     }
-    int64_t first = first_to_read(kept, space);
-    scan_copy(&kept->data, first, &c);
-    bool ok = first == INT64_MAX || scan_table(db, space, first, &c, &kept->data, err);
-    kept->state = space->state;
-    kept->first_gap = space->first_gap;
-    if (!ok || kept->data.failed || kept->data.size > MP_MOST_KEPT)
-        mp_kept_drop(kept);
+    int64_t first = first_to_read(cache, space);
+    scan_copy(&cache->data, first, &c);
+    bool ok = first == INT64_MAX || scan_table(db, space, first, &c, &cache->data, err);
+    cache->state = space->state;
+    cache->first_gap = space->first_gap;
+    if (!ok || cache->data.failed || cache->data.size > MP_MAX_CACHE_SIZE)
+        mp_cache_drop(cache);
     return ok;
 }

@@ -118,7 +118,7 @@ static json_t *find_and_lock(mp_txn *txn, int64_t account)
 static json_t *join(mp_txn *txn)
 {
     int64_t account = 0;
-    json_t *found = mp_account_enrol(txn, &account) ? find_and_lock(txn, account) : NULL;
+    json_t *found = mp_account_ensure(txn, &account) ? find_and_lock(txn, account) : NULL;
     const char *room = mp_json_text(found, "room_id");
     bool is_member = mp_json_flag(found, "is_member");
     bool can_write = mp_json_flag(found, is_member ? "member_can_write" : "can_write");
@@ -153,7 +153,7 @@ static json_t *list_invites(mp_txn *txn)
         {0},
     };
     const char *room = mp_json_text(txn->task->args, "room_id");
-    if (!mp_member_check(txn, room, MP_TO_WIND_UP, NULL))
+    if (!mp_member_check(txn, room, MP_TO_CLOSE, NULL))
         return NULL;
     return mp_table_list(txn, "invites", MP_SQL(sql, mp_text(room)), columns);
 }

@@ -54,7 +54,7 @@ static json_t *create_key(mp_txn *txn)
     mp_public_id id = mp_public_id_new("key_");
     mp_credential key = mp_credential_new("mpk_", MP_KEY_BYTES);
     mp_stored_hash hash = mp_stored_hash_of(key.text, strlen(key.text));
-    if (!mp_account_enrol(txn, &account) || !claim(txn, account, task->domain) ||
+    if (!mp_account_ensure(txn, &account) || !claim(txn, account, task->domain) ||
         !check_exclusive(txn, task->target->account, task->domain) ||
         !mp_db_run(txn->db,
                    MP_SQL(sql, mp_text(id.text), mp_blob(&hash, sizeof hash), mp_int(account),

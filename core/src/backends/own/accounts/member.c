@@ -34,7 +34,7 @@ bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool 
         *is_owner = found.is_owner;
     if (!found.exists)
         return mp_fail(txn->err, MP_NOT_FOUND, "there is no such room; check its id or address");
-    if ((purpose == MP_TO_MANAGE || purpose == MP_TO_WIND_UP) && !found.is_owner)
+    if ((purpose == MP_TO_MANAGE || purpose == MP_TO_CLOSE) && !found.is_owner)
         return mp_fail(txn->err, MP_FORBIDDEN,
                        "this account does not own this room; ask its owner to do that");
     if (!found.is_member)
@@ -43,7 +43,7 @@ bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool 
     /* An owner's archived room moves with the rest of the account. */
     bool is_moving = found.is_owner && txn->task->op == MP_OP_COPY_IN &&
                      mp_json_flag(txn->task->args, "brings_rooms");
-    if (found.is_archived && !is_moving && purpose != MP_TO_WIND_UP && purpose != MP_TO_WALK_OUT)
+    if (found.is_archived && !is_moving && purpose != MP_TO_CLOSE && purpose != MP_TO_LEAVE)
         return mp_fail(txn->err, MP_FORBIDDEN, "the room is archived, and can no longer be used");
     if (purpose == MP_TO_WRITE && !found.can_write)
         return mp_fail(txn->err, MP_FORBIDDEN,
@@ -58,7 +58,7 @@ bool mp_account_add(mp_txn *txn, const char *name)
     return mp_db_run(txn->db, MP_SQL(sql, mp_text(name)), txn->err);
 }
 
-bool mp_account_enrol(mp_txn *txn, int64_t *id)
+bool mp_account_ensure(mp_txn *txn, int64_t *id)
 {
     static const char find[] = "SELECT id FROM account WHERE name = $1";
     mp_value name = mp_text(txn->task->target->account);

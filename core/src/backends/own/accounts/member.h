@@ -7,9 +7,9 @@
 typedef enum {
     MP_TO_READ,
     MP_TO_WRITE,
-    MP_TO_MANAGE,   /* The owner alone. */
-    MP_TO_WIND_UP,  /* The owner alone, and also once the room is archived. */
-    MP_TO_WALK_OUT, /* Any member, and also once the room is archived. */
+    MP_TO_MANAGE, /* The owner alone. */
+    MP_TO_CLOSE,  /* The owner alone, and also once the room is archived. */
+    MP_TO_LEAVE,  /* Any member, and also once the room is archived. */
 } mp_purpose;
 
 /* Fails unless the task's account may use the room so. `is_owner` may be NULL. */
@@ -19,7 +19,7 @@ bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool 
 bool mp_account_add(mp_txn *txn, const char *name);
 
 /* The id of the task's account, which is created if it is new. */
-bool mp_account_enrol(mp_txn *txn, int64_t *id);
+bool mp_account_ensure(mp_txn *txn, int64_t *id);
 
 /* A member's or an invitation's `scope`, in C and as a SQL column. */
 const char *mp_member_scope(bool can_write);

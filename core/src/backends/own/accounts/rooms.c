@@ -23,7 +23,7 @@ static json_t *create(mp_txn *txn)
     mp_public_id id = mp_public_id_new("room_");
     int64_t owner = 0;
     int64_t is_new = 0;
-    if (!mp_account_enrol(txn, &owner) ||
+    if (!mp_account_ensure(txn, &owner) ||
         !mp_db_int(txn->db,
                    MP_SQL(add_room, mp_text(id.text), mp_int(owner), mp_text(name),
                           mp_text(mp_json_text(task->args, "description")), mp_int(task->now)),
@@ -86,7 +86,7 @@ static json_t *list_members(mp_txn *txn)
         {"joined_at", .form = MP_AS_TIME},
         {0},
     };
-    if (!mp_member_check(txn, room_of(txn), MP_TO_WIND_UP, NULL))
+    if (!mp_member_check(txn, room_of(txn), MP_TO_CLOSE, NULL))
         return NULL;
     return mp_table_list(txn, "members", MP_SQL(sql, mp_text(room_of(txn))), columns);
 }
@@ -108,7 +108,7 @@ static json_t *leave(mp_txn *txn)
     static const char sql[] = "UPDATE member SET is_active = 0 WHERE room_id = $1"
                               " AND account_id = (SELECT id FROM account WHERE name = $2)";
     bool is_owner = false;
-    if (!mp_member_check(txn, room_of(txn), MP_TO_WALK_OUT, &is_owner))
+    if (!mp_member_check(txn, room_of(txn), MP_TO_LEAVE, &is_owner))
         return NULL;
     if (is_owner)
         return refuse_owner(txn);
@@ -131,7 +131,7 @@ static json_t *remove_member(mp_txn *txn)
         " WHERE room_id = $1 AND account_id = (SELECT id FROM account WHERE name = $2) RETURNING 1";
     const char *account = mp_json_text(txn->task->args, "account");
     int64_t found = 0;
-    if (!mp_member_check(txn, room_of(txn), MP_TO_WIND_UP, NULL))
+    if (!mp_member_check(txn, room_of(txn), MP_TO_CLOSE, NULL))
         return NULL;
     if (strcmp(account, txn->task->target->account) == 0)
         return refuse_owner(txn);
@@ -151,7 +151,7 @@ mp_step mp_own_remove_member(mp_task *task)
 static json_t *archive(mp_txn *txn)
 {
     static const char sql[] = "UPDATE room SET archived = 1 WHERE id = $1";
-    bool ok = mp_member_check(txn, room_of(txn), MP_TO_WIND_UP, NULL) &&
+    bool ok = mp_member_check(txn, room_of(txn), MP_TO_CLOSE, NULL) &&
               mp_db_run(txn->db, MP_SQL(sql, mp_text(room_of(txn))), txn->err);
     return ok ? mp_own_made(txn, json_object()) : NULL;
 }

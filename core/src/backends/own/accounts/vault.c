@@ -35,7 +35,7 @@ static json_t *put(mp_txn *txn)
     if (concepts)
         mp_json_dump(&list, concepts);
     bool ok =
-        (!list.failed || mp_no_memory(txn->err)) && mp_account_enrol(txn, &account) &&
+        (!list.failed || mp_no_memory(txn->err)) && mp_account_ensure(txn, &account) &&
         mp_db_run(txn->db,
                   MP_SQL(sql, mp_int(account), mp_text(alias), mp_text(context ? context : ""),
                          mp_text(concepts ? list.data : "[]"), mp_int(task->now),

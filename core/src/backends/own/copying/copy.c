@@ -56,7 +56,7 @@ mp_step mp_copy_read(mp_task *task, mp_body *body)
 }
 
 /* If the store, or a room that an earlier part brings, is not there yet, all of a part is new. */
-static mp_step rehearse(mp_task *task)
+static mp_step dry_run(mp_task *task)
 {
     mp_step step = mp_copy_read(task, store_part);
     bool needs_room = mp_domain_is_room(task->domain) && !mp_json_flag(task->args, "brings_rooms");
@@ -70,8 +70,7 @@ static mp_step take_part(mp_task *task)
 {
     if (mp_json_is(json_object_get(task->args, "kind"), "erasure"))
         return mp_prune_remove(task);
-    return mp_json_flag(task->args, "rehearse") ? rehearse(task)
-                                                : mp_own_transact(task, MP_WRITING, store_part);
+    return task->is_dry_run ? dry_run(task) : mp_own_transact(task, MP_WRITING, store_part);
 }
 
 /* The task's state is the tally so far. */

@@ -27,7 +27,7 @@ json_t *mp_copy_read_table(mp_txn *txn, size_t table, const json_t *after);
 /* What `after` needs of the last row of `part`. */
 json_t *mp_copy_table_place(const json_t *part);
 
-/* These two store the part that is the task's arguments, unless it is a rehearsal. */
+/* These two store the part that is the task's arguments, unless it is a dry run. */
 bool mp_copy_store_table(mp_txn *txn, json_t *tally);
 bool mp_copy_store_memories(mp_txn *txn, json_t *tally);
 

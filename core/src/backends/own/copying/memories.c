@@ -8,7 +8,7 @@
 typedef struct {
     mp_txn *txn;
     mp_domain domain;
-    mp_indexer *indexer; /* NULL in a rehearsal. */
+    mp_indexer *indexer; /* NULL in a dry run. */
     json_t *tally;
     int64_t merged; /* Those that the target has under an id of its own. */
 } intake;
@@ -238,7 +238,7 @@ static bool open_domain(intake *in, bool has_items)
 {
     mp_txn *txn = in->txn;
     const mp_task *task = txn->task;
-    if (!has_items || mp_json_flag(task->args, "rehearse"))
+    if (!has_items || task->is_dry_run)
         return mp_domain_find(txn, task->domain, MP_TO_WRITE, &in->domain);
     if (mp_domain_lock(txn, task->domain, &in->domain))
         in->indexer = mp_indexer_new(txn->db, in->domain.id, txn->err);

@@ -235,7 +235,7 @@ static bool store_row(mp_txn *txn, const table *into, row *columns, json_t *tall
     if (state == CLASHES)
         return refuse(txn, into, columns, tally);
     mp_tally_add(tally, state == STORED ? MP_DUPLICATE : MP_COPIED, 1);
-    return state == STORED || mp_json_flag(txn->task->args, "rehearse") ||
+    return state == STORED || txn->task->is_dry_run ||
            ((!account || mp_account_add(txn, account->data)) &&
             mp_db_run(txn->db, over_row(into->put, columns), txn->err));
 }

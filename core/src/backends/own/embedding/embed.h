@@ -42,7 +42,7 @@ typedef struct mp_embedding {
     size_t position; /* In the result's items, or in the scope. */
     mp_buf batch;
     size_t width; /* The most texts in a request. */
-    int strikes;  /* Failures of the batch's one text. */
+    int failures; /* Failures of the batch's one text. */
     int64_t embedded;
     int64_t refused;
     int64_t missing;
@@ -129,7 +129,7 @@ void mp_embed_describe_query(const mp_task *task, mp_query *query);
 json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t domains,
                                  json_t *result);
 
-/* Adds `check`'s findings on vectors. */
+/* Adds the problems that `check` finds with vectors. */
 bool mp_embed_audit(mp_txn *txn, json_t *problems);
 
 #endif

@@ -53,7 +53,7 @@ bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int
 json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory)
 {
     return mp_embed_text(task->target->embedder->document_prefix, mp_json_text(memory, "speaker"),
-                         mp_json_text(memory, "content"), task->embedding->strikes);
+                         mp_json_text(memory, "content"), task->embedding->failures);
 }
 
 static size_t batch_size(const mp_embedding *embedding)
@@ -185,7 +185,7 @@ static json_t *store(mp_txn *txn)
     mp_model model = mp_embed_model(txn->task);
     for (size_t i = 0; i < batch_size(embedding); i++) {
         const member *it = &MP_ITEMS(member, embedding->batch)[i];
-        const int8_t *vector = embedding->strikes == STRIKES_TO_REFUSE
+        const int8_t *vector = embedding->failures == STRIKES_TO_REFUSE
                                    ? NULL
                                    : MP_ITEMS(int8_t, embedding->vectors) + i * model.dimensions;
         bool unchanged = false;
@@ -237,7 +237,7 @@ static mp_step next_batch(mp_task *task);
 static void widen(mp_embedding *embedding)
 {
     size_t widest = embedding->fill == MP_FILL_BACKLOG ? BACKLOG_WIDTH : WIDEST;
-    embedding->strikes = 0;
+    embedding->failures = 0;
     embedding->width = 2 * embedding->width < widest ? 2 * embedding->width : widest;
 }
 
@@ -245,7 +245,7 @@ static void widen(mp_embedding *embedding)
 static mp_step store_verdicts(mp_task *task)
 {
     mp_embedding *embedding = task->embedding;
-    if (!mp_embed_judge_samples(task, embedding->strikes == STRIKES_TO_REFUSE))
+    if (!mp_embed_judge_samples(task, embedding->failures == STRIKES_TO_REFUSE))
         return MP_STEP_FAILED;
     widen(embedding);
     mp_step step = mp_own_transact(task, MP_WRITING, mp_embed_save_verdicts);
@@ -266,7 +266,7 @@ static mp_step store_batch(mp_task *task)
     mp_step step = mp_own_transact(task, MP_WRITING, store);
     if (step != MP_STEP_DONE)
         return held_up(task, step);
-    bool was_refused = embedding->strikes == STRIKES_TO_REFUSE;
+    bool was_refused = embedding->failures == STRIKES_TO_REFUSE;
     *(was_refused ? &embedding->refused : &embedding->embedded) += (int64_t)batch_size(embedding);
     widen(embedding);
     if (embedding->fill == MP_FILL_BACKLOG)
@@ -287,7 +287,7 @@ static mp_step after_probe(mp_task *task, bool succeeded)
     if (!succeeded)
         return embedder_failed(task);
     embedding->width = (batch_size(embedding) + 1) / 2;
-    if (batch_size(embedding) == 1 && ++embedding->strikes == STRIKES_TO_REFUSE)
+    if (batch_size(embedding) == 1 && ++embedding->failures == STRIKES_TO_REFUSE)
         return store_batch(task);
     if (task->op != MP_OP_REINDEX)
         return next_batch(task);
@@ -354,7 +354,7 @@ mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_th
     embedding->after_fill = then;
     embedding->until = now + limit_ms * MP_MILLISECOND;
     embedding->position = 0;
-    embedding->strikes = 0;
+    embedding->failures = 0;
     embedding->width =
         fill == MP_FILL_BACKLOG ? (size_t)BACKLOG_WIDTH >> health->backlog_halvings : WIDEST;
     return next_batch(task);

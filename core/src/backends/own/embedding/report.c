@@ -22,7 +22,7 @@ json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t 
         return result;
     if (mp_ranking_is_by_meaning(ranking)) {
         /* A hit without the query's words is now what is hoped for. */
-        json_object_del(task->findings, "is_indirect");
+        json_object_del(task->diagnostics, "is_indirect");
         task->matched_little = !json_array_size(json_object_get(result, "items"));
         return result;
     }

@@ -21,16 +21,16 @@ static const char *find_message(const json_t *body)
     return NULL;
 }
 
-static void read_complaint(int status, const json_t *body, mp_complaint *complaint)
+static void read_error(int status, const json_t *body, mp_service_error *reported)
 {
     body = json_is_array(body) ? json_array_get(body, 0) : body; /* Gemini's is in a list. */
     const json_t *error = json_object_get(body, "error");
-    complaint->code = mp_json_text(error, "code");
-    complaint->message = find_message(body);
-    complaint->is_quota = mp_json_is(json_object_get(error, "code"), "insufficient_quota");
-    complaint->is_unserved = status == 404;
+    reported->code = mp_json_text(error, "code");
+    reported->message = find_message(body);
+    reported->is_quota = mp_json_is(json_object_get(error, "code"), "insufficient_quota");
+    reported->is_unserved = status == 404;
     if (status < 500 && status != 402 && status != 408 && status != 429)
-        complaint->advice = "check the `url`, `model` and `api_key` of `embedder`";
+        reported->advice = "check the `url`, `model` and `api_key` of `embedder`";
 }
 
 static const mp_service service = {
@@ -38,7 +38,7 @@ static const mp_service service = {
     .url_option = "its `url`",
     .key_header = "Authorization",
     .key_prefix = "Bearer ",
-    .read_complaint = read_complaint,
+    .read_error = read_error,
 };
 
 static const mp_service azure = {
@@ -46,7 +46,7 @@ static const mp_service azure = {
     .url_option = "its `url`",
     .key_header = "api-key",
     .key_prefix = "",
-    .read_complaint = read_complaint,
+    .read_error = read_error,
 };
 
 const mp_backend mp_embedder_backend = {.name = "embedder", .service = &service};

@@ -80,7 +80,7 @@ static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int6
 {
     mp_row_page page = {.domain_id = domain_id};
     bool ok = true;
-    while (ok && (ok = mp_row_turn_page(txn, &page)) && page.count) {
+    while (ok && (ok = mp_row_next_page(txn, &page)) && page.count) {
         for (size_t i = 0; i < page.count; i++)
             mp_links_expect_audit(txn, (mp_row_key){domain_id, page.seqs[i]});
         for (size_t i = 0; ok && i < page.count; i++, ++*count) {

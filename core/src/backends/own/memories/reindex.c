@@ -166,7 +166,7 @@ static bool index_batch(mp_txn *txn, mp_row_page *page, bool *done)
     mp_indexer *indexer = mp_indexer_new(txn->db, page->domain_id, txn->err);
     bool ok = indexer != NULL;
     for (int i = 0; ok && !*done && i < PAGES; i++) {
-        ok = mp_row_turn_page(txn, page) && index_page(txn, indexer, page);
+        ok = mp_row_next_page(txn, page) && index_page(txn, indexer, page);
         *done = !page->count;
     }
     ok = ok && mp_indexer_flush(indexer, txn->err);

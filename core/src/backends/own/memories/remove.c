@@ -85,7 +85,7 @@ static json_t *unname_domain(mp_txn *txn)
                               " WHERE id = $1 RETURNING memories";
     mp_domain domain;
     int64_t count = 0;
-    bool ok = mp_domain_find(txn, txn->task->domain, MP_TO_WIND_UP, &domain) &&
+    bool ok = mp_domain_find(txn, txn->task->domain, MP_TO_CLOSE, &domain) &&
               mp_own_drop_revoked_keys(txn) &&
               mp_db_int(txn->db, MP_SQL(sql, mp_int(domain.id)), &count, txn->err);
     return ok ? erased(txn, count) : NULL;

@@ -173,8 +173,9 @@ static json_t *search(mp_txn *txn)
     }
     mp_reorder order = {.txn = txn, .ranking = ranking, .is_rated = scope.is_rated};
     if (ranking && take_hits(txn, &order, items, &more) && !mp_ranking_has_failed(ranking)) {
-        json_decref(txn->task->findings);
-        txn->task->findings = json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
+        json_decref(txn->task->diagnostics);
+        txn->task->diagnostics =
+            json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
         txn->task->matched_little =
             matched_little(json_array_size(items) + more, coverage_of(ranking, items));
         if (more || add_related(txn, items))

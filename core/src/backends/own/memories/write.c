@@ -13,7 +13,7 @@ typedef struct {
     const json_t *memory;
     const char *domain;
     size_t index;
-    size_t run; /* The index of the first item of its domain. */
+    size_t group; /* The index of the first item of its domain. */
     mp_id id;
     bool is_new;
     json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
@@ -88,7 +88,7 @@ static void expect_item(mp_txn *txn, const mp_domain *domain, const item *it)
 
 /* An item is stored only after asking each question whose answer it changes, so no answer that is
  * still waiting goes stale. Superseding does change others. */
-static void expect_run(mp_txn *txn, const mp_domain *domain, const item *items, size_t count)
+static void expect_group(mp_txn *txn, const mp_domain *domain, const item *items, size_t count)
 {
     bool is_worth_it = count > 1 && txn->db->driver->remote;
     for (const item *it = items; is_worth_it && it < items + count; it++)
@@ -226,7 +226,7 @@ static void give_ids(item *items, size_t count)
 }
 
 /* These two take the items of one domain. */
-static bool store_run(mp_txn *txn, item *items, size_t count)
+static bool store_group(mp_txn *txn, item *items, size_t count)
 {
     mp_domain domain;
     if (!mp_domain_lock(txn, items->domain, &domain))
@@ -234,7 +234,7 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
     mp_indexer *indexer = mp_indexer_new(txn->db, domain.id, txn->err);
     bool ok = indexer != NULL;
     give_ids(items, count);
-    expect_run(txn, &domain, items, count);
+    expect_group(txn, &domain, items, count);
     for (item *it = items; ok && it < items + count; it++)
         ok = (mp_db_may_continue(txn->db, txn->err) && write_item(txn, &domain, indexer, it)) ||
              blame(txn, it);
@@ -243,12 +243,12 @@ static bool store_run(mp_txn *txn, item *items, size_t count)
     return ok;
 }
 
-static bool rehearse_run(mp_txn *txn, item *items, size_t count)
+static bool dry_run_group(mp_txn *txn, item *items, size_t count)
 {
     mp_domain domain;
     bool ok = mp_domain_find(txn, items->domain, MP_TO_WRITE, &domain) || blame(txn, items);
     if (ok && domain.id)
-        expect_run(txn, &domain, items, count);
+        expect_group(txn, &domain, items, count);
     for (item *it = items; ok && domain.id && it < items + count; it++)
         ok = recognise(txn, &domain, NULL, it) || blame(txn, it);
     return ok;
@@ -267,15 +267,15 @@ static int by_domain(const void *left, const void *right)
     return order ? order : by_index(left, right);
 }
 
-static int by_run(const void *left, const void *right)
+static int by_group(const void *left, const void *right)
 {
-    size_t a = ((const item *)left)->run;
-    size_t b = ((const item *)right)->run;
+    size_t a = ((const item *)left)->group;
+    size_t b = ((const item *)right)->group;
     return a != b ? (a > b) - (a < b) : by_index(left, right);
 }
 
 /* Domains come in the order of their first items, which is the order that an export then has. */
-static void sort_into_runs(item *items, size_t count)
+static void sort_into_groups(item *items, size_t count)
 {
     size_t same = 0;
     while (same < count && strcmp(items[same].domain, items->domain) == 0)
@@ -284,8 +284,8 @@ static void sort_into_runs(item *items, size_t count)
         return;
     qsort(items, count, sizeof *items, by_domain);
     for (item *it = items; it < items + count; it++)
-        it->run = it > items && strcmp(it->domain, it[-1].domain) == 0 ? it[-1].run : it->index;
-    qsort(items, count, sizeof *items, by_run);
+        it->group = it > items && strcmp(it->domain, it[-1].domain) == 0 ? it[-1].group : it->index;
+    qsort(items, count, sizeof *items, by_group);
 }
 
 static json_t *describe(mp_txn *txn, const item *items, size_t count)
@@ -308,7 +308,7 @@ static json_t *describe(mp_txn *txn, const item *items, size_t count)
 }
 
 /* Domain by domain, so that each one's index is written once. */
-static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t))
+static json_t *for_each_group(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t))
 {
     const json_t *memories = json_object_get(txn->task->args, "items");
     size_t count = json_array_size(memories);
@@ -319,15 +319,15 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
         const json_t *memory = json_array_get(memories, i);
         items[i] = (item){memory, mp_json_text(memory, "domain"), .index = i};
     }
-    sort_into_runs(items, count);
+    sort_into_groups(items, count);
     bool ok = true;
     for (size_t start = 0, end = 0; ok && start < count; start = end) {
-        while (end < count && items[end].run == items[start].run)
+        while (end < count && items[end].group == items[start].group)
             end++;
         ok = handle(txn, items + start, end - start);
         mp_db_forget_expected(txn->db);
     }
-    if (count && items[count - 1].run)
+    if (count && items[count - 1].group)
         qsort(items, count, sizeof *items, by_index);
     json_t *result = ok ? describe(txn, items, count) : NULL;
     for (size_t i = 0; i < count; i++)
@@ -338,12 +338,12 @@ static json_t *for_each_run(mp_txn *txn, bool (*handle)(mp_txn *, item *, size_t
 
 static json_t *store_all(mp_txn *txn)
 {
-    return for_each_run(txn, store_run);
+    return for_each_group(txn, store_group);
 }
 
-static json_t *rehearse_all(mp_txn *txn)
+static json_t *dry_run_all(mp_txn *txn)
 {
-    return for_each_run(txn, rehearse_run);
+    return for_each_group(txn, dry_run_group);
 }
 
 mp_step mp_own_write(mp_task *task)
@@ -353,7 +353,7 @@ mp_step mp_own_write(mp_task *task)
 
 mp_step mp_own_import(mp_task *task)
 {
-    if (mp_json_flag(task->args, "rehearse"))
-        return mp_own_transact(task, MP_READING, rehearse_all);
+    if (task->is_dry_run)
+        return mp_own_transact(task, MP_READING, dry_run_all);
     return mp_own_write(task);
 }

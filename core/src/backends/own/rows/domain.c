@@ -10,7 +10,7 @@
 
 #define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private"
 
-bool mp_task_is_kept_out(const mp_task *task)
+bool mp_task_excludes_private(const mp_task *task)
 {
     return task->is_for_model && !task->target->is_pinned && !task->target->all_domains;
 }
@@ -38,10 +38,10 @@ static bool look_up(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain
     const char *account = txn->task->target->account;
     *domain = (mp_domain){.writer = "", .is_own = true};
     if (!mp_domain_is_room(name))
-        return read_domain(
-            txn,
-            MP_SQL(own, mp_text(account), mp_text(name), mp_int(mp_task_is_kept_out(txn->task))),
-            domain);
+        return read_domain(txn,
+                           MP_SQL(own, mp_text(account), mp_text(name),
+                                  mp_int(mp_task_excludes_private(txn->task))),
+                           domain);
     domain->writer = account;
     return mp_member_check(txn, name + strlen(MP_ROOM_PREFIX), purpose, &domain->is_own) &&
            read_domain(txn, MP_SQL(shared, mp_int(NO_ACCOUNT), mp_text(name)), domain);
@@ -85,7 +85,7 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
     static const char sql[] = "INSERT INTO domain (account_id, name) VALUES ($1, $2)"
                               " ON CONFLICT (account_id, name) DO NOTHING";
     int64_t account = NO_ACCOUNT;
-    return (mp_domain_is_room(name) || mp_account_enrol(txn, &account)) &&
+    return (mp_domain_is_room(name) || mp_account_ensure(txn, &account)) &&
            mp_db_run(txn->db, MP_SQL(sql, mp_int(account), mp_text(name)), txn->err) &&
            mp_domain_find(txn, name, MP_TO_WRITE, domain) &&
            (domain->id ||
@@ -154,7 +154,7 @@ bool mp_scope_load(mp_txn *txn, mp_scope *scope)
     static const char sql[] =
         "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
         " WHERE d.name IS NOT NULL AND ($2 = 0 OR d.is_private = 0) ORDER BY d.id";
-    bool is_kept_out = mp_task_is_kept_out(txn->task);
+    bool is_kept_out = mp_task_excludes_private(txn->task);
     mp_domain only;
     *scope = (mp_scope){0};
     if (is_kept_out && !mp_domain_is_room(txn->task->domain) && !note_private_domains(txn))

@@ -26,7 +26,7 @@ typedef struct {
 } mp_scope;
 
 /* Whether the task is a model's, with neither a pin nor `all_domains`. */
-bool mp_task_is_kept_out(const mp_task *task);
+bool mp_task_excludes_private(const mp_task *task);
 
 /* For a room's address, fails unless the account may use the room for `purpose`. */
 bool mp_domain_find(mp_txn *txn, const char *name, mp_purpose purpose, mp_domain *domain);

@@ -104,7 +104,7 @@ void mp_row_expect(mp_txn *txn, mp_row_key key)
     mp_db_expect(txn->db, MP_SQL(row_sql, mp_int(key.domain_id), mp_int(key.seq)));
 }
 
-bool mp_row_turn_page(mp_txn *txn, mp_row_page *page)
+bool mp_row_next_page(mp_txn *txn, mp_row_page *page)
 {
     static const char sql[] =
         "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
@@ -159,7 +159,7 @@ static const char in_account[] =
     "  AND ($3 = 0 OR d.is_private = 0)) LIMIT 2";
 #define IN_ACCOUNT(task, id)                                                                       \
     MP_SQL(in_account, mp_blob(&(id), sizeof(id)), mp_text((task)->target->account),               \
-           mp_int(mp_task_is_kept_out(task)))
+           mp_int(mp_task_excludes_private(task)))
 static const char in_domain[] =
     "SELECT domain_id, seq FROM memory WHERE id = $1 AND domain_id = $2";
 

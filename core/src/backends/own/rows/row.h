@@ -46,7 +46,7 @@ typedef struct {
 } mp_row_page;
 
 /* Moves on to the next page, and expects its rows to be loaded. */
-bool mp_row_turn_page(mp_txn *txn, mp_row_page *page);
+bool mp_row_next_page(mp_txn *txn, mp_row_page *page);
 
 /* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found.
  * Fails if several domains have the id. */

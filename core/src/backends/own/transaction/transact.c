@@ -58,12 +58,12 @@ static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *bod
     return after_failure(task, db, access);
 }
 
-/* A call takes the migration further within its deadline, and a write keeps its place in line
+/* A call takes the migration further within its deadline, and a write keeps its place in the queue
  * meanwhile. Only `check` goes on for as long as it takes. */
 static mp_step migrate_first(mp_task *task, mp_db *db, mp_access access, mp_body *body)
 {
     /* An import's dry run is only its first pass. */
-    if (task->op != MP_OP_IMPORT && mp_json_flag(task->args, "rehearse")) {
+    if (task->op != MP_OP_IMPORT && task->is_dry_run) {
         mp_error_set(task->err, MP_UNSUPPORTED,
                      "the store has an earlier format, and a dry run changes nothing; back it up, "
                      "and migrate it with `mempin doctor`");

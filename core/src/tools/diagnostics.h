@@ -1,4 +1,4 @@
-/* Wording what a backend found out beside its result. A task's `findings` may hold:
+/* Wording what a backend found out beside its result. A task's `diagnostics` may hold:
  *
  *   is_indirect     The best hit holds none of the query's words.
  *   is_empty        Whether all that was read holds no memory at all.
@@ -8,8 +8,8 @@
  *   ended_early     The code of the error that cut a page short.
  *
  * Under a pin, those that tell of other domains are not worded, whatever the backend found. */
-#ifndef MP_FINDINGS_H
-#define MP_FINDINGS_H
+#ifndef MP_DIAGNOSTICS_H
+#define MP_DIAGNOSTICS_H
 
 #include "tools/answer.h"
 

@@ -1,10 +1,11 @@
 /* What the files of the protocol share, and no transport sees. */
-#ifndef MCP_TURN_H
-#define MCP_TURN_H
+#ifndef MCP_DISPATCH_H
+#define MCP_DISPATCH_H
 
 #include "server/mcp/protocol.h"
 
-struct mcp_turn {
+/* One input, a message or a batch, from its arrival until it is answered. */
+struct mcp_dispatch {
     srv_link link;
     mcp_peer *peer;
     mcp_channel channel;
@@ -17,23 +18,23 @@ struct mcp_turn {
 };
 
 /* protocol.c */
-void turn_release(mcp_turn *turn);
+void dispatch_release(mcp_dispatch *dispatch);
 
 /* Takes `reply`, which is NULL if it could not be made. */
-void turn_reply(mcp_turn *turn, json_t *reply);
+void dispatch_reply(mcp_dispatch *dispatch, json_t *reply);
 
-/* Takes `result`, and adds what the turn's revision wants of every result. */
-void turn_answer(mcp_turn *turn, const json_t *request, json_t *result);
+/* Takes `result`, and adds what the dispatch's revision wants of every result. */
+void dispatch_answer(mcp_dispatch *dispatch, const json_t *request, json_t *result);
 
 /* Replies with an error of the library's. */
-void turn_fail(mcp_turn *turn, const json_t *request, const json_t *error);
+void dispatch_fail(mcp_dispatch *dispatch, const json_t *request, const json_t *error);
 
 /* methods.c */
-void method_perform(mcp_turn *turn, const json_t *request);
+void method_perform(mcp_dispatch *dispatch, const json_t *request);
 json_t *method_server_info(void);
 
 /* call.c */
-void call_start(mcp_turn *turn, const json_t *request);
+void call_start(mcp_dispatch *dispatch, const json_t *request);
 void call_cancel_by_id(mcp_peer *peer, const json_t *id);
 void call_take_answer(mcp_peer *peer, const json_t *response);
 

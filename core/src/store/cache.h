@@ -1,13 +1,13 @@
 /* Something large that a connection has worked out from one domain, and keeps from one transaction
  * to the next. Each use first compares the domain's state, so nothing stale is ever served. */
-#ifndef MP_KEPT_H
-#define MP_KEPT_H
+#ifndef MP_CACHE_H
+#define MP_CACHE_H
 
 #include <stdint.h>
 
 #include "base/buf.h"
 
-enum { MP_MOST_KEPT = 32 << 20 };
+enum { MP_MAX_CACHE_SIZE = 32 << 20 };
 
 typedef struct {
     int64_t domain_id;
@@ -24,30 +24,30 @@ typedef struct {
     int64_t part;      /* Which of the domain's, where it has several. */
     int64_t first_gap; /* `data` is whole before this seq, while the revision lasts. */
     mp_buf data;
-} mp_kept;
+} mp_cache;
 
-typedef enum { MP_KEPT_NONE, MP_KEPT_BEHIND, MP_KEPT_CURRENT } mp_keeping;
+typedef enum { MP_CACHE_MISS, MP_CACHE_BEHIND, MP_CACHE_CURRENT } mp_freshness;
 
-static inline mp_keeping mp_kept_compare(const mp_kept *kept, mp_state state, int64_t part)
+static inline mp_freshness mp_cache_compare(const mp_cache *cache, mp_state state, int64_t part)
 {
-    if (kept->state.domain_id != state.domain_id || kept->state.revision != state.revision ||
-        kept->part != part || kept->state.generation > state.generation)
-        return MP_KEPT_NONE;
-    bool is_current = kept->data.size && kept->state.generation == state.generation;
-    return is_current ? MP_KEPT_CURRENT : MP_KEPT_BEHIND;
+    if (cache->state.domain_id != state.domain_id || cache->state.revision != state.revision ||
+        cache->part != part || cache->state.generation > state.generation)
+        return MP_CACHE_MISS;
+    bool is_current = cache->data.size && cache->state.generation == state.generation;
+    return is_current ? MP_CACHE_CURRENT : MP_CACHE_BEHIND;
 }
 
-/* Making it costs more than one use saves. So the first asking only turns to the domain, and it is
+/* Filling it costs more than one use saves. So the first use only names the domain, and it is
  * for the second in a row to fill `data`. */
-static inline void mp_kept_turn_to(mp_kept *kept, mp_state state, int64_t part)
+static inline void mp_cache_reset(mp_cache *cache, mp_state state, int64_t part)
 {
-    mp_buf_free(&kept->data);
-    *kept = (mp_kept){.state = state, .part = part};
+    mp_buf_free(&cache->data);
+    *cache = (mp_cache){.state = state, .part = part};
 }
 
-static inline void mp_kept_drop(mp_kept *kept)
+static inline void mp_cache_drop(mp_cache *cache)
 {
-    mp_kept_turn_to(kept, (mp_state){0}, 0);
+    mp_cache_reset(cache, (mp_state){0}, 0);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "tools/tidy.h"
+#include "tools/sanitize.h"
 
 #include <string.h>
 
@@ -37,7 +37,7 @@ static bool is_gap(const rule *how, int32_t c)
     return !is_letter && !(c > 0 && c < 0x80 && strchr("0123456789_.@:+/-", c));
 }
 
-static json_t *tidy_string(const json_t *string, const rule *how)
+static json_t *sanitize_string(const json_t *string, const rule *how)
 {
     const char *at = json_string_value(string);
     const char *end = at + json_string_length(string);
@@ -55,24 +55,24 @@ static json_t *tidy_string(const json_t *string, const rule *how)
             owes_space = false;
         }
     }
-    json_t *tidy = mp_json_from_buf(&text);
+    json_t *sanitized = mp_json_from_buf(&text);
     mp_buf_free(&text);
-    return tidy;
+    return sanitized;
 }
 
-static json_t *tidy(json_t *value, const rule *how)
+static json_t *sanitize(json_t *value, const rule *how)
 {
     if (json_is_string(value) && how)
-        return tidy_string(value, how);
+        return sanitize_string(value, how);
     if (!json_is_array(value) && !json_is_object(value))
         return json_incref(value);
     json_t *copy = json_is_array(value) ? json_array() : json_object();
     bool ok = copy != NULL;
     for (size_t i = 0; ok && i < json_array_size(value); i++)
-        ok = mp_json_push(copy, tidy(json_array_get(value, i), how));
+        ok = mp_json_push(copy, sanitize(json_array_get(value, i), how));
     for (void *it = json_object_iter(value); ok && it; it = json_object_iter_next(value, it)) {
         const char *key = json_object_iter_key(it);
-        ok = mp_json_put(copy, key, tidy(json_object_iter_value(it), rule_for(key)));
+        ok = mp_json_put(copy, key, sanitize(json_object_iter_value(it), rule_for(key)));
     }
     if (ok)
         return copy;
@@ -80,7 +80,7 @@ static json_t *tidy(json_t *value, const rule *how)
     return NULL;
 }
 
-json_t *mp_tidied(const json_t *value)
+json_t *mp_sanitized(const json_t *value)
 {
-    return tidy((json_t *)value, NULL);
+    return sanitize((json_t *)value, NULL);
 }

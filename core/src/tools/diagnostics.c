@@ -1,4 +1,4 @@
-#include "tools/findings.h"
+#include "tools/diagnostics.h"
 
 #include "backends/backend.h"
 #include "tools/print.h"
@@ -39,10 +39,10 @@ static void name_unread_rooms(mp_buf *text, const json_t *rooms)
     }
 }
 
-static void explain_domain(mp_buf *text, const json_t *findings)
+static void explain_domain(mp_buf *text, const json_t *diagnostics)
 {
-    const json_t *exists = json_object_get(findings, "domain_exists");
-    const char *similar = mp_json_text(findings, "similar_domain");
+    const json_t *exists = json_object_get(diagnostics, "domain_exists");
+    const char *similar = mp_json_text(diagnostics, "similar_domain");
     if (!exists)
         mp_buf_puts(text, "Only that domain was read, and its name must be exact.\n");
     else if (json_is_true(exists))
@@ -59,13 +59,13 @@ static void explain_domain(mp_buf *text, const json_t *findings)
 static void explain_reach(mp_answer *answer)
 {
     const char *domain = mp_json_text(answer->args, "domain");
-    const json_t *rooms = json_object_get(answer->findings, "rooms");
+    const json_t *rooms = json_object_get(answer->diagnostics, "rooms");
     if (!domain)
         name_unread_rooms(&answer->text, rooms);
     else if (rooms)
         explain_room(&answer->text, rooms, domain);
     else
-        explain_domain(&answer->text, answer->findings);
+        explain_domain(&answer->text, answer->diagnostics);
 }
 
 void mp_explain_private(mp_answer *answer)
@@ -79,7 +79,7 @@ void mp_explain_private(mp_answer *answer)
 void mp_explain_empty(mp_answer *answer, const char *outcome)
 {
     size_t start = answer->text.size;
-    bool is_empty = mp_json_flag(answer->findings, "is_empty") ||
+    bool is_empty = mp_json_flag(answer->diagnostics, "is_empty") ||
                     (answer->newest && !json_array_size(answer->newest));
     if (mp_args_are_filtered(answer->args))
         mp_buf_printf(&answer->text, "%s within these filters.\n", outcome);
@@ -94,7 +94,7 @@ void mp_explain_empty(mp_answer *answer, const char *outcome)
     if (answer->is_pinned)
         return;
     mp_explain_private(answer);
-    if (mp_json_flag(answer->findings, "is_unchecked"))
+    if (mp_json_flag(answer->diagnostics, "is_unchecked"))
         mp_answer_say(answer, "Why nothing came back could not be fully checked.");
 }
 

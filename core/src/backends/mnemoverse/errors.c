@@ -67,11 +67,11 @@ static const json_t *envelope_of(const json_t *body)
 }
 
 /* Each fault is {loc, msg}, where `loc` is a path such as ["body", "items", 3, "content"]. */
-static void list_faults(const json_t *faults, mp_complaint *complaint)
+static void list_faults(const json_t *faults, mp_service_error *reported)
 {
     enum { FAULTS_SHOWN = 3 };
-    mp_buf *text = &complaint->scratch;
-    mp_buf_puts(text, complaint->message ? complaint->message : "");
+    mp_buf *text = &reported->scratch;
+    mp_buf_puts(text, reported->message ? reported->message : "");
     for (size_t i = 0; i < json_array_size(faults) && i < FAULTS_SHOWN; i++) {
         const json_t *path = json_object_get(json_array_get(faults, i), "loc");
         const char *what = mp_json_text(json_array_get(faults, i), "msg");
@@ -86,45 +86,45 @@ static void list_faults(const json_t *faults, mp_complaint *complaint)
         mp_buf_printf(text, ": %s", what ? what : "invalid");
     }
     if (!text->failed)
-        complaint->message = mp_buf_text(text);
+        reported->message = mp_buf_text(text);
 }
 
 /* People are sent to fetch a key from this link, so it must lead to the vendor's own console. */
-static void add_keys_link(const char *url, mp_complaint *complaint)
+static void add_keys_link(const char *url, mp_service_error *reported)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789:/._-";
     if (!url || !mp_text_starts_with(url, CONSOLE) || url[strspn(url, plain)])
         return;
-    mp_buf_printf(&complaint->scratch, "%s (keys are at %.100s)", complaint->advice, url);
-    if (!complaint->scratch.failed)
-        complaint->advice = mp_buf_text(&complaint->scratch);
+    mp_buf_printf(&reported->scratch, "%s (keys are at %.100s)", reported->advice, url);
+    if (!reported->scratch.failed)
+        reported->advice = mp_buf_text(&reported->scratch);
 }
 
 /* What a web framework says of a route that it lacks, where the service would give a code. */
-static bool is_bare(const mp_complaint *complaint)
+static bool is_bare(const mp_service_error *reported)
 {
-    const char *said = complaint->message;
-    return !complaint->code &&
+    const char *said = reported->message;
+    return !reported->code &&
            (!said || strcmp(said, "Not Found") == 0 || strcmp(said, "Method Not Allowed") == 0);
 }
 
-void mp_mnemoverse_read_complaint(int status, const json_t *body, mp_complaint *complaint)
+void mp_mnemoverse_read_error(int status, const json_t *body, mp_service_error *reported)
 {
     const json_t *envelope = envelope_of(body);
     const json_t *detail = json_object_get(body, "detail");
     const json_t *details = json_object_get(envelope, "details");
     const json_t *faults = json_is_array(detail) ? detail : json_object_get(details, "errors");
     const char *message = mp_json_text(envelope, "message");
-    complaint->code = mp_json_text(envelope, "code");
-    complaint->message = message ? message : json_string_value(detail);
-    complaint->request_id = mp_json_text(envelope, "requestId");
-    complaint->is_quota = json_is_false(json_object_get(envelope, "retryable"));
-    complaint->is_unserved = status == 404 && is_bare(complaint);
-    complaint->advice = advice_for(status, complaint->message, details);
-    if (complaint->is_unserved)
-        complaint->advice = "it does not serve this route; check that `base_url` ends in /api/v1";
+    reported->code = mp_json_text(envelope, "code");
+    reported->message = message ? message : json_string_value(detail);
+    reported->request_id = mp_json_text(envelope, "requestId");
+    reported->is_quota = json_is_false(json_object_get(envelope, "retryable"));
+    reported->is_unserved = status == 404 && is_bare(reported);
+    reported->advice = advice_for(status, reported->message, details);
+    if (reported->is_unserved)
+        reported->advice = "it does not serve this route; check that `base_url` ends in /api/v1";
     else if (status == 401)
-        add_keys_link(mp_json_text(details, "keys_url"), complaint);
+        add_keys_link(mp_json_text(details, "keys_url"), reported);
     else if (json_array_size(faults))
-        list_faults(faults, complaint);
+        list_faults(faults, reported);
 }
