@@ -9,13 +9,13 @@ static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint
     mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_blob(fingerprint, sizeof *fingerprint),
                           mp_int(key.seq));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
-    mp_id twin;
+    mp_id other;
     bool ok = true;
-    if (mp_rows_next(&rows) && rows.column[0].size == sizeof twin) {
-        memcpy(&twin, rows.column[0].data, sizeof twin);
+    if (mp_rows_next(&rows) && rows.column[0].size == sizeof other) {
+        memcpy(&other, rows.column[0].data, sizeof other);
         ok = mp_fail(txn->err, MP_CONFLICT,
                      "memory %s already says that; forget this one, or word it differently",
-                     mp_id_format(twin).text);
+                     mp_id_format(other).text);
     }
     return mp_rows_end(&rows) && ok;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/own/learning/rating.h"
+#include "backends/own/memories/intake.h"
 #include "backends/own/memories/memories.h"
 #include "backends/own/rows/domain.h"
 #include "backends/own/rows/history.h"
@@ -19,82 +20,68 @@ typedef struct {
     json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
 } item;
 
-static const char by_id[] = "SELECT id, content FROM memory WHERE domain_id = $1 AND id = $2";
-static const char by_ref[] = "SELECT id, content" MP_WITH_SAME_REF;
-static const char by_text[] = "SELECT id" MP_WITH_SAME_TEXT;
+static const char by_id[] = "SELECT content FROM memory WHERE domain_id = $1 AND id = $2";
 
-/* `query` selects an id and a content. If it finds a row, the item is that memory. `key` names
- * what they share when their contents must agree as well, and is NULL otherwise. */
-static bool match(mp_txn *txn, mp_sql query, const char *key, item *it)
+static bool fail_as_other_content(mp_txn *txn, const char *key)
 {
-    bool ok = true;
-    mp_rows rows = mp_db_query(txn->db, query, txn->err);
-    if (mp_rows_next(&rows) && rows.column[0].size == sizeof it->id) {
-        memcpy(&it->id, rows.column[0].data, sizeof it->id);
-        it->is_new = false;
-        if (key && (rows.column[1].type != MP_TEXT ||
-                    !mp_json_is(json_object_get(it->memory, "content"), rows.column[1].data)))
-            ok = mp_fail(txn->err, MP_CONFLICT,
-                         "this `%s` already names other content; forget that memory, or use "
-                         "another `%s`",
-                         key, key);
-    }
-    return mp_rows_end(&rows) && ok;
+    return mp_fail(txn->err, MP_CONFLICT,
+                   "this `%s` already names other content; forget that memory, or use another `%s`",
+                   key, key);
 }
 
-static bool match_by_id(mp_txn *txn, const mp_domain *domain, item *it)
+/* Gives an item that names its id the one that it has here, and sets whether it is new. */
+static bool match_by_id(const mp_intake *intake, item *it)
 {
+    mp_txn *txn = intake->txn;
+    it->is_new = true;
+    if (!mp_id_parse(mp_json_text(it->memory, "id"), &it->id))
+        return true;
     if (!mp_row_translate_id(txn, it->domain, &it->id))
         return false;
-    mp_id id = it->id;
-    return match(txn, MP_SQL(by_id, mp_int(domain->id), mp_blob(&id, sizeof id)), "id", it);
+    mp_sql query = MP_SQL(by_id, mp_int(intake->domain.id), mp_blob(&it->id, sizeof it->id));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    it->is_new = !mp_rows_next(&rows);
+    bool agrees =
+        it->is_new || (rows.column[0].type == MP_TEXT &&
+                       mp_json_is(json_object_get(it->memory, "content"), rows.column[0].data));
+    return mp_rows_end(&rows) && (agrees || fail_as_other_content(txn, "id"));
 }
 
-/* Sets whether the item is new, and its id if it has one already. */
-static bool recognise(mp_txn *txn, const mp_domain *domain, const mp_id *fingerprint, item *it)
+/* An item that repeats a stored memory is that memory. */
+static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *it)
 {
-    const char *ref = mp_json_text(it->memory, "ref");
-    it->is_new = true;
-    if (mp_id_parse(mp_json_text(it->memory, "id"), &it->id) && !match_by_id(txn, domain, it))
+    mp_repeat repeat;
+    if (!mp_intake_find_repeat(intake, incoming, &repeat))
         return false;
-    if (it->is_new && ref)
-        return match(txn, MP_SQL(by_ref, mp_int(domain->id), mp_text(ref), mp_text(domain->writer)),
-                     "ref", it);
-    if (it->is_new && fingerprint && !mp_memory_is_superseded(it->memory))
-        return match(txn,
-                     MP_SQL(by_text, mp_int(domain->id), mp_blob(fingerprint, sizeof *fingerprint)),
-                     NULL, it);
-    return true;
+    it->is_new = !repeat.key.domain_id;
+    if (!it->is_new)
+        it->id = repeat.id;
+    return !repeat.has_other_content || fail_as_other_content(intake->txn, "ref");
 }
 
-static void expect_item(mp_txn *txn, const mp_domain *domain, const item *it)
+static void expect_item(const mp_intake *intake, const item *it)
 {
-    const char *ref = mp_json_text(it->memory, "ref");
-    mp_value domain_id = mp_int(domain->id);
+    mp_txn *txn = intake->txn;
     const char *key = mp_json_text(it->memory, "idempotency_key");
-    mp_error ignored;
     mp_id id;
     if (key)
         mp_nonce_expect(txn, mp_nonce_hash(txn->task, it->domain, key));
     if (mp_id_parse(mp_json_text(it->memory, "id"), &id)) {
-        mp_row_expect_translation(txn, it->domain, domain->id, id);
-        mp_db_expect(txn->db, MP_SQL(by_id, domain_id, mp_blob(&id, sizeof id)));
+        mp_row_expect_translation(txn, it->domain, intake->domain.id, id);
+        mp_db_expect(txn->db, MP_SQL(by_id, mp_int(intake->domain.id), mp_blob(&id, sizeof id)));
     }
-    if (ref)
-        mp_db_expect(txn->db, MP_SQL(by_ref, domain_id, mp_text(ref), mp_text(domain->writer)));
-    if (mp_row_is_fact(it->memory) && mp_row_fingerprint(it->memory, &id, &ignored))
-        mp_db_expect(txn->db, MP_SQL(by_text, domain_id, mp_blob(&id, sizeof id)));
+    mp_intake_expect_repeat(intake, it->memory, intake->domain.writer);
 }
 
 /* An item is stored only after asking each question whose answer it changes, so no answer that is
  * still waiting goes stale. Superseding does change others. */
-static void expect_group(mp_txn *txn, const mp_domain *domain, const item *items, size_t count)
+static void expect_group(const mp_intake *intake, const item *items, size_t count)
 {
-    bool is_worth_it = count > 1 && txn->db->driver->remote;
+    bool is_worth_it = count > 1 && intake->txn->db->driver->remote;
     for (const item *it = items; is_worth_it && it < items + count; it++)
         is_worth_it = !json_array_size(json_object_get(it->memory, "supersedes"));
     for (const item *it = items; is_worth_it && it < items + count; it++)
-        expect_item(txn, domain, it);
+        expect_item(intake, it);
 }
 
 /* An imported record that is stored under another id is still the successor that others name. */
@@ -107,12 +94,11 @@ static bool adopt_predecessors(mp_txn *txn, const mp_domain *domain, const item 
             mp_history_redirect(txn, domain->id, domain->writer, named, it->id));
 }
 
-/* Links a new row's concepts, and restores what an export says of its past. */
-static bool connect_row(mp_txn *txn, mp_row_key key, const item *it)
+/* Restores what an export says of a new row's past. */
+static bool restore_past(mp_txn *txn, mp_row_key key, const item *it)
 {
     mp_id successor;
-    return mp_links_add(txn, key, json_object_get(it->memory, "concepts")) &&
-           mp_ratings_import(txn, it->domain, key, json_object_get(it->memory, "feedback")) &&
+    return mp_ratings_import(txn, it->domain, key, json_object_get(it->memory, "feedback")) &&
            (!mp_id_parse(mp_json_text(it->memory, "superseded_by"), &successor) ||
             (mp_row_translate_id(txn, it->domain, &successor) &&
              mp_history_mark(txn, key, successor)));
@@ -127,44 +113,29 @@ static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
     return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
 }
 
-/* Unless it is stored already. Sets whether it is new. */
-static bool insert(mp_txn *txn, const mp_domain *domain, item *it, mp_document *document)
+static bool add(mp_intake *intake, mp_incoming *incoming)
 {
-    int64_t most = txn->task->target->max_memories;
-    bool is_full = most && domain->memories >= most;
-    /* An insert looks for the `ref` anyway, so a large import gains by not asking first. */
-    if (!is_full && json_object_get(it->memory, "ref") && !json_object_get(it->memory, "id") &&
-        !mp_row_insert_if_new(txn, domain, it->id, it->memory, document, &it->is_new))
-        return false;
-    if (it->is_new)
-        return true;
-
-    mp_id print;
-    bool is_fact = mp_row_is_fact(it->memory);
-    const mp_id *fingerprint = is_fact ? &print : NULL;
-    if ((is_fact && !mp_row_fingerprint(it->memory, &print, txn->err)) ||
-        !recognise(txn, domain, fingerprint, it))
-        return false;
-    if (it->is_new && is_full)
-        return mp_fail(txn->err, MP_LIMIT_REACHED,
+    if (mp_intake_is_full(intake))
+        return mp_fail(intake->txn->err, MP_LIMIT_REACHED,
                        "this domain is at its limit of %" PRId64
                        " memories; forget some, or raise `max_memories`",
-                       most);
-    return !it->is_new || mp_row_insert(txn, domain, it->id, fingerprint, it->memory, document);
+                       intake->txn->task->target->max_memories);
+    return mp_intake_add(intake, incoming);
 }
 
-static bool store(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+/* Unless it is stored already. Sets whether it is new. */
+static bool store(mp_intake *intake, item *it)
 {
-    mp_document document = {0};
-    if (!insert(txn, domain, it, &document))
+    if (!match_by_id(intake, it))
         return false;
-    if (!it->is_new)
-        return adopt_predecessors(txn, domain, it);
-    if (!connect_row(txn, (mp_row_key){domain->id, document.seq}, it))
+    mp_incoming incoming = {it->memory, intake->domain.writer, .id = it->id};
+    if (!json_object_get(it->memory, "id") && !mp_intake_try_add(intake, &incoming))
         return false;
-    domain->next_seq++;
-    domain->memories++;
-    return mp_indexer_add(indexer, &document, txn->err);
+    if (it->is_new && !incoming.key.domain_id &&
+        (!match_repeat(intake, &incoming, it) || (it->is_new && !add(intake, &incoming))))
+        return false;
+    return it->is_new ? restore_past(intake->txn, incoming.key, it)
+                      : adopt_predecessors(intake->txn, &intake->domain, it);
 }
 
 /* Tells a retry from another write under the same key. The store does not hold the key, so a guess
@@ -186,18 +157,19 @@ static bool replay(mp_txn *txn, const json_t *outcome, const char *digest, item 
 }
 
 /* A retry under an `idempotency_key` stores nothing, even if the memory has been forgotten. */
-static bool write_item(mp_txn *txn, mp_domain *domain, mp_indexer *indexer, item *it)
+static bool write_item(mp_intake *intake, item *it)
 {
+    mp_txn *txn = intake->txn;
     const char *key = mp_json_text(it->memory, "idempotency_key");
     if (!key)
-        return store(txn, domain, indexer, it) && supersede(txn, domain, it);
+        return store(intake, it) && supersede(txn, &intake->domain, it);
     mp_id hash = mp_nonce_hash(txn->task, it->domain, key);
     mp_id_text digest = digest_of(it, key);
     json_t *outcome = NULL;
     bool ok = mp_nonce_find(txn, hash, &outcome);
     if (ok && outcome) {
         ok = replay(txn, outcome, digest.text, it);
-    } else if (ok && (ok = store(txn, domain, indexer, it) && supersede(txn, domain, it))) {
+    } else if (ok && (ok = store(intake, it) && supersede(txn, &intake->domain, it))) {
         outcome =
             mp_own_made(txn, json_pack("{s:s,s:s,s:O*}", "digest", digest.text, "id",
                                        mp_id_format(it->id).text, "superseded", it->replaced));
@@ -228,30 +200,31 @@ static void give_ids(item *items, size_t count)
 /* These two take the items of one domain. */
 static bool store_group(mp_txn *txn, item *items, size_t count)
 {
-    mp_domain domain;
-    if (!mp_domain_lock(txn, items->domain, &domain))
-        return blame(txn, items);
-    mp_indexer *indexer = mp_indexer_new(txn->db, domain.id, txn->err);
-    bool ok = indexer != NULL;
+    mp_intake intake;
+    bool ok = mp_intake_open(&intake, txn, items->domain, false) || blame(txn, items);
     give_ids(items, count);
-    expect_group(txn, &domain, items, count);
+    if (ok)
+        expect_group(&intake, items, count);
     for (item *it = items; ok && it < items + count; it++)
-        ok = (mp_db_may_continue(txn->db, txn->err) && write_item(txn, &domain, indexer, it)) ||
-             blame(txn, it);
-    ok = ok && mp_indexer_flush(indexer, txn->err) && mp_domain_save(txn, &domain);
-    mp_indexer_free(indexer);
-    return ok;
+        ok = (mp_db_may_continue(txn->db, txn->err) && write_item(&intake, it)) || blame(txn, it);
+    return mp_intake_close(&intake, ok);
 }
 
+/* Looks only for conflicts, which a repeated text never is. */
 static bool dry_run_group(mp_txn *txn, item *items, size_t count)
 {
-    mp_domain domain;
-    bool ok = mp_domain_find(txn, items->domain, MP_TO_WRITE, &domain) || blame(txn, items);
-    if (ok && domain.id)
-        expect_group(txn, &domain, items, count);
-    for (item *it = items; ok && domain.id && it < items + count; it++)
-        ok = recognise(txn, &domain, NULL, it) || blame(txn, it);
-    return ok;
+    mp_intake intake;
+    bool ok = mp_intake_open(&intake, txn, items->domain, true) || blame(txn, items);
+    if (ok && intake.domain.id)
+        expect_group(&intake, items, count);
+    for (item *it = items; ok && intake.domain.id && it < items + count; it++) {
+        mp_incoming incoming = {it->memory, .writer = intake.domain.writer};
+        bool has_ref = json_object_get(it->memory, "ref") != NULL;
+        ok = (match_by_id(&intake, it) &&
+              (!it->is_new || !has_ref || match_repeat(&intake, &incoming, it))) ||
+             blame(txn, it);
+    }
+    return mp_intake_close(&intake, ok);
 }
 
 static int by_index(const void *left, const void *right)

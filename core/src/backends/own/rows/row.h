@@ -15,9 +15,7 @@ typedef struct {
 bool mp_row_is_fact(const json_t *memory);
 bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err);
 
-/* What a memory would repeat in the domain $1: the one with the ref $2 by the writer $3, or the
- * live fact with the fingerprint $2. */
-#define MP_WITH_SAME_REF " FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3"
+/* The live fact in the domain $1 with the fingerprint $2. */
 #define MP_WITH_SAME_TEXT                                                                          \
     " FROM memory WHERE domain_id = $1 AND fingerprint = $2 AND superseded_by IS NULL"
 

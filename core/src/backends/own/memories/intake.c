@@ -1,0 +1,119 @@
+#include "backends/own/memories/intake.h"
+
+#include "backends/own/learning/links.h"
+
+static const char by_ref[] =
+    "SELECT seq, id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
+static const char by_text[] = "SELECT seq, id" MP_WITH_SAME_TEXT;
+
+#define BY_REF(intake, ref, writer)                                                                \
+    MP_SQL(by_ref, mp_int((intake)->domain.id), mp_text(ref), mp_text(writer))
+#define BY_TEXT(intake, fingerprint)                                                               \
+    MP_SQL(by_text, mp_int((intake)->domain.id), mp_blob(fingerprint, sizeof(mp_id)))
+
+bool mp_intake_open(mp_intake *intake, mp_txn *txn, const char *domain, bool is_dry_run)
+{
+    *intake = (mp_intake){.txn = txn};
+    if (is_dry_run)
+        return mp_domain_find(txn, domain, MP_TO_WRITE, &intake->domain);
+    if (mp_domain_lock(txn, domain, &intake->domain))
+        intake->indexer = mp_indexer_new(txn->db, intake->domain.id, txn->err);
+    return intake->indexer != NULL;
+}
+
+bool mp_intake_close(mp_intake *intake, bool ok)
+{
+    mp_txn *txn = intake->txn;
+    if (ok && intake->indexer)
+        ok = mp_indexer_flush(intake->indexer, txn->err) && mp_domain_save(txn, &intake->domain);
+    mp_indexer_free(intake->indexer);
+    return ok;
+}
+
+/* `content` is NULL if the query does not select one to compare with it. */
+static bool find(const mp_intake *intake, mp_sql query, const json_t *content, mp_repeat *repeat)
+{
+    mp_rows rows = mp_db_query(intake->txn->db, query, intake->txn->err);
+    const mp_value *row = rows.column;
+    if (mp_rows_next(&rows) && row[1].size == sizeof repeat->id) {
+        repeat->key = (mp_row_key){intake->domain.id, row[0].number};
+        memcpy(&repeat->id, row[1].data, sizeof repeat->id);
+        repeat->has_other_content =
+            content && (row[2].type != MP_TEXT || !mp_json_is(content, row[2].data));
+    }
+    return mp_rows_end(&rows);
+}
+
+bool mp_intake_find_repeat(const mp_intake *intake, mp_incoming *incoming, mp_repeat *repeat)
+{
+    const json_t *memory = incoming->memory;
+    const char *ref = mp_json_text(memory, "ref");
+    *repeat = (mp_repeat){0};
+    if (ref)
+        return find(intake, BY_REF(intake, ref, incoming->writer),
+                    json_object_get(memory, "content"), repeat);
+    if (!mp_row_is_fact(memory))
+        return true;
+    return mp_row_fingerprint(memory, &incoming->fingerprint, intake->txn->err) &&
+           (mp_memory_is_superseded(memory) ||
+            find(intake, BY_TEXT(intake, &incoming->fingerprint), NULL, repeat));
+}
+
+void mp_intake_expect_repeat(const mp_intake *intake, const json_t *memory, const char *writer)
+{
+    const char *ref = mp_json_text(memory, "ref");
+    mp_error ignored;
+    mp_id fingerprint;
+    if (ref)
+        mp_db_expect(intake->txn->db, BY_REF(intake, ref, writer));
+    else if (mp_row_is_fact(memory) && mp_row_fingerprint(memory, &fingerprint, &ignored))
+        mp_db_expect(intake->txn->db, BY_TEXT(intake, &fingerprint));
+}
+
+bool mp_intake_is_full(const mp_intake *intake)
+{
+    int64_t most = intake->txn->task->target->max_memories;
+    return most && intake->domain.memories >= most;
+}
+
+static mp_domain domain_for(const mp_intake *intake, const mp_incoming *incoming)
+{
+    mp_domain as_writer = intake->domain;
+    as_writer.writer = incoming->writer;
+    return as_writer;
+}
+
+/* For a row that has just been inserted. */
+static bool index_row(mp_intake *intake, mp_incoming *incoming, const mp_document *document)
+{
+    incoming->key = (mp_row_key){intake->domain.id, intake->domain.next_seq++};
+    intake->domain.memories++;
+    return mp_links_add(intake->txn, incoming->key, document->concepts) &&
+           mp_indexer_add(intake->indexer, document, intake->txn->err);
+}
+
+bool mp_intake_add(mp_intake *intake, mp_incoming *incoming)
+{
+    if (!intake->indexer) {
+        intake->domain.memories++;
+        return true;
+    }
+    const mp_id *fingerprint = mp_row_is_fact(incoming->memory) ? &incoming->fingerprint : NULL;
+    mp_domain domain = domain_for(intake, incoming);
+    mp_document document;
+    return mp_row_insert(intake->txn, &domain, incoming->id, fingerprint, incoming->memory,
+                         &document) &&
+           index_row(intake, incoming, &document);
+}
+
+bool mp_intake_try_add(mp_intake *intake, mp_incoming *incoming)
+{
+    if (!json_object_get(incoming->memory, "ref") || mp_intake_is_full(intake))
+        return true;
+    mp_domain domain = domain_for(intake, incoming);
+    mp_document document;
+    bool is_stored = false;
+    return mp_row_insert_if_new(intake->txn, &domain, incoming->id, incoming->memory, &document,
+                                &is_stored) &&
+           (!is_stored || index_row(intake, incoming, &document));
+}
