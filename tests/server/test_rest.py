@@ -154,7 +154,7 @@ def test_a_read_can_leave_out_weak_and_linked_hits(ana):
     ana.write(linked, concepts=["runner"], domain="work")
     ana.write(match, concepts=["deploy", "runner"], domain="work")
     hits = ana("POST /memory/read", {"query": "deploy"})["items"]
-    assert [hit["source"] for hit in hits] == ["semantic", "hebbian_retrieval"]
+    assert [hit["source"] for hit in hits] == ["match", "hebbian_retrieval"]
     assert ana.read("deploy") == [match, linked]
     for narrowing in ({"include_associations": False}, {"min_relevance": 1}, {"top_k": 1}):
         assert ana.read("deploy", **narrowing) == [match]

@@ -75,7 +75,7 @@ static bool add_hit(json_t *hits, const json_t *memory, const json_t *asked)
         return true;
     json_t *ranking =
         json_pack("{sfsfsisiss}", "relevance", score, "similarity", score, "valence", 0,
-                  "importance", 0, "source", is_linked ? "hebbian_retrieval" : "semantic");
+                  "importance", 0, "source", is_linked ? "hebbian_retrieval" : "match");
     return json_array_append_new(hits, atom_of(memory, "atom_id", ranking)) == 0;
 }
 
