@@ -20,7 +20,6 @@ struct mp_wasm_job {
     mp_wasm_job **pointed_from;
     mp_wasm_client *client;
     mp_call *call;
-    int64_t clock_start;
     int64_t wake_at;
     int64_t requests;
     bool awaits_host;
@@ -87,11 +86,9 @@ mp_wasm_job *mp_wasm_submit(mp_wasm_client *client, const char *request, size_t 
         free(job);
         return NULL;
     }
-    *job = (mp_wasm_job){.next = client->jobs,
-                         .pointed_from = &client->jobs,
-                         .client = client,
-                         .call = call,
-                         .clock_start = mp_time_monotonic()};
+    *job = (mp_wasm_job){
+        .next = client->jobs, .pointed_from = &client->jobs, .client = client, .call = call};
+    mp_call_start_clock(call);
     if (job->next)
         job->next->pointed_from = &job->next;
     client->jobs = job;
@@ -118,11 +115,6 @@ static int32_t abandon(mp_wasm_job *job, mp_code why)
     return finish(job);
 }
 
-static int64_t deadline_of(const mp_wasm_job *job)
-{
-    return job->clock_start + mp_call_deadline_ms(job->call) * MP_MILLISECOND;
-}
-
 static int32_t milliseconds(int64_t duration)
 {
     return duration > 0 ? (int32_t)((duration + MP_MILLISECOND - 1) / MP_MILLISECOND) : 0;
@@ -130,7 +122,7 @@ static int32_t milliseconds(int64_t duration)
 
 static int32_t wait_of(const mp_wasm_job *job)
 {
-    int64_t deadline = deadline_of(job);
+    int64_t deadline = mp_call_deadline(job->call);
     return milliseconds((job->wake_at < deadline ? job->wake_at : deadline) - mp_time_monotonic());
 }
 
@@ -140,7 +132,7 @@ static int32_t close_client(mp_wasm_job *job)
     int64_t now = mp_time_monotonic();
     job->is_closing = job->client->is_closed = true;
     for (const mp_wasm_job *other = job->client->jobs; other; other = other->next) {
-        if (!other->is_closing && deadline_of(other) > now)
+        if (!other->is_closing && mp_call_deadline(other->call) > now)
             return milliseconds(CLOSE_PAUSE);
     }
     return finish(job);
@@ -152,19 +144,19 @@ static void ask_host(mp_wasm_job *job)
     mp_buf event = {0};
     mp_host_write_request(request, ++job->requests, &event);
     job->awaits_host = try_post(&event);
-    /* Stands unless the host answers in time. */
-    mp_call_response(job->call)->delivery = job->awaits_host ? MP_TIMED_OUT : MP_NO_MEMORY;
     if (job->awaits_host)
-        job->wake_at += request->timeout_ms * MP_MILLISECOND;
+        job->wake_at += mp_call_await_host(job->call);
+    else
+        mp_call_response(job->call)->delivery = MP_NO_MEMORY;
 }
 
-static mp_step take_step(mp_wasm_job *job, int64_t time_left)
+static mp_step take_step(mp_wasm_job *job)
 {
     mp_buf progress = {0};
     mp_step_context context = {
         .removals = &removals,
         .recalls = &job->client->recalls,
-        .time_left_ms = time_left / MP_MILLISECOND,
+        .time_left_ms = mp_call_time_left_ms(job->call),
         .is_closed = job->client->is_closed,
     };
     share_removals();
@@ -180,13 +172,13 @@ int32_t mp_wasm_advance(mp_wasm_job *job)
     int64_t now = mp_time_monotonic();
     if (job->is_closing)
         return close_client(job);
-    if (now >= deadline_of(job))
+    if (now >= mp_call_deadline(job->call))
         return abandon(job, MP_TIMEOUT);
     if (now < job->wake_at)
         return wait_of(job);
 
     job->awaits_host = false;
-    mp_step step = take_step(job, deadline_of(job) - now);
+    mp_step step = take_step(job);
     job->wake_at = mp_time_monotonic();
     if (step == MP_STEP_DONE || step == MP_STEP_FAILED)
         return finish(job);
@@ -195,9 +187,7 @@ int32_t mp_wasm_advance(mp_wasm_job *job)
     if (step == MP_STEP_HTTP)
         ask_host(job);
     else if (step == MP_STEP_SLEEP)
-        job->wake_at += mp_call_wait_ms(job->call) * MP_MILLISECOND;
-    else if (step == MP_STEP_MORE)
-        job->clock_start = job->wake_at;
+        job->wake_at += mp_call_sleep_time(job->call);
     return wait_of(job);
 }
 

@@ -21,7 +21,7 @@ static const char *converse(const char *pin, const char *request, const char *co
     mp_error err;
     json_t *recalls = NULL;
     _Atomic int64_t removals = 0;
-    mp_step_context turn = {.removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
+    mp_step_context context = {.removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
     int size = snprintf(options, sizeof options,
                         "{\"backend\":\"mnemoverse\",\"api_key\":\"test-key-7f3a\","
                         "\"base_url\":\"http://127.0.0.1\"%s}",
@@ -31,7 +31,7 @@ static const char *converse(const char *pin, const char *request, const char *co
     mp_call *call = mp_config_load(&config, options, (size_t)size, &err)
                         ? mp_call_new(&config, request, strlen(request))
                         : NULL;
-    for (; call && mp_call_step(call, &turn) == MP_STEP_HTTP; requests++) {
+    for (; call && mp_call_step(call, &context) == MP_STEP_HTTP; requests++) {
         mp_call_response(call)->status = 200;
         mp_buf_puts(&mp_call_response(call)->body, *answers);
         answers += answers[1] != NULL;

@@ -33,7 +33,7 @@ static const char *play(const script *scene, const char *request)
     mp_config config = {0};
     mp_error err;
     _Atomic int64_t removals = 0;
-    mp_step_context turn = {.removals = &removals, .time_left_ms = 30000};
+    mp_step_context context = {.removals = &removals, .time_left_ms = 30000};
     mp_buf_printf(&options,
                   "{\"backend\":\"%s\",\"api_key\":\"test-key-7f3a\",\"domain\":\"ana\","
                   "\"toolset\":\"past\",\"base_url\":\"http://127.0.0.1\"}",
@@ -43,7 +43,7 @@ static const char *play(const script *scene, const char *request)
     mp_call *call = mp_config_load(&config, options.data, options.size, &err)
                         ? mp_call_new(&config, request, strlen(request))
                         : NULL;
-    for (size_t i = 0; call && mp_call_step(call, &turn) == MP_STEP_HTTP; i++)
+    for (size_t i = 0; call && mp_call_step(call, &context) == MP_STEP_HTTP; i++)
         answer(call, scene->answers[i]);
     if (call)
         mp_call_write_reply(call, &reply);

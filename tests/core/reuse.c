@@ -6,7 +6,7 @@
 static mp_config config;
 static json_t *recalls;
 static _Atomic int64_t removals;
-static const mp_step_context turn = {
+static const mp_step_context context = {
     .removals = &removals, .recalls = &recalls, .time_left_ms = 30000};
 
 static void set_up(void)
@@ -32,12 +32,12 @@ static mp_call *new_call(const char *request)
 static bool recall_asks_the_service(void)
 {
     mp_call *call = new_call(jsonf("{'op':'context','args':{'query':'tea'}}"));
-    mp_step step = mp_call_step(call, &turn);
+    mp_step step = mp_call_step(call, &context);
     bool asks = step == MP_STEP_HTTP;
     if (asks) {
         mp_call_response(call)->status = 200;
         mp_buf_puts(&mp_call_response(call)->body, jsonf("{'results':[{'memory':'Likes tea'}]}"));
-        step = mp_call_step(call, &turn);
+        step = mp_call_step(call, &context);
     }
     ck_assert_int_eq(step, MP_STEP_DONE);
     mp_buf reply = {0};
@@ -75,7 +75,7 @@ START_TEST(an_abandoned_removal_voids_an_answer_given_meanwhile)
     set_up();
     mp_call *removal =
         new_call(jsonf("%s", _i < 2 ? "{'op':'forget','args':{'id':'d1'}}" : "{'op':'erase'}"));
-    ck_assert_int_eq(mp_call_step(removal, &turn), MP_STEP_HTTP);
+    ck_assert_int_eq(mp_call_step(removal, &context), MP_STEP_HTTP);
     ck_assert(recall_asks_the_service());
     ck_assert(!recall_asks_the_service());
     mp_call_abandon(removal, _i % 2 ? MP_TIMEOUT : MP_CANCELLED);

@@ -29,8 +29,7 @@ struct mp_job {
     bool is_closing;
     atomic_bool is_cancelled;
     int interruptions; /* Of its current step, by a fork. */
-    int64_t clock_start;
-    int64_t deadline;
+    int64_t deadline;  /* Its call's, for the threads that may not touch the call. */
     int64_t wake_at;
     int64_t pause;
 
@@ -61,9 +60,6 @@ mp_step mp_job_step(mp_job *job);
 
 /* Writes the final event of a call that has ended, and frees the call. Needs no lock. */
 void mp_job_take_reply(mp_job *job);
-
-/* From `clock_start`. A call knows its own deadline only once it has read its request. */
-void mp_job_set_deadline(mp_job *job);
 
 /* Posts an event that is not final, taking over `text`. False if it could not. */
 bool mp_job_post(mp_job *job, mp_buf *text);

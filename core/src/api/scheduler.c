@@ -121,14 +121,6 @@ static void abandon(mp_job *job, mp_code why)
     retire(job);
 }
 
-static void renew_deadline(mp_job *job)
-{
-    job->clock_start = mp_time_monotonic();
-    job->pause = 0;
-    job->interruptions = 0;
-    mp_job_set_deadline(job);
-}
-
 /* False if the job has ended, and is gone. */
 static bool proceed(mp_job *job)
 {
@@ -201,7 +193,8 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     }
     uint64_t id = reply->id = ++last_id;
     *job = (mp_job){.call = call, .client = client, .queue = queue, .reply = reply};
-    renew_deadline(job);
+    mp_call_start_clock(call);
+    job->deadline = mp_call_deadline(call);
     TAILQ_INSERT_TAIL(&jobs, job, in_process);
     job_count++;
     queue->jobs++;
@@ -250,14 +243,16 @@ void mp_jobs_end(void)
 
 static void follow_up(mp_job *job, mp_step step)
 {
-    if (step == MP_STEP_MORE)
-        renew_deadline(job);
+    if (step == MP_STEP_MORE) {
+        job->pause = 0;
+        job->interruptions = 0;
+    }
     if (step == MP_STEP_MORE || step == MP_STEP_STOPPED || atomic_load(&job->is_cancelled))
         mp_job_proceed(job);
     else if (step == MP_STEP_HTTP)
         mp_job_send(job);
     else if (step == MP_STEP_SLEEP)
-        mp_job_sleep(job, mp_call_wait_ms(job->call) * MP_MILLISECOND);
+        mp_job_sleep(job, mp_call_sleep_time(job->call));
     else if (step == MP_STEP_LOCKED)
         join_write_queue(job, pause_job);
     else

@@ -13,11 +13,6 @@ void mp_job_take_reply(mp_job *job)
     job->call = NULL;
 }
 
-void mp_job_set_deadline(mp_job *job)
-{
-    job->deadline = job->clock_start + mp_call_deadline_ms(job->call) * MP_MILLISECOND;
-}
-
 /* A fork waits for every step, and the host's thread with it: in Node, each spawn is one. So a
  * long step gives way and starts again afterwards, though not so often that it can never end.
  * One that waits for a network always does in the end, since its answer may never come.
@@ -79,7 +74,7 @@ static mp_step take_step(mp_job *job)
         .embedder_notes = &pool->embedder_notes,
         .removals = &pool->removals,
         .recalls = &job->client->recalls,
-        .time_left_ms = (job->deadline - mp_time_monotonic()) / MP_MILLISECOND,
+        .time_left_ms = mp_call_time_left_ms(job->call),
         .is_closed = job->client->is_closed && job->reply->id > job->client->close_id,
     };
     link->should_stop = should_stop;
@@ -97,7 +92,7 @@ static mp_step take_step(mp_job *job)
     mp_lock();
     pool->was_reached |= link->was_reached;
     if (job->call)
-        mp_job_set_deadline(job);
+        job->deadline = mp_call_deadline(job->call);
     mp_job_post(job, &progress);
     return step;
 }

@@ -22,16 +22,14 @@ static void on_transfer_done(mp_transfer *transfer)
     mp_unlock();
 }
 
-static bool ask_host(mp_job *job, const mp_request *request, mp_response *response)
+static bool ask_host(mp_job *job, const mp_request *request)
 {
     mp_buf event = {0};
     mp_host_write_request(request, ++job->host_requests, &event);
     if (!mp_job_post(job, &event))
         return false;
-    /* Stands unless the host answers in time. */
-    response->delivery = MP_TIMED_OUT;
     job->awaits_host = true;
-    mp_job_sleep(job, request->timeout_ms * MP_MILLISECOND);
+    mp_job_sleep(job, mp_call_await_host(job->call));
     return true;
 }
 
@@ -50,7 +48,7 @@ void mp_job_send(mp_job *job)
     const mp_request *request = mp_call_request(job->call);
     mp_response *response = mp_call_response(job->call);
     bool is_for_host = job->client->config.uses_host_fetch || !request->url.size;
-    if ((is_for_host ? ask_host : ask_curl)(job, request, response))
+    if (is_for_host ? ask_host(job, request) : ask_curl(job, request, response))
         return;
     response->delivery = MP_NO_MEMORY;
     mp_job_proceed(job);

@@ -106,16 +106,6 @@ bool mp_call_may_write(const mp_call *call, uint64_t *write_key)
     return operation && operation->scope == MP_SCOPE_DOMAIN && operation->effect != MP_EFFECT_READ;
 }
 
-int64_t mp_call_deadline_ms(const mp_call *call)
-{
-    const mp_operation *operation = operation_of(call);
-    int64_t asked = mp_json_int(call->request, "deadline_ms");
-    int64_t usual = call->config->deadline_ms;
-    if (operation && operation->deadline_ms && operation->deadline_ms < usual)
-        usual = operation->deadline_ms;
-    return asked ? asked : usual;
-}
-
 const mp_request *mp_call_request(const mp_call *call)
 {
     return mp_task_request(&call->task);
@@ -124,11 +114,6 @@ const mp_request *mp_call_request(const mp_call *call)
 mp_response *mp_call_response(const mp_call *call)
 {
     return mp_task_response(&call->task);
-}
-
-int64_t mp_call_wait_ms(const mp_call *call)
-{
-    return call->task.wait_ms;
 }
 
 void mp_call_free(mp_call *call)
@@ -277,6 +262,8 @@ mp_step mp_call_step(mp_call *call, const mp_step_context *context)
         step = advance(call);
     }
     call->context = NULL;
+    if (step == MP_STEP_MORE)
+        mp_call_start_clock(call);
     return step;
 }
 

@@ -27,15 +27,27 @@ bool mp_call_is_close(const mp_call *call);
  * with the same `*write_key`, which stands for its account and domain. */
 bool mp_call_may_write(const mp_call *call, uint64_t *write_key);
 
-/* How long the call may take. For a long request, that may be known only after its first step. */
-int64_t mp_call_deadline_ms(const mp_call *call);
-
 mp_step mp_call_step(mp_call *call, const mp_step_context *context);
 
-/* After MP_STEP_HTTP: the request, and where its outcome goes. After MP_STEP_SLEEP: how long. */
+/* After MP_STEP_HTTP: the request, and where its outcome goes. */
 const mp_request *mp_call_request(const mp_call *call);
 mp_response *mp_call_response(const mp_call *call);
-int64_t mp_call_wait_ms(const mp_call *call);
+
+/* deadline.c. Times are the monotonic clock's. The driver starts the clock when the
+ * call is submitted, and each MP_STEP_MORE starts it anew. */
+void mp_call_start_clock(mp_call *call);
+
+/* How long it may take, and so until when. A step may change both: it renews the clock, or is the
+ * first to read a long request. */
+int64_t mp_call_deadline_ms(const mp_call *call);
+int64_t mp_call_deadline(const mp_call *call);
+int64_t mp_call_time_left_ms(const mp_call *call);
+
+/* After MP_STEP_SLEEP. */
+int64_t mp_call_sleep_time(const mp_call *call);
+
+/* Once the host has the request: how long to wait. Unless it answers, the request has timed out. */
+int64_t mp_call_await_host(mp_call *call);
 
 /* Ends the call from outside, in place of a further step: MP_CANCELLED, MP_TIMEOUT, MP_CLOSED or
  * MP_OUT_OF_MEMORY. */

@@ -16,6 +16,7 @@ struct mp_call {
     bool is_read;
     bool repaired;
     bool has_started;
+    int64_t clock_start;
 
     mp_task task;
     bool task_is_running;

@@ -107,19 +107,20 @@ static void run(mempin_client *client, mp_call *call)
     for (int steps = 0; spent < mp_call_deadline_ms(call); steps++) {
         fuzz_require(steps < MOST_STEPS, "a call does not end");
         store.time_left_ms = mp_call_deadline_ms(call) - spent;
-        mp_step_context turn = {.link = &store,
-                                .embedder_notes = &embedder_notes,
-                                .removals = &removals,
-                                .recalls = &client->recalls,
-                                .time_left_ms = store.time_left_ms,
-                                .is_closed = client->is_closed};
-        mp_step step = mp_call_step(call, &turn);
+        mp_step_context context = {.link = &store,
+                                   .embedder_notes = &embedder_notes,
+                                   .removals = &removals,
+                                   .recalls = &client->recalls,
+                                   .time_left_ms = store.time_left_ms,
+                                   .is_closed = client->is_closed};
+        mp_step step = mp_call_step(call, &context);
         client->is_closed |= step == MP_STEP_CLOSE;
         if (step == MP_STEP_DONE || step == MP_STEP_FAILED || step == MP_STEP_CLOSE)
             return;
         if (step == MP_STEP_HTTP)
             exchange(&client->config, call);
-        int64_t wait = step == MP_STEP_SLEEP ? mp_call_wait_ms(call) : ROUND_TRIP_MS;
+        int64_t wait =
+            step == MP_STEP_SLEEP ? mp_call_sleep_time(call) / MP_MILLISECOND : ROUND_TRIP_MS;
         fuzz_require(wait >= 0, "a call waits for a negative time");
         spent = step == MP_STEP_MORE ? 0 : spent + wait;
         fuzz_pass_time(step == MP_STEP_MORE ? 0 : wait);

@@ -99,11 +99,11 @@ static void run_to_end(stage *on, mp_call *call, transcript *out)
     enum { MOST_STEPS = 200 };
     json_t *recalls = NULL;
     _Atomic int64_t removals = 0;
-    mp_step_context turn = {&on->link, &on->notes, &removals, &recalls, .time_left_ms = 30000};
+    mp_step_context context = {&on->link, &on->notes, &removals, &recalls, .time_left_ms = 30000};
     mp_step step = MP_STEP_MORE;
     for (int steps = 0; step != MP_STEP_DONE && step != MP_STEP_FAILED; steps++) {
         require(steps < MOST_STEPS);
-        step = mp_call_step(call, &turn);
+        step = mp_call_step(call, &context);
         mp_buf progress = {0};
         mp_call_write_progress(call, &progress);
         mp_buf_free(&progress);
