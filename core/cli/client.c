@@ -5,7 +5,6 @@
 
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/output.h"
 #include "cli/paths.h"
 #include "cli/progress.h"
 #include "cli/signals.h"

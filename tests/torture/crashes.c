@@ -32,7 +32,7 @@ static struct {
     _Atomic int jobs_acknowledged;
     bool erase_is_unfinished;
     int cut_short[ACTIVITIES];
-} * expected;
+} * record;
 
 static const char *mark(int d, int life)
 {
@@ -85,9 +85,9 @@ static json_t *perform(mempin_client *client, int d, domain now, job next)
 
 static void require_done(mempin_client *client, int d, job next)
 {
-    json_t *error = perform(client, d, expected->domains[d], next);
+    json_t *error = perform(client, d, record->domains[d], next);
     ck_assert_msg(!error, "%s", dumped(error));
-    expected->domains[d] = after(expected->domains[d], next);
+    record->domains[d] = after(record->domains[d], next);
 }
 
 /* Requires that they are the first of that life, in order, and that search finds the last. */
@@ -116,16 +116,16 @@ static int count_held(mempin_client *client, int d, int life)
     return count;
 }
 
-/* `cut` is the victim's job that was not acknowledged, or NULL. `expected` learns its outcome. */
+/* `cut` is the victim's job that was not acknowledged, or NULL. The record learns its outcome. */
 static void audit(const job *cut)
 {
-    domain *victim = &expected->domains[VICTIM];
-    const domain *neighbour = &expected->domains[NEIGHBOUR];
+    domain *victim = &record->domains[VICTIM];
+    const domain *neighbour = &record->domains[NEIGHBOUR];
     ck_assert_int_eq(count_held(open_domain(NEIGHBOUR), NEIGHBOUR, 0), neighbour->count);
     int held = count_held(open_domain(VICTIM), VICTIM, victim->life);
     if (cut && held == after(*victim, *cut).count) {
         *victim = after(*victim, *cut);
-        expected->erase_is_unfinished |= cut->what == ERASING;
+        record->erase_is_unfinished |= cut->what == ERASING;
     } else if (cut && cut->what == IMPORTING) {
         require(held >= victim->count && held < victim->count + cut->adding);
         victim->count = held;
@@ -135,9 +135,9 @@ static void audit(const job *cut)
     json_t *problems = at(run(open_store(), "check", "{}"), "problems");
     for (size_t i = 0; i < json_array_size(problems); i++) {
         assert_contains(json_string_value(json_array_get(problems, i)), "erase has not finished");
-        require(expected->erase_is_unfinished);
+        require(record->erase_is_unfinished);
     }
-    for (int ago = 1; ago <= 4 && !expected->erase_is_unfinished; ago++)
+    for (int ago = 1; ago <= 4 && !record->erase_is_unfinished; ago++)
         require(!store_holds(mark(VICTIM, victim->life - ago)));
 }
 
@@ -160,7 +160,7 @@ static long draw_moment(uint64_t *seed)
 static void work_for_ever(uint64_t seed)
 {
     mempin_client *client = open_domain(VICTIM);
-    for (domain now = expected->domains[VICTIM];; expected->jobs_acknowledged++) {
+    for (domain now = record->domains[VICTIM];; record->jobs_acknowledged++) {
         job next = draw_job(&seed, now);
         require(!perform(client, VICTIM, now, next));
         now = after(now, next);
@@ -169,16 +169,16 @@ static void work_for_ever(uint64_t seed)
 
 static void note(job done)
 {
-    expected->domains[VICTIM] = after(expected->domains[VICTIM], done);
-    expected->erase_is_unfinished &= done.what != ERASING;
+    record->domains[VICTIM] = after(record->domains[VICTIM], done);
+    record->erase_is_unfinished &= done.what != ERASING;
 }
 
 /* Enters what that seed's victim had acknowledged, and gives the job that came next. */
 static job catch_up(uint64_t seed)
 {
-    for (; expected->jobs_acknowledged; expected->jobs_acknowledged--)
-        note(draw_job(&seed, expected->domains[VICTIM]));
-    return draw_job(&seed, expected->domains[VICTIM]);
+    for (; record->jobs_acknowledged; record->jobs_acknowledged--)
+        note(draw_job(&seed, record->domains[VICTIM]));
+    return draw_job(&seed, record->domains[VICTIM]);
 }
 
 static void await_kill(pid_t child)
@@ -208,7 +208,7 @@ static void kill_once(uint64_t seed)
     }
     await_kill(victim);
     job cut = catch_up(jobs);
-    expected->cut_short[cut.what]++;
+    record->cut_short[cut.what]++;
     audit(&cut);
     /* Otherwise the next victim starts by recovering the WAL, and may be killed in that. */
     if (draw(&seed, 2))
@@ -219,7 +219,7 @@ static void kill_once(uint64_t seed)
 static void fill_once(uint64_t seed)
 {
     mempin_client *client = open_domain(VICTIM);
-    domain *victim = &expected->domains[VICTIM];
+    domain *victim = &record->domains[VICTIM];
     json_t *error = NULL;
     job cut;
     run(client, "stats", "{}");
@@ -230,7 +230,7 @@ static void fill_once(uint64_t seed)
     }
     ck_assert_str_eq(text_at(error, "code"), "store_full");
     assert_contains(text_at(error, "message"), "the disk or quota is full");
-    expected->cut_short[cut.what]++;
+    record->cut_short[cut.what]++;
     domain before = *victim;
     audit(cut.what == WRITING ? NULL : &cut);
 
@@ -249,9 +249,8 @@ static void fill_once(uint64_t seed)
 static void live_through(void (*round)(uint64_t seed), int rounds)
 {
     uint64_t seed = 9;
-    expected =
-        mmap(NULL, sizeof *expected, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    require(expected != MAP_FAILED);
+    record = mmap(NULL, sizeof *record, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    require(record != MAP_FAILED);
     for (int i = 0; i < rounds; i++) {
         uint64_t own_seed = (uint64_t)draw(&seed, INT32_MAX);
         pid_t child = fork_child();
@@ -264,7 +263,7 @@ static void live_through(void (*round)(uint64_t seed), int rounds)
         if (status)
             _exit(1); /* The child has told Check why. */
     }
-    const int *cut = expected->cut_short;
+    const int *cut = record->cut_short;
     printf("cut short: %d writes, %d imports, %d erases\n", cut[WRITING], cut[IMPORTING],
            cut[ERASING]);
     (void)fflush(stdout);

@@ -1,13 +1,10 @@
 /* copy, which carries parts from one client to another and counts them, and backup. */
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/commands/copy_prune.h"
 #include "cli/operation.h"
 #include "cli/output.h"
-#include "cli/paths.h"
 #include "cli/progress.h"
 #include "cli/store.h"
 

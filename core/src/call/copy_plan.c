@@ -1,7 +1,6 @@
 /* Whether one client's memories can be copied to another's place, how, and what would be lost. */
 #include "call/copy_plan.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "call/flow.h"

@@ -4,7 +4,6 @@
 
 #include "backends/backend.h"
 #include "base/id.h"
-#include "base/text.h"
 #include "import/date.h"
 #include "import/keys.h"
 

@@ -21,7 +21,8 @@ static bool variable_is(const char *name, const char *value)
     return variable(name) && strcmp(variable(name), value) == 0;
 }
 
-const char *mp_ephemeral_host(void)
+/* The name of the host, if the environment shows one whose disk does not last. Otherwise NULL. */
+static const char *ephemeral_host(void)
 {
     static const struct {
         const char *sign;
@@ -71,7 +72,7 @@ static bool check_path(const char *path, const char *name, mp_error *err)
 /* Nothing says that a file is meant, and something says that it is not. */
 static bool check_default_path(const json_t *options, mp_error *err)
 {
-    const char *host = mp_ephemeral_host();
+    const char *host = ephemeral_host();
     const char *hosted = json_object_get(options, "base_url") ? "base_url" : "api_key";
     bool has_backend = json_object_get(options, "backend") != NULL;
     if (!has_backend && variable("MEMPIN_URL"))

@@ -6,7 +6,4 @@
 
 bool mp_location_choose(mp_config *config, mp_error *err);
 
-/* The name of the host, if the environment shows one whose disk does not last. Otherwise NULL. */
-const char *mp_ephemeral_host(void);
-
 #endif

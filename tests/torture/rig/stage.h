@@ -2,6 +2,7 @@
 #ifndef TORTURE_STAGE_H
 #define TORTURE_STAGE_H
 
+#include "backends/own/embedding/health.h"
 #include "call/call.h"
 
 #define STAGE_KEY "test-key-7f3a"

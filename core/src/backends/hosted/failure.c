@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "backends/hosted/secret.h"
-#include "base/text.h"
 
 static const struct {
     int from, to;
