@@ -329,7 +329,7 @@ META = {
 
 @shape(100_000, {name: VALUES[name] for name in ("keys", "halves of pairs")})
 def message_of(rig, n, make):
-    arguments, server = b'{"query":"tea","unused":%s}' % make(n), rig.server()
+    arguments, server = b'{"query":"tea","fingerprint":%s}' % make(n), rig.server()
     message = (
         b'{"jsonrpc":"2.0","id":1,"method":"tools/call",'
         b'"params":{"name":"memory_read","arguments":%s,"_meta":%s}}' % (arguments, encoded(META))
