@@ -95,7 +95,7 @@ async def obey(verb: str, name: str, value: Any) -> Fields:
         case "open":
             return make(name, value)
         case "preview":
-            with patch("mempin._memory.Client", PreviewingClient):
+            with patch("mempin._options.Client", PreviewingClient):
                 return make(name, value)
         case "ask":
             return {"result": ask(memories[name], value)}

@@ -27,7 +27,8 @@ def cell(doc: str) -> str:
 
 
 def link(name: str) -> str:
-    return f"[{name}](reference.md#{name.lower()})"
+    # An operation of the same name has the first heading, and so the plain anchor.
+    return f"[{name}](reference.md#{name.lower()}{'-1' * (name.lower() in spec.operations)})"
 
 
 def bounds(field: Field) -> str:
