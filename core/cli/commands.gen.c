@@ -92,6 +92,17 @@ static const cli_option get_operands[] = {
     {0},
 };
 
+static const cli_option history_operands[] = {
+    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = true},
+    {0},
+};
+
+static const cli_option history_options[] = {
+    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "The most versions; default 100",
+     .is_required = false},
+    {0},
+};
+
 static const cli_option forget_operands[] = {
     {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = true},
     {0},
@@ -304,6 +315,19 @@ const cli_command operation_commands[] = {
         .summary = "Get one memory by its id",
         .details = "Fails with not_found if there is none.",
         .example = "--domain ana get $ID",
+        .needs_store = true,
+    },
+    {
+        .name = "history",
+        .operation = "history",
+        .perform = command_operation,
+        .print = print_memories,
+        .usage = "ID",
+        .operands = history_operands,
+        .options = history_options,
+        .summary = "List a memory's versions",
+        .details = "The live one comes first, then the newest.",
+        .example = "--domain ana history $ID",
         .needs_store = true,
     },
     {

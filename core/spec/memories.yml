@@ -215,6 +215,18 @@ operations:
     result: Record
     command: {name: get, print: memory, example: --domain ana get $ID}
 
+  history:
+    doc: List a memory's [versions](learning.md#superseding). The live one comes first, then the newest.
+    scope: domain
+    effect: read
+    include: [Scope]
+    arguments:
+      id: {type: id, required: true, doc: Any of them.}
+      limit: {type: integer, min: 1, max: 1000, default: 100, doc: The most versions.}
+    positional: [id]
+    result: Versions
+    command: {name: history, print: memories, example: --domain ana history $ID}
+
   forget:
     doc: Delete a memory. On an own store its [earlier versions](learning.md#superseding) go too.
     scope: domain
@@ -407,6 +419,12 @@ results:
         optional: true
         only: [core]
         doc: Comes with `left_out`. A binding passes it to the language's warnings.
+
+  Versions:
+    list: items
+    fields:
+      items: {type: [Record], doc: "They end early past 4,000,000 characters."}
+      more: {type: boolean, doc: There are earlier ones.}
 
   Erased:
     fields:

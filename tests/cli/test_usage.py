@@ -6,8 +6,8 @@ from string import Template
 
 import pytest
 
-COMMANDS = ["write", "update", "search", "recent", "get", "forget", "erase", "stats", "export"]
-COMMANDS += ["feedback", "graph", "import", "reindex", "backup"]
+COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
+COMMANDS += ["export", "feedback", "graph", "import", "reindex", "backup"]
 COMMANDS += ["copy", "tools", "call", "mcp", "doctor"]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]

@@ -67,6 +67,7 @@ def own_events() -> Iterator[tuple[str, Json]]:
             return op, perform(store, {"as": {"account": "acme"}, "op": op, "args": args})
 
         yield from ((step["op"], perform(store, step)) for step in steps)
+        yield call("history", id=call("recent")[1]["result"]["items"][0]["id"])
         yield call("backup", path="backup.db")
         yield (page := call("copy_out", domain="general"))
         yield call("write", content="Only the target has this.")

@@ -331,6 +331,13 @@ export interface GetArguments extends Scope {
   id: string;
 }
 
+export interface HistoryArguments extends Scope {
+  /** Any of them. */
+  id: string;
+  /** The most versions. Default: 100. */
+  limit?: number | undefined;
+}
+
 export type ForgetArguments = Scope & {
   /** The memory. */
   id?: string | undefined;
@@ -604,6 +611,13 @@ export interface Page {
   items: MemoryRecord[];
   /** Null on the last page. */
   nextCursor: string | null;
+}
+
+export interface Versions {
+  /** They end early past 4,000,000 characters. */
+  items: MemoryRecord[];
+  /** There are earlier ones. */
+  more: boolean;
 }
 
 export interface Erased {
@@ -918,6 +932,8 @@ export interface Operations {
   recent(args?: RecentArguments, options?: CallOptions): Promise<Page>;
   /** Get one memory by its id. Fails with `not_found` if there is none. A string is the `id`. */
   get(args: string | GetArguments, options?: CallOptions): Promise<MemoryRecord>;
+  /** List a memory's versions. The live one comes first, then the newest. A string is the `id`. */
+  history(args: string | HistoryArguments, options?: CallOptions): Promise<Versions>;
   /** Delete a memory. On an own store its earlier versions go too. A string is the `id`. */
   forget(args: string | ForgetArguments, options?: CallOptions): Promise<Erased>;
   /** Delete all of one domain's memories. With no pin, the domain must be named. */

@@ -13,6 +13,7 @@ export const operationsOf = (client: Client): Operations => ({
   recent: (args, options) => perform(client, { op: 'recent' }, args, options),
   get: (args, options) =>
     perform(client, { op: 'get', bare: 'id', givesRecord: true }, args, options),
+  history: (args, options) => perform(client, { op: 'history', bare: 'id' }, args, options),
   forget: (args, options) => perform(client, { op: 'forget', bare: 'id' }, args, options),
   erase: (args, options) => perform(client, { op: 'erase' }, args, options),
   stats: (args, options) => perform(client, { op: 'stats', nested: ['domains'] }, args, options),

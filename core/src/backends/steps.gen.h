@@ -8,6 +8,7 @@ typedef enum {
     MP_OP_SEARCH,
     MP_OP_RECENT,
     MP_OP_GET,
+    MP_OP_HISTORY,
     MP_OP_FORGET,
     MP_OP_ERASE,
     MP_OP_STATS,

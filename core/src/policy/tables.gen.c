@@ -161,6 +161,13 @@ static const mp_field get_fields[] = {
     {0},
 };
 
+static const mp_field history_fields[] = {
+    {"id", .type = MP_NAME, .required = true},
+    {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 100},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
 static const mp_field forget_fields[] = {
     {"id", .type = MP_NAME},
     {"ids", .type = MP_STRINGS, .max = 1000},
@@ -389,6 +396,7 @@ const mp_operation mp_operations[] = {
     {"recent", MP_OP_RECENT, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = recent_fields,
      .refine = mp_refine_period},
     {"get", MP_OP_GET, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = get_fields},
+    {"history", MP_OP_HISTORY, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = history_fields},
     {"forget", MP_OP_FORGET, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = forget_fields,
      .one_of = {"id", "ids"}, .refine = mp_refine_forget},
     {"erase", MP_OP_ERASE, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = erase_fields,

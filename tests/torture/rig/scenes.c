@@ -38,6 +38,7 @@ const scene scenes[] = {
     {"op", "search", .args = "{'query':'a hot drink'}", EMBEDDER("m"), OWN_ONLY},
     {"op", "recent", .args = "{'limit':2}"},
     {"op", "get", .args = "{'id':'$fact'}"},
+    {"op", "history", .args = "{'id':'$fact'}"},
     {"op", "update", .args = "{'id':'$fact','content':'Likes oolong','metadata':{'k':2}}"},
     {"op", "update", .args = "{'id':'$fact','content':'Likes oolong'}", EMBEDDER("m"), OWN_ONLY},
     {"op", "forget", .args = "{'ids':['$fact','$turn']}"},

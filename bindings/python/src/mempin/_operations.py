@@ -207,6 +207,25 @@ class Operations(Calls):
         return self._client.run("get", results.Record, locals())
 
     @operation
+    def history(
+        self,
+        id: Id,
+        *,
+        limit: int | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Versions]:
+        """List a memory's versions. The live one comes first, then the newest.
+
+        Args:
+            id: Any of them.
+            limit: The most versions. Default: 100.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("history", results.Versions, locals())
+
+    @operation
     def forget(
         self,
         id: Id | None = None,

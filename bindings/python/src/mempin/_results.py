@@ -46,6 +46,7 @@ __all__ = [
     "Secrets",
     "Stats",
     "StoredSecret",
+    "Versions",
     "Written",
 ]
 
@@ -388,6 +389,15 @@ class Page(Paged[Record]):
     items: list[Record]
     next_cursor: str | None
     """None on the last page."""
+
+
+class Versions(_Listing[Record]):
+    _field = "items"
+    _lists: ClassVar = {"items": Record}
+    items: list[Record]
+    """They end early past 4,000,000 characters."""
+    more: bool
+    """There are earlier ones."""
 
 
 class Rooms(_Listing[Room]):

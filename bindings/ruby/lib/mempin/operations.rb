@@ -75,6 +75,12 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :get, Record, :id
 
+    # List a memory's versions. The live one comes first, then the newest.
+    #   id: Any of them.
+    #   limit: The most versions. Default: 100.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :history, Versions, :id
+
     # Delete a memory. On an own store its earlier versions go too.
     #   id: The memory.
     #   ids: Or several.

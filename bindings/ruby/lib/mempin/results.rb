@@ -173,6 +173,12 @@ module Mempin
     fields :next_cursor, items: Record
   end
 
+  #   items: They end early past 4,000,000 characters.
+  #   more: There are earlier ones.
+  class Versions < List
+    fields :more?, items: Record
+  end
+
   #   superseded: How many of `memories` are history.
   #   hebbian_edges: The links between concepts.
   #   episodes: Mnemoverse only.

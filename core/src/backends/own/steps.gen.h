@@ -9,6 +9,7 @@ mp_step mp_own_update_and_embed(mp_task *task);
 mp_step mp_own_embed_and_search(mp_task *task);
 mp_step mp_own_list(mp_task *task);
 mp_step mp_own_get(mp_task *task);
+mp_step mp_own_history(mp_task *task);
 mp_step mp_own_forget(mp_task *task);
 mp_step mp_own_erase(mp_task *task);
 mp_step mp_own_stats(mp_task *task);
@@ -45,6 +46,7 @@ mp_step mp_own_copy_in(mp_task *task);
     [MP_OP_SEARCH] = mp_own_embed_and_search, \
     [MP_OP_RECENT] = mp_own_list, \
     [MP_OP_GET] = mp_own_get, \
+    [MP_OP_HISTORY] = mp_own_history, \
     [MP_OP_FORGET] = mp_own_forget, \
     [MP_OP_ERASE] = mp_own_erase, \
     [MP_OP_STATS] = mp_own_stats, \
