@@ -117,7 +117,7 @@ const char mp_sqlite_schema[] =
     "  outcome TEXT NOT NULL) WITHOUT ROWID;"
     "CREATE INDEX nonce_by_expiry ON nonce (expires_at);"
 
-    /* Feedback and associations: see backends/own/rating.h and links.h. `edge_moment` counts an
+    /* Feedback and associations: see backends/own/learning. `edge_moment` counts an
      * edge's shares by their time, so that a forgotten memory's time goes with it. */
     "CREATE TABLE rating ("
     "  domain_id INTEGER NOT NULL,"
