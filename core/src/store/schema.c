@@ -12,7 +12,7 @@ const char mp_sqlite_schema[] =
 
     /* An erased domain loses its name at once, and its rows batch by batch. Ids are never reused,
      * so an id and a generation together name one state of one domain: see store/cache.h.
-     * For `is_private`, see backends/own/domain.h. */
+     * For `is_private`, see backends/own/rows/domain.h. */
     "CREATE TABLE domain ("
     "  id INTEGER PRIMARY KEY AUTOINCREMENT,"
     "  account_id INTEGER NOT NULL,"
@@ -110,7 +110,7 @@ const char mp_sqlite_schema[] =
     "  domain_hash BLOB PRIMARY KEY,"
     "  account_id INTEGER NOT NULL) WITHOUT ROWID;"
 
-    /* What may be used only once. See backends/own/nonce.h. */
+    /* What may be used only once. See backends/own/transaction/nonce.h. */
     "CREATE TABLE nonce ("
     "  hash BLOB PRIMARY KEY,"
     "  expires_at INTEGER NOT NULL,"
