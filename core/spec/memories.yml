@@ -166,6 +166,11 @@ operations:
       max_tokens: {type: integer, min: 1, max: 2147483647, needs: past, doc: past.dev's budget.}
       as_of: {type: end_time, needs: past, doc: The time from which past.dev looks back.}
       sort: {choices: [relevance, chronological], needs: past, doc: past.dev's own order.}
+      with_valence: &with_valence
+        type: boolean
+        needs: valence
+        only: [core]
+        doc: Also gives the [valence](learning.md#feedback) that feedback has left.
     positional: [query]
     result: SearchResult
     command:
@@ -211,6 +216,7 @@ operations:
     include: [Scope]
     arguments:
       id: {type: id, required: true, doc: The memory.}
+      with_valence: *with_valence
     positional: [id]
     result: Record
     command: {name: get, print: memory, example: --domain ana get $ID}
@@ -265,6 +271,8 @@ operations:
     scope: domain
     effect: read
     include: [Scope]
+    arguments:
+      with_valence: *with_valence
     result: Stats
     command: {name: stats, example: stats}
 
@@ -349,6 +357,7 @@ results:
         type: [Feedback]
         optional: true
         doc: Its [ratings](import.md#feedback-and-history). Only in an export.
+      valence: {type: number, optional: true, only: [core], doc: "From -1 to 1. Only `with_valence`."}
 
   Hit:
     doc: A memory that a search found.
@@ -438,7 +447,7 @@ results:
       hebbian_edges: {type: integer, optional: true, doc: The links between concepts.}
       episodes: {type: integer, optional: true, doc: Mnemoverse only.}
       prototypes: {type: integer, optional: true, doc: Mnemoverse only.}
-      avg_valence: {type: number, optional: true, doc: Mnemoverse only.}
+      avg_valence: {type: number, optional: true, doc: The mean over all memories. Mnemoverse always gives it.}
       avg_importance: {type: number, optional: true, doc: Mnemoverse only.}
 
   DomainStats:

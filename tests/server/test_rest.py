@@ -161,6 +161,23 @@ def test_a_read_can_leave_out_weak_and_linked_hits(ana):
     assert ana.read("deploy", domain="general") == []
 
 
+def test_valence_is_what_feedback_has_left(ana):
+    ana.write("The blue pool is the fastest.", concepts=["runner"])
+    ana.write("Deploys on Fridays.", concepts=["deploy", "runner"])
+    ana.write("Never rated.")
+
+    def hits():
+        return ana("POST /memory/read", {"query": "deploy"})["items"]
+
+    match, linked = hits()
+    assert [match["valence"], linked["valence"]] == [0, 0]
+    ana("POST /memory/feedback", {"atom_ids": [match["atom_id"]], "outcome": 1})
+    ana("POST /memory/feedback", {"atom_ids": [linked["atom_id"]], "outcome": 0.5})
+    assert [hit["valence"] for hit in hits()] == [0.5, 0.25]
+    assert ana(f"GET /memory/atoms/{match['atom_id']}")["valence"] == 0.5
+    assert ana("GET /memory/stats")["avg_valence"] == 0.25
+
+
 def test_a_rooms_rules_come_with_the_words_that_clients_look_for(site):
     ana, ben = callers(site, "ana", "ben")
     room = ana("POST /memory/rooms", {"name": "Launch"})

@@ -636,7 +636,7 @@ export interface Stats {
   episodes?: number;
   /** Mnemoverse only. */
   prototypes?: number;
-  /** Mnemoverse only. */
+  /** The mean over all memories. Mnemoverse always gives it. */
   avgValence?: number;
   /** Mnemoverse only. */
   avgImportance?: number;

@@ -50,10 +50,16 @@ static bool is_given(const json_t *value)
     return value && !json_is_null(value);
 }
 
-/* These two narrow the hits afterwards, so no operation checks them. */
-static bool check_narrowing(rest_request *request, json_t *args, json_t **error)
+static bool ask_for_valence(rest_request *request, json_t *args, json_t **error)
 {
-    (void)args;
+    (void)request;
+    (void)error;
+    return json_object_set_new(args, "with_valence", json_true()) == 0;
+}
+
+/* These two narrow the hits afterwards, so no operation checks them. */
+static bool refine_read(rest_request *request, json_t *args, json_t **error)
+{
     const json_t *least = json_object_get(request->body, "min_relevance");
     const json_t *linked = json_object_get(request->body, "include_associations");
     if (is_given(least) &&
@@ -63,7 +69,7 @@ static bool check_narrowing(rest_request *request, json_t *args, json_t **error)
     if (is_given(linked) && !json_is_boolean(linked))
         return rest_fail(
             error, error_new("invalid_request", "`include_associations` must be true or false"));
-    return true;
+    return ask_for_valence(request, args, error);
 }
 
 static bool add_hit(json_t *hits, const json_t *memory, const json_t *asked)
@@ -73,9 +79,9 @@ static bool add_hit(json_t *hits, const json_t *memory, const json_t *asked)
     if (score < number_of(asked, "min_relevance") ||
         (is_linked && json_is_false(json_object_get(asked, "include_associations"))))
         return true;
-    json_t *ranking =
-        json_pack("{sfsfsisiss}", "relevance", score, "similarity", score, "valence", 0,
-                  "importance", 0, "source", is_linked ? "hebbian_retrieval" : "match");
+    json_t *ranking = json_pack("{sfsfsfsiss}", "relevance", score, "similarity", score, "valence",
+                                number_of(memory, "valence"), "importance", 0, "source",
+                                is_linked ? "hebbian_retrieval" : "match");
     return json_array_append_new(hits, atom_of(memory, "atom_id", ranking)) == 0;
 }
 
@@ -113,8 +119,7 @@ void rest_read(srv_exchange *x)
         {"include_timings", NULL},
         {0},
     };
-    static const rest_endpoint endpoint = {"search", fields, .refine = check_narrowing,
-                                           .reply = found};
+    static const rest_endpoint endpoint = {"search", fields, .refine = refine_read, .reply = found};
     rest_serve(x, &endpoint);
 }
 
@@ -141,14 +146,16 @@ static json_t *fetched(const rest_request *request, json_t *memory)
 {
     (void)request;
     return atom_of(memory, "id",
-                   json_pack("{sssOsisisisisb}", "atom_type", "episode", "last_accessed_at",
+                   json_pack("{sssOsisisfsisb}", "atom_type", "episode", "last_accessed_at",
                              json_object_get(memory, "timestamp"), "access_count", 0, "importance",
-                             0, "valence", 0, "outcome_count", 0, "is_protected", false));
+                             0, "valence", number_of(memory, "valence"), "outcome_count", 0,
+                             "is_protected", false));
 }
 
 void rest_get_memory(srv_exchange *x)
 {
-    static const rest_endpoint endpoint = {"get", .segment = "id", .reply = fetched};
+    static const rest_endpoint endpoint = {"get", .segment = "id", .refine = ask_for_valence,
+                                           .reply = fetched};
     rest_serve(x, &endpoint);
 }
 
@@ -171,14 +178,14 @@ static json_t *counted(const rest_request *request, json_t *stats)
             return NULL;
     }
     json_int_t memories = count_of(stats, "memories");
-    return json_pack("{sIsIsisisIsisOsisi}", "total_atoms", memories, "episodes", memories,
+    return json_pack("{sIsIsisisIsisOsfsi}", "total_atoms", memories, "episodes", memories,
                      "prototypes", 0, "singletons", 0, "hebbian_edges",
                      count_of(stats, "hebbian_edges"), "episodic_fingerprints", 0, "domains",
-                     domains, "avg_valence", 0, "avg_importance", 0);
+                     domains, "avg_valence", number_of(stats, "avg_valence"), "avg_importance", 0);
 }
 
 void rest_stats(srv_exchange *x)
 {
-    static const rest_endpoint endpoint = {"stats", .reply = counted};
+    static const rest_endpoint endpoint = {"stats", .refine = ask_for_valence, .reply = counted};
     rest_serve(x, &endpoint);
 }

@@ -25,6 +25,7 @@ enum {
     /* A model with no pin may have domains of its own: the store knows who made each, or the
      * service's key is one person's. */
     MP_FEATURE_OPEN_DOMAINS = MP_BIT(7),
+    MP_FEATURE_VALENCE = MP_BIT(8), /* `with_valence`. */
 };
 
 /* The most memories that feedback joins one to. */

@@ -335,7 +335,7 @@ class Stats(Result):
     prototypes: int | None = None
     """Mnemoverse only."""
     avg_valence: float | None = None
-    """Mnemoverse only."""
+    """The mean over all memories. Mnemoverse always gives it."""
     avg_importance: float | None = None
     """Mnemoverse only."""
 

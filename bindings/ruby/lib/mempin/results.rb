@@ -183,7 +183,7 @@ module Mempin
   #   hebbian_edges: The links between concepts.
   #   episodes: Mnemoverse only.
   #   prototypes: Mnemoverse only.
-  #   avg_valence: Mnemoverse only.
+  #   avg_valence: The mean over all memories. Mnemoverse always gives it.
   #   avg_importance: Mnemoverse only.
   class Stats < Result
     fields :memories, :superseded, :hebbian_edges, :episodes, :prototypes, :avg_valence, :avg_importance,

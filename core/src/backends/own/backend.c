@@ -2,7 +2,7 @@
 
 #define FEATURES                                                                                   \
     (MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | MP_FEATURE_DIVERSITY |   \
-     MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | MP_FEATURE_OPEN_DOMAINS)
+     MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | MP_FEATURE_OPEN_DOMAINS | MP_FEATURE_VALENCE)
 
 const mp_backend mp_local_backend = {
     .name = "local",

@@ -31,6 +31,31 @@ bool mp_rating_load(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating *rat
     return mp_rows_end(&rows) && ok;
 }
 
+bool mp_rating_describe(mp_txn *txn, mp_row_key key, json_t *memory)
+{
+    mp_rating rating;
+    if (!mp_json_flag(txn->task->args, "with_valence"))
+        return true;
+    return mp_rating_load(txn, key, key.seq, &rating) &&
+           (mp_json_put(memory, "valence", json_real((double)rating.valence / MP_UNIT)) ||
+            mp_no_memory(txn->err));
+}
+
+static const char sum_sql[] = "SELECT CAST(coalesce(sum(valence), 0) AS BIGINT) FROM rating"
+                              " WHERE domain_id = $1 AND partner = seq";
+
+void mp_ratings_expect_sum(mp_txn *txn, int64_t domain_id)
+{
+    mp_db_expect(txn->db, MP_SQL(sum_sql, mp_int(domain_id)));
+}
+
+bool mp_ratings_add_up(mp_txn *txn, int64_t domain_id, int64_t *sum)
+{
+    int64_t part = 0;
+    return mp_db_int(txn->db, MP_SQL(sum_sql, mp_int(domain_id)), &part, txn->err) &&
+           (!__builtin_add_overflow(*sum, part, sum) || mp_fail_as_damage(txn->err));
+}
+
 bool mp_rating_save(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating rating, json_t *touched)
 {
     static const char put[] =

@@ -17,6 +17,13 @@ mp_rating mp_rating_of(const json_t *entry, mp_time if_undated);
 void mp_rating_expect(mp_txn *txn, mp_row_key key, int64_t partner);
 bool mp_rating_load(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating *rating);
 
+/* Gives `memory` its `valence`, if the task asks for that. */
+bool mp_rating_describe(mp_txn *txn, mp_row_key key, json_t *memory);
+
+/* Adds the valences of a domain's memories to `*sum`. */
+bool mp_ratings_add_up(mp_txn *txn, int64_t domain_id, int64_t *sum);
+void mp_ratings_expect_sum(mp_txn *txn, int64_t domain_id);
+
 /* Also moves its shares in the edges, noting them in `touched` if that is given. */
 bool mp_rating_save(mp_txn *txn, mp_row_key key, int64_t partner, mp_rating rating,
                     json_t *touched);

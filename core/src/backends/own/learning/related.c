@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "backends/own/learning/links.h"
+#include "backends/own/learning/rating.h"
 #include "backends/own/transaction/table.h"
 #include "base/array.h"
 #include "base/text.h"
@@ -126,14 +126,16 @@ static bool find_neighbours(reach *r)
 
 static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling)
 {
-    json_t *memory = mp_row_load(r->txn, (mp_row_key){via->domain_id, seq});
+    mp_row_key key = {via->domain_id, seq};
+    json_t *memory = mp_row_load(r->txn, key);
     bool ok = memory != NULL;
     if (ok && mp_row_is_admitted(r->txn->task->args, memory) &&
         !mp_memory_is_among(memory, r->hits) && !mp_memory_is_among(memory, r->related))
-        ok = (mp_json_put(memory, "score", json_real(ceil(ceiling * via->weight * 5e5) / 1e6)) &&
-              json_object_set(memory, "via", via->concept) == 0 &&
-              json_array_append(r->related, memory) == 0) ||
-             mp_no_memory(r->txn->err);
+        ok = mp_rating_describe(r->txn, key, memory) &&
+             ((mp_json_put(memory, "score", json_real(ceil(ceiling * via->weight * 5e5) / 1e6)) &&
+               json_object_set(memory, "via", via->concept) == 0 &&
+               json_array_append(r->related, memory) == 0) ||
+              mp_no_memory(r->txn->err));
     json_decref(memory);
     return ok;
 }

@@ -1,8 +1,9 @@
 /* Looking at the store without searching it: `get`, `stats` and `check`. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "backends/own/embedding/embed.h"
-#include "backends/own/learning/links.h"
+#include "backends/own/learning/rating.h"
 #include "backends/own/memories/memories.h"
 #include "backends/own/rows/domain.h"
 #include "base/text.h"
@@ -10,7 +11,11 @@
 static json_t *get(mp_txn *txn)
 {
     mp_row_key key;
-    return mp_row_require(txn, &key) ? mp_row_load(txn, key) : NULL;
+    json_t *memory = mp_row_require(txn, &key) ? mp_row_load(txn, key) : NULL;
+    if (memory && mp_rating_describe(txn, key, memory))
+        return memory;
+    json_decref(memory);
+    return NULL;
 }
 
 mp_step mp_own_get(mp_task *task)
@@ -50,6 +55,20 @@ static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, totals *total
     return mp_rows_end(&rows) && (ok || mp_no_memory(txn->err));
 }
 
+static bool add_mean_valence(mp_txn *txn, const mp_scope *scope, int64_t memories, json_t *result)
+{
+    size_t count = scope->is_rated ? scope->count : 0;
+    int64_t sum = 0;
+    for (size_t i = 0; i < count; i++)
+        mp_ratings_expect_sum(txn, scope->ids[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!mp_ratings_add_up(txn, scope->ids[i], &sum))
+            return false;
+    }
+    double mean = memories ? round((double)sum / (double)memories) / MP_UNIT : 0;
+    return mp_json_put(result, "avg_valence", json_real(mean)) || mp_no_memory(txn->err);
+}
+
 static json_t *stats(mp_txn *txn)
 {
     mp_scope scope = {0};
@@ -65,6 +84,11 @@ static json_t *stats(mp_txn *txn)
         result = mp_own_made(txn, json_pack("{s:I,s:O,s:I,s:I}", "memories", total.memories,
                                             "domains", domains, "superseded", total.superseded,
                                             "hebbian_edges", total.edges));
+    if (result && mp_json_flag(txn->task->args, "with_valence") &&
+        !add_mean_valence(txn, &scope, total.memories, result)) {
+        json_decref(result);
+        result = NULL;
+    }
     json_decref(domains);
     free(scope.ids);
     return result;

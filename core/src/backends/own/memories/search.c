@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/own/embedding/embed.h"
+#include "backends/own/learning/rating.h"
 #include "backends/own/learning/related.h"
 #include "backends/own/learning/reorder.h"
 #include "backends/own/memories/memories.h"
@@ -48,8 +49,12 @@ static const mp_hit *next_hit(mp_txn *txn, window *ahead)
         ahead->next = ahead->count = 0;
         while (ahead->count < width && mp_reorder_next(ahead->order, &hits[ahead->count]))
             ahead->count++;
-        for (size_t i = 0; i < ahead->count; i++)
-            mp_row_expect(txn, (mp_row_key){hits[i].domain_id, hits[i].seq});
+        for (size_t i = 0; i < ahead->count; i++) {
+            mp_row_key key = {hits[i].domain_id, hits[i].seq};
+            mp_row_expect(txn, key);
+            if (mp_json_flag(txn->task->args, "with_valence"))
+                mp_rating_expect(txn, key, key.seq);
+        }
     }
     return ahead->next < ahead->count && !ahead->order->failed ? &ahead->hits[ahead->next++] : NULL;
 }
@@ -63,6 +68,8 @@ static bool is_wanted(const mp_task *task, const json_t *memory, const json_t *i
 
 static bool add_hit(mp_txn *txn, json_t *items, json_t *memory, const mp_hit *hit)
 {
+    if (!mp_rating_describe(txn, (mp_row_key){hit->domain_id, hit->seq}, memory))
+        return false;
     return (mp_json_put(memory, "score", json_real(ceil(hit->score * 1e6) / 1e6)) &&
             mp_hits_add(txn->task, items, memory)) ||
            mp_no_memory(txn->err);
