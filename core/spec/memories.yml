@@ -168,7 +168,7 @@ operations:
       sort: {choices: [relevance, chronological], needs: past, doc: past.dev's own order.}
       with_valence: &with_valence
         type: boolean
-        needs: valence
+        needs: own
         only: [core]
         doc: Also gives the [valence](learning.md#feedback) that feedback has left.
     positional: [query]

@@ -25,7 +25,7 @@ enum {
     /* A model with no pin may have domains of its own: the store knows who made each, or the
      * service's key is one person's. */
     MP_FEATURE_OPEN_DOMAINS = MP_BIT(7),
-    MP_FEATURE_VALENCE = MP_BIT(8), /* `with_valence`. */
+    MP_FEATURE_OWN = MP_BIT(8), /* Arguments that only the own stores have. */
 };
 
 /* The most memories that feedback joins one to. */
@@ -157,6 +157,7 @@ struct mp_backend {
     const char *name;
     const mp_driver *driver;   /* Of an own store. */
     const mp_service *service; /* Of a hosted one. */
+    bool is_database_server;   /* An own store that has a `url`, and no `path`. */
     mp_step (*steps[MP_OP_COUNT])(mp_task *task);
     /* MP_OP_BIT() of each step on a domain that it can keep inside any pin, and inside a room. */
     uint64_t confines;

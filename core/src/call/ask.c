@@ -82,7 +82,7 @@ static json_t *path_as_text(const char *path)
 static json_t *describe_client(const mp_config *config)
 {
     const mp_target *target = &config->target;
-    bool is_file = target->backend->driver && !target->backend->driver->remote;
+    bool is_file = target->backend->driver && !target->backend->is_database_server;
     json_t *result = json_pack("{s:s}", "backend", target->backend->name);
     bool ok = result && (!is_file || mp_json_put(result, "path", path_as_text(target->location))) &&
               mp_json_put_text(result, "account", mp_json_text(config->options, "account")) &&

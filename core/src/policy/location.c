@@ -152,12 +152,12 @@ static bool check_url(const json_t *options, mp_error *err)
 
 bool mp_location_choose(mp_config *config, mp_error *err)
 {
-    const mp_driver *driver = config->target.backend->driver;
-    if (!driver)
+    const mp_backend *backend = config->target.backend;
+    if (!backend->driver)
         return true;
     if (variable("TMPDIR"))
         mp_buf_puts(&config->temporary_folder, variable("TMPDIR"));
     return (!config->temporary_folder.failed || mp_no_memory(err)) &&
            check_url(config->options, err) &&
-           (driver->remote ? locate_database : locate_file)(config, err);
+           (backend->is_database_server ? locate_database : locate_file)(config, err);
 }

@@ -207,8 +207,8 @@ static bool read_transport(mp_config *config, mp_error *err)
 bool mp_service_configure(mp_config *config, const json_t *given, mp_error *err)
 {
     config->owned = json_array();
-    const mp_driver *driver = config->target.backend->driver;
-    if (driver && driver->remote && !read_route(config, true, &config->target.route))
+    if (config->target.backend->is_database_server &&
+        !read_route(config, true, &config->target.route))
         return mp_no_memory(err);
     if (!config->target.backend->service)
         return read_transport(config, err);

@@ -134,7 +134,7 @@ static const mp_field search_fields[] = {
     {"as_of", .type = MP_TIME_END, .needs = MP_FEATURE_PAST},
     {"sort", .type = MP_STRING, .needs = MP_FEATURE_PAST,
      .choices = (const char *const[]){"relevance", "chronological", NULL}},
-    {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_VALENCE},
+    {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"since", .type = MP_TIME, .needs = MP_FEATURE_PERIOD},
     {"until", .type = MP_TIME_END, .needs = MP_FEATURE_PERIOD},
     {"exclude_author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH,
@@ -158,7 +158,7 @@ static const mp_field recent_fields[] = {
 
 static const mp_field get_fields[] = {
     {"id", .type = MP_NAME, .required = true},
-    {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_VALENCE},
+    {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -183,7 +183,7 @@ static const mp_field erase_fields[] = {
 };
 
 static const mp_field stats_fields[] = {
-    {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_VALENCE},
+    {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };

@@ -2,7 +2,7 @@
 
 #define FEATURES                                                                                   \
     (MP_FEATURE_PERIOD | MP_FEATURE_AUTHOR_FILTER | MP_FEATURE_COUNTING | MP_FEATURE_DIVERSITY |   \
-     MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | MP_FEATURE_OPEN_DOMAINS | MP_FEATURE_VALENCE)
+     MP_FEATURE_HISTORY | MP_FEATURE_IDEMPOTENCY | MP_FEATURE_OPEN_DOMAINS | MP_FEATURE_OWN)
 
 const mp_backend mp_local_backend = {
     .name = "local",
@@ -15,6 +15,7 @@ const mp_backend mp_local_backend = {
 const mp_backend mp_postgres_backend = {
     .name = "postgres",
     .driver = &mp_postgres_driver,
+    .is_database_server = true,
     .steps = {MP_OWN_STEPS},
     .confines = UINT64_MAX,
     .features = FEATURES,
