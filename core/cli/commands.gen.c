@@ -78,6 +78,8 @@ static const cli_option recent_options[] = {
      "Goes on from an earlier page. Give the same filters", .is_required = false},
     {"--include-superseded", NULL, AS_FLAG, FOR_OPERATION, "include_superseded",
      "Also gives memories that were replaced", .is_required = false},
+    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker", "Only this speaker's turns",
+     .is_required = false},
     {"--since", "TIME", AS_TEXT, FOR_OPERATION, "since", "Nothing before this time",
      .is_required = false},
     {"--until", "TIME", AS_TEXT, FOR_OPERATION, "until",

@@ -201,6 +201,7 @@ operations:
         flag: false
         doc: A page ends early once its text passes this.
       include_superseded: {type: boolean, needs: history, doc: Also gives memories that were replaced.}
+      speaker: {type: string, max: 200, needs: own, operand: NAME, doc: Only this speaker's turns.}
     result: Page
     iterator: {python: iter_recent, ruby: each_recent}
     command:

@@ -324,6 +324,8 @@ export interface RecentArguments extends Filters {
   maxChars?: number | undefined;
   /** Also gives memories that were replaced. */
   includeSuperseded?: boolean | undefined;
+  /** Only this speaker's turns. */
+  speaker?: string | undefined;
 }
 
 export interface GetArguments extends Scope {

@@ -148,6 +148,7 @@ static const mp_field recent_fields[] = {
     {"cursor", .type = MP_STRING, .max = 512},
     {"max_chars", .type = MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000},
     {"include_superseded", .type = MP_BOOLEAN, .needs = MP_FEATURE_HISTORY},
+    {"speaker", .type = MP_STRING, .max = 200, .needs = MP_FEATURE_OWN},
     {"since", .type = MP_TIME, .needs = MP_FEATURE_PERIOD},
     {"until", .type = MP_TIME_END, .needs = MP_FEATURE_PERIOD},
     {"exclude_author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH,

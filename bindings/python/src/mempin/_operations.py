@@ -143,6 +143,7 @@ class Operations(Calls):
         cursor: str | None = None,
         max_chars: int | None = None,
         include_superseded: bool | None = None,
+        speaker: str | None = None,
         since: Time | None = None,
         until: Time | None = None,
         exclude_author: str | None = None,
@@ -156,6 +157,7 @@ class Operations(Calls):
             cursor: Goes on from an earlier page. Give the same filters.
             max_chars: A page ends early once its text passes this. Default: 4,000,000.
             include_superseded: Also gives memories that were replaced.
+            speaker: Only this speaker's turns.
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
@@ -172,6 +174,7 @@ class Operations(Calls):
         cursor: str | None = None,
         max_chars: int | None = None,
         include_superseded: bool | None = None,
+        speaker: str | None = None,
         since: Time | None = None,
         until: Time | None = None,
         exclude_author: str | None = None,
@@ -185,6 +188,7 @@ class Operations(Calls):
             cursor: Goes on from an earlier page. Give the same filters.
             max_chars: A page ends early once its text passes this. Default: 4,000,000.
             include_superseded: Also gives memories that were replaced.
+            speaker: Only this speaker's turns.
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.

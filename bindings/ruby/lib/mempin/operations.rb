@@ -63,6 +63,7 @@ module Mempin
     #   cursor: Goes on from an earlier page. Give the same filters.
     #   max_chars: A page ends early once its text passes this. Default: 4,000,000.
     #   include_superseded: Also gives memories that were replaced.
+    #   speaker: Only this speaker's turns.
     #   since: Nothing before this time.
     #   until: Nothing after it. A date includes its whole day.
     #   exclude_author: Leaves out what this author or account wrote.

@@ -82,15 +82,17 @@ static int newest_first(const void *left, const void *right)
 }
 
 /* The newest of one domain, from `since` on. */
-static mp_sql newest_in(const listing *list, int64_t id, mp_time since, mp_value params[7])
+static mp_sql newest_in(const listing *list, int64_t id, mp_time since, mp_value params[8])
 {
     static const char sql[] =
         "SELECT timestamp, seq FROM memory"
         " WHERE domain_id = $1 AND timestamp >= $2 AND (timestamp, seq) < ($3, $4)"
         " AND ($5 = '' OR (coalesce(author, '') <> $5 AND writer <> $5))"
-        " AND ($7 = 1 OR superseded_by IS NULL) ORDER BY timestamp DESC, seq DESC LIMIT $6";
+        " AND ($7 = 1 OR superseded_by IS NULL) AND ($8 = '' OR speaker = $8)"
+        " ORDER BY timestamp DESC, seq DESC LIMIT $6";
     const json_t *args = list->txn->task->args;
     const char *unwanted = mp_json_text(args, "exclude_author");
+    const char *speaker = mp_json_text(args, "speaker");
     place before = {mp_json_time(args, "until", MP_TIME_MAX), {0, INT64_MAX}};
     if (mp_json_text(args, "cursor") && list->after.time <= before.time)
         before = list->after;
@@ -101,14 +103,15 @@ static mp_sql newest_in(const listing *list, int64_t id, mp_time since, mp_value
     params[4] = mp_text(unwanted ? unwanted : "");
     params[5] = mp_int((int64_t)list->limit + 1);
     params[6] = mp_int(mp_json_flag(args, "include_superseded"));
-    return (mp_sql){sql, params, 7};
+    params[7] = mp_text(speaker ? speaker : "");
+    return (mp_sql){sql, params, 8};
 }
 
 static bool collect_newest_in(listing *list, const mp_scope *scope)
 {
     mp_db *db = list->txn->db;
     mp_time since = mp_json_time(list->txn->task->args, "since", MP_TIME_MIN);
-    mp_value params[7];
+    mp_value params[8];
     for (size_t first = 0, end = 0; first < scope->count; first = end) {
         for (; end < scope->count && end - first < mp_db_stride(db); end++)
             mp_db_expect(db, newest_in(list, scope->ids[end], since, params));
