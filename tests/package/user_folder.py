@@ -14,7 +14,7 @@ NO_HEADERS = ["-DCMAKE_FIND_ROOT_PATH=/nonexistent", "-DCMAKE_FIND_ROOT_PATH_MOD
 NO_MICROHTTPD = "-DMEMPIN_microhttpd_INCLUDE=OFF"
 # The builds from source share their objects, and do not optimise, which compiles sooner.
 SHARED_BUILD = {
-    "CC": "cc",  # Python's build would call it gcc, which ccache takes for another compiler.
+    "CC": "/usr/bin/cc",  # By another name, ccache takes it for another compiler.
     "CMAKE_C_COMPILER_LAUNCHER": str(ROOT / "tests/package/compile-once"),
     "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
     "CCACHE_DIR": str(ROOT / ".tools/cache/ccache"),
