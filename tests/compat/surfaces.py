@@ -70,7 +70,7 @@ class Core:
         event = self.library.mempin_client_ask(self.client, text, ctypes.c_size_t(len(text)))
         return self.read(ctypes.c_void_p(event))
 
-    def complaint(self, **question: object) -> str:
+    def error_of(self, **question: object) -> str:
         return str(self.ask(**question).get("error", {}).get("message", ""))
 
 
@@ -103,9 +103,9 @@ def operations() -> Lines:
 
 def asks() -> Lines:
     core = Core({})
-    no_question = core.complaint(ask="?")
+    no_question = core.error_of(ask="?")
     words = words_of_library()
-    return (f"ask {word}" for word in words if core.complaint(ask=word) != no_question)
+    return (f"ask {word}" for word in words if core.error_of(ask=word) != no_question)
 
 
 def fields_of(schema: Json, within: str) -> Lines:

@@ -37,7 +37,7 @@ export function parseEvent(json: string): CoreEvent {
 }
 
 export function errorOf({ code, message, ...details }: CoreError): MempinError {
-  // A record's fields keep their wire spelling, so a complaint about one does too.
+  // A record's fields keep their wire spelling, so an error about one does too.
   const isAboutRecord = code === 'invalid_argument' && RECORD_PLACE.test(message);
   const spelled = isAboutRecord ? message : camelMessage(message);
   return Object.assign(new MempinError(code, spelled), camelKeys<object>(details));

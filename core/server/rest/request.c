@@ -10,7 +10,7 @@ bool rest_fail(json_t **error, json_t *value)
     return false;
 }
 
-static json_t *kept_if(bool ok, json_t *value)
+static json_t *keep_if(bool ok, json_t *value)
 {
     if (ok)
         return value;
@@ -96,7 +96,7 @@ json_t *rest_arguments(rest_request *request, json_t *given, json_t **error)
         else if (field->argument)
             ok = json_object_set(args, field->argument, value) == 0;
     }
-    return kept_if(ok && settle_domain(request, args, error), args);
+    return keep_if(ok && settle_domain(request, args, error), args);
 }
 
 static json_t *read_request(rest_request *request, json_t **error)
@@ -105,7 +105,7 @@ static json_t *read_request(rest_request *request, json_t **error)
     const rest_endpoint *endpoint = request->endpoint;
     request->body = read_body(request, error);
     json_t *args = request->body ? rest_arguments(request, request->body, error) : NULL;
-    return kept_if(
+    return keep_if(
         args &&
             (!endpoint->segment ||
              json_object_set(args, endpoint->segment, json_array_get(x->segments, 0)) == 0) &&

@@ -16,8 +16,8 @@ def through(text: str, *command: str) -> str:
 
 def formatted(path: str, text: str) -> str:
     if path.endswith(".py"):
-        tidy = ["ruff", "check", "--quiet", "--fix-only", "--select", "F401,I,RUF022"]
-        text = through(text, *tidy, "--stdin-filename", path)
+        fix = ["ruff", "check", "--quiet", "--fix-only", "--select", "F401,I,RUF022"]
+        text = through(text, *fix, "--stdin-filename", path)
         return through(text, "ruff", "format", "--stdin-filename", path)
     if path.endswith(".ts"):
         return through(text, "node_modules/.bin/biome", "format", f"--stdin-file-path={path}")

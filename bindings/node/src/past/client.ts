@@ -65,7 +65,7 @@ export function createPastClient(options: PastClientOptions = {}): PastClient {
         call,
       );
       if ('ids' in answer) return answer;
-      // For the core an unknown id is no failure, so the service's complaint comes as its answer.
+      // For the core an unknown id is no failure, so the service's error comes as its answer.
       throw new PastApiError({
         code: answer.code,
         status: 404,

@@ -113,7 +113,7 @@ bool mp_auditor_finish(mp_auditor *auditor, bool *agrees, mp_error *err)
               mp_totals_load(auditor->db, auditor->domain_id, &stored, &failure);
     *agrees = ok && !auditor->balance && stored.memories == auditor->totals.memories &&
               stored.length == auditor->totals.length;
-    if (ok || failure.code == MP_STORE_CORRUPT) /* Damage is a finding. */
+    if (ok || failure.code == MP_STORE_CORRUPT) /* Damage is a result, not a failure. */
         return true;
     *err = failure;
     return false;
