@@ -14,7 +14,7 @@ static const cli_option write_options[] = {
     {"--ref", "ID", AS_TEXT, FOR_OPERATION, "ref",
      "Your own id for it, which makes the write safe to\nrepeat", .is_required = false},
     {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
-     "When it happened, in ISO 8601. A new memory's default\nis now", .is_required = false},
+     "When it happened, in ISO 8601. Without it, a write\ntakes the present", .is_required = false},
     {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
      "Makes it a conversation turn. Without one it is a fact", .is_required = false},
     {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author", "Who wrote it", .is_required = false},
@@ -35,7 +35,7 @@ static const cli_option update_operands[] = {
 
 static const cli_option update_options[] = {
     {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
-     "When it happened, in ISO 8601. A new memory's default\nis now", .is_required = false},
+     "When it happened, in ISO 8601. Without it, a write\ntakes the present", .is_required = false},
     {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
      "Makes it a conversation turn. Without one it is a fact", .is_required = false},
     {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author", "Who wrote it", .is_required = false},
@@ -54,8 +54,8 @@ static const cli_option search_operands[] = {
 };
 
 static const cli_option search_options[] = {
-    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit",
-     "The most hits; default the option limit, else 10", .is_required = false},
+    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "The most hits; default 10",
+     .is_required = false},
     {"--order-by", "ORDER", AS_TEXT, FOR_OPERATION, "order_by",
      "The order of the hits; relevance or recency; default\nrelevance", .is_required = false},
     {"--diversity", "N", AS_NUMBER, FOR_OPERATION, "diversity",
@@ -222,7 +222,7 @@ static const cli_option create_key_options[] = {
     {"--label", "TEXT", AS_TEXT, FOR_OPERATION, "label", "For your own records",
      .is_required = false},
     {"--max-memories", "N", AS_INTEGER, FOR_OPERATION, "max_memories",
-     "How many memories a domain may hold; default the option\nmax_memories", .is_required = false},
+     "How many memories a domain may hold", .is_required = false},
     {0},
 };
 

@@ -240,7 +240,8 @@ static bool check_required(const parser *p)
         if (!option->placeholder)
             return fail_usage(p->run, "%s cannot be undone; add %s to confirm", command->name,
                               option->name);
-        return fail_usage(p->run, "%s needs %s", command->name, option->name);
+        return fail_usage(p->run, "%s needs %s. %.*s", command->name, option->name,
+                          (int)strcspn(option->summary, ";\n"), option->summary);
     }
     return true;
 }

@@ -36,7 +36,7 @@ operations:
     effect: read
     arguments:
       # Whatever a caller sent in place of a key is an unknown key, not a wrong argument.
-      key: {type: string, required: in bindings, checked: later, doc: As the caller sent it.}
+      key: {required: in bindings, checked: later, secret: true, doc: As the caller sent it.}
       exclusive: *exclusive
     positional: [key]
     result: CheckedKey

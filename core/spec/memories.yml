@@ -22,7 +22,7 @@ groups:
   MemoryFields:
     include: [Scope]
     fields:
-      timestamp: {type: time, doc: "When it happened, in ISO 8601. A new memory's default is now."}
+      timestamp: {type: time, doc: "When it happened, in ISO 8601. Without it, a write takes the present."}
       speaker:
         type: string
         max: 200
@@ -169,7 +169,7 @@ operations:
       with_valence: &with_valence
         type: boolean
         needs: own
-        only: [core]
+        flag: false
         doc: Also gives the [valence](learning.md#feedback) that feedback has left.
     positional: [query]
     result: SearchResult
@@ -358,7 +358,7 @@ results:
         type: [Feedback]
         optional: true
         doc: Its [ratings](import.md#feedback-and-history). Only in an export.
-      valence: {type: number, optional: true, only: [core], doc: "From -1 to 1. Only `with_valence`."}
+      valence: {type: number, optional: true, doc: "From -1 to 1, if the call asked for it."}
 
   Hit:
     doc: A memory that a search found.

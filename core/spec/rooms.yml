@@ -89,6 +89,7 @@ operations:
         type: name
         required: true
         max: 200
+        secret: true
         operand: CODE
         stdin: true
         doc: The invitation's code.

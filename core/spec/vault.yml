@@ -13,7 +13,7 @@ operations:
         max: 200
         operand: ALIAS
         doc: Of ASCII letters, digits, `.`, `_` and `-`.
-      value: {type: name, required: true, max: 65536, flag: false, doc: The secret.}
+      value: {type: name, required: true, max: 65536, secret: true, flag: false, doc: The secret.}
       context: {type: string, max: 10000, doc: "What it is for, which a model may read."}
       concepts:
         type: [string]

@@ -1,8 +1,8 @@
 # What each suite of scripts/test runs. They run side by side, on a build/ that none of them changes.
 # shellcheck shell=bash disable=SC2154
 
-# in_turn LOCK COMMAND...: for what two suites share.
-in_turn() (
+# with_lock LOCK COMMAND...: for what two suites share.
+with_lock() (
     flock 8 && "${@:2}"
 ) 8>".tools/$1.lock"
 
@@ -97,7 +97,7 @@ suite_peers() {
 suite_edge() {
     local status=0
     source scripts/lib/edge.sh
-    in_turn sources build_edge bindings/node/edge || return
+    with_lock sources build_edge bindings/node/edge || return
     scripts/env conformance/run --adapter wasm || status=$?
     scripts/env node --test --test-reporter=spec --test-timeout=180000 tests/edge/*.test.mjs ||
         status=$?
@@ -106,7 +106,7 @@ suite_edge() {
 
 suite_package() {
     local status=0
-    in_turn sources scripts/package && compile build-package net_host net_send || return
+    with_lock sources scripts/package && compile build-package net_host net_send || return
     # The packages have a libcurl and an OpenSSL of their own.
     MEMPIN_BUILD=$root/build-package run_pytest tests/net || status=$?
     run_pytest tests/package && return $status
@@ -173,7 +173,7 @@ run_suite() {
         { time "suite_$1" 2>&1 | tee "$log" || status=$?; } 2>"$times"
     else
         { time { ("suite_$1") &>"$log" || status=$?; }; } 2>"$times"
-        in_turn output cat - "$log" <<<$'\n'"== $1"
+        with_lock output cat - "$log" <<<$'\n'"== $1"
     fi
     read -r wall user system < <(tail -n 1 "$times")
     rm "$times"

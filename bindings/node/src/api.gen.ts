@@ -153,7 +153,7 @@ export interface Filters extends Scope {
 }
 
 export interface MemoryFields extends Scope {
-  /** When it happened, in ISO 8601. A new memory's default is now. */
+  /** When it happened, in ISO 8601. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -184,7 +184,7 @@ export interface WriteItem {
   idempotency_key?: string | undefined;
   /** Your own id for it, which makes the write safe to repeat. */
   ref?: string | undefined;
-  /** When it happened, in ISO 8601. A new memory's default is now. */
+  /** When it happened, in ISO 8601. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -237,7 +237,7 @@ export interface ImportRecord {
   feedback?: readonly Feedback[] | undefined;
   /** Your own id for it, which makes the write safe to repeat. */
   ref?: string | undefined;
-  /** When it happened, in ISO 8601. A new memory's default is now. */
+  /** When it happened, in ISO 8601. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -265,7 +265,7 @@ export interface WriteArguments {
   idempotencyKey?: string | undefined;
   /** Your own id for it, which makes the write safe to repeat. */
   ref?: string | undefined;
-  /** When it happened, in ISO 8601. A new memory's default is now. */
+  /** When it happened, in ISO 8601. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -313,6 +313,8 @@ export interface SearchArguments extends Filters {
   asOf?: Time | undefined;
   /** past.dev's own order. */
   sort?: 'relevance' | 'chronological' | undefined;
+  /** Also gives the valence that feedback has left. */
+  withValence?: boolean | undefined;
 }
 
 export interface RecentArguments extends Filters {
@@ -331,6 +333,8 @@ export interface RecentArguments extends Filters {
 export interface GetArguments extends Scope {
   /** The memory. */
   id: string;
+  /** Also gives the valence that feedback has left. */
+  withValence?: boolean | undefined;
 }
 
 export interface HistoryArguments extends Scope {
@@ -346,6 +350,11 @@ export type ForgetArguments = Scope & {
   /** Or several. */
   ids?: readonly string[] | undefined;
 } & ({ id: string } | { ids: readonly string[] });
+
+export interface StatsArguments extends Scope {
+  /** Also gives the valence that feedback has left. */
+  withValence?: boolean | undefined;
+}
 
 export interface ContextArguments extends RecallLimits {
   /** The message. A blank one gives no block. */
@@ -537,6 +546,8 @@ export interface MemoryRecord {
   superseded_at?: string;
   /** Its ratings. Only in an export. */
   feedback?: Feedback[];
+  /** From -1 to 1, if the call asked for it. */
+  valence?: number;
 }
 
 /** A memory that a search found. */
@@ -567,6 +578,8 @@ export interface Hit {
   superseded_by?: string;
   /** When it was replaced, on a service that says. */
   superseded_at?: string;
+  /** From -1 to 1, if the call asked for it. */
+  valence?: number;
   /** Comparable only within one answer. past.dev gives none. */
   score?: number;
   /** The concept that led to it, if it is no match itself. */
@@ -941,7 +954,7 @@ export interface Operations {
   /** Delete all of one domain's memories. With no pin, the domain must be named. */
   erase(args?: Scope, options?: CallOptions): Promise<Erased>;
   /** Count the memories, in all and by domain. */
-  stats(args?: Scope, options?: CallOptions): Promise<Stats>;
+  stats(args?: StatsArguments, options?: CallOptions): Promise<Stats>;
   /** Make the recall block for a user's message. A string is the `query`. */
   context(args: string | ContextArguments, options?: CallOptions): Promise<Context>;
   /** Store a conversation's newest user turn and its answer, once each. */

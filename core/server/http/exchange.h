@@ -68,7 +68,7 @@ void exchange_send(srv_exchange *x, const char *data, size_t size);
 /* Calls `next` once all that was sent has been taken, or the client has gone. */
 void exchange_when_drained(srv_exchange *x, void (*next)(srv_exchange *x));
 bool exchange_is_hung_up(const srv_exchange *x);
-void exchange_hang_up(srv_exchange *x); /* `on_hangup` follows, on a later turn. */
+void exchange_hang_up(srv_exchange *x); /* `on_hangup` follows, in a later poll. */
 
 /* Ends the exchange, after what was sent. Unless `is_whole`, the client sees a broken response. */
 void exchange_end(srv_exchange *x, bool is_whole);

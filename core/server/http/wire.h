@@ -102,7 +102,7 @@ void connection_serve(srv_connection *c);
 void connection_send(srv_connection *c);
 void connection_suspend(srv_connection *c);
 
-/* Both accept NULL. A dropped connection's request hears of it on a later turn. */
+/* Both accept NULL. A dropped connection's request hears of it in a later poll. */
 void connection_resume(srv_connection *c);
 void connection_drop(srv_connection *c);
 

@@ -103,7 +103,8 @@ bool mp_call_may_write(const mp_call *call, uint64_t *write_key)
     const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
     const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
     *write_key = write_key_of(call);
-    return operation && operation->scope == MP_SCOPE_DOMAIN && operation->effect != MP_EFFECT_READ;
+    return operation && operation->effect != MP_EFFECT_READ &&
+           (operation->scope == MP_SCOPE_DOMAIN || operation->op == MP_OP_WRITE);
 }
 
 const mp_request *mp_call_request(const mp_call *call)

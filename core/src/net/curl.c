@@ -21,7 +21,7 @@ typedef struct engine {
     CURLM *multi;
     mp_sockets sockets;
     transfers active;
-    int64_t timer;    /* When libcurl next wants a turn. */
+    int64_t timer;    /* When libcurl next wants to run. */
     mp_wakeup wakeup; /* Wakes the thread. */
 } engine;
 
@@ -185,7 +185,7 @@ static void poll_sockets(engine *e, int timeout_ms)
                     (ready.revents & POLLOUT ? CURL_CSELECT_OUT : 0));
     }
     if (!is_paused && e->timer <= mp_time_monotonic()) {
-        /* libcurl stays silent if its next time is unchanged, as it is after an early turn. */
+        /* libcurl stays silent if its next time is unchanged, as it is after an early run. */
         long wait_ms = -1;
         act(e, CURL_SOCKET_TIMEOUT, 0);
         libcurl.multi_timeout(e->multi, &wait_ms);

@@ -42,6 +42,8 @@ def members(field: Field, *, for_model: bool) -> Iterator[str]:
     yield f".type = MP_{check_type(field).upper()}"
     if field.required is True:
         yield ".required = true"
+    if field.needs:
+        yield f".needs = MP_FEATURE_{field.needs.upper()}"
     if field.checked == "later":
         return
     for key in ("min", "max", "item_max"):
@@ -49,8 +51,6 @@ def members(field: Field, *, for_model: bool) -> Iterator[str]:
             yield f".{key} = {f'MP_{bound.upper()}' if isinstance(bound, str) else bound}"
     if isinstance(field.default, int):
         yield f".fallback = {field.default}"
-    if field.needs:
-        yield f".needs = MP_FEATURE_{field.needs.upper()}"
     if field.choices:
         yield f".choices = (const char *const[]){{{json.dumps(field.choices)[1:-1]}, NULL}}"
     if for_model:

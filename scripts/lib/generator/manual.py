@@ -49,16 +49,20 @@ def takes(field: Field) -> str:
     return kind + bounds(field)
 
 
+def meaning(field: Field) -> str:
+    return cell(field.doc + " No binding has it." * (field.only == ["core"]))
+
+
 def inputs(heading: str, fields: Iterable[Field]) -> str:
     def row(f: Field) -> list[str]:
-        return [f"`{f.name}`", takes(f), "required" if f.required else default_of(f), cell(f.doc)]
+        return [f"`{f.name}`", takes(f), "required" if f.required else default_of(f), meaning(f)]
 
     return table([heading, "Takes", "Default", "Meaning"], map(row, fields))
 
 
 def outputs(shape: Shape) -> str:
     def row(f: Field) -> list[str]:
-        return [f"`{f.name}`{'?' * f.optional}", takes(f) + " or null" * f.nullable, cell(f.doc)]
+        return [f"`{f.name}`{'?' * f.optional}", takes(f) + " or null" * f.nullable, meaning(f)]
 
     return table(["Field", "Is", "Meaning"], map(row, shape.fields))
 

@@ -52,10 +52,12 @@ def reading(field: Field) -> str:
 
 
 def help_of(field: Field) -> str:
+    """The program sets no option that a default could come from."""
+    default = re.sub(r"^the option `\w+`(, else )?", "", default_of(field))
     notes = [
         " or ".join(field.choices),
         "required" if field.required else "",
-        default_of(field) and f"default {default_of(field)}",
+        default and f"default {default}",
         "repeat for more" if field.is_list else "",
     ]
     text = "; ".join(filter(None, [plain(field.doc).removesuffix("."), *notes]))
@@ -95,6 +97,7 @@ def option_tables(op: Operation, command: Command) -> Iterator[str]:
 
 def command_row(op: Operation, command: Command) -> Iterator[str]:
     is_destructive = op.effect == "destroy" and not command.for_server
+    is_backup = op.scope == "store" and command.names_store  # It says itself that there is none.
     members = {
         "name": literal(command.name),
         "operation": literal(op.name),
@@ -109,7 +112,7 @@ def command_row(op: Operation, command: Command) -> Iterator[str]:
         "example": literal(command.example),
         "deadline_ms": command.deadline_ms,
         "shows_progress": op.progress and "true",
-        "needs_store": op.effect != "create" and op.scope != "store" and "true",
+        "needs_store": op.effect != "create" and not is_backup and "true",
         "needs_certainty": (is_destructive or command.names_store) and "true",
         "keeps_data_folder": command.for_server and "true",
         "opens_own_client": command.for_server and "true",

@@ -88,7 +88,8 @@ def method(op: Operation, name: str, *, iterates: bool) -> Iterator[str]:
     if iterates:
         returns, runner = f"Pages[results.{result_class(op.item_type())}]", "_pages"
         doc += " Each page is fetched when the last has been used."
-    yield f"    @{'iteration' if iterates else 'operation'}"
+    decorator = "operation_with_secret" if any(f.secret for f in fields) else "operation"
+    yield f"    @{'iteration' if iterates else decorator}"
     yield f"    def {name}({', '.join([*parameters, DEADLINE])}) -> {returns}:"
     yield from docstring(doc, BODY, explained(fields))
     yield from (f'{BODY}return self.{runner}("{op.name}", {kind}, locals())', "")
@@ -156,6 +157,8 @@ def result(shape: Shape) -> Iterator[str]:
         if f.type in spec.results and "python" not in spec.results[f.type].plain
     }
     base = "TypedDict" if "python" in shape.plain else "Result"
+    if shape.like and result_class(shape.like) == shape.like:
+        base = shape.like
     if shape.listed:
         item = result_class(next(f.type for f in shape.fields if f.name == shape.listed))
         is_paged = any(f.name == "next_cursor" for f in shape.fields)
@@ -207,7 +210,7 @@ def files() -> dict[str, str]:
                 "from . import _results as results",
                 "from ._calls import Calls",
                 "from ._client import Plan",
-                "from ._methods import Pages, iteration, operation",
+                "from ._methods import Pages, iteration, operation, operation_with_secret",
                 values,
             ],
             operations(),

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 import yaml
 
+from .problems import LANGUAGES, problems_of
+
 ROOT = Path(__file__).resolve().parents[3]
-# In the order in which the manual and the program's help list their operations.
-TOPICS = ["memories", "learning", "store", "rooms", "keys", "vault", "past"]
-EVERYWHERE = ("core", "node", "python", "ruby")
-SCOPES = ("domain", "room", "account", "store")
-EFFECTS = ("read", "create", "change", "destroy")
+# In the order in which the manual and the program's help list their operations. Any others follow.
+FILES = ["values", "options", "errors"]
+FILES += ["memories", "learning", "store", "rooms", "keys", "vault", "past"]
 
 Data = dict[str, Any]
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Field:
     is_list: bool = False
     doc: str = ""
     choices: list[str] = field(default_factory=list)
-    only: list[str] = field(default_factory=lambda: [*EVERYWHERE])
+    only: list[str] = field(default_factory=lambda: [*LANGUAGES])
     secret: bool = False
 
     # Of an argument or an option.
@@ -77,7 +77,7 @@ class Shape:
     name: str
     fields: list[Field]  # Its own, without those that it includes.
     doc: str = ""
-    only: list[str] = field(default_factory=lambda: [*EVERYWHERE])
+    only: list[str] = field(default_factory=lambda: [*LANGUAGES])
     record: bool = False
     table: str = ""
     include: list[str] = field(default_factory=list)
@@ -86,6 +86,7 @@ class Shape:
     ruby: str = ""
 
     # Of a result.
+    like: str = ""  # One that has no field which this lacks.
     listed: str = ""
     as_text: str = ""
     plain: list[str] = field(default_factory=list)
@@ -136,7 +137,7 @@ class Operation:
     progress: bool = False
     iterator: dict[str, str] = field(default_factory=dict)
     tool: bool = False
-    only: list[str] = field(default_factory=lambda: [*EVERYWHERE])
+    only: list[str] = field(default_factory=lambda: [*LANGUAGES])
     command: Command | None = None
 
     def argument(self, name: str) -> Field:
@@ -155,7 +156,7 @@ class ErrorClass:
     doc: str = ""
     base: str = ""
     python_base: str = ""
-    only: list[str] = field(default_factory=lambda: [*EVERYWHERE])
+    only: list[str] = field(default_factory=lambda: [*LANGUAGES])
 
 
 @dataclass
@@ -210,8 +211,9 @@ def _fields(data: Data) -> list[Field]:
 
 
 def _result(name: str, data: Data, earlier: dict[str, Shape]) -> Shape:
-    inherited = earlier[data.pop("like")].fields if "like" in data else []
-    dropped = data.pop("without", [])
+    inherited = earlier[data["like"]].fields if "like" in data else []
+    if dropped := data.pop("without", []):
+        del data["like"]
     fields = {f.name: f for f in [*inherited, *_fields(data["fields"])] if f.name not in dropped}
     listed = data.pop("list", "")
     return _make(Shape, name, data | {"fields": list(fields.values()), "listed": listed})
@@ -229,37 +231,29 @@ def _operation(name: str, data: Data) -> Operation:
     )
 
 
-def _problems(spec: Spec) -> Iterator[str]:
-    shapes = [*spec.groups.values(), *spec.results.values()]
-    for shape in [*shapes, *(op.arguments for op in spec.operations.values())]:
-        for f in shape.fields:
-            if not any(f.type in known for known in (spec.values, spec.groups, spec.results)):
-                yield f"{shape.name}.{f.name} has the unknown type {f.type}"
-            if not f.doc and shape.name not in spec.results:
-                yield f"{shape.name}.{f.name} has no doc"
-    for op in spec.operations.values():
-        if op.scope not in SCOPES or op.effect not in EFFECTS:
-            yield f"{op.name} needs a scope among {SCOPES} and an effect among {EFFECTS}"
-        if op.result and op.result not in spec.results:
-            yield f"{op.name} has the unknown result {op.result}"
+def read(folder: Path) -> Spec:
+    spec = Spec()
+    others = sorted({file.stem for file in folder.glob("*.yml")} - set(FILES))
+    for topic in [*FILES, *others]:
+        data = yaml.safe_load((folder / f"{topic}.yml").read_text(encoding="utf-8"))
+        spec.limits |= data.pop("limits", {})
+        for name, given in data.pop("values", {}).items():
+            spec.values[name] = _make(Value, name, given)
+        for name, given in data.pop("errors", {}).items():
+            spec.errors[name] = _make(ErrorClass, name, given)
+        for name, given in data.pop("groups", {}).items():
+            spec.groups[name] = _make(Shape, name, given | {"fields": _fields(given["fields"])})
+        for name, given in data.pop("results", {}).items():
+            spec.results[name] = _result(name, given, spec.results)
+        for name, given in data.pop("operations", {}).items():
+            spec.operations[name] = _operation(name, given)
+        if data:
+            raise SpecError(f"{topic}.yml has the unknown keys {list(data)}")
+    if problems := list(problems_of(spec)):
+        raise SpecError("; ".join(problems))
+    return spec
 
 
 @cache
 def load() -> Spec:
-    spec = Spec()
-    for topic in ["values", "options", "errors", *TOPICS]:
-        data = yaml.safe_load((ROOT / f"core/spec/{topic}.yml").read_text(encoding="utf-8"))
-        spec.limits |= data.get("limits", {})
-        for name, given in data.get("values", {}).items():
-            spec.values[name] = _make(Value, name, given)
-        for name, given in data.get("errors", {}).items():
-            spec.errors[name] = _make(ErrorClass, name, given)
-        for name, given in data.get("groups", {}).items():
-            spec.groups[name] = _make(Shape, name, given | {"fields": _fields(given["fields"])})
-        for name, given in data.get("results", {}).items():
-            spec.results[name] = _result(name, given, spec.results)
-        for name, given in data.get("operations", {}).items():
-            spec.operations[name] = _operation(name, given)
-    if problems := list(_problems(spec)):
-        raise SpecError("; ".join(problems))
-    return spec
+    return read(ROOT / "core/spec")

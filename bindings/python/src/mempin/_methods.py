@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 
 from . import _blocking
 from ._client import Plan
+from ._error import MempinError
 from ._result import Paged
 
 if TYPE_CHECKING:
@@ -54,6 +55,31 @@ class operation(Generic[P, T]):
         @overload
         def __get__(self, memory: None, owner: type) -> Callable[..., Any]: ...
         def __get__(self, memory: object, owner: type) -> Any: ...
+
+
+class operation_with_secret(operation[P, T]):
+    """Error trackers record each frame's variables, so none that is raised holds an argument."""
+
+    def __init__(self, define: Callable[Concatenate[Any, P], Plan[T]]) -> None:
+        @wraps(define)
+        def blocking(*args: Any, **kwargs: Any) -> T:
+            try:
+                return _blocking.run(define(*args, **kwargs))
+            except MempinError as error:
+                raise error.with_traceback(None) from None
+            finally:
+                del args, kwargs
+
+        @wraps(define)
+        async def awaiting(*args: Any, **kwargs: Any) -> T:
+            try:
+                return await _await(define(*args, **kwargs))
+            except MempinError as error:
+                raise error.with_traceback(None) from None
+            finally:
+                del args, kwargs
+
+        self.blocking, self.awaiting = blocking, awaiting
 
 
 class iteration(Generic[P, T]):

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from . import _results as results
 from ._calls import Calls
 from ._client import Plan
-from ._methods import Pages, iteration, operation
+from ._methods import Pages, iteration, operation, operation_with_secret
 from ._values import ABSENT, Domain, Id, Time
 
 
@@ -39,7 +39,7 @@ class Operations(Calls):
             supersedes: The memories that this one replaces.
             idempotency_key: For a day, a retry with this key stores nothing, even after a `forget`.
             ref: Your own id for it, which makes the write safe to repeat.
-            timestamp: When it happened, in ISO 8601. A new memory's default is now.
+            timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
             speaker: Makes it a conversation turn. Without one it is a fact.
             author: Who wrote it.
             concepts: Keywords to find it by.
@@ -87,7 +87,7 @@ class Operations(Calls):
         Args:
             id: The memory.
             content: Its new text.
-            timestamp: When it happened, in ISO 8601. A new memory's default is now.
+            timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
             speaker: Makes it a conversation turn. Without one it is a fact.
             author: Who wrote it.
             concepts: Keywords to find it by.
@@ -110,6 +110,7 @@ class Operations(Calls):
         max_tokens: int | None = None,
         as_of: Time | None = None,
         sort: Literal["relevance", "chronological"] | None = None,
+        with_valence: bool | None = None,
         since: Time | None = None,
         until: Time | None = None,
         exclude_author: str | None = None,
@@ -127,6 +128,7 @@ class Operations(Calls):
             max_tokens: past.dev's budget.
             as_of: The time from which past.dev looks back.
             sort: past.dev's own order.
+            with_valence: Also gives the valence that feedback has left.
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
@@ -199,12 +201,18 @@ class Operations(Calls):
 
     @operation
     def get(
-        self, id: Id, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+        self,
+        id: Id,
+        *,
+        with_valence: bool | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
         """Get one memory by its id. Fails with `not_found` if there is none.
 
         Args:
             id: The memory.
+            with_valence: Also gives the valence that feedback has left.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -262,11 +270,16 @@ class Operations(Calls):
 
     @operation
     def stats(
-        self, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+        self,
+        *,
+        with_valence: bool | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
     ) -> Plan[results.Stats]:
         """Count the memories, in all and by domain.
 
         Args:
+            with_valence: Also gives the valence that feedback has left.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -452,7 +465,7 @@ class Operations(Calls):
         """
         return self._client.run("invite_to_room", results.Invitation, locals())
 
-    @operation
+    @operation_with_secret
     def join_room(self, code: str, *, deadline_ms: int | None = None) -> Plan[results.Room]:
         """Join a room.
 
@@ -543,7 +556,7 @@ class Operations(Calls):
         """
         return self._client.run("create_key", results.NewKey, locals())
 
-    @operation
+    @operation_with_secret
     def check_key(
         self, key: str, *, exclusive: bool | None = None, deadline_ms: int | None = None
     ) -> Plan[results.CheckedKey]:
@@ -579,7 +592,7 @@ class Operations(Calls):
         """
         return self._client.run("revoke_key", lambda _: None, locals())
 
-    @operation
+    @operation_with_secret
     def put_secret(
         self,
         alias: str,

@@ -78,6 +78,8 @@ class Hit(Result):
     """The memory that replaced it."""
     superseded_at: str | None = None
     """When it was replaced, on a service that says."""
+    valence: float | None = None
+    """From -1 to 1, if the call asked for it."""
     score: float | None = None
     """Comparable only within one answer. past.dev gives none."""
     via: str | None = None
@@ -230,7 +232,7 @@ class CheckedKey(Result):
     max_memories: int | None = None
 
 
-class Key(Result):
+class Key(CheckedKey):
     """A key's id, and never the key."""
 
     id: str
@@ -315,6 +317,8 @@ class Record(Result):
     """When it was replaced, on a service that says."""
     feedback: Sequence[dict[str, Any]] = ()
     """Its ratings. Only in an export."""
+    valence: float | None = None
+    """From -1 to 1, if the call asked for it."""
 
     @property
     def timestamp(self) -> datetime:

@@ -1,7 +1,8 @@
 import asyncio
+import traceback
 
 import pytest
-from mempin import AsyncMemory, AuthError, ConflictError, InvalidInputError, Memory
+from mempin import AsyncMemory, AuthError, ConflictError, InvalidInputError, Memory, MempinError
 
 TOOLS = [
     *("memory_write", "memory_read", "memory_list_recent", "memory_feedback", "memory_graph"),
@@ -133,3 +134,18 @@ def test_an_export_that_leaves_out_another_account_says_so(caplog, monkeypatch):
     assert caplog.text == ""
     assert list(Memory().export()) == []
     assert "other accounts" in caplog.text
+
+
+@pytest.mark.parametrize("kind", [Memory, AsyncMemory])
+@pytest.mark.parametrize(
+    ("method", "before"), [("put_secret", ["bad alias"]), ("join_room", []), ("check_key", [])]
+)
+def test_no_frame_of_a_failed_call_holds_its_secret(kind, method, before):
+    async def call():
+        outcome = getattr(kind(vault_key=KEY), method)(*before, "hunter" + str(2))
+        return await outcome if kind is AsyncMemory else outcome
+
+    with pytest.raises(MempinError) as caught:
+        asyncio.run(call())
+    report = traceback.TracebackException.from_exception(caught.value, capture_locals=True)
+    assert "hunter2" not in "".join(report.format())

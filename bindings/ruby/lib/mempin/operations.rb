@@ -17,7 +17,7 @@ module Mempin
     #   supersedes: The memories that this one replaces.
     #   idempotency_key: For a day, a retry with this key stores nothing, even after a `forget`.
     #   ref: Your own id for it, which makes the write safe to repeat.
-    #   timestamp: When it happened, in ISO 8601. A new memory's default is now.
+    #   timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
     #   speaker: Makes it a conversation turn. Without one it is a fact.
     #   author: Who wrote it.
     #   concepts: Keywords to find it by.
@@ -34,7 +34,7 @@ module Mempin
     # Change a memory in place. Each field given replaces the whole field.
     #   id: The memory.
     #   content: Its new text.
-    #   timestamp: When it happened, in ISO 8601. A new memory's default is now.
+    #   timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
     #   speaker: Makes it a conversation turn. Without one it is a fact.
     #   author: Who wrote it.
     #   concepts: Keywords to find it by.
@@ -52,6 +52,7 @@ module Mempin
     #   max_tokens: past.dev's budget.
     #   as_of: The time from which past.dev looks back.
     #   sort: past.dev's own order.
+    #   with_valence: Also gives the valence that feedback has left.
     #   since: Nothing before this time.
     #   until: Nothing after it. A date includes its whole day.
     #   exclude_author: Leaves out what this author or account wrote.
@@ -73,6 +74,7 @@ module Mempin
 
     # Get one memory by its id. Fails with `not_found` if there is none.
     #   id: The memory.
+    #   with_valence: Also gives the valence that feedback has left.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :get, Record, :id
 
@@ -93,6 +95,7 @@ module Mempin
     operation :erase, Erased
 
     # Count the memories, in all and by domain.
+    #   with_valence: Also gives the valence that feedback has left.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :stats, Stats
 

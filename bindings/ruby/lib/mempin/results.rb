@@ -20,12 +20,13 @@ module Mempin
   #   superseded_by: The memory that replaced it.
   #   superseded_at: When it was replaced, on a service that says.
   #   feedback: Its ratings. Only in an export.
+  #   valence: From -1 to 1, if the call asked for it.
   #   score: Comparable only within one answer. past.dev gives none.
   #   via: The concept that led to it, if it is no match itself.
   #   excerpts: The quotations behind it. past.dev only.
   class Record < Result
     fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :writer, :superseded_by,
-           :superseded_at, :feedback, :score, :via, :excerpts
+           :superseded_at, :feedback, :valence, :score, :via, :excerpts
     times :timestamp
   end
 
