@@ -9,25 +9,25 @@
 static const char indent[] = "    ";
 
 /* Only a heading starts at the margin, so no memory's text can pass for another memory. */
-void print_memory(const json_t *memory)
+void print_memory(const json_t *result)
 {
-    const char *time = text_of(memory, "timestamp");
+    const char *time = text_of(result, "timestamp");
     char minute[sizeof "2026-01-31 23:59 UTC"];
     if (time && strlen(time) > 16) {
         snprintf(minute, sizeof minute, "%.10s %.5s UTC", time, time + 11);
         time = minute;
     }
-    print_field("", text_of(memory, "id"), "");
+    print_field("", text_of(result, "id"), "");
     print_field("  ", time, "");
-    print_field("  ", text_of(memory, "domain"), "");
-    print_field("  written by ", text_of(memory, "writer"), "");
-    print_field("  superseded by ", text_of(memory, "superseded_by"), "");
-    print_field("  no match, but linked to #", text_of(memory, "via"), "");
+    print_field("  ", text_of(result, "domain"), "");
+    print_field("  written by ", text_of(result, "writer"), "");
+    print_field("  superseded by ", text_of(result, "superseded_by"), "");
+    print_field("  no match, but linked to #", text_of(result, "via"), "");
     printf("\n%s", indent);
-    print_field("[", text_of(memory, "label"), "] ");
-    print_field("", text_of(memory, "speaker"), ": ");
-    print_lines(stdout, text_of(memory, "content"), indent);
-    print_concepts(memory, indent);
+    print_field("[", text_of(result, "label"), "] ");
+    print_field("", text_of(result, "speaker"), ": ");
+    print_lines(stdout, text_of(result, "content"), indent);
+    print_concepts(result, indent);
 }
 
 void print_memories(const json_t *result)
