@@ -24,6 +24,11 @@ static const cli_option write_options[] = {
      .is_required = false},
     {"--metadata", "JSON", AS_JSON, FOR_OPERATION, "metadata",
      "Up to 64 KiB of your own, never shown to a model", .is_required = false},
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Your id of the chat that it came from",
+     .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "document for a file, a note or a framework's record.\nOtherwise speaker decides; fact or turn or document",
+     .is_required = false},
     {0},
 };
 
@@ -45,6 +50,11 @@ static const cli_option update_options[] = {
      .is_required = false},
     {"--metadata", "JSON", AS_JSON, FOR_OPERATION, "metadata",
      "Up to 64 KiB of your own, never shown to a model", .is_required = false},
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Your id of the chat that it came from",
+     .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "document for a file, a note or a framework's record.\nOtherwise speaker decides; fact or turn or document",
+     .is_required = false},
     {0},
 };
 

@@ -38,6 +38,12 @@ groups:
         doc: Keywords to find it by.
       label: {type: string, max: 1000, doc: "A title, which is searched too."}
       metadata: {type: object, doc: "Up to 64 KiB of your own, never shown to a model."}
+      thread: {type: name, max: 255, needs: own, operand: ID, doc: Your id of the chat that it came from.}
+      kind:
+        choices: [fact, turn, document]
+        needs: own
+        operand: KIND
+        doc: "`document` for a file, a note or a framework's record. Otherwise `speaker` decides."
 
   NewMemory:
     include: [MemoryFields]
@@ -348,6 +354,8 @@ results:
       label: {type: string, optional: true, doc: Its title.}
       metadata: {type: object, optional: true, doc: "The write's, laid over the option `metadata`."}
       ref: {type: string, optional: true, doc: "The caller's own id, within one domain."}
+      thread: {type: string, optional: true, doc: The chat that it came from.}
+      kind: {choices: [fact, turn, document], optional: true, doc: What it is.}
       writer: {type: string, optional: true, doc: "In a room of an own store, the account that wrote it."}
       superseded_by:
         type: id

@@ -165,6 +165,10 @@ export interface MemoryFields extends Scope {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
+  /** Your id of the chat that it came from. */
+  thread?: string | undefined;
+  /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
+  kind?: 'fact' | 'turn' | 'document' | undefined;
 }
 
 export interface NewMemory extends MemoryFields {
@@ -196,6 +200,10 @@ export interface WriteItem {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
+  /** Your id of the chat that it came from. */
+  thread?: string | undefined;
+  /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
+  kind?: 'fact' | 'turn' | 'document' | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -249,6 +257,10 @@ export interface ImportRecord {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
+  /** Your id of the chat that it came from. */
+  thread?: string | undefined;
+  /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
+  kind?: 'fact' | 'turn' | 'document' | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -277,6 +289,10 @@ export interface WriteArguments {
   label?: string | undefined;
   /** Up to 64 KiB of your own, never shown to a model. */
   metadata?: object | undefined;
+  /** Your id of the chat that it came from. */
+  thread?: string | undefined;
+  /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
+  kind?: 'fact' | 'turn' | 'document' | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -538,6 +554,10 @@ export interface MemoryRecord {
   metadata?: Record<string, unknown>;
   /** The caller's own id, within one domain. */
   ref?: string;
+  /** The chat that it came from. */
+  thread?: string;
+  /** What it is. */
+  kind?: 'fact' | 'turn' | 'document';
   /** In a room of an own store, the account that wrote it. */
   writer?: string;
   /** The memory that replaced it. */
@@ -572,6 +592,10 @@ export interface Hit {
   metadata?: Record<string, unknown>;
   /** The caller's own id, within one domain. */
   ref?: string;
+  /** The chat that it came from. */
+  thread?: string;
+  /** What it is. */
+  kind?: 'fact' | 'turn' | 'document';
   /** In a room of an own store, the account that wrote it. */
   writer?: string;
   /** The memory that replaced it. */

@@ -102,6 +102,16 @@ bool mp_memory_is_among(const json_t *memory, const json_t *memories)
     return false;
 }
 
+bool mp_memory_is_document(const json_t *memory)
+{
+    return mp_json_is(json_object_get(memory, "kind"), "document");
+}
+
+bool mp_memory_is_indexed(const json_t *memory)
+{
+    return !json_is_false(json_object_get(memory, "indexed"));
+}
+
 bool mp_memory_is_superseded(const json_t *memory)
 {
     return json_object_get(memory, "superseded_by") || json_object_get(memory, "superseded_at");

@@ -223,6 +223,8 @@ bool mp_fail_as_altered_part(mp_error *err);
 
 bool mp_memory_is_among(const json_t *memory, const json_t *memories);
 bool mp_memory_is_superseded(const json_t *memory);
+bool mp_memory_is_document(const json_t *memory);
+bool mp_memory_is_indexed(const json_t *memory);
 
 /* Whether a captured turn would tell a model nothing: it says what `message` does, or what one of
  * the first `count` of `hits` does. */

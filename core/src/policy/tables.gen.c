@@ -61,6 +61,9 @@ const mp_field mp_write_item_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -78,6 +81,9 @@ const mp_field mp_import_record_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -101,6 +107,9 @@ static const mp_field write_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -120,6 +129,9 @@ static const mp_field update_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"domain", .type = MP_DOMAIN},
     {0},
 };

@@ -49,10 +49,10 @@ typedef struct {
 #define MP_SQL_PLAIN(text) ((mp_sql){text, NULL, 0})
 
 typedef struct mp_db mp_db;
-enum { MP_MAX_COLUMNS = 16 };
+enum { MP_MAX_COLUMNS = 24 };
 
 /* More than the library has statements, and a prime. */
-enum { MP_STATEMENT_SLOTS = 251 };
+enum { MP_STATEMENT_SLOTS = 401 };
 
 /*     mp_rows rows = mp_db_query(db, MP_SQL("SELECT a FROM t WHERE b = $1", mp_int(b)), err);
  *     while (mp_rows_next(&rows))

@@ -31,6 +31,13 @@ const mp_migration_step mp_migration_steps[] = {
                   "CREATE INDEX nonce_by_expiry ON nonce (expires_at);"},
     {2, .script = MP_SCHEMA_SHARE("nonce"), .is_for_postgres = true},
     {2, .batch = make_domains_private},
+    {2, .script = "ALTER TABLE memory ADD COLUMN thread TEXT;"
+                  "ALTER TABLE memory ADD COLUMN is_document INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE memory ADD COLUMN is_indexed INTEGER NOT NULL DEFAULT 1;"
+                  "ALTER TABLE memory ADD COLUMN updated_at INTEGER;"
+                  "ALTER TABLE memory ADD COLUMN expires_at INTEGER;"
+                  "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq)"
+                  "  WHERE thread IS NOT NULL;"},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
 };
 const size_t mp_migration_step_count = MP_COUNT(mp_migration_steps);

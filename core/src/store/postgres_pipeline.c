@@ -6,7 +6,7 @@
 #include "store/postgres.h"
 
 enum { BOOL_OID = 16, BYTEA_OID = 17, INT8_OID = 20, INT2_OID = 21, INT4_OID = 23, TEXT_OID = 25 };
-enum { BINARY = 1, MAX_PARAMS = 16 };
+enum { BINARY = 1, MAX_PARAMS = 24 };
 
 /* A pipeline is read or sent on when it grows past these, so that neither side hoards it. */
 enum { MOST_AWAITED = 4096, MOST_UNSENT = 256 * 1024, STATEMENT_OVERHEAD = 64 };

@@ -27,8 +27,9 @@ const char mp_sqlite_schema[] =
     "CREATE INDEX domain_erased ON domain (id) WHERE name IS NULL;"
 
     /* `seq` is the order of writing. `writer` is an account's name in a room, and '' elsewhere.
-     * `fingerprint` finds a fact that is stored again. The long columns come last, so that the
-     * others are read without following overflow pages. */
+     * `fingerprint` finds a fact that is stored again. The long columns come late, so that those
+     * before them are read without following overflow pages. A migration can add only after them.
+     */
     "CREATE TABLE memory ("
     "  domain_id INTEGER NOT NULL,"
     "  seq INTEGER NOT NULL,"
@@ -44,6 +45,11 @@ const char mp_sqlite_schema[] =
     "  concepts TEXT,"
     "  metadata TEXT,"
     "  content TEXT NOT NULL,"
+    "  thread TEXT,"
+    "  is_document INTEGER NOT NULL DEFAULT 0,"
+    "  is_indexed INTEGER NOT NULL DEFAULT 1,"
+    "  updated_at INTEGER,"
+    "  expires_at INTEGER,"
     "  PRIMARY KEY (domain_id, seq));"
     "CREATE INDEX memory_by_id ON memory (id, domain_id);"
     "CREATE INDEX memory_by_time ON memory (domain_id, timestamp, seq);"
@@ -52,6 +58,7 @@ const char mp_sqlite_schema[] =
     "  WHERE fingerprint IS NOT NULL AND superseded_by IS NULL;"
     "CREATE INDEX memory_by_successor ON memory (domain_id, superseded_by)"
     "  WHERE superseded_by IS NOT NULL;"
+    "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq) WHERE thread IS NOT NULL;"
 
     /* A room's memories are the domain that is named by its address. `barred_through` is the last
      * invitation, by `number`, that no longer admits a removed member. */
@@ -206,6 +213,7 @@ const char mp_schema_without_samples[] =
     UNSAMPLED("memory", "concepts", "TEXT")
     UNSAMPLED("memory", "metadata", "TEXT")
     UNSAMPLED("memory", "content", "TEXT")
+    UNSAMPLED("memory", "thread", "TEXT")
     UNSAMPLED("secret", "concepts", "TEXT")
     UNSAMPLED("secret", "context", "TEXT")
     UNSAMPLED("secret", "sealed", "BLOB")

@@ -29,6 +29,8 @@ class Operations(Calls):
         concepts: Sequence[str] | None = None,
         label: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Written]:
@@ -45,6 +47,9 @@ class Operations(Calls):
             concepts: Keywords to find it by.
             label: A title, which is searched too.
             metadata: Up to 64 KiB of your own, never shown to a model.
+            thread: Your id of the chat that it came from.
+            kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
+                decides.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -79,6 +84,8 @@ class Operations(Calls):
         concepts: Sequence[str] | None = None,
         label: str | None = None,
         metadata: Mapping[str, Any] | None = None,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
@@ -93,6 +100,9 @@ class Operations(Calls):
             concepts: Keywords to find it by.
             label: A title, which is searched too.
             metadata: Up to 64 KiB of your own, never shown to a model.
+            thread: Your id of the chat that it came from.
+            kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
+                decides.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """

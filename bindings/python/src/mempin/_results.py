@@ -72,6 +72,10 @@ class Hit(Result):
     """The write's, laid over the option `metadata`."""
     ref: str | None = None
     """The caller's own id, within one domain."""
+    thread: str | None = None
+    """The chat that it came from."""
+    kind: Literal["fact", "turn", "document"] | None = None
+    """What it is."""
     writer: str | None = None
     """In a room of an own store, the account that wrote it."""
     superseded_by: str | None = None
@@ -309,6 +313,10 @@ class Record(Result):
     """The write's, laid over the option `metadata`."""
     ref: str | None = None
     """The caller's own id, within one domain."""
+    thread: str | None = None
+    """The chat that it came from."""
+    kind: Literal["fact", "turn", "document"] | None = None
+    """What it is."""
     writer: str | None = None
     """In a room of an own store, the account that wrote it."""
     superseded_by: str | None = None

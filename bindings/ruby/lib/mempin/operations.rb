@@ -23,6 +23,8 @@ module Mempin
     #   concepts: Keywords to find it by.
     #   label: A title, which is searched too.
     #   metadata: Up to 64 KiB of your own, never shown to a model.
+    #   thread: Your id of the chat that it came from.
+    #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :write, Written, :content
 
@@ -40,6 +42,8 @@ module Mempin
     #   concepts: Keywords to find it by.
     #   label: A title, which is searched too.
     #   metadata: Up to 64 KiB of your own, never shown to a model.
+    #   thread: Your id of the chat that it came from.
+    #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :update, Record, :id
 

@@ -16,6 +16,8 @@ module Mempin
   #   label: Its title.
   #   metadata: The write's, laid over the option `metadata`.
   #   ref: The caller's own id, within one domain.
+  #   thread: The chat that it came from.
+  #   kind: What it is.
   #   writer: In a room of an own store, the account that wrote it.
   #   superseded_by: The memory that replaced it.
   #   superseded_at: When it was replaced, on a service that says.
@@ -25,8 +27,8 @@ module Mempin
   #   via: The concept that led to it, if it is no match itself.
   #   excerpts: The quotations behind it. past.dev only.
   class Record < Result
-    fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :writer, :superseded_by,
-           :superseded_at, :feedback, :valence, :score, :via, :excerpts
+    fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :thread, :kind, :writer,
+           :superseded_by, :superseded_at, :feedback, :valence, :score, :via, :excerpts
     times :timestamp
   end
 

@@ -14,6 +14,7 @@ typedef struct {
     const char *speaker;
     const char *label;
     const json_t *concepts; /* An array of strings. */
+    const char *thread;
 } mp_document;
 
 /* Gathers changes to one domain, so that a batch touches each of the index's rows once. */

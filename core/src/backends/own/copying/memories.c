@@ -128,8 +128,8 @@ static bool agree_on(const json_t *memory, const json_t *stored, const char *fie
 
 static bool is_same(const json_t *memory, const json_t *stored)
 {
-    static const char *const fields[] = {"content", "speaker",  "author", "concepts",
-                                         "label",   "metadata", "ref"};
+    static const char *const fields[] = {"content",  "speaker", "author", "concepts", "label",
+                                         "metadata", "ref",     "thread", "kind"};
     bool agree = !json_object_get(memory, "timestamp") || agree_on(memory, stored, "timestamp");
     for (size_t i = 0; i < MP_COUNT(fields); i++)
         agree = agree && agree_on(memory, stored, fields[i]);

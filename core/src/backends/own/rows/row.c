@@ -12,6 +12,7 @@ static mp_document document_of(int64_t seq, const json_t *memory, mp_time if_und
         .speaker = mp_json_text(memory, "speaker"),
         .label = mp_json_text(memory, "label"),
         .concepts = json_object_get(memory, "concepts"),
+        .thread = mp_json_text(memory, "thread"),
     };
 }
 
@@ -25,6 +26,11 @@ static mp_value text_of(const json_t *memory, const char *key)
     return mp_text(mp_json_text(memory, key));
 }
 
+static mp_value time_of(const json_t *memory, const char *key)
+{
+    return mp_json_text(memory, key) ? mp_int(mp_json_time(memory, key, 0)) : mp_text(NULL);
+}
+
 static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
 {
     const json_t *value = json_object_get(memory, key);
@@ -35,8 +41,9 @@ static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
 
 #define INSERT                                                                                     \
     "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"        \
-    " label, concepts, metadata, content, writer)"                                                 \
-    " VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)"
+    " label, concepts, metadata, content, writer, thread, is_document, is_indexed, updated_at,"    \
+    " expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"  \
+    " $17, $18)"
 
 static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id id,
                    const mp_id *fingerprint, const json_t *memory, mp_document *stored)
@@ -49,7 +56,9 @@ static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id 
                         text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
                         mp_text(stored->label), json_of(memory, "concepts", &concepts),
                         json_of(memory, "metadata", &metadata), mp_text(stored->content),
-                        mp_text(domain->writer));
+                        mp_text(domain->writer), mp_text(stored->thread),
+                        mp_int(mp_memory_is_document(memory)), mp_int(mp_memory_is_indexed(memory)),
+                        time_of(memory, "updated_at"), time_of(memory, "expires_at"));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, row, txn->err);
     mp_buf_free(&concepts);
@@ -79,14 +88,18 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
 {
     static const char sql[] =
         "UPDATE memory SET timestamp = $3, fingerprint = $4, speaker = $5, author = $6, label = $7,"
-        " concepts = $8, metadata = $9, content = $10 WHERE domain_id = $1 AND seq = $2";
+        " concepts = $8, metadata = $9, content = $10, thread = $11, is_document = $12,"
+        " is_indexed = $13, updated_at = $14, expires_at = $15 WHERE domain_id = $1 AND seq = $2";
     mp_buf concepts = {0};
     mp_buf metadata = {0};
     mp_sql update = MP_SQL(
         sql, mp_int(key.domain_id), mp_int(key.seq), mp_int(mp_json_time(memory, "timestamp", 0)),
         mp_blob(fingerprint, sizeof *fingerprint), text_of(memory, "speaker"),
         text_of(memory, "author"), text_of(memory, "label"), json_of(memory, "concepts", &concepts),
-        json_of(memory, "metadata", &metadata), text_of(memory, "content"));
+        json_of(memory, "metadata", &metadata), text_of(memory, "content"),
+        text_of(memory, "thread"), mp_int(mp_memory_is_document(memory)),
+        mp_int(mp_memory_is_indexed(memory)), time_of(memory, "updated_at"),
+        time_of(memory, "expires_at"));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, update, txn->err);
     mp_buf_free(&concepts);
@@ -96,7 +109,9 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
 
 static const char row_sql[] =
     "SELECT m.id, m.content, d.name, m.timestamp, m.speaker, m.author, m.concepts, m.label,"
-    " m.metadata, m.ref, nullif(m.writer, ''), m.superseded_by"
+    " m.metadata, m.ref, nullif(m.writer, ''), m.superseded_by, m.thread,"
+    " CASE WHEN m.is_document = 1 THEN 'document' END, nullif(m.is_indexed, 1), m.updated_at,"
+    " m.expires_at"
     " FROM memory m JOIN domain d ON d.id = m.domain_id WHERE m.domain_id = $1 AND m.seq = $2";
 
 void mp_row_expect(mp_txn *txn, mp_row_key key)
@@ -134,6 +149,11 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
         {"ref", .is_optional = true},
         {"writer", .is_optional = true},
         {"superseded_by", MP_AS_ID, .is_optional = true},
+        {"thread", .is_optional = true},
+        {"kind", .is_optional = true},
+        {"indexed", MP_AS_FLAG, .is_optional = true},
+        {"updated_at", MP_AS_TIME, .is_optional = true},
+        {"expires_at", MP_AS_TIME, .is_optional = true},
         {0},
     };
     mp_sql query = MP_SQL(row_sql, mp_int(key.domain_id), mp_int(key.seq));

@@ -11,7 +11,7 @@ typedef struct {
     int64_t seq;
 } mp_row_key;
 
-/* A fact has no `speaker` and no `ref`, so its text alone tells it from others. */
+/* Whether it is a fact with no `ref`, so that its text alone tells it from others. */
 bool mp_row_is_fact(const json_t *memory);
 bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err);
 
