@@ -56,7 +56,7 @@ END_TEST
 START_TEST(labels_concepts_and_speakers_are_searched)
 {
     json_t *concepts = json_pack("[ss]", "billing", "vip");
-    ADD(1, {0, 0, "Pays late", "Ingrid", "Accounts", concepts}, FACT(1, "Likes tea"));
+    ADD(1, {0, 0, "Pays late", "Ingrid", "Accounts", .concepts = concepts}, FACT(1, "Likes tea"));
     json_decref(concepts);
     EXPECT("vip", "0");
     EXPECT("account", "0");
