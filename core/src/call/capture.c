@@ -2,7 +2,7 @@
 #include "base/id.h"
 #include "base/text.h"
 #include "call/flow.h"
-#include "tools/block.h"
+#include "chat/spoken.h"
 
 static mp_id extend(mp_id history, const json_t *text)
 {
@@ -14,11 +14,8 @@ static mp_id extend(mp_id history, const json_t *text)
 static bool add_turn(json_t *turns, const char *speaker, const json_t *said, mp_id history)
 {
     mp_buf text = {0};
-    const char *end = json_string_value(said) + json_string_length(said);
-    for (const char *part = json_string_value(said); part < end; part += strlen(part) + 1) {
-        mp_buf_puts(&text, text.size ? " " : ""); /* In place of a NUL. */
-        mp_block_remove(&text, part);
-    }
+    mp_spoken_add(&text, json_string_value(said), json_string_length(said),
+                  strcmp(speaker, "user") == 0 ? MP_BY_USER : MP_BY_MODEL);
     bool ok = !text.failed &&
               (mp_text_is_blank(mp_buf_text(&text), text.size) ||
                mp_json_push(turns, json_pack("{s:o,s:s,s:s+}", "content", mp_json_from_buf(&text),

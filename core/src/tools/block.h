@@ -8,7 +8,4 @@
  * nothing. `max_length` covers the frame too, and holds in UTF-16 units as well as characters. */
 size_t mp_block_write(mp_buf *out, const json_t *memories, size_t max_length);
 
-/* Appends `text` less any block inside it, so that what was recalled is never stored again. */
-void mp_block_remove(mp_buf *out, const char *text);
-
 #endif
