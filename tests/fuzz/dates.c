@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "import/date.h"
+#include "import/records/date.h"
 #include "support/fuzz.h"
 
 /* The C library is the judge of the calendar. */

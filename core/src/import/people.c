@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 #include "base/text.h"
-#include "import/keys.h"
+#include "import/records/keys.h"
 
 /* How surely a field names the record's owner, and not someone whom the record is about. */
 typedef enum { NOBODY, ADDRESS, OWNER, USER_ID } certainty;

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "import/graph.h"
-#include "import/keys.h"
-#include "import/mapping.h"
-#include "import/split.h"
+#include "import/records/graph.h"
+#include "import/records/keys.h"
+#include "import/records/mapping.h"
+#include "import/records/split.h"
 
 /* Whose the memories in the current wrapper have been. */
 typedef struct {

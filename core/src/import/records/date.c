@@ -1,4 +1,4 @@
-#include "import/date.h"
+#include "import/records/date.h"
 
 #include <math.h>
 #include <string.h>

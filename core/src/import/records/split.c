@@ -1,10 +1,10 @@
-#include "import/split.h"
+#include "import/records/split.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "import/explain.h"
-#include "import/keys.h"
+#include "import/records/explain.h"
+#include "import/records/keys.h"
 
 #define BOM "\xEF\xBB\xBF"
 

@@ -4,8 +4,8 @@
 #define MP_SPLIT_H
 
 #include "base/json.h"
-#include "import/source.h"
-#include "import/wrapper.h"
+#include "import/files/source.h"
+#include "import/records/wrapper.h"
 
 /* Starts as {0}. */
 typedef struct {

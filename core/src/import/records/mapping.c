@@ -1,11 +1,10 @@
-#include "import/mapping.h"
+#include "import/records/mapping.h"
 
 #include <string.h>
 
-#include "backends/backend.h"
-#include "base/id.h"
-#include "import/date.h"
-#include "import/keys.h"
+#include "import/records/date.h"
+#include "import/records/exported.h"
+#include "import/records/keys.h"
 
 typedef struct {
     const char *key; /* As the record spells it. */
@@ -20,23 +19,6 @@ typedef struct {
     json_t *extras; /* For metadata. */
 } mapping;
 
-static bool is_uuid(const json_t *value)
-{
-    mp_id id;
-    return mp_id_parse(json_string_value(value), &id);
-}
-
-/* What only `export` writes. Other programs use the same names, so its form decides. */
-static bool is_from_export(const json_t *record, const char *key, const json_t *value)
-{
-    const char *domain = mp_json_text(record, "domain");
-    bool fits =
-        (strcmp(key, "superseded_by") == 0 && is_uuid(value)) ||
-        (strcmp(key, "feedback") == 0 && json_object_get(json_array_get(value, 0), "valence")) ||
-        (strcmp(key, "writer") == 0 && mp_domain_is_room(domain));
-    return fits && is_uuid(json_object_get(record, "id"));
-}
-
 /* Most records need no mapping at all. */
 static bool is_already_a_memory(json_t *record)
 {
@@ -47,7 +29,7 @@ static bool is_already_a_memory(json_t *record)
         while (field < MP_KEY_FIELDS && strcmp(key, mp_keys[field].name) != 0)
             field++;
         mp_time time = 0;
-        if ((field == MP_KEY_FIELDS && !is_from_export(record, key, value)) ||
+        if ((field == MP_KEY_FIELDS && !mp_is_exported_field(record, key, value)) ||
             (field == MP_KEY_TIMESTAMP &&
              !(json_is_string(value) && mp_time_parse(json_string_value(value), &time, NULL))))
             return false;
@@ -105,9 +87,9 @@ static bool sort_keys(mapping *m, json_t *record, mp_error *err)
     json_t *value = NULL;
     json_object_foreach (record, key, value) {
         const mp_key *known = mp_key_find(key, strlen(key));
-        if (!known) {
-            json_t *home = is_from_export(record, key, value) ? m->memory : m->extras;
-            if (!mp_json_put(home, key, json_incref(value)))
+        bool is_field = mp_is_exported_field(record, key, value);
+        if (!known || is_field) {
+            if (!mp_json_put(is_field ? m->memory : m->extras, key, json_incref(value)))
                 return mp_no_memory(err);
             continue;
         }

@@ -1,4 +1,4 @@
-#include "import/explain.h"
+#include "import/records/explain.h"
 
 #include <string.h>
 

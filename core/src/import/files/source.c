@@ -1,4 +1,4 @@
-#include "import/source.h"
+#include "import/files/source.h"
 
 #include <errno.h>
 #include <fcntl.h>

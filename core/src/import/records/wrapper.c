@@ -1,11 +1,11 @@
-#include "import/wrapper.h"
+#include "import/records/wrapper.h"
 
 #include <string.h>
 
 #include "base/fields.h"
-#include "import/graph.h"
-#include "import/keys.h"
 #include "import/people.h"
+#include "import/records/graph.h"
+#include "import/records/keys.h"
 
 /* Each record gets a copy. */
 enum { MAX_EXTRAS_SIZE = 16 << 10 };

@@ -1,4 +1,4 @@
-#include "import/keys.h"
+#include "import/records/keys.h"
 
 /* Among fallbacks, the earlier row wins. */
 const mp_key mp_keys[] = {

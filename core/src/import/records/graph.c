@@ -1,9 +1,9 @@
-#include "import/graph.h"
+#include "import/records/graph.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "import/keys.h"
+#include "import/records/keys.h"
 
 enum { TYPE, NAME, ENTITY_TYPE, OBSERVATIONS, FROM, RELATION, TO, ID, REF, PARTS };
 

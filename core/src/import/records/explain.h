@@ -2,7 +2,7 @@
 #ifndef MP_EXPLAIN_H
 #define MP_EXPLAIN_H
 
-#include "import/source.h"
+#include "import/files/source.h"
 
 bool mp_explain_cut(const char *inside, mp_error *err);
 

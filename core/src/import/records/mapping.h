@@ -2,7 +2,7 @@
 #ifndef MP_MAPPING_H
 #define MP_MAPPING_H
 
-#include "import/wrapper.h"
+#include "import/records/wrapper.h"
 
 /* Returns a new reference, which may be to `record` itself. The wrapper's owners apply wherever the
  * record does not say. */
