@@ -102,6 +102,56 @@ def test_a_call_reports_the_progress_and_then_answers(store, op):
     assert_migrated(store)
 
 
+def add_memories(store, domains, each):
+    """Rows with no index, to which only the migration can give one."""
+    is_file = isinstance(store, File)
+    new_id = "randomblob(16)" if is_file else "uuid_send(gen_random_uuid())"
+    chosen = f"name IN ({', '.join(repr(f'user-{n + 1}') for n in range(domains))})"
+    store.sql(
+        "INSERT INTO memory (domain_id, seq, id, timestamp, writer, content)"
+        f" WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i + 1 < {each})"
+        f" SELECT d.id, i, {new_id}, i, '', 'Parcel p' || i || ' went to ' || d.name"
+        f" FROM domain d, n WHERE {chosen}"
+    )
+    store.sql(f"UPDATE domain SET memories = {each}, next_seq = {each} WHERE {chosen}")
+
+
+def found(store, domain, query):
+    with closing(Client(store.options | {"account": "acme", "domain": domain})) as client:
+        hits = client.call({"op": "search", "args": {"query": query}})["result"]["items"]
+    return [hit["content"] for hit in hits]
+
+
+def test_the_index_is_made_anew_in_batches_that_count_the_memories(store):
+    add_memories(store, domains=3, each=3500)
+    store.sql("UPDATE posting SET block = block + 1")  # What is there must not be kept.
+    total = int(store.sql("SELECT count(*) FROM memory"))
+    with closing(Client(store.options)) as client:
+        *events, last = events_of(client, {"op": "check"})
+    done = [each["progress"]["done"] for each in events if each["progress"]["total"] == total]
+    assert len(done) > 1
+    assert done == sorted(set(done))
+    assert last["result"]["ok"]
+    assert found(store, "user-3", "p3499") == ["Parcel p3499 went to user-3"]
+
+
+def test_processes_share_the_indexing(store):
+    add_memories(store, domains=2, each=5000)
+    command = [BUILD / "mempin", *store.flags, "doctor"]
+    doctors = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(2)]
+    assert [doctor.wait() for doctor in doctors] == [0, 0]
+    assert found(store, "user-2", "p4999") == ["Parcel p4999 went to user-2"]
+
+
+def test_a_damaged_row_or_an_unfinished_erase_does_not_stop_the_indexing(store):
+    add_memories(store, domains=2, each=3)
+    store.sql("UPDATE memory SET concepts = '[' WHERE content = 'Parcel p1 went to user-2'")
+    store.sql("UPDATE domain SET name = NULL WHERE name = 'user-1'")
+    assert found(store, "user-2", "p2") == ["Parcel p2 went to user-2"]
+    erased = "domain_id IN (SELECT id FROM domain WHERE name IS NULL)"
+    assert int(store.sql(f"SELECT count(*) FROM posting WHERE {erased}")) == 0
+
+
 def test_writes_that_meet_it_keep_their_order(store):
     texts = [f"Turn {n}" for n in range(8)]
     with closing(Client(store.options | {"domain": "new"})) as client:

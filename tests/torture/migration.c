@@ -21,6 +21,13 @@ static void enlarge_format_1(void)
     run_sql("old.db",
             "INSERT INTO domain (account_id, name) WITH RECURSIVE n (i) AS"
             " (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5100) SELECT 1, i FROM n");
+    /* Text enough for the index to be made in two batches, which part within a domain. */
+    run_sql("old.db",
+            "INSERT INTO memory (domain_id, seq, id, timestamp, writer, content)"
+            " WITH RECURSIVE n (i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 3)"
+            " SELECT 101, i, CAST(printf('%016d', i) AS BLOB), i, '',"
+            " printf('Part %d starts. %.400000c It ends.', i, ' ') FROM n;"
+            "UPDATE domain SET memories = 4, next_seq = 4 WHERE id = 101");
     old_store = read_bytes("old.db");
 }
 

@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "net/exchange.h"
 #include "store/link.h"
+#include "store/migration.h"
 
 _Static_assert(MP_OP_COUNT <= 64, "a set of operations has 64 bits");
 
@@ -159,6 +160,7 @@ struct mp_backend {
     const mp_service *service; /* Of a hosted one. */
     bool is_database_server;   /* An own store that has a `url`, and no `path`. */
     mp_step (*steps[MP_OP_COUNT])(mp_task *task);
+    mp_migration_indexer *index_for_migration; /* Of an own store. */
     /* MP_OP_BIT() of each step on a domain that it can keep inside any pin, and inside a room. */
     uint64_t confines;
     uint64_t confines_to_rooms;

@@ -13,11 +13,15 @@ static bool load_place(mp_db *db, size_t *step, mp_migration *migration, mp_erro
             ++*step;
         return true;
     }
-    mp_rows rows = mp_db_query(db, MP_SQL_PLAIN("SELECT step, place FROM migration"), err);
+    static const char sql[] = "SELECT step, place, total, domain_id, seq FROM migration";
+    mp_rows rows = mp_db_query(db, MP_SQL_PLAIN(sql), err);
     *step = SIZE_MAX;
     while (mp_rows_next(&rows)) {
         *step = (size_t)rows.column[0].number;
         migration->position = rows.column[1].number;
+        migration->end = rows.column[2].number;
+        migration->domain_id = rows.column[3].number;
+        migration->seq = rows.column[4].number;
     }
     return mp_rows_end(&rows) &&
            (*step < mp_migration_step_count ||
@@ -29,14 +33,21 @@ static bool save_place(mp_db *db, size_t step, const mp_migration *migration, mp
     static const char create[] = "CREATE TABLE IF NOT EXISTS migration ("
                                  "  id INTEGER PRIMARY KEY,"
                                  "  step INTEGER NOT NULL,"
-                                 "  place INTEGER NOT NULL);";
-    static const char save[] = "INSERT INTO migration VALUES (1, $1, $2)"
-                               " ON CONFLICT (id) DO UPDATE SET step = $1, place = $2";
+                                 "  place INTEGER NOT NULL,"
+                                 "  total INTEGER NOT NULL,"
+                                 "  domain_id INTEGER NOT NULL,"
+                                 "  seq INTEGER NOT NULL);";
+    static const char save[] =
+        "INSERT INTO migration VALUES (1, $1, $2, $3, $4, $5) ON CONFLICT (id)"
+        " DO UPDATE SET step = $1, place = $2, total = $3, domain_id = $4, seq = $5";
+    mp_sql row =
+        MP_SQL(save, mp_int((int64_t)step), mp_int(migration->position), mp_int(migration->end),
+               mp_int(migration->domain_id), mp_int(migration->seq));
     bool is_new = db->format < MP_MIGRATING_TO;
     return db->driver->run_script(db, create, err) &&
            (!is_new || !db->driver->remote ||
             db->driver->run_script(db, MP_SCHEMA_SHARE("migration"), err)) &&
-           mp_db_run(db, MP_SQL(save, mp_int((int64_t)step), mp_int(migration->position)), err) &&
+           mp_db_run(db, row, err) &&
            db->driver->set_format(db, MP_MIGRATING_TO + mp_migration_steps[step].format, err);
 }
 
@@ -54,7 +65,7 @@ static bool run_steps(mp_db *db, mp_migration *migration, mp_error *err)
             return false;
         if (migration->position < migration->end)
             return save_place(db, next, migration, err);
-        migration->position = migration->end = 0;
+        migration->position = migration->end = migration->domain_id = migration->seq = 0;
     }
     migration->is_done = true;
     return db->driver->run_script(db, "DROP TABLE IF EXISTS migration;", err) &&

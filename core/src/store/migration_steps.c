@@ -21,6 +21,46 @@ static bool make_domains_private(mp_db *db, mp_migration *migration, mp_error *e
            mp_db_run(db, MP_SQL(update, after, mp_int(migration->position), is_own), err);
 }
 
+/* Deletes the table's first rows, and gives one if there were any. */
+#define DELETE_FIRST(table, key, backwards, count)                                                 \
+    "DELETE FROM " table " WHERE (" key ") <= (SELECT " key " FROM (SELECT " key " FROM " table    \
+    " ORDER BY " key " LIMIT " count ") batch ORDER BY " backwards " LIMIT 1) RETURNING 1"
+
+/* Dropping the tables would overwrite all of their pages in one transaction. */
+static bool empty_index(mp_db *db, mp_migration *migration, mp_error *err)
+{
+    enum { STATEMENTS_IN_A_BATCH = 8 };
+    static const char *const statements[] = {
+        (DELETE_FIRST("posting", "domain_id, term, block", "1 DESC, 2 DESC, 3 DESC", "5000")),
+        (DELETE_FIRST("trait", "domain_id, block", "1 DESC, 2 DESC", "1000")),
+        (DELETE_FIRST("collection", "domain_id", "1 DESC", "5000")),
+    };
+    size_t table = 0;
+    for (int i = 0; i < STATEMENTS_IN_A_BATCH && table < MP_COUNT(statements); i++) {
+        int64_t had_rows = 0;
+        if (!mp_db_int(db, MP_SQL_PLAIN(statements[table]), &had_rows, err))
+            return false;
+        table += !had_rows;
+    }
+    /* Counting what is left would read all of it. */
+    migration->end = ++migration->position + (table < MP_COUNT(statements));
+    return true;
+}
+
+static bool fill_index(mp_db *db, mp_migration *migration, mp_error *err)
+{
+    static const char count[] =
+        "SELECT CAST(coalesce(sum(memories), 0) AS BIGINT) FROM domain WHERE name IS NOT NULL";
+    bool is_done = false;
+    if ((!migration->end && !mp_db_int(db, MP_SQL_PLAIN(count), &migration->end, err)) ||
+        !migration->index(migration, &is_done))
+        return false;
+    /* The rows say when it is over. The count is only for the progress. */
+    if (is_done || migration->end <= migration->position)
+        migration->end = migration->position + !is_done;
+    return true;
+}
+
 const mp_migration_step mp_migration_steps[] = {
     {2, .script = "ALTER TABLE domain ADD COLUMN is_private INTEGER NOT NULL DEFAULT 0;"
                   "ALTER TABLE vector_space ADD COLUMN probe BLOB;"
@@ -39,5 +79,8 @@ const mp_migration_step mp_migration_steps[] = {
                   "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq)"
                   "  WHERE thread IS NOT NULL;"},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
+    /* Last, since indexing is today's code and needs today's tables. */
+    {2, .batch = empty_index},
+    {2, .batch = fill_index},
 };
 const size_t mp_migration_step_count = MP_COUNT(mp_migration_steps);

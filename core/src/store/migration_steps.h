@@ -7,7 +7,7 @@
 /* Either a script, or work on rows that is done in batches. */
 typedef struct {
     int64_t format;       /* The one that it leads to. */
-    const char *script;   /* As in schema.c. Its time must not grow with the store. */
+    const char *script;   /* As in schema.c. It may scan a table to index it, but rewrites none. */
     bool is_for_postgres; /* And left out on SQLite. */
 
     /* Does the batch after `position`, moves that on, and sets `end`. It is over once they meet. */

@@ -69,7 +69,11 @@ static mp_step migrate_first(mp_task *task, mp_db *db, mp_access access, mp_body
                      "and migrate it with `mempin doctor`");
         return MP_STEP_FAILED;
     }
-    mp_migration migration = {.is_programs_own = task->target->is_programs_own};
+    mp_migration migration = {
+        .is_programs_own = task->target->is_programs_own,
+        .index = task->target->backend->index_for_migration,
+        .context = &(mp_txn){.task = task, .db = db, .err = task->err},
+    };
     if (!mp_migration_advance(db, &migration, task->err))
         return after_failure(task, db, access);
     if (migration.is_done)
