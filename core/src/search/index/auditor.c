@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "search/index/analyzer.h"
+#include "search/index/facets.h"
 #include "search/index/index.h"
 #include "search/index/postings.h"
 
@@ -37,10 +38,28 @@ mp_auditor *mp_auditor_new(mp_db *db, int64_t domain_id, mp_error *err)
     return auditor;
 }
 
+static bool add_facets(mp_auditor *auditor, const mp_document *document, mp_error *err)
+{
+    mp_buf postings = {0};
+    mp_facets_of(document, &postings);
+    for (size_t i = 0; i < MP_LENGTH(mp_facet_posting, postings); i++) {
+        const mp_facet *facet = &MP_ITEMS(mp_facet_posting, postings)[i].facet;
+        auditor->balance +=
+            hash_posting(facet->bytes, facet->size, (mp_posting){.seq = document->seq, .count = 1});
+    }
+    bool ok = !postings.failed || mp_no_memory(err);
+    mp_buf_free(&postings);
+    return ok;
+}
+
 bool mp_auditor_add(mp_auditor *auditor, const mp_document *document, mp_error *err)
 {
     mp_analyzer *analyzer = &auditor->analyzer;
     mp_traits traits;
+    if (!add_facets(auditor, document, err))
+        return false;
+    if (document->is_unindexed)
+        return true;
     mp_buf_truncate(&analyzer->occurrences, 0);
     if (!mp_db_may_continue(auditor->db, err) || !mp_analyze(analyzer, document, &traits, err))
         return false;

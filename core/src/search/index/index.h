@@ -15,6 +15,9 @@ typedef struct {
     const char *label;
     const json_t *concepts; /* An array of strings. */
     const char *thread;
+    const json_t *metadata;
+    bool is_document;
+    bool is_unindexed; /* Only a filter finds it: it has facets, and neither words nor traits. */
 } mp_document;
 
 /* Gathers changes to one domain, so that a batch touches each of the index's rows once. */

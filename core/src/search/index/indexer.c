@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "search/index/analyzer.h"
+#include "search/index/facet_table.h"
 #include "search/index/index.h"
 #include "search/index/posting_table.h"
 
@@ -17,6 +18,7 @@ struct mp_indexer {
     mp_analyzer analyzer;
     mp_buf added; /* Both of `change`. */
     mp_buf removed;
+    mp_facet_changes facets;
     mp_totals totals;
     int64_t postings_to_remove; /* As the stored traits count them. */
 };
@@ -51,12 +53,14 @@ static bool gather(mp_indexer *indexer, mp_buf *changes, const mp_document *docu
 
 bool mp_indexer_add(mp_indexer *indexer, const mp_document *document, mp_error *err)
 {
-    return gather(indexer, &indexer->added, document, err);
+    mp_facets_of(document, &indexer->facets.added);
+    return document->is_unindexed || gather(indexer, &indexer->added, document, err);
 }
 
 bool mp_indexer_remove(mp_indexer *indexer, const mp_document *document, mp_error *err)
 {
-    return gather(indexer, &indexer->removed, document, err);
+    mp_facets_of(document, &indexer->facets.removed);
+    return document->is_unindexed || gather(indexer, &indexer->removed, document, err);
 }
 
 static int by_seq(const void *a, const void *b)
@@ -197,7 +201,7 @@ static bool flush_removed(mp_indexer *indexer, mp_error *err)
     return ok;
 }
 
-bool mp_indexer_flush(mp_indexer *indexer, mp_error *err)
+static bool flush_words(mp_indexer *indexer, mp_error *err)
 {
     const mp_posting_table *table = &indexer->table;
     if (!indexer->added.size && !indexer->removed.size)
@@ -211,6 +215,14 @@ bool mp_indexer_flush(mp_indexer *indexer, mp_error *err)
            mp_totals_save(table->db, table->domain_id, indexer->totals, err);
 }
 
+bool mp_indexer_flush(mp_indexer *indexer, mp_error *err)
+{
+    const mp_posting_table *table = &indexer->table;
+    mp_facets_prepare(table->db, table->domain_id, &indexer->facets);
+    return flush_words(indexer, err) &&
+           mp_facets_flush(table->db, table->domain_id, &indexer->facets, err);
+}
+
 void mp_indexer_free(mp_indexer *indexer)
 {
     if (!indexer)
@@ -219,5 +231,6 @@ void mp_indexer_free(mp_indexer *indexer)
     mp_analyzer_free(&indexer->analyzer);
     mp_buf_free(&indexer->added);
     mp_buf_free(&indexer->removed);
+    mp_facet_changes_free(&indexer->facets);
     free(indexer);
 }

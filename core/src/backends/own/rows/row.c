@@ -13,6 +13,9 @@ static mp_document document_of(int64_t seq, const json_t *memory, mp_time if_und
         .label = mp_json_text(memory, "label"),
         .concepts = json_object_get(memory, "concepts"),
         .thread = mp_json_text(memory, "thread"),
+        .metadata = json_object_get(memory, "metadata"),
+        .is_document = mp_memory_is_document(memory),
+        .is_unindexed = !mp_memory_is_indexed(memory),
     };
 }
 
