@@ -124,6 +124,13 @@ static bool migrate_for_server(cli_run *run)
            visit_store(run, json_pack("{ss}", "op", "list_rooms"));
 }
 
+/* A server's machine says nothing of where its users are. */
+static bool set_time_zone(cli_run *run)
+{
+    return json_object_get(run->options, "time_zone") || run->command->perform == command_serve ||
+           set_member(run, run->options, "time_zone", json_string("system"));
+}
+
 bool client_complete_options(cli_run *run)
 {
     int deadline_ms = run->command->deadline_ms;
@@ -132,7 +139,7 @@ bool client_complete_options(cli_run *run)
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
     return expand_system_variables(run) && store_choose(run) && set_embedder(run) &&
-           migrate_for_server(run);
+           set_time_zone(run) && migrate_for_server(run);
 }
 
 bool client_open_with(cli_run *run, const json_t *options)

@@ -50,7 +50,8 @@ bool report_operation(cli_run *run, void (*print)(const json_t *result))
 {
     if (run->command->shows_progress)
         progress_enable();
-    json_t *result = client_operate(run, run->command->operation);
+    json_t *result = client_request(run, json_pack("{sssOsb}", "op", run->command->operation,
+                                                   "args", run->args, "local_times", !run->json));
     progress_wipe();
     if (!result)
         return false;

@@ -59,6 +59,16 @@ void print_field(const char *before, const char *text, const char *after)
     fputs(after, stdout);
 }
 
+void print_time(const char *before, const char *time, const char *after)
+{
+    char minute[sizeof "2026-01-31 23:59 +05:30"];
+    const char *offset = time && strlen(time) > 16 ? strpbrk(time + 16, "Z+-") : NULL;
+    if (offset)
+        snprintf(minute, sizeof minute, "%.10s %.5s %.6s", time, time + 11,
+                 *offset == 'Z' ? "UTC" : offset);
+    print_field(before, offset ? minute : time, after);
+}
+
 void print_each(const json_t *result, const char *key, void (*print)(const json_t *item),
                 const char *if_empty)
 {

@@ -12,6 +12,9 @@ void print_inline(FILE *out, const char *text);
 /* On stdout, between `before` and `after`. If `text` is NULL, prints none of the three. */
 void print_field(const char *before, const char *text, const char *after);
 
+/* The same for a time, which it gives to the minute and with its offset. */
+void print_time(const char *before, const char *time, const char *after);
+
 /* Calls `print` for each item of the list under `key`, or prints the line `if_empty`. */
 void print_each(const json_t *result, const char *key, void (*print)(const json_t *item),
                 const char *if_empty);

@@ -88,6 +88,16 @@ groups:
         max: 500
         default: the tool's own
         doc: Hits per search, when the call does not say.
+      time_zone:
+        type: string
+        default: UTC
+        doc: >-
+          The user's [time zone](dates.md#time-zones): an IANA name such as `Europe/Lisbon`, an offset
+          such as `+05:30`, or `system`.
+      zone_offsets:
+        type: offsets
+        only: [core]
+        doc: The [host's own zone data](c-api.md#the-hosts-own-zone-data), in place of the system's files.
       model_output:
         choices: [text, json]
         default: "`text`"

@@ -19,6 +19,7 @@ values:
     ruby: domain
   time: &time {c: time, takes: a time, node: [Time, string], python: [Time, datetime], ruby: [time, Time]}
   end_time: {<<: *time, c: time_end}
+  date_or_time: {<<: *time, c: date_or_time}
   integer: {c: integer, takes: an integer, node: number, python: int, ruby: Integer, flag: integer}
   number: {c: number, takes: a number, node: number, python: float, ruby: Numeric, flag: number}
   boolean: {c: boolean, takes: true or false, node: boolean, python: bool, ruby: bool, flag: flag}
@@ -60,6 +61,7 @@ values:
     node: Embedder
     python: EmbedderSettings | Embed
     ruby: (fields | _Embed)
+  offsets: {c: array, takes: an array of integers}
   fetch: {c: any, takes: true or false, node: Fetch}
   approve: {takes: a function, node: Approve, python: Approve, ruby: _Approve}
   embed: {takes: a function, node: Embed, python: Embed}

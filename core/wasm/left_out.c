@@ -1,5 +1,6 @@
 /* What this build has in place of the parts that need files or a database. */
 #include "backends/own/embedding/embed.h"
+#include "base/zone/table.h"
 #include "call/flow.h"
 
 /* With neither a driver nor a service, the options refuse them. */
@@ -38,6 +39,19 @@ json_t *mp_copy_plan(const mp_config *config, const json_t *question, mp_error *
     (void)question;
     refuse("copy", err);
     return NULL;
+}
+
+/* The host then looks in its own data, and gives `zone_offsets`. */
+bool mp_zone_load_named(const char *name, mp_zone **zone, mp_error *err)
+{
+    (void)name;
+    (void)zone;
+    return mp_zone_fail_as_unknown(err);
+}
+
+bool mp_zone_load_system(mp_zone **zone, mp_error *err)
+{
+    return mp_zone_load_named("system", zone, err);
 }
 
 /* So no call ever holds an import or an embedding. */

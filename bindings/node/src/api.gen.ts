@@ -64,6 +64,11 @@ export interface MemoryOptions extends HostedOptions {
   metadata?: object | undefined;
   /** Hits per search, when the call does not say. Default: the tool's own. */
   limit?: number | undefined;
+  /**
+   * The user's time zone: an IANA name such as `Europe/Lisbon`, an offset such as `+05:30`, or
+   * `system`. Default: UTC.
+   */
+  timeZone?: string | undefined;
   /** `json` gives the model a tool's structured result in place of prose. Default: `text`. */
   modelOutput?: 'text' | 'json' | undefined;
   /**

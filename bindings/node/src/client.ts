@@ -1,12 +1,13 @@
 import { unlessAborted } from './abort.js';
 import { browserRefusal, isBrowser } from './browser.js';
 import { type Fields, respelled, toolArguments } from './encode.js';
-import type { Handle } from './engine.js';
+import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from './events.js';
 import { reworded, settingsOf } from './options.js';
 import type { Drivers, Queue } from './queue.js';
 import type { ImportOptions, MemoryOptions, ToolCallOptions, ToolResult } from './types.js';
+import { offsetsOf } from './zone.js';
 
 export type RequestOptions = ImportOptions & ToolCallOptions & { raw?: boolean };
 
@@ -19,6 +20,15 @@ export interface Service {
 function refuse(json: string): never {
   const { error }: { error: CoreError } = JSON.parse(json);
   throw errorOf({ ...error, message: reworded(error.message) });
+}
+
+/** Where the core finds no file for the time zone, JavaScript may still know it. */
+function open(engine: Engine, json: string): Handle | string {
+  const opened = engine.open(json);
+  if (typeof opened !== 'string' || !opened.includes('"`time_zone` ')) return opened;
+  const options: Fields = JSON.parse(json);
+  const offsets = typeof options.time_zone === 'string' && offsetsOf(options.time_zone);
+  return offsets ? engine.open(JSON.stringify({ ...options, zone_offsets: offsets })) : opened;
 }
 
 function parsedIfPossible(text: string): unknown {
@@ -39,7 +49,7 @@ export class Client {
 
   constructor(queue: Queue, options: unknown) {
     const { json, approve, drivers, allowsBrowser } = settingsOf(options);
-    const opened = queue.engine.open(json);
+    const opened = open(queue.engine, json);
     this.#handle = typeof opened === 'string' ? refuse(opened) : opened;
     this.#queue = queue;
     this.#approve = approve;

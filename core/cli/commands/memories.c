@@ -1,6 +1,5 @@
 /* Memories, as people read them. */
 #include <stdio.h>
-#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/operation.h"
@@ -11,14 +10,8 @@ static const char indent[] = "    ";
 /* Only a heading starts at the margin, so no memory's text can pass for another memory. */
 void print_memory(const json_t *result)
 {
-    const char *time = text_of(result, "timestamp");
-    char minute[sizeof "2026-01-31 23:59 UTC"];
-    if (time && strlen(time) > 16) {
-        snprintf(minute, sizeof minute, "%.10s %.5s UTC", time, time + 11);
-        time = minute;
-    }
     print_field("", text_of(result, "id"), "");
-    print_field("  ", time, "");
+    print_time("  ", text_of(result, "timestamp"), "");
     print_field("  ", text_of(result, "domain"), "");
     print_field("  written by ", text_of(result, "writer"), "");
     print_field("  superseded by ", text_of(result, "superseded_by"), "");

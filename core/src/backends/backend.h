@@ -4,7 +4,7 @@
 #define MP_BACKEND_H
 
 #include "backends/steps.gen.h"
-#include "base/json.h"
+#include "base/zone.h"
 #include "net/exchange.h"
 #include "store/link.h"
 #include "store/migration.h"
@@ -63,6 +63,7 @@ typedef struct {
     const json_t *options; /* Checked. For those that one backend alone reads. */
     size_t pool_size;      /* How many of their steps may run at once, or 0 for one. */
     const char *account;
+    const mp_zone *zone;
     bool is_pinned;
     bool all_domains;            /* A model with no pin reaches the private domains too. */
     bool is_programs_own;        /* The store is the one in the program's data folder. */

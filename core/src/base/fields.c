@@ -156,10 +156,12 @@ static json_t *check_time(const check *c, const json_t *value)
         memcpy(text, trimmed, size);
     mp_time time = 0;
     bool date_only = false;
-    if (!mp_time_parse(text, &time, &date_only))
+    if (!mp_zone_parse_time(c->how.zone, text, &time, &date_only))
         return refuse(c, "must be an ISO 8601 date or time, such as 2026-03-02T08:15:00Z");
+    if (date_only && c->field->type == MP_DATE_OR_TIME)
+        return made(c, json_string(text));
     if (date_only && c->field->type == MP_TIME_END)
-        time += MP_DAY - 1;
+        time = mp_zone_end_of_day(c->how.zone, time);
     return made(c, json_string(mp_time_format(time).text));
 }
 
@@ -240,6 +242,7 @@ static json_t *check_value(const check *c, json_t *value)
         return check_domain(c, value);
     case MP_TIME:
     case MP_TIME_END:
+    case MP_DATE_OR_TIME:
         return check_time(c, value);
     default:
         break;

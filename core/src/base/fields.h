@@ -3,15 +3,16 @@
 #ifndef MP_FIELDS_H
 #define MP_FIELDS_H
 
-#include "base/json.h"
+#include "base/zone.h"
 
 typedef enum {
-    MP_STRING,   /* Not blank, and without NUL. */
-    MP_WORDS,    /* Text that is searched for and not kept, so a NUL is just a gap. */
-    MP_NAME,     /* Compared byte for byte, so never repaired. An integer means its digits. */
-    MP_DOMAIN,   /* A name for which null is a mistake rather than "left out". */
-    MP_TIME,     /* Comes out in UTC. A bare date is the start of its day... */
-    MP_TIME_END, /* ...or here, the end. */
+    MP_STRING,       /* Not blank, and without NUL. */
+    MP_WORDS,        /* Text that is searched for and not kept, so a NUL is just a gap. */
+    MP_NAME,         /* Compared byte for byte, so never repaired. An integer means its digits. */
+    MP_DOMAIN,       /* A name for which null is a mistake rather than "left out". */
+    MP_TIME,         /* Comes out in UTC. A bare date is the start of its day... */
+    MP_TIME_END,     /* ...or here, the end... */
+    MP_DATE_OR_TIME, /* ...or here, stays as it is. */
     MP_INTEGER,
     MP_NUMBER,
     MP_BOOLEAN,
@@ -46,7 +47,8 @@ typedef enum {
 typedef struct {
     mp_origin source;
     unsigned features;
-    bool repaired; /* As mp_json_parse() set it. */
+    bool repaired;       /* As mp_json_parse() set it. */
+    const mp_zone *zone; /* Of dates, and of times with no offset. */
 } mp_checking;
 
 enum { MP_MAX_DOMAIN_SIZE = 1024 };

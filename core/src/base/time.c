@@ -21,7 +21,7 @@ int64_t mp_time_monotonic(void)
 
 /* The calendar is done here because timegm() and gmtime_r() take libc's time zone lock, which a
  * fork() on another thread can leave held. */
-static int days_in_month(int year, int month)
+int mp_days_in_month(int year, int month)
 {
     static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     bool leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
@@ -34,15 +34,36 @@ static int64_t days_before_year(int year)
     return past * 365 + past / 4 - past / 100 + past / 400;
 }
 
+mp_date mp_time_date(mp_time time)
+{
+    int64_t days = (mp_time_clamp(time) - MP_TIME_MIN) / MP_DAY;
+    mp_date date = {(int)(days / 366) + 1, .month = 1};
+    while (days_before_year(date.year + 1) <= days)
+        date.year++;
+    days -= days_before_year(date.year);
+    for (; date.month < 12 && days >= mp_days_in_month(date.year, date.month); date.month++)
+        days -= mp_days_in_month(date.year, date.month);
+    date.day = (int)days + 1;
+    return date;
+}
+
+mp_time mp_time_from_month(int year, int month)
+{
+    int months = year * 12 + month - 1;
+    if (months < 12)
+        return MP_TIME_MIN;
+    int64_t days = days_before_year(months / 12);
+    for (int earlier = 1; earlier <= months % 12; earlier++)
+        days += mp_days_in_month(months / 12, earlier);
+    return MP_TIME_MIN + days * MP_DAY;
+}
+
 bool mp_time_from_date(int year, int month, int day, mp_time *time)
 {
     if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
-        day > days_in_month(year, month))
+        day > mp_days_in_month(year, month))
         return false;
-    int64_t days = days_before_year(year) + day - 1;
-    for (int earlier = 1; earlier < month; earlier++)
-        days += days_in_month(year, earlier);
-    *time = MP_TIME_MIN + days * MP_DAY;
+    *time = mp_time_from_month(year, month) + (day - 1) * MP_DAY;
     return true;
 }
 
@@ -91,6 +112,7 @@ static bool take_offset(const char **at, mp_time *time)
 {
     if (!**at || take(at, 'Z') || take(at, 'z'))
         return true;
+    take(at, ' '); /* As a model reads it, and may write it back. */
     int sign = take(at, '+') ? 1 : -1;
     int hours = 0;
     int minutes = 0;
@@ -129,22 +151,12 @@ static void put_number(char *end, int64_t number)
 
 mp_time_text mp_time_format(mp_time time)
 {
-    time = time < MP_TIME_MIN ? MP_TIME_MIN : time;
-    time = time > MP_TIME_MAX ? MP_TIME_MAX : time;
-    int64_t days = (time - MP_TIME_MIN) / MP_DAY;
-    int64_t rest = (time - MP_TIME_MIN) % MP_DAY;
-    int year = (int)(days / 366) + 1;
-    while (days_before_year(year + 1) <= days)
-        year++;
-    days -= days_before_year(year);
-    int month = 1;
-    for (; month < 12 && days >= days_in_month(year, month); month++)
-        days -= days_in_month(year, month);
-
+    mp_date date = mp_time_date(time);
+    mp_time rest = mp_time_clamp(time) - mp_time_midnight(time);
     mp_time_text out = {"0000-00-00T00:00:00.000000"};
-    put_number(out.text + 4, year);
-    put_number(out.text + 7, month);
-    put_number(out.text + 10, days + 1);
+    put_number(out.text + 4, date.year);
+    put_number(out.text + 7, date.month);
+    put_number(out.text + 10, date.day);
     put_number(out.text + 13, rest / MP_HOUR);
     put_number(out.text + 16, rest / MP_MINUTE % 60);
     put_number(out.text + 19, rest / MP_SECOND % 60);

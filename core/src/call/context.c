@@ -1,6 +1,7 @@
 /* `context`: the recall block for one user message. */
 #include "base/id.h"
 #include "base/text.h"
+#include "base/zone/local_times.h"
 #include "call/flow.h"
 #include "tools/block.h"
 
@@ -103,7 +104,10 @@ static mp_step after_search(mp_call *call, bool succeeded)
         return search(call, WIDER_SEARCH);
     apply_limits(call, hits);
     mp_buf text = {0};
-    size_t shown = mp_block_write(&text, hits, (size_t)mp_json_int(call->first.args, "max_chars"));
+    json_t *local = mp_with_local_times(call->config->zone, hits);
+    size_t shown = mp_block_write(&text, local, (size_t)mp_json_int(call->first.args, "max_chars"));
+    text.failed |= !local;
+    json_decref(local);
     while (json_array_size(hits) > shown)
         json_array_remove(hits, shown);
     bool is_degraded = mp_json_flag(call->task.result, "degraded");

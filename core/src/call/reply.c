@@ -1,4 +1,5 @@
 /* A call's outcome as an event's JSON. */
+#include "base/zone/local_times.h"
 #include "call/flow.h"
 
 static void write_event(mp_buf *out, const char *key, const json_t *value)
@@ -74,8 +75,17 @@ static void add_raw_answer(mp_call *call)
     mp_call_finish(call, NULL);
 }
 
+static void use_local_times(mp_call *call)
+{
+    json_t *local = mp_with_local_times(call->config->zone, call->result);
+    json_decref(call->result);
+    mp_call_finish(call, local);
+}
+
 void mp_call_write_reply(mp_call *call, mp_buf *out)
 {
+    if (call->result && mp_json_flag(call->request, "local_times"))
+        use_local_times(call);
     if (call->result && call->tool && !mp_json_flag(call->result, "isError"))
         add_raw_answer(call);
     mp_code code = call->err.code;

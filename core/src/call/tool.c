@@ -1,5 +1,6 @@
 /* A model's call: admit it, run its operation, and word the outcome. */
 #include "base/text.h"
+#include "base/zone/local_times.h"
 #include "call/flow.h"
 #include "policy/tools.h"
 #include "tools/print.h"
@@ -32,16 +33,19 @@ json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err)
 
 static mp_step answer(mp_call *call, const json_t *args, const json_t *result, const json_t *newest)
 {
+    json_t *local = mp_with_local_times(call->config->zone, result);
+    json_t *local_newest = mp_with_local_times(call->config->zone, newest);
     mp_answer answer = {
         .args = args,
-        .result = result,
-        .newest = newest,
+        .result = local,
+        .newest = local_newest,
         .diagnostics = newest ? call->first.diagnostics : call->task.diagnostics,
         .is_pinned = call->config->pin != NULL,
         .left_out_private = call->task.left_out_private,
     };
     json_t *reply = NULL;
-    if (call->tool->answer(&answer) && mp_answer_finish(&answer)) {
+    if (local && (local_newest || !newest) && call->tool->answer(&answer) &&
+        mp_answer_finish(&answer)) {
         if (call->config->json_output) {
             mp_buf_truncate(&answer.text, 0);
             mp_print_json(&answer.text, answer.structured);
@@ -49,6 +53,8 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         reply = mcp_result(&answer.text, json_incref(answer.structured));
     }
     mp_answer_free(&answer);
+    json_decref(local);
+    json_decref(local_newest);
     return mp_call_finish(call, reply);
 }
 

@@ -66,6 +66,16 @@ static bool read_limits(mp_config *config, mp_error *err)
     return mp_metadata_check(json_object_get(config->options, "metadata"), MP_INVALID_OPTION, err);
 }
 
+static bool read_zone(mp_config *config, mp_error *err)
+{
+    const json_t *offsets = json_object_get(config->options, "zone_offsets");
+    const char *name = mp_json_text(config->options, "time_zone");
+    bool ok = offsets ? mp_zone_from_offsets(offsets, &config->zone, err)
+                      : !name || mp_zone_load(name, &config->zone, err);
+    config->target.zone = config->zone;
+    return ok;
+}
+
 static void read_plain_options(mp_config *config)
 {
     const json_t *given = config->options;
@@ -118,7 +128,8 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
               check_backend_is_built(config->target.backend, err) && mp_tools_choose(config, err) &&
               mp_service_configure(config, given, err) && mp_location_choose(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
-              mp_embedder_configure(config, err) && check_pin_length(config, err);
+              mp_embedder_configure(config, err) && check_pin_length(config, err) &&
+              read_zone(config, err);
     json_decref(given);
     return ok;
 }
@@ -129,6 +140,7 @@ void mp_config_free(mp_config *config)
     json_decref(config->owned);
     json_decref(config->target.headers);
     json_decref(config->embedder.target.headers);
+    mp_zone_free(config->zone);
     mp_buf_free(&config->location);
     mp_buf_free(&config->temporary_folder);
 }

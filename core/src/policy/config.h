@@ -12,6 +12,7 @@ typedef struct {
     json_t *owned;   /* And so does this array, of what came from the environment. */
     mp_buf location;
     mp_buf temporary_folder; /* TMPDIR, if it was set. */
+    mp_zone *zone;
     mp_target target;
     mp_embedder embedder;
     mp_offer offer;
@@ -24,7 +25,8 @@ typedef struct {
     int64_t deadline_ms;
 } mp_config;
 
-/* Reads the environment and the working folder, and no file. Free it even after a failure. */
+/* Reads the environment and the working folder, and no file but a time zone's. Free it even after
+ * a failure. */
 bool mp_config_load(mp_config *config, const char *options, size_t size, mp_error *err);
 void mp_config_free(mp_config *config);
 

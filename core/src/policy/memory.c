@@ -88,7 +88,7 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
 {
     if (!mp_pin_require(config, given, err))
         return NULL;
-    mp_checking how = {MP_FROM_CODE, config->offer.features, repaired};
+    mp_checking how = {MP_FROM_CODE, config->offer.features, repaired, config->zone};
     json_t *memory = mp_fields_check(mp_write_item_fields, given, how, err);
     return kept_if(memory && mp_memory_complete(config, memory, domain, err), memory);
 }

@@ -42,7 +42,7 @@ static bool check_one_of(const mp_operation *operation, const json_t *args, mp_e
 static json_t *check_and_pin(const mp_operation *operation, json_t *given, mp_admission *a)
 {
     const mp_config *config = a->config;
-    mp_checking how = {MP_FROM_CODE, config->offer.features, a->repaired};
+    mp_checking how = {MP_FROM_CODE, config->offer.features, a->repaired, config->zone};
     if (!operation->refuses_null_domain && !mp_pin_require(config, given, a->err))
         return NULL;
     json_t *args = mp_fields_check(operation->fields, given, how, a->err);

@@ -20,6 +20,8 @@ const mp_field mp_option_fields[] = {
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"metadata", .type = MP_OBJECT},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500},
+    {"time_zone", .type = MP_STRING},
+    {"zone_offsets", .type = MP_ARRAY},
     {"model_output", .type = MP_STRING, .choices = (const char *const[]){"text", "json", NULL}},
     {"max_memories", .type = MP_INTEGER, .min = 1},
     {"deadline_ms", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 30000},

@@ -169,7 +169,7 @@ json_t *mp_tool_admit(const mp_config *config, const mp_tool *tool, json_t *args
         return NULL;
     }
     mp_pin_strip(config, args);
-    mp_checking how = {MP_FROM_MODEL, config->offer.features, repaired};
+    mp_checking how = {MP_FROM_MODEL, config->offer.features, repaired, config->zone};
     json_t *checked = mp_fields_check(tool->input, args, how, err);
     if (!checked)
         return NULL;

@@ -36,15 +36,14 @@ bool mp_answer_feedback(mp_answer *answer)
 
 static void print_edge(mp_buf *text, const json_t *edge)
 {
-    mp_time time = mp_json_time(edge, "updated_at", MP_TIME_MIN);
     mp_print_name(text, mp_json_text(edge, "source"));
     mp_buf_puts(text, " and ");
     mp_print_name(text, mp_json_text(edge, "target"));
     mp_print_figure(text, ": weight ", json_object_get(edge, "weight"));
     mp_print_figure(text, ", rating ", json_object_get(edge, "valence"));
     mp_buf_printf(text, ", count %" PRId64, mp_json_int(edge, "count"));
-    if (time != MP_TIME_MIN)
-        mp_buf_printf(text, ", changed %.10s", mp_time_format(time).text);
+    if (mp_json_time(edge, "updated_at", MP_TIME_MIN) != MP_TIME_MIN)
+        mp_buf_printf(text, ", changed %.10s", mp_json_text(edge, "updated_at"));
 }
 
 typedef struct {

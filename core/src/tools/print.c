@@ -96,6 +96,14 @@ void mp_print_figure(mp_buf *out, const char *label, const json_t *number)
                   hundredths / 100, hundredths % 100);
 }
 
+void mp_print_time(mp_buf *out, const char *time)
+{
+    const char *offset = strlen(time) > MP_DATE_SIZE ? strpbrk(time + MP_DATE_SIZE, "Z+-") : NULL;
+    mp_buf_printf(out, "%.10s", time);
+    if (offset)
+        mp_buf_printf(out, " %.5s %s", time + MP_DATE_SIZE + 1, *offset == 'Z' ? "UTC" : offset);
+}
+
 void mp_print_room(mp_buf *out, const json_t *room)
 {
     if (mp_json_text(room, "name")) {
@@ -145,10 +153,11 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
     const char *time = mp_json_text(memory, "timestamp");
     const char *domain = mp_json_text(memory, "domain");
     const json_t *concepts = json_object_get(memory, "concepts");
+    mp_buf_puts(out, "[");
     if (time)
-        mp_buf_printf(out, "[%.10s %.5s UTC", time, time + strlen("2026-03-02T"));
+        mp_print_time(out, time);
     else
-        mp_buf_puts(out, "[undated");
+        mp_buf_puts(out, "undated");
     if (mp_memory_is_superseded(memory))
         mp_buf_puts(out, ", superseded");
     if (mp_json_text(memory, "via"))

@@ -10,7 +10,7 @@ from .text import default_of, first_sentence, plain, wrapped
 
 spec = load()
 PLACEHOLDERS = {"id": "ID", "integer": "N", "number": "N", "object": "JSON", "path": "FILE"}
-PLACEHOLDERS |= {"time": "TIME", "end_time": "TIME"}
+PLACEHOLDERS |= {"time": "TIME", "end_time": "TIME", "date_or_time": "TIME"}
 
 
 def commands() -> list[tuple[Operation, Command]]:
