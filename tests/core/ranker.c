@@ -94,8 +94,8 @@ START_TEST(turns_borrow_across_blocks)
     enum { EDGE = MP_TRAITS_PER_BLOCK };
     ADD(1, TURN(EDGE - 3, "ben", "Which editor?"), TURN(EDGE + 2, "ana", "Neovim"),
         TURN(EDGE * 100, "ana", "Neovim"));
-    EXPECT("editor", "245 250");
-    EXPECT("neovim", "24800 250 245");
+    EXPECT("editor", "197 202");
+    EXPECT("neovim", "20000 202 197");
 }
 END_TEST
 
@@ -118,7 +118,61 @@ START_TEST(a_short_episode_scores_the_same_across_the_edge_of_a_block)
 }
 END_TEST
 
-/* Turns with facts and gaps between them, in episodes of a few and of hundreds. */
+/* The same chat in each of several threads, turn by turn. Only the first is about tea. */
+static size_t rank_among_threads(int64_t domain_id, int threads, mp_hit *hits)
+{
+    static const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h",
+                                        "i", "j", "k", "l", "m", "n", "o", "p"};
+    static const char *const texts[][4] = {{"Tea?", "Yes", "Tea", "Green tea"},
+                                           {"Rum?", "Yes", "Rum", "Brown rum"}};
+    mp_document turns[4 * MP_COUNT(names)];
+    int count = 0;
+    for (int place = 0; place < 4; place++) {
+        for (int i = 0; i < (int)MP_COUNT(names); i++) {
+            int64_t seq = i < threads ? 1000 + place * threads + i : 3000 + i * 4 + place;
+            turns[count] = (mp_document)TURN(seq, place % 2 ? "ben" : "ana", texts[i > 0][place]);
+            turns[count++].thread = names[i];
+        }
+    }
+    for (int64_t seq = 0; seq < 4000; seq++) {
+        for (int i = 0; i < count; i++) {
+            if (turns[i].seq == seq)
+                corpus_add(db, domain_id, &turns[i], 1);
+        }
+    }
+    return corpus_rank(db, CORPUS_QUERY(domain_id, "tea"), hits, 8);
+}
+
+START_TEST(a_chat_scores_the_same_with_others_between_its_turns)
+{
+    mp_hit alone[8];
+    mp_hit among[8];
+    ck_assert_uint_eq(rank_among_threads(1, 1, alone), 4);
+    ck_assert_uint_eq(rank_among_threads(2, _i, among), 4);
+    for (int i = 0; i < 4; i++) {
+        ck_assert_int_eq(among[i].seq - 1000, (alone[i].seq - 1000) * _i);
+        ck_assert_double_eq(among[i].score, alone[i].score);
+    }
+}
+END_TEST
+
+START_TEST(an_episode_is_summed_whole_while_another_has_the_word_too)
+{
+#define IN(name, seq, text) {seq, CORPUS_NOON, text, "ana", .thread = (name)}
+    mp_hit apart[5];
+    mp_hit mixed[5];
+    ADD(1, IN("a", 0, "Tea"), IN("a", 1, "Tea cup"), IN("a", 2, "Tea"), IN("b", 3, "Tea"),
+        IN("b", 4, "Tea tea"));
+    ADD(2, IN("a", 0, "Tea"), IN("b", 1, "Tea"), IN("a", 2, "Tea cup"), IN("b", 3, "Tea tea"),
+        IN("a", 4, "Tea"));
+    ck_assert_uint_eq(corpus_rank(db, CORPUS_QUERY(1, "tea"), apart, 5), 5);
+    ck_assert_uint_eq(corpus_rank(db, CORPUS_QUERY(2, "tea"), mixed, 5), 5);
+    for (int i = 0; i < 5; i++)
+        ck_assert_double_eq(mixed[i].score, apart[i].score);
+}
+END_TEST
+
+/* Turns with facts and gaps between them, in episodes of a few and of hundreds, some at once. */
 static void add_long_talk(void)
 {
     enum { COUNT = 5000, WORDS = 400 };
@@ -137,6 +191,7 @@ static void add_long_talk(void)
         next.speaker = speakers[rand_r(&seed) % 4];
         next.seq += i > 4000 ? 1 + rand_r(&seed) % 18 : 1;
         next.timestamp += i > 3000 && rand_r(&seed) % 10 == 0 ? 2 * MP_HOUR : 0;
+        next.thread = i % 1000 < 500 ? NULL : speakers[rand_r(&seed) % 4];
         documents[i] = next;
     }
     corpus_add(db, 1, documents, COUNT);
@@ -337,6 +392,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_pause_ends_an_episode);
     tcase_add_test(tests, turns_borrow_across_blocks);
     tcase_add_test(tests, a_short_episode_scores_the_same_across_the_edge_of_a_block);
+    tcase_add_loop_test(tests, a_chat_scores_the_same_with_others_between_its_turns, 2, 17);
+    tcase_add_test(tests, an_episode_is_summed_whole_while_another_has_the_word_too);
     tcase_add_test(tests, the_slot_cache_gives_every_hit_in_the_order_that_the_table_does);
     tcase_add_loop_test(tests, the_slot_cache_is_for_a_large_domain_that_is_not_mostly_forgotten, 0,
                         MP_COUNT(sizes));

@@ -92,6 +92,7 @@ bool mp_analyze(mp_analyzer *analyzer, const mp_document *document, mp_traits *t
                 mp_error *err)
 {
     const char *speaker = document->speaker;
+    const char *thread = document->thread;
     reading read = {analyzer, .first = MP_LENGTH(mp_occurrence, analyzer->occurrences)};
     bool ok = read_text(&read, document->content);
     int flags = MP_IS_PRESENT | question_flags(&analyzer->folded) | speaker_flags(speaker);
@@ -104,6 +105,7 @@ bool mp_analyze(mp_analyzer *analyzer, const mp_document *document, mp_traits *t
     *traits = (mp_traits){
         .timestamp = document->timestamp,
         .terms = (uint32_t)(MP_LENGTH(mp_occurrence, analyzer->occurrences) - read.first),
+        .thread = (uint32_t)(thread ? mp_hash(0, thread, strlen(thread)) : 0),
         .length = (uint16_t)(read.length < UINT16_MAX ? read.length : UINT16_MAX),
         .speaker = (uint16_t)(speaker ? mp_hash(0, speaker, strlen(speaker)) : 0),
         .flags = (uint8_t)(flags | (read.tells_time ? MP_TELLS_TIME : 0)),

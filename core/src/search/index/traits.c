@@ -18,6 +18,8 @@ void mp_traits_pack(const mp_traits *traits, uint8_t *record)
         record[i] = (uint8_t)(time >> 8 * i);
         record[8 + i] = (uint8_t)(rest >> 8 * i);
     }
+    for (int i = 0; i < 4; i++)
+        record[16 + i] = (uint8_t)(traits->thread >> 8 * i);
 }
 
 bool mp_traits_row_is_sound(const mp_value row[2])

@@ -18,21 +18,24 @@ enum {
 typedef struct {
     mp_time timestamp;
     uint32_t terms;   /* How many postings it has. Kept to 24 bits. */
+    uint32_t thread;  /* A hash, or 0 for a turn that has none. */
     uint16_t length;  /* In words, without stop words. */
     uint16_t speaker; /* A hash, only to tell whether two turns have the same one. */
     uint8_t flags;
 } mp_traits;
 
 /* Records have one size, so none is decoded to reach another. A block fills one SQLite page. */
-enum { MP_TRAITS_SIZE = 16, MP_TRAITS_PER_BLOCK = 248 };
+enum { MP_TRAITS_SIZE = 20, MP_TRAITS_PER_BLOCK = 200 };
 
 static inline mp_traits mp_traits_unpack(const uint8_t *record)
 {
     uint64_t rest = mp_little_endian(record + 8);
     /* Halved in range, so that subtracting two cannot overflow whatever the file holds. */
     mp_time timestamp = (mp_time)(mp_little_endian(record) & (UINT64_MAX >> 2)) + MP_TIME_MIN;
-    return (mp_traits){timestamp, (uint32_t)(rest >> 40), (uint16_t)(rest >> 8),
-                       (uint16_t)(rest >> 24), (uint8_t)rest};
+    uint32_t thread = (uint32_t)(mp_little_endian(record + 12) >> 32);
+    return (mp_traits){
+        timestamp,    (uint32_t)(rest >> 40), thread, (uint16_t)(rest >> 8), (uint16_t)(rest >> 24),
+        (uint8_t)rest};
 }
 
 void mp_traits_pack(const mp_traits *traits, uint8_t *record);

@@ -9,32 +9,34 @@ static inline void add_to_episode(mp_scorer *scorer, uint32_t episode, float sco
     scorer->top_episode = mp_larger(scorer->top_episode, *sum);
 }
 
-/* The turns of an episode come together in a list, but for the facts between them. */
+/* The turns of an episode come together in a list, but for facts and the other lanes. */
 static void score_episodes(mp_scorer *scorer, mp_scored_list list, mp_block_max *block_max)
 {
     enum { LOOK_AHEAD = 16 };
     mp_range range = scorer->range;
-    uint32_t episode = 0;
-    float sum = 0;
+    uint32_t episodes[MP_LANES] = {0};
+    float sums[MP_LANES] = {0};
     for (const mp_posting *next = list.first; next < list.end; next++) {
         /* A whole domain's slots are larger than the processor's nearer caches. */
         if (list.end - next > LOOK_AHEAD)
             __builtin_prefetch(&range.slots[next[LOOK_AHEAD].seq - range.first_seq]);
         const mp_slot *holder = &range.slots[next->seq - range.first_seq];
         float frequency = mp_scorer_frequency(scorer, next, holder);
+        size_t lane = holder->lane;
         if (block_max)
             mp_block_max_add(block_max, next, holder, frequency);
         if (!(holder->flags & MP_IS_TURN)) {
             add_to_episode(scorer, holder->episode, list.worth * mp_saturate(frequency));
-        } else if (holder->episode == episode) {
-            sum += frequency;
+        } else if (holder->episode == episodes[lane]) {
+            sums[lane] += frequency;
         } else {
-            add_to_episode(scorer, episode, list.worth * mp_saturate(sum));
-            episode = holder->episode;
-            sum = frequency;
+            add_to_episode(scorer, episodes[lane], list.worth * mp_saturate(sums[lane]));
+            episodes[lane] = holder->episode;
+            sums[lane] = frequency;
         }
     }
-    add_to_episode(scorer, episode, list.worth * mp_saturate(sum));
+    for (size_t lane = 0; lane < MP_LANES; lane++)
+        add_to_episode(scorer, episodes[lane], list.worth * mp_saturate(sums[lane]));
     if (block_max)
         mp_block_max_end_term(block_max, list.worth);
 }

@@ -68,20 +68,22 @@ static void add_list(const mp_scorer *scorer, mp_scored_list list, window *sums)
     }
 }
 
-/* No turn borrows from further away than the first and the last do. */
+/* Only the turns near its ends can borrow from outside. */
 static void find_lenders(mp_range range, window *sums)
 {
-    const mp_slot *first = range.slots + sums->first;
-    const mp_slot *last = first + sums->count - 1;
-    const mp_slot *turn = first;
-    while (turn < last && !(turn->flags & MP_IS_TURN))
-        turn++;
-    turn -= turn->reach_back;
-    sums->first_lender = range.first_seq + ((turn < first ? turn : first) - range.slots);
-    for (turn = last; turn > first && !(turn->flags & MP_IS_TURN);)
-        turn--;
-    turn += turn->reach_ahead;
-    sums->last_lender = range.first_seq + ((turn > last ? turn : last) - range.slots);
+    enum { REACH = 2 * MP_TURN_GAP_MAX };
+    size_t first = sums->first;
+    size_t last = first + sums->count - 1;
+    for (size_t i = 0; i < sums->count && i < REACH; i++) {
+        size_t early = sums->first + i;
+        size_t late = sums->first + sums->count - 1 - i;
+        early -= range.slots[early].reach_back;
+        late += range.slots[late].reach_ahead;
+        first = early < first ? early : first;
+        last = late > last ? late : last;
+    }
+    sums->first_lender = range.first_seq + (int64_t)first;
+    sums->last_lender = range.first_seq + (int64_t)last;
 }
 
 _Static_assert(MP_IS_HIT == 1, "hits_among() reads the lowest bit");
