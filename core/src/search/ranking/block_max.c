@@ -68,11 +68,14 @@ static void tighten(mp_block_max *block_max, size_t block, const mp_scorer *scor
     float most = 0;
     for (size_t at = block * MP_SLOTS_PER_BOUND, end = end_of(block, scorer); at < end; at++) {
         const mp_slot *slot = &scorer->range.slots[at];
+        if (!mp_scorer_allows(scorer, (int64_t)at, (int64_t)at))
+            continue;
         most = mp_larger(most, mp_scorer_boost(scorer, episodes[slot->episode]) *
                                    mp_scorer_factor(scorer, slot, block_max->found[block]));
     }
     block_max->bounds[block] = block_max->words[block] * most * ROUNDING_ROOM;
     block_max->found[block] |= IS_TIGHT;
+    block_max->left -= most == 0; /* A filter has left it nothing. */
 }
 
 static bool any_is_above(const float bounds[STRIDE], float level)

@@ -3,12 +3,15 @@
 #define MP_RANK_H
 
 #include "base/time.h"
+#include "search/index/seq_set.h"
 #include "search/vectors/vector_table.h"
 
 typedef struct {
     const char *text;          /* Valid UTF-8. Only ever words: there is no query syntax. */
     const int64_t *domain_ids; /* Ranked as one collection. No other domain affects a score. */
     size_t domain_count;
+    const mp_seq_set
+        *allowed;  /* By domain, or NULL for all. The rest lend words, but are no hits. */
     mp_time since; /* Both inclusive. */
     mp_time until;
     mp_time now;          /* What "yesterday" counts from. */

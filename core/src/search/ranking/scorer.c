@@ -23,6 +23,7 @@ void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_
                                             role == MP_TERM_RELATED ? 0 : MP_IS_HIT | MP_HAS_WORDS};
     }
     scorer->list_count = domain->list_count;
+    scorer->allowed = scorer->query->allowed ? &scorer->query->allowed[domain->place] : NULL;
     if (close->size) {
         const mp_posting *first = MP_ITEMS(mp_posting, *close);
         scorer->lists[scorer->list_count++] =

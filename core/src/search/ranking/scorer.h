@@ -71,10 +71,17 @@ typedef struct {
 
     mp_scored_list lists[MP_QUESTION_TERMS_MAX + 1]; /* The current domain's. */
     size_t list_count;
+    const mp_seq_set *allowed; /* The same, or NULL. */
 
     mp_range range;
     mp_buf episodes; /* Of float: their scores, by number. */
 } mp_scorer;
+
+/* Whether any memory from `first` to `last` may be a hit. */
+static inline bool mp_scorer_allows(const mp_scorer *scorer, int64_t first, int64_t last)
+{
+    return !scorer->allowed || mp_seq_set_first(scorer->allowed, first, last) >= 0;
+}
 
 static inline float mp_scorer_frequency(const mp_scorer *scorer, const mp_posting *posting,
                                         const mp_slot *holder)
