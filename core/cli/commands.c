@@ -11,6 +11,8 @@ const cli_option general_options[] = {
         .summary = "Work on this domain alone, usually one user's"},
     {"--all-domains", NULL, AS_FLAG, FOR_CLIENT, "all_domains",
         .summary = "With no --domain, let a model reach every user's domain"},
+    {"--also-read", "NAME", AS_REPEATED, FOR_CLIENT, "also_read",
+        .summary = "With --domain, search this one too; repeat for more"},
     {"--path", "FILE", AS_FILE, FOR_CLIENT, "path",
         .summary = "The store; default $MEMPIN_PATH, or the nearest one"},
     {"--backend", "NAME", AS_TEXT, FOR_CLIENT, "backend",

@@ -31,7 +31,7 @@ static mempin_client *client_with(const json_t *base, const json_t *key, const c
 
 mempin_client *server_client_for(const srv_server *server, const json_t *key, json_t **error)
 {
-    static const char *const own[] = {"account", "domain", "max_memories", NULL};
+    static const char *const own[] = {"account", "domain", "also_read", "max_memories", NULL};
     static const char *const hosted[] = {"domain", "max_memories", NULL};
     const srv_settings *settings = &server->settings;
     bool has_fewer_tools = server->confined_options && json_object_get(key, "domain");

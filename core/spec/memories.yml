@@ -151,7 +151,7 @@ operations:
     own: embed_and_search
     include: [Filters]
     arguments:
-      query: {type: words, required: true, operand: QUERY, doc: "Plain words, with no syntax."}
+      query: {type: words, required: true, operand: QUERY, doc: "Plain words, with no syntax. `*` alone lists the newest."}
       limit:
         type: integer
         min: 1
@@ -385,6 +385,10 @@ results:
         type: string
         optional: true
         doc: The concept that [led to it](learning.md#in-a-search), if it is no match itself.
+      shared:
+        type: boolean
+        optional: true
+        doc: With the option `also_read`, whether it is from one of those domains.
       excerpts: {type: [string], optional: true, doc: The quotations behind it. past.dev only.}
 
   Written:

@@ -14,6 +14,10 @@ groups:
         type: boolean
         default: "`false`"
         doc: With no pin, lets the model reach [private domains](security.md#with-no-pin) too.
+      also_read:
+        type: [domain]
+        checked: later
+        doc: Up to 16 [further domains](shared.md) that a pinned client's `search` and block cover.
       backend:
         choices: [local, postgres, mnemoverse, past, supermemory]
         default: "`local`"

@@ -18,6 +18,8 @@ export interface MemoryOptions extends HostedOptions {
   domain?: Domain;
   /** With no pin, lets the model reach private domains too. Default: `false`. */
   allDomains?: boolean | undefined;
+  /** Up to 16 further domains that a pinned client's `search` and block cover. */
+  alsoRead?: readonly Domain[] | undefined;
   /** Where memories live. Never inferred from a key. Default: `local`. */
   backend?: 'local' | 'postgres' | 'mnemoverse' | 'past' | 'supermemory' | undefined;
   /** Which tools the model sees. Default: `memory`. */
@@ -318,7 +320,7 @@ export interface UpdateArguments extends MemoryFields {
 }
 
 export interface SearchArguments extends Filters {
-  /** Plain words, with no syntax. */
+  /** Plain words, with no syntax. `*` alone lists the newest. */
   query: string;
   /** The most hits. Default: the option `limit`, else 10. */
   limit?: number | undefined;
@@ -613,6 +615,8 @@ export interface Hit {
   score?: number;
   /** The concept that led to it, if it is no match itself. */
   via?: string;
+  /** With the option `alsoRead`, whether it is from one of those domains. */
+  shared?: boolean;
   /** The quotations behind it. past.dev only. */
   excerpts?: string[];
 }

@@ -50,6 +50,8 @@ static bool check_settings(cli_run *run, const srv_settings *settings)
         return fail_usage(run, "give both --tls-cert and --tls-key");
     if (settings->is_behind_proxy && !settings->public_url)
         return fail_usage(run, "--behind-proxy needs --public-url, the proxy's own address");
+    if (json_object_get(run->options, "also_read") && !json_object_get(run->options, "domain"))
+        return fail_usage(run, "--also-read needs --domain, and never widens a confined key");
     if (same_text(text_of(settings->key_options, "path"), ":memory:"))
         return fail_usage(run, "a store in memory could hold no key; give --path a file");
     if (settings->allows_signup &&

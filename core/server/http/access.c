@@ -33,6 +33,9 @@ static bool start_check(srv_request *r, srv_call_done *done)
 static bool narrow(const srv_settings *settings, json_t *key, json_t **error)
 {
     const char *names[] = {"account", "domain"};
+    /* A confined key reads its own domain, whatever else the server may. */
+    if (json_object_get(key, "domain") && json_object_set_new(key, "also_read", json_array()) != 0)
+        return false;
     for (size_t i = 0; i < COUNT(names); i++) {
         json_t *served = json_object_get(settings->options, names[i]);
         json_t *own = json_object_get(key, names[i]);

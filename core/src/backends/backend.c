@@ -6,6 +6,7 @@
 
 #include "backends/hosted/http.h"
 #include "backends/own/embedding/embed.h"
+#include "backends/search.h"
 #include "base/text.h"
 
 const mp_backend *const mp_backends[] = {
@@ -15,9 +16,10 @@ const mp_backend *const mp_backends[] = {
 
 mp_step mp_task_step(mp_task *task)
 {
-    mp_step (*step)(mp_task *) =
-        task->resume ? task->resume : task->target->backend->steps[task->op];
-    mp_step outcome = step(task);
+    mp_op op = mp_search_lists_all(task) ? MP_OP_RECENT : task->op;
+    mp_step outcome = (task->resume ? task->resume : task->target->backend->steps[op])(task);
+    if (outcome == MP_STEP_DONE && task->op == MP_OP_SEARCH)
+        outcome = mp_search_finish(task);
     bool has_failed = outcome == MP_STEP_FAILED && task->err->code != MP_CANCELLED;
     return has_failed && mp_task_settle(task) ? MP_STEP_DONE : outcome;
 }
@@ -68,6 +70,11 @@ bool mp_target_require(const mp_target *target, mp_error *err)
 {
     return !is_absent(target) ||
            mp_fail(err, MP_NOT_FOUND, "there is no store at %s; check `path`", target->location);
+}
+
+const json_t *mp_task_also_reads(const mp_task *task)
+{
+    return task->op == MP_OP_SEARCH ? task->target->also_read : NULL;
 }
 
 bool mp_domain_is_room(const char *domain)

@@ -65,6 +65,7 @@ typedef struct {
     const char *account;
     const mp_zone *zone;
     bool is_pinned;
+    const json_t *also_read;     /* The further domains that a search covers, or NULL. */
     bool all_domains;            /* A model with no pin reaches the private domains too. */
     bool is_programs_own;        /* The store is the one in the program's data folder. */
     int64_t max_memories;        /* Per domain, or 0. */
@@ -211,6 +212,9 @@ bool mp_task_awaits_change(const mp_task *task);
 
 /* Fails if the store is a file that is not there yet, which opening it would create. */
 bool mp_target_require(const mp_target *target, mp_error *err);
+
+/* The option `also_read` if the task is a search, and otherwise NULL. */
+const json_t *mp_task_also_reads(const mp_task *task);
 
 /* `domain` may be NULL. */
 bool mp_domain_is_room(const char *domain);

@@ -41,6 +41,7 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
         .newest = local_newest,
         .diagnostics = newest ? call->first.diagnostics : call->task.diagnostics,
         .is_pinned = call->config->pin != NULL,
+        .also_reads = call->config->target.also_read != NULL,
         .left_out_private = call->task.left_out_private,
     };
     json_t *reply = NULL;

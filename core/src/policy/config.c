@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "policy/also_read.h"
 #include "policy/embedder.h"
 #include "policy/location.h"
 #include "policy/memory.h"
@@ -129,7 +130,7 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
               mp_service_configure(config, given, err) && mp_location_choose(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
               mp_embedder_configure(config, err) && check_pin_length(config, err) &&
-              read_zone(config, err);
+              read_zone(config, err) && mp_also_read_configure(config, how.repaired, err);
     json_decref(given);
     return ok;
 }

@@ -1,4 +1,5 @@
 /* What operations check and fill in beyond their fields. core/spec names each as a `refine`. */
+#include "base/text.h"
 #include "policy/memory.h"
 #include "policy/pin.h"
 #include "policy/tables.gen.h"
@@ -65,11 +66,23 @@ bool mp_refine_period(mp_admission *a)
     return true;
 }
 
+/* Models send a lone asterisk to mean everything. The step of `recent` then needs a page's size. */
+static bool note_wildcard(mp_admission *a)
+{
+    const json_t *query = json_object_get(a->args, "query");
+    size_t size = json_string_length(query);
+    const char *text = mp_text_trim(json_string_value(query), &size);
+    if (size != 1 || *text != '*')
+        return true;
+    const mp_field *page = mp_fields_find(mp_operation_find("recent")->fields, "max_chars");
+    return put(a, "is_wildcard", json_true()) && put(a, "max_chars", json_integer(page->fallback));
+}
+
 bool mp_refine_search(mp_admission *a)
 {
     enum { DEFAULT_LIMIT = 10 };
     int64_t limit = a->config->limit ? a->config->limit : DEFAULT_LIMIT;
-    return mp_refine_period(a) &&
+    return mp_refine_period(a) && note_wildcard(a) &&
            (json_object_get(a->args, "limit") || put(a, "limit", json_integer(limit)));
 }
 

@@ -5,6 +5,7 @@ const mp_field mp_option_fields[] = {
     {"room_approval", .type = MP_BOOLEAN},
     {"domain", .type = MP_DOMAIN},
     {"all_domains", .type = MP_BOOLEAN},
+    {"also_read", .type = MP_ANY},
     {"backend", .type = MP_STRING,
      .choices = (const char *const[]){"local", "postgres", "mnemoverse", "past", "supermemory", NULL}},
     {"toolset", .type = MP_STRING,

@@ -10,6 +10,7 @@ typedef struct {
     const json_t *newest; /* After a search that matched little, the scope's newest memories. */
     const json_t *diagnostics; /* The task's. See diagnostics.h. */
     bool is_pinned;
+    bool also_reads;       /* So `newest` does not tell whether anything is stored. */
     bool left_out_private; /* As the task's. */
 
     mp_buf text;

@@ -80,7 +80,7 @@ void mp_explain_empty(mp_answer *answer, const char *outcome)
 {
     size_t start = answer->text.size;
     bool is_empty = mp_json_flag(answer->diagnostics, "is_empty") ||
-                    (answer->newest && !json_array_size(answer->newest));
+                    (answer->newest && !json_array_size(answer->newest) && !answer->also_reads);
     if (mp_args_are_filtered(answer->args))
         mp_buf_printf(&answer->text, "%s within these filters.\n", outcome);
     else

@@ -6,7 +6,7 @@
 #define LIST(key, ...) {key, MP_ARRAY, .required = true, .items = (const mp_field[]){__VA_ARGS__, {0}}}
 #define SOME(key, ...) {key, MP_ARRAY, .items = (const mp_field[]){__VA_ARGS__, {0}}}
 #define ABOUT \
-    MAYBE("author", MP_STRING), MAYBE("writer", MP_STRING), MAYBE("via", MP_STRING), \
+    MAYBE("author", MP_STRING), MAYBE("writer", MP_STRING), MAYBE("via", MP_STRING), MAYBE("shared_from", MP_STRING), \
     MAYBE("speaker", MP_STRING), MAYBE("label", MP_STRING), MAYBE("concepts", MP_STRINGS), \
     MAYBE("superseded", MP_BOOLEAN)
 #define ITEM \

@@ -168,6 +168,9 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
     }
     if ((showing & MP_SHOW_DOMAIN) && domain && strcmp(domain, MP_DEFAULT_DOMAIN) != 0)
         print_named(out, "domain", domain);
+    if (json_is_false(json_object_get(memory, "shared")))
+        mp_buf_puts(out, ", own memory");
+    print_named(out, "shared from", mp_json_flag(memory, "shared") ? domain : NULL);
     print_named(out, "said by", mp_json_text(memory, "speaker"));
     print_named(out, "saved by", mp_json_text(memory, "author"));
     print_named(out, "from the account", mp_json_text(memory, "writer"));

@@ -44,6 +44,7 @@ class Options:
         room_approval: bool | None = None,
         domain: Domain = ABSENT,
         all_domains: bool | None = None,
+        also_read: Sequence[Domain] | None = None,
         backend: Literal["local", "postgres", "mnemoverse", "past", "supermemory"] | None = None,
         toolset: Literal["memory", "past", "supermemory"] | None = None,
         tools: Literal["all"] | Sequence[str] | None = None,
@@ -80,6 +81,7 @@ class Options:
             domain: The pin: whose memory this is. Default: no pin. Leave it out rather than give
                 None.
             all_domains: With no pin, lets the model reach private domains too. Default: `False`.
+            also_read: Up to 16 further domains that a pinned client's `search` and block cover.
             backend: Where memories live. Never inferred from a key. Default: `local`.
             toolset: Which tools the model sees. Default: `memory`.
             tools: Which of the toolset's tools are offered. In an array, "all" stands for the usual

@@ -88,6 +88,8 @@ class Hit(Result):
     """Comparable only within one answer. past.dev gives none."""
     via: str | None = None
     """The concept that led to it, if it is no match itself."""
+    shared: bool = False
+    """With the option `also_read`, whether it is from one of those domains."""
     excerpts: Sequence[str] = ()
     """The quotations behind it. past.dev only."""
 

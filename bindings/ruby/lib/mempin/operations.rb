@@ -48,7 +48,7 @@ module Mempin
     operation :update, Record, :id
 
     # Find memories, best match first.
-    #   query: Plain words, with no syntax.
+    #   query: Plain words, with no syntax. `*` alone lists the newest.
     #   limit: The most hits. Default: the option `limit`, else 10.
     #   order_by: The order of the hits. Default: `relevance`.
     #   diversity: From 0 to 1, how far to favour hits that differ.

@@ -25,10 +25,11 @@ module Mempin
   #   valence: From -1 to 1, if the call asked for it.
   #   score: Comparable only within one answer. past.dev gives none.
   #   via: The concept that led to it, if it is no match itself.
+  #   shared: With the option `also_read`, whether it is from one of those domains.
   #   excerpts: The quotations behind it. past.dev only.
   class Record < Result
     fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :thread, :kind, :writer,
-           :superseded_by, :superseded_at, :feedback, :valence, :score, :via, :excerpts
+           :superseded_by, :superseded_at, :feedback, :valence, :score, :via, :shared?, :excerpts
     times :timestamp
   end
 

@@ -252,7 +252,7 @@ static json_t *list_page(mp_txn *txn)
         .limit = (size_t)mp_json_int(txn->task->args, "limit"),
     };
     bool ok = read_cursor(txn, &list.after) &&
-              (txn->task->op == MP_OP_RECENT ? collect_newest(&list) : collect_as_written(&list));
+              (txn->task->op == MP_OP_EXPORT ? collect_as_written(&list) : collect_newest(&list));
     json_t *page = ok ? load_page(&list) : NULL;
     mp_buf_free(&list.places);
     bool ends_account = page && txn->task->op == MP_OP_EXPORT && !txn->task->domain &&

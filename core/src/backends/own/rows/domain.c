@@ -149,28 +149,53 @@ static bool note_private_domains(mp_txn *txn)
     return ok;
 }
 
+/* Keeps the scope in order. It has room for one more. */
+static bool add_to_scope(mp_txn *txn, const char *name, mp_scope *scope)
+{
+    mp_domain domain;
+    if (!mp_domain_find(txn, name, MP_TO_READ, &domain))
+        return false;
+    if (!domain.id)
+        return true;
+    size_t at = scope->count++;
+    for (; at && scope->ids[at - 1] > domain.id; at--)
+        scope->ids[at] = scope->ids[at - 1];
+    scope->ids[at] = domain.id;
+    scope->is_rated |= domain.is_rated;
+    return true;
+}
+
+/* This is the only way into the domains of `also_read`. */
+static bool load_named(mp_txn *txn, mp_scope *scope)
+{
+    const json_t *others = mp_task_also_reads(txn->task);
+    scope->ids = malloc((1 + json_array_size(others)) * sizeof *scope->ids);
+    if (!scope->ids)
+        return mp_no_memory(txn->err);
+    if (!add_to_scope(txn, txn->task->domain, scope))
+        return false;
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        if (!add_to_scope(txn, json_string_value(json_array_get(others, i)), scope)) {
+            mp_error_prefix(txn->err, "`also_read`: ");
+            return false;
+        }
+    }
+    return true;
+}
+
 bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 {
     static const char sql[] =
         "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
         " WHERE d.name IS NOT NULL AND ($2 = 0 OR d.is_private = 0) ORDER BY d.id";
     bool is_kept_out = mp_task_excludes_private(txn->task);
-    mp_domain only;
     *scope = (mp_scope){0};
     if (is_kept_out && !mp_domain_is_room(txn->task->domain) && !note_private_domains(txn))
         return false;
     if (!txn->task->domain)
         return load_ids(txn, MP_SQL(sql, mp_text(txn->task->target->account), mp_int(is_kept_out)),
                         scope);
-    if (!mp_domain_find(txn, txn->task->domain, MP_TO_READ, &only))
-        return false;
-    scope->ids = malloc(sizeof *scope->ids);
-    if (!scope->ids)
-        return mp_no_memory(txn->err);
-    scope->ids[0] = only.id;
-    scope->count = only.id != 0;
-    scope->is_rated = only.is_rated;
-    return true;
+    return load_named(txn, scope);
 }
 
 /* An account's domains are indexed by name, so finding the next by id means reading them all.

@@ -75,6 +75,9 @@ bool mp_lock_for_task(mp_txn *txn)
     if (!txn->db->driver->remote)
         return true;
     want_domain(&locks, task->domain);
+    /* A search stores the vectors that its domains lack. */
+    for (size_t i = 0; i < json_array_size(mp_task_also_reads(task)); i++)
+        want_domain(&locks, json_string_value(json_array_get(mp_task_also_reads(task), i)));
     for (size_t i = 0; i < json_array_size(items); i++)
         want_domain(&locks, mp_json_text(json_array_get(items, i), "domain"));
     if (mp_json_text(task->args, "room_id"))
