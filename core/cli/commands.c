@@ -25,6 +25,8 @@ const cli_option general_options[] = {
         .summary = "The service's address, for a backend that has one"},
     {"--account", "NAME", AS_TEXT, FOR_CLIENT, "account",
         .summary = "Who owns the domains"},
+    {"--retain-days", "N", AS_INTEGER, FOR_CLIENT, "retain_days",
+        .summary = "Let conversation turns expire after this long"},
     {"--time-zone", "ZONE", AS_TEXT, FOR_CLIENT, "time_zone",
         .summary = "Such as Asia/Tokyo; default the system's, UTC for serve"},
     {"--embedder-url", "URL", AS_TEXT, FOR_EMBEDDER, "url",

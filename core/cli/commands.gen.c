@@ -7,14 +7,15 @@ static const cli_option write_operands[] = {
 };
 
 static const cli_option write_options[] = {
+    {"--ref", "ID", AS_TEXT, FOR_OPERATION, "ref",
+     "Your own id for it, which makes the write safe to\nrepeat", .is_required = false},
     {"--supersedes", "ID", AS_REPEATED, FOR_OPERATION, "supersedes",
      "The memories that this one replaces; repeat for more", .is_required = false},
     {"--idempotency-key", "KEY", AS_TEXT, FOR_OPERATION, "idempotency_key",
      "For a day, a retry with this key stores nothing, even\nafter a forget", .is_required = false},
-    {"--ref", "ID", AS_TEXT, FOR_OPERATION, "ref",
-     "Your own id for it, which makes the write safe to\nrepeat", .is_required = false},
     {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
-     "When it happened, in ISO 8601. Without it, a write\ntakes the present", .is_required = false},
+     "When it happened, in ISO 8601. A date stays a date.\nWithout it, a write takes the present",
+     .is_required = false},
     {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
      "Makes it a conversation turn. Without one it is a fact", .is_required = false},
     {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author", "Who wrote it", .is_required = false},
@@ -29,18 +30,22 @@ static const cli_option write_options[] = {
     {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
      "document for a file, a note or a framework's record.\nOtherwise speaker decides; fact or turn or document",
      .is_required = false},
+    {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at",
+     "When it expires. A date includes its whole day", .is_required = false},
     {0},
 };
 
 static const cli_option update_operands[] = {
-    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = true},
+    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = false},
     {"TEXT", "TEXT", AS_STDIN, FOR_OPERATION, "content", "", .is_required = false},
     {0},
 };
 
 static const cli_option update_options[] = {
+    {"--ref", "REF", AS_TEXT, FOR_OPERATION, "ref", "Or its ref", .is_required = false},
     {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
-     "When it happened, in ISO 8601. Without it, a write\ntakes the present", .is_required = false},
+     "When it happened, in ISO 8601. A date stays a date.\nWithout it, a write takes the present",
+     .is_required = false},
     {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
      "Makes it a conversation turn. Without one it is a fact", .is_required = false},
     {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author", "Who wrote it", .is_required = false},
@@ -55,6 +60,8 @@ static const cli_option update_options[] = {
     {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
      "document for a file, a note or a framework's record.\nOtherwise speaker decides; fact or turn or document",
      .is_required = false},
+    {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at",
+     "When it expires. A date includes its whole day", .is_required = false},
     {0},
 };
 
@@ -65,6 +72,8 @@ static const cli_option search_operands[] = {
 
 static const cli_option search_options[] = {
     {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "The most hits; default 10",
+     .is_required = false},
+    {"--offset", "N", AS_INTEGER, FOR_OPERATION, "offset", "Skips this many of the best hits",
      .is_required = false},
     {"--order-by", "ORDER", AS_TEXT, FOR_OPERATION, "order_by",
      "The order of the hits; relevance or recency; default\nrelevance", .is_required = false},
@@ -78,6 +87,15 @@ static const cli_option search_options[] = {
      "Nothing after it. A date includes its whole day", .is_required = false},
     {"--exclude-author", "NAME", AS_TEXT, FOR_OPERATION, "exclude_author",
      "Leaves out what this author or account wrote", .is_required = false},
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Only this chat's", .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "Only of this kind; fact or turn or document", .is_required = false},
+    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker", "Only this speaker's turns",
+     .is_required = false},
+    {"--ref-prefix", "PREFIX", AS_TEXT, FOR_OPERATION, "ref_prefix",
+     "Only those whose ref starts with this", .is_required = false},
+    {"--where", "JSON", AS_JSON, FOR_OPERATION, "where",
+     "Only those whose metadata meets these conditions", .is_required = false},
     {0},
 };
 
@@ -88,7 +106,7 @@ static const cli_option recent_options[] = {
      "Goes on from an earlier page. Give the same filters", .is_required = false},
     {"--include-superseded", NULL, AS_FLAG, FOR_OPERATION, "include_superseded",
      "Also gives memories that were replaced", .is_required = false},
-    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker", "Only this speaker's turns",
+    {"--offset", "N", AS_INTEGER, FOR_OPERATION, "offset", "With no cursor, skips this many",
      .is_required = false},
     {"--since", "TIME", AS_TEXT, FOR_OPERATION, "since", "Nothing before this time",
      .is_required = false},
@@ -96,11 +114,25 @@ static const cli_option recent_options[] = {
      "Nothing after it. A date includes its whole day", .is_required = false},
     {"--exclude-author", "NAME", AS_TEXT, FOR_OPERATION, "exclude_author",
      "Leaves out what this author or account wrote", .is_required = false},
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Only this chat's", .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "Only of this kind; fact or turn or document", .is_required = false},
+    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker", "Only this speaker's turns",
+     .is_required = false},
+    {"--ref-prefix", "PREFIX", AS_TEXT, FOR_OPERATION, "ref_prefix",
+     "Only those whose ref starts with this", .is_required = false},
+    {"--where", "JSON", AS_JSON, FOR_OPERATION, "where",
+     "Only those whose metadata meets these conditions", .is_required = false},
     {0},
 };
 
 static const cli_option get_operands[] = {
-    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = true},
+    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = false},
+    {0},
+};
+
+static const cli_option get_options[] = {
+    {"--ref", "REF", AS_TEXT, FOR_OPERATION, "ref", "Or its ref", .is_required = false},
     {0},
 };
 
@@ -116,12 +148,150 @@ static const cli_option history_options[] = {
 };
 
 static const cli_option forget_operands[] = {
-    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = true},
+    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = false},
+    {0},
+};
+
+static const cli_option forget_options[] = {
+    {"--ref", "REF", AS_TEXT, FOR_OPERATION, "ref", "Or its ref", .is_required = false},
+    {"--dry-run", NULL, AS_FLAG, FOR_OPERATION, "dry_run", "Counts, and deletes nothing",
+     .is_required = false},
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Only this chat's", .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "Only of this kind; fact or turn or document", .is_required = false},
+    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker", "Only this speaker's turns",
+     .is_required = false},
+    {"--ref-prefix", "PREFIX", AS_TEXT, FOR_OPERATION, "ref_prefix",
+     "Only those whose ref starts with this", .is_required = false},
+    {"--where", "JSON", AS_JSON, FOR_OPERATION, "where",
+     "Only those whose metadata meets these conditions", .is_required = false},
+    {"--since", "TIME", AS_TEXT, FOR_OPERATION, "since", "Nothing before this time",
+     .is_required = false},
+    {"--until", "TIME", AS_TEXT, FOR_OPERATION, "until",
+     "Nothing after it. A date includes its whole day", .is_required = false},
     {0},
 };
 
 static const cli_option erase_options[] = {
     YES_OPTION,
+    {0},
+};
+
+static const cli_option export_options[] = {
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Only this chat's", .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "Only of this kind; fact or turn or document", .is_required = false},
+    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker", "Only this speaker's turns",
+     .is_required = false},
+    {"--ref-prefix", "PREFIX", AS_TEXT, FOR_OPERATION, "ref_prefix",
+     "Only those whose ref starts with this", .is_required = false},
+    {"--where", "JSON", AS_JSON, FOR_OPERATION, "where",
+     "Only those whose metadata meets these conditions", .is_required = false},
+    {0},
+};
+
+static const cli_option threads_options[] = {
+    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "The most threads; default 1,000",
+     .is_required = false},
+    {"--offset", "N", AS_INTEGER, FOR_OPERATION, "offset", "Skips this many", .is_required = false},
+    {0},
+};
+
+static const cli_option append_items_operands[] = {
+    {"THREAD", "THREAD", AS_TEXT, FOR_OPERATION, "thread", "", .is_required = true},
+    {"TEXT", "TEXT", AS_REPEATED, FOR_OPERATION, "contents", "", .is_required = true},
+    {0},
+};
+
+static const cli_option append_items_options[] = {
+    {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at", "When they expire",
+     .is_required = false},
+    {0},
+};
+
+static const cli_option list_items_operands[] = {
+    {"THREAD", "THREAD", AS_TEXT, FOR_OPERATION, "thread", "", .is_required = true},
+    {0},
+};
+
+static const cli_option list_items_options[] = {
+    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "How many; default all",
+     .is_required = false},
+    {0},
+};
+
+static const cli_option pop_items_operands[] = {
+    {"THREAD", "THREAD", AS_TEXT, FOR_OPERATION, "thread", "", .is_required = true},
+    {0},
+};
+
+static const cli_option pop_items_options[] = {
+    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "How many; default 1",
+     .is_required = false},
+    {0},
+};
+
+static const cli_option clear_items_operands[] = {
+    {"THREAD", "THREAD", AS_TEXT, FOR_OPERATION, "thread", "", .is_required = true},
+    {0},
+};
+
+static const cli_option put_operands[] = {
+    {"TEXT", "TEXT", AS_STDIN, FOR_OPERATION, "content", "", .is_required = true},
+    {0},
+};
+
+static const cli_option put_options[] = {
+    {"--ref", "REF", AS_TEXT, FOR_OPERATION, "ref", "Its key; required", .is_required = true},
+    {"--hidden", NULL, AS_FLAG, FOR_OPERATION, "hidden",
+     "No search finds it, and no model is shown it", .is_required = false},
+    {"--if-absent", NULL, AS_FLAG, FOR_OPERATION, "if_absent",
+     "Fails with conflict if the ref is taken", .is_required = false},
+    {"--if-match", "ETAG", AS_TEXT, FOR_OPERATION, "if_match",
+     "Fails with conflict unless the record still has this\netag", .is_required = false},
+    {"--timestamp", "TIME", AS_TEXT, FOR_OPERATION, "timestamp",
+     "When it happened, in ISO 8601. A date stays a date.\nWithout it, a write takes the present",
+     .is_required = false},
+    {"--speaker", "NAME", AS_TEXT, FOR_OPERATION, "speaker",
+     "Makes it a conversation turn. Without one it is a fact", .is_required = false},
+    {"--author", "NAME", AS_TEXT, FOR_OPERATION, "author", "Who wrote it", .is_required = false},
+    {"--concept", "WORD", AS_REPEATED, FOR_OPERATION, "concepts",
+     "Keywords to find it by; repeat for more", .is_required = false},
+    {"--label", "TEXT", AS_TEXT, FOR_OPERATION, "label", "A title, which is searched too",
+     .is_required = false},
+    {"--metadata", "JSON", AS_JSON, FOR_OPERATION, "metadata",
+     "Up to 64 KiB of your own, never shown to a model", .is_required = false},
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Your id of the chat that it came from",
+     .is_required = false},
+    {"--kind", "KIND", AS_TEXT, FOR_OPERATION, "kind",
+     "document for a file, a note or a framework's record.\nOtherwise speaker decides; fact or turn or document",
+     .is_required = false},
+    {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at",
+     "When it expires. A date includes its whole day", .is_required = false},
+    {0},
+};
+
+static const cli_option rename_operands[] = {
+    {"REF", "REF", AS_TEXT, FOR_OPERATION, "ref", "", .is_required = false},
+    {0},
+};
+
+static const cli_option rename_options[] = {
+    {"--to", "REF", AS_TEXT, FOR_OPERATION, "to",
+     "What takes the place of the ref or the prefix; required", .is_required = true},
+    {"--ref-prefix", "PREFIX", AS_TEXT, FOR_OPERATION, "ref_prefix",
+     "Or each whose ref starts with this", .is_required = false},
+    {0},
+};
+
+static const cli_option restore_operands[] = {
+    {"ID", "ID", AS_TEXT, FOR_OPERATION, "id", "", .is_required = true},
+    {0},
+};
+
+static const cli_option sweep_options[] = {
+    {"--all-accounts", NULL, AS_FLAG, FOR_OPERATION, "all_accounts", "Covers the whole store",
+     .is_required = false},
     {0},
 };
 
@@ -281,9 +451,8 @@ const cli_command operation_commands[] = {
     {
         .name = "update",
         .operation = "update",
-        .perform = command_operation,
-        .print = print_memory,
-        .usage = "ID [TEXT]",
+        .perform = command_update,
+        .usage = "[ID] [TEXT]",
         .operands = update_operands,
         .options = update_options,
         .summary = "Change a memory in place",
@@ -322,9 +491,10 @@ const cli_command operation_commands[] = {
         .operation = "get",
         .perform = command_operation,
         .print = print_memory,
-        .usage = "ID",
+        .usage = "[ID]",
         .operands = get_operands,
-        .summary = "Get one memory by its id",
+        .options = get_options,
+        .summary = "Get one memory by its id or its `ref`",
         .details = "Fails with not_found if there is none.",
         .example = "--domain ana get $ID",
         .needs_store = true,
@@ -345,12 +515,13 @@ const cli_command operation_commands[] = {
     {
         .name = "forget",
         .operation = "forget",
-        .perform = command_operation,
-        .print = print_forgotten,
-        .usage = "ID",
+        .perform = command_forget,
+        .usage = "[ID]",
         .operands = forget_operands,
-        .summary = "Delete a memory",
-        .details = "ID is as search and recent show it. An id that is not found is no error.",
+        .options = forget_options,
+        .summary = "Delete a memory, or all that pass some filters",
+        .details = "ID is as search and recent show it. An id that is not found is no error. In\n"
+            "its place, give --ref or filters, and then --domain too.",
         .example = "--domain ana forget 0194c2f0-5b1e-7c3a-9d42-6f0e8a71b5c9",
         .needs_store = true,
         .needs_certainty = true,
@@ -378,12 +549,120 @@ const cli_command operation_commands[] = {
         .name = "export",
         .operation = "export",
         .perform = command_export,
+        .options = export_options,
         .summary = "Export an account's memories",
         .details = "Prints one memory a line as JSON, in order of writing, with all that import\n"
             "needs to restore it. Without --domain, covers every domain of one account, and\n"
             "says on standard error what else the store holds.",
         .excess = "export prints the memories; save them with > FILE",
         .example = "export > backup.jsonl",
+        .needs_store = true,
+        .needs_certainty = true,
+    },
+    {
+        .name = "threads",
+        .operation = "threads",
+        .perform = command_operation,
+        .print = print_threads,
+        .options = threads_options,
+        .summary = "List the threads, the latest first",
+        .example = "--domain ana threads",
+        .needs_store = true,
+    },
+    {
+        .name = "items append",
+        .operation = "append_items",
+        .perform = command_operation,
+        .usage = "THREAD TEXT...",
+        .operands = append_items_operands,
+        .options = append_items_options,
+        .summary = "Add opaque items to the end of a thread",
+        .details = "Needs --domain. An item is never searched, nor shown to a model.",
+        .example = "--domain ana items append chat-1 '{\"role\":\"user\",\"content\":\"Hi\"}'",
+    },
+    {
+        .name = "items list",
+        .operation = "list_items",
+        .perform = command_operation,
+        .print = print_memories,
+        .usage = "THREAD",
+        .operands = list_items_operands,
+        .options = list_items_options,
+        .summary = "List a thread's last items, in order of appending",
+        .example = "--domain ana items list chat-1 --limit 20",
+        .needs_store = true,
+    },
+    {
+        .name = "items pop",
+        .operation = "pop_items",
+        .perform = command_operation,
+        .print = print_memories,
+        .usage = "THREAD",
+        .operands = pop_items_operands,
+        .options = pop_items_options,
+        .summary = "Remove a thread's last items, and give them in order of appending",
+        .example = "--domain ana items pop chat-1",
+        .needs_store = true,
+        .needs_certainty = true,
+    },
+    {
+        .name = "items clear",
+        .operation = "clear_items",
+        .perform = command_operation,
+        .usage = "THREAD",
+        .operands = clear_items_operands,
+        .summary = "Delete all of a thread's items",
+        .details = "Its turns stay.",
+        .example = "--domain ana items clear chat-1",
+        .needs_store = true,
+        .needs_certainty = true,
+    },
+    {
+        .name = "put",
+        .operation = "put",
+        .perform = command_operation,
+        .print = print_memory,
+        .usage = "TEXT",
+        .operands = put_operands,
+        .options = put_options,
+        .summary = "Create or replace the record that has this `ref`",
+        .details = "Needs --domain. A record that is replaced keeps its id, and no history. With -\n"
+            "as TEXT, reads standard input and drops one final line break.",
+        .example = "--domain ana put 'Dark, with large type.' --ref settings/theme",
+    },
+    {
+        .name = "rename",
+        .operation = "rename",
+        .perform = command_operation,
+        .usage = "[REF]",
+        .operands = rename_operands,
+        .options = rename_options,
+        .summary = "Give a record another `ref`, or move all under one prefix to another",
+        .details = "Needs --domain. Nothing is renamed if a new ref is taken.",
+        .example = "--domain ana rename settings/theme --to settings/look",
+        .needs_store = true,
+    },
+    {
+        .name = "restore",
+        .operation = "restore",
+        .perform = command_operation,
+        .print = print_memory,
+        .usage = "ID",
+        .operands = restore_operands,
+        .summary = "Make an earlier version the live one again",
+        .details = "It supersedes the one that was.",
+        .example = "--domain ana restore $ID",
+        .needs_store = true,
+    },
+    {
+        .name = "sweep",
+        .operation = "sweep",
+        .perform = command_operation,
+        .options = sweep_options,
+        .summary = "Erase what has expired, which no read gives any longer",
+        .details = "Without --domain, covers the account's domains and the rooms that it writes to.\n"
+            "With --retain-days, it also erases the turns that are older.",
+        .example = "sweep",
         .needs_store = true,
         .needs_certainty = true,
     },

@@ -4,6 +4,8 @@
 
 #include "cli.h"
 
+bool command_update(cli_run *run);
+bool command_forget(cli_run *run);
 bool command_erase(cli_run *run);
 bool command_export(cli_run *run);
 bool command_import(cli_run *run);
@@ -14,9 +16,9 @@ bool command_keys_revoke(cli_run *run);
 bool command_vault_put(cli_run *run);
 
 void print_written(const json_t *result);
-void print_memory(const json_t *result);
 void print_memories(const json_t *result);
-void print_forgotten(const json_t *result);
+void print_memory(const json_t *result);
+void print_threads(const json_t *result);
 void print_rated(const json_t *result);
 void print_graph(const json_t *result);
 void print_reindexed(const json_t *result);

@@ -8,7 +8,7 @@ groups:
         doc: Whose memory it is. Under a pin, another name is refused.
 
   Filters:
-    include: [Scope]
+    include: [Scope, Matching]
     fields:
       since: {type: time, needs: period, doc: Nothing before this time.}
       until: {type: end_time, needs: period, doc: Nothing after it. A date includes its whole day.}
@@ -22,7 +22,9 @@ groups:
   MemoryFields:
     include: [Scope]
     fields:
-      timestamp: {type: time, doc: "When it happened, in ISO 8601. Without it, a write takes the present."}
+      timestamp:
+        type: date_or_time
+        doc: When it happened, in ISO 8601. A date [stays a date](dates.md#dates-without-a-time). Without it, a write takes the present.
       speaker:
         type: string
         max: 200
@@ -38,14 +40,21 @@ groups:
         doc: Keywords to find it by.
       label: {type: string, max: 1000, doc: "A title, which is searched too."}
       metadata: {type: object, doc: "Up to 64 KiB of your own, never shown to a model."}
-      thread: {type: name, max: 255, needs: own, operand: ID, doc: Your id of the chat that it came from.}
+      thread: {type: name, max: thread_length, needs: own, operand: ID, doc: Your id of the chat that it came from.}
       kind:
         choices: [fact, turn, document]
         needs: own
         operand: KIND
         doc: "`document` for a file, a note or a framework's record. Otherwise `speaker` decides."
+      expires_at:
+        type: end_time
+        needs: own
+        doc: When it [expires](expiry.md). A date includes its whole day.
 
-  NewMemory:
+  WriteItem:
+    doc: A memory to store.
+    record: true
+    table: mp_write_item_fields
     include: [MemoryFields]
     fields:
       content:
@@ -53,14 +62,7 @@ groups:
         required: true
         stdin: true
         doc: Text that is not blank and holds no NUL, up to 1 MiB.
-      ref: {type: id, max: 255, doc: "Your own id for it, which makes the write safe to repeat."}
-
-  WriteItem:
-    doc: A memory to store.
-    record: true
-    table: mp_write_item_fields
-    include: [NewMemory]
-    fields:
+      ref: {type: id, max: ref_length, doc: "Your own id for it, which makes the write safe to repeat."}
       supersedes:
         type: [id]
         max: max_superseded
@@ -84,13 +86,6 @@ groups:
         type: boolean
         default: "`true`"
         doc: False keeps a replaced memory, and marks it.
-
-  Message:
-    doc: One message of a conversation.
-    record: true
-    fields:
-      role: {type: string, required: true, doc: Only those of `user` are stored.}
-      text: {type: string, required: true, doc: Its text without attachments.}
 
 operations:
   write:
@@ -130,14 +125,16 @@ operations:
     own: update_and_embed
     include: [MemoryFields]
     arguments:
-      id: {type: id, required: true, doc: The memory.}
+      id: {type: id, doc: The memory.}
+      ref: &by_ref {type: id, max: ref_length, needs: own, operand: REF, doc: "Or its `ref`."}
       content: {type: string, stdin: true, doc: Its new text.}
+    one_of: [id, ref]
     positional: [id]
     result: Record
     command:
       name: update
       operands: [id, content]
-      print: memory
+      perform: update
       details: |-
         Each field given replaces the old one, and no history is kept: for that, use
         write --supersedes. With - as TEXT, reads standard input.
@@ -158,6 +155,7 @@ operations:
         max: 500
         default: the option `limit`, else 10
         doc: The most hits.
+      offset: {type: integer, max: 2147483647, needs: own, doc: Skips this many of the best hits.}
       order_by:
         choices: [relevance, recency]
         default: "`relevance`"
@@ -189,7 +187,7 @@ operations:
     doc: List memories, newest first.
     scope: domain
     effect: read
-    refine: period
+    refine: filters
     own: list
     include: [Filters]
     arguments:
@@ -207,7 +205,12 @@ operations:
         flag: false
         doc: A page ends early once its text passes this.
       include_superseded: {type: boolean, needs: history, doc: Also gives memories that were replaced.}
-      speaker: {type: string, max: 200, needs: own, operand: NAME, doc: Only this speaker's turns.}
+      offset: {type: integer, max: 2147483647, needs: own, doc: "With no `cursor`, skips this many."}
+      hidden: &hidden
+        type: boolean
+        needs: own
+        flag: false
+        doc: Only [hidden records](records.md#hidden-records), or only the others.
     result: Page
     iterator: {python: iter_recent, ruby: each_recent}
     command:
@@ -217,13 +220,16 @@ operations:
       example: --domain ana recent --since 2026-03-01
 
   get:
-    doc: Get one memory by its id. Fails with `not_found` if there is none.
+    doc: Get one memory by its id or its `ref`. Fails with `not_found` if there is none.
     scope: domain
     effect: read
+    refine: by_ref
     include: [Scope]
     arguments:
-      id: {type: id, required: true, doc: The memory.}
+      id: {type: id, doc: The memory.}
+      ref: *by_ref
       with_valence: *with_valence
+    one_of: [id, ref]
     positional: [id]
     result: Record
     command: {name: get, print: memory, example: --domain ana get $ID}
@@ -241,21 +247,27 @@ operations:
     command: {name: history, print: memories, example: --domain ana history $ID}
 
   forget:
-    doc: Delete a memory. On an own store its [earlier versions](learning.md#superseding) go too.
+    doc: >-
+      Delete a memory, or [all that pass some filters](filters.md#forgetting). On an own store their
+      [earlier versions](learning.md#superseding) go too.
     scope: domain
     effect: destroy
     refine: forget
-    include: [Scope]
+    include: [Scope, StrictMatching]
     arguments:
       id: {type: id, doc: The memory.}
       ids: {type: [id], max: 1000, flag: false, doc: Or several.}
-    one_of: [id, ids]
+      ref: {<<: *by_ref, if_null: refused}
+      dry_run: {type: boolean, needs: own, doc: "Counts, and deletes nothing."}
+    any_of: [id, ids, ref, thread, kind, speaker, ref_prefix, where, since, until]
     positional: [id]
     result: Erased
     command:
       name: forget
-      print: forgotten
-      details: ID is as search and recent show it. An id that is not found is no error.
+      perform: forget
+      details: |-
+        ID is as search and recent show it. An id that is not found is no error. In
+        its place, give --ref or filters, and then --domain too.
       example: --domain ana forget 0194c2f0-5b1e-7c3a-9d42-6f0e8a71b5c9
 
   erase:
@@ -289,37 +301,23 @@ operations:
     effect: read
     step: search
     flow: context
-    deadline_ms: &prompt_deadline 3000 # A model call waits for it.
+    deadline_ms: 3000 # A model call waits for it.
     include: [RecallLimits]
     arguments:
       query: {type: words, required: in bindings, doc: The message. A blank one gives no block.}
+      thread: {type: name, max: thread_length, doc: "Your id of the [chat](threads.md)."}
     positional: [query]
     result: Context
-
-  capture:
-    doc: "[Store a conversation's](recall.md#capture) newest user turn and its answer, once each."
-    scope: domain
-    effect: create
-    step: write
-    flow: capture
-    deadline_ms: *prompt_deadline
-    include: [Scope]
-    arguments:
-      messages:
-        type: [Message]
-        required: true
-        doc: The conversation so far. The last is stored if it is the user's.
-      answer: {type: words, doc: The model's final answer.}
-    positional: [messages, answer]
-    result: Batch
 
   export:
     doc: Export an account's memories. They come in order of writing, with all that `import` needs.
     scope: domain
     effect: read
+    refine: filters
     own: list
-    include: [Scope]
+    include: [Scope, Matching]
     arguments:
+      hidden: *hidden
       limit: {type: integer, min: 1, max: 1000, default: 1000, only: [core], doc: The most on a page.}
       cursor: {<<: *cursor, flag: false}
       max_chars: {<<: *page_size, only: [core]}
@@ -348,6 +346,12 @@ results:
         doc: Stored exactly, except that half a surrogate pair becomes U+FFFD.
       domain: {type: string, doc: Whose it is. `general` when there is no pin and the write names none.}
       timestamp: {type: time, doc: "In UTC, to the microsecond."}
+      date_only:
+        type: boolean
+        optional: true
+        doc: It was given a date with no time, and `timestamp` is that date's start in UTC.
+      updated_at: {type: time, optional: true, doc: When it was last changed or said again.}
+      expires_at: {type: time, optional: true, doc: "When it [expires](expiry.md)."}
       speaker: {type: string, optional: true, doc: A conversation turn has one. A fact has none.}
       author: {type: string, optional: true, doc: Who wrote it.}
       concepts: {type: [string], optional: true, doc: Its keywords.}
@@ -355,7 +359,15 @@ results:
       metadata: {type: object, optional: true, doc: "The write's, laid over the option `metadata`."}
       ref: {type: string, optional: true, doc: "The caller's own id, within one domain."}
       thread: {type: string, optional: true, doc: The chat that it came from.}
-      kind: {choices: [fact, turn, document], optional: true, doc: What it is.}
+      kind: {choices: [fact, turn, document], optional: true, doc: What it is. An own store always says.}
+      hidden:
+        type: boolean
+        optional: true
+        doc: No search finds it, and [no model is shown it](records.md#hidden-records).
+      etag:
+        type: string
+        optional: true
+        doc: For the `if_match` of [`put`](records.md#changing-a-record-safely). Only from a call by `ref`.
       writer: {type: string, optional: true, doc: "In a room of an own store, the account that wrote it."}
       superseded_by:
         type: id
@@ -373,7 +385,7 @@ results:
     record: true
     ruby: Record
     like: Record
-    without: [feedback]
+    without: [feedback, hidden, etag]
     fields:
       id:
         type: id
@@ -389,6 +401,11 @@ results:
         type: boolean
         optional: true
         doc: With the option `also_read`, whether it is from one of those domains.
+      passage:
+        type: string
+        optional: true
+        doc: Of a long memory, the [part that matched](passages.md).
+      heading: {type: string, optional: true, doc: The headings that this passage stands under.}
       excerpts: {type: [string], optional: true, doc: The quotations behind it. past.dev only.}
 
   Written:

@@ -98,6 +98,12 @@ groups:
         doc: >-
           The user's [time zone](dates.md#time-zones): an IANA name such as `Europe/Lisbon`, an offset
           such as `+05:30`, or `system`.
+      retain_days:
+        type: integer
+        min: 1
+        max: 36500
+        default: for ever
+        doc: On an own store, turns [expire](expiry.md#keeping-turns-for-a-while) after this long. Facts and documents stay.
       zone_offsets:
         type: offsets
         only: [core]

@@ -4,8 +4,13 @@ groups:
     doc: A memory to import, with what an export says of its past.
     record: true
     table: mp_import_record_fields
-    include: [NewMemory]
+    include: [MemoryFields]
     fields:
+      content: {type: any_text, required: true, doc: "Text that holds no NUL, up to 1 MiB. Only with a `kind` may it be blank."}
+      ref: {type: id, max: ref_length, doc: "Your own id for it, which makes the import safe to repeat."}
+      date_only: {type: boolean, doc: Its `timestamp` stands for a date.}
+      updated_at: {type: time, doc: When it was last changed or said again.}
+      hidden: {type: boolean, doc: No search finds it.}
       id: {type: id, max: 255, doc: A UUID is kept. Any other becomes the `ref`.}
       writer: {type: string, checked: later, doc: In a room's export. The store sets it anew.}
       superseded_by: {type: id, doc: The memory that replaced it.}

@@ -7,6 +7,7 @@
 #   flag      How the program reads it, if not as text.
 values:
   string: {c: string, takes: a string, node: string, python: str, ruby: [text, String]}
+  any_text: {c: any_text, takes: a string, node: string, python: str, ruby: [text, String]}
   words: {c: words, takes: a string, node: string, python: str, ruby: [text, String]}
   name: {c: name, takes: a string or an integer, node: string, python: str, ruby: [text, String]}
   id: {c: name, takes: an id, node: string, python: [Id, str], ruby: [text, String]}
@@ -36,6 +37,7 @@ values:
     node: ["Readonly<Record<string, string>>", "Record<string, string>"]
     python: ["Mapping[str, str]", "dict[str, str]"]
     ruby: [fields, "Hash[String, String]"]
+  message_content: {c: any, takes: a string or an array of parts, node: "string | readonly object[] | null"}
   cursor: {c: string, takes: a string, node: [string | null, string], python: str, ruby: String}
   path: {c: name, takes: a path, node: string | URL, python: "str | PathLike[str]", ruby: path, flag: file}
   url: {c: name, takes: a URL, node: string | URL, python: str, ruby: _ToS}
@@ -73,3 +75,5 @@ limits:
   max_ratings: 1000000
   max_superseded: 32
   part_items: 500
+  ref_length: 255
+  thread_length: 255

@@ -71,6 +71,8 @@ export interface MemoryOptions extends HostedOptions {
    * `system`. Default: UTC.
    */
   timeZone?: string | undefined;
+  /** On an own store, turns expire after this long. Facts and documents stay. Default: for ever. */
+  retainDays?: number | undefined;
   /** `json` gives the model a tool's structured result in place of prose. Default: `text`. */
   modelOutput?: 'text' | 'json' | undefined;
   /**
@@ -150,7 +152,7 @@ export interface Scope {
   domain?: Domain;
 }
 
-export interface Filters extends Scope {
+export interface Filters extends Scope, Matching {
   /** Nothing before this time. */
   since?: Time | undefined;
   /** Nothing after it. A date includes its whole day. */
@@ -160,7 +162,7 @@ export interface Filters extends Scope {
 }
 
 export interface MemoryFields extends Scope {
-  /** When it happened, in ISO 8601. Without it, a write takes the present. */
+  /** When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -176,26 +178,21 @@ export interface MemoryFields extends Scope {
   thread?: string | undefined;
   /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
   kind?: 'fact' | 'turn' | 'document' | undefined;
-}
-
-export interface NewMemory extends MemoryFields {
-  /** Text that is not blank and holds no NUL, up to 1 MiB. */
-  content: string;
-  /** Your own id for it, which makes the write safe to repeat. */
-  ref?: string | undefined;
+  /** When it expires. A date includes its whole day. */
+  expiresAt?: Time | undefined;
 }
 
 /** A memory to store. */
 export interface WriteItem {
   /** Text that is not blank and holds no NUL, up to 1 MiB. */
   content: string;
+  /** Your own id for it, which makes the write safe to repeat. */
+  ref?: string | undefined;
   /** The memories that this one replaces. */
   supersedes?: readonly string[] | undefined;
   /** For a day, a retry with this key stores nothing, even after a `forget`. */
   idempotency_key?: string | undefined;
-  /** Your own id for it, which makes the write safe to repeat. */
-  ref?: string | undefined;
-  /** When it happened, in ISO 8601. Without it, a write takes the present. */
+  /** When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -211,6 +208,8 @@ export interface WriteItem {
   thread?: string | undefined;
   /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
   kind?: 'fact' | 'turn' | 'document' | undefined;
+  /** When it expires. A date includes its whole day. */
+  expires_at?: Time | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -230,18 +229,72 @@ export interface RecallLimits extends Scope {
   skipSuperseded?: boolean | undefined;
 }
 
-/** One message of a conversation. */
+/** The filters. A memory must pass all that are given. See docs/filters.md. */
+export interface Matching {
+  /** Only this chat's. */
+  thread?: string | undefined;
+  /** Only of this kind. */
+  kind?: 'fact' | 'turn' | 'document' | undefined;
+  /** Only this speaker's turns. */
+  speaker?: string | undefined;
+  /** Only those whose `ref` starts with this. */
+  refPrefix?: string | undefined;
+  /** Only those whose `metadata` meets these conditions. */
+  where?: object | undefined;
+}
+
+/**
+ * The filters of `forget`. One that is null or empty is refused, since dropping it would forget
+ * more.
+ */
+export interface StrictMatching {
+  /** Only this chat's. Leave it out rather than give undefined. */
+  thread?: string;
+  /** Only of this kind. Leave it out rather than give undefined. */
+  kind?: 'fact' | 'turn' | 'document';
+  /** Only this speaker's turns. Leave it out rather than give undefined. */
+  speaker?: string;
+  /** Only those whose `ref` starts with this. Leave it out rather than give undefined. */
+  refPrefix?: string;
+  /**
+   * Only those whose `metadata` meets these conditions. Leave it out rather than give undefined.
+   */
+  where?: object;
+  /** Nothing before this time. Leave it out rather than give undefined. */
+  since?: Time;
+  /** Nothing after it. A date includes its whole day. Leave it out rather than give undefined. */
+  until?: Time;
+}
+
+/** One message of a conversation, with its `text` or its `content`. */
 export interface Message {
-  /** Only those of `user` are stored. */
+  /** Only the words of `user` and `assistant` are stored. */
   role: string;
   /** Its text without attachments. */
-  text: string;
+  text?: string | undefined;
+  /** Or a text, or the parts of a provider's or a framework's message. */
+  content?: string | readonly object[] | null | undefined;
+  /** Your id of it, which decides whether it is new. */
+  id?: string | undefined;
+}
+
+export interface ThreadScope extends Scope {
+  /** Your id of the chat. */
+  thread: string;
 }
 
 /** A memory to import, with what an export says of its past. */
 export interface ImportRecord {
-  /** Text that is not blank and holds no NUL, up to 1 MiB. */
+  /** Text that holds no NUL, up to 1 MiB. Only with a `kind` may it be blank. */
   content: string;
+  /** Your own id for it, which makes the import safe to repeat. */
+  ref?: string | undefined;
+  /** Its `timestamp` stands for a date. */
+  date_only?: boolean | undefined;
+  /** When it was last changed or said again. */
+  updated_at?: Time | undefined;
+  /** No search finds it. */
+  hidden?: boolean | undefined;
   /** A UUID is kept. Any other becomes the `ref`. */
   id?: string | undefined;
   /** In a room's export. The store sets it anew. */
@@ -250,9 +303,7 @@ export interface ImportRecord {
   superseded_by?: string | undefined;
   /** Its ratings. */
   feedback?: readonly Feedback[] | undefined;
-  /** Your own id for it, which makes the write safe to repeat. */
-  ref?: string | undefined;
-  /** When it happened, in ISO 8601. Without it, a write takes the present. */
+  /** When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -268,6 +319,8 @@ export interface ImportRecord {
   thread?: string | undefined;
   /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
   kind?: 'fact' | 'turn' | 'document' | undefined;
+  /** When it expires. A date includes its whole day. */
+  expires_at?: Time | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -278,13 +331,13 @@ export interface ImportRecord {
 export interface WriteArguments {
   /** Text that is not blank and holds no NUL, up to 1 MiB. */
   content: string;
+  /** Your own id for it, which makes the write safe to repeat. */
+  ref?: string | undefined;
   /** The memories that this one replaces. */
   supersedes?: readonly string[] | undefined;
   /** For a day, a retry with this key stores nothing, even after a `forget`. */
   idempotencyKey?: string | undefined;
-  /** Your own id for it, which makes the write safe to repeat. */
-  ref?: string | undefined;
-  /** When it happened, in ISO 8601. Without it, a write takes the present. */
+  /** When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present. */
   timestamp?: Time | undefined;
   /** Makes it a conversation turn. Without one it is a fact. */
   speaker?: string | undefined;
@@ -300,6 +353,8 @@ export interface WriteArguments {
   thread?: string | undefined;
   /** `document` for a file, a note or a framework's record. Otherwise `speaker` decides. */
   kind?: 'fact' | 'turn' | 'document' | undefined;
+  /** When it expires. A date includes its whole day. */
+  expiresAt?: Time | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -312,18 +367,22 @@ export interface WriteManyArguments extends Scope {
   items: readonly WriteItem[];
 }
 
-export interface UpdateArguments extends MemoryFields {
+export type UpdateArguments = MemoryFields & {
   /** The memory. */
-  id: string;
+  id?: string | undefined;
+  /** Or its `ref`. */
+  ref?: string | undefined;
   /** Its new text. */
   content?: string | undefined;
-}
+} & ({ id: string } | { ref: string });
 
 export interface SearchArguments extends Filters {
   /** Plain words, with no syntax. `*` alone lists the newest. */
   query: string;
   /** The most hits. Default: the option `limit`, else 10. */
   limit?: number | undefined;
+  /** Skips this many of the best hits. */
+  offset?: number | undefined;
   /** The order of the hits. Default: `relevance`. */
   orderBy?: 'relevance' | 'recency' | undefined;
   /** From 0 to 1, how far to favour hits that differ. */
@@ -349,16 +408,20 @@ export interface RecentArguments extends Filters {
   maxChars?: number | undefined;
   /** Also gives memories that were replaced. */
   includeSuperseded?: boolean | undefined;
-  /** Only this speaker's turns. */
-  speaker?: string | undefined;
+  /** With no `cursor`, skips this many. */
+  offset?: number | undefined;
+  /** Only hidden records, or only the others. */
+  hidden?: boolean | undefined;
 }
 
-export interface GetArguments extends Scope {
+export type GetArguments = Scope & {
   /** The memory. */
-  id: string;
+  id?: string | undefined;
+  /** Or its `ref`. */
+  ref?: string | undefined;
   /** Also gives the valence that feedback has left. */
   withValence?: boolean | undefined;
-}
+} & ({ id: string } | { ref: string });
 
 export interface HistoryArguments extends Scope {
   /** Any of them. */
@@ -367,12 +430,28 @@ export interface HistoryArguments extends Scope {
   limit?: number | undefined;
 }
 
-export type ForgetArguments = Scope & {
-  /** The memory. */
-  id?: string | undefined;
-  /** Or several. */
-  ids?: readonly string[] | undefined;
-} & ({ id: string } | { ids: readonly string[] });
+export type ForgetArguments = Scope &
+  StrictMatching & {
+    /** The memory. */
+    id?: string | undefined;
+    /** Or several. */
+    ids?: readonly string[] | undefined;
+    /** Or its `ref`. Leave it out rather than give undefined. */
+    ref?: string;
+    /** Counts, and deletes nothing. */
+    dryRun?: boolean | undefined;
+  } & (
+    | { id: string }
+    | { ids: readonly string[] }
+    | { ref: string }
+    | { thread: string }
+    | { kind: 'fact' | 'turn' | 'document' }
+    | { speaker: string }
+    | { refPrefix: string }
+    | { where: object }
+    | { since: Time }
+    | { until: Time }
+  );
 
 export interface StatsArguments extends Scope {
   /** Also gives the valence that feedback has left. */
@@ -382,18 +461,87 @@ export interface StatsArguments extends Scope {
 export interface ContextArguments extends RecallLimits {
   /** The message. A blank one gives no block. */
   query: string;
+  /** Your id of the chat. */
+  thread?: string | undefined;
+}
+
+export interface ExportArguments extends Scope, Matching {
+  /** Only hidden records, or only the others. */
+  hidden?: boolean | undefined;
+  /** Goes on from an earlier page. Give the same filters. */
+  cursor?: string | null | undefined;
 }
 
 export interface CaptureArguments extends Scope {
-  /** The conversation so far. The last is stored if it is the user's. */
+  /** The conversation so far, or its end. */
   messages: readonly Message[];
   /** The model's final answer. */
   answer?: string | undefined;
+  /** Your id of the chat. */
+  thread?: string | undefined;
+  /** When this was said. Default: the present. */
+  timestamp?: Time | undefined;
 }
 
-export interface ExportArguments extends Scope {
-  /** Goes on from an earlier page. Give the same filters. */
-  cursor?: string | null | undefined;
+export interface ThreadsArguments extends Scope {
+  /** The most threads. Default: 1,000. */
+  limit?: number | undefined;
+  /** Skips this many. */
+  offset?: number | undefined;
+}
+
+export interface AppendItemsArguments extends Scope {
+  /** Your id of the chat. */
+  thread: string;
+  /** Texts, such as JSON, of up to 1 MiB each. */
+  contents: readonly string[];
+  /** When they expire. */
+  expiresAt?: Time | undefined;
+}
+
+export interface ListItemsArguments extends ThreadScope {
+  /** How many. Default: all. */
+  limit?: number | undefined;
+}
+
+export interface PopItemsArguments extends ThreadScope {
+  /** How many. Default: 1. */
+  limit?: number | undefined;
+}
+
+export interface PutArguments extends MemoryFields {
+  /** Text that holds no NUL, up to 1 MiB. It may be empty. */
+  content: string;
+  /** Its key. */
+  ref: string;
+  /** No search finds it, and no model is shown it. */
+  hidden?: boolean | undefined;
+  /** Fails with `conflict` if the `ref` is taken. */
+  ifAbsent?: boolean | undefined;
+  /**
+   * Fails with `conflict` unless the record still has this `etag`. Leave it out rather than give
+   * undefined.
+   */
+  ifMatch?: string;
+}
+
+export type RenameArguments = Scope & {
+  /** What takes the place of the `ref` or the prefix. */
+  to: string;
+  /** The record. */
+  ref?: string | undefined;
+  /** Or each whose `ref` starts with this. */
+  refPrefix?: string | undefined;
+} & ({ ref: string } | { refPrefix: string });
+
+export interface RestoreArguments extends Scope {
+  /** The version, as `history` lists it. */
+  id: string;
+}
+
+export interface SweepArguments extends Scope {
+  /** Covers the whole store. */
+  allAccounts?: boolean | undefined;
 }
 
 export interface FeedbackArguments extends Scope {
@@ -549,6 +697,12 @@ export interface MemoryRecord {
   domain: string;
   /** In UTC, to the microsecond. */
   timestamp: string;
+  /** It was given a date with no time, and `timestamp` is that date's start in UTC. */
+  date_only?: boolean;
+  /** When it was last changed or said again. */
+  updated_at?: string;
+  /** When it expires. */
+  expires_at?: string;
   /** A conversation turn has one. A fact has none. */
   speaker?: string;
   /** Who wrote it. */
@@ -563,8 +717,12 @@ export interface MemoryRecord {
   ref?: string;
   /** The chat that it came from. */
   thread?: string;
-  /** What it is. */
+  /** What it is. An own store always says. */
   kind?: 'fact' | 'turn' | 'document';
+  /** No search finds it, and no model is shown it. */
+  hidden?: boolean;
+  /** For the `ifMatch` of `put`. Only from a call by `ref`. */
+  etag?: string;
   /** In a room of an own store, the account that wrote it. */
   writer?: string;
   /** The memory that replaced it. */
@@ -587,6 +745,12 @@ export interface Hit {
   domain: string;
   /** In UTC. A hosted service may give none. */
   timestamp?: string;
+  /** It was given a date with no time, and `timestamp` is that date's start in UTC. */
+  date_only?: boolean;
+  /** When it was last changed or said again. */
+  updated_at?: string;
+  /** When it expires. */
+  expires_at?: string;
   /** A conversation turn has one. A fact has none. */
   speaker?: string;
   /** Who wrote it. */
@@ -601,7 +765,7 @@ export interface Hit {
   ref?: string;
   /** The chat that it came from. */
   thread?: string;
-  /** What it is. */
+  /** What it is. An own store always says. */
   kind?: 'fact' | 'turn' | 'document';
   /** In a room of an own store, the account that wrote it. */
   writer?: string;
@@ -617,6 +781,10 @@ export interface Hit {
   via?: string;
   /** With the option `alsoRead`, whether it is from one of those domains. */
   shared?: boolean;
+  /** Of a long memory, the part that matched. */
+  passage?: string;
+  /** The headings that this passage stands under. */
+  heading?: string;
   /** The quotations behind it. past.dev only. */
   excerpts?: string[];
 }
@@ -694,6 +862,32 @@ export interface DomainStats {
   name: string;
   /** Mnemoverse does not count each domain. */
   memories?: number;
+}
+
+export interface Threads {
+  items: ThreadStats[];
+  /** There are earlier ones. */
+  more: boolean;
+}
+
+export interface ThreadStats {
+  thread: string;
+  domain: string;
+  /** Without those of a branch that was left. */
+  turns: number;
+  /** The time of its newest memory. */
+  lastAt: string;
+}
+
+export interface Items {
+  /** Earlier ones are left out past 64,000,000 characters. */
+  items: MemoryRecord[];
+  /** The thread has earlier ones. */
+  more: boolean;
+}
+
+export interface Renamed {
+  renamed: number;
 }
 
 export interface Rating {
@@ -978,11 +1172,17 @@ export interface Operations {
   search(args: string | SearchArguments, options?: CallOptions): Promise<SearchResult>;
   /** List memories, newest first. */
   recent(args?: RecentArguments, options?: CallOptions): Promise<Page>;
-  /** Get one memory by its id. Fails with `not_found` if there is none. A string is the `id`. */
+  /**
+   * Get one memory by its id or its `ref`. Fails with `not_found` if there is none. A string is the
+   * `id`.
+   */
   get(args: string | GetArguments, options?: CallOptions): Promise<MemoryRecord>;
   /** List a memory's versions. The live one comes first, then the newest. A string is the `id`. */
   history(args: string | HistoryArguments, options?: CallOptions): Promise<Versions>;
-  /** Delete a memory. On an own store its earlier versions go too. A string is the `id`. */
+  /**
+   * Delete a memory, or all that pass some filters. On an own store their earlier versions go too.
+   * A string is the `id`.
+   */
   forget(args: string | ForgetArguments, options?: CallOptions): Promise<Erased>;
   /** Delete all of one domain's memories. With no pin, the domain must be named. */
   erase(args?: Scope, options?: CallOptions): Promise<Erased>;
@@ -990,10 +1190,33 @@ export interface Operations {
   stats(args?: StatsArguments, options?: CallOptions): Promise<Stats>;
   /** Make the recall block for a user's message. A string is the `query`. */
   context(args: string | ContextArguments, options?: CallOptions): Promise<Context>;
-  /** Store a conversation's newest user turn and its answer, once each. */
-  capture(args: CaptureArguments, options?: CallOptions): Promise<Batch>;
   /** Export an account's memories. They come in order of writing, with all that `import` needs. */
   export(args?: ExportArguments, options?: CallOptions): AsyncIterable<MemoryRecord>;
+  /** Store the end of a conversation: the user's newest messages and the answer, once each. */
+  capture(args: CaptureArguments, options?: CallOptions): Promise<Batch>;
+  /** List the threads, the latest first. */
+  threads(args?: ThreadsArguments, options?: CallOptions): Promise<Threads>;
+  /** Add opaque items to the end of a thread. It is all or nothing. */
+  appendItems(args: AppendItemsArguments, options?: CallOptions): Promise<Batch>;
+  /** List a thread's last items, in order of appending. A string is the `thread`. */
+  listItems(args: string | ListItemsArguments, options?: CallOptions): Promise<Items>;
+  /**
+   * Remove a thread's last items, and give them in order of appending. A string is the `thread`.
+   */
+  popItems(args: string | PopItemsArguments, options?: CallOptions): Promise<Items>;
+  /** Delete all of a thread's items. Its turns stay. A string is the `thread`. */
+  clearItems(args: string | ThreadScope, options?: CallOptions): Promise<Erased>;
+  /** Create or replace the record that has this `ref`. Fields that are left out are removed. */
+  put(args: PutArguments, options?: CallOptions): Promise<MemoryRecord>;
+  /** Give a record another `ref`, or move all under one prefix to another. It is all or nothing. */
+  rename(args: RenameArguments, options?: CallOptions): Promise<Renamed>;
+  /**
+   * Make an earlier version the live one again. It supersedes the one that was. A string is the
+   * `id`.
+   */
+  restore(args: string | RestoreArguments, options?: CallOptions): Promise<MemoryRecord>;
+  /** Erase what has expired, which no read gives any longer. */
+  sweep(args?: SweepArguments, options?: CallOptions): Promise<Erased>;
   /** Say how some memories turned out. See docs/learning.md. */
   feedback(args: FeedbackArguments, options?: CallOptions): Promise<Rating>;
   /** Show how concepts are linked. See docs/learning.md. */

@@ -69,6 +69,8 @@ function toData(value: unknown, name: string, fault: Fault, depth = 0): unknown 
   const data: Fields = Object.create(null);
   for (const [key, item] of Object.entries(value)) {
     if (item !== undefined) data[key] = inner(item);
+    // Dropping a condition would widen the filter.
+    else if (name === 'where') refuse('holds undefined; give each key a value, or leave it out');
   }
   return data;
 }

@@ -18,8 +18,21 @@ export const operationsOf = (client: Client): Operations => ({
   erase: (args, options) => perform(client, { op: 'erase' }, args, options),
   stats: (args, options) => perform(client, { op: 'stats', nested: ['domains'] }, args, options),
   context: (args, options) => perform(client, { op: 'context', bare: 'query' }, args, options),
-  capture: (args, options) => perform(client, { op: 'capture', nested: ['items'] }, args, options),
   export: (args, options) => iterate(client, { op: 'export' }, args, options),
+  capture: (args, options) => perform(client, { op: 'capture', nested: ['items'] }, args, options),
+  threads: (args, options) => perform(client, { op: 'threads', nested: ['items'] }, args, options),
+  appendItems: (args, options) =>
+    perform(client, { op: 'append_items', nested: ['items'] }, args, options),
+  listItems: (args, options) =>
+    perform(client, { op: 'list_items', bare: 'thread' }, args, options),
+  popItems: (args, options) => perform(client, { op: 'pop_items', bare: 'thread' }, args, options),
+  clearItems: (args, options) =>
+    perform(client, { op: 'clear_items', bare: 'thread' }, args, options),
+  put: (args, options) => perform(client, { op: 'put', givesRecord: true }, args, options),
+  rename: (args, options) => perform(client, { op: 'rename' }, args, options),
+  restore: (args, options) =>
+    perform(client, { op: 'restore', bare: 'id', givesRecord: true }, args, options),
+  sweep: (args, options) => perform(client, { op: 'sweep' }, args, options),
   feedback: (args, options) => perform(client, { op: 'feedback' }, args, options),
   graph: (args, options) => perform(client, { op: 'graph', nested: ['nodes'] }, args, options),
   import: (args, options) =>

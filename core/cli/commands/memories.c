@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/input.h"
 #include "cli/operation.h"
 #include "cli/output.h"
 
@@ -13,13 +14,23 @@ void print_memory(const json_t *result)
     print_field("", text_of(result, "id"), "");
     print_time("  ", text_of(result, "timestamp"), "");
     print_field("  ", text_of(result, "domain"), "");
+    print_field("  thread ", text_of(result, "thread"), "");
+    if (!same_text(text_of(result, "kind"), "turn"))
+        print_field("  ref ", text_of(result, "ref"), "");
+    print_time("  updated ", text_of(result, "updated_at"), "");
+    print_time("  expires ", text_of(result, "expires_at"), "");
+    print_field("  etag ", text_of(result, "etag"), "");
     print_field("  written by ", text_of(result, "writer"), "");
     print_field("  superseded by ", text_of(result, "superseded_by"), "");
     print_field("  no match, but linked to #", text_of(result, "via"), "");
     printf("\n%s", indent);
     print_field("[", text_of(result, "label"), "] ");
     print_field("", text_of(result, "speaker"), ": ");
-    print_lines(stdout, text_of(result, "content"), indent);
+    const char *passage = text_of(result, "passage");
+    print_field("(", text_of(result, "heading"), ") ");
+    print_lines(stdout, passage ? passage : text_of(result, "content"), indent);
+    if (passage)
+        printf("%sThis is the passage that matched. `get` shows all of it.\n", indent);
     print_concepts(result, indent);
 }
 
@@ -49,9 +60,59 @@ void print_written(const json_t *result)
         print_field("It supersedes ", json_string_value(json_array_get(replaced, i)), "\n");
 }
 
-void print_forgotten(const json_t *result)
+static void print_thread(const json_t *thread)
+{
+    print_field("", text_of(thread, "thread"), "");
+    print_time("  ", text_of(thread, "last_at"), "");
+    print_field("  ", text_of(thread, "domain"), "  ");
+    print_count(count_of(thread, "turns"), "turn", "turns");
+    putchar('\n');
+}
+
+void print_threads(const json_t *result)
+{
+    print_each(result, "items", print_thread, "No threads found.");
+    if (is_set(result, "more"))
+        puts("More follow. Raise --limit to see them.");
+}
+
+/* With --ref, the one operand is the text. */
+bool command_update(cli_run *run)
+{
+    if (!json_object_get(run->args, "ref") || run->operand_count != 1)
+        return store_operands(run) && report_operation(run, print_memory);
+    return set_member(run, run->args, "content", read_text(run, run->operands[0])) &&
+           report_operation(run, print_memory);
+}
+
+static void describe_forgotten(const json_t *result)
 {
     puts(count_of(result, "erased") ? "Forgotten." : "Memory not found, so nothing was forgotten.");
+}
+
+static void describe_matched(const json_t *result)
+{
+    fputs("Forgot ", stdout);
+    print_count(count_of(result, "erased"), "memory", "memories");
+    puts(".");
+}
+
+static void describe_dry_run(const json_t *result)
+{
+    fputs("This would forget ", stdout);
+    print_count(count_of(result, "erased"), "memory", "memories");
+    puts(".");
+}
+
+bool command_forget(cli_run *run)
+{
+    if (!run->operand_count && !json_object_size(run->args))
+        return fail_usage(run, "forget needs ID, --ref or a filter");
+    bool is_one = run->operand_count || json_object_get(run->args, "ref");
+    return store_operands(run) &&
+           report_operation(run, is_set(run->args, "dry_run") ? describe_dry_run
+                                 : is_one                     ? describe_forgotten
+                                                              : describe_matched);
 }
 
 static void describe_erased(const json_t *result)

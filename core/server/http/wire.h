@@ -9,6 +9,7 @@
 #include "server/http/mhd.h"
 #include "server/http/routes.h"
 #include "server/list.h"
+#include "server/sweeper.h"
 
 typedef struct {
     srv_server server; /* First, so that either converts to the other. */
@@ -27,6 +28,7 @@ typedef struct {
     size_t held;
 
     srv_limiter requests;
+    srv_sweeper sweeper;
     size_t lines_lost;
 } srv_http;
 

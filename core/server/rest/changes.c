@@ -6,10 +6,10 @@
 enum { MAX_BATCH = 500, MAX_IDEMPOTENCY_KEY = 240 };
 
 static const rest_field memory_fields[] = {
-    {"content", "content"},  {"concepts", "concepts"},
-    {"domain", "domain"},    {"metadata", "metadata"},
-    {"external_ref", "ref"}, {"supersedes", "supersedes"},
-    {"fingerprint", NULL},   {0},
+    {"content", "content"},   {"concepts", "concepts"},     {"domain", "domain"},
+    {"metadata", "metadata"}, {"external_ref", "ref"},      {"supersedes", "supersedes"},
+    {"fingerprint", NULL},    {"thread", "thread"},         {"kind", "kind"},
+    {"speaker", "speaker"},   {"expires_at", "expires_at"}, {0},
 };
 
 static json_t *written(const rest_request *request, json_t *outcome)

@@ -26,6 +26,9 @@ void rest_join_room(srv_exchange *x);
 void rest_join_room_by_url(srv_exchange *x);
 void rest_list_secrets(srv_exchange *x);
 
+/* operations.c */
+void rest_operate(srv_exchange *x);
+
 /* health.c */
 void rest_health(srv_exchange *x);
 void rest_readiness(srv_exchange *x);

@@ -4,7 +4,9 @@
 /* clang-format off */
 #define FILTERS \
     {"domain", "domain"}, {"since", "since"}, {"until", "until"}, \
-    {"exclude_author", "exclude_author"}, {"include_history", "include_superseded"}
+    {"exclude_author", "exclude_author"}, {"include_history", "include_superseded"}, \
+    {"offset", "offset"}, {"thread", "thread"}, {"kind", "kind"}, {"speaker", "speaker"}, \
+    {"ref_prefix", "ref_prefix"}, {"where", "where"}
 /* clang-format on */
 
 static json_t *member_or(const json_t *object, const char *key, json_t *(*fallback)(void))
@@ -26,6 +28,19 @@ static json_t *provenance_of(const json_t *memory)
     return name ? json_pack("{ss*ss}", "principal", writer, "agent_name", name) : json_null();
 }
 
+/* The API has no names for these, so they keep ours. */
+static bool add_own_fields(json_t *atom, const json_t *memory)
+{
+    static const char *const keys[] = {"kind",       "thread",  "speaker", "updated_at",
+                                       "expires_at", "passage", "heading"};
+    for (size_t i = 0; i < COUNT(keys); i++) {
+        json_t *value = json_object_get(memory, keys[i]);
+        if (value && json_object_set(atom, keys[i], value) != 0)
+            return false;
+    }
+    return true;
+}
+
 /* Takes `more`, the members that are the route's own. */
 static json_t *atom_of(const json_t *memory, const char *id_name, json_t *more)
 {
@@ -39,7 +54,7 @@ static json_t *atom_of(const json_t *memory, const char *id_name, json_t *more)
                   json_object_get(memory, "superseded_by"));
     if (json_is_null(json_object_get(atom, "provenance")))
         json_object_del(atom, "provenance");
-    if (json_object_update_new(atom, more) == 0)
+    if (json_object_update_new(atom, more) == 0 && add_own_fields(atom, memory))
         return atom;
     json_decref(atom);
     return NULL;

@@ -77,7 +77,8 @@ static bool is_broken_name(const rest_request *request, const rest_field *field,
                            const json_t *value)
 {
     return request->is_mended && may_be_mended(value) &&
-           (same_text(field->argument, "domain") || same_text(field->argument, "ref"));
+           (same_text(field->argument, "domain") || same_text(field->argument, "ref") ||
+            same_text(field->argument, "ref_prefix") || same_text(field->argument, "thread"));
 }
 
 json_t *rest_arguments(rest_request *request, json_t *given, json_t **error)
@@ -97,6 +98,23 @@ json_t *rest_arguments(rest_request *request, json_t *given, json_t **error)
             ok = json_object_set(args, field->argument, value) == 0;
     }
     return keep_if(ok && settle_domain(request, args, error), args);
+}
+
+/* The library checks the rest, but cannot see that a name was mended, nor whose key this is. */
+static json_t *read_verbatim(rest_request *request, json_t **error)
+{
+    json_t *args = request->body = read_body(request, error);
+    if (!args)
+        return NULL;
+    if (!json_is_object(args))
+        *error = error_new("invalid_request", "send a JSON object");
+    else if (request->is_mended)
+        *error = error_new("invalid_request", "the body holds half of a surrogate pair");
+    else if (json_object_get(args, "all_accounts"))
+        *error = error_new("forbidden", "a key acts for its own account; leave out `all_accounts`");
+    else if (rest_check_domain(request, args, error))
+        return json_incref(args);
+    return NULL;
 }
 
 static json_t *read_request(rest_request *request, json_t **error)
@@ -129,7 +147,7 @@ static void answer(srv_exchange *x, json_t *result)
     exchange_respond_json(x, 200, body);
 }
 
-void rest_serve(srv_exchange *x, const rest_endpoint *endpoint)
+static void serve(srv_exchange *x, const rest_endpoint *endpoint, bool is_verbatim)
 {
     if (x->server->settings.is_hosted) {
         exchange_refuse(x, 501,
@@ -142,10 +160,20 @@ void rest_serve(srv_exchange *x, const rest_endpoint *endpoint)
     rest_request *request = x->state = malloc(sizeof *request);
     if (request) {
         *request = (rest_request){endpoint, x, endpoint->fields, .started_ms = clock_ms()};
-        args = read_request(request, &error);
+        args = (is_verbatim ? read_verbatim : read_request)(request, &error);
     }
     if (args)
         exchange_operate(x, endpoint->operation, args, answer);
     else
         exchange_refuse(x, 0, error);
+}
+
+void rest_serve(srv_exchange *x, const rest_endpoint *endpoint)
+{
+    serve(x, endpoint, false);
+}
+
+void rest_serve_verbatim(srv_exchange *x, const rest_endpoint *endpoint)
+{
+    serve(x, endpoint, true);
 }

@@ -42,6 +42,9 @@ struct rest_request {
 /* Takes the exchange to its end. Meanwhile its `state` is a rest_request. */
 void rest_serve(srv_exchange *x, const rest_endpoint *endpoint);
 
+/* The same, with the body as the operation's own arguments. */
+void rest_serve_verbatim(srv_exchange *x, const rest_endpoint *endpoint);
+
 void rest_request_free(rest_request *request);
 
 /* An operation's arguments from an object of the API, or NULL after setting `*error`. */

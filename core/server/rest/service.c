@@ -15,6 +15,7 @@ static const srv_route routes[] = {
     {"GET", REST_PREFIX "/memory/atoms/*", KEY_IN_HEADER, rest_get_memory},
     {"DELETE", REST_PREFIX "/memory/atoms/*", KEY_IN_HEADER, rest_delete_memory},
     {"DELETE", REST_PREFIX "/memory/domain/*", KEY_IN_HEADER, rest_delete_domain},
+    {"POST", REST_PREFIX "/operations/*", KEY_IN_HEADER, rest_operate},
     {"GET", REST_PREFIX "/memory/rooms", KEY_IN_HEADER, rest_list_rooms},
     {"POST", REST_PREFIX "/memory/rooms", KEY_IN_HEADER, rest_create_room},
     {"POST", REST_JOIN_PATH, KEY_IN_HEADER, rest_join_room},

@@ -72,6 +72,12 @@ bool mp_target_require(const mp_target *target, mp_error *err)
            mp_fail(err, MP_NOT_FOUND, "there is no store at %s; check `path`", target->location);
 }
 
+bool mp_task_adds_text(const mp_task *task)
+{
+    return task->op == MP_OP_WRITE || task->op == MP_OP_CAPTURE || task->op == MP_OP_PUT ||
+           task->op == MP_OP_UPDATE || task->op == MP_OP_IMPORT;
+}
+
 const json_t *mp_task_also_reads(const mp_task *task)
 {
     return task->op == MP_OP_SEARCH ? task->target->also_read : NULL;
@@ -114,9 +120,36 @@ bool mp_memory_is_document(const json_t *memory)
     return mp_json_is(json_object_get(memory, "kind"), "document");
 }
 
-bool mp_memory_is_indexed(const json_t *memory)
+bool mp_memory_is_hidden(const json_t *memory)
 {
-    return !json_is_false(json_object_get(memory, "indexed"));
+    return mp_json_flag(memory, "hidden");
+}
+
+bool mp_memory_is_turn(const json_t *memory)
+{
+    return json_object_get(memory, "speaker") && !mp_memory_is_document(memory);
+}
+
+bool mp_memory_has_date_only(const json_t *memory)
+{
+    return mp_json_flag(memory, "date_only") ||
+           json_string_length(json_object_get(memory, "timestamp")) == MP_DATE_SIZE;
+}
+
+bool mp_memory_check_kind(const json_t *memory, mp_error *err)
+{
+    const json_t *kind = json_object_get(memory, "kind");
+    if (json_object_get(memory, "speaker"))
+        return !mp_json_is(kind, "fact") ||
+               mp_fail(err, MP_INVALID_ARGUMENT, "a fact has no `speaker`; leave out `kind`");
+    return !mp_json_is(kind, "turn") ||
+           mp_fail(err, MP_INVALID_ARGUMENT, "a turn needs its `speaker`; give one");
+}
+
+const char *mp_memory_date_key(const json_t *memory)
+{
+    return json_object_get(memory, "updated_at") && !mp_memory_is_turn(memory) ? "updated_at"
+                                                                               : "timestamp";
 }
 
 bool mp_memory_is_superseded(const json_t *memory)

@@ -69,6 +69,7 @@ typedef struct {
     bool all_domains;            /* A model with no pin reaches the private domains too. */
     bool is_programs_own;        /* The store is the one in the program's data folder. */
     int64_t max_memories;        /* Per domain, or 0. */
+    mp_time retention;           /* How long turns last, or 0. */
     const char *vault_key;       /* Of an own store, or NULL. */
     const mp_embedder *embedder; /* The same. */
 
@@ -95,7 +96,9 @@ struct mp_embedder {
 /* Its `args` are as core/spec describes them, except for these steps:
  *
  *   MP_OP_WRITE    always a list of `items`, each with its domain
- *   MP_OP_UPDATE   an `id`, and its `changes`, where a null `label` is to be removed
+ *   MP_OP_CAPTURE  as a write of the turns that end its `conversation`: see chat/conversation.h
+ *   MP_OP_UPDATE   an `id` or a `ref`, and its `changes`, where a null is to be removed
+ *   MP_OP_FORGET   `ids`, a `ref`, or else filters
  *   MP_OP_IMPORT   one batch with ids, to be counted as `stored` */
 struct mp_task {
     const mp_target *target;
@@ -132,6 +135,7 @@ struct mp_task {
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
     json_t *progress;
     json_t *diagnostics;   /* What else a model should be told, such as why nothing was found. */
+    bool has_overwritten;  /* Set by a write whose old text must leave the files. */
     size_t failed_item;    /* Which of `items` a failure is about, from 1. */
     bool matched_little;   /* Set by a search that knows it may have missed what was meant. */
     bool left_out_private; /* Set by a model's read, if the account has domains beyond its reach. */
@@ -213,6 +217,9 @@ bool mp_task_awaits_change(const mp_task *task);
 /* Fails if the store is a file that is not there yet, which opening it would create. */
 bool mp_target_require(const mp_target *target, mp_error *err);
 
+/* Whether it stores text that its caller gives, as a copy does not. */
+bool mp_task_adds_text(const mp_task *task);
+
 /* The option `also_read` if the task is a search, and otherwise NULL. */
 const json_t *mp_task_also_reads(const mp_task *task);
 
@@ -231,7 +238,15 @@ bool mp_fail_as_altered_part(mp_error *err);
 bool mp_memory_is_among(const json_t *memory, const json_t *memories);
 bool mp_memory_is_superseded(const json_t *memory);
 bool mp_memory_is_document(const json_t *memory);
-bool mp_memory_is_indexed(const json_t *memory);
+bool mp_memory_is_hidden(const json_t *memory);
+bool mp_memory_is_turn(const json_t *memory);
+bool mp_memory_has_date_only(const json_t *memory);
+
+/* Fails if its `kind` and its `speaker` disagree. */
+bool mp_memory_check_kind(const json_t *memory, mp_error *err);
+
+/* The key of the time that a reader is shown. A turn was said when it was said. */
+const char *mp_memory_date_key(const json_t *memory);
 
 /* Whether a captured turn would tell a model nothing: it says what `message` does, or what one of
  * the first `count` of `hits` does. */

@@ -47,6 +47,8 @@ enum {
     MP_MAX_RATINGS = 1000000,
     MP_MAX_SUPERSEDED = 32,
     MP_PART_ITEMS = 500,
+    MP_REF_LENGTH = 255,
+    MP_THREAD_LENGTH = 255,
 };
 
 #endif

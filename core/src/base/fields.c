@@ -97,7 +97,7 @@ static json_t *check_string(const check *c, json_t *value, double max_length)
     size_t size = json_string_length(value);
     if (!text)
         return refuse(c, "must be a string");
-    if (mp_text_is_blank(text, size))
+    if (c->field->type != MP_ANY_TEXT && mp_text_is_blank(text, size))
         return refuse(c, "is blank; give it some text");
     if (memchr(text, '\0', size))
         return refuse(c, "holds a NUL character; remove it");
@@ -233,6 +233,7 @@ static json_t *check_value(const check *c, json_t *value)
     case MP_ANY:
         return json_incref(value);
     case MP_STRING:
+    case MP_ANY_TEXT:
         return check_string(c, value, c->field->max);
     case MP_WORDS:
         return check_words(c, value);
@@ -270,6 +271,9 @@ static bool check_field(const check *c, json_t *value, json_t *checked)
     const mp_field *field = c->field;
     const char *key = field->as ? field->as : field->name;
     bool exists = mp_field_exists(field, c->how.features);
+    if (field->refuses_null && value && is_left_out(c, value))
+        return refuse(c,
+                      "is given but has no value, so nothing was done; pass one, or leave it out");
     if (is_left_out(c, value) || (!exists && c->how.source == MP_FROM_MODEL)) {
         if (field->required)
             return mp_fail(c->err, code_for(c->how.source), "`%s` is required", field->name);

@@ -7,6 +7,7 @@
 
 typedef enum {
     MP_STRING,       /* Not blank, and without NUL. */
+    MP_ANY_TEXT,     /* The same, but it may be blank. */
     MP_WORDS,        /* Text that is searched for and not kept, so a NUL is just a gap. */
     MP_NAME,         /* Compared byte for byte, so never repaired. An integer means its digits. */
     MP_DOMAIN,       /* A name for which null is a mistake rather than "left out". */
@@ -27,7 +28,8 @@ typedef struct mp_field {
     const char *name;
     mp_type type;
     bool required;
-    bool nullable;   /* In a schema. */
+    bool refuses_null; /* And a blank text: neither counts as left out. */
+    bool nullable;     /* In a schema. */
     double min, max; /* A number's range. Otherwise `max` counts characters or items; 0 is none. */
     int item_max;    /* Characters in each of MP_STRINGS. */
     int fallback;    /* An integer's default, or 0. */

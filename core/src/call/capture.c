@@ -1,69 +1,82 @@
-/* `capture`: stores a conversation's newest user turn and its final answer, once each. */
+/* `capture`: the end of a conversation becomes a write. An own store then finds what of it is new.
+ * A service can tell that only by each turn's `ref`. */
 #include "base/id.h"
-#include "base/text.h"
 #include "call/flow.h"
-#include "chat/spoken.h"
+#include "chat/conversation.h"
 
-static mp_id extend(mp_id history, const json_t *text)
+static mp_id extend(mp_id hash, const json_t *text)
 {
-    return mp_id_derive(history, json_string_value(text), json_string_length(text));
+    return mp_id_derive(hash, json_string_value(text), json_string_length(text));
 }
 
-/* A turn's ref is a hash of all that the user has said up to it. A retry or a regenerated answer
- * then finds the turn stored, while a second "yes" later on is a turn of its own. */
-static bool add_turn(json_t *turns, const char *speaker, const json_t *said, mp_id history)
+/* A turn's ref is a hash of all that the user has said up to it, or of its id. So a retry finds the
+ * turn stored, while a second "yes" later on is a turn of its own. */
+static mp_id name_turn(mp_id start, mp_id *history, const json_t *turn)
 {
-    mp_buf text = {0};
-    mp_spoken_add(&text, json_string_value(said), json_string_length(said),
-                  strcmp(speaker, "user") == 0 ? MP_BY_USER : MP_BY_MODEL);
-    bool ok = !text.failed &&
-              (mp_text_is_blank(mp_buf_text(&text), text.size) ||
-               mp_json_push(turns, json_pack("{s:o,s:s,s:s+}", "content", mp_json_from_buf(&text),
-                                             "speaker", speaker, "ref", MP_CAPTURED_PREFIX,
-                                             mp_id_format(history).text)));
-    mp_buf_free(&text);
-    return ok;
+    const json_t *text = json_object_get(turn, "text");
+    const json_t *id = json_object_get(turn, "id");
+    if (!mp_turn_is_users(turn))
+        return extend(mp_id_derive(*history, "", 1), text);
+    return *history = extend(id ? extend(start, id) : *history, text);
 }
 
-static bool is_from_user(const json_t *message)
+static bool list_turns(const mp_call *call, const json_t *conversation, json_t *items)
 {
-    return mp_json_is(json_object_get(message, "role"), "user");
-}
-
-static bool list_turns(const mp_task *task, json_t *turns, mp_error *err)
-{
-    const json_t *messages = json_object_get(task->args, "messages");
-    const json_t *answer = json_object_get(task->args, "answer");
-    const json_t *last = NULL;
+    const mp_task *task = &call->first;
+    const json_t *turns = json_object_get(conversation, "turns");
+    const json_t *thread = json_object_get(task->args, "thread");
+    bool is_hosted = task->target->backend->service != NULL;
     /* With `verbatim_ids` refs span domains, and two users who say the same must not share one. */
     const char *domain = task->domain ? task->domain : MP_DEFAULT_DOMAIN;
-    mp_id history = mp_id_derive((mp_id){{0}}, domain, strlen(domain));
-    for (size_t i = 0; i < json_array_size(messages); i++) {
-        last = json_array_get(messages, i);
-        if (!mp_json_text(last, "role") || !mp_json_text(last, "text"))
-            return mp_fail(err, MP_INVALID_ARGUMENT,
-                           "each of `messages` needs a `role` and a `text`");
-        if (is_from_user(last))
-            history = extend(history, json_object_get(last, "text"));
+    mp_id start = mp_id_derive((mp_id){{0}}, domain, strlen(domain));
+    start = thread ? extend(mp_id_derive(start, "", 1), thread) : start;
+    mp_id history = start;
+    for (size_t i = 0; i < json_array_size(turns); i++) {
+        const json_t *turn = json_array_get(turns, i);
+        mp_id_text name = mp_id_format(name_turn(start, &history, turn));
+        /* A service charges for each write, and was sent the user's words at the loop's start. */
+        bool was_sent =
+            is_hosted && mp_turn_is_users(turn) && mp_json_flag(conversation, "is_under_way");
+        if ((int64_t)i < mp_json_int(conversation, "end") || !mp_turn_has_words(turn) || was_sent)
+            continue;
+        if (!mp_json_push(items, json_pack("{s:O,s:s,s:s+,s:O*,s:O*}", "content",
+                                           json_object_get(turn, "text"), "speaker",
+                                           mp_turn_is_users(turn) ? "user" : "assistant", "ref",
+                                           MP_CAPTURED_PREFIX, name.text, "thread",
+                                           is_hosted ? NULL : thread, "timestamp",
+                                           json_object_get(task->args, "timestamp"))))
+            return false;
     }
-    /* Later in a tool loop the last message is a tool's, and the user's is stored already. */
-    bool ok =
-        !is_from_user(last) || add_turn(turns, "user", json_object_get(last, "text"), history);
-    mp_id reply = extend(mp_id_derive(history, "", 1), answer);
-    return (ok && (!answer || add_turn(turns, "assistant", answer, reply))) || mp_no_memory(err);
+    return true;
+}
+
+/* Turns the write that has been admitted into an own store's step. */
+static bool add_conversation(mp_call *call, json_t *conversation)
+{
+    mp_task *task = &call->task;
+    if (task->target->backend->service || !json_array_size(json_object_get(task->args, "items")))
+        return true;
+    task->op = MP_OP_CAPTURE;
+    return mp_json_put(task->args, "conversation", json_incref(conversation));
 }
 
 mp_step mp_capture_start(mp_call *call)
 {
     mp_call_set_task_aside(call);
-    json_t *args =
-        json_pack("{s:[],s:O*}", "items", "domain", json_object_get(call->first.args, "domain"));
-    json_t *turns = json_object_get(args, "items");
-    if (!args || !list_turns(&call->first, turns, &call->err)) {
+    const json_t *given = call->first.args;
+    json_t *conversation = mp_conversation_read(json_object_get(given, "messages"),
+                                                json_object_get(given, "answer"), &call->err);
+    if (!conversation)
+        return MP_STEP_FAILED;
+    json_t *args = json_pack("{s:[],s:O*}", "items", "domain", json_object_get(given, "domain"));
+    if (args && !list_turns(call, conversation, json_object_get(args, "items"))) {
         json_decref(args);
-        return args ? MP_STEP_FAILED : mp_call_finish(call, NULL);
+        args = NULL;
     }
     mp_step step = mp_call_perform_named(call, "write_many", args, mp_call_finish_as_task);
     call->task.is_for_user = true;
+    if (step == MP_STEP_NEXT && !add_conversation(call, conversation))
+        step = mp_call_finish(call, NULL);
+    json_decref(conversation);
     return step;
 }

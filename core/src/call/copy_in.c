@@ -20,7 +20,8 @@ static json_t *items_of(const mp_task *task)
 /* A room's refs are each writer's own, and so may repeat. */
 static json_t *as_write(const json_t *item)
 {
-    static const char *const dropped[] = {"id", "domain", "writer", "feedback"};
+    static const char *const dropped[] = {"id",   "domain", "writer",    "feedback",
+                                          "kind", "thread", "date_only", "updated_at"};
     json_t *memory = json_object_get(item, "memory");
     json_t *write = mp_json_shallow_copy(memory);
     bool keeps_ref = json_object_get(memory, "ref") && !json_object_get(memory, "writer");
@@ -129,7 +130,7 @@ static bool check_item(mp_call *call, const json_t *given, json_t *kept)
         return false;
     json_t *memory = json_object_get(item, "memory");
     bool ok = true;
-    if (!mp_memory_check_record(memory, call->repaired, err))
+    if (!mp_memory_check_record(memory, NULL, call->repaired, err))
         ok = err->code != MP_OUT_OF_MEMORY &&
              mp_tally_refuse(call->task.state, "memory", mp_json_text(memory, "id"), err->message,
                              err);
@@ -137,6 +138,10 @@ static bool check_item(mp_call *call, const json_t *given, json_t *kept)
         ok = mp_fail_as_altered_part(err);
     else if (call->config->target.backend->service && mp_memory_is_superseded(memory))
         mp_tally_add(call->task.state, MP_SKIPPED, 1);
+    else if (call->config->target.backend->service &&
+             (mp_memory_is_hidden(memory) || json_object_get(memory, "expires_at")))
+        ok = mp_tally_refuse(call->task.state, "memory", mp_json_text(memory, "id"),
+                             "a service can neither hide a memory nor let it expire", err);
     else
         ok = json_array_append(kept, item) == 0 || mp_no_memory(err);
     json_decref(item);

@@ -178,7 +178,7 @@ static bool check(mp_import *import, const mp_record *record, mp_error *err)
     if (!import->reader && import->listed <= import->checked)
         return true;
     import->checked = import->listed;
-    return mp_memory_check_record(record->memory, record->repaired, err) &&
+    return mp_memory_check_record(record->memory, NULL, record->repaired, err) &&
            check_one_person(import, record, err) && redirect(import, record->memory, err) &&
            mp_memory_place(record->memory, NULL, err);
 }

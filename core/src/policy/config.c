@@ -62,6 +62,11 @@ static bool read_limits(mp_config *config, mp_error *err)
                        target->backend->name);
     if (!target->max_memories && can_count && config->toolset == MP_TOOLSET_SUPERMEMORY)
         target->max_memories = SUPERMEMORY_CAP;
+    target->retention = mp_json_int(config->options, "retain_days") * MP_DAY;
+    if (target->retention && !(target->backend->features & MP_FEATURE_OWN))
+        return mp_fail(err, MP_UNSUPPORTED,
+                       "the %s backend cannot let turns expire; leave `retain_days` out",
+                       target->backend->name);
     if (json_object_get(config->options, "level") && json_object_get(config->options, "max_tokens"))
         return mp_fail(err, MP_INVALID_OPTION, "give either `level` or `max_tokens`");
     return mp_metadata_check(json_object_get(config->options, "metadata"), MP_INVALID_OPTION, err);

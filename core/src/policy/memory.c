@@ -1,6 +1,7 @@
 #include "policy/memory.h"
 
 #include "base/id.h"
+#include "base/text.h"
 #include "policy/pin.h"
 #include "policy/tables.gen.h"
 
@@ -76,10 +77,21 @@ static bool add_options(const mp_config *config, json_t *memory)
                 : mp_json_copy(memory, "metadata", config->options, "metadata"));
 }
 
+/* A service knows only instants, so there a date is the start of its day. */
+static bool suit_date(const mp_config *config, json_t *memory)
+{
+    if (!config->target.backend->service || !mp_memory_has_date_only(memory))
+        return true;
+    mp_time start = mp_zone_instant(config->zone, mp_json_time(memory, "timestamp", 0));
+    return mp_json_put_text(memory, "timestamp", mp_time_format(start).text);
+}
+
 bool mp_memory_complete(const mp_config *config, json_t *memory, const char *domain, mp_error *err)
 {
-    return ((mp_pin_apply(config, memory) && add_options(config, memory)) || mp_no_memory(err)) &&
-           mp_memory_place(memory, domain, err) &&
+    return ((mp_pin_apply(config, memory) && add_options(config, memory) &&
+             suit_date(config, memory)) ||
+            mp_no_memory(err)) &&
+           mp_memory_place(memory, domain, err) && mp_memory_check_kind(memory, err) &&
            check_sizes(memory, config->target.backend->service != NULL, err);
 }
 
@@ -133,9 +145,19 @@ static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
     return check_uuid(memory, "superseded_by", err);
 }
 
-bool mp_memory_check_record(json_t *record, bool repaired, mp_error *err)
+/* Only `put` stores a blank text, and an export says the kind of all that it holds. */
+static bool check_content(const json_t *record, mp_error *err)
 {
-    mp_checking how = {.source = MP_FROM_CODE, .repaired = repaired};
+    const json_t *content = json_object_get(record, "content");
+    return json_object_get(record, "kind") ||
+           !mp_text_is_blank(json_string_value(content), json_string_length(content)) ||
+           mp_fail(err, MP_INVALID_ARGUMENT, "`content` is blank; give it some text");
+}
+
+bool mp_memory_check_record(json_t *record, const mp_zone *zone, bool repaired, mp_error *err)
+{
+    mp_checking how = {MP_FROM_CODE, MP_FEATURE_OWN, repaired, zone};
     return mp_fields_check_in_place(mp_import_record_fields, record, how, err) &&
+           check_content(record, err) && mp_memory_check_kind(record, err) &&
            check_sizes(record, false, err) && check_past(record, how, err);
 }

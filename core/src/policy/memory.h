@@ -15,7 +15,7 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
 bool mp_memory_check_changes(const mp_config *config, json_t *changes, mp_error *err);
 
 /* Checks a record to be imported, which may have an `id`, and puts its fields in canonical form. */
-bool mp_memory_check_record(json_t *record, bool repaired, mp_error *err);
+bool mp_memory_check_record(json_t *record, const mp_zone *zone, bool repaired, mp_error *err);
 
 /* Gives a memory that lacks one a domain, with NULL the default one. */
 bool mp_memory_place(json_t *memory, const char *domain, mp_error *err);

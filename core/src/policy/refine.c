@@ -44,26 +44,31 @@ bool mp_refine_write_many(mp_admission *a)
     return true;
 }
 
+/* An empty text removes these. */
+static bool note_removals(const json_t *given, json_t *changes)
+{
+    static const char *const keys[] = {"label", "expires_at"};
+    for (size_t i = 0; i < MP_COUNT(keys); i++) {
+        if (mp_json_is(json_object_get(given, keys[i]), "") &&
+            !mp_json_put(changes, keys[i], json_null()))
+            return false;
+    }
+    return true;
+}
+
 bool mp_refine_update(mp_admission *a)
 {
     json_t *changes = a->args;
-    json_t *update = json_pack("{s:O,s:O*,s:O}", "id", json_object_get(changes, "id"), "domain",
-                               json_object_get(changes, "domain"), "changes", changes);
-    if (!replace_args(a, update))
+    if (!mp_refine_by_ref(a) ||
+        !replace_args(a, json_pack("{s:O*,s:O*,s:O*,s:O}", "id", json_object_get(changes, "id"),
+                                   "ref", json_object_get(changes, "ref"), "domain",
+                                   json_object_get(changes, "domain"), "changes", changes)))
         return false;
     json_object_del(changes, "id");
+    json_object_del(changes, "ref");
     json_object_del(changes, "domain");
-    if (mp_json_is(json_object_get(a->given, "label"), "") &&
-        !mp_json_put(changes, "label", json_null()))
-        return mp_no_memory(a->err);
-    return mp_memory_check_changes(a->config, changes, a->err);
-}
-
-bool mp_refine_period(mp_admission *a)
-{
-    if (mp_json_time(a->args, "since", MP_TIME_MIN) > mp_json_time(a->args, "until", MP_TIME_MAX))
-        return mp_fail(a->err, MP_INVALID_ARGUMENT, "`since` is after `until`; swap them");
-    return true;
+    return (note_removals(a->given, changes) || mp_no_memory(a->err)) &&
+           mp_memory_check_changes(a->config, changes, a->err);
 }
 
 /* Models send a lone asterisk to mean everything. The step of `recent` then needs a page's size. */
@@ -82,14 +87,8 @@ bool mp_refine_search(mp_admission *a)
 {
     enum { DEFAULT_LIMIT = 10 };
     int64_t limit = a->config->limit ? a->config->limit : DEFAULT_LIMIT;
-    return mp_refine_period(a) && note_wildcard(a) &&
+    return mp_refine_filters(a) && note_wildcard(a) &&
            (json_object_get(a->args, "limit") || put(a, "limit", json_integer(limit)));
-}
-
-bool mp_refine_forget(mp_admission *a)
-{
-    json_t *id = json_object_get(a->args, "id");
-    return !id || put(a, "ids", json_pack("[O]", id));
 }
 
 bool mp_refine_erase(mp_admission *a)

@@ -22,6 +22,7 @@ const mp_field mp_option_fields[] = {
     {"metadata", .type = MP_OBJECT},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500},
     {"time_zone", .type = MP_STRING},
+    {"retain_days", .type = MP_INTEGER, .min = 1, .max = 36500},
     {"zone_offsets", .type = MP_ARRAY},
     {"model_output", .type = MP_STRING, .choices = (const char *const[]){"text", "json", NULL}},
     {"max_memories", .type = MP_INTEGER, .min = 1},
@@ -55,38 +56,43 @@ const mp_field mp_embedder_fields[] = {
 
 const mp_field mp_write_item_fields[] = {
     {"content", .type = MP_STRING, .required = true},
+    {"ref", .type = MP_NAME, .max = MP_REF_LENGTH},
     {"supersedes", .type = MP_STRINGS, .needs = MP_FEATURE_HISTORY, .max = MP_MAX_SUPERSEDED},
     {"idempotency_key", .type = MP_NAME, .needs = MP_FEATURE_IDEMPOTENCY, .max = 200},
-    {"ref", .type = MP_NAME, .max = 255},
-    {"timestamp", .type = MP_TIME},
+    {"timestamp", .type = MP_DATE_OR_TIME},
     {"speaker", .type = MP_STRING, .max = 200},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
 
 const mp_field mp_import_record_fields[] = {
-    {"content", .type = MP_STRING, .required = true},
+    {"content", .type = MP_ANY_TEXT, .required = true},
+    {"ref", .type = MP_NAME, .max = MP_REF_LENGTH},
+    {"date_only", .type = MP_BOOLEAN},
+    {"updated_at", .type = MP_TIME},
+    {"hidden", .type = MP_BOOLEAN},
     {"id", .type = MP_NAME, .max = 255},
     {"writer", .type = MP_ANY},
     {"superseded_by", .type = MP_NAME},
     {"feedback", .type = MP_ARRAY},
-    {"ref", .type = MP_NAME, .max = 255},
-    {"timestamp", .type = MP_TIME},
+    {"timestamp", .type = MP_DATE_OR_TIME},
     {"speaker", .type = MP_STRING, .max = 200},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -101,18 +107,19 @@ const mp_field mp_feedback_entry_fields[] = {
 
 static const mp_field write_fields[] = {
     {"content", .type = MP_STRING, .required = true},
+    {"ref", .type = MP_NAME, .max = MP_REF_LENGTH},
     {"supersedes", .type = MP_STRINGS, .needs = MP_FEATURE_HISTORY, .max = MP_MAX_SUPERSEDED},
     {"idempotency_key", .type = MP_NAME, .needs = MP_FEATURE_IDEMPOTENCY, .max = 200},
-    {"ref", .type = MP_NAME, .max = 255},
-    {"timestamp", .type = MP_TIME},
+    {"timestamp", .type = MP_DATE_OR_TIME},
     {"speaker", .type = MP_STRING, .max = 200},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -124,17 +131,19 @@ static const mp_field write_many_fields[] = {
 };
 
 static const mp_field update_fields[] = {
-    {"id", .type = MP_NAME, .required = true},
+    {"id", .type = MP_NAME},
+    {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
     {"content", .type = MP_STRING},
-    {"timestamp", .type = MP_TIME},
+    {"timestamp", .type = MP_DATE_OR_TIME},
     {"speaker", .type = MP_STRING, .max = 200},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = 255},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -142,6 +151,7 @@ static const mp_field update_fields[] = {
 static const mp_field search_fields[] = {
     {"query", .type = MP_WORDS, .required = true},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500},
+    {"offset", .type = MP_INTEGER, .needs = MP_FEATURE_OWN, .max = 2147483647},
     {"order_by", .type = MP_STRING, .choices = (const char *const[]){"relevance", "recency", NULL}},
     {"diversity", .type = MP_NUMBER, .needs = MP_FEATURE_DIVERSITY, .max = 1},
     {"include_superseded", .type = MP_BOOLEAN},
@@ -155,6 +165,12 @@ static const mp_field search_fields[] = {
     {"exclude_author", .type = MP_STRING, .needs = MP_FEATURE_AUTHOR_FILTER,
      .max = MP_AUTHOR_LENGTH},
     {"domain", .type = MP_DOMAIN},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
+    {"ref_prefix", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
+    {"where", .type = MP_OBJECT, .needs = MP_FEATURE_OWN},
     {0},
 };
 
@@ -163,17 +179,25 @@ static const mp_field recent_fields[] = {
     {"cursor", .type = MP_STRING, .max = 512},
     {"max_chars", .type = MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000},
     {"include_superseded", .type = MP_BOOLEAN, .needs = MP_FEATURE_HISTORY},
-    {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
+    {"offset", .type = MP_INTEGER, .needs = MP_FEATURE_OWN, .max = 2147483647},
+    {"hidden", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"since", .type = MP_TIME, .needs = MP_FEATURE_PERIOD},
     {"until", .type = MP_TIME_END, .needs = MP_FEATURE_PERIOD},
     {"exclude_author", .type = MP_STRING, .needs = MP_FEATURE_AUTHOR_FILTER,
      .max = MP_AUTHOR_LENGTH},
     {"domain", .type = MP_DOMAIN},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
+    {"ref_prefix", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
+    {"where", .type = MP_OBJECT, .needs = MP_FEATURE_OWN},
     {0},
 };
 
 static const mp_field get_fields[] = {
-    {"id", .type = MP_NAME, .required = true},
+    {"id", .type = MP_NAME},
+    {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
     {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
@@ -189,7 +213,19 @@ static const mp_field history_fields[] = {
 static const mp_field forget_fields[] = {
     {"id", .type = MP_NAME},
     {"ids", .type = MP_STRINGS, .max = 1000},
+    {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .refuses_null = true, .max = MP_REF_LENGTH},
+    {"dry_run", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .refuses_null = true,
+     .max = MP_THREAD_LENGTH},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN, .refuses_null = true,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .refuses_null = true, .max = 200},
+    {"ref_prefix", .type = MP_NAME, .needs = MP_FEATURE_OWN, .refuses_null = true,
+     .max = MP_REF_LENGTH},
+    {"where", .type = MP_OBJECT, .needs = MP_FEATURE_OWN, .refuses_null = true},
+    {"since", .type = MP_TIME, .needs = MP_FEATURE_OWN, .refuses_null = true},
+    {"until", .type = MP_TIME_END, .needs = MP_FEATURE_OWN, .refuses_null = true},
     {0},
 };
 
@@ -206,6 +242,7 @@ static const mp_field stats_fields[] = {
 
 static const mp_field context_fields[] = {
     {"query", .type = MP_WORDS},
+    {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500, .fallback = 5},
     {"max_tokens", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 1000},
     {"max_chars", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 4000},
@@ -214,17 +251,102 @@ static const mp_field context_fields[] = {
     {0},
 };
 
+static const mp_field export_fields[] = {
+    {"hidden", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
+    {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 1000},
+    {"cursor", .type = MP_STRING, .max = 512},
+    {"max_chars", .type = MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000},
+    {"domain", .type = MP_DOMAIN},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
+    {"ref_prefix", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
+    {"where", .type = MP_OBJECT, .needs = MP_FEATURE_OWN},
+    {0},
+};
+
 static const mp_field capture_fields[] = {
     {"messages", .type = MP_ARRAY, .required = true},
     {"answer", .type = MP_WORDS},
+    {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
+    {"timestamp", .type = MP_TIME},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
 
-static const mp_field export_fields[] = {
-    {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 1000},
-    {"cursor", .type = MP_STRING, .max = 512},
-    {"max_chars", .type = MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000},
+static const mp_field threads_fields[] = {
+    {"limit", .type = MP_INTEGER, .min = 1, .max = 10000, .fallback = 1000},
+    {"offset", .type = MP_INTEGER, .max = 2147483647},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field append_items_fields[] = {
+    {"thread", .type = MP_NAME, .required = true, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"contents", .type = MP_ANY, .required = true},
+    {"expires_at", .type = MP_TIME_END},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field list_items_fields[] = {
+    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"limit", .type = MP_INTEGER, .max = 2147483647},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field pop_items_fields[] = {
+    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 1},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field clear_items_fields[] = {
+    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field put_fields[] = {
+    {"content", .type = MP_ANY_TEXT, .required = true},
+    {"ref", .type = MP_NAME, .required = true, .max = MP_REF_LENGTH},
+    {"hidden", .type = MP_BOOLEAN},
+    {"if_absent", .type = MP_BOOLEAN},
+    {"if_match", .type = MP_NAME, .refuses_null = true},
+    {"timestamp", .type = MP_DATE_OR_TIME},
+    {"speaker", .type = MP_STRING, .max = 200},
+    {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
+    {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
+    {"label", .type = MP_STRING, .max = 1000},
+    {"metadata", .type = MP_OBJECT},
+    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
+     .choices = (const char *const[]){"fact", "turn", "document", NULL}},
+    {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field rename_fields[] = {
+    {"to", .type = MP_NAME, .required = true, .max = MP_REF_LENGTH},
+    {"ref", .type = MP_NAME, .max = MP_REF_LENGTH},
+    {"ref_prefix", .type = MP_NAME, .max = MP_REF_LENGTH},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field restore_fields[] = {
+    {"id", .type = MP_NAME, .required = true},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field sweep_fields[] = {
+    {"all_accounts", .type = MP_BOOLEAN},
+    {"in_background", .type = MP_BOOLEAN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -409,23 +531,41 @@ const mp_operation mp_operations[] = {
     {"write_many", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = write_many_fields,
      .refine = mp_refine_write_many},
     {"update", MP_OP_UPDATE, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = update_fields,
-     .refine = mp_refine_update},
+     .one_of = {"id", "ref"}, .refine = mp_refine_update},
     {"search", MP_OP_SEARCH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = search_fields,
      .refine = mp_refine_search},
     {"recent", MP_OP_RECENT, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = recent_fields,
-     .refine = mp_refine_period},
-    {"get", MP_OP_GET, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = get_fields},
+     .refine = mp_refine_filters},
+    {"get", MP_OP_GET, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = get_fields,
+     .one_of = {"id", "ref"}, .refine = mp_refine_by_ref},
     {"history", MP_OP_HISTORY, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = history_fields},
     {"forget", MP_OP_FORGET, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = forget_fields,
-     .one_of = {"id", "ids"}, .refine = mp_refine_forget},
+     .refine = mp_refine_forget},
     {"erase", MP_OP_ERASE, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = erase_fields,
      .refuses_null_domain = true, .refine = mp_refine_erase},
     {"stats", MP_OP_STATS, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = stats_fields},
     {"context", MP_OP_SEARCH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = context_fields,
      .flow = mp_context_start, .deadline_ms = 3000},
+    {"export", MP_OP_EXPORT, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = export_fields,
+     .refine = mp_refine_filters},
     {"capture", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = capture_fields,
      .flow = mp_capture_start, .deadline_ms = 3000},
-    {"export", MP_OP_EXPORT, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = export_fields},
+    {"threads", MP_OP_THREADS, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = threads_fields},
+    {"append_items", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE,
+     .fields = append_items_fields, .refine = mp_refine_append_items},
+    {"list_items", MP_OP_LIST_ITEMS, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = list_items_fields,
+     .refine = mp_refine_named_domain},
+    {"pop_items", MP_OP_POP_ITEMS, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = pop_items_fields,
+     .refine = mp_refine_named_domain},
+    {"clear_items", MP_OP_CLEAR_ITEMS, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY,
+     .fields = clear_items_fields, .refine = mp_refine_named_domain},
+    {"put", MP_OP_PUT, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = put_fields,
+     .refine = mp_refine_put},
+    {"rename", MP_OP_RENAME, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = rename_fields,
+     .one_of = {"ref", "ref_prefix"}, .refine = mp_refine_named_domain},
+    {"restore", MP_OP_RESTORE, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = restore_fields},
+    {"sweep", MP_OP_SWEEP, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = sweep_fields,
+     .refine = mp_refine_reach},
     {"feedback", MP_OP_FEEDBACK, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = feedback_fields},
     {"graph", MP_OP_GRAPH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = graph_fields},
     {"import", MP_OP_IMPORT, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = import_fields,

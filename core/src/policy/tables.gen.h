@@ -14,12 +14,16 @@ bool mp_refine_write(mp_admission *a);
 bool mp_refine_write_many(mp_admission *a);
 bool mp_refine_update(mp_admission *a);
 bool mp_refine_search(mp_admission *a);
-bool mp_refine_period(mp_admission *a);
+bool mp_refine_filters(mp_admission *a);
+bool mp_refine_by_ref(mp_admission *a);
 bool mp_refine_forget(mp_admission *a);
 bool mp_refine_erase(mp_admission *a);
+bool mp_refine_append_items(mp_admission *a);
+bool mp_refine_named_domain(mp_admission *a);
+bool mp_refine_put(mp_admission *a);
+bool mp_refine_reach(mp_admission *a);
 bool mp_refine_copy(mp_admission *a);
 bool mp_refine_create_key(mp_admission *a);
-bool mp_refine_reach(mp_admission *a);
 bool mp_refine_alias(mp_admission *a);
 
 mp_step mp_context_start(mp_call *call);

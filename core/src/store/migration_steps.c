@@ -73,11 +73,32 @@ const mp_migration_step mp_migration_steps[] = {
     {2, .batch = make_domains_private},
     {2, .script = "ALTER TABLE memory ADD COLUMN thread TEXT;"
                   "ALTER TABLE memory ADD COLUMN is_document INTEGER NOT NULL DEFAULT 0;"
-                  "ALTER TABLE memory ADD COLUMN is_indexed INTEGER NOT NULL DEFAULT 1;"
+                  "ALTER TABLE memory ADD COLUMN is_hidden INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE memory ADD COLUMN is_date INTEGER NOT NULL DEFAULT 0;"
                   "ALTER TABLE memory ADD COLUMN updated_at INTEGER;"
                   "ALTER TABLE memory ADD COLUMN expires_at INTEGER;"
                   "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq)"
-                  "  WHERE thread IS NOT NULL;"},
+                  "  WHERE thread IS NOT NULL;"
+                  "CREATE INDEX memory_by_expiry ON memory (domain_id, expires_at) WHERE "
+                  "expires_at IS NOT NULL;"
+                  "CREATE INDEX memory_by_turn_time ON memory (domain_id, timestamp)"
+                  "  WHERE speaker IS NOT NULL AND is_document = 0;"},
+    {2, .script = "ALTER TABLE domain ADD COLUMN trail_key BLOB;"
+                  "CREATE TABLE trail ("
+                  "  domain_id INTEGER NOT NULL,"
+                  "  thread BLOB NOT NULL,"
+                  "  number INTEGER NOT NULL,"
+                  "  parent INTEGER NOT NULL,"
+                  "  flags INTEGER NOT NULL,"
+                  "  text_hash INTEGER NOT NULL,"
+                  "  id_hash INTEGER NOT NULL,"
+                  "  memory_id BLOB,"
+                  "  said_at INTEGER NOT NULL,"
+                  "  expires_at INTEGER,"
+                  "  PRIMARY KEY (domain_id, thread, number)) WITHOUT ROWID;"
+                  "CREATE INDEX trail_by_expiry ON trail (domain_id, expires_at) WHERE expires_at "
+                  "IS NOT NULL;"},
+    {2, .script = MP_SCHEMA_SHARE("trail"), .is_for_postgres = true},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
     /* Last, since indexing is today's code and needs today's tables. */
     {2, .batch = empty_index},

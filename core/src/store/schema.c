@@ -23,6 +23,7 @@ const char mp_sqlite_schema[] =
     "  next_seq INTEGER NOT NULL DEFAULT 0,"
     "  is_rated INTEGER NOT NULL DEFAULT 0,"
     "  is_private INTEGER NOT NULL DEFAULT 0,"
+    "  trail_key BLOB,"
     "  UNIQUE (account_id, name));"
     "CREATE INDEX domain_erased ON domain (id) WHERE name IS NULL;"
 
@@ -47,7 +48,8 @@ const char mp_sqlite_schema[] =
     "  content TEXT NOT NULL,"
     "  thread TEXT,"
     "  is_document INTEGER NOT NULL DEFAULT 0,"
-    "  is_indexed INTEGER NOT NULL DEFAULT 1,"
+    "  is_hidden INTEGER NOT NULL DEFAULT 0,"
+    "  is_date INTEGER NOT NULL DEFAULT 0,"
     "  updated_at INTEGER,"
     "  expires_at INTEGER,"
     "  PRIMARY KEY (domain_id, seq));"
@@ -59,6 +61,24 @@ const char mp_sqlite_schema[] =
     "CREATE INDEX memory_by_successor ON memory (domain_id, superseded_by)"
     "  WHERE superseded_by IS NOT NULL;"
     "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq) WHERE thread IS NOT NULL;"
+    "CREATE INDEX memory_by_expiry ON memory (domain_id, expires_at) WHERE expires_at IS NOT NULL;"
+    "CREATE INDEX memory_by_turn_time ON memory (domain_id, timestamp)"
+    "  WHERE speaker IS NOT NULL AND is_document = 0;"
+
+    /* See backends/own/threads/trail.h. */
+    "CREATE TABLE trail ("
+    "  domain_id INTEGER NOT NULL,"
+    "  thread BLOB NOT NULL,"
+    "  number INTEGER NOT NULL,"
+    "  parent INTEGER NOT NULL,"
+    "  flags INTEGER NOT NULL,"
+    "  text_hash INTEGER NOT NULL,"
+    "  id_hash INTEGER NOT NULL,"
+    "  memory_id BLOB,"
+    "  said_at INTEGER NOT NULL,"
+    "  expires_at INTEGER,"
+    "  PRIMARY KEY (domain_id, thread, number)) WITHOUT ROWID;"
+    "CREATE INDEX trail_by_expiry ON trail (domain_id, expires_at) WHERE expires_at IS NOT NULL;"
 
     /* A room's memories are the domain that is named by its address. `barred_through` is the last
      * invitation, by `number`, that no longer admits a removed member. */
@@ -214,6 +234,7 @@ const char mp_schema_without_samples[] =
     UNSAMPLED("memory", "metadata", "TEXT")
     UNSAMPLED("memory", "content", "TEXT")
     UNSAMPLED("memory", "thread", "TEXT")
+    UNSAMPLED("domain", "trail_key", "BLOB")
     UNSAMPLED("secret", "concepts", "TEXT")
     UNSAMPLED("secret", "context", "TEXT")
     UNSAMPLED("secret", "sealed", "BLOB")

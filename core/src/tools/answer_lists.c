@@ -44,6 +44,7 @@ static bool add_item(json_t *items, const json_t *memory)
            mp_json_carry(item, "content", memory, "content") &&
            mp_json_carry(item, "domain", memory, "domain") &&
            mp_json_carry(item, "created_at", memory, "timestamp") &&
+           mp_json_carry(item, "updated_at", memory, "updated_at") &&
            mp_describe_memory(item, memory);
 }
 

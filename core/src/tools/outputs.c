@@ -11,7 +11,7 @@
     MAYBE("superseded", MP_BOOLEAN)
 #define ITEM \
     ALWAYS("memory_id", MP_STRING), ALWAYS("content", MP_STRING), ALWAYS("domain", MP_STRING), \
-    MAYBE("created_at", MP_STRING), ABOUT
+    MAYBE("created_at", MP_STRING), MAYBE("updated_at", MP_STRING), ABOUT
 #define NOTE MAYBE("note", MP_STRING)
 #define MORE MAYBE("more", MP_BOOLEAN)
 #define BESIDE_HITS SOME("newest", ITEM), MAYBE("degraded", MP_BOOLEAN), MORE

@@ -150,7 +150,7 @@ static void print_excerpts(mp_buf *out, const json_t *memory)
 
 void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
 {
-    const char *time = mp_json_text(memory, "timestamp");
+    const char *time = mp_json_text(memory, mp_memory_date_key(memory));
     const char *domain = mp_json_text(memory, "domain");
     const json_t *concepts = json_object_get(memory, "concepts");
     mp_buf_puts(out, "[");

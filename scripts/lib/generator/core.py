@@ -8,6 +8,7 @@ from .spec import Field, Operation, Shape, load
 from .text import NOTICE, filled, page
 
 spec = load()
+OPTIONS = spec.options.all_fields()  # Each has words of its own for a null.
 
 
 def header(guard: str, body: Iterable[str]) -> str:
@@ -44,6 +45,8 @@ def members(field: Field, *, for_model: bool) -> Iterator[str]:
         yield ".required = true"
     if field.needs:
         yield f".needs = MP_FEATURE_{field.needs.upper()}"
+    if field.if_null == "refused" and field.type != "domain" and field not in OPTIONS:
+        yield ".refuses_null = true"
     if field.checked == "later":
         return
     for key in ("min", "max", "item_max"):

@@ -74,7 +74,7 @@ def argument_type(op: Operation) -> str:
 
 
 def choice_of(op: Operation) -> str:
-    fields = map(op.argument, op.one_of)
+    fields = map(op.argument, op.one_of or op.any_of)
     return " | ".join(f"{{ {camel_case(f.name)}: {type_of(f, in_result=False)} }}" for f in fields)
 
 
@@ -87,7 +87,7 @@ def bare_of(op: Operation) -> str:
 
 
 def signature(op: Operation) -> Iterator[str]:
-    is_needed = op.one_of or any(f.required for f in op.arguments.all_fields("node"))
+    is_needed = choice_of(op) or any(f.required for f in op.arguments.all_fields("node"))
     args = f"args{'' if is_needed else '?'}: {'string | ' * bool(bare_of(op))}{argument_type(op)}"
     options = "ImportOptions" if op.progress else "CallOptions"
     if "node" in op.iterator:

@@ -26,8 +26,8 @@ def of_field(spec: Spec, field: Field, *, is_option: bool) -> Iterator[str]:
             yield f"needs `{key}` to be one of {words[1:]}"
     if set(field.only) - set(LANGUAGES):
         yield f"needs `only` to be among {LANGUAGES}"
-    if field.if_null and field.type != "domain" and not is_option:
-        yield "has `if_null`, but the core tells null from absent only for a domain"
+    if field.if_null == "means none" and not is_option:
+        yield "has an `if_null` that only an option can have"
     is_filled_in = type(field.default) is int and field.type == "integer"
     if not (is_filled_in or field.default is None or isinstance(field.default, str)):
         yield "has a `default` that the core cannot fill in; say it as a text"

@@ -22,9 +22,10 @@ def placeholder(field: Field) -> str:
 
 
 def operands_of(op: Operation, command: Command) -> list[tuple[Field, bool]]:
-    """Each with whether it is required. The other of `one_of` is no flag, and so is never given."""
+    """Each with whether it is required, as one of `one_of` is if the other is no flag."""
     fields = map(op.argument, op.positional if command.operands is None else command.operands)
-    return [(f, bool(f.required) or f.name in op.one_of) for f in fields]
+    has_no_choice = not all(op.argument(name).flag for name in op.one_of)
+    return [(f, bool(f.required) or (f.name in op.one_of and has_no_choice)) for f in fields]
 
 
 def usage(op: Operation, command: Command) -> str:

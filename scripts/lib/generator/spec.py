@@ -15,7 +15,8 @@ from .problems import LANGUAGES, problems_of
 ROOT = Path(__file__).resolve().parents[3]
 # In the order in which the manual and the program's help list their operations. Any others follow.
 FILES = ["values", "options", "errors"]
-FILES += ["memories", "learning", "store", "rooms", "keys", "vault", "past"]
+FILES += ["memories", "filters", "threads", "records", "lifetime"]
+FILES += ["learning", "store", "rooms", "keys", "vault", "past"]
 
 Data = dict[str, Any]
 T = TypeVar("T")
@@ -132,6 +133,7 @@ class Operation:
     refuses_null_domain: bool = False
     deadline_ms: int = 0
     one_of: list[str] = field(default_factory=list)
+    any_of: list[str] = field(default_factory=list)
     positional: list[str] = field(default_factory=list)
     result: str = ""
     progress: bool = False

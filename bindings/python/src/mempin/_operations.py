@@ -11,7 +11,7 @@ from . import _results as results
 from ._calls import Calls
 from ._client import Plan
 from ._methods import Pages, iteration, operation, operation_with_secret
-from ._values import ABSENT, Domain, Id, Time
+from ._values import ABSENT, Absent, Domain, Id, Time
 
 
 class Operations(Calls):
@@ -20,9 +20,9 @@ class Operations(Calls):
         self,
         content: str,
         *,
+        ref: Id | None = None,
         supersedes: Sequence[Id] | None = None,
         idempotency_key: str | None = None,
-        ref: Id | None = None,
         timestamp: Time | None = None,
         speaker: str | None = None,
         author: str | None = None,
@@ -31,6 +31,7 @@ class Operations(Calls):
         metadata: Mapping[str, Any] | None = None,
         thread: str | None = None,
         kind: Literal["fact", "turn", "document"] | None = None,
+        expires_at: Time | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Written]:
@@ -38,10 +39,11 @@ class Operations(Calls):
 
         Args:
             content: Text that is not blank and holds no NUL, up to 1 MiB.
+            ref: Your own id for it, which makes the write safe to repeat.
             supersedes: The memories that this one replaces.
             idempotency_key: For a day, a retry with this key stores nothing, even after a `forget`.
-            ref: Your own id for it, which makes the write safe to repeat.
-            timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
+            timestamp: When it happened, in ISO 8601. A date stays a date. Without it, a write takes
+                the present.
             speaker: Makes it a conversation turn. Without one it is a fact.
             author: Who wrote it.
             concepts: Keywords to find it by.
@@ -50,6 +52,7 @@ class Operations(Calls):
             thread: Your id of the chat that it came from.
             kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
                 decides.
+            expires_at: When it expires. A date includes its whole day.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -75,8 +78,9 @@ class Operations(Calls):
     @operation
     def update(
         self,
-        id: Id,
+        id: Id | None = None,
         *,
+        ref: Id | None = None,
         content: str | None = None,
         timestamp: Time | None = None,
         speaker: str | None = None,
@@ -86,6 +90,7 @@ class Operations(Calls):
         metadata: Mapping[str, Any] | None = None,
         thread: str | None = None,
         kind: Literal["fact", "turn", "document"] | None = None,
+        expires_at: Time | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
@@ -93,8 +98,10 @@ class Operations(Calls):
 
         Args:
             id: The memory.
+            ref: Or its `ref`.
             content: Its new text.
-            timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
+            timestamp: When it happened, in ISO 8601. A date stays a date. Without it, a write takes
+                the present.
             speaker: Makes it a conversation turn. Without one it is a fact.
             author: Who wrote it.
             concepts: Keywords to find it by.
@@ -103,6 +110,7 @@ class Operations(Calls):
             thread: Your id of the chat that it came from.
             kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
                 decides.
+            expires_at: When it expires. A date includes its whole day.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -114,6 +122,7 @@ class Operations(Calls):
         query: str,
         *,
         limit: int | None = None,
+        offset: int | None = None,
         order_by: Literal["relevance", "recency"] | None = None,
         diversity: float | None = None,
         include_superseded: bool | None = None,
@@ -125,6 +134,11 @@ class Operations(Calls):
         until: Time | None = None,
         exclude_author: str | None = None,
         domain: Domain = ABSENT,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
+        speaker: str | None = None,
+        ref_prefix: str | None = None,
+        where: Mapping[str, Any] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.SearchResult]:
         """Find memories, best match first.
@@ -132,6 +146,7 @@ class Operations(Calls):
         Args:
             query: Plain words, with no syntax. `*` alone lists the newest.
             limit: The most hits. Default: the option `limit`, else 10.
+            offset: Skips this many of the best hits.
             order_by: The order of the hits. Default: `relevance`.
             diversity: From 0 to 1, how far to favour hits that differ.
             include_superseded: Also gives memories that were replaced.
@@ -144,6 +159,11 @@ class Operations(Calls):
             exclude_author: Leaves out what this author or account wrote.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
+            thread: Only this chat's.
+            kind: Only of this kind.
+            speaker: Only this speaker's turns.
+            ref_prefix: Only those whose `ref` starts with this.
+            where: Only those whose `metadata` meets these conditions.
         """
         return self._client.run("search", results.SearchResult, locals())
 
@@ -155,11 +175,17 @@ class Operations(Calls):
         cursor: str | None = None,
         max_chars: int | None = None,
         include_superseded: bool | None = None,
-        speaker: str | None = None,
+        offset: int | None = None,
+        hidden: bool | None = None,
         since: Time | None = None,
         until: Time | None = None,
         exclude_author: str | None = None,
         domain: Domain = ABSENT,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
+        speaker: str | None = None,
+        ref_prefix: str | None = None,
+        where: Mapping[str, Any] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Page]:
         """List memories, newest first.
@@ -169,12 +195,18 @@ class Operations(Calls):
             cursor: Goes on from an earlier page. Give the same filters.
             max_chars: A page ends early once its text passes this. Default: 4,000,000.
             include_superseded: Also gives memories that were replaced.
-            speaker: Only this speaker's turns.
+            offset: With no `cursor`, skips this many.
+            hidden: Only hidden records, or only the others.
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
+            thread: Only this chat's.
+            kind: Only of this kind.
+            speaker: Only this speaker's turns.
+            ref_prefix: Only those whose `ref` starts with this.
+            where: Only those whose `metadata` meets these conditions.
         """
         return self._client.run("recent", results.Page, locals())
 
@@ -186,11 +218,17 @@ class Operations(Calls):
         cursor: str | None = None,
         max_chars: int | None = None,
         include_superseded: bool | None = None,
-        speaker: str | None = None,
+        offset: int | None = None,
+        hidden: bool | None = None,
         since: Time | None = None,
         until: Time | None = None,
         exclude_author: str | None = None,
         domain: Domain = ABSENT,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
+        speaker: str | None = None,
+        ref_prefix: str | None = None,
+        where: Mapping[str, Any] | None = None,
         deadline_ms: int | None = None,
     ) -> Pages[results.Record]:
         """List memories, newest first. Each page is fetched when the last has been used.
@@ -200,28 +238,36 @@ class Operations(Calls):
             cursor: Goes on from an earlier page. Give the same filters.
             max_chars: A page ends early once its text passes this. Default: 4,000,000.
             include_superseded: Also gives memories that were replaced.
-            speaker: Only this speaker's turns.
+            offset: With no `cursor`, skips this many.
+            hidden: Only hidden records, or only the others.
             since: Nothing before this time.
             until: Nothing after it. A date includes its whole day.
             exclude_author: Leaves out what this author or account wrote.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
+            thread: Only this chat's.
+            kind: Only of this kind.
+            speaker: Only this speaker's turns.
+            ref_prefix: Only those whose `ref` starts with this.
+            where: Only those whose `metadata` meets these conditions.
         """
         return self._pages("recent", results.Page, locals())
 
     @operation
     def get(
         self,
-        id: Id,
+        id: Id | None = None,
         *,
+        ref: Id | None = None,
         with_valence: bool | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
-        """Get one memory by its id. Fails with `not_found` if there is none.
+        """Get one memory by its id or its `ref`. Fails with `not_found` if there is none.
 
         Args:
             id: The memory.
+            ref: Or its `ref`.
             with_valence: Also gives the valence that feedback has left.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
@@ -253,16 +299,37 @@ class Operations(Calls):
         id: Id | None = None,
         *,
         ids: Sequence[Id] | None = None,
+        ref: Id | Absent = ABSENT,
+        dry_run: bool | None = None,
         domain: Domain = ABSENT,
+        thread: str | Absent = ABSENT,
+        kind: Literal["fact", "turn", "document"] | Absent = ABSENT,
+        speaker: str | Absent = ABSENT,
+        ref_prefix: str | Absent = ABSENT,
+        where: Mapping[str, Any] | Absent = ABSENT,
+        since: Time | Absent = ABSENT,
+        until: Time | Absent = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Erased]:
-        """Delete a memory. On an own store its earlier versions go too.
+        """Delete a memory, or all that pass some filters. On an own store their earlier versions go
+        too.
 
         Args:
             id: The memory.
             ids: Or several.
+            ref: Or its `ref`. Leave it out rather than give None.
+            dry_run: Counts, and deletes nothing.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
+            thread: Only this chat's. Leave it out rather than give None.
+            kind: Only of this kind. Leave it out rather than give None.
+            speaker: Only this speaker's turns. Leave it out rather than give None.
+            ref_prefix: Only those whose `ref` starts with this. Leave it out rather than give None.
+            where: Only those whose `metadata` meets these conditions. Leave it out rather than give
+                None.
+            since: Nothing before this time. Leave it out rather than give None.
+            until: Nothing after it. A date includes its whole day. Leave it out rather than give
+                None.
         """
         return self._client.run("forget", results.Erased, locals())
 
@@ -300,6 +367,7 @@ class Operations(Calls):
         self,
         query: str,
         *,
+        thread: str | None = None,
         limit: int | None = None,
         max_tokens: int | None = None,
         max_chars: int | None = None,
@@ -311,6 +379,7 @@ class Operations(Calls):
 
         Args:
             query: The message. A blank one gives no block.
+            thread: Your id of the chat.
             limit: The most memories. Default: 5.
             max_tokens: Of their text. Default: 1,000.
             max_chars: Of the whole block. Default: 4,000.
@@ -320,38 +389,247 @@ class Operations(Calls):
         """
         return self._client.run("context", results.Context, locals())
 
+    @iteration
+    def export(
+        self,
+        *,
+        hidden: bool | None = None,
+        cursor: str | None = None,
+        domain: Domain = ABSENT,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
+        speaker: str | None = None,
+        ref_prefix: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        deadline_ms: int | None = None,
+    ) -> Pages[results.Record]:
+        """Export an account's memories. They come in order of writing, with all that `import`
+        needs. Each page is fetched when the last has been used.
+
+        Args:
+            hidden: Only hidden records, or only the others.
+            cursor: Goes on from an earlier page. Give the same filters.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+            thread: Only this chat's.
+            kind: Only of this kind.
+            speaker: Only this speaker's turns.
+            ref_prefix: Only those whose `ref` starts with this.
+            where: Only those whose `metadata` meets these conditions.
+        """
+        return self._pages("export", results.Page, locals())
+
     @operation
     def capture(
         self,
         messages: Iterable[Mapping[str, Any]],
         answer: str | None = None,
         *,
+        thread: str | None = None,
+        timestamp: Time | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Batch]:
-        """Store a conversation's newest user turn and its answer, once each.
+        """Store the end of a conversation: the user's newest messages and the answer, once each.
 
         Args:
-            messages: The conversation so far. The last is stored if it is the user's.
+            messages: The conversation so far, or its end.
             answer: The model's final answer.
+            thread: Your id of the chat.
+            timestamp: When this was said. Default: the present.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
         return self._client.run("capture", results.Batch, locals())
 
-    @iteration
-    def export(
-        self, *, cursor: str | None = None, domain: Domain = ABSENT, deadline_ms: int | None = None
-    ) -> Pages[results.Record]:
-        """Export an account's memories. They come in order of writing, with all that `import`
-        needs. Each page is fetched when the last has been used.
+    @operation
+    def threads(
+        self,
+        *,
+        limit: int | None = None,
+        offset: int | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Threads]:
+        """List the threads, the latest first.
 
         Args:
-            cursor: Goes on from an earlier page. Give the same filters.
+            limit: The most threads. Default: 1,000.
+            offset: Skips this many.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
-        return self._pages("export", results.Page, locals())
+        return self._client.run("threads", results.Threads, locals())
+
+    @operation
+    def append_items(
+        self,
+        thread: str,
+        contents: Sequence[str],
+        *,
+        expires_at: Time | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Batch]:
+        """Add opaque items to the end of a thread. It is all or nothing.
+
+        Args:
+            thread: Your id of the chat.
+            contents: Texts, such as JSON, of up to 1 MiB each.
+            expires_at: When they expire.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("append_items", results.Batch, locals())
+
+    @operation
+    def list_items(
+        self,
+        thread: str,
+        *,
+        limit: int | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Items]:
+        """List a thread's last items, in order of appending.
+
+        Args:
+            thread: Your id of the chat.
+            limit: How many. Default: all.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("list_items", results.Items, locals())
+
+    @operation
+    def pop_items(
+        self,
+        thread: str,
+        *,
+        limit: int | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Items]:
+        """Remove a thread's last items, and give them in order of appending.
+
+        Args:
+            thread: Your id of the chat.
+            limit: How many. Default: 1.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("pop_items", results.Items, locals())
+
+    @operation
+    def clear_items(
+        self, thread: str, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Erased]:
+        """Delete all of a thread's items. Its turns stay.
+
+        Args:
+            thread: Your id of the chat.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("clear_items", results.Erased, locals())
+
+    @operation
+    def put(
+        self,
+        content: str,
+        ref: Id,
+        *,
+        hidden: bool | None = None,
+        if_absent: bool | None = None,
+        if_match: str | Absent = ABSENT,
+        timestamp: Time | None = None,
+        speaker: str | None = None,
+        author: str | None = None,
+        concepts: Sequence[str] | None = None,
+        label: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        thread: str | None = None,
+        kind: Literal["fact", "turn", "document"] | None = None,
+        expires_at: Time | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Record]:
+        """Create or replace the record that has this `ref`. Fields that are left out are removed.
+
+        Args:
+            content: Text that holds no NUL, up to 1 MiB. It may be empty.
+            ref: Its key.
+            hidden: No search finds it, and no model is shown it.
+            if_absent: Fails with `conflict` if the `ref` is taken.
+            if_match: Fails with `conflict` unless the record still has this `etag`. Leave it out
+                rather than give None.
+            timestamp: When it happened, in ISO 8601. A date stays a date. Without it, a write takes
+                the present.
+            speaker: Makes it a conversation turn. Without one it is a fact.
+            author: Who wrote it.
+            concepts: Keywords to find it by.
+            label: A title, which is searched too.
+            metadata: Up to 64 KiB of your own, never shown to a model.
+            thread: Your id of the chat that it came from.
+            kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
+                decides.
+            expires_at: When it expires. A date includes its whole day.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("put", results.Record, locals())
+
+    @operation
+    def rename(
+        self,
+        ref: Id | None = None,
+        *,
+        to: Id,
+        ref_prefix: str | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Renamed]:
+        """Give a record another `ref`, or move all under one prefix to another. It is all or
+        nothing.
+
+        Args:
+            to: What takes the place of the `ref` or the prefix.
+            ref: The record.
+            ref_prefix: Or each whose `ref` starts with this.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("rename", results.Renamed, locals())
+
+    @operation
+    def restore(
+        self, id: Id, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Record]:
+        """Make an earlier version the live one again. It supersedes the one that was.
+
+        Args:
+            id: The version, as `history` lists it.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("restore", results.Record, locals())
+
+    @operation
+    def sweep(
+        self,
+        *,
+        all_accounts: bool | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Erased]:
+        """Erase what has expired, which no read gives any longer.
+
+        Args:
+            all_accounts: Covers the whole store.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("sweep", results.Erased, locals())
 
     @operation
     def feedback(

@@ -60,6 +60,7 @@ class Options:
         metadata: Mapping[str, Any] | None = None,
         limit: int | None = None,
         time_zone: str | None = None,
+        retain_days: int | None = None,
         model_output: Literal["text", "json"] | None = None,
         max_memories: int | None = None,
         deadline_ms: int | None = None,
@@ -106,6 +107,8 @@ class Options:
             limit: Hits per search, when the call does not say. Default: the tool's own.
             time_zone: The user's time zone: an IANA name such as `Europe/Lisbon`, an offset such as
                 `+05:30`, or `system`. Default: UTC.
+            retain_days: On an own store, turns expire after this long. Facts and documents stay.
+                Default: for ever.
             model_output: `json` gives the model a tool's structured result in place of prose.
                 Default: `text`.
             max_memories: Per domain. A backend that cannot count has no default, and refuses it.

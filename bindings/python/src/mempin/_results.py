@@ -27,6 +27,7 @@ __all__ = [
     "Invitation",
     "Invite",
     "Invites",
+    "Items",
     "Key",
     "Keys",
     "Member",
@@ -38,6 +39,7 @@ __all__ = [
     "Rating",
     "Record",
     "Reindexed",
+    "Renamed",
     "Room",
     "Rooms",
     "SearchResult",
@@ -46,6 +48,8 @@ __all__ = [
     "Secrets",
     "Stats",
     "StoredSecret",
+    "ThreadStats",
+    "Threads",
     "Versions",
     "Written",
 ]
@@ -60,6 +64,8 @@ class Hit(Result):
     """Stored exactly, except that half a surrogate pair becomes U+FFFD."""
     domain: str
     """Whose it is. `general` when there is no pin and the write names none."""
+    date_only: bool = False
+    """It was given a date with no time, and `timestamp` is that date's start in UTC."""
     speaker: str | None = None
     """A conversation turn has one. A fact has none."""
     author: str | None = None
@@ -75,7 +81,7 @@ class Hit(Result):
     thread: str | None = None
     """The chat that it came from."""
     kind: Literal["fact", "turn", "document"] | None = None
-    """What it is."""
+    """What it is. An own store always says."""
     writer: str | None = None
     """In a room of an own store, the account that wrote it."""
     superseded_by: str | None = None
@@ -90,6 +96,10 @@ class Hit(Result):
     """The concept that led to it, if it is no match itself."""
     shared: bool = False
     """With the option `also_read`, whether it is from one of those domains."""
+    passage: str | None = None
+    """Of a long memory, the part that matched."""
+    heading: str | None = None
+    """The headings that this passage stands under."""
     excerpts: Sequence[str] = ()
     """The quotations behind it. past.dev only."""
 
@@ -97,6 +107,16 @@ class Hit(Result):
     def timestamp(self) -> datetime | None:
         """In UTC. A hosted service may give none."""
         return time_of(vars(self)["timestamp"]) if "timestamp" in vars(self) else None
+
+    @property
+    def updated_at(self) -> datetime | None:
+        """When it was last changed or said again."""
+        return time_of(vars(self)["updated_at"]) if "updated_at" in vars(self) else None
+
+    @property
+    def expires_at(self) -> datetime | None:
+        """When it expires."""
+        return time_of(vars(self)["expires_at"]) if "expires_at" in vars(self) else None
 
 
 class Written(Result):
@@ -117,6 +137,22 @@ class DomainStats(Result):
     name: str
     memories: int | None = None
     """Mnemoverse does not count each domain."""
+
+
+class ThreadStats(Result):
+    thread: str
+    domain: str
+    turns: int
+    """Without those of a branch that was left."""
+
+    @property
+    def last_at(self) -> datetime:
+        """The time of its newest memory."""
+        return time_of(vars(self)["last_at"])
+
+
+class Renamed(Result):
+    renamed: int
 
 
 class Rating(Result):
@@ -303,6 +339,8 @@ class Record(Result):
     """Stored exactly, except that half a surrogate pair becomes U+FFFD."""
     domain: str
     """Whose it is. `general` when there is no pin and the write names none."""
+    date_only: bool = False
+    """It was given a date with no time, and `timestamp` is that date's start in UTC."""
     speaker: str | None = None
     """A conversation turn has one. A fact has none."""
     author: str | None = None
@@ -318,7 +356,11 @@ class Record(Result):
     thread: str | None = None
     """The chat that it came from."""
     kind: Literal["fact", "turn", "document"] | None = None
-    """What it is."""
+    """What it is. An own store always says."""
+    hidden: bool = False
+    """No search finds it, and no model is shown it."""
+    etag: str | None = None
+    """For the `if_match` of `put`. Only from a call by `ref`."""
     writer: str | None = None
     """In a room of an own store, the account that wrote it."""
     superseded_by: str | None = None
@@ -334,6 +376,16 @@ class Record(Result):
     def timestamp(self) -> datetime:
         """In UTC, to the microsecond."""
         return time_of(vars(self)["timestamp"])
+
+    @property
+    def updated_at(self) -> datetime | None:
+        """When it was last changed or said again."""
+        return time_of(vars(self)["updated_at"]) if "updated_at" in vars(self) else None
+
+    @property
+    def expires_at(self) -> datetime | None:
+        """When it expires."""
+        return time_of(vars(self)["expires_at"]) if "expires_at" in vars(self) else None
 
 
 class Stats(Result):
@@ -412,6 +464,23 @@ class Versions(_Listing[Record]):
     """They end early past 4,000,000 characters."""
     more: bool
     """There are earlier ones."""
+
+
+class Threads(_Listing[ThreadStats]):
+    _field = "items"
+    _lists: ClassVar = {"items": ThreadStats}
+    items: list[ThreadStats]
+    more: bool
+    """There are earlier ones."""
+
+
+class Items(_Listing[Record]):
+    _field = "items"
+    _lists: ClassVar = {"items": Record}
+    items: list[Record]
+    """Earlier ones are left out past 64,000,000 characters."""
+    more: bool
+    """The thread has earlier ones."""
 
 
 class Rooms(_Listing[Room]):

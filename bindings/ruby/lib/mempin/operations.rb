@@ -14,10 +14,10 @@ module Mempin
 
     # Store a memory. A repeat stores nothing, and gives the existing id.
     #   content: Text that is not blank and holds no NUL, up to 1 MiB.
+    #   ref: Your own id for it, which makes the write safe to repeat.
     #   supersedes: The memories that this one replaces.
     #   idempotency_key: For a day, a retry with this key stores nothing, even after a `forget`.
-    #   ref: Your own id for it, which makes the write safe to repeat.
-    #   timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
+    #   timestamp: When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present.
     #   speaker: Makes it a conversation turn. Without one it is a fact.
     #   author: Who wrote it.
     #   concepts: Keywords to find it by.
@@ -25,6 +25,7 @@ module Mempin
     #   metadata: Up to 64 KiB of your own, never shown to a model.
     #   thread: Your id of the chat that it came from.
     #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
+    #   expires_at: When it expires. A date includes its whole day.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :write, Written, :content
 
@@ -35,8 +36,9 @@ module Mempin
 
     # Change a memory in place. Each field given replaces the whole field.
     #   id: The memory.
+    #   ref: Or its `ref`.
     #   content: Its new text.
-    #   timestamp: When it happened, in ISO 8601. Without it, a write takes the present.
+    #   timestamp: When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present.
     #   speaker: Makes it a conversation turn. Without one it is a fact.
     #   author: Who wrote it.
     #   concepts: Keywords to find it by.
@@ -44,12 +46,14 @@ module Mempin
     #   metadata: Up to 64 KiB of your own, never shown to a model.
     #   thread: Your id of the chat that it came from.
     #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
+    #   expires_at: When it expires. A date includes its whole day.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :update, Record, :id
 
     # Find memories, best match first.
     #   query: Plain words, with no syntax. `*` alone lists the newest.
     #   limit: The most hits. Default: the option `limit`, else 10.
+    #   offset: Skips this many of the best hits.
     #   order_by: The order of the hits. Default: `relevance`.
     #   diversity: From 0 to 1, how far to favour hits that differ.
     #   include_superseded: Also gives memories that were replaced.
@@ -61,6 +65,11 @@ module Mempin
     #   until: Nothing after it. A date includes its whole day.
     #   exclude_author: Leaves out what this author or account wrote.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    #   thread: Only this chat's.
+    #   kind: Only of this kind.
+    #   speaker: Only this speaker's turns.
+    #   ref_prefix: Only those whose `ref` starts with this.
+    #   where: Only those whose `metadata` meets these conditions.
     operation :search, SearchResult, :query
 
     # List memories, newest first.
@@ -68,16 +77,23 @@ module Mempin
     #   cursor: Goes on from an earlier page. Give the same filters.
     #   max_chars: A page ends early once its text passes this. Default: 4,000,000.
     #   include_superseded: Also gives memories that were replaced.
-    #   speaker: Only this speaker's turns.
+    #   offset: With no `cursor`, skips this many.
+    #   hidden: Only hidden records, or only the others.
     #   since: Nothing before this time.
     #   until: Nothing after it. A date includes its whole day.
     #   exclude_author: Leaves out what this author or account wrote.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    #   thread: Only this chat's.
+    #   kind: Only of this kind.
+    #   speaker: Only this speaker's turns.
+    #   ref_prefix: Only those whose `ref` starts with this.
+    #   where: Only those whose `metadata` meets these conditions.
     operation :recent, Page
     paged :each_recent, :recent, Page
 
-    # Get one memory by its id. Fails with `not_found` if there is none.
+    # Get one memory by its id or its `ref`. Fails with `not_found` if there is none.
     #   id: The memory.
+    #   ref: Or its `ref`.
     #   with_valence: Also gives the valence that feedback has left.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :get, Record, :id
@@ -88,10 +104,19 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :history, Versions, :id
 
-    # Delete a memory. On an own store its earlier versions go too.
+    # Delete a memory, or all that pass some filters. On an own store their earlier versions go too.
     #   id: The memory.
     #   ids: Or several.
+    #   ref: Or its `ref`. Leave it out rather than give nil.
+    #   dry_run: Counts, and deletes nothing.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    #   thread: Only this chat's. Leave it out rather than give nil.
+    #   kind: Only of this kind. Leave it out rather than give nil.
+    #   speaker: Only this speaker's turns. Leave it out rather than give nil.
+    #   ref_prefix: Only those whose `ref` starts with this. Leave it out rather than give nil.
+    #   where: Only those whose `metadata` meets these conditions. Leave it out rather than give nil.
+    #   since: Nothing before this time. Leave it out rather than give nil.
+    #   until: Nothing after it. A date includes its whole day. Leave it out rather than give nil.
     operation :forget, Erased, :id
 
     # Delete all of one domain's memories. With no pin, the domain must be named.
@@ -105,6 +130,7 @@ module Mempin
 
     # Make the recall block for a user's message.
     #   query: The message. A blank one gives no block.
+    #   thread: Your id of the chat.
     #   limit: The most memories. Default: 5.
     #   max_tokens: Of their text. Default: 1,000.
     #   max_chars: Of the whole block. Default: 4,000.
@@ -112,16 +138,89 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :context, Context, :query
 
-    # Store a conversation's newest user turn and its answer, once each.
-    #   messages: The conversation so far. The last is stored if it is the user's.
+    # Export an account's memories. They come in order of writing, with all that `import` needs.
+    #   hidden: Only hidden records, or only the others.
+    #   cursor: Goes on from an earlier page. Give the same filters.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    #   thread: Only this chat's.
+    #   kind: Only of this kind.
+    #   speaker: Only this speaker's turns.
+    #   ref_prefix: Only those whose `ref` starts with this.
+    #   where: Only those whose `metadata` meets these conditions.
+    paged :export, :export, Page
+
+    # Store the end of a conversation: the user's newest messages and the answer, once each.
+    #   messages: The conversation so far, or its end.
     #   answer: The model's final answer.
+    #   thread: Your id of the chat.
+    #   timestamp: When this was said. Default: the present.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :capture, Batch, :messages
 
-    # Export an account's memories. They come in order of writing, with all that `import` needs.
-    #   cursor: Goes on from an earlier page. Give the same filters.
+    # List the threads, the latest first.
+    #   limit: The most threads. Default: 1,000.
+    #   offset: Skips this many.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
-    paged :export, :export, Page
+    operation :threads, Threads
+
+    # Add opaque items to the end of a thread. It is all or nothing.
+    #   thread: Your id of the chat.
+    #   contents: Texts, such as JSON, of up to 1 MiB each.
+    #   expires_at: When they expire.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :append_items, Batch, :thread
+
+    # List a thread's last items, in order of appending.
+    #   thread: Your id of the chat.
+    #   limit: How many. Default: all.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :list_items, Items, :thread
+
+    # Remove a thread's last items, and give them in order of appending.
+    #   thread: Your id of the chat.
+    #   limit: How many. Default: 1.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :pop_items, Items, :thread
+
+    # Delete all of a thread's items. Its turns stay.
+    #   thread: Your id of the chat.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :clear_items, Erased, :thread
+
+    # Create or replace the record that has this `ref`. Fields that are left out are removed.
+    #   content: Text that holds no NUL, up to 1 MiB. It may be empty.
+    #   ref: Its key.
+    #   hidden: No search finds it, and no model is shown it.
+    #   if_absent: Fails with `conflict` if the `ref` is taken.
+    #   if_match: Fails with `conflict` unless the record still has this `etag`. Leave it out rather than give nil.
+    #   timestamp: When it happened, in ISO 8601. A date stays a date. Without it, a write takes the present.
+    #   speaker: Makes it a conversation turn. Without one it is a fact.
+    #   author: Who wrote it.
+    #   concepts: Keywords to find it by.
+    #   label: A title, which is searched too.
+    #   metadata: Up to 64 KiB of your own, never shown to a model.
+    #   thread: Your id of the chat that it came from.
+    #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
+    #   expires_at: When it expires. A date includes its whole day.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :put, Record, :content
+
+    # Give a record another `ref`, or move all under one prefix to another. It is all or nothing.
+    #   to: What takes the place of the `ref` or the prefix.
+    #   ref: The record.
+    #   ref_prefix: Or each whose `ref` starts with this.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :rename, Renamed, :ref
+
+    # Make an earlier version the live one again. It supersedes the one that was.
+    #   id: The version, as `history` lists it.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :restore, Record, :id
+
+    # Erase what has expired, which no read gives any longer.
+    #   all_accounts: Covers the whole store.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :sweep, Erased
 
     # Say how some memories turned out. See docs/learning.md.
     #   ids: The memories.

@@ -10,6 +10,9 @@ module Mempin
   #   content: Stored exactly, except that half a surrogate pair becomes U+FFFD.
   #   domain: Whose it is. `general` when there is no pin and the write names none.
   #   timestamp: In UTC, to the microsecond.
+  #   date_only: It was given a date with no time, and `timestamp` is that date's start in UTC.
+  #   updated_at: When it was last changed or said again.
+  #   expires_at: When it expires.
   #   speaker: A conversation turn has one. A fact has none.
   #   author: Who wrote it.
   #   concepts: Its keywords.
@@ -17,7 +20,9 @@ module Mempin
   #   metadata: The write's, laid over the option `metadata`.
   #   ref: The caller's own id, within one domain.
   #   thread: The chat that it came from.
-  #   kind: What it is.
+  #   kind: What it is. An own store always says.
+  #   hidden: No search finds it, and no model is shown it.
+  #   etag: For the `if_match` of `put`. Only from a call by `ref`.
   #   writer: In a room of an own store, the account that wrote it.
   #   superseded_by: The memory that replaced it.
   #   superseded_at: When it was replaced, on a service that says.
@@ -26,11 +31,14 @@ module Mempin
   #   score: Comparable only within one answer. past.dev gives none.
   #   via: The concept that led to it, if it is no match itself.
   #   shared: With the option `also_read`, whether it is from one of those domains.
+  #   passage: Of a long memory, the part that matched.
+  #   heading: The headings that this passage stands under.
   #   excerpts: The quotations behind it. past.dev only.
   class Record < Result
-    fields :id, :content, :domain, :speaker, :author, :concepts, :label, :metadata, :ref, :thread, :kind, :writer,
-           :superseded_by, :superseded_at, :feedback, :valence, :score, :via, :shared?, :excerpts
-    times :timestamp
+    fields :id, :content, :domain, :date_only?, :speaker, :author, :concepts, :label, :metadata, :ref, :thread, :kind,
+           :hidden?, :etag, :writer, :superseded_by, :superseded_at, :feedback, :valence, :score, :via, :shared?,
+           :passage, :heading, :excerpts
+    times :timestamp, :updated_at, :expires_at
   end
 
   #   stored: False when the memory was there already.
@@ -48,6 +56,17 @@ module Mempin
   #   memories: Mnemoverse does not count each domain.
   class DomainStats < Result
     fields :name, :memories
+  end
+
+  #   turns: Without those of a branch that was left.
+  #   last_at: The time of its newest memory.
+  class ThreadStats < Result
+    fields :thread, :domain, :turns
+    times :last_at
+  end
+
+  class Renamed < Result
+    fields :renamed
   end
 
   #   updated_count: How many of the memories were found.
@@ -192,6 +211,17 @@ module Mempin
   class Stats < Result
     fields :memories, :superseded, :hebbian_edges, :episodes, :prototypes, :avg_valence, :avg_importance,
            domains: DomainStats
+  end
+
+  #   more: There are earlier ones.
+  class Threads < List
+    fields :more?, items: ThreadStats
+  end
+
+  #   items: Earlier ones are left out past 64,000,000 characters.
+  #   more: The thread has earlier ones.
+  class Items < List
+    fields :more?, items: Record
   end
 
   #   truncated: `limit` cut the walk short.

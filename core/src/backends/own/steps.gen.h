@@ -13,6 +13,14 @@ mp_step mp_own_history(mp_task *task);
 mp_step mp_own_forget(mp_task *task);
 mp_step mp_own_erase(mp_task *task);
 mp_step mp_own_stats(mp_task *task);
+mp_step mp_own_threads(mp_task *task);
+mp_step mp_own_list_items(mp_task *task);
+mp_step mp_own_pop_items(mp_task *task);
+mp_step mp_own_clear_items(mp_task *task);
+mp_step mp_own_put_and_embed(mp_task *task);
+mp_step mp_own_rename(mp_task *task);
+mp_step mp_own_restore(mp_task *task);
+mp_step mp_own_sweep(mp_task *task);
 mp_step mp_own_feedback(mp_task *task);
 mp_step mp_own_graph(mp_task *task);
 mp_step mp_own_import(mp_task *task);
@@ -37,6 +45,7 @@ mp_step mp_own_put_secret(mp_task *task);
 mp_step mp_own_get_secret(mp_task *task);
 mp_step mp_own_delete_secret(mp_task *task);
 mp_step mp_own_list_secrets(mp_task *task);
+mp_step mp_own_capture(mp_task *task);
 mp_step mp_own_copy_out(mp_task *task);
 mp_step mp_own_copy_in(mp_task *task);
 
@@ -51,6 +60,14 @@ mp_step mp_own_copy_in(mp_task *task);
     [MP_OP_ERASE] = mp_own_erase, \
     [MP_OP_STATS] = mp_own_stats, \
     [MP_OP_EXPORT] = mp_own_list, \
+    [MP_OP_THREADS] = mp_own_threads, \
+    [MP_OP_LIST_ITEMS] = mp_own_list_items, \
+    [MP_OP_POP_ITEMS] = mp_own_pop_items, \
+    [MP_OP_CLEAR_ITEMS] = mp_own_clear_items, \
+    [MP_OP_PUT] = mp_own_put_and_embed, \
+    [MP_OP_RENAME] = mp_own_rename, \
+    [MP_OP_RESTORE] = mp_own_restore, \
+    [MP_OP_SWEEP] = mp_own_sweep, \
     [MP_OP_FEEDBACK] = mp_own_feedback, \
     [MP_OP_GRAPH] = mp_own_graph, \
     [MP_OP_IMPORT] = mp_own_import, \
@@ -75,6 +92,7 @@ mp_step mp_own_copy_in(mp_task *task);
     [MP_OP_GET_SECRET] = mp_own_get_secret, \
     [MP_OP_DELETE_SECRET] = mp_own_delete_secret, \
     [MP_OP_LIST_SECRETS] = mp_own_list_secrets, \
+    [MP_OP_CAPTURE] = mp_own_capture, \
     [MP_OP_COPY_OUT] = mp_own_copy_out, \
     [MP_OP_COPY_IN] = mp_own_copy_in,
 

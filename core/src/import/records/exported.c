@@ -5,7 +5,7 @@
 #include "backends/backend.h"
 #include "base/id.h"
 
-static const char *const fields[] = {"kind",       "thread",     "indexed",
+static const char *const fields[] = {"kind",       "thread",     "hidden",
                                      "updated_at", "expires_at", "ttl_seconds"};
 
 static bool is_uuid(const json_t *value)

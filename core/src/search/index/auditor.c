@@ -58,7 +58,7 @@ bool mp_auditor_add(mp_auditor *auditor, const mp_document *document, mp_error *
     mp_traits traits;
     if (!add_facets(auditor, document, err))
         return false;
-    if (document->is_unindexed)
+    if (document->is_hidden)
         return true;
     mp_buf_truncate(&analyzer->occurrences, 0);
     if (!mp_db_may_continue(auditor->db, err) || !mp_analyze(analyzer, document, &traits, err))

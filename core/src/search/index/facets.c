@@ -60,7 +60,7 @@ mp_facet mp_facet_of_kind(const char *kind, const char *speaker)
     return facet;
 }
 
-mp_facet mp_facet_of_unindexed(void)
+mp_facet mp_facet_of_hidden(void)
 {
     return (mp_facet){2, {MP_FACET_MARK, 'u'}};
 }
@@ -244,7 +244,7 @@ void mp_facets_of(const mp_document *document, mp_buf *postings)
     reading read = {postings, document->seq, MOST_MEMBERS};
     const char *kind = document->is_document ? "document" : document->speaker ? "turn" : "fact";
     post(&read, mp_facet_of_kind(kind, document->speaker));
-    if (document->is_unindexed)
-        post(&read, mp_facet_of_unindexed());
+    if (document->is_hidden)
+        post(&read, mp_facet_of_hidden());
     read_object(&read, MP_PATH_ROOT, (json_t *)document->metadata);
 }

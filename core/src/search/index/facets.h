@@ -30,7 +30,7 @@ mp_facet_span mp_facet_family(mp_facet facet);
  */
 mp_facet mp_facet_of_kind(const char *kind, const char *speaker);
 
-mp_facet mp_facet_of_unindexed(void);
+mp_facet mp_facet_of_hidden(void);
 
 /* Names a place in the metadata. The whole of it is MP_PATH_ROOT. */
 typedef uint64_t mp_path;

@@ -17,7 +17,8 @@ typedef struct {
     const char *thread;
     const json_t *metadata;
     bool is_document;
-    bool is_unindexed; /* Only a filter finds it: it has facets, and neither words nor traits. */
+    bool is_date;   /* Its timestamp stands for a date, in any zone. */
+    bool is_hidden; /* Only a filter finds it: it has facets, and neither words nor traits. */
 } mp_document;
 
 /* Gathers changes to one domain, so that a batch touches each of the index's rows once. */

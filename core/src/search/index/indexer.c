@@ -54,13 +54,13 @@ static bool gather(mp_indexer *indexer, mp_buf *changes, const mp_document *docu
 bool mp_indexer_add(mp_indexer *indexer, const mp_document *document, mp_error *err)
 {
     mp_facets_of(document, &indexer->facets.added);
-    return document->is_unindexed || gather(indexer, &indexer->added, document, err);
+    return document->is_hidden || gather(indexer, &indexer->added, document, err);
 }
 
 bool mp_indexer_remove(mp_indexer *indexer, const mp_document *document, mp_error *err)
 {
     mp_facets_of(document, &indexer->facets.removed);
-    return document->is_unindexed || gather(indexer, &indexer->removed, document, err);
+    return document->is_hidden || gather(indexer, &indexer->removed, document, err);
 }
 
 static int by_seq(const void *a, const void *b)

@@ -23,7 +23,8 @@ static void score_episodes(mp_scorer *scorer, mp_scored_list list, mp_block_max 
         const mp_slot *holder = &range.slots[next->seq - range.first_seq];
         float frequency = mp_scorer_frequency(scorer, next, holder);
         size_t lane = holder->lane;
-        if (block_max)
+        if (block_max && mp_scorer_allows(scorer, next->seq - holder->reach_back,
+                                          next->seq + holder->reach_ahead))
             mp_block_max_add(block_max, next, holder, frequency);
         if (!(holder->flags & MP_IS_TURN)) {
             add_to_episode(scorer, holder->episode, list.worth * mp_saturate(frequency));

@@ -107,12 +107,14 @@ static mp_candidate *write_hits(const mp_scorer *scorer, const window *sums, mp_
         for (uint64_t hits = hits_among(sums->found + MARGIN + base); hits; hits &= hits - 1) {
             size_t i = base + (size_t)__builtin_ctzll(hits);
             size_t at = sums->first + i;
-            if (i >= sums->count || !(range.slots[at].flags & MP_IS_PRESENT))
+            int64_t seq = range.first_seq + (int64_t)at;
+            if (i >= sums->count || !(range.slots[at].flags & MP_IS_PRESENT) ||
+                !mp_scorer_allows(scorer, seq, seq))
                 continue;
             const mp_slot *memory = &range.slots[at];
             unsigned found = sums->found[MARGIN + i];
             *out++ = (mp_candidate){
-                .seq = range.first_seq + (int64_t)at,
+                .seq = seq,
                 .words = found & MP_HAS_WORDS ? sums->words[MARGIN + i] : 0,
                 .episode = episodes[memory->episode],
                 .period = range.periods ? range.periods[at] : 0,
@@ -134,6 +136,9 @@ bool mp_windows_score(mp_scorer *scorer, size_t first, size_t end)
         sums.count = end - sums.first < WIDTH ? end - sums.first : WIDTH;
         if (!mp_db_may_continue(scorer->db, scorer->err))
             return false;
+        int64_t seq = scorer->range.first_seq + (int64_t)sums.first;
+        if (!mp_scorer_allows(scorer, seq, seq + (int64_t)sums.count - 1))
+            continue;
         mp_candidate *out = MP_EXTEND(mp_candidate, scorer->candidates, sums.count);
         if (!out)
             return mp_no_memory(scorer->err);

@@ -222,7 +222,8 @@ bool mp_space_read(mp_db *db, const mp_space *space, const int64_t *seqs, size_t
 bool mp_space_find_gaps(mp_db *db, const mp_space *space, size_t most, mp_buf *seqs, mp_error *err)
 {
     static const char sql[] =
-        "SELECT seq FROM memory WHERE domain_id = $1 AND seq >= $2 ORDER BY seq LIMIT 64";
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq >= $2 AND is_hidden = 0"
+        " ORDER BY seq LIMIT 64";
     block held = {0};
     bool ok = true;
     for (int64_t from = space->first_gap, next = from; ok && most; from = next) {

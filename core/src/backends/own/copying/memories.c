@@ -1,5 +1,5 @@
-/* Storing a copy's memories. One that is there already gains any later feedback or successor, and
- * is never overwritten. */
+/* Storing a copy's memories. One that is there already gains any later feedback, successor or date,
+ * and is never overwritten. */
 #include "backends/own/copying/copy.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/memories/intake.h"
@@ -128,9 +128,11 @@ static bool agree_on(const json_t *memory, const json_t *stored, const char *fie
 
 static bool is_same(const json_t *memory, const json_t *stored)
 {
-    static const char *const fields[] = {"content",  "speaker", "author", "concepts", "label",
-                                         "metadata", "ref",     "thread", "kind"};
-    bool agree = !json_object_get(memory, "timestamp") || agree_on(memory, stored, "timestamp");
+    static const char *const fields[] = {"content", "speaker",  "author", "concepts",
+                                         "label",   "metadata", "ref",    "thread"};
+    bool agree = mp_memory_is_document(memory) == mp_memory_is_document(stored) &&
+                 mp_memory_is_hidden(memory) == mp_memory_is_hidden(stored) &&
+                 (!json_object_get(memory, "timestamp") || agree_on(memory, stored, "timestamp"));
     for (size_t i = 0; i < MP_COUNT(fields); i++)
         agree = agree && agree_on(memory, stored, fields[i]);
     return agree;
@@ -138,8 +140,12 @@ static bool is_same(const json_t *memory, const json_t *stored)
 
 static bool update(const receiver *in, mp_row_key key, const json_t *memory, const json_t *stored)
 {
-    bool is_behind = false;
-    bool ok = catch_up(in, key, memory, stored, &is_behind);
+    mp_time said = mp_json_time(memory, "updated_at", MP_TIME_MIN);
+    bool is_behind =
+        said > mp_json_time(stored, "updated_at", MP_TIME_MIN) ||
+        mp_expiry_of(in->intake.txn->task, memory) > mp_json_time(stored, "expires_at", MP_NEVER);
+    bool ok = (!is_behind || mp_intake_say_again(&in->intake, key, memory, said)) &&
+              catch_up(in, key, memory, stored, &is_behind);
     mp_tally_add(in->tally, is_behind ? MP_COPIED : MP_DUPLICATE, 1);
     return ok;
 }
@@ -218,6 +224,10 @@ bool mp_copy_store_memories(mp_txn *txn, json_t *tally)
     /* A part with no items creates no domain. */
     bool is_dry_run = txn->task->is_dry_run || !json_array_size(items);
     bool ok = mp_intake_open(&in.intake, txn, txn->task->domain, is_dry_run);
+    for (size_t i = 0; ok && in.intake.domain.has_expired && i < json_array_size(items); i++) {
+        const json_t *memory = json_object_get(json_array_get(items, i), "memory");
+        ok = mp_intake_make_way(&in.intake, memory, writer_of(&in, memory));
+    }
     int64_t extra = in.intake.domain.memories - json_integer_value(total);
     for (size_t i = 0; ok && i < json_array_size(items); i++)
         expect(&in, json_array_get(items, i));

@@ -70,6 +70,10 @@ static bool add_memory(mp_txn *txn, reading *at, size_t *weight)
 {
     mp_row_key key = {at->domain.id, at->seq};
     json_t *memory = mp_row_load(txn, key);
+    if (mp_row_is_expired(txn->task, memory)) {
+        json_decref(memory);
+        return true;
+    }
     bool ok = memory && (!at->domain.is_rated || mp_ratings_export(txn, key, memory)) &&
               (mp_json_push(json_object_get(at->part, "items"),
                             json_pack("{s:I,s:O}", "seq", (json_int_t)key.seq, "memory", memory)) ||

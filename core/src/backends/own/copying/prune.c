@@ -1,6 +1,6 @@
 #include "backends/own/copying/prune.h"
 
-#include "backends/own/rows/row.h"
+#include "backends/own/rows/find.h"
 
 /* Each takes a row's name and its account. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/own/embedding/embed.h"
+#include "backends/own/rows/find.h"
 #include "base/array.h"
 
 /* With the probe, a request holds 32 texts at most, which is some servers' limit. */
@@ -24,10 +25,10 @@ static mp_id print_of(const json_t *memory)
     return print;
 }
 
-/* An update's result is the memory, which tells both its id and its domain. */
+/* The result of an update or a put is the memory, which tells both its id and its domain. */
 static const json_t *written(const mp_task *task, const json_t *source, size_t index)
 {
-    if (task->op == MP_OP_UPDATE)
+    if (task->op == MP_OP_UPDATE || task->op == MP_OP_PUT)
         return index ? NULL : task->result;
     return json_array_get(json_object_get(source, "items"), index);
 }
@@ -39,7 +40,8 @@ json_t *mp_embed_keep_result(const mp_txn *txn)
 
 bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int64_t *missing)
 {
-    static const char sql[] = "SELECT memories FROM domain WHERE id = $1 AND name IS NOT NULL";
+    static const char sql[] = "SELECT c.memories FROM collection c JOIN domain d ON d.id = $1"
+                              " WHERE c.domain_id = $1 AND d.name IS NOT NULL";
     mp_model model = mp_embed_model(txn->task);
     int64_t memories = 0;
     bool ok = mp_db_may_continue(txn->db, txn->err) &&
@@ -82,11 +84,13 @@ static bool gather_written(mp_txn *txn, json_t *texts)
     for (size_t i = embedding->position;
          written(task, task->result, i) && batch_size(embedding) < embedding->width; i++) {
         mp_id id = {{0}};
-        mp_row_key key;
+        mp_row_key key = {0};
         mp_space space = {0};
         bool is_done = true;
         mp_id_parse(mp_json_text(written(task, task->result, i), "id"), &id);
-        if (!mp_row_find(txn, mp_json_text(written(task, task->args, i), "domain"), id, &key))
+        const json_t *given = written(task, task->args, i);
+        if (!mp_memory_is_hidden(given) &&
+            !mp_row_find(txn, mp_json_text(given, "domain"), id, &key))
             return false;
         if (key.domain_id && !mp_space_look_up(txn->db, key.domain_id, &model, &space, txn->err))
             return false;
@@ -107,7 +111,7 @@ static bool load_scope(mp_txn *txn)
 {
     mp_embedding *embedding = txn->task->embedding;
     mp_task scoped = *txn->task;
-    if (scoped.op == MP_OP_WRITE || scoped.op == MP_OP_UPDATE)
+    if (mp_task_adds_text(&scoped))
         scoped.domain = mp_json_text(written(&scoped, scoped.args, 0), "domain");
     /* A named one is looked up each time, since a room's member may have been removed. */
     if (embedding->scope.ids && !scoped.domain)

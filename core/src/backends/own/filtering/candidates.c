@@ -173,7 +173,7 @@ static bool make_plan(plan *p)
 {
     const mp_task *task = p->txn->task;
     const json_t *conditions = json_object_get(task->args, "where");
-    const json_t *indexed = json_object_get(task->args, "indexed");
+    const json_t *hidden = json_object_get(task->args, "hidden");
     const char *prefix = mp_json_text(task->args, "ref_prefix");
     if (json_object_get(task->args, "thread"))
         mp_buf_add(&p->probes, &(probe){BY_THREAD, .ends_clause = true}, sizeof(probe));
@@ -182,9 +182,9 @@ static bool make_plan(plan *p)
     if (p->prefix_end.size)
         mp_buf_add(&p->probes, &(probe){BY_REF, .ends_clause = true}, sizeof(probe));
     plan_kind(p, mp_json_text(task->args, "kind"), mp_json_text(task->args, "speaker"));
-    if (indexed) {
-        seek(p, mp_facet_only(mp_facet_of_unindexed()));
-        end_clause(p, json_is_true(indexed));
+    if (hidden) {
+        seek(p, mp_facet_only(mp_facet_of_hidden()));
+        end_clause(p, json_is_false(hidden));
     }
     for (size_t i = 0; i < json_array_size(conditions); i++)
         plan_condition(p, json_array_get(conditions, i));

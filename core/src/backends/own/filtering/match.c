@@ -111,7 +111,7 @@ static bool agrees_on(const char *key, const json_t *args, const json_t *memory)
 bool mp_filters_match(const json_t *args, const json_t *memory)
 {
     const json_t *conditions = json_object_get(args, "where");
-    const json_t *indexed = json_object_get(args, "indexed");
+    const json_t *hidden = json_object_get(args, "hidden");
     const char *prefix = mp_json_text(args, "ref_prefix");
     const char *ref = mp_json_text(memory, "ref");
     for (size_t i = 0; i < json_array_size(conditions); i++) {
@@ -121,5 +121,5 @@ bool mp_filters_match(const json_t *args, const json_t *memory)
     return agrees_on("thread", args, memory) && agrees_on("speaker", args, memory) &&
            agrees_on("kind", args, memory) &&
            (!prefix || (ref && mp_text_starts_with(ref, prefix))) &&
-           (!indexed || json_is_true(indexed) == mp_memory_is_indexed(memory));
+           (!hidden || json_is_true(hidden) == mp_memory_is_hidden(memory));
 }

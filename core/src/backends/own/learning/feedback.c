@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/own/learning/rating.h"
+#include "backends/own/rows/find.h"
 
 /* How many of one call's memories are joined to one another, in each domain. */
 enum { MAX_JOINED = 8 };

@@ -96,15 +96,27 @@ static bool add_edge(walk *w, const mp_value *row)
     return (added && added->source && added->target) || mp_no_memory(w->txn->err);
 }
 
+/* clang-format off */
+
+/* A concept that only expired memories have is not shown, though its edges wait for a sweep. */
+#define IS_HELD(end)                                                                               \
+    "EXISTS (SELECT 1 FROM concept c CROSS JOIN memory m WHERE c.domain_id = $1"              \
+    " AND c.name = e." end " AND m.domain_id = $1 AND m.seq = c.seq"                               \
+    " AND " MP_UNEXPIRED("m", "$3", "$4") ")"
+
 #define EDGES_BY(end)                                                                              \
     "SELECT source, target, count, strength, valence, (SELECT max(moment) FROM edge_moment t"      \
     " WHERE t.domain_id = $1 AND t.source = e.source AND t.target = e.target)"                     \
-    " FROM edge e WHERE domain_id = $1 AND " end " = $2"
+    " FROM edge e WHERE domain_id = $1 AND " end " = $2 AND (NOT EXISTS ("                         \
+    MP_EXPIRED_IN("$1", "$3", "$4") ") OR (" IS_HELD("source") " AND " IS_HELD("target") "))"
+
+/* clang-format on */
 
 static bool read_edges(walk *w, int64_t domain_id, const char *concept)
 {
     static const char sql[] = EDGES_BY("source") " UNION ALL " EDGES_BY("target");
-    mp_sql query = MP_SQL(sql, mp_int(domain_id), mp_blob(concept, strlen(concept)));
+    mp_sql query =
+        MP_SQL(sql, mp_int(domain_id), mp_blob(concept, strlen(concept)), MP_EXPIRY(w->txn));
     mp_rows rows = mp_db_query(w->txn->db, query, w->txn->err);
     bool ok = true;
     while (ok && mp_rows_next(&rows))

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "backends/own/rows/find.h"
 #include "backends/own/transaction/table.h"
 
 static bool read_rating(mp_txn *txn, const mp_value *row, mp_rating *rating)

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "backends/own/filtering/match.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/transaction/table.h"
 #include "base/array.h"
@@ -25,6 +26,7 @@ typedef struct {
 
 typedef struct {
     mp_txn *txn;
+    const mp_candidates *candidates;
     const json_t *hits;
     json_t *related;
     mp_question question;
@@ -129,8 +131,9 @@ static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling
     mp_row_key key = {via->domain_id, seq};
     json_t *memory = mp_row_load(r->txn, key);
     bool ok = memory != NULL;
-    if (ok && mp_row_is_admitted(r->txn->task->args, memory) &&
-        !mp_memory_is_among(memory, r->hits) && !mp_memory_is_among(memory, r->related))
+    if (ok && mp_row_is_admitted(r->txn->task, memory) &&
+        mp_filters_match(r->txn->task->args, memory) && !mp_memory_is_among(memory, r->hits) &&
+        !mp_memory_is_among(memory, r->related))
         ok = mp_rating_describe(r->txn, key, memory) &&
              ((mp_json_put(memory, "score", json_real(ceil(ceiling * via->weight * 5e5) / 1e6)) &&
                json_object_set(memory, "via", via->concept) == 0 &&
@@ -153,7 +156,7 @@ static mp_sql holders_of(const reach *r, const neighbour *via, mp_value params[5
     params[1] = mp_blob(json_string_value(via->concept), json_string_length(via->concept));
     params[2] = mp_int(mp_json_time(args, "since", MP_TIME_MIN));
     params[3] = mp_int(mp_json_time(args, "until", MP_TIME_MAX));
-    params[4] = mp_int(HOLDERS_PER_NEIGHBOUR);
+    params[4] = mp_int(r->candidates->sets ? INT64_MAX : HOLDERS_PER_NEIGHBOUR);
     return (mp_sql){sql, params, 5};
 }
 
@@ -166,7 +169,11 @@ static bool list_holders(reach *r, const neighbour *via, mp_buf *holders)
 {
     mp_value params[5];
     mp_rows rows = mp_db_query(r->txn->db, holders_of(r, via, params), r->txn->err);
-    while (mp_rows_next(&rows)) {
+    const mp_seq_set *allowed = mp_candidates_in(r->candidates, via->domain_id);
+    for (size_t count = 0; count < HOLDERS_PER_NEIGHBOUR && mp_rows_next(&rows);) {
+        if (allowed && !mp_seq_set_has(allowed, rows.column[0].number))
+            continue;
+        count++;
         mp_buf_add(holders, &(holder){via, rows.column[0].number}, sizeof(holder));
         mp_row_expect(r->txn, (mp_row_key){via->domain_id, rows.column[0].number});
     }
@@ -196,9 +203,14 @@ static bool take_holders(reach *r, double ceiling)
     return ok;
 }
 
-bool mp_related_find(mp_txn *txn, const json_t *hits, json_t *related)
+bool mp_related_find(mp_txn *txn, const mp_candidates *candidates, const json_t *hits,
+                     json_t *related)
 {
-    reach r = {.txn = txn, .hits = hits, .related = related, .tried = json_object()};
+    reach r = {.txn = txn,
+               .candidates = candidates,
+               .hits = hits,
+               .related = related,
+               .tried = json_object()};
     double lowest = 1;
     for (size_t i = 0; i < json_array_size(hits); i++)
         lowest = fmin(lowest, json_number_value(json_object_get(json_array_get(hits, i), "score")));

@@ -5,14 +5,15 @@
 #include "backends/own/embedding/embed.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/memories/memories.h"
-#include "backends/own/rows/domain.h"
+#include "backends/own/rows/find.h"
 #include "base/text.h"
 
 static json_t *get(mp_txn *txn)
 {
     mp_row_key key;
-    json_t *memory = mp_row_require(txn, &key) ? mp_row_load(txn, key) : NULL;
-    if (memory && mp_rating_describe(txn, key, memory))
+    json_t *memory = mp_row_require(txn, &key);
+    if (memory && mp_rating_describe(txn, key, memory) &&
+        (!json_object_get(txn->task->args, "ref") || mp_row_add_etag(txn, memory)))
         return memory;
     json_decref(memory);
     return NULL;
@@ -29,18 +30,23 @@ typedef struct {
     json_int_t edges;
 } totals;
 
+/* clang-format off */
 static const char counts_sql[] =
-    "SELECT name, memories,"
-    " (SELECT count(*) FROM memory WHERE domain_id = $1 AND superseded_by IS NOT NULL),"
+    "SELECT name, memories - (SELECT count(*) FROM (" MP_EXPIRED_IN("$1", "$2", "$3") ") expired),"
+    " (SELECT count(*) FROM memory m WHERE domain_id = $1 AND superseded_by IS NOT NULL"
+    "  AND " MP_UNEXPIRED("m", "$2", "$3") " AND NOT EXISTS (SELECT 1 FROM memory h"
+    "   WHERE h.id = m.superseded_by AND h.domain_id = $1 AND h.superseded_by IS NULL"
+    "   AND NOT " MP_UNEXPIRED("h", "$2", "$3") ")),"
     " (SELECT count(*) FROM edge WHERE domain_id = $1)"
     " FROM domain WHERE id = $1 AND memories > 0";
+/* clang-format on */
 
 static bool count_domain(mp_txn *txn, int64_t id, json_t *domains, totals *total)
 {
-    mp_sql query = MP_SQL(counts_sql, mp_int(id));
+    mp_sql query = MP_SQL(counts_sql, mp_int(id), MP_EXPIRY(txn));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
-    if (mp_rows_next(&rows)) {
+    if (mp_rows_next(&rows) && rows.column[1].number > 0) {
         if (!mp_text_is_valid(rows.column[0].data, rows.column[0].size)) {
             mp_rows_end(&rows);
             return mp_fail(txn->err, MP_STORE_CORRUPT,
@@ -77,7 +83,7 @@ static json_t *stats(mp_txn *txn)
     json_t *result = NULL;
     bool ok = mp_scope_load(txn, &scope);
     for (size_t i = 0; ok && i < scope.count; i++)
-        mp_db_expect(txn->db, MP_SQL(counts_sql, mp_int(scope.ids[i])));
+        mp_db_expect(txn->db, MP_SQL(counts_sql, mp_int(scope.ids[i]), MP_EXPIRY(txn)));
     for (size_t i = 0; ok && i < scope.count; i++)
         ok = count_domain(txn, scope.ids[i], domains, &total);
     if (ok)

@@ -1,6 +1,11 @@
 #include "backends/own/memories/intake.h"
 
+#include <inttypes.h>
+
 #include "backends/own/learning/links.h"
+#include "backends/own/memories/removal.h"
+#include "backends/own/rows/find.h"
+#include "base/array.h"
 
 static const char by_ref[] =
     "SELECT seq, id, content FROM memory WHERE domain_id = $1 AND ref = $2 AND writer = $3";
@@ -11,12 +16,23 @@ static const char by_text[] = "SELECT seq, id" MP_WITH_SAME_TEXT;
 #define BY_TEXT(intake, fingerprint)                                                               \
     MP_SQL(by_text, mp_int((intake)->domain.id), mp_blob(fingerprint, sizeof(mp_id)))
 
+/* More than the write adds, so that what has expired never piles up, nor fills the quota. */
+static bool sweep_a_little(mp_intake *intake)
+{
+    enum { LEAST = 16 };
+    mp_txn *txn = intake->txn;
+    txn->wants_scrub |= intake->domain.has_expired;
+    return !intake->domain.has_expired ||
+           mp_remove_expired(txn, &intake->domain,
+                             LEAST + json_array_size(json_object_get(txn->task->args, "items")));
+}
+
 bool mp_intake_open(mp_intake *intake, mp_txn *txn, const char *domain, bool is_dry_run)
 {
     *intake = (mp_intake){.txn = txn};
     if (is_dry_run)
         return mp_domain_find(txn, domain, MP_TO_WRITE, &intake->domain);
-    if (mp_domain_lock(txn, domain, &intake->domain))
+    if (mp_domain_lock(txn, domain, &intake->domain) && sweep_a_little(intake))
         intake->indexer = mp_indexer_new(txn->db, intake->domain.id, txn->err);
     return intake->indexer != NULL;
 }
@@ -27,6 +43,39 @@ bool mp_intake_close(mp_intake *intake, bool ok)
     if (ok && intake->indexer)
         ok = mp_indexer_flush(intake->indexer, txn->err) && mp_domain_save(txn, &intake->domain);
     mp_indexer_free(intake->indexer);
+    return ok;
+}
+
+bool mp_intake_make_way(mp_intake *intake, const json_t *memory, const char *writer)
+{
+    /* clang-format off */
+    static const char sql[] =
+        "SELECT seq FROM memory m WHERE domain_id = $1 AND seq IN ("
+        " SELECT seq FROM memory WHERE id IN ($2, $3) AND domain_id = $1"
+        " UNION ALL SELECT seq FROM memory WHERE domain_id = $1 AND ref = $4 AND writer = $5"
+        " UNION ALL SELECT seq FROM memory"
+        "  WHERE domain_id = $1 AND fingerprint = $6 AND superseded_by IS NULL)"
+        " AND NOT " MP_UNEXPIRED("m", "$7", "$8");
+    /* clang-format on */
+    mp_txn *txn = intake->txn;
+    const char *name = mp_json_text(memory, "domain");
+    mp_id id = {{0}};
+    mp_id print = {{0}};
+    if (!intake->domain.has_expired)
+        return true;
+    if (mp_row_is_fact(memory) && !mp_row_fingerprint(memory, &print, txn->err))
+        return false;
+    mp_id_parse(mp_json_text(memory, "id"), &id);
+    mp_id stand_in = mp_row_stand_in(id, name ? name : "");
+    mp_buf seqs = {0};
+    bool ok =
+        mp_row_list_seqs(txn,
+                         MP_SQL(sql, mp_int(intake->domain.id), mp_blob(&id, sizeof id),
+                                mp_blob(&stand_in, sizeof id), mp_text(mp_json_text(memory, "ref")),
+                                mp_text(writer), mp_blob(&print, sizeof print), MP_EXPIRY(txn)),
+                         &seqs) &&
+        mp_remove_rows(txn, &intake->domain, MP_ITEMS(int64_t, seqs), MP_LENGTH(int64_t, seqs));
+    mp_buf_free(&seqs);
     return ok;
 }
 
@@ -70,10 +119,34 @@ void mp_intake_expect_repeat(const mp_intake *intake, const json_t *memory, cons
         mp_db_expect(intake->txn->db, BY_TEXT(intake, &fingerprint));
 }
 
+bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *memory,
+                         mp_time when)
+{
+    static const char redate[] = "UPDATE memory SET updated_at = $3 WHERE domain_id = $1"
+                                 " AND seq = $2 AND coalesce(updated_at, timestamp) < $3";
+    static const char prolong[] = "UPDATE memory SET expires_at = nullif($3, $4)"
+                                  " WHERE domain_id = $1 AND seq = $2 AND expires_at + 0 < $3";
+    mp_txn *txn = intake->txn;
+    mp_value domain = mp_int(key.domain_id);
+    mp_value expiry = mp_int(mp_expiry_of(txn->task, memory));
+    return !intake->indexer ||
+           (mp_db_run(txn->db, MP_SQL(redate, domain, mp_int(key.seq), mp_int(when)), txn->err) &&
+            mp_db_run(txn->db, MP_SQL(prolong, domain, mp_int(key.seq), expiry, mp_int(MP_NEVER)),
+                      txn->err));
+}
+
 bool mp_intake_is_full(const mp_intake *intake)
 {
     int64_t most = intake->txn->task->target->max_memories;
     return most && intake->domain.memories >= most;
+}
+
+bool mp_intake_check_room(const mp_intake *intake)
+{
+    return !mp_intake_is_full(intake) || mp_fail(intake->txn->err, MP_LIMIT_REACHED,
+                                                 "this domain is at its limit of %" PRId64
+                                                 " memories; forget some, or raise `max_memories`",
+                                                 intake->txn->task->target->max_memories);
 }
 
 static mp_domain domain_for(const mp_intake *intake, const mp_incoming *incoming)

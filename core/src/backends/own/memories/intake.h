@@ -28,17 +28,28 @@ typedef struct {
     bool has_other_content; /* Only under a `ref`. */
 } mp_repeat;
 
-/* Creates and locks the domain, unless it is a dry run. Close it even after a failure. */
+/* Creates and locks the domain, and sweeps a little of it, unless it is a dry run. Close it even
+ * after a failure. */
 bool mp_intake_open(mp_intake *intake, mp_txn *txn, const char *domain, bool is_dry_run);
 
 /* Writes the index and the domain's counts if `ok`, and returns whether all went well. */
 bool mp_intake_close(mp_intake *intake, bool ok);
 
+/* Erases any expired row that has this memory's id, `ref` or text, and would pass for its repeat.
+ * It comes before anything is expected. */
+bool mp_intake_make_way(mp_intake *intake, const json_t *memory, const char *writer);
+
 bool mp_intake_find_repeat(const mp_intake *intake, mp_incoming *incoming, mp_repeat *repeat);
 void mp_intake_expect_repeat(const mp_intake *intake, const json_t *memory, const char *writer);
 
-/* Whether the domain is at `max_memories`. */
+/* For a fact whose text is stored: dates it `when`, if that is later, and lets it last as long as
+ * `memory` would. */
+bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *memory,
+                         mp_time when);
+
+/* Whether the domain is at `max_memories`. The second then fails. */
 bool mp_intake_is_full(const mp_intake *intake);
+bool mp_intake_check_room(const mp_intake *intake);
 
 /* Adds a memory whose repeat was not found, as the domain's `next_seq`. A dry run only counts it.
  */

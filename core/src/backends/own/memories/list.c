@@ -1,45 +1,34 @@
-/* Paging through memories: `recent` newest first, `export` in order of writing. */
+/* Paging through memories: `export` in order of writing, and otherwise newest first. */
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "backends/own/filtering/match.h"
+#include "backends/own/filtering/walk.h"
 #include "backends/own/learning/rating.h"
-#include "backends/own/rows/domain.h"
 #include "backends/own/transaction/table.h"
 #include "base/array.h"
 
-/* A memory's place in either order. A cursor is the place of the last one sent, so that writes
- * and forgets between pages neither repeat nor skip any other. */
-typedef struct {
-    mp_time time;
-    mp_row_key key;
-} place;
-
 typedef struct {
     mp_txn *txn;
-    bool shows_feedback;
-    place after;
+    mp_walk walk;
     size_t limit;
-    mp_buf places; /* Up to one more than `limit`, which shows that another page follows. */
+    size_t to_skip;
+    json_t *items;
+    size_t weight;
+    mp_place last; /* Of those in `items`. */
+    bool has_more;
 } listing;
 
-static size_t place_count(const listing *list)
-{
-    return MP_LENGTH(place, list->places);
-}
-
-static place *places_of(const listing *list)
-{
-    return MP_ITEMS(place, list->places);
-}
-
-static json_t *write_cursor(const mp_task *task, place last)
+/* A cursor is the place of the last memory sent, so that writes and forgets between pages neither
+ * repeat nor skip any other. */
+static json_t *write_cursor(const mp_task *task, mp_place last)
 {
     /* A domain's id would tell a pinned reader how many others there are. */
     return json_sprintf("%" PRIx64 "_%" PRIx64 "_%" PRIx64, (uint64_t)(last.time - MP_TIME_MIN),
                         (uint64_t)last.key.seq, task->domain ? 0 : (uint64_t)last.key.domain_id);
 }
 
-static bool read_cursor(mp_txn *txn, place *after)
+static bool read_cursor(mp_txn *txn, mp_walk *walk)
 {
     const char *text = mp_json_text(txn->task->args, "cursor");
     int64_t parts[3];
@@ -54,157 +43,75 @@ static bool read_cursor(mp_txn *txn, place *after)
         parts[i] = strtoll(text, NULL, 16);
         text += digits + 1;
     }
-    *after = (place){parts[0] + MP_TIME_MIN, {txn->task->domain ? 0 : parts[2], parts[1]}};
+    walk->after = (mp_place){parts[0] + MP_TIME_MIN, {txn->task->domain ? 0 : parts[2], parts[1]}};
+    walk->has_begun = true;
     return true;
 }
 
-static bool collect(listing *list, int64_t domain_id, mp_sql query)
+static bool is_listed(const mp_txn *txn, const json_t *memory)
 {
-    mp_rows rows = mp_db_query(list->txn->db, query, list->txn->err);
-    while (mp_rows_next(&rows)) {
-        place found = {rows.column[0].number, {domain_id, rows.column[1].number}};
-        if (found.time < MP_TIME_MIN || found.time > MP_TIME_MAX)
-            found.time = MP_TIME_MIN;
-        mp_buf_add(&list->places, &found, sizeof found);
-    }
-    return mp_rows_end(&rows) && (!list->places.failed || mp_no_memory(list->txn->err));
+    const mp_task *task = txn->task;
+    return (task->op == MP_OP_EXPORT ? !mp_row_is_expired(task, memory)
+                                     : mp_row_is_admitted(task, memory)) &&
+           !(mp_memory_is_hidden(memory) && mp_task_skips_hidden(task)) &&
+           mp_filters_match(task->args, memory);
 }
 
-static int newest_first(const void *left, const void *right)
+static bool add_item(listing *list, mp_place place, json_t *memory)
 {
-    const place *a = left;
-    const place *b = right;
-    if (a->time != b->time)
-        return a->time < b->time ? 1 : -1;
-    if (a->key.seq != b->key.seq)
-        return a->key.seq < b->key.seq ? 1 : -1;
-    return (a->key.domain_id < b->key.domain_id) - (a->key.domain_id > b->key.domain_id);
-}
-
-/* The newest of one domain, from `since` on. */
-static mp_sql newest_in(const listing *list, int64_t id, mp_time since, mp_value params[8])
-{
-    static const char sql[] =
-        "SELECT timestamp, seq FROM memory"
-        " WHERE domain_id = $1 AND timestamp >= $2 AND (timestamp, seq) < ($3, $4)"
-        " AND ($5 = '' OR (coalesce(author, '') <> $5 AND writer <> $5))"
-        " AND ($7 = 1 OR superseded_by IS NULL) AND ($8 = '' OR speaker = $8)"
-        " ORDER BY timestamp DESC, seq DESC LIMIT $6";
-    const json_t *args = list->txn->task->args;
-    const char *unwanted = mp_json_text(args, "exclude_author");
-    const char *speaker = mp_json_text(args, "speaker");
-    place before = {mp_json_time(args, "until", MP_TIME_MAX), {0, INT64_MAX}};
-    if (mp_json_text(args, "cursor") && list->after.time <= before.time)
-        before = list->after;
-    params[0] = mp_int(id);
-    params[1] = mp_int(since);
-    params[2] = mp_int(before.time);
-    params[3] = mp_int(before.key.seq + (id < before.key.domain_id));
-    params[4] = mp_text(unwanted ? unwanted : "");
-    params[5] = mp_int((int64_t)list->limit + 1);
-    params[6] = mp_int(mp_json_flag(args, "include_superseded"));
-    params[7] = mp_text(speaker ? speaker : "");
-    return (mp_sql){sql, params, 8};
-}
-
-static bool collect_newest_in(listing *list, const mp_scope *scope)
-{
-    mp_db *db = list->txn->db;
-    mp_time since = mp_json_time(list->txn->task->args, "since", MP_TIME_MIN);
-    mp_value params[8];
-    for (size_t first = 0, end = 0; first < scope->count; first = end) {
-        for (; end < scope->count && end - first < mp_db_stride(db); end++)
-            mp_db_expect(db, newest_in(list, scope->ids[end], since, params));
-        for (const int64_t *id = scope->ids + first; id < scope->ids + end; id++) {
-            if (!collect(list, *id, newest_in(list, *id, since, params)))
-                return false;
-        }
-        /* Not after each domain, which may have added only one. */
-        if (end < scope->count && place_count(list) <= 2 * list->limit)
-            continue;
-        if (place_count(list) > 1)
-            qsort(places_of(list), place_count(list), sizeof(place), newest_first);
-        if (place_count(list) > list->limit) {
-            mp_buf_truncate(&list->places, (list->limit + 1) * sizeof(place));
-            since = places_of(list)[list->limit].time;
-        }
-    }
-    return true;
-}
-
-static bool collect_newest(listing *list)
-{
-    mp_scope scope;
-    bool ok = mp_scope_load(list->txn, &scope) && collect_newest_in(list, &scope);
-    free(scope.ids);
+    mp_txn *txn = list->txn;
+    bool ok = (json_array_append(list->items, memory) == 0 || mp_no_memory(txn->err)) &&
+              (!list->walk.is_rated || mp_ratings_export(txn, place.key, memory)) &&
+              mp_rating_describe(txn, place.key, memory);
+    list->weight += mp_row_weigh(txn, memory);
+    list->last = place;
     return ok;
 }
 
-static bool collect_as_written_in(listing *list, const mp_scope *scope)
+static bool consider(listing *list, mp_place place)
 {
-    static const char sql[] = "SELECT timestamp, seq FROM memory"
-                              " WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
-    mp_row_key after = list->after.key;
-    list->shows_feedback |= scope->is_rated;
-    for (size_t i = 0; i < scope->count && place_count(list) <= list->limit; i++) {
-        int64_t id = scope->ids[i];
-        int64_t seq = id == after.domain_id || list->txn->task->domain ? after.seq : -1;
-        int64_t room = (int64_t)(list->limit + 1 - place_count(list));
-        if (!collect(list, id, MP_SQL(sql, mp_int(id), mp_int(seq), mp_int(room))))
+    mp_txn *txn = list->txn;
+    json_t *memory = mp_row_load(txn, place.key);
+    bool ok = memory && mp_db_may_continue(txn->db, txn->err);
+    if (ok && is_listed(txn, memory)) {
+        if (list->to_skip)
+            list->to_skip--;
+        else if (json_array_size(list->items) < list->limit &&
+                 list->weight < (size_t)mp_json_int(txn->task->args, "max_chars"))
+            ok = add_item(list, place, memory);
+        else
+            list->has_more = true;
+    }
+    json_decref(memory);
+    return ok;
+}
+
+static bool read_batch(listing *list)
+{
+    const mp_place *places = MP_ITEMS(mp_place, list->walk.places);
+    size_t count = MP_LENGTH(mp_place, list->walk.places);
+    for (size_t i = 0; i < count && !list->has_more; i++) {
+        size_t end = mp_walk_expect_rows(&list->walk, i);
+        for (size_t k = i; list->walk.is_rated && k < end; k++)
+            mp_ratings_expect_export(list->txn, places[k].key);
+        if (!consider(list, places[i]))
             return false;
     }
     return true;
 }
 
-/* A few domains at a time, so that a page costs the same however many there are. */
-static bool collect_as_written(listing *list)
+/* The first batch has one more than the page, which shows that another follows. Any other is needed
+ * because memories were left out. */
+static bool fill(listing *list)
 {
-    bool ok = true;
-    bool has_more = true;
-    for (int64_t from = list->after.key.domain_id; has_more && place_count(list) <= list->limit;) {
-        mp_scope scope;
-        ok = mp_scope_load_some(list->txn, from, &scope) && collect_as_written_in(list, &scope);
-        has_more = ok && scope.count && !list->txn->task->domain;
-        from = has_more ? scope.ids[scope.count - 1] + 1 : from;
-        free(scope.ids);
+    enum { WIDEST = 4096 };
+    for (size_t width = list->limit + 1 + list->to_skip;; width *= 4) {
+        width = width < WIDEST ? width : WIDEST;
+        if (!mp_walk_on(&list->walk, width) || !read_batch(list))
+            return false;
+        if (list->has_more || MP_LENGTH(mp_place, list->walk.places) < width)
+            return true;
     }
-    return ok;
-}
-
-static void expect_rows(const listing *list, size_t first)
-{
-    size_t end = first + mp_db_stride(list->txn->db);
-    for (size_t i = first; i < end && i < place_count(list) && i < list->limit; i++) {
-        mp_row_expect(list->txn, places_of(list)[i].key);
-        if (list->shows_feedback)
-            mp_ratings_expect_export(list->txn, places_of(list)[i].key);
-    }
-}
-
-static json_t *load_page(const listing *list)
-{
-    mp_txn *txn = list->txn;
-    size_t most = (size_t)mp_json_int(txn->task->args, "max_chars");
-    size_t sent = 0;
-    size_t weight = 0;
-    json_t *items = json_array();
-    bool ok = true;
-    for (; ok && sent < place_count(list) && sent < list->limit && weight < most; sent++) {
-        if (sent % mp_db_stride(txn->db) == 0)
-            expect_rows(list, sent);
-        json_t *memory = mp_row_load(txn, places_of(list)[sent].key);
-        ok = memory && (mp_json_push(items, memory) || mp_no_memory(txn->err)) &&
-             (!list->shows_feedback || mp_ratings_export(txn, places_of(list)[sent].key, memory));
-        weight += ok ? mp_row_weigh(txn, memory) : 0;
-    }
-    json_t *page = NULL;
-    if (ok) {
-        bool is_last = sent == place_count(list);
-        json_t *cursor = is_last ? json_null() : write_cursor(txn->task, places_of(list)[sent - 1]);
-        page = mp_own_made(txn, json_pack("{s:O,s:o}", "items", items, "next_cursor", cursor));
-    }
-    json_decref(items);
-    return page;
 }
 
 /* An account's export has neither rooms, nor other accounts, nor the vault. A room that it is not
@@ -246,17 +153,23 @@ static bool note_left_out(mp_txn *txn, json_t *page)
 
 static json_t *list_page(mp_txn *txn)
 {
+    const mp_task *task = txn->task;
     listing list = {
         .txn = txn,
-        .after.key.seq = -1,
-        .limit = (size_t)mp_json_int(txn->task->args, "limit"),
+        .walk = {txn, .is_newest_first = task->op != MP_OP_EXPORT},
+        .limit = (size_t)mp_json_int(task->args, "limit"),
+        .items = mp_own_made(txn, json_array()),
     };
-    bool ok = read_cursor(txn, &list.after) &&
-              (txn->task->op == MP_OP_EXPORT ? collect_as_written(&list) : collect_newest(&list));
-    json_t *page = ok ? load_page(&list) : NULL;
-    mp_buf_free(&list.places);
-    bool ends_account = page && txn->task->op == MP_OP_EXPORT && !txn->task->domain &&
-                        !mp_json_text(page, "next_cursor");
+    json_t *page = NULL;
+    bool ok = list.items && read_cursor(txn, &list.walk);
+    list.to_skip = list.walk.has_begun ? 0 : (size_t)mp_json_int(task->args, "offset");
+    if (ok && fill(&list))
+        page = mp_own_made(txn,
+                           json_pack("{s:O,s:o}", "items", list.items, "next_cursor",
+                                     list.has_more ? write_cursor(task, list.last) : json_null()));
+    json_decref(list.items);
+    mp_walk_free(&list.walk);
+    bool ends_account = page && task->op == MP_OP_EXPORT && !task->domain && !list.has_more;
     if (!ends_account || note_left_out(txn, page))
         return page;
     json_decref(page);

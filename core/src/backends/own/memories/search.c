@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/own/embedding/embed.h"
+#include "backends/own/filtering/match.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/learning/related.h"
 #include "backends/own/learning/reorder.h"
@@ -61,7 +62,7 @@ static const mp_hit *next_hit(mp_txn *txn, window *ahead)
 
 static bool is_wanted(const mp_task *task, const json_t *memory, const json_t *items)
 {
-    return mp_row_is_admitted(task->args, memory) &&
+    return mp_row_is_admitted(task, memory) && mp_filters_match(task->args, memory) &&
            !(task->message &&
              mp_hit_is_redundant(memory, task->message, items, json_array_size(items)));
 }
@@ -123,13 +124,17 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
     size_t limit = (size_t)mp_json_int(args, "limit");
     size_t pool = mp_diversity_pool(limit, diversity);
     size_t weight = 0;
-    window ahead = {.order = order, .width = pool + 1};
+    size_t to_skip = (size_t)mp_json_int(args, "offset");
+    window ahead = {.order = order, .width = to_skip + pool + 1};
     const mp_hit *hit = NULL;
     bool ok = true;
     while (ok && !*more && (hit = next_hit(txn, &ahead))) {
         json_t *memory = mp_row_load(txn, (mp_row_key){hit->domain_id, hit->seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err);
-        if (ok && is_wanted(txn->task, memory, items)) {
+        bool is_hit = ok && is_wanted(txn->task, memory, items);
+        if (is_hit && to_skip) {
+            to_skip--;
+        } else if (is_hit) {
             *more = json_array_size(items) == pool || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
             ok = *more || add_hit(txn, items, memory, hit);
@@ -144,14 +149,14 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
     return ok && !order->failed && mp_diversify(items, limit, diversity, txn->err);
 }
 
-/* Fills the places that matches have left. */
-static bool add_related(mp_txn *txn, json_t *items)
+/* Fills the places that matches have left on the first page. */
+static bool add_related(mp_txn *txn, const mp_candidates *candidates, json_t *items)
 {
     size_t limit = (size_t)mp_json_int(txn->task->args, "limit");
-    if (json_array_size(items) == limit)
+    if (json_array_size(items) == limit || mp_json_int(txn->task->args, "offset"))
         return true;
     json_t *related = mp_own_made(txn, json_array());
-    bool ok = related && mp_related_find(txn, items, related);
+    bool ok = related && mp_related_find(txn, candidates, items, related);
     for (size_t i = 0; ok && i < json_array_size(related) && json_array_size(items) < limit; i++)
         ok = mp_hits_add(txn->task, items, json_array_get(related, i)) || mp_no_memory(txn->err);
     json_decref(related);
@@ -162,15 +167,17 @@ static json_t *search(mp_txn *txn)
 {
     const json_t *args = txn->task->args;
     mp_scope scope = {0};
+    mp_candidates candidates = {0};
     mp_ranking *ranking = NULL;
     json_t *items = json_array();
     json_t *result = NULL;
     bool more = false;
-    if (mp_scope_load(txn, &scope)) {
+    if (mp_scope_load(txn, &scope) && mp_candidates_find(txn, &scope, &candidates)) {
         mp_query query = {
             .text = mp_json_text(args, "query"),
             .domain_ids = scope.ids,
             .domain_count = scope.count,
+            .allowed = candidates.sets,
             .since = mp_json_time(args, "since", MP_TIME_MIN),
             .until = mp_json_time(args, "until", MP_TIME_MAX),
             .now = txn->task->now,
@@ -185,12 +192,13 @@ static json_t *search(mp_txn *txn)
             json_pack("{s:b}", "is_indirect", mp_ranking_coverage(ranking) == 0);
         txn->task->matched_little =
             matched_little(json_array_size(items) + more, coverage_of(ranking, items));
-        if (more || add_related(txn, items))
+        if (more || add_related(txn, &candidates, items))
             result = mp_own_made(txn, mp_hits_result(items, more));
         result = mp_embed_describe_search(txn, ranking, scope.count, result);
     }
     json_decref(items);
     mp_ranking_free(ranking);
+    mp_candidates_free(&candidates);
     free(scope.ids);
     return result;
 }

@@ -1,13 +1,15 @@
 /* `update`: changes a memory where it stands, keeping its id, its place and its ratings. */
 #include "backends/own/learning/links.h"
 #include "backends/own/memories/memories.h"
+#include "backends/own/rows/find.h"
 #include "search/vectors/vector_table.h"
 
 static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint)
 {
-    static const char sql[] = "SELECT id" MP_WITH_SAME_TEXT " AND seq + 0 <> $3";
+    static const char sql[] =
+        "SELECT id" MP_WITH_SAME_TEXT " AND seq + 0 <> $3 AND " MP_UNEXPIRED("memory", "$4", "$5");
     mp_sql query = MP_SQL(sql, mp_int(key.domain_id), mp_blob(fingerprint, sizeof *fingerprint),
-                          mp_int(key.seq));
+                          mp_int(key.seq), MP_EXPIRY(txn));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     mp_id other;
     bool ok = true;
@@ -20,35 +22,36 @@ static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint
     return mp_rows_end(&rows) && ok;
 }
 
-static bool changes_field(const mp_txn *txn, const json_t *memory, const char *field)
+static bool differ_in(const json_t *a, const json_t *b, const char *field)
 {
-    const json_t *value = json_object_get(json_object_get(txn->task->args, "changes"), field);
-    return value && !json_equal(value, json_object_get(memory, field));
+    const json_t *value = json_object_get(a, field);
+    return value ? !json_equal(value, json_object_get(b, field))
+                 : json_object_get(b, field) != NULL;
 }
 
 /* Vectors that still hold are kept, since this client may be unable to make them again. */
-static bool drop_stale_vectors(mp_txn *txn, mp_row_key key, const json_t *memory)
+static bool unindex(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
 {
-    bool is_stale = changes_field(txn, memory, "content") || changes_field(txn, memory, "speaker");
-    return !is_stale || mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err);
+    bool is_stale = differ_in(old, memory, "content") || differ_in(old, memory, "speaker") ||
+                    mp_memory_is_hidden(memory);
+    mp_document document = mp_row_document(key.seq, old);
+    mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
+    bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
+              mp_indexer_flush(indexer, txn->err) &&
+              (!document.concepts || mp_links_remove(txn, key)) &&
+              (!is_stale || mp_vectors_remove(txn->db, key.domain_id, key.seq, txn->err));
+    mp_indexer_free(indexer);
+    return ok;
 }
 
-static bool apply_changes(mp_txn *txn, json_t *memory)
-{
-    json_t *changes = json_object_get(txn->task->args, "changes");
-    if (json_object_update(memory, changes) != 0)
-        return mp_no_memory(txn->err);
-    if (json_is_null(json_object_get(memory, "label")))
-        json_object_del(memory, "label");
-    return true;
-}
-
-static bool store(mp_txn *txn, mp_row_key key, const json_t *memory)
+bool mp_own_rewrite(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
 {
     mp_id print;
     const mp_id *fingerprint = mp_row_is_fact(memory) ? &print : NULL;
-    if (fingerprint && (!mp_row_fingerprint(memory, &print, txn->err) ||
-                        (!mp_memory_is_superseded(memory) && !check_distinct(txn, key, &print))))
+    if ((fingerprint &&
+         (!mp_row_fingerprint(memory, &print, txn->err) ||
+          (!mp_memory_is_superseded(memory) && !check_distinct(txn, key, &print)))) ||
+        !unindex(txn, key, old, memory))
         return false;
     mp_document document = mp_row_document(key.seq, memory);
     mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
@@ -56,6 +59,64 @@ static bool store(mp_txn *txn, mp_row_key key, const json_t *memory)
               mp_indexer_add(indexer, &document, txn->err) && mp_indexer_flush(indexer, txn->err) &&
               mp_links_add(txn, key, document.concepts);
     mp_indexer_free(indexer);
+    txn->task->has_overwritten = true;
+    return ok;
+}
+
+/* A caller who gives a `timestamp` has said what date it is to show. */
+static bool date_change(const mp_txn *txn, json_t *memory, const json_t *given)
+{
+    if (json_object_get(given, "timestamp")) {
+        json_object_del(memory, "date_only");
+        json_object_del(memory, "updated_at");
+        return true;
+    }
+    return mp_json_put_text(memory, "updated_at", mp_time_format(txn->task->now).text);
+}
+
+bool mp_own_replace(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
+{
+    json_t *whole = mp_json_shallow_copy((json_t *)memory);
+    bool ok = whole && date_change(txn, whole, memory) &&
+              (json_object_get(memory, "timestamp") ||
+               (mp_json_carry(whole, "timestamp", old, "timestamp") &&
+                mp_json_carry(whole, "date_only", old, "date_only")));
+    mp_time expiry = mp_expiry_of(txn->task, whole);
+    ok = ok &&
+         (expiry == MP_NEVER || mp_json_put_text(whole, "expires_at", mp_time_format(expiry).text));
+    ok = (ok || mp_no_memory(txn->err)) && mp_own_rewrite(txn, key, old, whole);
+    json_decref(whole);
+    return ok;
+}
+
+static bool apply_changes(mp_txn *txn, json_t *memory, json_t *changes)
+{
+    if (!mp_memory_is_document(memory))
+        json_object_del(memory, "kind"); /* It follows from the speaker. */
+    for (void *it = json_object_iter(changes); it; it = json_object_iter_next(changes, it)) {
+        json_t *value = json_object_iter_value(it);
+        if (json_is_null(value))
+            json_object_del(memory, json_object_iter_key(it));
+        else if (!mp_json_put(memory, json_object_iter_key(it), json_incref(value)))
+            return mp_no_memory(txn->err);
+    }
+    return (date_change(txn, memory, changes) || mp_no_memory(txn->err)) &&
+           mp_memory_check_kind(memory, txn->err);
+}
+
+static bool change(mp_txn *txn, mp_row_key key, json_t *old, json_t *changes)
+{
+    static const char sql[] = "UPDATE memory SET expires_at = $3 WHERE domain_id = $1 AND seq = $2";
+    /* A sliding expiry does this at every read, and it is no change to what the memory says. */
+    if (json_object_size(changes) == 1 && json_object_get(changes, "expires_at"))
+        return mp_db_run(txn->db,
+                         MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq),
+                                mp_expiry_value(mp_json_time(changes, "expires_at", MP_NEVER))),
+                         txn->err);
+    json_t *memory = mp_own_made(txn, mp_json_shallow_copy(old));
+    bool ok =
+        memory && apply_changes(txn, memory, changes) && mp_own_rewrite(txn, key, old, memory);
+    json_decref(memory);
     return ok;
 }
 
@@ -63,16 +124,15 @@ static json_t *update(mp_txn *txn)
 {
     mp_row_key key;
     mp_domain domain;
-    json_t *memory = mp_row_require(txn, &key) ? mp_row_load(txn, key) : NULL;
-    bool ok = memory && mp_domain_lock(txn, mp_json_text(memory, "domain"), &domain) &&
-              mp_domain_may_change(txn, &domain, memory) && mp_row_unindex(txn, key, memory) &&
-              drop_stale_vectors(txn, key, memory) && apply_changes(txn, memory) &&
-              store(txn, key, memory);
-    json_decref(memory);
-    return ok ? mp_row_load(txn, key) : NULL;
+    json_t *old = mp_row_require(txn, &key);
+    bool ok = old && mp_domain_lock(txn, mp_json_text(old, "domain"), &domain) &&
+              mp_domain_may_change(txn, &domain, old) &&
+              change(txn, key, old, json_object_get(txn->task->args, "changes"));
+    json_decref(old);
+    return ok ? mp_row_answer(txn, key) : NULL;
 }
 
 mp_step mp_own_update(mp_task *task)
 {
-    return mp_own_transact_and_scrub(task, update);
+    return mp_own_transact_and_scrub_if_overwritten(task, update);
 }

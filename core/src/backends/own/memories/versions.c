@@ -1,5 +1,5 @@
 /* `history`: every version of one memory. */
-#include "backends/own/rows/row.h"
+#include "backends/own/rows/find.h"
 #include "base/array.h"
 
 enum { MAX_CHARS = 4000000 };
@@ -16,8 +16,11 @@ static bool find_versions(mp_txn *txn, mp_row_key start, int64_t most, mp_buf *k
         " every (id, seq, successor) AS (SELECT * FROM later"
         "  UNION SELECT m.id, m.seq, m.superseded_by FROM every CROSS JOIN memory m"
         "   WHERE m.domain_id = $1 AND m.superseded_by = every.id)"
-        " SELECT seq FROM every ORDER BY successor IS NOT NULL, seq DESC LIMIT $3";
-    mp_sql query = MP_SQL(sql, mp_int(start.domain_id), mp_int(start.seq), mp_int(most));
+        " SELECT m.seq FROM every CROSS JOIN memory m WHERE m.domain_id = $1 AND m.seq = every.seq"
+        " AND " MP_UNEXPIRED("m", "$4",
+                             "$5") " ORDER BY successor IS NOT NULL, m.seq DESC LIMIT $3";
+    mp_sql query =
+        MP_SQL(sql, mp_int(start.domain_id), mp_int(start.seq), mp_int(most), MP_EXPIRY(txn));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     while (mp_rows_next(&rows))
         mp_buf_add(keys, &(mp_row_key){start.domain_id, rows.column[0].number}, sizeof start);
@@ -29,7 +32,9 @@ static json_t *list_versions(mp_txn *txn)
     int64_t limit = mp_json_int(txn->task->args, "limit");
     mp_row_key start;
     mp_buf keys = {0};
-    bool ok = mp_row_require(txn, &start) && find_versions(txn, start, limit + 1, &keys);
+    json_t *named = mp_row_require(txn, &start);
+    bool ok = named && find_versions(txn, start, limit + 1, &keys);
+    json_decref(named);
     json_t *items = json_array();
     size_t found = MP_LENGTH(mp_row_key, keys);
     size_t sent = 0;

@@ -1,5 +1,5 @@
-/* What an embedder adds to `write`, `update`, `search` and `check`. None of them fails for its
- * sake. */
+/* What an embedder adds to `write`, `put`, `update`, `search` and `check`. None of them fails for
+ * its sake. */
 #include "backends/own/embedding/embed.h"
 
 #include "backends/own/memories/memories.h"
@@ -23,7 +23,7 @@ static mp_step after_written(mp_task *task, bool succeeded)
                      : MP_STEP_DONE;
 }
 
-static mp_step embed_after(mp_task *task, mp_step step)
+mp_step mp_own_embed_after(mp_task *task, mp_step step)
 {
     if (step != MP_STEP_DONE || !task->target->embedder || !mp_embed_begin(task) ||
         !mp_embed_is_worth_asking(task))
@@ -36,12 +36,18 @@ static mp_step embed_after(mp_task *task, mp_step step)
 mp_step mp_own_write_and_embed(mp_task *task)
 {
     mp_step step = mp_own_write(task);
-    return json_array_size(json_object_get(task->result, "items")) ? embed_after(task, step) : step;
+    return json_array_size(json_object_get(task->result, "items")) ? mp_own_embed_after(task, step)
+                                                                   : step;
+}
+
+mp_step mp_own_put_and_embed(mp_task *task)
+{
+    return mp_own_embed_after(task, mp_own_put(task));
 }
 
 mp_step mp_own_update_and_embed(mp_task *task)
 {
-    return embed_after(task, mp_own_update(task));
+    return mp_own_embed_after(task, mp_own_update(task));
 }
 
 static mp_step search_now(mp_task *task, bool succeeded)

@@ -1,5 +1,4 @@
 /* Storing memories, and recognising those that are stored already. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "backends/own/learning/rating.h"
@@ -47,6 +46,13 @@ static bool match_by_id(const mp_intake *intake, item *it)
     return mp_rows_end(&rows) && (agrees || fail_as_other_content(txn, "id"));
 }
 
+/* Importing an undated file again says nothing anew. */
+static mp_time said_at(const mp_task *task, const json_t *memory)
+{
+    return mp_json_time(memory, mp_memory_date_key(memory),
+                        task->op == MP_OP_IMPORT ? MP_TIME_MIN : task->now);
+}
+
 /* An item that repeats a stored memory is that memory. */
 static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *it)
 {
@@ -54,8 +60,12 @@ static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *i
     if (!mp_intake_find_repeat(intake, incoming, &repeat))
         return false;
     it->is_new = !repeat.key.domain_id;
-    if (!it->is_new)
-        it->id = repeat.id;
+    if (it->is_new)
+        return true;
+    it->id = repeat.id;
+    if (mp_row_is_fact(it->memory))
+        return mp_intake_say_again(intake, repeat.key, it->memory,
+                                   said_at(intake->txn->task, it->memory));
     return !repeat.has_other_content || fail_as_other_content(intake->txn, "ref");
 }
 
@@ -113,16 +123,6 @@ static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
     return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
 }
 
-static bool add(mp_intake *intake, mp_incoming *incoming)
-{
-    if (mp_intake_is_full(intake))
-        return mp_fail(intake->txn->err, MP_LIMIT_REACHED,
-                       "this domain is at its limit of %" PRId64
-                       " memories; forget some, or raise `max_memories`",
-                       intake->txn->task->target->max_memories);
-    return mp_intake_add(intake, incoming);
-}
-
 /* Unless it is stored already. Sets whether it is new. */
 static bool store(mp_intake *intake, item *it)
 {
@@ -132,7 +132,8 @@ static bool store(mp_intake *intake, item *it)
     if (!json_object_get(it->memory, "id") && !mp_intake_try_add(intake, &incoming))
         return false;
     if (it->is_new && !incoming.key.domain_id &&
-        (!match_repeat(intake, &incoming, it) || (it->is_new && !add(intake, &incoming))))
+        (!match_repeat(intake, &incoming, it) ||
+         (it->is_new && !(mp_intake_check_room(intake) && mp_intake_add(intake, &incoming)))))
         return false;
     return it->is_new ? restore_past(intake->txn, incoming.key, it)
                       : adopt_predecessors(intake->txn, &intake->domain, it);
@@ -203,6 +204,8 @@ static bool store_group(mp_txn *txn, item *items, size_t count)
     mp_intake intake;
     bool ok = mp_intake_open(&intake, txn, items->domain, false) || blame(txn, items);
     give_ids(items, count);
+    for (item *it = items; ok && intake.domain.has_expired && it < items + count; it++)
+        ok = mp_intake_make_way(&intake, it->memory, intake.domain.writer);
     if (ok)
         expect_group(&intake, items, count);
     for (item *it = items; ok && it < items + count; it++)

@@ -2,13 +2,24 @@
 
 #include <stdlib.h>
 
+#include "backends/own/rows/expiry.h"
+
 /* Joins the domains of the account named by $1, as `d`. */
 #define OWN_DOMAINS "account a JOIN domain d ON a.name = $1 AND d.account_id = a.id"
 
 /* Rooms' domains belong to an account that does not exist, so no account-wide read meets them. */
 #define NO_ACCOUNT 0
 
-#define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private"
+/* clang-format off */
+#define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private, 0"
+
+/* Raises the generation of the domain $1. $3 and $4 are MP_EXPIRY(). */
+static const char lock_sql[] =
+    "UPDATE domain SET generation = generation + 1,"
+    " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id = $1 AND name IS NOT NULL"
+    " RETURNING id, memories, next_seq, is_rated, is_private,"
+    " CASE WHEN EXISTS (" MP_EXPIRED_IN("$1", "$3", "$4") ") THEN 1 ELSE 0 END";
+/* clang-format on */
 
 bool mp_task_excludes_private(const mp_task *task)
 {
@@ -24,6 +35,7 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
         domain->next_seq = rows.column[2].number;
         domain->is_rated = rows.column[3].number;
         domain->is_private = rows.column[4].number;
+        domain->has_expired = rows.column[5].number;
     }
     return mp_rows_end(&rows);
 }
@@ -75,9 +87,7 @@ static bool makes_private(const mp_task *task, const char *name, bool is_new)
         return false;
     if (task->op == MP_OP_COPY_IN)
         return !mp_json_flag(task->args, "is_open");
-    bool adds_text =
-        task->op == MP_OP_WRITE || task->op == MP_OP_IMPORT || task->op == MP_OP_UPDATE;
-    return (adds_text && task->is_for_user) || (is_new && !task->is_for_model);
+    return (mp_task_adds_text(task) && task->is_for_user) || (is_new && !task->is_for_model);
 }
 
 static bool create(mp_txn *txn, const char *name, mp_domain *domain)
@@ -96,20 +106,29 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
 {
-    static const char sql[] = "UPDATE domain SET generation = generation + 1, is_private = $2"
-                              " WHERE id = $1 RETURNING " COLUMNS("");
     if (!mp_domain_find(txn, name, MP_TO_WRITE, domain))
         return false;
     bool is_private = makes_private(txn->task, name, !domain->id);
     return (domain->id || create(txn, name, domain)) &&
            read_domain(txn,
-                       MP_SQL(sql, mp_int(domain->id), mp_int(is_private || domain->is_private)),
+                       MP_SQL(lock_sql, mp_int(domain->id), mp_int(is_private), MP_EXPIRY(txn)),
                        domain);
+}
+
+bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain)
+{
+    *domain = (mp_domain){.writer = "", .is_own = true};
+    return read_domain(txn, MP_SQL(lock_sql, mp_int(id), mp_int(false), MP_EXPIRY(txn)), domain);
+}
+
+bool mp_domain_lets_change(const mp_domain *domain, const json_t *memory)
+{
+    return domain->is_own || mp_json_is(json_object_get(memory, "writer"), domain->writer);
 }
 
 bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory)
 {
-    if (domain->is_own || mp_json_is(json_object_get(memory, "writer"), domain->writer))
+    if (mp_domain_lets_change(domain, memory))
         return true;
     return mp_fail(txn->err, MP_FORBIDDEN,
                    "another member wrote that memory; only they or the room's owner may change it");

@@ -15,7 +15,8 @@ typedef struct {
     bool is_rated;      /* It has had feedback. */
     const char *writer; /* In a room, the task's account. Otherwise "". */
     bool is_private;
-    bool is_own; /* False in a room that another account owns. */
+    bool is_own;      /* False in a room that another account owns. */
+    bool has_expired; /* Some of its rows wait for a sweep. Only a lock finds that out. */
 } mp_domain;
 
 /* The domains that a task may read, oldest first. */
@@ -37,7 +38,11 @@ bool mp_domain_find_id(mp_txn *txn, const char *name, int64_t *id);
 /* Creates the domain if need be, and locks it for this transaction by raising its generation. */
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain);
 
-/* Fails in a room unless the account wrote `memory`, or owns the room. */
+/* The same by an id, for work that shows none of it. Its `id` is 0 if it has been erased. */
+bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain);
+
+/* In a room, the account must have written `memory`, or own the room. The second says why not. */
+bool mp_domain_lets_change(const mp_domain *domain, const json_t *memory);
 bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory);
 
 bool mp_domain_save(mp_txn *txn, const mp_domain *domain);

@@ -8,7 +8,7 @@
 bool mp_row_is_fact(const json_t *memory)
 {
     return !json_object_get(memory, "speaker") && !json_object_get(memory, "ref") &&
-           !mp_memory_is_document(memory);
+           !mp_memory_is_document(memory) && !mp_memory_is_hidden(memory);
 }
 
 static bool is_ascii(const char *text, size_t size)

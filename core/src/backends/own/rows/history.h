@@ -2,7 +2,7 @@
 #ifndef MP_OWN_HISTORY_H
 #define MP_OWN_HISTORY_H
 
-#include "backends/own/rows/row.h"
+#include "backends/own/rows/find.h"
 
 /* Makes `successor` replace each of `ids`, in the locked domain called `name`. Adds to `replaced`
  * those that now name it, each once. */
@@ -10,6 +10,10 @@ bool mp_history_supersede(mp_txn *txn, const mp_domain *domain, const char *name
                           const json_t *ids, json_t *replaced);
 
 bool mp_history_mark(mp_txn *txn, mp_row_key key, mp_id successor);
+bool mp_history_unmark(mp_txn *txn, mp_row_key key);
+
+/* What `memory` replaced now names its successor, or is live again if it has none. */
+bool mp_history_step_aside(mp_txn *txn, int64_t domain_id, const json_t *memory);
 
 /* What `from` superseded now names `to`. With a `writer`, only what that account wrote. */
 bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from, mp_id to);

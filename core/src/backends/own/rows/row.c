@@ -11,11 +11,12 @@ static mp_document document_of(int64_t seq, const json_t *memory, mp_time if_und
         .content = mp_json_text(memory, "content"),
         .speaker = mp_json_text(memory, "speaker"),
         .label = mp_json_text(memory, "label"),
-        .concepts = json_object_get(memory, "concepts"),
+        .concepts = mp_memory_is_hidden(memory) ? NULL : json_object_get(memory, "concepts"),
         .thread = mp_json_text(memory, "thread"),
         .metadata = json_object_get(memory, "metadata"),
         .is_document = mp_memory_is_document(memory),
-        .is_unindexed = !mp_memory_is_indexed(memory),
+        .is_hidden = mp_memory_is_hidden(memory),
+        .is_date = mp_memory_has_date_only(memory),
     };
 }
 
@@ -44,9 +45,9 @@ static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
 
 #define INSERT                                                                                     \
     "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"        \
-    " label, concepts, metadata, content, writer, thread, is_document, is_indexed, updated_at,"    \
-    " expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"  \
-    " $17, $18)"
+    " label, concepts, metadata, content, writer, thread, is_document, is_hidden, is_date,"        \
+    " updated_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,"     \
+    " $14, $15, $16, $17, $18, $19)"
 
 static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id id,
                    const mp_id *fingerprint, const json_t *memory, mp_document *stored)
@@ -54,14 +55,15 @@ static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id 
     mp_buf concepts = {0};
     mp_buf metadata = {0};
     *stored = document_of(domain->next_seq, memory, txn->task->now);
-    mp_sql row = MP_SQL(sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
-                        mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
-                        text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
-                        mp_text(stored->label), json_of(memory, "concepts", &concepts),
-                        json_of(memory, "metadata", &metadata), mp_text(stored->content),
-                        mp_text(domain->writer), mp_text(stored->thread),
-                        mp_int(mp_memory_is_document(memory)), mp_int(mp_memory_is_indexed(memory)),
-                        time_of(memory, "updated_at"), time_of(memory, "expires_at"));
+    mp_sql row =
+        MP_SQL(sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
+               mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
+               text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
+               mp_text(stored->label), json_of(memory, "concepts", &concepts),
+               json_of(memory, "metadata", &metadata), mp_text(stored->content),
+               mp_text(domain->writer), mp_text(stored->thread), mp_int(stored->is_document),
+               mp_int(stored->is_hidden), mp_int(stored->is_date), time_of(memory, "updated_at"),
+               mp_expiry_value(mp_expiry_of(txn->task, memory)));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, row, txn->err);
     mp_buf_free(&concepts);
@@ -92,7 +94,8 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
     static const char sql[] =
         "UPDATE memory SET timestamp = $3, fingerprint = $4, speaker = $5, author = $6, label = $7,"
         " concepts = $8, metadata = $9, content = $10, thread = $11, is_document = $12,"
-        " is_indexed = $13, updated_at = $14, expires_at = $15 WHERE domain_id = $1 AND seq = $2";
+        " is_hidden = $13, is_date = $14, updated_at = $15, expires_at = $16"
+        " WHERE domain_id = $1 AND seq = $2";
     mp_buf concepts = {0};
     mp_buf metadata = {0};
     mp_sql update = MP_SQL(
@@ -101,8 +104,8 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
         text_of(memory, "author"), text_of(memory, "label"), json_of(memory, "concepts", &concepts),
         json_of(memory, "metadata", &metadata), text_of(memory, "content"),
         text_of(memory, "thread"), mp_int(mp_memory_is_document(memory)),
-        mp_int(mp_memory_is_indexed(memory)), time_of(memory, "updated_at"),
-        time_of(memory, "expires_at"));
+        mp_int(mp_memory_is_hidden(memory)), mp_int(mp_memory_has_date_only(memory)),
+        time_of(memory, "updated_at"), time_of(memory, "expires_at"));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, update, txn->err);
     mp_buf_free(&concepts);
@@ -110,16 +113,30 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
     return ok;
 }
 
+/* clang-format off */
 static const char row_sql[] =
-    "SELECT m.id, m.content, d.name, m.timestamp, m.speaker, m.author, m.concepts, m.label,"
-    " m.metadata, m.ref, nullif(m.writer, ''), m.superseded_by, m.thread,"
-    " CASE WHEN m.is_document = 1 THEN 'document' END, nullif(m.is_indexed, 1), m.updated_at,"
-    " m.expires_at"
+    "SELECT m.id, m.content, d.name, m.timestamp, nullif(m.is_date, 0), m.updated_at, m.expires_at,"
+    " CASE WHEN m.is_document = 1 THEN 'document' WHEN m.speaker IS NULL THEN 'fact' ELSE 'turn' END,"
+    " m.speaker, m.thread, m.author, m.concepts, m.label, m.metadata, m.ref, nullif(m.is_hidden, 0),"
+    " nullif(m.writer, ''), m.superseded_by,"
+    " CASE WHEN m.superseded_by IS NOT NULL THEN (SELECT 1 FROM memory h WHERE h.id = m.superseded_by"
+    "  AND h.domain_id = $1 AND NOT " MP_UNEXPIRED("h", "$3", "$4") " LIMIT 1) END"
     " FROM memory m JOIN domain d ON d.id = m.domain_id WHERE m.domain_id = $1 AND m.seq = $2";
+/* clang-format on */
+#define ROW(txn, key) MP_SQL(row_sql, mp_int((key).domain_id), mp_int((key).seq), MP_EXPIRY(txn))
 
 void mp_row_expect(mp_txn *txn, mp_row_key key)
 {
-    mp_db_expect(txn->db, MP_SQL(row_sql, mp_int(key.domain_id), mp_int(key.seq)));
+    if (txn->db->driver->remote)
+        mp_db_expect(txn->db, ROW(txn, key));
+}
+
+void mp_row_expect_some(mp_txn *txn, int64_t domain_id, const int64_t *seqs, size_t count,
+                        size_t at)
+{
+    size_t stride = mp_db_stride(txn->db);
+    for (size_t i = at; at % stride == 0 && i < count && i < at + stride; i++)
+        mp_row_expect(txn, (mp_row_key){domain_id, seqs[i]});
 }
 
 bool mp_row_next_page(mp_txn *txn, mp_row_page *page)
@@ -144,103 +161,40 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
         {.key = "content"},
         {.key = "domain"},
         {"timestamp", .form = MP_AS_TIME},
+        {"date_only", MP_AS_FLAG, .is_optional = true},
+        {"updated_at", MP_AS_TIME, .is_optional = true},
+        {"expires_at", MP_AS_TIME, .is_optional = true},
+        {.key = "kind"},
         {"speaker", .is_optional = true},
+        {"thread", .is_optional = true},
         {"author", .is_optional = true},
         {"concepts", MP_AS_JSON, .is_optional = true},
         {"label", .is_optional = true},
         {"metadata", MP_AS_JSON, .is_optional = true},
         {"ref", .is_optional = true},
+        {"hidden", MP_AS_FLAG, .is_optional = true},
         {"writer", .is_optional = true},
         {"superseded_by", MP_AS_ID, .is_optional = true},
-        {"thread", .is_optional = true},
-        {"kind", .is_optional = true},
-        {"indexed", MP_AS_FLAG, .is_optional = true},
-        {"updated_at", MP_AS_TIME, .is_optional = true},
-        {"expires_at", MP_AS_TIME, .is_optional = true},
         {0},
     };
-    mp_sql query = MP_SQL(row_sql, mp_int(key.domain_id), mp_int(key.seq));
+    mp_sql query = ROW(txn, key);
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool found = mp_rows_next(&rows) || (!rows.failed && mp_fail_as_damage(txn->err));
     json_t *memory = found ? mp_table_row(&rows, columns) : NULL;
+    bool has_expired_successor = found && rows.column[MP_COUNT(columns) - 1].type != MP_NULL;
     mp_rows_end(&rows);
-    return memory;
+    if (!memory || mp_expiry_apply(txn, key.domain_id, memory, has_expired_successor))
+        return memory;
+    json_decref(memory);
+    return NULL;
 }
 
-static bool find_keys(mp_txn *txn, mp_sql query, mp_row_key *key, size_t *count)
+bool mp_row_list_seqs(mp_txn *txn, mp_sql query, mp_buf *seqs)
 {
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
-    for (*count = 0; mp_rows_next(&rows); ++*count)
-        *key = (mp_row_key){rows.column[0].number, rows.column[1].number};
-    return mp_rows_end(&rows);
-}
-
-/* With a join, either engine might start from the account's domains and not from the id. */
-static const char in_account[] =
-    "SELECT domain_id, seq FROM memory m WHERE id = $1 AND (SELECT id FROM account WHERE name = $2)"
-    " = (SELECT account_id FROM domain d WHERE d.id = m.domain_id AND d.name IS NOT NULL"
-    "  AND ($3 = 0 OR d.is_private = 0)) LIMIT 2";
-#define IN_ACCOUNT(task, id)                                                                       \
-    MP_SQL(in_account, mp_blob(&(id), sizeof(id)), mp_text((task)->target->account),               \
-           mp_int(mp_task_excludes_private(task)))
-static const char in_domain[] =
-    "SELECT domain_id, seq FROM memory WHERE id = $1 AND domain_id = $2";
-
-bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)
-{
-    int64_t domain_id = 0;
-    size_t count = 0;
-    *key = (mp_row_key){0};
-    if (domain)
-        return mp_domain_find_id(txn, domain, &domain_id) &&
-               find_keys(txn, MP_SQL(in_domain, mp_blob(&id, sizeof id), mp_int(domain_id)), key,
-                         &count);
-    return find_keys(txn, IN_ACCOUNT(txn->task, id), key, &count) &&
-           (count < 2 || mp_fail(txn->err, MP_CONFLICT,
-                                 "imports gave that id to a memory in each of several domains; "
-                                 "name the `domain`"));
-}
-
-bool mp_row_require(mp_txn *txn, mp_row_key *key)
-{
-    mp_id id;
-    *key = (mp_row_key){0};
-    if (mp_id_parse(mp_json_text(txn->task->args, "id"), &id) &&
-        !mp_row_find(txn, txn->task->domain, id, key))
-        return false;
-    return key->domain_id || mp_fail_as_unknown_id(txn->err);
-}
-
-mp_id mp_row_stand_in(mp_id id, const char *domain)
-{
-    return mp_id_derive(id, domain, strlen(domain));
-}
-
-void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id)
-{
-    mp_id stand_in = mp_row_stand_in(id, domain);
-    mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&id, sizeof id), mp_int(domain_id)));
-    mp_db_expect(txn->db, MP_SQL(in_domain, mp_blob(&stand_in, sizeof id), mp_int(domain_id)));
-    if (!txn->task->target->is_pinned)
-        mp_db_expect(txn->db, IN_ACCOUNT(txn->task, id));
-}
-
-bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
-{
-    mp_id stand_in = mp_row_stand_in(*id, domain);
-    mp_row_key key;
-    size_t unused = 0;
-    if (!mp_row_find(txn, domain, *id, &key))
-        return false;
-    if (key.domain_id)
-        return true;
-    if (!mp_row_find(txn, domain, stand_in, &key) ||
-        (!key.domain_id && !txn->task->target->is_pinned &&
-         !find_keys(txn, IN_ACCOUNT(txn->task, *id), &key, &unused)))
-        return false;
-    if (key.domain_id)
-        *id = stand_in;
-    return true;
+    while (mp_rows_next(&rows))
+        mp_buf_add(seqs, &rows.column[0].number, sizeof(int64_t));
+    return mp_rows_end(&rows) && (!seqs->failed || mp_no_memory(txn->err));
 }
 
 static bool is_by(const json_t *memory, const char *name)
@@ -249,10 +203,23 @@ static bool is_by(const json_t *memory, const char *name)
                     mp_json_is(json_object_get(memory, "writer"), name));
 }
 
-bool mp_row_is_admitted(const json_t *args, const json_t *memory)
+bool mp_row_is_in_period(const mp_task *task, const json_t *memory)
 {
-    return !is_by(memory, mp_json_text(args, "exclude_author")) &&
-           (!mp_memory_is_superseded(memory) || mp_json_flag(args, "include_superseded"));
+    const json_t *args = task->args;
+    if (!json_object_get(args, "since") && !json_object_get(args, "until"))
+        return true;
+    mp_time time = mp_json_time(memory, "timestamp", 0);
+    if (mp_memory_has_date_only(memory))
+        time = mp_zone_instant(task->target->zone, time);
+    return time >= mp_json_time(args, "since", MP_TIME_MIN) &&
+           time <= mp_json_time(args, "until", MP_TIME_MAX);
+}
+
+bool mp_row_is_admitted(const mp_task *task, const json_t *memory)
+{
+    return !mp_row_is_expired(task, memory) && mp_row_is_in_period(task, memory) &&
+           !is_by(memory, mp_json_text(task->args, "exclude_author")) &&
+           (!mp_memory_is_superseded(memory) || mp_json_flag(task->args, "include_superseded"));
 }
 
 static size_t weigh(json_t *value)

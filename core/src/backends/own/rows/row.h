@@ -3,6 +3,7 @@
 #define MP_OWN_ROW_H
 
 #include "backends/own/rows/domain.h"
+#include "backends/own/rows/expiry.h"
 #include "base/id.h"
 #include "search/index/index.h"
 
@@ -32,9 +33,21 @@ bool mp_row_insert_if_new(mp_txn *txn, const mp_domain *domain, mp_id id, const 
 /* Rewrites the fields that an update may change. */
 bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const json_t *memory);
 
-/* Fails as damage if the row is missing, since keys come from the store's own indexes. */
+/* Fails as damage if the row is missing, since keys come from the store's own indexes. It may have
+ * expired. */
 json_t *mp_row_load(mp_txn *txn, mp_row_key key);
 void mp_row_expect(mp_txn *txn, mp_row_key key);
+
+/* Before loading the one at `at` of these seqs: expects it and the next few, once in a stride. */
+void mp_row_expect_some(mp_txn *txn, int64_t domain_id, const int64_t *seqs, size_t count,
+                        size_t at);
+
+/* Loads it as an operation's result, which has an `etag` if the call was by `ref`. */
+json_t *mp_row_answer(mp_txn *txn, mp_row_key key);
+bool mp_row_add_etag(mp_txn *txn, json_t *memory);
+
+/* Appends the first column of each row, as int64_t. */
+bool mp_row_list_seqs(mp_txn *txn, mp_sql query, mp_buf *seqs);
 
 /* A domain's rows in order of writing. Starts with its domain set, and the rest zero. */
 typedef struct {
@@ -46,22 +59,11 @@ typedef struct {
 /* Moves on to the next page, and expects its rows to be loaded. */
 bool mp_row_next_page(mp_txn *txn, mp_row_page *page);
 
-/* Looks in `domain`, or with NULL in the whole account. What lies outside is simply not found.
- * Fails if several domains have the id. */
-bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
+/* Whether a read by the task shows this memory, as far as its time, author and history go. */
+bool mp_row_is_admitted(const mp_task *task, const json_t *memory);
 
-/* The row that the task's `id` names. Fails if there is none. */
-bool mp_row_require(mp_txn *txn, mp_row_key *key);
-
-/* Turns an imported id into the one that it has in `domain`, or will have. It stays as it is unless
- * another of the account's domains has it, which a pinned import must not learn and so does not
- * ask. Its stand-in is derived, so a second import finds it. */
-bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id);
-mp_id mp_row_stand_in(mp_id id, const char *domain);
-void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id);
-
-/* Whether a search with `args` shows this memory, as far as its author and its history go. */
-bool mp_row_is_admitted(const json_t *args, const json_t *memory);
+/* Whether it is within the task's `since` and `until`. */
+bool mp_row_is_in_period(const mp_task *task, const json_t *memory);
 
 /* The characters in all of a memory's strings that its reader will get. */
 size_t mp_row_weigh(const mp_txn *txn, json_t *memory);

@@ -32,3 +32,16 @@ mp_step mp_own_transact_and_scrub(mp_task *task, mp_body *body)
 {
     return mp_own_transact_purge_and_scrub(task, body, NULL);
 }
+
+mp_step mp_own_scrub(mp_task *task)
+{
+    task->phase = MP_SCRUBBING;
+    return mp_own_transact_and_scrub(task, NULL);
+}
+
+mp_step mp_own_transact_and_scrub_if_overwritten(mp_task *task, mp_body *body)
+{
+    mp_step step =
+        task->phase == MP_SCRUBBING ? MP_STEP_DONE : mp_own_transact(task, MP_WRITING, body);
+    return step == MP_STEP_DONE && task->has_overwritten ? mp_own_scrub(task) : step;
+}

@@ -39,12 +39,16 @@ static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
 static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *body)
 {
     json_t *result = NULL;
+    mp_txn txn = {.task = task, .db = db, .err = task->err};
     if (db->driver->begin(db, access, task->err)) {
         task->link->was_reached = true;
-        result = run(&(mp_txn){.task = task, .db = db, .err = task->err}, access, body);
+        result = run(&txn, access, body);
     }
     mp_commit outcome = result ? db->driver->commit(db, task->err) : MP_NOT_COMMITTED;
     if (outcome == MP_COMMITTED) {
+        mp_error ignored;
+        if (txn.wants_scrub && db->driver->scrub)
+            db->driver->scrub(db, &ignored);
         drop_doubt(task);
         return mp_task_finish(task, result);
     }

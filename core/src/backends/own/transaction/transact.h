@@ -12,6 +12,10 @@ struct mp_txn {
     mp_db *db;
     mp_error *err;
 
+    /* Set by a write that erased something on its way. Once that is committed, the files are
+     * scrubbed if nothing is in the way. */
+    bool wants_scrub;
+
     /* domain.c keeps the last domain that it found the task may read. */
     int64_t known_id;
     char known_name[MP_MAX_DOMAIN_SIZE + 1];
@@ -26,7 +30,14 @@ mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body);
 /* The same for a write that removes something: it is answered once that has left the files. */
 mp_step mp_own_transact_and_scrub(mp_task *task, mp_body *body);
 
-/* The same, and in between runs `purge`, once a step, until that moves the task's phase on. */
+/* The same, but only if the write sets the task's `has_overwritten`. */
+mp_step mp_own_transact_and_scrub_if_overwritten(mp_task *task, mp_body *body);
+
+/* The last step of these alone. */
+mp_step mp_own_scrub(mp_task *task);
+
+/* The same as the first, and in between runs `purge`, once a step, until that moves the task's
+ * phase on. */
 enum { MP_REMOVING, MP_PURGING, MP_SCRUBBING };
 mp_step mp_own_transact_purge_and_scrub(mp_task *task, mp_body *body, mp_body *purge);
 
