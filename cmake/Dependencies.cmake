@@ -23,6 +23,7 @@ macro(mempin_dependency name header library debian_package)
   endif()
 endmacro()
 
+mempin_dependency(csv csv.h "" libcsv-dev)
 mempin_dependency(jansson jansson.h jansson libjansson-dev)
 mempin_dependency(sodium sodium.h sodium libsodium-dev)
 mempin_dependency(stemmer libstemmer.h stemmer libstemmer-dev)

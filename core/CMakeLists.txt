@@ -7,7 +7,7 @@ target_include_directories(mempin_objects PUBLIC include src .)
 target_compile_options(mempin_objects PRIVATE -fno-math-errno)
 target_compile_definitions(mempin_objects PRIVATE MP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mempin_objects
-  PUBLIC deps::curl deps::jansson deps::sodium deps::sqlite deps::stemmer deps::utf8proc
+  PUBLIC deps::csv deps::curl deps::jansson deps::sodium deps::sqlite deps::stemmer deps::utf8proc
          Threads::Threads m)
 
 add_library(mempin SHARED)

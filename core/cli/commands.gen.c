@@ -326,6 +326,19 @@ static const cli_option import_operands[] = {
     {0},
 };
 
+static const cli_option import_options[] = {
+    {"--format", "FORMAT", AS_TEXT, FOR_OPERATION, "format",
+     "How to read it. Of a note, facts makes a memory of each\nentry and document one of it all; json or csv or facts\nor document; default by its name and its content",
+     .is_required = false},
+    {"--encoding", "NAME", AS_TEXT, FOR_OPERATION, "encoding",
+     "The file's, such as windows-1252; default UTF-8 or\nUTF-16", .is_required = false},
+    {"--column", "NAME", AS_TEXT, FOR_OPERATION, "column", "A table's column that holds the text",
+     .is_required = false},
+    {"--date-order", "ORDER", AS_TEXT, FOR_OPERATION, "date_order",
+     "How to read a date such as 02.04.2024; dmy or mdy or\nymd", .is_required = false},
+    {0},
+};
+
 static const cli_option backup_operands[] = {
     {"FILE", "FILE", AS_FILE, FOR_OPERATION, "path", "", .is_required = true},
     {0},
@@ -699,10 +712,12 @@ const cli_command operation_commands[] = {
         .perform = command_import,
         .usage = "FILE",
         .operands = import_operands,
-        .summary = "Store the memories in a file",
-        .details = "Reads JSON Lines, a JSON array, a mem0 export or a server-memory file; - is\n"
-            "standard input. The whole file is checked before anything is stored, and an\n"
-            "import that was interrupted is safe to repeat.",
+        .options = import_options,
+        .summary = "Store the memories in a file or a folder",
+        .details = "Reads JSON, CSV, Markdown and text, the exports of ChatGPT, Claude, Letta and\n"
+            "mem0, and Claude Code's transcripts. FILE may be a folder of notes, or - for\n"
+            "standard input. All is checked before anything is stored, and an import is\n"
+            "safe to repeat.",
         .example = "import backup.jsonl",
         .shows_progress = true,
     },

@@ -19,7 +19,7 @@ groups:
 operations:
   import:
     doc: >-
-      Store the memories in a file. All are [checked first](import.md), and then stored in batches
+      Store the memories in a file or a folder. All are [checked first](import.md), and then stored in batches
       that are safe to repeat.
     scope: domain
     effect: create
@@ -27,8 +27,16 @@ operations:
     progress: true
     include: [Scope]
     arguments:
-      path: {type: path, doc: The file.}
+      path: {type: path, doc: "The file, or a folder of notes and chats."}
       items: {type: [ImportRecord], flag: false, doc: Or the records themselves.}
+      format:
+        choices: [json, csv, facts, document]
+        default: by its name and its content
+        operand: FORMAT
+        doc: "How to read it. Of a note, `facts` makes a memory of each entry and `document` one of it all."
+      encoding: {type: string, max: 40, default: UTF-8 or UTF-16, operand: NAME, doc: "The file's, such as `windows-1252`."}
+      column: {type: string, max: 200, operand: NAME, doc: A table's column that holds the text.}
+      date_order: {choices: [dmy, mdy, ymd], operand: ORDER, doc: "How to read a date such as `02.04.2024`."}
     one_of: [path, items]
     positional: [path]
     result: Imported
@@ -36,9 +44,10 @@ operations:
       name: import
       perform: import
       details: |-
-        Reads JSON Lines, a JSON array, a mem0 export or a server-memory file; - is
-        standard input. The whole file is checked before anything is stored, and an
-        import that was interrupted is safe to repeat.
+        Reads JSON, CSV, Markdown and text, the exports of ChatGPT, Claude, Letta and
+        mem0, and Claude Code's transcripts. FILE may be a folder of notes, or - for
+        standard input. All is checked before anything is stored, and an import is
+        safe to repeat.
       example: import backup.jsonl
 
   check:
@@ -131,6 +140,9 @@ results:
     fields:
       imported: {type: integer}
       duplicates: {type: integer, doc: Records that were stored already.}
+      updated: {type: integer, optional: true, doc: "Notes that had changed, if any."}
+      removed: {type: integer, optional: true, doc: "Notes that have gone from their file or folder, if any."}
+      skipped: {type: integer, optional: true, doc: "A folder's other files and a table's rows with no text, if any."}
 
   CheckResult:
     fields:

@@ -71,6 +71,7 @@ values:
 # Bounds that the core's own code needs too. A field can name one as its `max`.
 limits:
   author_length: 200
+  max_content_size: 1048576
   max_dimensions: 16384
   max_ratings: 1000000
   max_superseded: 32

@@ -21,7 +21,7 @@ size_t corpus_rank(mp_db *db, const mp_query *query, mp_hit *hits, size_t most);
 
 /* A query of one domain, over all time. It lives until the end of the enclosing block. */
 #define CORPUS_QUERY(domain_id, text)                                                              \
-    (&(mp_query){text, (int64_t[]){domain_id}, 1, MP_TIME_MIN, .until = MP_TIME_MAX})
+    (&(mp_query){text, (int64_t[]){domain_id}, 1, .since = MP_TIME_MIN, .until = MP_TIME_MAX})
 
 /* The seqs of the first hits, as in "2 0 1". The text lasts until the next call. */
 const char *corpus_order(mp_db *db, const mp_query *query);

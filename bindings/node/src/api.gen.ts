@@ -568,10 +568,21 @@ export interface GraphArguments {
 }
 
 export type ImportArguments = Scope & {
-  /** The file. */
+  /** The file, or a folder of notes and chats. */
   path?: string | URL | undefined;
   /** Or the records themselves. */
   items?: readonly ImportRecord[] | undefined;
+  /**
+   * How to read it. Of a note, `facts` makes a memory of each entry and `document` one of it all.
+   * Default: by its name and its content.
+   */
+  format?: 'json' | 'csv' | 'facts' | 'document' | undefined;
+  /** The file's, such as `windows-1252`. Default: UTF-8 or UTF-16. */
+  encoding?: string | undefined;
+  /** A table's column that holds the text. */
+  column?: string | undefined;
+  /** How to read a date such as `02.04.2024`. */
+  dateOrder?: 'dmy' | 'mdy' | 'ymd' | undefined;
 } & ({ path: string | URL } | { items: readonly ImportRecord[] });
 
 export interface CreateRoomArguments {
@@ -941,6 +952,12 @@ export interface Imported {
   imported: number;
   /** Records that were stored already. */
   duplicates: number;
+  /** Notes that had changed, if any. */
+  updated?: number;
+  /** Notes that have gone from their file or folder, if any. */
+  removed?: number;
+  /** A folder's other files and a table's rows with no text, if any. */
+  skipped?: number;
 }
 
 export interface CheckResult {
@@ -1222,8 +1239,8 @@ export interface Operations {
   /** Show how concepts are linked. See docs/learning.md. */
   graph(args: GraphArguments, options?: CallOptions): Promise<Graph>;
   /**
-   * Store the memories in a file. All are checked first, and then stored in batches that are safe
-   * to repeat. A string is the `path`.
+   * Store the memories in a file or a folder. All are checked first, and then stored in batches
+   * that are safe to repeat. A string is the `path`.
    */
   import(args: string | ImportArguments, options?: ImportOptions): Promise<Imported>;
   /** Read the whole store to test it. Other calls on that file wait meanwhile. */

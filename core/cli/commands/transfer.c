@@ -16,6 +16,16 @@
 #include "cli/signals.h"
 #include "cli/store.h"
 
+static void report_count(const json_t *result, const char *key, const char *verb, const char *one,
+                         const char *many)
+{
+    if (!count_of(result, key))
+        return;
+    fputs(verb, stdout);
+    print_count(count_of(result, key), one, many);
+    puts(".");
+}
+
 static void describe_imported(const json_t *result)
 {
     fputs("Imported ", stdout);
@@ -25,6 +35,10 @@ static void describe_imported(const json_t *result)
         print_count(count_of(result, "duplicates"), "duplicate", "duplicates");
     }
     puts(".");
+    report_count(result, "updated", "Updated ", "note that had changed", "notes that had changed");
+    report_count(result, "removed", "Forgot ", "note that is gone", "notes that are gone");
+    report_count(result, "skipped", "Passed over ", "file or row with nothing to import",
+                 "files or rows with nothing to import");
 }
 
 /* Takes `path`. */

@@ -99,7 +99,10 @@ struct mp_embedder {
  *   MP_OP_CAPTURE  as a write of the turns that end its `conversation`: see chat/conversation.h
  *   MP_OP_UPDATE   an `id` or a `ref`, and its `changes`, where a null is to be removed
  *   MP_OP_FORGET   `ids`, a `ref`, or else filters
- *   MP_OP_IMPORT   one batch with ids, to be counted as `stored` */
+ *   MP_OP_IMPORT   one batch with ids, to be counted as `stored`, `updated` and `duplicates`.
+ *                  Where an item's `ref` is taken, `if_taken` may say "keep" or "replace". One
+ *                  that `gave_way_to` another ref is not stored, and is superseded if it is there.
+ */
 struct mp_task {
     const mp_target *target;
     mp_op op;

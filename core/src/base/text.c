@@ -31,13 +31,36 @@ size_t mp_text_length(const char *text, size_t size)
     return length;
 }
 
+size_t mp_grapheme_size(const char *text, size_t size)
+{
+    if (size < 2 || ((uint8_t)(text[0] | text[1]) < 0x80 && text[0] != '\r'))
+        return size > 0;
+    const char *at = text;
+    const char *end = text + size;
+    utf8proc_int32_t state = 0;
+    for (int32_t c = mp_text_next(&at, end); at < end && at - text < MP_GRAPHEME_MAX;) {
+        const char *next = at;
+        int32_t before = c;
+        c = mp_text_next(&next, end);
+        if (before < 0 || c < 0 || utf8proc_grapheme_break_stateful(before, c, &state))
+            break;
+        at = next;
+    }
+    return (size_t)(at - text);
+}
+
 size_t mp_text_prefix(const char *text, size_t size, size_t length)
 {
-    for (size_t i = 0; i < size; i++) {
-        if (starts_character(text[i]) && length-- == 0)
-            return i;
+    size_t kept = size <= length ? size : 0;
+    while (kept < size) {
+        size_t next = mp_grapheme_size(text + kept, size - kept);
+        size_t characters = mp_text_length(text + kept, next);
+        if (characters > length)
+            break;
+        length -= characters;
+        kept += next;
     }
-    return size;
+    return kept;
 }
 
 const char *mp_text_trim(const char *text, size_t *size)

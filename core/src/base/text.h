@@ -12,7 +12,12 @@ int32_t mp_text_next(const char **at, const char *end);
 
 size_t mp_text_length(const char *text, size_t size);
 
-/* The size of the first `length` characters. */
+/* The size of the first grapheme: what a reader takes for one character, such as a flag or a letter
+ * with its accents. A pile of marks counts as several, each of about MP_GRAPHEME_MAX bytes. */
+size_t mp_grapheme_size(const char *text, size_t size);
+enum { MP_GRAPHEME_MAX = 128 };
+
+/* The size of the whole graphemes among the first `length` characters. */
 size_t mp_text_prefix(const char *text, size_t size, size_t length);
 
 /* Skips white space at both ends: returns the new start and shrinks `*size`. */

@@ -120,7 +120,7 @@ static bool check_item(mp_call *call, const json_t *given, json_t *kept)
 {
     static const mp_field fields[] = {
         {"memory", MP_OBJECT, .required = true},
-        {"seq", MP_INTEGER, .max = (double)(INT64_C(1) << 48)},
+        {"seq", MP_INTEGER, .max = (double)(INT64_C(1) << 36)},
         {"vectors", .type = MP_ARRAY},
         {0},
     };

@@ -1,167 +1,198 @@
 #include "import/reader.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "import/records/graph.h"
-#include "import/records/keys.h"
-#include "import/records/mapping.h"
-#include "import/records/split.h"
-
-/* Whose the memories in the current wrapper have been. */
-typedef struct {
-    int64_t wrapper;
-    json_t *domain;
-    bool several;
-} ownership;
+#include "base/array.h"
+#include "base/text.h"
+#include "import/file.h"
+#include "import/files/folder.h"
+#include "import/notes/note.h"
 
 struct mp_reader {
-    mp_source source;
-    mp_splitter splitter;
-    mp_graph_item graph;
-    ownership seen;
-    json_t *given;
-    bool repaired;
+    mp_reader_options options;
+    char *path;    /* Resolved. NULL for a file with no name, such as a copy of standard input. */
+    mp_buf prefix; /* Of its notes' refs. */
+    bool has_own_prefix;
+    mp_file *file;
+
+    bool is_folder;
+    mp_folder folder;
+    size_t current; /* Among the folder's files. */
+    int64_t passed; /* The size of those before it. */
+    int64_t skipped;
 };
 
-mp_reader *mp_reader_open(const char *path, mp_error *err)
+size_t mp_record_part(const char *text, size_t size)
+{
+    if (size <= MP_MAX_CONTENT_SIZE)
+        return size;
+    size_t end = MP_MAX_CONTENT_SIZE;
+    while (end > MP_MAX_CONTENT_SIZE / 2 && text[end - 1] != '\n')
+        end--;
+    return text[end - 1] == '\n' ? end : mp_text_prefix(text, size, MP_MAX_CONTENT_SIZE / 4);
+}
+
+static bool open_folder(mp_reader *reader, const char *path, mp_error *err)
+{
+    const char *format = reader->options.format;
+    if (format && (strcmp(format, "json") == 0 || strcmp(format, "csv") == 0))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "%.400s is a folder, of which only notes and chats are read; name a file in "
+                       "it, or leave out `format`",
+                       path);
+    if (!reader->path)
+        return mp_fail(err, MP_INVALID_ARGUMENT, "cannot open %.400s; check the path", path);
+    reader->has_own_prefix = mp_note_add_path(&reader->prefix, reader->path);
+    mp_buf_puts(&reader->prefix, reader->path[1] ? "/" : "");
+    return mp_folder_open(&reader->folder, reader->path, err);
+}
+
+static bool open_path(mp_reader *reader, const char *path, mp_error *err)
+{
+    struct stat found;
+    if (stat(path, &found) == 0 && found.st_nlink) {
+        reader->is_folder = S_ISDIR(found.st_mode);
+        reader->path = realpath(path, NULL);
+        if (!reader->path && errno == ENOMEM)
+            return mp_no_memory(err);
+    }
+    if (reader->is_folder)
+        return open_folder(reader, path, err);
+    if (reader->path) {
+        mp_note_add_path(&reader->prefix, reader->path);
+        mp_buf_puts(&reader->prefix, "#");
+        reader->has_own_prefix = true;
+    }
+    reader->file = mp_file_open(path, reader->path, false, &reader->options, err);
+    return reader->file != NULL;
+}
+
+mp_reader *mp_reader_open(const char *path, mp_reader_options options, mp_error *err)
 {
     mp_reader *reader = calloc(1, sizeof *reader);
     if (!reader) {
         mp_no_memory(err);
         return NULL;
     }
-    if (mp_source_open(&reader->source, path, err))
+    reader->options = options;
+    if (open_path(reader, path, err) && (!reader->prefix.failed || mp_no_memory(err)))
         return reader;
     mp_reader_close(reader);
     return NULL;
 }
 
-static bool next_record(mp_reader *reader, json_t **record, mp_error *err)
+static const mp_listed *listed(const mp_reader *reader, size_t index)
 {
-    if (reader->graph.next == reader->graph.count) {
-        if (!mp_split_next(&reader->splitter, &reader->source, record, &reader->repaired, err))
-            return false;
-        if (!*record)
-            return true;
-        if (!mp_graph_open(&reader->graph, *record, err))
-            return false;
-        if (reader->graph.kind == MP_GRAPH_NONE)
-            return true;
-        json_decref(*record);
-    }
-    *record = mp_graph_next(&reader->graph, err);
-    return *record != NULL;
+    return MP_ITEMS(mp_listed, reader->folder.files) + index;
 }
 
-static bool names_one_user(json_t *object)
+/* What is stored must be what was checked, so it has to be as it was listed. */
+static bool open_listed(mp_reader *reader, mp_error *err)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach (object, key, value) {
-        const mp_key *known = mp_key_find(key, strlen(key));
-        if (known && known->meaning == MP_KEY_DOMAIN && !mp_json_is(value, "*"))
-            return true;
-    }
-    return false;
+    const mp_listed *next = listed(reader, reader->current);
+    reader->file = mp_file_open(next->path, next->path, true, &reader->options, err);
+    return reader->file && mp_file_check_version(reader->file, next->size, next->modified, err);
 }
 
-/* mem0's program strips user_id from what it lists, so a list of everyone looks like one user's. */
-static bool check_user_is_known(const mp_wrapper *wrapper, json_t *record, mp_error *err)
+static void close_listed(mp_reader *reader)
 {
-    return !wrapper->from_program || names_one_user(wrapper->owners) || names_one_user(record) ||
-           mp_fail(err, MP_INVALID_ARGUMENT,
-                   "this list does not say whose each memory is; export one user at a time with "
-                   "`mem0 list --user-id`, or if it is all one user's, add \"domain\" beside "
-                   "\"data\"");
+    reader->skipped += mp_file_skipped(reader->file);
+    reader->passed += listed(reader, reader->current++)->size;
+    mp_file_close(reader->file);
+    reader->file = NULL;
 }
 
-/* mem0 lists a user's relations after their memories, and names the user only on the memories.
- * Left without a domain, the relations would land in the one that everybody shares. */
-static bool settle_owner(mp_reader *reader, json_t *memory, mp_error *err)
+static bool next_in_file(mp_reader *reader, mp_record *record, mp_error *err)
 {
-    ownership *seen = &reader->seen;
-    json_t *domain = json_object_get(memory, "domain");
-    if (seen->wrapper != reader->splitter.wrappers) {
-        json_decref(seen->domain);
-        *seen = (ownership){.wrapper = reader->splitter.wrappers};
-    }
-    if (reader->graph.kind == MP_GRAPH_MEM0_RELATION && !domain) {
-        if (!seen->domain || seen->several)
-            return mp_fail(err, MP_INVALID_ARGUMENT,
-                           "nothing says whose this relation is; add \"user_id\" to it, or beside "
-                           "\"relations\"");
-        return mp_json_put(memory, "domain", json_incref(seen->domain)) || mp_no_memory(err);
-    }
-    if (!seen->domain)
-        seen->domain = json_incref(domain);
-    seen->several = seen->several || !json_equal(seen->domain, domain);
-    return true;
+    bool ok = (reader->file || open_listed(reader, err)) && mp_file_next(reader->file, record, err);
+    record->file = reader->current;
+    if (!ok)
+        mp_reader_blame(reader, record->file, record->line, err);
+    return ok;
 }
 
 bool mp_reader_next(mp_reader *reader, mp_record *record, mp_error *err)
 {
-    const mp_wrapper *wrapper = &reader->splitter.wrapper;
-    json_t *found = NULL;
-    json_t *memory = NULL;
-    json_decref(reader->given);
-    bool ok = next_record(reader, &found, err);
-    reader->given = found;
-    if (ok && found) {
-        if (check_user_is_known(wrapper, found, err))
-            memory = mp_map_record(found, wrapper, err);
-        ok = memory && (!wrapper->owners || settle_owner(reader, memory, err));
+    *record = (mp_record){.line = 1};
+    if (!reader->is_folder)
+        return next_in_file(reader, record, err);
+    if (!mp_folder_is_listed(&reader->folder)) {
+        record->is_gap = true;
+        return mp_folder_list_more(&reader->folder, err);
     }
-    *record = (mp_record){
-        .memory = ok ? memory : NULL,
-        .repaired = reader->repaired,
-        .line = reader->splitter.line,
-        .given = found,
-        .owners = wrapper->owners,
-        .extras = wrapper->extras,
-        .is_entity = reader->graph.kind == MP_GRAPH_ENTITY,
-    };
-    if (!ok) {
-        json_decref(memory);
-        mp_error_prefix(err, "line %" PRId64 ": ", record->line);
+    if (reader->current == MP_LENGTH(mp_listed, reader->folder.files))
+        return true;
+    if (!next_in_file(reader, record, err))
+        return false;
+    if (!record->memory && !record->is_gap) {
+        close_listed(reader);
+        record->is_gap = true;
     }
-    return ok;
-}
-
-static void forget_progress(mp_reader *reader)
-{
-    mp_split_reset(&reader->splitter);
-    mp_graph_close(&reader->graph);
-    json_decref(reader->given);
-    reader->given = NULL;
-    json_decref(reader->seen.domain);
-    reader->seen = (ownership){0};
+    return true;
 }
 
 bool mp_reader_rewind(mp_reader *reader, mp_error *err)
 {
-    forget_progress(reader);
-    return mp_source_rewind(&reader->source, err);
+    if (!reader->is_folder)
+        return mp_file_rewind(reader->file, err);
+    mp_file_close(reader->file);
+    reader->file = NULL;
+    reader->current = 0;
+    reader->passed = reader->skipped = 0;
+    return true;
+}
+
+void mp_reader_blame(const mp_reader *reader, size_t file, int64_t line, mp_error *err)
+{
+    mp_error_prefix(err, "line %" PRId64 ": ", line);
+    if (reader->is_folder)
+        mp_error_prefix(err, "%.200s, ", listed(reader, file)->path + reader->folder.root_size);
 }
 
 int64_t mp_reader_position(const mp_reader *reader)
 {
-    const mp_source *source = &reader->source;
-    /* The window of a UTF-16 file is not measured in the file's bytes. */
-    return source->offset - (source->encoding == MP_UTF8 ? (int64_t)mp_source_ready(source) : 0);
+    return reader->passed + (reader->file ? mp_file_position(reader->file) : 0);
 }
 
 int64_t mp_reader_size(const mp_reader *reader)
 {
-    return reader->source.size;
+    return reader->is_folder ? reader->folder.size : mp_file_size(reader->file);
+}
+
+int64_t mp_reader_skipped(const mp_reader *reader)
+{
+    return reader->is_folder ? reader->skipped + reader->folder.skipped
+                             : mp_file_skipped(reader->file);
+}
+
+const char *mp_reader_note_prefix(const mp_reader *reader)
+{
+    bool has_notes = reader->is_folder || mp_file_is_note(reader->file);
+    return has_notes && reader->has_own_prefix ? reader->prefix.data : NULL;
+}
+
+/* A hidden note below the folder may have been imported by its own name, and is not this import's
+ * to remove. */
+bool mp_reader_covers(const mp_reader *reader, const char *ref)
+{
+    if (!mp_text_starts_with(ref, reader->prefix.data))
+        return false;
+    const char *rest = ref + reader->prefix.size;
+    const char *mark = strrchr(rest, '#');
+    return reader->is_folder ? mark && mp_folder_reads_note(rest, (size_t)(mark - rest)) : !mark;
 }
 
 void mp_reader_close(mp_reader *reader)
 {
     if (!reader)
         return;
-    forget_progress(reader);
-    mp_source_close(&reader->source);
+    mp_file_close(reader->file);
+    mp_folder_close(&reader->folder);
+    mp_buf_free(&reader->prefix);
+    free(reader->path);
     free(reader);
 }

@@ -5,7 +5,7 @@
 #include "policy/pin.h"
 #include "policy/tables.gen.h"
 
-enum { MAX_CONTENT_SIZE = 1 << 20, MAX_METADATA_SIZE = 1 << 16, MAX_METADATA_DEPTH = 32 };
+enum { MAX_METADATA_SIZE = 1 << 16, MAX_METADATA_DEPTH = 32 };
 
 static int larger(int a, int b)
 {
@@ -35,7 +35,7 @@ bool mp_metadata_check(const json_t *metadata, mp_code code, mp_error *err)
 /* A service has a limit of its own on content, and says so when it is passed. */
 static bool check_sizes(const json_t *memory, bool is_hosted, mp_error *err)
 {
-    if (!is_hosted && json_string_length(json_object_get(memory, "content")) > MAX_CONTENT_SIZE)
+    if (!is_hosted && json_string_length(json_object_get(memory, "content")) > MP_MAX_CONTENT_SIZE)
         return mp_fail(err, MP_TOO_LARGE,
                        "`content` is over the limit of 1 MiB; store it as several memories");
     return mp_metadata_check(json_object_get(memory, "metadata"), MP_TOO_LARGE, err);

@@ -370,6 +370,11 @@ static const mp_field graph_fields[] = {
 static const mp_field import_fields[] = {
     {"path", .type = MP_NAME},
     {"items", .type = MP_ARRAY},
+    {"format", .type = MP_STRING,
+     .choices = (const char *const[]){"json", "csv", "facts", "document", NULL}},
+    {"encoding", .type = MP_STRING, .max = 40},
+    {"column", .type = MP_STRING, .max = 200},
+    {"date_order", .type = MP_STRING, .choices = (const char *const[]){"dmy", "mdy", "ymd", NULL}},
     {"domain", .type = MP_DOMAIN},
     {0},
 };

@@ -99,6 +99,17 @@ const mp_migration_step mp_migration_steps[] = {
                   "CREATE INDEX trail_by_expiry ON trail (domain_id, expires_at) WHERE expires_at "
                   "IS NOT NULL;"},
     {2, .script = MP_SCHEMA_SHARE("trail"), .is_for_postgres = true},
+    {2, .script = "ALTER TABLE collection ADD COLUMN further_passages INTEGER NOT NULL DEFAULT 0;"
+                  "CREATE TABLE passage_vector ("
+                  "  domain_id INTEGER NOT NULL,"
+                  "  space_id INTEGER NOT NULL,"
+                  "  seq INTEGER NOT NULL,"
+                  "  number INTEGER NOT NULL,"
+                  "  data BLOB,"
+                  "  PRIMARY KEY (domain_id, space_id, seq, number));"
+                  "CREATE INDEX passage_vector_pending ON passage_vector (domain_id, space_id, seq)"
+                  "  WHERE data IS NULL;"},
+    {2, .script = MP_SCHEMA_SHARE("passage_vector"), .is_for_postgres = true},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
     /* Last, since indexing is today's code and needs today's tables. */
     {2, .batch = empty_index},

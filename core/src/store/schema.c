@@ -198,6 +198,15 @@ const char mp_sqlite_schema[] =
     "  block INTEGER NOT NULL,"
     "  data BLOB NOT NULL,"
     "  PRIMARY KEY (domain_id, space_id, block));"
+    "CREATE TABLE passage_vector ("
+    "  domain_id INTEGER NOT NULL,"
+    "  space_id INTEGER NOT NULL,"
+    "  seq INTEGER NOT NULL,"
+    "  number INTEGER NOT NULL,"
+    "  data BLOB,"
+    "  PRIMARY KEY (domain_id, space_id, seq, number));"
+    "CREATE INDEX passage_vector_pending ON passage_vector (domain_id, space_id, seq)"
+    "  WHERE data IS NULL;"
 
     /* The search index. */
     "CREATE TABLE posting ("
@@ -216,7 +225,8 @@ const char mp_sqlite_schema[] =
     "CREATE TABLE collection ("
     "  domain_id INTEGER PRIMARY KEY,"
     "  memories INTEGER NOT NULL,"
-    "  length INTEGER NOT NULL);";
+    "  length INTEGER NOT NULL,"
+    "  further_passages INTEGER NOT NULL DEFAULT 0);";
 
 /* ANALYZE would copy values to pg_stats, where they outlast an erasure. Giving a column the type
  * that it has drops its samples, rewrites nothing, and resets its storage. A view on the column
@@ -245,6 +255,7 @@ const char mp_schema_without_samples[] =
     UNSAMPLED("edge_moment", "target", "BLOB")
     UNSAMPLED("posting", "term", "BLOB")
     UNSAMPLED("vector", "data", "BLOB")
+    UNSAMPLED("passage_vector", "data", "BLOB")
     "ALTER TABLE vector ALTER data SET STORAGE EXTERNAL;";
 /* clang-format on */
 

@@ -679,16 +679,25 @@ class Operations(Calls):
         path: str | PathLike[str] | None = None,
         *,
         items: Iterable[results.Record | Mapping[str, Any]] | None = None,
+        format: Literal["json", "csv", "facts", "document"] | None = None,
+        encoding: str | None = None,
+        column: str | None = None,
+        date_order: Literal["dmy", "mdy", "ymd"] | None = None,
         domain: Domain = ABSENT,
         on_progress: Callable[[results.Progress], object] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Imported]:
-        """Store the memories in a file. All are checked first, and then stored in batches that are
-        safe to repeat. If `on_progress` raises, the call is cancelled.
+        """Store the memories in a file or a folder. All are checked first, and then stored in
+        batches that are safe to repeat. If `on_progress` raises, the call is cancelled.
 
         Args:
-            path: The file.
+            path: The file, or a folder of notes and chats.
             items: Or the records themselves.
+            format: How to read it. Of a note, `facts` makes a memory of each entry and `document`
+                one of it all. Default: by its name and its content.
+            encoding: The file's, such as `windows-1252`. Default: UTF-8 or UTF-16.
+            column: A table's column that holds the text.
+            date_order: How to read a date such as `02.04.2024`.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """

@@ -191,6 +191,12 @@ class Imported(Result):
     imported: int
     duplicates: int
     """Records that were stored already."""
+    updated: int | None = None
+    """Notes that had changed, if any."""
+    removed: int | None = None
+    """Notes that have gone from their file or folder, if any."""
+    skipped: int | None = None
+    """A folder's other files and a table's rows with no text, if any."""
 
 
 class CheckResult(Result):

@@ -236,10 +236,15 @@ module Mempin
     #   limit: The most links. Default: 100.
     operation :graph, Graph, :seeds
 
-    # Store the memories in a file. All are checked first, and then stored in batches that are safe to repeat. Yields
-    # each Progress, and leaving the block cancels the call.
-    #   path: The file.
+    # Store the memories in a file or a folder. All are checked first, and then stored in batches that are safe to
+    # repeat. Yields each Progress, and leaving the block cancels the call.
+    #   path: The file, or a folder of notes and chats.
     #   items: Or the records themselves.
+    #   format: How to read it. Of a note, `facts` makes a memory of each entry and `document` one of it all. Default:
+    #     by its name and its content.
+    #   encoding: The file's, such as `windows-1252`. Default: UTF-8 or UTF-16.
+    #   column: A table's column that holds the text.
+    #   date_order: How to read a date such as `02.04.2024`.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     long_operation :import, Imported, :path
 

@@ -91,8 +91,11 @@ module Mempin
   end
 
   #   duplicates: Records that were stored already.
+  #   updated: Notes that had changed, if any.
+  #   removed: Notes that have gone from their file or folder, if any.
+  #   skipped: A folder's other files and a table's rows with no text, if any.
   class Imported < Result
-    fields :imported, :duplicates
+    fields :imported, :duplicates, :updated, :removed, :skipped
   end
 
   #   problems: Each names its fix.

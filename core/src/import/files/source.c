@@ -7,7 +7,9 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-enum { CHUNK = 64 << 10, UTF16_CHUNK = 16 << 10 };
+#include "base/text.h"
+
+enum { CHUNK = 64 << 10, CONVERTED_CHUNK = 16 << 10 };
 
 static bool fail_changed(mp_error *err)
 {
@@ -25,14 +27,20 @@ static bool fail_unreadable(int number, mp_error *err)
 #define st_mtim st_mtimespec
 #endif
 
+bool mp_source_check_version(const mp_source *source, int64_t size, struct timespec modified,
+                             mp_error *err)
+{
+    return (size == source->size && modified.tv_sec == source->modified.tv_sec &&
+            modified.tv_nsec == source->modified.tv_nsec) ||
+           fail_changed(err);
+}
+
 static bool check_unchanged(const mp_source *source, mp_error *err)
 {
     struct stat now;
     if (fstat(source->fd, &now) != 0)
         return fail_unreadable(errno, err);
-    return (now.st_size == source->size && now.st_mtim.tv_sec == source->modified.tv_sec &&
-            now.st_mtim.tv_nsec == source->modified.tv_nsec) ||
-           fail_changed(err);
+    return mp_source_check_version(source, now.st_size, now.st_mtim, err);
 }
 
 static size_t next_size(const mp_source *source, size_t most)
@@ -64,20 +72,43 @@ static bool detect_encoding(mp_source *source, mp_error *err)
     if (!read_next(source, head, next_size(source, sizeof head), err))
         return false;
     if ((!head[0] && !head[1]) || (!head[2] && !head[3]))
-        return mp_fail(err, MP_INVALID_ARGUMENT,
-                       "line 1: the file is UTF-32 or binary; save it as JSON in UTF-8");
-    if ((head[0] == 0xFF && head[1] == 0xFE) || !head[1])
+        source->is_binary = true;
+    else if ((head[0] == 0xFF && head[1] == 0xFE) || !head[1])
         source->encoding = MP_UTF16_LE;
     else if ((head[0] == 0xFE && head[1] == 0xFF) || !head[0])
         source->encoding = MP_UTF16_BE;
     return true;
 }
 
-bool mp_source_open(mp_source *source, const char *path, mp_error *err)
+static bool open_converter(mp_source *source, const char *name, mp_error *err)
+{
+    source->converter = iconv_open("UTF-8", name);
+    if ((intptr_t)source->converter == -1)
+        return errno == ENOMEM
+                   ? mp_no_memory(err)
+                   : mp_fail(err, MP_INVALID_ARGUMENT,
+                             "this system does not know that `encoding`; `iconv -l` lists those "
+                             "that it does, such as windows-1252");
+    source->encoding = MP_NAMED_ENCODING;
+    source->encoding_name = name;
+    return true;
+}
+
+static void close_converter(mp_source *source)
+{
+    if (source->encoding != MP_NAMED_ENCODING)
+        return;
+    iconv_close(source->converter);
+    source->encoding = MP_UTF8;
+}
+
+bool mp_source_open(mp_source *source, const char *path, const char *encoding, bool follows_link,
+                    mp_error *err)
 {
     /* Without O_NONBLOCK, opening a named pipe waits for a writer. */
     *source = (mp_source){
-        .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY),
+        .fd = open(path,
+                   O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (follows_link ? 0 : O_NOFOLLOW)),
         .line = 1,
     };
     struct stat file;
@@ -88,35 +119,39 @@ bool mp_source_open(mp_source *source, const char *path, mp_error *err)
                        "cannot open %.400s: %s; check the path", path, mp_strerror(number));
     }
     if (!S_ISREG(file.st_mode))
-        return mp_fail(err, MP_INVALID_ARGUMENT, "%.400s is not a regular file; %s", path,
-                       S_ISDIR(file.st_mode) ? "name a file in that folder"
-                                             : "save its data to a file and import that");
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "%.400s is not a regular file; save its data to a file and import that",
+                       path);
     source->size = file.st_size;
     source->modified = file.st_mtim;
-    return detect_encoding(source, err);
+    return encoding ? open_converter(source, encoding, err) : detect_encoding(source, err);
 }
 
 bool mp_source_rewind(mp_source *source, mp_error *err)
 {
+    const char *name = source->encoding_name;
+    close_converter(source);
     mp_buf_free(&source->window);
     *source = (mp_source){
         .fd = source->fd,
         .size = source->size,
         .modified = source->modified,
         .encoding = source->encoding,
+        .is_binary = source->is_binary,
         .line = 1,
     };
-    return check_unchanged(source, err);
+    return (!name || open_converter(source, name, err)) && check_unchanged(source, err);
 }
 
 void mp_source_close(mp_source *source)
 {
     if (source->fd >= 0)
         close(source->fd);
+    close_converter(source);
     mp_buf_free(&source->window);
 }
 
-/* The bytes are checked later, by the JSON parser, which has to look at each of them anyway. */
+/* The bytes are checked later, by their parser, which has to look at each of them anyway. */
 static bool add_utf8(mp_source *source, mp_error *err)
 {
     size_t size = next_size(source, CHUNK);
@@ -130,8 +165,8 @@ static bool add_utf8(mp_source *source, mp_error *err)
 }
 
 /* iconv() is of no use here: glibc's loads a gconv module for UTF-16, which a small image may lack,
- * and it stops at half a surrogate pair. Each half becomes its JSON escape instead, and the JSON
- * reader joins the two, or repairs and reports one. */
+ * and it stops at half a surrogate pair. A lone half becomes its JSON escape instead, which
+ * the JSON reader repairs and reports. */
 static void add_unit(mp_source *source, int32_t unit)
 {
     uint8_t bytes[4];
@@ -144,7 +179,7 @@ static void add_unit(mp_source *source, int32_t unit)
 
 static bool add_utf16(mp_source *source, mp_error *err)
 {
-    uint8_t bytes[UTF16_CHUNK];
+    uint8_t bytes[CONVERTED_CHUNK];
     size_t size = next_size(source, sizeof bytes) & ~(size_t)1;
     if (!size)
         return mp_fail(err, MP_INVALID_ARGUMENT,
@@ -153,10 +188,41 @@ static bool add_utf16(mp_source *source, mp_error *err)
     if (!read_next(source, bytes, size, err))
         return false;
     size_t high = source->encoding == MP_UTF16_LE;
-    for (size_t at = 0; at < size; at += 2)
-        add_unit(source, bytes[at + high] << 8 | bytes[at + 1 - high]);
+    if (size > 2 && (bytes[size - 2 + high] & 0xFC) == 0xD8)
+        size -= 2; /* Its other half comes with the next read. */
+    for (size_t at = 0; at < size; at += 2) {
+        int32_t unit = bytes[at + high] << 8 | bytes[at + 1 - high];
+        if ((unit & 0xFC00) == 0xD800 && at + 2 < size && (bytes[at + 2 + high] & 0xFC) == 0xDC) {
+            at += 2;
+            unit = 0x10000 +
+                   ((unit & 0x3FF) << 10 | (bytes[at + high] & 3) << 8 | bytes[at + 1 - high]);
+        }
+        add_unit(source, unit);
+    }
     source->offset += (int64_t)size;
     return !source->window.failed || mp_no_memory(err);
+}
+
+/* What it stops at, such as a character that the read has cut in two, starts the next read. */
+static bool add_converted(mp_source *source, mp_error *err)
+{
+    char bytes[CONVERTED_CHUNK];
+    size_t size = next_size(source, sizeof bytes);
+    size_t room = 4 * sizeof bytes;
+    char *out = mp_buf_grow(&source->window, room);
+    if (!out)
+        return mp_no_memory(err);
+    if (!read_next(source, bytes, size, err))
+        return false;
+    char *in = bytes;
+    iconv(source->converter, &in, &size, &out, &room);
+    source->offset += in - bytes;
+    if (source->offset == source->size)
+        iconv(source->converter, NULL, NULL, &out, &room);
+    mp_buf_truncate(&source->window, source->window.size - room);
+    return in > bytes || mp_fail(err, MP_INVALID_ARGUMENT,
+                                 "the byte 0x%02X is not valid in %.40s; name another `encoding`",
+                                 (uint8_t)bytes[0], source->encoding_name);
 }
 
 bool mp_source_more(mp_source *source)
@@ -170,8 +236,10 @@ bool mp_source_more(mp_source *source)
         source->taken = 0;
     }
     size_t before = source->window.size;
-    bool added = source->encoding == MP_UTF8 ? add_utf8(source, &source->failure)
-                                             : add_utf16(source, &source->failure);
+    mp_error *err = &source->failure;
+    bool added = source->encoding == MP_UTF8             ? add_utf8(source, err)
+                 : source->encoding == MP_NAMED_ENCODING ? add_converted(source, err)
+                                                         : add_utf16(source, err);
     if (!added)
         mp_buf_truncate(&source->window, before);
     return added;
@@ -233,4 +301,86 @@ void mp_source_take(mp_source *source, size_t size)
         source->line += text[i] == '\r' || (text[i] == '\n' && !source->after_return);
         source->after_return = text[i] == '\r';
     }
+}
+
+void mp_source_skip_bom(mp_source *source)
+{
+    if (mp_source_peek(source, 2) >= 0 &&
+        mp_text_starts_with(mp_source_text(source), "\xEF\xBB\xBF"))
+        mp_source_take(source, 3);
+}
+
+size_t mp_source_line(mp_source *source, size_t at)
+{
+    size_t size = 0;
+    for (int c = 0; c != '\n' && c != '\r' && size < CHUNK; size++) {
+        if ((c = mp_source_peek(source, at + size)) < 0)
+            break;
+    }
+    return size;
+}
+
+bool mp_source_check_end(const mp_source *source, mp_error *err)
+{
+    if (source->failure.code != MP_OK)
+        *err = source->failure;
+    return source->failure.code == MP_OK;
+}
+
+bool mp_fail_as_not_utf8(char byte, mp_error *err)
+{
+    return mp_fail(err, MP_INVALID_ARGUMENT,
+                   "the byte 0x%02X is not valid UTF-8; save the file as UTF-8, or name its "
+                   "`encoding`, such as --encoding windows-1252",
+                   (uint8_t)byte);
+}
+
+static size_t valid_size(const char *text, size_t size)
+{
+    const char *at = text;
+    for (const char *next = text; at < text + size && mp_text_next(&next, text + size) >= 0;)
+        at = next;
+    return (size_t)(at - text);
+}
+
+bool mp_check_utf8(const char *text, size_t size, mp_error *err)
+{
+    return mp_text_is_valid(text, size) || mp_fail_as_not_utf8(text[valid_size(text, size)], err);
+}
+
+/* Text has no use for the control characters before the bell. */
+static size_t text_size(const char *text, size_t size)
+{
+    size_t at = 0;
+    while (at < size && (uint8_t)text[at] >= '\a')
+        at++;
+    return at;
+}
+
+bool mp_source_take_text(mp_source *source, mp_buf *out, bool *is_binary, mp_error *err)
+{
+    mp_source_skip_bom(source);
+    bool is_too_long = mp_source_peek(source, MP_JSON_MAX_SIZE) >= 0;
+    const char *text = mp_source_text(source);
+    size_t size = mp_source_ready(source);
+    size_t good = text_size(text, size);
+    *is_binary = source->is_binary || good < size;
+    if (*is_binary) {
+        mp_source_take(source, good);
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "the file holds a NUL or another binary character; save it as plain text");
+    }
+    if (is_too_long)
+        return mp_fail(err, MP_TOO_LARGE, "the text is over the limit of 32 MiB; split the file");
+    mp_source_take(source, valid_size(text, size));
+    if (!mp_source_check_end(source, err) || !mp_check_utf8(text, size, err))
+        return false;
+    for (const char *at = text, *end = text + size; at < end;) {
+        const char *stop = memchr(at, '\r', (size_t)(end - at));
+        mp_buf_add(out, at, (size_t)((stop ? stop : end) - at));
+        if (stop && stop[1] != '\n')
+            mp_buf_puts(out, "\n");
+        at = stop ? stop + 1 : end;
+    }
+    return !out->failed || mp_no_memory(err);
 }

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum { MAX_SIZE = 120, PARTS = 3 };
-typedef enum { UNKNOWN, READ, DAY_OR_MONTH, SHORT_YEAR } outcome;
+typedef enum { UNKNOWN, READ, DAY_OR_MONTH, SHORT_YEAR, DAY_NUMBER } outcome;
 typedef enum { NO_HALF, BEFORE_NOON, AFTER_NOON } half_day;
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     const char *at;
     const char *end;
+    mp_date_style *style;
     number parts[PARTS]; /* Year, month and day, in the order written. */
     int count;
     bool inside_date; /* A hyphen here joins two parts, and starts no offset. */
@@ -225,102 +226,177 @@ static bool read_piece(spelling *s)
            mark == U'年' || mark == U'月' || mark == U'日';
 }
 
+/* As POSIX reads two digits. */
+static int64_t whole_year(number year)
+{
+    return year.digits == 4 ? year.value : year.value + (year.value < 69 ? 2000 : 1900);
+}
+
 static outcome find_day(const spelling *s, mp_time *time)
 {
     if (s->count != PARTS)
         return UNKNOWN;
-    bool year_first = s->parts[0].digits == 4;
+    mp_date_style *style = s->style;
+    bool year_first = s->parts[0].digits == 4 || (style->order == MP_YEAR_FIRST &&
+                                                  s->parts[0].digits && s->parts[2].digits != 4);
     number year = s->parts[year_first ? 0 : 2];
     number month = s->parts[year_first ? 1 : 0];
     number day = s->parts[year_first ? 2 : 1];
-    if (year.digits != 4)
+    if (year.digits != 4 && (year.digits != 2 || !style->order))
         return year.digits == 2 ? SHORT_YEAR : UNKNOWN;
-    bool open_order = !year_first && month.digits && day.digits;
-    if (!day.digits || (open_order && month.value > 12)) {
+    bool is_open = !year_first && month.digits && day.digits;
+    mp_date_order order = style->order ? style->order : style->inferred;
+    bool is_told = order == MP_DAY_FIRST || order == MP_MONTH_FIRST;
+    bool day_first = is_told ? order == MP_DAY_FIRST : month.value > 12;
+    if (!day.digits || (is_open && day_first)) {
         number other = day;
         day = month;
         month = other;
     }
-    if (!day.digits || !mp_time_from_date((int)year.value, (int)month.value, (int)day.value, time))
+    if (!day.digits ||
+        !mp_time_from_date((int)whole_year(year), (int)month.value, (int)day.value, time))
         return UNKNOWN;
-    return open_order && day.value <= 12 && day.value != month.value ? DAY_OR_MONTH : READ;
+    if (is_open && day.value > 12)
+        style->orders_seen |= 1U << (day_first ? MP_DAY_FIRST : MP_MONTH_FIRST);
+    return is_open && !is_told && day.value <= 12 && day.value != month.value ? DAY_OR_MONTH : READ;
 }
 
-static outcome find_instant(const spelling *s, mp_time *time)
+static outcome find_instant(const spelling *s, mp_given_date *date)
 {
-    outcome found = find_day(s, time);
+    outcome found = find_day(s, &date->time);
     int64_t hour = s->half == NO_HALF ? s->hour : s->hour % 12 + (s->half == AFTER_NOON ? 12 : 0);
-    if (found == READ)
-        *time += hour * MP_HOUR + s->past_hour - s->offset;
-    return found;
+    bool is_local = !s->has_zone && !s->has_offset;
+    date->is_day = !s->has_clock && is_local;
+    if (found != READ || date->is_day)
+        return found;
+    date->time += hour * MP_HOUR + s->past_hour - s->offset;
+    if (is_local)
+        date->time = mp_zone_instant(s->style->zone, date->time);
+    return READ;
 }
 
 /* The size tells the unit for any time since 1973. A smaller number is more likely a year, a
  * counter or a spreadsheet's day than an instant. `fraction` is in millionths of the unit. */
-static outcome read_epoch(int64_t count, int64_t fraction, mp_time *time)
+static outcome read_epoch(int64_t count, int64_t fraction, mp_date_style *style,
+                          mp_given_date *date)
 {
-    spelling packed = {0};
+    spelling packed = {.style = style};
     if (!fraction &&
         (add_packed_date(&packed, count) ||
          (add_packed_date(&packed, count / 1000000) && set_packed_clock(&packed, count % 1000000))))
-        return find_instant(&packed, time);
+        return find_instant(&packed, date);
     if (count < INT64_C(100000000))
-        return UNKNOWN;
+        return count > 20000 && count < 80000 ? DAY_NUMBER : UNKNOWN;
     if (count < INT64_C(100000000000))
-        *time = count * MP_SECOND + fraction;
+        date->time = count * MP_SECOND + fraction;
     else if (count < INT64_C(100000000000000))
-        *time = count * MP_MILLISECOND + fraction / 1000;
+        date->time = count * MP_MILLISECOND + fraction / 1000;
     else
-        *time = count < INT64_C(100000000000000000) ? count : count / 1000;
+        date->time = count < INT64_C(100000000000000000) ? count : count / 1000;
     return READ;
 }
 
-static outcome read_text(const char *text, size_t size, mp_time *time)
+static outcome read_text(const char *text, size_t size, mp_date_style *style, mp_given_date *date)
 {
     if (size > MAX_SIZE || strlen(text) != size)
         return UNKNOWN;
-    if (mp_time_parse(text, time, NULL))
+    if (mp_time_parse(text, &date->time, &date->is_day) &&
+        (date->is_day || mp_zone_parse_time(style->zone, text, &date->time, &date->is_day)))
         return READ;
     text = mp_text_trim(text, &size);
-    spelling s = {.at = text, .end = text + size};
+    spelling s = {.at = text, .end = text + size, .style = style};
     number count = take_number(&s);
     mp_time fraction = take_fraction(&s);
     if (s.at == s.end)
-        return read_epoch(count.value, fraction, time);
+        return read_epoch(count.value, fraction, style, date);
     for (s.at = text; s.at < s.end;) {
         if (!read_piece(&s))
             return UNKNOWN;
     }
-    return find_instant(&s, time);
+    return find_instant(&s, date);
 }
 
-static outcome read_value(const json_t *value, mp_time *time)
+static outcome read_value(const json_t *value, mp_date_style *style, mp_given_date *date)
 {
     if (json_is_string(value))
-        return read_text(json_string_value(value), json_string_length(value), time);
+        return read_text(json_string_value(value), json_string_length(value), style, date);
     if (json_is_integer(value))
-        return read_epoch(json_integer_value(value), 0, time);
+        return read_epoch(json_integer_value(value), 0, style, date);
     double real = json_real_value(value);
     if (real <= 0 || real >= 9e18)
         return UNKNOWN;
-    return read_epoch((int64_t)real, llround((real - floor(real)) * 1e6), time);
+    return read_epoch((int64_t)real, llround((real - floor(real)) * 1e6), style, date);
 }
 
-bool mp_date_read(const char *key, const json_t *value, mp_time *time, mp_error *err)
+static const char *explain(outcome found, const mp_date_style *style)
 {
-    outcome found = read_value(value, time);
-    if (found == READ && *time >= MP_TIME_MIN && *time <= MP_TIME_MAX)
-        return true;
-    const char *cause = "is not a date that can be read";
-    if (found == DAY_OR_MONTH)
-        cause = "is ambiguous, as the day or the month could come first";
-    else if (found == SHORT_YEAR)
-        cause = "is ambiguous without a four-digit year";
+    switch (found) {
+    case DAY_OR_MONTH:
+        return "is ambiguous, as the day or the month could come first; name the `date_order` "
+               "(--date-order dmy or mdy), or write it";
+    case SHORT_YEAR:
+        return "is ambiguous without a four-digit year; name the `date_order` (--date-order dmy, "
+               "mdy or ymd), or write it";
+    case DAY_NUMBER:
+        return "is not a date, but may be a spreadsheet's number for one; format its column as "
+               "dates and save it again, or write it";
+    default:
+        return style->order ? "is not a date that can be read in that `date_order`; write it"
+                            : "is not a date that can be read; write it";
+    }
+}
+
+static void refuse(const char *key, const json_t *value, const char *cause, mp_error *err)
+{
     mp_buf shown = {0};
     mp_json_dump(&shown, value);
     mp_error_set(err, MP_INVALID_ARGUMENT,
-                 "%.60s %.60s %s; write it year first, as in 2024-03-15 or 2024-03-15T15:04:00Z",
-                 key, mp_buf_text(&shown), cause);
+                 "%.60s %.60s %s year first, as in 2024-03-15 or 2024-03-15T15:04:00Z", key,
+                 mp_buf_text(&shown), cause);
     mp_buf_free(&shown);
+}
+
+bool mp_date_read(const char *key, const json_t *value, mp_date_style *style, mp_given_date *date,
+                  mp_error *err)
+{
+    *date = (mp_given_date){0};
+    outcome found = read_value(value, style, date);
+    bool is_in_range = date->time >= MP_TIME_MIN && date->time <= MP_TIME_MAX;
+    if (found == READ && is_in_range)
+        return true;
+    if (found == DAY_OR_MONTH && style->infers_order && is_in_range) {
+        if (!style->doubt_line) {
+            style->doubt_line = style->line;
+            refuse(key, value, explain(found, style), &style->doubt);
+        }
+        return true;
+    }
+    date->is_ambiguous = found == DAY_OR_MONTH || found == SHORT_YEAR;
+    refuse(key, value, explain(found, style), err);
     return false;
+}
+
+bool mp_date_style_settle(mp_date_style *style, mp_error *err)
+{
+    if (style->orders_seen == 1U << MP_DAY_FIRST)
+        style->inferred = MP_DAY_FIRST;
+    else if (style->orders_seen == 1U << MP_MONTH_FIRST)
+        style->inferred = MP_MONTH_FIRST;
+    if (style->inferred || !style->doubt_line)
+        return true;
+    *err = style->doubt;
+    return false;
+}
+
+mp_date_order mp_date_order_named(const char *name)
+{
+    if (!name)
+        return MP_ANY_ORDER;
+    return *name == 'd' ? MP_DAY_FIRST : *name == 'm' ? MP_MONTH_FIRST : MP_YEAR_FIRST;
+}
+
+json_t *mp_date_json(mp_given_date date)
+{
+    mp_time_text iso = mp_time_format(date.time);
+    return json_stringn(iso.text, date.is_day ? strlen("2024-03-15") : strlen(iso.text));
 }

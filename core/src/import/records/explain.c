@@ -14,9 +14,6 @@ typedef struct {
 #define PYTHON "this is a printed Python value, not JSON; write it with json.dump()"
 
 static const clue not_records[] = {
-    {"\x1F\x8B", "the file is compressed; unpack it first"},
-    {"PK\x03\x04", "the file is compressed; unpack it first"},
-    {"SQLite format 3", "the file is a database; export its memories as JSON and import those"},
     {"```", "this is a Markdown code fence; remove it and the one that closes it"},
     {"#", NO_COMMENTS},
     {"//", NO_COMMENTS},
@@ -50,10 +47,11 @@ bool mp_explain_stray(const mp_source *source, bool in_list, mp_error *err)
         return mp_fail(err, MP_INVALID_ARGUMENT, "%s", message);
     if (!in_list && strcspn(text, ",;\t") < strcspn(text, "\r\n"))
         return mp_fail(err, MP_INVALID_ARGUMENT,
-                       "this looks like CSV or plain text; convert it to JSON Lines, with one "
-                       "{\"content\": \"...\"} on each line");
+                       "this looks like CSV or plain text, not JSON; name its `format`: --format "
+                       "csv, facts or document");
     return mp_fail(err, MP_INVALID_ARGUMENT,
-                   "expected a JSON object; write each memory as {\"content\": \"...\"}");
+                   "expected a JSON object; write each memory as {\"content\": \"...\"}%s",
+                   in_list ? "" : ", or for text name a `format`: --format facts or document");
 }
 
 static const char *recognise_mistake(const char *at)
@@ -81,10 +79,7 @@ static bool explain_syntax(mp_source *source, size_t start, const mp_json_readin
         if (c < 0 || mistake) {
             mp_source_take(source, (size_t)(at - text));
             return mistake ? mp_fail(err, MP_INVALID_ARGUMENT, "%s", mistake)
-                           : mp_fail(err, MP_INVALID_ARGUMENT,
-                                     "the byte 0x%02X is not valid UTF-8; save the file as UTF-8 "
-                                     "(for Windows text: iconv -f cp1252 -t utf-8)",
-                                     (uint8_t)*at);
+                           : mp_fail_as_not_utf8(*at, err);
         }
         in_string ^= c == '"' && !escaped;
         escaped = c == '\\' && !escaped;

@@ -6,7 +6,7 @@
 #include "base/id.h"
 
 static const char *const fields[] = {"kind",       "thread",     "hidden",
-                                     "updated_at", "expires_at", "ttl_seconds"};
+                                     "updated_at", "expires_at", "date_only"};
 
 static bool is_uuid(const json_t *value)
 {

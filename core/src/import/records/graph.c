@@ -55,6 +55,8 @@ static mp_graph_kind find_parts(json_t *record, parts *found)
         }
     }
     const char *verb = found->keys[RELATION];
+    if (mp_json_is(found->values[TYPE], "_aim"))
+        return MP_GRAPH_MARK;
     if (found->keys[OBSERVATIONS] || found->keys[ENTITY_TYPE] || has_type(found, "entity"))
         return MP_GRAPH_ENTITY;
     if (verb && mp_key_is(verb, strlen(verb), "relationship"))
@@ -95,8 +97,6 @@ static bool open_entity(mp_graph_item *item, const parts *found, mp_error *err)
     json_t *observations = found->values[OBSERVATIONS];
     if (!json_is_string(found->values[NAME]))
         return mp_fail(err, MP_INVALID_ARGUMENT, "an entity needs a \"name\" that is text");
-    if (!json_is_array(observations) && !mp_key_is_unset(observations))
-        return mp_fail(err, MP_INVALID_ARGUMENT, "\"observations\" must be an array of text");
     add_text(&item->subject, found->values[NAME]);
     if (has_text(found->values[ENTITY_TYPE])) {
         mp_buf_puts(&item->subject, " (");
@@ -125,7 +125,8 @@ static bool check_repeats(const mp_graph_item *item, mp_error *err)
 /* Ana works at Acme */
 static bool open_relation(mp_graph_item *item, const parts *found, mp_error *err)
 {
-    if (!json_is_string(found->values[FROM]) || !json_is_string(found->values[RELATION]) ||
+    const json_t *type = found->values[RELATION];
+    if (!json_is_string(found->values[FROM]) || !(json_is_string(type) || mp_key_is_unset(type)) ||
         !json_is_string(found->values[TO]))
         return mp_fail(err, MP_INVALID_ARGUMENT, "a relation needs %s, each as text",
                        item->kind == MP_GRAPH_RELATION
@@ -135,7 +136,10 @@ static bool open_relation(mp_graph_item *item, const parts *found, mp_error *err
     add_text(subject, found->values[FROM]);
     mp_buf_puts(subject, " ");
     size_t verb = subject->size;
-    add_text(subject, found->values[RELATION]);
+    if (has_text(type))
+        add_text(subject, type);
+    else
+        mp_buf_puts(subject, "is related to");
     for (; verb < subject->size; verb++) {
         if (subject->data[verb] == '_')
             subject->data[verb] = ' ';
@@ -156,7 +160,7 @@ bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
     if (json_object_get(record, "content"))
         return true;
     item->kind = find_parts(record, &found);
-    if (item->kind == MP_GRAPH_NONE)
+    if (item->kind == MP_GRAPH_NONE || item->kind == MP_GRAPH_MARK)
         return true;
     if (found.rival)
         return mp_key_clash(found.keys[found.contested], found.rival, err);
@@ -170,26 +174,83 @@ bool mp_graph_open(mp_graph_item *item, json_t *record, mp_error *err)
                : open_relation(item, &found, err);
 }
 
-json_t *mp_graph_next(mp_graph_item *item, mp_error *err)
+/* The key under which an observation that is an object has its text, or NULL. */
+static const char *find_text_key(json_t *observation)
 {
-    const json_t *observation = json_array_get(item->observations, item->next++);
-    if (observation && !json_is_string(observation)) {
-        mp_error_set(err, MP_INVALID_ARGUMENT, "observation %zu must be text", item->next);
-        return NULL;
+    static const char *const names[] = {"content", "text",        "body",  "memory",
+                                        "fact",    "observation", "value", "contents"};
+    for (size_t i = 0; i < MP_COUNT(names); i++) {
+        const char *key = NULL;
+        json_t *value = NULL;
+        json_object_foreach (observation, key, value) {
+            if (mp_key_is(key, strlen(key), names[i]))
+                return key;
+        }
     }
-    size_t subject_size = item->subject.size;
-    if (has_text(observation)) {
-        mp_buf_puts(&item->subject, ": ");
-        add_text(&item->subject, observation);
-    }
-    json_t *record = mp_json_shallow_copy(item->shared);
-    bool ok = mp_json_put(record, "content", mp_json_from_buf(&item->subject));
-    mp_buf_truncate(&item->subject, subject_size);
-    if (ok)
-        return record;
-    json_decref(record);
-    mp_no_memory(err);
     return NULL;
+}
+
+static bool is_time(const char *key)
+{
+    const mp_key *known = mp_key_find(key, strlen(key));
+    return known && known->meaning == MP_KEY_TIMESTAMP;
+}
+
+/* Its other keys are the memory's too, and its own time comes before the entity's. Its id need not
+ * be unique beyond the entity. */
+static bool add_details(json_t *record, json_t *observation, const char *text_key)
+{
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *spare = NULL;
+    bool is_dated = false;
+    json_object_foreach (observation, key, value)
+        is_dated = is_dated || (is_time(key) && !mp_key_is_unset(value));
+    json_object_foreach_safe(record, spare, key, value)
+    {
+        if (is_dated && is_time(key))
+            json_object_del(record, key);
+    }
+    json_object_foreach (observation, key, value) {
+        const char *as = mp_key_is(key, strlen(key), "id")    ? "observation_id"
+                         : mp_key_is(key, strlen(key), "ref") ? "observation_ref"
+                                                              : key;
+        if (key != text_key && !mp_key_is_unset(value) &&
+            !mp_json_put(record, as, json_incref(value)))
+            return false;
+    }
+    return true;
+}
+
+bool mp_graph_next(mp_graph_item *item, json_t **record, mp_error *err)
+{
+    json_t *all = item->observations;
+    json_t *observation = json_is_array(all) ? json_array_get(all, item->next) : all;
+    const char *text_key = find_text_key(observation);
+    const json_t *text = text_key ? json_object_get(observation, text_key) : observation;
+    item->next++;
+    if (json_object_size(text) || json_array_size(text))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "observation %zu must be text, or an object with \"content\"", item->next);
+    bool says_something = has_text(text) || json_is_number(text);
+    /* An entity of which nothing is said is a memory by itself. */
+    if (!says_something && (item->has_given || item->next < item->count))
+        return true;
+    item->has_given = true;
+    size_t subject_size = item->subject.size;
+    mp_buf_puts(&item->subject, says_something ? ": " : "");
+    if (json_is_number(text))
+        mp_json_dump(&item->subject, text);
+    else if (says_something)
+        add_text(&item->subject, text);
+    json_t *made = mp_json_shallow_copy(item->shared);
+    bool ok = made && add_details(made, observation, text_key) &&
+              mp_json_put(made, "content", mp_json_from_buf(&item->subject));
+    mp_buf_truncate(&item->subject, subject_size);
+    if (!ok)
+        json_decref(made);
+    *record = ok ? made : NULL;
+    return ok || mp_no_memory(err);
 }
 
 void mp_graph_close(mp_graph_item *item)

@@ -1,5 +1,7 @@
 #include "import/records/keys.h"
 
+#include <string.h>
+
 /* Among fallbacks, the earlier row wins. */
 const mp_key mp_keys[] = {
     {"id", MP_KEY_ID, false},
@@ -82,6 +84,24 @@ bool mp_key_is(const char *key, size_t size, const char *name)
         name++;
     }
     return !*name;
+}
+
+json_t *mp_key_get(const json_t *object, const char *name)
+{
+    json_t *members = (json_t *)object;
+    json_t *found = json_object_get(members, name);
+    for (void *it = found ? NULL : json_object_iter(members); it && !found;
+         it = json_object_iter_next(members, it)) {
+        if (mp_key_is(json_object_iter_key(it), json_object_iter_key_len(it), name))
+            found = json_object_iter_value(it);
+    }
+    return found;
+}
+
+bool mp_key_says(const json_t *object, const char *name, const char *word)
+{
+    const char *text = mp_key_text(object, name);
+    return text && mp_key_is(text, strlen(text), word);
 }
 
 const mp_key *mp_key_find(const char *key, size_t size)

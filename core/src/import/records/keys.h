@@ -34,6 +34,18 @@ extern const mp_key mp_keys[];
 /* Whether `key` is `name`, apart from case and separators: createdAt, "Created At". */
 bool mp_key_is(const char *key, size_t size, const char *name);
 
+/* The member of `object` that is spelt so, or NULL. */
+json_t *mp_key_get(const json_t *object, const char *name);
+
+/* The same, if it is text. */
+static inline const char *mp_key_text(const json_t *object, const char *name)
+{
+    return json_string_value(mp_key_get(object, name));
+}
+
+/* Whether that member is the text `word`, spelt so too. */
+bool mp_key_says(const json_t *object, const char *name, const char *word);
+
 /* NULL for a key that means nothing here. */
 const mp_key *mp_key_find(const char *key, size_t size);
 

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "import/records/date.h"
 #include "import/records/exported.h"
 #include "import/records/keys.h"
+#include "import/records/literal.h"
 
 typedef struct {
     const char *key; /* As the record spells it. */
@@ -15,12 +15,13 @@ typedef struct {
 
 typedef struct {
     cell cells[MP_KEY_ROWS];
+    mp_date_style *dates;
     json_t *memory;
     json_t *extras; /* For metadata. */
 } mapping;
 
 /* Most records need no mapping at all. */
-static bool is_already_a_memory(json_t *record)
+static bool is_already_a_memory(json_t *record, const mp_date_style *dates)
 {
     const char *key = NULL;
     json_t *value = NULL;
@@ -30,8 +31,9 @@ static bool is_already_a_memory(json_t *record)
             field++;
         mp_time time = 0;
         if ((field == MP_KEY_FIELDS && !mp_is_exported_field(record, key, value)) ||
-            (field == MP_KEY_TIMESTAMP &&
-             !(json_is_string(value) && mp_time_parse(json_string_value(value), &time, NULL))))
+            (field == MP_KEY_METADATA && !json_is_object(value)) ||
+            (field == MP_KEY_TIMESTAMP && !(!dates->zone && json_is_string(value) &&
+                                            mp_time_parse(json_string_value(value), &time, NULL))))
             return false;
     }
     return true;
@@ -51,15 +53,16 @@ static void add_name(mp_buf *out, const json_t *name)
 }
 
 /* 7 and "7" are one domain, and two spellings of an instant are one time. */
-static bool check_agree(mp_key_meaning meaning, const cell *a, const cell *b, mp_error *err)
+static bool check_agree(const mapping *m, mp_key_meaning meaning, const cell *a, const cell *b,
+                        mp_error *err)
 {
     if (json_equal(a->value, b->value))
         return true;
     if (meaning == MP_KEY_TIMESTAMP) {
-        mp_time times[2] = {0};
-        return mp_date_read(a->key, a->value, &times[0], err) &&
-               mp_date_read(b->key, b->value, &times[1], err) &&
-               (times[0] == times[1] || mp_key_clash(a->key, b->key, err));
+        mp_given_date dates[2] = {0};
+        return mp_date_read(a->key, a->value, m->dates, &dates[0], err) &&
+               mp_date_read(b->key, b->value, m->dates, &dates[1], err) &&
+               (dates[0].time == dates[1].time || mp_key_clash(a->key, b->key, err));
     }
     if (meaning != MP_KEY_DOMAIN)
         return mp_key_clash(a->key, b->key, err);
@@ -97,7 +100,7 @@ static bool sort_keys(mapping *m, json_t *record, mp_error *err)
         cell found = {.key = key, .value = value};
         if (mp_key_is_unset(slot->value))
             *slot = found;
-        else if (!mp_key_is_unset(value) && !check_agree(known->meaning, slot, &found, err))
+        else if (!mp_key_is_unset(value) && !check_agree(m, known->meaning, slot, &found, err))
             return false;
     }
     return true;
@@ -127,7 +130,7 @@ static bool choose(mapping *m, cell *chosen[MP_KEY_FIELDS], mp_error *err)
             *best = found;
         else if (mp_key_is_unset(found->value))
             found->used = true;
-        else if (!known->fallback && !check_agree(known->meaning, *best, found, err))
+        else if (!known->fallback && !check_agree(m, known->meaning, *best, found, err))
             return false;
         found->used = found->used || *best == found || !known->fallback;
     }
@@ -201,7 +204,7 @@ static bool check_people(const mapping *m, const cell *domain, mp_error *err)
         return true;
     for (size_t row = 0; row < MP_KEY_ROWS; row++) {
         if (mp_keys[row].meaning == MP_KEY_PERSON && !mp_key_is_unset(m->cells[row].value) &&
-            !check_agree(MP_KEY_DOMAIN, domain, &m->cells[row], err))
+            !check_agree(m, MP_KEY_DOMAIN, domain, &m->cells[row], err))
             return false;
     }
     return true;
@@ -209,13 +212,21 @@ static bool check_people(const mapping *m, const cell *domain, mp_error *err)
 
 static bool put_field(mapping *m, size_t field, const cell *found, mp_error *err)
 {
-    if (field != MP_KEY_TIMESTAMP || mp_key_is_unset(found->value))
-        return mp_json_put(m->memory, mp_keys[field].name, json_incref(found->value)) ||
-               mp_no_memory(err);
-    mp_time time = 0;
-    return mp_date_read(found->key, found->value, &time, err) &&
-           (mp_json_put(m->memory, "timestamp", json_string(mp_time_format(time).text)) ||
-            mp_no_memory(err));
+    json_t *value = NULL;
+    mp_given_date date;
+    if (field == MP_KEY_METADATA) {
+        if (!mp_literal_read_metadata(found->value, &value, err))
+            return false;
+        if (!value)
+            return true;
+    } else if (field == MP_KEY_TIMESTAMP && !mp_key_is_unset(found->value)) {
+        if (!mp_date_read(found->key, found->value, m->dates, &date, err))
+            return false;
+        value = mp_date_json(date);
+    } else {
+        value = json_incref(found->value);
+    }
+    return mp_json_put(m->memory, mp_keys[field].name, value) || mp_no_memory(err);
 }
 
 /* What metadata already holds stays as it is: a newcomer of the same name gains an underscore. */
@@ -253,23 +264,6 @@ static bool keep_all(json_t *metadata, json_t *extras, mp_error *err)
     return true;
 }
 
-/* A copy, as the memories of one entity share what was given. A database dumps it as text. */
-static json_t *copy_metadata(json_t *given, mp_error *err)
-{
-    json_t *copy = NULL;
-    if (json_is_object(given) && !(copy = mp_json_shallow_copy(given)))
-        mp_no_memory(err);
-    else if (json_is_string(given))
-        copy = mp_json_parse(json_string_value(given), json_string_length(given), NULL,
-                             MP_INVALID_ARGUMENT, err);
-    if (json_is_object(copy))
-        return copy;
-    if (copy || !json_is_object(given))
-        mp_error_set(err, MP_INVALID_ARGUMENT, "metadata must be an object");
-    json_decref(copy);
-    return NULL;
-}
-
 static bool put_extras(mapping *m, const mp_wrapper *wrapper, mp_error *err)
 {
     for (size_t row = 0; row < MP_KEY_ROWS; row++) {
@@ -283,10 +277,11 @@ static bool put_extras(mapping *m, const mp_wrapper *wrapper, mp_error *err)
     json_t *given = json_object_get(m->memory, "metadata");
     if (!json_object_size(m->extras))
         return true;
-    if (mp_key_is_unset(given))
+    if (!given)
         return mp_json_put(m->memory, "metadata", json_incref(m->extras)) || mp_no_memory(err);
-    json_t *metadata = copy_metadata(given, err);
-    return metadata && (mp_json_put(m->memory, "metadata", metadata) || mp_no_memory(err)) &&
+    /* A copy, as the memories of one entity share what was given. */
+    json_t *metadata = mp_json_shallow_copy(given);
+    return (mp_json_put(m->memory, "metadata", metadata) || mp_no_memory(err)) &&
            keep_all(metadata, m->extras, err);
 }
 
@@ -310,12 +305,13 @@ static bool map(mapping *m, json_t *record, const mp_wrapper *wrapper, mp_error 
     return owned && put_extras(m, wrapper, err);
 }
 
-json_t *mp_map_record(json_t *record, const mp_wrapper *wrapper, mp_error *err)
+json_t *mp_map_record(json_t *record, const mp_wrapper *wrapper, mp_date_style *dates,
+                      mp_error *err)
 {
     if (!json_object_size(wrapper->owners) && !json_object_size(wrapper->extras) &&
-        is_already_a_memory(record))
+        is_already_a_memory(record, dates))
         return json_incref(record);
-    mapping m = {.memory = json_object(), .extras = json_object()};
+    mapping m = {.dates = dates, .memory = json_object(), .extras = json_object()};
     bool ok = m.memory && m.extras ? map(&m, record, wrapper, err) : mp_no_memory(err);
     json_decref(m.extras);
     if (ok)

@@ -77,8 +77,8 @@ static bool is_named(const mp_source *source, const member *found, const char *n
 
 static bool is_list(mp_source *source, const member *found)
 {
-    static const char *const names[] = {"items", "results",  "memories", "records",
-                                        "data",  "entities", "relations"};
+    static const char *const names[] = {"items", "results",  "memories",  "records",
+                                        "data",  "entities", "relations", "conversations"};
     for (size_t i = 0; peek(source, found->value) == '[' && i < MP_COUNT(names); i++) {
         if (is_named(source, found, names[i]))
             return true;
@@ -193,6 +193,21 @@ static bool step_in_wrapper(mp_splitter *splitter, mp_source *source, int next, 
     return true;
 }
 
+/* Letta has saved its files so: the object's text, written as a JSON string. */
+static bool read_quoted(mp_splitter *splitter, mp_source *source, json_t **object, bool *repaired,
+                        mp_error *err)
+{
+    size_t end = 0;
+    json_t *text = parse(splitter, source, &end, repaired, err);
+    if (!text)
+        return false;
+    mp_source_take(source, end);
+    *object = mp_json_parse(json_string_value(text), json_string_length(text), NULL,
+                            MP_INVALID_ARGUMENT, err);
+    json_decref(text);
+    return *object != NULL;
+}
+
 static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **object,
                  bool *repaired, mp_error *err)
 {
@@ -203,6 +218,8 @@ static bool step(mp_splitter *splitter, mp_source *source, int next, json_t **ob
         splitter->in_list = !splitter->in_list;
         return true;
     }
+    if (next == '"' && !splitter->in_list && peek(source, 1) == '{')
+        return read_quoted(splitter, source, object, repaired, err);
     if (next != '{')
         return mp_explain_stray(source, splitter->in_list, err);
     if (!splitter->in_list && is_wrapper(source))
@@ -232,10 +249,7 @@ bool mp_split_next(mp_splitter *splitter, mp_source *source, json_t **object, bo
         }
         ok = step(splitter, source, next, object, repaired, err);
     }
-    if (*object || source->failure.code == MP_OK)
-        return ok;
-    *err = source->failure;
-    return false;
+    return (*object || mp_source_check_end(source, err)) && ok;
 }
 
 void mp_split_reset(mp_splitter *splitter)

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     mp_analyzer *analyzer;
-    size_t first; /* This memory's first occurrence. */
+    size_t first; /* The first occurrence that a word may be counted in. */
     size_t length;
     bool in_speaker;
     bool tells_time;
@@ -63,13 +63,17 @@ static bool on_token(void *context, const mp_token *token)
 }
 
 /* Leaves the text in `folded`. */
-static bool read_text(reading *read, const char *text)
+static bool read_span(reading *read, mp_span text)
 {
     mp_buf *folded = &read->analyzer->folded;
     mp_buf_truncate(folded, 0);
-    if (text)
-        mp_fold(folded, text, strlen(text));
+    mp_fold(folded, text.start, text.size);
     return !folded->failed && mp_tokenize(mp_buf_text(folded), folded->size, on_token, read);
+}
+
+static bool read_text(reading *read, const char *text)
+{
+    return !text || read_span(read, (mp_span){text, strlen(text)});
 }
 
 static int question_flags(const mp_buf *folded)
@@ -79,6 +83,53 @@ static int question_flags(const mp_buf *folded)
     if (!memchr(text, '?', size))
         return 0;
     return MP_HOLDS_QUESTION | (text[size - 1] == '?' ? MP_ENDS_IN_QUESTION : 0);
+}
+
+/* Gives the words of `parts` occurrences of their own, at one spot. */
+static bool read_sentence(reading *read, const mp_span *parts, size_t count, size_t passage,
+                          size_t sentence)
+{
+    mp_buf *occurrences = &read->analyzer->occurrences;
+    size_t before = read->length;
+    for (size_t i = 0; i < count; i++) {
+        if (!read_span(read, parts[i]))
+            return false;
+    }
+    uint32_t spot = mp_spot(passage, sentence, read->length - before);
+    for (; read->first < MP_LENGTH(mp_occurrence, *occurrences); read->first++) {
+        MP_ITEMS(mp_occurrence, *occurrences)[read->first].spot = spot;
+        MP_ITEMS(mp_occurrence, *occurrences)[read->first].in_passage = true;
+    }
+    return true;
+}
+
+/* A long text counts as one of its sentences' mean length, since it is scored by sentence. */
+static bool read_content(reading *read, const char *text, int *flags)
+{
+    mp_analyzer *analyzer = read->analyzer;
+    mp_passages passages = mp_passages_of(text, strlen(text));
+    mp_passage next;
+    size_t sentences = 0;
+    analyzer->further_passages = 0;
+    while (mp_passages_next(&passages, &next)) {
+        bool ok = read_sentence(read, next.headings, next.heading_count, next.number,
+                                MP_HEADING_SENTENCE);
+        for (size_t i = 0; ok && i < next.sentence_count; i++) {
+            ok = read_sentence(read, &next.sentences[i], 1, next.number, i + 1);
+            *flags = (*flags & MP_HOLDS_QUESTION) | question_flags(&analyzer->folded);
+        }
+        if (!ok)
+            return false;
+        sentences += next.sentence_count;
+        analyzer->further_passages = next.number;
+    }
+    if (sentences) {
+        read->length /= sentences;
+        return true;
+    }
+    bool ok = read_text(read, text);
+    *flags = question_flags(&analyzer->folded);
+    return ok;
 }
 
 static int speaker_flags(const char *speaker)
@@ -94,8 +145,10 @@ bool mp_analyze(mp_analyzer *analyzer, const mp_document *document, mp_traits *t
     const char *speaker = document->speaker;
     const char *thread = document->thread;
     reading read = {analyzer, .first = MP_LENGTH(mp_occurrence, analyzer->occurrences)};
-    bool ok = read_text(&read, document->content);
-    int flags = MP_IS_PRESENT | question_flags(&analyzer->folded) | speaker_flags(speaker);
+    size_t first = read.first;
+    int flags = 0;
+    bool ok = read_content(&read, document->content, &flags);
+    flags |= MP_IS_PRESENT | speaker_flags(speaker);
     ok = ok && read_text(&read, document->label);
     for (size_t i = 0; ok && i < json_array_size(document->concepts); i++)
         ok = read_text(&read, json_string_value(json_array_get(document->concepts, i)));
@@ -104,7 +157,7 @@ bool mp_analyze(mp_analyzer *analyzer, const mp_document *document, mp_traits *t
         return mp_no_memory(err);
     *traits = (mp_traits){
         .timestamp = document->timestamp,
-        .terms = (uint32_t)(MP_LENGTH(mp_occurrence, analyzer->occurrences) - read.first),
+        .terms = (uint32_t)(MP_LENGTH(mp_occurrence, analyzer->occurrences) - first),
         .thread = (uint32_t)(thread ? mp_hash(0, thread, strlen(thread)) : 0),
         .length = (uint16_t)(read.length < UINT16_MAX ? read.length : UINT16_MAX),
         .speaker = (uint16_t)(speaker ? mp_hash(0, speaker, strlen(speaker)) : 0),

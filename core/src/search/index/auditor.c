@@ -66,7 +66,7 @@ bool mp_auditor_add(mp_auditor *auditor, const mp_document *document, mp_error *
     for (size_t i = 0; i < traits.terms; i++) {
         mp_occurrence found = MP_ITEMS(mp_occurrence, analyzer->occurrences)[i];
         const char *term = mp_lexicon_text(&analyzer->terms, found.term);
-        mp_posting posting = {document->seq, found.count, found.in_speaker};
+        mp_posting posting = mp_occurrence_posting(found, document->seq & MP_PLACED_SEQ_MAX);
         auditor->balance += hash_posting(term, strlen(term), posting);
     }
     uint8_t record[MP_TRAITS_SIZE];
@@ -74,6 +74,7 @@ bool mp_auditor_add(mp_auditor *auditor, const mp_document *document, mp_error *
     auditor->balance += hash_record(document->seq, record);
     auditor->totals.memories++;
     auditor->totals.length += traits.length;
+    auditor->totals.further_passages += (int64_t)analyzer->further_passages;
     return true;
 }
 
@@ -131,7 +132,8 @@ bool mp_auditor_finish(mp_auditor *auditor, bool *agrees, mp_error *err)
     bool ok = audit_postings(auditor, &failure) && audit_traits(auditor, &failure) &&
               mp_totals_load(auditor->db, auditor->domain_id, &stored, &failure);
     *agrees = ok && !auditor->balance && stored.memories == auditor->totals.memories &&
-              stored.length == auditor->totals.length;
+              stored.length == auditor->totals.length &&
+              stored.further_passages == auditor->totals.further_passages;
     if (ok || failure.code == MP_STORE_CORRUPT) /* Damage is a result, not a failure. */
         return true;
     *err = failure;

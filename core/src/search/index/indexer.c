@@ -11,6 +11,7 @@ typedef struct {
     int64_t seq;
     size_t first; /* Its first occurrence in the analyzer. */
     mp_traits traits;
+    size_t further_passages;
 } change;
 
 struct mp_indexer {
@@ -41,12 +42,13 @@ mp_indexer *mp_indexer_new(mp_db *db, int64_t domain_id, mp_error *err)
 
 static bool gather(mp_indexer *indexer, mp_buf *changes, const mp_document *document, mp_error *err)
 {
-    change next = {document->seq, MP_LENGTH(mp_occurrence, indexer->analyzer.occurrences), {0}};
-    if (document->seq < 0 || document->seq > MP_SEQ_MAX)
+    change next = {document->seq, .first = MP_LENGTH(mp_occurrence, indexer->analyzer.occurrences)};
+    if (document->seq < 0 || document->seq > MP_PLACED_SEQ_MAX)
         return mp_index_damaged(err);
     if (!mp_db_may_continue(indexer->table.db, err) ||
         !mp_analyze(&indexer->analyzer, document, &next.traits, err))
         return false;
+    next.further_passages = indexer->analyzer.further_passages;
     mp_buf_add(changes, &next, sizeof next);
     return !changes->failed || mp_no_memory(err);
 }
@@ -75,25 +77,32 @@ static int by_term(const void *a, const void *b)
     return strcmp(((const posting_list *)a)->term, ((const posting_list *)b)->term);
 }
 
-/* Deals the changes' occurrences out into one list for each term, all within `postings`. */
+/* Each term has two lists, one after the other: of seqs, and of places. */
+static size_t list_of(mp_occurrence found)
+{
+    return 2 * (size_t)found.term + found.in_passage;
+}
+
+/* Deals the changes' occurrences out into their lists, all within `postings`. */
 static void invert(const mp_analyzer *analyzer, const change *changes, size_t count,
                    posting_list *lists, mp_posting *postings)
 {
     const mp_occurrence *occurrences = MP_ITEMS(mp_occurrence, analyzer->occurrences);
     for (const change *next = changes; next < changes + count; next++) {
         for (size_t i = 0; i < next->traits.terms; i++)
-            lists[occurrences[next->first + i].term].count++;
+            lists[list_of(occurrences[next->first + i])].count++;
     }
-    for (uint32_t term = 0; term < analyzer->terms.count; term++) {
-        size_t size = lists[term].count;
-        lists[term] = (posting_list){mp_lexicon_text(&analyzer->terms, term), postings, 0};
+    for (size_t i = 0; i < 2 * (size_t)analyzer->terms.count; i++) {
+        size_t size = lists[i].count;
+        lists[i] =
+            (posting_list){mp_lexicon_text(&analyzer->terms, (uint32_t)(i / 2)), postings, 0};
         postings += size;
     }
     for (const change *next = changes; next < changes + count; next++) {
         for (size_t i = 0; i < next->traits.terms; i++) {
             mp_occurrence found = occurrences[next->first + i];
-            posting_list *list = &lists[found.term];
-            list->postings[list->count++] = (mp_posting){next->seq, found.count, found.in_speaker};
+            posting_list *list = &lists[list_of(found)];
+            list->postings[list->count++] = mp_occurrence_posting(found, next->seq);
         }
     }
 }
@@ -103,23 +112,23 @@ static bool change_postings(mp_indexer *indexer, const mp_buf *changes, mp_posti
                             mp_error *err)
 {
     const mp_analyzer *analyzer = &indexer->analyzer;
-    size_t terms = analyzer->terms.count;
-    if (!terms)
+    size_t count = 2 * (size_t)analyzer->terms.count;
+    if (!count)
         return true;
-    posting_list *lists = calloc(terms, sizeof *lists);
+    posting_list *lists = calloc(count, sizeof *lists);
     mp_posting *postings =
         malloc(MP_LENGTH(mp_occurrence, analyzer->occurrences) * sizeof *postings);
     bool ok = (lists && postings) || mp_no_memory(err);
     if (ok) {
         invert(analyzer, MP_ITEMS(change, *changes), MP_LENGTH(change, *changes), lists, postings);
-        qsort(lists, terms, sizeof *lists, by_term);
+        qsort(lists, count / 2, 2 * sizeof *lists, by_term);
     }
-    for (size_t i = 0; ok && i < terms; i++) {
+    for (size_t i = 0; ok && i < count; i++) {
         if (lists[i].count)
             mp_postings_expect(&indexer->table, mp_blob(lists[i].term, strlen(lists[i].term)),
                                lists[i].postings);
     }
-    for (size_t i = 0; ok && i < terms; i++) {
+    for (size_t i = 0; ok && i < count; i++) {
         mp_value term = mp_blob(lists[i].term, strlen(lists[i].term));
         ok = !lists[i].count ||
              (mp_db_may_continue(indexer->table.db, err) &&
@@ -165,6 +174,8 @@ static bool change_traits(mp_indexer *indexer, mp_buf *changes, mp_error *err)
                 add_traits(indexer, &next->traits, record);
             else
                 remove_traits(indexer, record);
+            int64_t passages = (int64_t)next->further_passages;
+            indexer->totals.further_passages += changes == &indexer->added ? passages : -passages;
         }
         if (!mp_traits_save(table->db, table->domain_id, &block, err))
             return false;

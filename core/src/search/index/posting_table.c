@@ -34,14 +34,16 @@ static bool take_row(mp_posting_table *table, const mp_value row[2], mp_posting_
 }
 
 static const char block_sql[] = "SELECT block, data FROM posting"
-                                " WHERE domain_id = $1 AND term = $2 AND block <= $3"
+                                " WHERE domain_id = $1 AND term = $2 AND block BETWEEN $4 AND $3"
                                 " ORDER BY block DESC LIMIT 1";
+#define BLOCK_OF(table, term, seq)                                                                 \
+    MP_SQL(block_sql, mp_int((table)->domain_id), term, mp_int(seq),                               \
+           mp_int(mp_is_place(seq) ? MP_FIRST_PLACE : 0))
 
 void mp_postings_expect(mp_posting_table *table, mp_value term, const mp_posting *postings)
 {
     if (!table->was_empty)
-        mp_db_expect(table->db,
-                     MP_SQL(block_sql, mp_int(table->domain_id), term, mp_int(postings->seq)));
+        mp_db_expect(table->db, BLOCK_OF(table, term, postings->seq));
 }
 
 /* Loads the block where `seq` belongs. With none, `block` is left empty. */
@@ -51,24 +53,24 @@ static bool load(mp_posting_table *table, mp_value term, int64_t seq, mp_posting
     mp_posting_block_start(block, seq);
     if (table->was_empty)
         return true;
-    mp_rows rows =
-        mp_db_query(table->db, MP_SQL(block_sql, mp_int(table->domain_id), term, mp_int(seq)), err);
+    mp_rows rows = mp_db_query(table->db, BLOCK_OF(table, term, seq), err);
     bool ok = !mp_rows_next(&rows) || take_row(table, rows.column, block, err);
     return mp_rows_end(&rows) && ok;
 }
 
-/* Puts a posting among the later ones in the scratch. */
-static bool insert(mp_posting_table *table, mp_posting posting, mp_error *err)
+/* Puts one memory's postings among the later ones in the scratch. */
+static bool insert(mp_posting_table *table, const mp_posting *added, size_t count, mp_error *err)
 {
-    size_t count = MP_LENGTH(mp_posting, table->scratch);
-    if (!MP_EXTEND(mp_posting, table->scratch, 1))
+    size_t held = MP_LENGTH(mp_posting, table->scratch);
+    if (!MP_EXTEND(mp_posting, table->scratch, count))
         return mp_no_memory(err);
     mp_posting *postings = MP_ITEMS(mp_posting, table->scratch);
-    size_t at = mp_postings_seek(postings, count, posting.seq);
-    if (postings[at].seq == posting.seq)
+    size_t at = mp_postings_seek(postings, held, added->seq);
+    if (postings[at].seq <= added[count - 1].seq ||
+        mp_place_seq(added->seq) != mp_place_seq(added[count - 1].seq))
         return mp_index_damaged(err);
-    memmove(postings + at + 1, postings + at, (count - at) * sizeof *postings);
-    postings[at] = posting;
+    memmove(postings + at + count, postings + at, (held - at) * sizeof *postings);
+    memcpy(postings + at, added, count * sizeof *added);
     return true;
 }
 
@@ -79,7 +81,7 @@ bool mp_postings_append(mp_posting_table *table, mp_value term, const mp_posting
     if (!load(table, term, postings[0].seq, &block, err))
         return false;
     if (block.size && block.last >= postings[0].seq) {
-        if (!(count == 1 ? insert(table, postings[0], err) : mp_index_damaged(err)))
+        if (!insert(table, postings, count, err))
             return false;
         postings = MP_ITEMS(mp_posting, table->scratch);
         count = MP_LENGTH(mp_posting, table->scratch);
@@ -108,8 +110,8 @@ static bool drop_forgotten(mp_posting_table *table)
     size_t count = MP_LENGTH(mp_posting, table->scratch);
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!bsearch(&postings[i].seq, table->forgotten, table->forgotten_count, sizeof(int64_t),
-                     compare_seqs))
+        int64_t seq = mp_place_seq(postings[i].seq);
+        if (!bsearch(&seq, table->forgotten, table->forgotten_count, sizeof(int64_t), compare_seqs))
             postings[kept++] = postings[i];
     }
     table->removed += (int64_t)(count - kept);
@@ -122,8 +124,15 @@ static bool rewrite(mp_posting_table *table, mp_value term, int64_t key, mp_erro
 {
     mp_posting_block block;
     size_t count = MP_LENGTH(mp_posting, table->scratch);
+    const mp_posting *postings = MP_ITEMS(mp_posting, table->scratch);
     mp_posting_block_start(&block, key);
-    if (mp_posting_block_fill(&block, MP_ITEMS(mp_posting, table->scratch), count) != count)
+    /* No key stays among a forgotten memory's places, or an update's would fall on both sides. */
+    if (mp_is_place(key) && count && mp_place_seq(postings->seq) != mp_place_seq(key)) {
+        if (!save(table, term, &block, err))
+            return false;
+        mp_posting_block_start(&block, postings->seq);
+    }
+    if (mp_posting_block_fill(&block, postings, count) != count)
         return mp_index_damaged(err);
     return save(table, term, &block, err);
 }

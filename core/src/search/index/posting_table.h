@@ -23,7 +23,8 @@ typedef bool mp_posting_change(mp_posting_table *table, mp_value term, const mp_
 /* Of either change below, with the same postings. */
 void mp_postings_expect(mp_posting_table *table, mp_value term, const mp_posting *postings);
 
-/* Several must come after all that the term has. One alone, as from an update, may go anywhere. */
+/* They are all places, or none is. Those of several memories must come after all such that the term
+ * has. Those of one alone, as from an update, may go anywhere. */
 mp_posting_change mp_postings_append;
 
 /* Takes every forgotten memory out of the blocks where these postings belong. */

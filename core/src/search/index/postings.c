@@ -52,8 +52,9 @@ size_t mp_posting_block_fill(mp_posting_block *block, const mp_posting *postings
 bool mp_postings_decode(const mp_value row[2], mp_buf *postings, mp_error *err)
 {
     int64_t seq = row[0].number;
-    if (row[0].type != MP_INT || seq < 0 || seq > MP_SEQ_MAX || row[1].type != MP_BLOB ||
-        !row[1].size || row[1].size > MP_POSTING_BLOCK_SIZE)
+    int64_t most = mp_is_place(seq) ? MP_LAST_PLACE : MP_SEQ_MAX;
+    if (row[0].type != MP_INT || seq < 0 || seq > most || row[1].type != MP_BLOB || !row[1].size ||
+        row[1].size > MP_POSTING_BLOCK_SIZE)
         return mp_index_damaged(err);
     mp_posting *first = MP_EXTEND(mp_posting, *postings, row[1].size);
     if (!first)
@@ -66,9 +67,9 @@ bool mp_postings_decode(const mp_value row[2], mp_buf *postings, mp_error *err)
         if (!take_varint(&at, end, &step) || ((step & 1) && !take_varint(&at, end, &more)))
             return mp_index_damaged(err);
         seq += (int64_t)(step / 2);
-        if (seq > MP_SEQ_MAX || (step < 2 && out > first) || more < 2 || more > UINT32_MAX)
+        if (seq > most || (step < 2 && out > first) || more < 2 || more > UINT32_MAX)
             return mp_index_damaged(err);
-        *out++ = (mp_posting){seq, (uint32_t)(more / 2), more & 1};
+        *out++ = (mp_posting){seq, .count = (uint32_t)(more / 2), .in_speaker = more & 1};
     }
     mp_buf_truncate(postings, (size_t)((char *)out - postings->data));
     return true;

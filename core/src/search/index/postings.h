@@ -3,6 +3,7 @@
 #define MP_POSTINGS_H
 
 #include "base/buf.h"
+#include "search/index/places.h"
 #include "store/db.h"
 
 /* Small enough that a row, with the longest term, needs no overflow page in SQLite. It is part of
@@ -12,12 +13,18 @@ _Static_assert(MP_POSTING_BLOCK_SIZE >= 880, "stores of format 1 have rows of 88
 
 #define MP_SEQ_MAX (INT64_C(1) << 56)
 
-/* One memory that holds a term. */
+/* One memory that holds a term, or one place in a long memory. */
 typedef struct {
     int64_t seq;
     uint32_t count;
     bool in_speaker; /* The term is part of the speaker's name. */
+
+    /* Not stored. A search sets them for a long memory: see search/ranking/best_passage.h. */
+    bool is_elsewhere;     /* The term is in none of its best passage. */
+    uint16_t from_passage; /* What its content adds to the frequency, in MP_FREQUENCY_STEPS. */
 } mp_posting;
+
+enum { MP_FREQUENCY_STEPS = 1024 };
 
 typedef struct {
     /* No posting in the block is before it, and none in an earlier block reaches it. */

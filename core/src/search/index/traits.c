@@ -4,8 +4,8 @@
 
 static const char block_sql[] = "SELECT block, data FROM trait WHERE domain_id = $1 AND block = $2";
 static const char totals_sql[] =
-    "SELECT memories, length, " MP_STATE_COLUMNS ", (SELECT next_seq FROM domain WHERE id = $1)"
-    " FROM collection WHERE domain_id = $1";
+    "SELECT memories, length, " MP_STATE_COLUMNS ", (SELECT next_seq FROM domain WHERE id = $1),"
+    " further_passages FROM collection WHERE domain_id = $1";
 const char mp_traits_between[] = "SELECT block, data, earliest, latest FROM trait"
                                  " WHERE domain_id = $1 AND block BETWEEN $2 AND $3 ORDER BY block";
 
@@ -83,21 +83,29 @@ bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *e
     mp_rows rows = mp_db_query(db, MP_SQL(totals_sql, mp_int(domain_id)), err);
     const mp_value *row = rows.column;
     if (mp_rows_next(&rows))
-        *totals = (mp_totals){
-            row[0].number, row[1].number, {domain_id, row[2].number, row[3].number}, row[4].number};
-    return mp_rows_end(&rows) && ((totals->memories >= 0 && totals->memories <= MP_SEQ_MAX &&
-                                   totals->length >= 0 && totals->length <= MP_SEQ_MAX) ||
-                                  mp_index_damaged(err));
+        *totals = (mp_totals){row[0].number,
+                              row[1].number,
+                              {domain_id, row[2].number, row[3].number},
+                              row[4].number,
+                              row[5].number};
+    return mp_rows_end(&rows) &&
+           ((totals->memories >= 0 && totals->memories <= MP_SEQ_MAX && totals->length >= 0 &&
+             totals->length <= MP_SEQ_MAX && totals->further_passages >= -MP_SEQ_MAX &&
+             totals->further_passages <= MP_SEQ_MAX) ||
+            mp_index_damaged(err));
 }
 
 bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, mp_error *err)
 {
     static const char drop[] = "DELETE FROM collection WHERE domain_id = $1";
     static const char put[] =
-        "INSERT INTO collection (domain_id, memories, length) VALUES ($1, $2, $3)"
-        " ON CONFLICT (domain_id) DO UPDATE SET memories = $2, length = $3";
+        "INSERT INTO collection (domain_id, memories, length, further_passages)"
+        " VALUES ($1, $2, $3, $4) ON CONFLICT (domain_id)"
+        " DO UPDATE SET memories = $2, length = $3, further_passages = $4";
     if (!totals.memories)
         return mp_db_run(db, MP_SQL(drop, mp_int(domain_id)), err);
-    return mp_db_run(
-        db, MP_SQL(put, mp_int(domain_id), mp_int(totals.memories), mp_int(totals.length)), err);
+    return mp_db_run(db,
+                     MP_SQL(put, mp_int(domain_id), mp_int(totals.memories), mp_int(totals.length),
+                            mp_int(totals.further_passages)),
+                     err);
 }

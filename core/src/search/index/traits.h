@@ -65,6 +65,7 @@ typedef struct {
     int64_t length;
     mp_state state; /* The domain's, as is the next. Loaded, and not saved. */
     int64_t next_seq;
+    int64_t further_passages; /* Those of long memories, after the first of each. */
 } mp_totals;
 
 void mp_totals_expect(mp_db *db, int64_t domain_id);

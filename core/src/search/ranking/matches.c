@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "search/ranking/best_passage.h"
 #include "search/ranking/weights.h"
 
 enum { TERMS_PER_STATEMENT = 12 };
@@ -106,7 +107,7 @@ static void weigh_terms(mp_matches *matches, const mp_question *question, double
     size_t holders[MP_QUESTION_TERMS_MAX] = {0};
     for (size_t i = 0; i < MP_LENGTH(mp_match_list, matches->lists); i++) {
         const mp_match_list *list = &MP_ITEMS(mp_match_list, matches->lists)[i];
-        holders[list->term] += list->count;
+        holders[list->term] += mp_list_holders(matches, *list);
     }
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
         double held = fmin((double)holders[i], memories);
@@ -120,6 +121,7 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
 {
     double memories = 0;
     double length = 0;
+    double passages = 0;
     *matches = (mp_matches){.postings = mp_db_lend(db, MP_FOR_POSTINGS)};
     size_t domains = question->terms.size || query->vector ? query->domain_count : 0;
     for (size_t i = 0; i < domains; i++)
@@ -131,11 +133,12 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
             return false;
         memories += (double)domain.totals.memories;
         length += (double)domain.totals.length;
+        passages += fmax(0, (double)domain.totals.further_passages);
     }
     matches->memories = (int64_t)fmin(memories, (double)MP_SEQ_MAX);
     matches->mean_length = length > memories ? (float)(length / memories) : 1;
-    weigh_terms(matches, question, memories);
-    return true;
+    weigh_terms(matches, question, memories + passages);
+    return mp_best_passages_choose(matches, question, db, err);
 }
 
 double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit)
@@ -147,7 +150,8 @@ double mp_matches_coverage(const mp_matches *matches, const mp_question *questio
             mp_match_list list = MP_ITEMS(mp_match_list, matches->lists)[domain->first_list + k];
             const mp_posting *postings = MP_ITEMS(mp_posting, matches->postings) + list.first;
             size_t at = mp_postings_seek(postings, list.count, hit.seq);
-            holds[list.term] = at < list.count && postings[at].seq == hit.seq;
+            holds[list.term] =
+                at < list.count && postings[at].seq == hit.seq && !postings[at].is_elsewhere;
         }
     }
     double held = 0;
@@ -167,4 +171,5 @@ void mp_matches_free(mp_matches *matches)
     mp_buf_free(&matches->domains);
     mp_buf_free(&matches->lists);
     mp_buf_free(&matches->postings);
+    mp_buf_free(&matches->passages);
 }

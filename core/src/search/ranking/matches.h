@@ -26,6 +26,7 @@ typedef struct {
     mp_buf domains;  /* Of mp_match_domain: those with any memory. */
     mp_buf lists;    /* Of mp_match_list. */
     mp_buf postings; /* Of mp_posting. */
+    mp_buf passages; /* Of mp_best_passage. */
     int64_t memories;
     float mean_length;
     float worth[MP_QUESTION_TERMS_MAX]; /* By term: its weight times its rarity. */

@@ -87,7 +87,8 @@ static inline float mp_scorer_frequency(const mp_scorer *scorer, const mp_postin
                                         const mp_slot *holder)
 {
     return (float)posting->count /
-           (1 - MP_LENGTH_EFFECT + scorer->per_word * (float)holder->length);
+               (1 - MP_LENGTH_EFFECT + scorer->per_word * (float)holder->length) +
+           (float)posting->from_passage / MP_FREQUENCY_STEPS;
 }
 
 static inline float mp_saturate(float frequency)

@@ -17,6 +17,12 @@
 #define MP_LEND_TO_PREVIOUS 0.2F
 #define MP_LEND_TO_SECOND_PREVIOUS 0.2F
 
+/* Within a long memory. See best_passage.h. */
+#define MP_SENTENCE_WEIGHT 0.75F
+#define MP_LEND_OF_HEADING 0.5F
+#define MP_LEND_IN_PASSAGE 0.15F
+#define MP_LEND_ACROSS_PASSAGES 0.05F
+
 #define MP_EPISODE_BOOST 0.5F
 
 #define MP_PERIOD_FLOOR 0.2F

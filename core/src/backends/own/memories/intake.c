@@ -34,6 +34,7 @@ bool mp_intake_open(mp_intake *intake, mp_txn *txn, const char *domain, bool is_
         return mp_domain_find(txn, domain, MP_TO_WRITE, &intake->domain);
     if (mp_domain_lock(txn, domain, &intake->domain) && sweep_a_little(intake))
         intake->indexer = mp_indexer_new(txn->db, intake->domain.id, txn->err);
+    intake->first_seq = intake->domain.next_seq;
     return intake->indexer != NULL;
 }
 

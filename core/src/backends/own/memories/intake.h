@@ -9,6 +9,7 @@ typedef struct {
     mp_txn *txn;
     mp_domain domain;
     mp_indexer *indexer; /* NULL in a dry run. */
+    int64_t first_seq;   /* Of what it adds. */
 } mp_intake;
 
 /* Starts with the first three set, and the rest zero. */

@@ -16,6 +16,7 @@ typedef struct {
     size_t group; /* The index of the first item of its domain. */
     mp_id id;
     bool is_new;
+    bool is_updated;
     json_t *replaced; /* The ids that it supersedes, if it was to supersede any. */
 } item;
 
@@ -53,6 +54,30 @@ static mp_time said_at(const mp_task *task, const json_t *memory)
                         task->op == MP_OP_IMPORT ? MP_TIME_MIN : task->now);
 }
 
+static bool agree_on(const json_t *given, const json_t *stored, const char *key)
+{
+    const json_t *value = json_object_get(given, key);
+    return value ? json_equal(value, json_object_get(stored, key)) : !json_object_get(stored, key);
+}
+
+static bool replace_if_changed(const mp_intake *intake, const mp_repeat *repeat, item *it)
+{
+    mp_txn *txn = intake->txn;
+    if (repeat->key.seq >= intake->first_seq) /* The same entry twice, and not yet indexed. */
+        return true;
+    json_t *stored = mp_row_load(txn, repeat->key);
+    mp_time time = mp_json_time(stored, "timestamp", 0);
+    it->is_updated =
+        stored && (repeat->has_other_content || !agree_on(it->memory, stored, "label") ||
+                   !agree_on(it->memory, stored, "concepts") ||
+                   mp_json_time(it->memory, "timestamp", time) != time);
+    if (it->is_updated)
+        mp_db_forget_expected(txn->db);
+    bool ok = stored && (!it->is_updated || mp_own_replace(txn, repeat->key, stored, it->memory));
+    json_decref(stored);
+    return ok;
+}
+
 /* An item that repeats a stored memory is that memory. */
 static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *it)
 {
@@ -66,7 +91,10 @@ static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *i
     if (mp_row_is_fact(it->memory))
         return mp_intake_say_again(intake, repeat.key, it->memory,
                                    said_at(intake->txn->task, it->memory));
-    return !repeat.has_other_content || fail_as_other_content(intake->txn, "ref");
+    const json_t *if_taken = json_object_get(it->memory, "if_taken");
+    if (intake->indexer && mp_json_is(if_taken, "replace"))
+        return replace_if_changed(intake, &repeat, it);
+    return if_taken || !repeat.has_other_content || fail_as_other_content(intake->txn, "ref");
 }
 
 static void expect_item(const mp_intake *intake, const item *it)
@@ -123,9 +151,31 @@ static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
     return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
 }
 
+/* For a turn that its chat has left behind since an earlier import. */
+static bool abandon(const mp_intake *intake, const item *it)
+{
+    mp_txn *txn = intake->txn;
+    mp_row_key key;
+    mp_row_key heir;
+    mp_id id;
+    if (!mp_row_find_ref(txn, &intake->domain, mp_json_text(it->memory, "ref"), &key) ||
+        (key.domain_id &&
+         !mp_row_find_ref(txn, &intake->domain, mp_json_text(it->memory, "gave_way_to"), &heir)))
+        return false;
+    if (!key.domain_id || !heir.domain_id || heir.seq == key.seq)
+        return true;
+    json_t *successor = mp_row_load(txn, heir);
+    bool ok = successor && mp_id_parse(mp_json_text(successor, "id"), &id) &&
+              mp_history_unmark(txn, heir) && mp_history_mark(txn, key, id);
+    json_decref(successor);
+    return ok;
+}
+
 /* Unless it is stored already. Sets whether it is new. */
 static bool store(mp_intake *intake, item *it)
 {
+    if (json_object_get(it->memory, "gave_way_to"))
+        return abandon(intake, it);
     if (!match_by_id(intake, it))
         return false;
     mp_incoming incoming = {it->memory, intake->domain.writer, .id = it->id};
@@ -268,9 +318,15 @@ static json_t *describe(mp_txn *txn, const item *items, size_t count)
 {
     if (txn->task->op == MP_OP_IMPORT) {
         json_int_t stored = 0;
-        for (const item *it = items; it < items + count; it++)
+        json_int_t updated = 0;
+        json_int_t others = 0;
+        for (const item *it = items; it < items + count; it++) {
             stored += it->is_new;
-        return mp_own_made(txn, json_pack("{s:I}", "stored", stored));
+            updated += it->is_updated;
+            others += !json_object_get(it->memory, "gave_way_to");
+        }
+        return mp_own_made(txn, json_pack("{s:I,s:I,s:I}", "stored", stored, "updated", updated,
+                                          "duplicates", others - stored - updated));
     }
     json_t *outcomes = json_array();
     bool ok = true;
@@ -331,5 +387,5 @@ mp_step mp_own_import(mp_task *task)
 {
     if (task->is_dry_run)
         return mp_own_transact(task, MP_READING, dry_run_all);
-    return mp_own_write(task);
+    return mp_own_transact_and_scrub_if_overwritten(task, store_all);
 }
