@@ -4,9 +4,10 @@
 #include "base/zone/local_times.h"
 #include "call/flow.h"
 #include "tools/block.h"
+#include "tools/excerpt.h"
 
 #define REUSE_TIME MP_MINUTE
-enum { MAX_REUSABLE = 32, QUERY_EDGE = 1000, CHARACTERS_PER_TOKEN = 4, WIDER_SEARCH = 100 };
+enum { MAX_REUSABLE = 32, QUERY_EDGE = 1000, WIDER_SEARCH = 100 };
 
 /* Middleware asks again on each step of a tool loop, and a service charges for each. An own store
  * is simply asked again, so it never serves what another process has forgotten. */
@@ -71,21 +72,18 @@ static void drop_redundant(const mp_call *call, json_t *hits)
     }
 }
 
-/* Drops what is over `limit`, and over the token budget where the backend has not seen to that. */
-static void apply_limits(const mp_call *call, json_t *hits)
+static void keep_first(json_t *hits, size_t count)
 {
-    const json_t *args = call->first.args;
-    int64_t room = mp_json_int(args, "max_tokens") * CHARACTERS_PER_TOKEN;
-    for (size_t i = 0; i < json_array_size(hits);) {
-        const json_t *content = json_object_get(json_array_get(hits, i), "content");
-        if (!has_token_budget(call))
-            room -=
-                (int64_t)mp_text_length(json_string_value(content), json_string_length(content));
-        if ((i && room < 0) || (int64_t)i == mp_json_int(args, "limit"))
-            json_array_remove(hits, i);
-        else
-            i++;
-    }
+    while (json_array_size(hits) > count)
+        json_array_remove(hits, json_array_size(hits) - 1);
+}
+
+/* past.dev has counted the tokens itself. */
+static mp_block_budget budget_of(const mp_call *call)
+{
+    uint64_t cost = (uint64_t)mp_json_int(call->first.args, "max_tokens") * MP_COST_OF_A_TOKEN;
+    return (mp_block_budget){(size_t)mp_json_int(call->first.args, "max_chars"),
+                             has_token_budget(call) || cost > INT32_MAX ? INT32_MAX : (size_t)cost};
 }
 
 static mp_step search(mp_call *call, int64_t limit);
@@ -102,14 +100,14 @@ static mp_step after_search(mp_call *call, bool succeeded)
     /* A service cannot filter first, so it is asked once more, for many. */
     if (was_full && (int64_t)json_array_size(hits) < wanted && asked < WIDER_SEARCH)
         return search(call, WIDER_SEARCH);
-    apply_limits(call, hits);
+    keep_first(hits, (size_t)wanted);
     mp_buf text = {0};
     json_t *local = mp_with_local_times(call->config->zone, hits);
-    size_t shown = mp_block_write(&text, local, (size_t)mp_json_int(call->first.args, "max_chars"));
+    size_t shown =
+        mp_block_write(&text, local, mp_json_text(call->task.args, "query"), budget_of(call));
     text.failed |= !local;
     json_decref(local);
-    while (json_array_size(hits) > shown)
-        json_array_remove(hits, shown);
+    keep_first(hits, shown);
     bool is_degraded = mp_json_flag(call->task.result, "degraded");
     json_t *result = json_pack("{s:o,s:O,s:b}", "text", mp_json_from_buf(&text), "items", hits,
                                "degraded", is_degraded);

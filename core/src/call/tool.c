@@ -3,6 +3,7 @@
 #include "base/zone/local_times.h"
 #include "call/flow.h"
 #include "policy/tools.h"
+#include "tools/excerpt.h"
 #include "tools/print.h"
 
 /* Takes over `structured`. Without it the result is an error, which must carry none: some MCP
@@ -34,6 +35,10 @@ json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err)
 static mp_step answer(mp_call *call, const json_t *args, const json_t *result, const json_t *newest)
 {
     json_t *local = mp_with_local_times(call->config->zone, result);
+    if (!mp_show_passages(local)) {
+        json_decref(local);
+        local = NULL;
+    }
     json_t *local_newest = mp_with_local_times(call->config->zone, newest);
     mp_answer answer = {
         .args = args,

@@ -27,6 +27,7 @@ bool mp_describe_memory(json_t *item, const json_t *memory)
                mp_json_carry(about, "shared_from", memory, "domain")) &&
               mp_json_carry(about, "speaker", memory, "speaker") &&
               mp_json_carry(about, "label", memory, "label") &&
+              mp_json_carry(about, "heading", memory, "heading") &&
               add_concepts(about, json_object_get(memory, "concepts")) &&
               (!mp_memory_is_superseded(memory) || mp_json_put(about, "superseded", json_true()));
     json_t *sanitized = ok ? mp_sanitized(about) : NULL;

@@ -8,7 +8,7 @@
 #define ABOUT \
     MAYBE("author", MP_STRING), MAYBE("writer", MP_STRING), MAYBE("via", MP_STRING), MAYBE("shared_from", MP_STRING), \
     MAYBE("speaker", MP_STRING), MAYBE("label", MP_STRING), MAYBE("concepts", MP_STRINGS), \
-    MAYBE("superseded", MP_BOOLEAN)
+    MAYBE("heading", MP_STRING), MAYBE("superseded", MP_BOOLEAN)
 #define ITEM \
     ALWAYS("memory_id", MP_STRING), ALWAYS("content", MP_STRING), ALWAYS("domain", MP_STRING), \
     MAYBE("created_at", MP_STRING), MAYBE("updated_at", MP_STRING), ABOUT

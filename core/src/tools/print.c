@@ -178,6 +178,7 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
         !mp_json_text(memory, "writer"))
         mp_buf_puts(out, ", saved by someone in the room");
     print_named(out, "titled", mp_json_text(memory, "label"));
+    print_named(out, "under", mp_json_text(memory, "heading"));
     for (size_t i = 0; i < json_array_size(concepts) && i < MP_CONCEPTS_SHOWN; i++) {
         const char *concept = json_string_value(json_array_get(concepts, i));
         mp_buf_puts(out, i ? " " : ", about ");

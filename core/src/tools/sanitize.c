@@ -17,7 +17,7 @@ static const rule rules[] = {
     {"author", 256, false},    {"writer", 256, false},        {"via", 200, false},
     {"alias", 200, false},     {"concepts", 200, false},      {"reason", 400, false},
     {"context", 10000, false}, {"share_message", 800, false}, {"speaker", 256, false},
-    {"label", 256, false},
+    {"label", 256, false},     {"heading", 256, false},
 };
 
 static const rule *rule_for(const char *key)

@@ -31,6 +31,7 @@ typedef struct {
     mp_stemmer stemmer;
     mp_buf folded;
     mp_lexicon words;
+    mp_buf sequence; /* The numbers of the current memory's words. */
     mp_buf meanings; /* By word. */
     mp_buf latest;   /* By term: where in `occurrences` it was last put. */
 } mp_analyzer;

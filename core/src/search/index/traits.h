@@ -13,6 +13,7 @@ enum {
     MP_HOLDS_QUESTION = 8,
     MP_ENDS_IN_QUESTION = 16,
     MP_TELLS_TIME = 32,
+    MP_IS_DATE = 64, /* Its timestamp is a wall time. */
 };
 
 typedef struct {

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "search/ranking/weights.h"
+#include "search/vectors/passage_table.h"
 #include "search/vectors/vector_scan.h"
 
 /* Models differ in how alike they find unrelated texts: 0 for some, and 0.8 for others. Most of a
@@ -54,7 +55,8 @@ static float trust_in_words(const mp_scorer *scorer)
     float held = 0;
     float all = 0;
     for (size_t i = 0; i < MP_LENGTH(mp_match_list, matches->lists); i++)
-        is_held[MP_ITEMS(mp_match_list, matches->lists)[i].term] = true;
+        is_held[mp_question_original(scorer->question,
+                                     MP_ITEMS(mp_match_list, matches->lists)[i].term)] = true;
     for (size_t i = 0; i < MP_LENGTH(mp_term, scorer->question->terms); i++) {
         if (MP_ITEMS(mp_term, scorer->question->terms)[i].role != MP_TERM_ASKED)
             continue;
@@ -65,17 +67,56 @@ static float trust_in_words(const mp_scorer *scorer)
     return mp_larger(share * share, MP_LEAST_TRUST);
 }
 
+/* A long memory is as close as its closest passage. The domain's likenesses start at `first`. */
+static bool add_passages(mp_fusion *fusion, mp_db *db, const mp_space *space, const int8_t *query,
+                         size_t first, mp_error *err)
+{
+    mp_buf found = {0};
+    bool ok = mp_passages_scan(db, space, query, &found, err);
+    mp_likenesses *blocks = MP_ITEMS(mp_likenesses, fusion->likenesses);
+    size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
+    for (size_t i = 0; ok && i < MP_LENGTH(mp_closest_passage, found); i++) {
+        mp_closest_passage closest = MP_ITEMS(mp_closest_passage, found)[i];
+        int64_t seq = closest.key.seq;
+        while (first < end && blocks[first].block < seq / MP_VECTORS_PER_BLOCK)
+            first++;
+        if (first == end || blocks[first].block != seq / MP_VECTORS_PER_BLOCK)
+            continue;
+        float *similarity = &blocks[first].similarity[seq % MP_VECTORS_PER_BLOCK];
+        *similarity = mp_larger(*similarity, closest.similarity);
+        mp_buf_add(&fusion->passages,
+                   &(mp_best_passage){space->domain_id, seq, (size_t)closest.key.number},
+                   sizeof(mp_best_passage));
+    }
+    mp_buf_free(&found);
+    return ok && (!fusion->passages.failed || mp_no_memory(err));
+}
+
+const mp_best_passage *mp_fusion_passage_of(const mp_fusion *fusion, mp_hit hit)
+{
+    for (size_t i = 0; i < MP_LENGTH(mp_best_passage, fusion->passages); i++) {
+        const mp_best_passage *best = &MP_ITEMS(mp_best_passage, fusion->passages)[i];
+        if (best->seq == hit.seq && best->domain_id == hit.domain_id)
+            return best;
+    }
+    return NULL;
+}
+
 bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_error *err)
 {
     const mp_query *query = scorer->query;
     mp_buf spaces = {0};
     bool is_enough = false;
     bool ok = !query->vector || count_covered(db, scorer, &spaces, &is_enough, err);
-    for (size_t i = 0; ok && is_enough && i < query->domain_count; i++)
+    for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         mp_space_expect_scan(db, &MP_ITEMS(mp_space, spaces)[i]);
+        mp_passages_expect_scan(db, &MP_ITEMS(mp_space, spaces)[i]);
+    }
     for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         const mp_space *space = &MP_ITEMS(mp_space, spaces)[i];
-        ok = !space->id || mp_space_scan(db, space, query->vector, &fusion->likenesses, err);
+        size_t first = MP_LENGTH(mp_likenesses, fusion->likenesses);
+        ok = !space->id || (mp_space_scan(db, space, query->vector, &fusion->likenesses, err) &&
+                            add_passages(fusion, db, space, query->vector, first, err));
         size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
         mp_buf_add(&fusion->ends, &end, sizeof end);
     }
@@ -182,4 +223,5 @@ void mp_fusion_free(mp_fusion *fusion)
     mp_buf_free(&fusion->likenesses);
     mp_buf_free(&fusion->ends);
     mp_buf_free(&fusion->close);
+    mp_buf_free(&fusion->passages);
 }

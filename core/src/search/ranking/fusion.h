@@ -2,6 +2,7 @@
 #ifndef MP_FUSION_H
 #define MP_FUSION_H
 
+#include "search/ranking/best_passage.h"
 #include "search/ranking/scorer.h"
 
 /* Starts as zero. */
@@ -9,6 +10,7 @@ typedef struct {
     mp_buf likenesses; /* Of mp_likenesses, by domain and then by block. */
     mp_buf ends;       /* Of size_t: by the query's domain, where its likenesses end. */
     mp_buf close;      /* Of mp_posting: what mp_fusion_find_close() last found. */
+    mp_buf passages;   /* Of mp_best_passage: each long memory's closest. */
     float background;  /* The similarity of this query to an unrelated memory. */
     float trust;       /* What the best match by words scores, up to 1. */
 } mp_fusion;
@@ -32,6 +34,9 @@ void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domai
  */
 float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t count,
                       float top_words);
+
+/* NULL unless the hit is long, and a passage of it has a vector. */
+const mp_best_passage *mp_fusion_passage_of(const mp_fusion *fusion, mp_hit hit);
 
 void mp_fusion_free(mp_fusion *fusion);
 

@@ -102,6 +102,7 @@ static bool load_domain(mp_matches *matches, mp_db *db, mp_match_domain domain,
 static void weigh_terms(mp_matches *matches, const mp_question *question, double memories)
 {
     const float weights[] = {[MP_TERM_ASKED] = 1,
+                             [MP_TERM_VARIANT] = 1,
                              [MP_TERM_OPTIONAL] = MP_OPTIONAL_TERM_WEIGHT,
                              [MP_TERM_RELATED] = MP_RELATED_TERM_WEIGHT};
     size_t holders[MP_QUESTION_TERMS_MAX] = {0};
@@ -113,6 +114,14 @@ static void weigh_terms(mp_matches *matches, const mp_question *question, double
         double held = fmin((double)holders[i], memories);
         double rarity = log1p((memories - held + 0.5) / (held + 0.5));
         matches->worth[i] = weights[MP_ITEMS(mp_term, question->terms)[i].role] * (float)rarity;
+    }
+    /* A rare form of a common word is no better for that. */
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
+        const mp_term *term = &MP_ITEMS(mp_term, question->terms)[i];
+        if (term->role == MP_TERM_VARIANT)
+            matches->worth[i] =
+                term->share *
+                fminf(matches->worth[i], matches->worth[mp_question_original(question, i)]);
     }
 }
 
@@ -141,29 +150,47 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     return mp_best_passages_choose(matches, question, db, err);
 }
 
-double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit)
+/* Sets, by term, how much of it the memory holds, itself or through a variant. */
+static void find_held(const mp_matches *matches, const mp_question *question, mp_hit hit,
+                      float held[MP_QUESTION_TERMS_MAX])
 {
-    bool holds[MP_QUESTION_TERMS_MAX] = {0};
     for (size_t i = 0; i < MP_LENGTH(mp_match_domain, matches->domains); i++) {
         const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, matches->domains)[i];
         for (size_t k = 0; domain->id == hit.domain_id && k < domain->list_count; k++) {
             mp_match_list list = MP_ITEMS(mp_match_list, matches->lists)[domain->first_list + k];
+            const mp_term *term = &MP_ITEMS(mp_term, question->terms)[list.term];
             const mp_posting *postings = MP_ITEMS(mp_posting, matches->postings) + list.first;
             size_t at = mp_postings_seek(postings, list.count, hit.seq);
-            holds[list.term] =
-                at < list.count && postings[at].seq == hit.seq && !postings[at].is_elsewhere;
+            size_t original = mp_question_original(question, list.term);
+            if (at < list.count && postings[at].seq == hit.seq && !postings[at].is_elsewhere &&
+                term->role != MP_TERM_RELATED)
+                held[original] = fmaxf(held[original], original == list.term ? 1 : term->share);
         }
     }
+}
+
+double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit)
+{
+    float holds[MP_QUESTION_TERMS_MAX] = {0};
     double held = 0;
     double lacking = 0;
+    find_held(matches, question, hit, holds);
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
-        mp_term_role role = MP_ITEMS(mp_term, question->terms)[i].role;
-        if (holds[i] && role != MP_TERM_RELATED)
-            held += matches->worth[i];
-        else if (role == MP_TERM_ASKED)
-            lacking += matches->worth[i];
+        held += holds[i] * matches->worth[i];
+        if (MP_ITEMS(mp_term, question->terms)[i].role == MP_TERM_ASKED)
+            lacking += (1 - holds[i]) * matches->worth[i];
     }
     return held > 0 ? held / (held + lacking) : 0;
+}
+
+uint64_t mp_matches_terms_of(const mp_matches *matches, const mp_question *question, mp_hit hit)
+{
+    float holds[MP_QUESTION_TERMS_MAX] = {0};
+    uint64_t terms = 0;
+    find_held(matches, question, hit, holds);
+    for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++)
+        terms |= (uint64_t)(holds[i] > 0) << i % 64;
+    return terms;
 }
 
 void mp_matches_free(mp_matches *matches)

@@ -39,6 +39,9 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
 /* The share of the question's worth that one memory holds. */
 double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit);
 
+/* The same for two memories that hold the same of its terms, and 0 for one that holds none. */
+uint64_t mp_matches_terms_of(const mp_matches *matches, const mp_question *question, mp_hit hit);
+
 void mp_matches_free(mp_matches *matches);
 
 #endif

@@ -5,9 +5,12 @@
 
 #include "base/array.h"
 #include "search/ranking/advance.h"
+#include "search/ranking/best_passage.h"
 #include "search/ranking/fusion.h"
 #include "search/ranking/scan.h"
 #include "search/ranking/slot_cache.h"
+#include "search/ranking/told.h"
+#include "search/ranking/variants.h"
 #include "search/ranking/windows.h"
 
 enum { GROUP_SIZE = 256 };
@@ -26,6 +29,7 @@ struct mp_ranking {
     mp_question question;
     mp_matches matches;
     mp_fusion fusion;
+    mp_buf told;      /* Of mp_posting, in the current domain. */
     mp_scorer scorer; /* A candidate has its whole score in `words`, or 0 once taken. */
     mp_block_max block_max;
     mp_buf groups; /* A heap, with the best first. */
@@ -135,7 +139,7 @@ static bool begin_domain(mp_ranking *ranking, const mp_match_domain *domain)
 {
     if (!mp_fusion_find_close(&ranking->fusion, domain->place))
         return mp_no_memory(ranking->scorer.err);
-    mp_scorer_begin(&ranking->scorer, domain, &ranking->fusion.close);
+    mp_scorer_begin(&ranking->scorer, domain, &ranking->fusion.close, &ranking->told);
     return true;
 }
 
@@ -161,12 +165,17 @@ static bool gather(mp_ranking *ranking)
     for (size_t i = 0; scorer->db->driver->remote && i < count; i++) {
         if (!begin_domain(ranking, &domains[i]))
             return false;
+        mp_told_expect(scorer->db, &ranking->query, &ranking->question.periods, domains[i].id);
         if (!mp_slot_cache_expect(scorer, &domains[i]))
             mp_scan_expect(scorer, domains[i].id);
     }
     for (size_t i = 0; i < count; i++) {
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);
-        if (!begin_domain(ranking, &domains[i]) || !score_domain(ranking, &domains[i]))
+        mp_buf_truncate(&ranking->told, 0);
+        if ((mp_ranking_names_date(ranking) &&
+             !mp_told_find(scorer->db, &ranking->query, &ranking->question.periods, &domains[i],
+                           &ranking->told, scorer->err)) ||
+            !begin_domain(ranking, &domains[i]) || !score_domain(ranking, &domains[i]))
             return false;
         mp_fusion_annotate(&ranking->fusion, scorer, domains[i].place, first);
         if (!add_groups(ranking, domains[i].id, first))
@@ -174,6 +183,19 @@ static bool gather(mp_ranking *ranking)
     }
     order(ranking, 0);
     return settle(ranking);
+}
+
+static bool load_matches(mp_ranking *ranking, mp_db *db, mp_error *err)
+{
+    bool has_variants = false;
+    if (!mp_matches_load(&ranking->matches, db, &ranking->query, &ranking->question, err) ||
+        !mp_variants_add(&ranking->question, &ranking->matches, db, &has_variants, err))
+        return false;
+    if (!has_variants)
+        return true;
+    mp_db_take_back(db, MP_FOR_POSTINGS, &ranking->matches.postings);
+    mp_matches_free(&ranking->matches);
+    return mp_matches_load(&ranking->matches, db, &ranking->query, &ranking->question, err);
 }
 
 mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
@@ -192,9 +214,10 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     scorer->question = &ranking->question;
     scorer->matches = &ranking->matches;
     scorer->candidates = mp_db_lend(db, MP_FOR_CANDIDATES);
-    if (!mp_question_read(&ranking->question, query->text, query->now, err) ||
-        !mp_matches_load(&ranking->matches, db, query, &ranking->question, err) ||
-        !mp_fusion_load(&ranking->fusion, db, scorer, err) || !gather(ranking)) {
+    if (!mp_question_read(&ranking->question, query->text, mp_zone_wall(query->zone, query->now),
+                          err) ||
+        !load_matches(ranking, db, err) || !mp_fusion_load(&ranking->fusion, db, scorer, err) ||
+        !gather(ranking)) {
         mp_ranking_free(ranking);
         return NULL;
     }
@@ -228,6 +251,29 @@ double mp_ranking_coverage(const mp_ranking *ranking)
     return ranking->coverage;
 }
 
+bool mp_ranking_names_date(const mp_ranking *ranking)
+{
+    return ranking->question.periods.count > 0;
+}
+
+uint64_t mp_ranking_terms_of(const mp_ranking *ranking, mp_hit hit)
+{
+    return mp_matches_terms_of(&ranking->matches, &ranking->question, hit);
+}
+
+/* By meaning, unless a passage holds most of the question's words. */
+bool mp_ranking_passage_of(const mp_ranking *ranking, mp_hit hit, size_t *number)
+{
+    const mp_best_passage *by_words = mp_best_passage_of(&ranking->matches, hit);
+    const mp_best_passage *by_meaning = mp_fusion_passage_of(&ranking->fusion, hit);
+    bool words_decide =
+        !by_meaning ||
+        (by_words && mp_matches_coverage(&ranking->matches, &ranking->question, hit) > 0.5);
+    const mp_best_passage *best = words_decide ? by_words : by_meaning;
+    *number = best ? best->number : 0;
+    return best != NULL;
+}
+
 bool mp_ranking_is_by_meaning(const mp_ranking *ranking)
 {
     return mp_fusion_is_loaded(&ranking->fusion);
@@ -242,6 +288,7 @@ void mp_ranking_free(mp_ranking *ranking)
     mp_db_take_back(db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
     mp_db_take_back(db, MP_FOR_POSTINGS, &ranking->matches.postings);
     mp_buf_free(&ranking->groups);
+    mp_buf_free(&ranking->told);
     mp_block_max_free(&ranking->block_max);
     mp_scorer_free(&ranking->scorer);
     mp_fusion_free(&ranking->fusion);

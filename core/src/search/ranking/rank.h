@@ -2,7 +2,7 @@
 #ifndef MP_RANK_H
 #define MP_RANK_H
 
-#include "base/time.h"
+#include "base/zone.h"
 #include "search/index/seq_set.h"
 #include "search/vectors/vector_table.h"
 
@@ -17,6 +17,7 @@ typedef struct {
     mp_time now;          /* What "yesterday" counts from. */
     const int8_t *vector; /* Of the text, by `model`. NULL to go by words only. */
     mp_model model;
+    const mp_zone *zone; /* Of the dates that it names. */
 } mp_query;
 
 typedef struct {
@@ -39,6 +40,14 @@ bool mp_ranking_has_failed(const mp_ranking *ranking);
 /* How much of the question, weighted by rarity, the best hit holds: 0 to 1, and exactly 1 when it
  * holds every term. Words that no memory holds count as the rarest. */
 double mp_ranking_coverage(const mp_ranking *ranking);
+
+bool mp_ranking_names_date(const mp_ranking *ranking);
+
+/* The same for two hits that hold the same of the question's terms, and 0 for one with none. */
+uint64_t mp_ranking_terms_of(const mp_ranking *ranking, mp_hit hit);
+
+/* Whether a passage of a long memory made it a hit, and which. */
+bool mp_ranking_passage_of(const mp_ranking *ranking, mp_hit hit, size_t *number);
 
 /* False without a vector, and when too few memories have one. */
 bool mp_ranking_is_by_meaning(const mp_ranking *ranking);

@@ -46,6 +46,12 @@ static float period_nearness(growing_range *range, mp_time time)
     return range->cached_period;
 }
 
+static bool is_told(const mp_scorer *scorer, int64_t seq)
+{
+    const mp_posting *next = scorer->told.first ? mp_list_seek(scorer->told, seq) : NULL;
+    return next != scorer->told.end && next->seq == seq;
+}
+
 /* A memory outside `since` and `until` still lends its words, but cannot be a hit. */
 static bool apply_times(growing_range *range, size_t first, const uint8_t *records)
 {
@@ -58,11 +64,17 @@ static bool apply_times(growing_range *range, size_t first, const uint8_t *recor
         return false;
     memset(added, 0, more * sizeof *added);
     for (size_t at = first; at < end; at++, records += MP_TRAITS_SIZE) {
-        mp_time time = mp_traits_unpack(records).timestamp;
-        if (time < query->since || time > query->until)
+        mp_traits traits = mp_traits_unpack(records);
+        mp_time time = traits.timestamp;
+        bool is_date = traits.flags & MP_IS_DATE;
+        mp_time instant = is_date ? mp_zone_instant(query->zone, time) : time;
+        if (instant < query->since || instant > query->until)
             slots[at].flags &= (uint8_t)~MP_IS_PRESENT;
         else if (range->scorer->question->periods.count && slots[at].flags)
-            MP_ITEMS(float, range->periods)[at] = period_nearness(range, time);
+            MP_ITEMS(float, range->periods)
+        [at] = is_told(range->scorer, range->first_seq + (int64_t)at)
+                   ? 1
+                   : period_nearness(range, is_date ? time : mp_zone_wall(query->zone, time));
     }
     return true;
 }
@@ -139,6 +151,7 @@ static bool scan_stretch(growing_range *range, int64_t domain_id, stretch blocks
     mp_rows rows = mp_db_query(db, query, err);
     const mp_value *row = rows.column;
     int64_t least = blocks.first;
+    mp_time margin = range->scorer->query->zone ? MP_OFFSET_LIMIT : 0;
     bool ok = true;
     while (ok && mp_rows_next(&rows)) {
         ok = ((mp_traits_row_is_sound(row) && row[0].number >= least) || mp_index_damaged(err)) &&
@@ -148,7 +161,9 @@ static bool scan_stretch(growing_range *range, int64_t domain_id, stretch blocks
         int64_t block = row[0].number;
         least = block + 1;
         if (next_matching(range->scorer, block) == block ||
-            mp_periods_lag(periods, row[2].number, row[3].number) <= PERIOD_REACH + MP_HOUR)
+            mp_periods_lag(periods, mp_time_clamp(mp_time_clamp(row[2].number) - margin),
+                           mp_time_clamp(mp_time_clamp(row[3].number) + margin)) <=
+                PERIOD_REACH + MP_HOUR)
             ok = add_block(range, block, row[1]);
     }
     return mp_rows_end(&rows) && ok;

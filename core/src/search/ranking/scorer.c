@@ -12,7 +12,8 @@ static float factor_of(const mp_question *question, size_t form)
     return form & MP_ENDS_IN_QUESTION ? factor * MP_QUESTION_FACTOR : factor;
 }
 
-void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_buf *close)
+void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_buf *close,
+                     const mp_buf *told)
 {
     const mp_matches *matches = scorer->matches;
     for (size_t i = 0; i < domain->list_count; i++) {
@@ -28,6 +29,12 @@ void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_
         const mp_posting *first = MP_ITEMS(mp_posting, *close);
         scorer->lists[scorer->list_count++] =
             (mp_scored_list){first, first + MP_LENGTH(mp_posting, *close), 0, MP_IS_HIT};
+    }
+    scorer->told = (mp_scored_list){0};
+    if (told->size) {
+        const mp_posting *first = MP_ITEMS(mp_posting, *told);
+        scorer->lists[scorer->list_count++] = scorer->told = (mp_scored_list){
+            first, first + MP_LENGTH(mp_posting, *told), 0, MP_IS_HIT | MP_HAS_WORDS};
     }
     if (scorer->per_word == 0) {
         scorer->per_word = MP_LENGTH_EFFECT / matches->mean_length;

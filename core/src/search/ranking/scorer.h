@@ -69,8 +69,9 @@ typedef struct {
     float per_word;    /* and a word of a memory to what its frequencies are divided by. */
     float factors[UINT8_MAX + 1]; /* By a memory's form: its slot's flags. */
 
-    mp_scored_list lists[MP_QUESTION_TERMS_MAX + 1]; /* The current domain's. */
+    mp_scored_list lists[MP_QUESTION_TERMS_MAX + 2]; /* The current domain's. */
     size_t list_count;
+    mp_scored_list told;       /* Its memories that tell of a period that is asked for. */
     const mp_seq_set *allowed; /* The same, or NULL. */
 
     mp_range range;
@@ -107,8 +108,9 @@ static inline float mp_scorer_boost(const mp_scorer *scorer, float episode)
     return 1 + scorer->per_episode * episode;
 }
 
-/* Starts on a domain. `close` is of mp_posting, and must last while the domain is scored. */
-void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_buf *close);
+/* Starts on a domain. `close` and `told` are of mp_posting, and must last while it is scored. */
+void mp_scorer_begin(mp_scorer *scorer, const mp_match_domain *domain, const mp_buf *close,
+                     const mp_buf *told);
 
 /* Whether it needs the memories' times, which slots lack. */
 bool mp_scorer_goes_by_time(const mp_scorer *scorer);

@@ -11,7 +11,7 @@ enum { MP_TURN_GAP_MAX = 16 };
 /* Episodes that are open at the same time have different lanes, and no more than this can be. */
 enum { MP_LANES = MP_TURN_GAP_MAX };
 
-/* Beside the flags of a memory's traits. */
+/* Beside the flags of a memory's traits, of which a slot has no use for MP_IS_DATE. */
 enum { MP_OPENS_EPISODE = 1 << 6, MP_IS_ANSWER = 1 << 7 };
 
 typedef struct {

@@ -10,6 +10,12 @@
 #define MP_OPTIONAL_TERM_WEIGHT 0.4F
 #define MP_RELATED_TERM_WEIGHT 0.35F
 
+/* How much of a word's worth its variants have. See variants.h. */
+#define MP_FORM_SHARE 0.9F
+#define MP_TYPO_SHARE 0.8F
+#define MP_COMPOUND_SHARE 0.6F
+#define MP_PART_SHARE 0.4F
+
 /* What a turn lends to the turns around it. The bounds in block_max.h need each to be at most 1. */
 #define MP_LEND_TO_ANSWER 0.7F
 #define MP_LEND_TO_NEXT 0.2F
@@ -33,6 +39,12 @@
 #define MP_TELLS_TIME_FACTOR 1.5F
 #define MP_QUESTION_FACTOR 0.9F
 #define MP_OPENER_FACTOR 1.15F
+
+/* Of two facts with the same words of a question, one that is this much newer comes first, if it
+ * scores at least this share of the other. With none of the words, it must score nearly as well. */
+#define MP_MUCH_NEWER_DAYS 30
+#define MP_ALIKE_BY_WORDS 0.5
+#define MP_ALIKE_BY_MEANING 0.85
 
 /* A valence of 1 or -1 moves a score by this share. Judge it with `scripts/bench feedback`. */
 #define MP_FEEDBACK_EFFECT 0.2

@@ -3,153 +3,180 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "search/text/date_words.h"
 #include "search/text/words.h"
 
-typedef enum { NO_UNIT, DAYS, WEEKS, MONTHS, YEARS } unit;
+/* The groups of `units`. */
+typedef enum { DAYS, WEEKS, MONTHS, YEARS, WEEKEND, PART_OF_DAY } unit;
 
+/* One language's try at a phrase. A copy reads on from the same place. */
 typedef struct {
-    mp_time start;
-    int year;
-    int month;
-    int weekday; /* 0 for Monday. */
-} calendar_day;
+    const mp_phrase *at;
+    const mp_date_words *in;
+    size_t taken;
+} reader;
 
-static calendar_day day_of(mp_time time)
+/* Gives the group of the phrase that it has moved past, or -1. */
+static int take(reader *r, const char *list)
 {
-    /* The first day of year 1 was a Monday. */
-    int64_t days = (time - MP_TIME_MIN) / MP_DAY;
-    mp_time_text date = mp_time_format(time);
-    return (calendar_day){MP_TIME_MIN + days * MP_DAY, (int)strtol(date.text, NULL, 10),
-                          (int)strtol(date.text + strlen("2024-"), NULL, 10), (int)(days % 7)};
+    int group = -1;
+    r->taken += mp_phrase_find(list, r->at->words + r->taken, &group);
+    return group;
 }
 
-/* The place, from 1, of the first entry that lists `word`. Otherwise 0. */
-static int place_in(const char *word, const char *const *entries, size_t count)
+static int take_count(reader *r)
 {
-    for (size_t i = 0; *word && i < count; i++) {
-        if (mp_word_in(word, entries[i]))
-            return (int)i + 1;
+    const char *word = r->at->words[r->taken];
+    size_t digits = strspn(word, "0123456789");
+    if (!digits || digits > 3 || word[digits])
+        return take(r, r->in->counts) + 1;
+    r->taken++;
+    return (int)strtol(word, NULL, 10);
+}
+
+static bool is_english(const reader *r)
+{
+    return r->in->languages == MP_IN(MP_ENGLISH);
+}
+
+static mp_period days_from(const reader *r, int ahead, int length, mp_reckoning reckoning)
+{
+    mp_time start = mp_time_midnight(r->at->now) + ahead * MP_DAY;
+    return (mp_period){.start = start, .end = start + length * MP_DAY, .reckoning = reckoning};
+}
+
+/* The calendar's day, week, month or year that is `ahead` after today's. */
+static mp_period whole(const reader *r, unit kind, int ahead)
+{
+    enum { SATURDAY = 5 };
+    mp_date today = mp_time_date(r->at->now);
+    int months = today.year * 12 + today.month - 1 + ahead;
+    int monday = 7 * ahead - mp_time_weekday(r->at->now);
+    switch (kind) {
+    case WEEKS:
+        return days_from(r, monday, 7, MP_BY_NOW);
+    case WEEKEND:
+        return days_from(r, monday + SATURDAY, 2, MP_BY_NOW);
+    case MONTHS:
+        return (mp_period){months / 12, months % 12 + 1, .reckoning = MP_BY_NOW};
+    case YEARS:
+        return (mp_period){today.year + ahead, .reckoning = MP_BY_NOW};
+    default:
+        return days_from(r, ahead, 1, MP_BY_DAYS);
+    }
+}
+
+/* In German and Spanish, the word for tomorrow is also that for the morning. */
+static size_t read_day(reader r, mp_period *period)
+{
+    enum { TODAY = 2 };
+    int unused = 0;
+    int day = take(&r, r.in->days);
+    const char *const pair[] = {r.at->before, r.at->words[0], ""};
+    if (day < 0 || mp_phrase_find(r.in->not_dates, pair, &unused))
+        return 0;
+    *period = whole(&r, DAYS, day - TODAY);
+    return r.taken;
+}
+
+/* "Two weeks ago", "vor zwei Wochen", "in three days". Some languages leave out the "one". */
+static size_t read_counted(reader r, mp_period *period)
+{
+    int sign = take(&r, r.in->ago_before) >= 0 ? -1 : take(&r, r.in->ahead_before) >= 0;
+    int count = take_count(&r);
+    int kind = take(&r, r.in->units);
+    if (kind < 0 || kind > YEARS)
+        return 0;
+    if (!sign)
+        sign = take(&r, r.in->ago_after) >= 0 ? -1 : take(&r, r.in->ahead_after) >= 0;
+    if (!count && r.in->languages & (MP_IN(MP_RUSSIAN) | MP_IN(MP_POLISH) | MP_IN(MP_FINNISH)))
+        count = 1;
+    /* "How many hours are in a day" names none. */
+    bool is_duration = sign > 0 && is_english(&r) && strcmp(r.at->words[1], "a") == 0 && count == 1;
+    if (!sign || !count || is_duration)
+        return 0;
+    *period = kind == WEEKS ? days_from(&r, 7 * sign * count - 3, 7, MP_BY_NOW)
+                            : whole(&r, (unit)kind, sign * count);
+    return r.taken;
+}
+
+/* What follows "the past" or "the next": "week", "three days". */
+static bool read_stretch(reader *r, int sign, mp_period *period)
+{
+    static const int lengths[] = {[DAYS] = 1, [WEEKS] = 7, [MONTHS] = 31, [YEARS] = 366};
+    int count = take_count(r);
+    int kind = take(r, r->in->units);
+    if (kind < 0 || kind > YEARS)
+        return false;
+    int days = lengths[kind] * (count ? count : 1);
+    *period = days_from(r, sign < 0 ? -days : 0, days + 1, MP_UP_TO_NOW);
+    return true;
+}
+
+/* `sign` is -1 for last, 0 for this and 1 for next. */
+static bool name_one(const reader *r, int sign, int kind, int weekday, mp_period *period)
+{
+    int ahead = weekday - mp_time_weekday(r->at->now);
+    if (weekday >= 0)
+        *period = days_from(r, sign ? sign * ((sign * ahead + 13) % 7 + 1) : ahead, 1, MP_BY_NOW);
+    else if (kind > DAYS && (kind != PART_OF_DAY || sign <= 0))
+        *period = whole(r, (unit)kind, sign);
+    else
+        return false;
+    return true;
+}
+
+/* "Last week", "next Friday", "the past three days". */
+static size_t read_which_first(reader r, mp_period *period)
+{
+    int sign = take(&r, r.in->which) - 1;
+    if (sign < -1)
+        return 0;
+    reader ahead = r;
+    bool has_article = is_english(&r) && strcmp(r.at->before, "the") == 0;
+    bool is_stretch =
+        sign && (take_count(&ahead) || has_article || strcmp(r.at->words[0], "past") == 0);
+    /* "The next day" follows the day of a story, and not today. */
+    if (has_article && sign > 0 && ahead.taken == r.taken)
+        return 0;
+    int weekday = is_stretch ? -1 : take(&r, r.in->weekdays);
+    bool is_read =
+        is_stretch ? read_stretch(&r, sign, period)
+                   : name_one(&r, sign, weekday < 0 ? take(&r, r.in->units) : -1, weekday, period);
+    /* Nor does "the last week of May" count from today. */
+    return is_read && !mp_word_in(r.at->words[r.taken], "of before") ? r.taken : 0;
+}
+
+/* "La semaine dernière", "el lunes pasado". */
+static size_t read_which_last(reader r, mp_period *period)
+{
+    const mp_languages romance =
+        MP_IN(MP_FRENCH) | MP_IN(MP_SPANISH) | MP_IN(MP_PORTUGUESE) | MP_IN(MP_ITALIAN);
+    int weekday = take(&r, r.in->weekdays);
+    int kind = weekday < 0 ? take(&r, r.in->units) : -1;
+    int sign = r.taken && r.in->languages & romance ? take(&r, r.in->which) - 1 : 0;
+    return abs(sign) == 1 && name_one(&r, sign, kind, weekday, period) ? r.taken : 0;
+}
+
+size_t mp_relative_read(mp_period *period, const mp_phrase *at)
+{
+    static size_t (*const forms[])(reader, mp_period *) = {read_day, read_counted, read_which_first,
+                                                           read_which_last};
+    for (const mp_date_words *in = NULL; (in = mp_date_words_next(in, at->languages));) {
+        for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+            size_t taken = forms[i]((reader){at, in, 0}, period);
+            if (taken)
+                return taken;
+        }
     }
     return 0;
 }
 
-static unit unit_in(const char *word)
+int mp_weekday_read(const mp_phrase *at)
 {
-    static const char *const units[] = {"day days", "week weeks", "month months", "year years"};
-    return (unit)place_in(word, units, MP_COUNT(units));
-}
-
-static int weekday_in(const char *word)
-{
-    static const char *const days[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                       "friday", "saturday", "sunday"};
-    return place_in(word, days, MP_COUNT(days)) - 1;
-}
-
-static int count_in(const char *word)
-{
-    static const char *const counts[] = {"a one", "two couple", "three few", "four",
-                                         "five",  "six",        "seven",     "eight",
-                                         "nine",  "ten",        "eleven",    "twelve"};
-    size_t digits = strspn(word, "0123456789");
-    if (digits && digits <= 3 && !word[digits])
-        return (int)strtol(word, NULL, 10);
-    return place_in(word, counts, MP_COUNT(counts));
-}
-
-static mp_period days_from(calendar_day today, int back, int length)
-{
-    mp_time start = today.start - back * MP_DAY;
-    return (mp_period){.start = start, .end = start + length * MP_DAY};
-}
-
-/* The calendar's day, week, month or year that is `count` before today's. */
-static mp_period whole(calendar_day today, unit kind, int count)
-{
-    int months = today.year * 12 + today.month - 1 - count;
-    switch (kind) {
-    case WEEKS:
-        return days_from(today, today.weekday + 7 * count, 7);
-    case MONTHS:
-        return (mp_period){.year = months / 12, .month = months % 12 + 1};
-    case YEARS:
-        return (mp_period){.year = today.year - count};
-    default:
-        return days_from(today, count, 1);
-    }
-}
-
-/* "Two weeks ago", "a couple of days ago". */
-static size_t read_ago(mp_period *date, calendar_day today, const char *const *words)
-{
-    size_t at = strcmp(words[1], "of") == 0 ? 2 : 1;
-    if (strcmp(words[at + 1], "ago") != 0)
-        return 0;
-    int count = count_in(words[0]);
-    unit kind = unit_in(words[at]);
-    if (!count || !kind)
-        return 0;
-    *date = kind == WEEKS ? days_from(today, 7 * count + 3, 7) : whole(today, kind, count);
-    return at + 2;
-}
-
-/* What follows "the past": "week", "three days". It runs up to now. */
-static size_t read_stretch(mp_period *date, calendar_day today, const char *const *words)
-{
-    static const int lengths[] = {[DAYS] = 1, [WEEKS] = 7, [MONTHS] = 31, [YEARS] = 366};
-    int count = count_in(words[0]);
-    size_t at = count != 0;
-    int days = lengths[unit_in(words[at])] * (count ? count : 1);
-    *date = days_from(today, days, days + 1);
-    return days ? at + 1 : 0;
-}
-
-/* The word after "this", with `back` 0, or after "last", with 1. */
-static size_t read_named(mp_period *date, calendar_day today, int back, const char *word)
-{
-    enum { SATURDAY = 5 };
-    int weekday = weekday_in(word);
-    if (weekday >= 0 && back)
-        *date = days_from(today, (today.weekday - weekday + 6) % 7 + 1, 1);
-    else if (weekday >= 0)
-        *date = days_from(today, today.weekday - weekday, 1);
-    else if (mp_word_in(word, "week month year"))
-        *date = whole(today, unit_in(word), back);
-    else if (strcmp(word, "weekend") == 0)
-        *date = days_from(today, today.weekday - SATURDAY + 7 * back, 2);
-    else if (mp_word_in(word, "morning afternoon evening night"))
-        *date = whole(today, DAYS, back);
-    else
-        return 0;
-    return 1;
-}
-
-static size_t read_phrase(mp_period *date, calendar_day today, const char *before,
-                          const char *const *words)
-{
-    if (mp_word_in(words[0], "today tonight yesterday")) {
-        *date = whole(today, DAYS, words[0][0] == 'y');
-        return 1;
-    }
-    if (strcmp(words[0], "day") == 0) {
-        *date = whole(today, DAYS, 2);
-        return strcmp(words[1], "before") == 0 && strcmp(words[2], "yesterday") == 0 ? 3 : 0;
-    }
-    if (!mp_word_in(words[0], "this last past"))
-        return read_ago(date, today, words);
-    bool is_this = strcmp(words[0], "this") == 0;
-    bool is_stretch = words[0][0] == 'p' || strcmp(before, "the") == 0 || count_in(words[1]);
-    size_t taken = is_stretch && !is_this ? read_stretch(date, today, words + 1)
-                                          : read_named(date, today, !is_this, words[1]);
-    /* "The last week of May" does not count from today. */
-    return taken && !mp_word_in(words[taken + 1], "of before") ? taken + 1 : 0;
-}
-
-size_t mp_relative_read(mp_period *date, mp_time now, const char *before,
-                        const char *const words[MP_DATE_WORDS])
-{
-    bool may_be_one = mp_word_in(words[0], "today tonight yesterday day this last past") ||
-                      strcmp(words[2], "ago") == 0 || strcmp(words[3], "ago") == 0;
-    return may_be_one ? read_phrase(date, day_of(now), before, words) : 0;
+    int weekday = -1;
+    for (const mp_date_words *in = NULL;
+         weekday < 0 && (in = mp_date_words_next(in, at->languages));)
+        mp_phrase_find(in->weekdays, at->words, &weekday);
+    return weekday;
 }

@@ -1,11 +1,13 @@
-/* Dates that count from today: "yesterday", "last week", "two months ago". */
+/* Dates that count from today: "yesterday", "last week", "in two months". */
 #ifndef MP_RELATIVE_H
 #define MP_RELATIVE_H
 
 #include "search/text/period.h"
 
-/* Reads the one that starts at `words[0]`, and returns how many words it takes, or 0. */
-size_t mp_relative_read(mp_period *date, mp_time now, const char *before,
-                        const char *const words[MP_DATE_WORDS]);
+/* As mp_period_read(). */
+size_t mp_relative_read(mp_period *period, const mp_phrase *at);
+
+/* The weekday that is named there, from 0 for Monday, or -1. */
+int mp_weekday_read(const mp_phrase *at);
 
 #endif

@@ -3,6 +3,8 @@
 #include <libstemmer.h>
 #include <string.h>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "search/text/words.h"
 
 static bool stem_in(struct sb_stemmer **stemmer, const char *language, const char *word, char *term)
@@ -23,18 +25,40 @@ static bool stem_in(struct sb_stemmer **stemmer, const char *language, const cha
 
 bool mp_stem(mp_stemmer *stemmer, const char *word, char term[MP_WORD_MAX + 1])
 {
-    unsigned char first = (unsigned char)word[0];
-    memcpy(term, word, strlen(word) + 1);
-    if (first == 0xD0 || first == 0xD1) /* Cyrillic, in UTF-8. */
-        return stem_in(&stemmer->russian, "russian", word, term);
-    if (first < 'a' || first > 'z' || mp_word_is_stop(word))
-        return true;
-    return stem_in(&stemmer->english, "english", mp_word_base(word), term);
+    static const struct {
+        int32_t first;
+        int32_t last;
+        const char *algorithm;
+    } scripts[MP_STEMMED_SCRIPTS] = {
+        {0x0370, 0x03FF, "greek"},  {0x0400, 0x047F, "russian"}, {0x0530, 0x058F, "armenian"},
+        {0x0620, 0x064A, "arabic"}, {0x0900, 0x097F, "hindi"},   {0x0B80, 0x0BFF, "tamil"},
+    };
+    size_t size = strlen(word);
+    const char *at = word;
+    int32_t first = size ? mp_text_next(&at, word + size) : 0;
+    memcpy(term, word, size + 1);
+    if (first >= 'a' && first <= 'z')
+        return mp_word_is_stop(word) ||
+               stem_in(&stemmer->by_language[MP_ENGLISH], "english", mp_word_base(word), term);
+    for (size_t i = 0; i < MP_COUNT(scripts); i++) {
+        if (first >= scripts[i].first && first <= scripts[i].last)
+            return stem_in(&stemmer->by_script[i], scripts[i].algorithm, word, term);
+    }
+    return true;
+}
+
+bool mp_stem_as(mp_stemmer *stemmer, mp_language language, const char *word,
+                char stem[MP_WORD_MAX + 1])
+{
+    memmove(stem, word, strlen(word) + 1);
+    return stem_in(&stemmer->by_language[language], mp_language_algorithm(language), word, stem);
 }
 
 void mp_stemmer_free(mp_stemmer *stemmer)
 {
-    sb_stemmer_delete(stemmer->english);
-    sb_stemmer_delete(stemmer->russian);
+    for (size_t i = 0; i < MP_COUNT(stemmer->by_language); i++)
+        sb_stemmer_delete(stemmer->by_language[i]);
+    for (size_t i = 0; i < MP_COUNT(stemmer->by_script); i++)
+        sb_stemmer_delete(stemmer->by_script[i]);
     *stemmer = (mp_stemmer){0};
 }

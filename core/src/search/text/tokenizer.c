@@ -185,6 +185,56 @@ static size_t name_signs(const scanner *scan, const char *at)
     return size && !is_letter_at(scan, at + size) ? size : 0;
 }
 
+static bool is_lower(char c)
+{
+    return (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80;
+}
+
+/* As in parseDate, utf8Text and HTTPServer, but not in URLs. */
+static bool starts_part(const char *at)
+{
+    return is_capital(at[0]) && (is_capital(at[-1]) ? is_lower(at[1]) && is_lower(at[2])
+                                                    : is_lower(at[-1]) || is_lower(at[1]));
+}
+
+/* Two parts with a capital first are a name: whoever asks for JavaScript does not want Java. Very
+ * many are a key or a hash. */
+static bool scan_camel_case(scanner *scan, const char *from, const char *to)
+{
+    enum { MOST_PARTS = 8 };
+    const char *starts[MOST_PARTS + 1] = {from};
+    size_t count = 1;
+    for (const char *at = from + 1; at < to; at++) {
+        if (!starts_part(at))
+            continue;
+        if (count == MOST_PARTS)
+            return true;
+        starts[count++] = at;
+    }
+    starts[count] = to;
+    mp_token_kind kind = count == 2 && is_capital(*from) ? MP_TOKEN_PIECE : MP_TOKEN_HINT;
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        if (starts[i + 1] - starts[i] > 1 && !emit_span(scan, kind, starts[i], starts[i + 1]))
+            return false;
+    }
+    return true;
+}
+
+/* Hebrew writes "the", "and", "in" and their like as a word's first letter, and has no stemmer. */
+static bool scan_hebrew_prefix(scanner *scan, const char *from, const char *to)
+{
+    enum { LETTER_SIZE = 2, SHORTEST_REST = 3 * LETTER_SIZE, MOST_PREFIXES = 2 };
+    static const char prefixes[] = "הובלמשכ";
+    for (int i = 0; i < MOST_PREFIXES && to - from >= LETTER_SIZE + SHORTEST_REST; i++) {
+        if (from[0] != prefixes[0] || !strstr(prefixes, (char[]){from[0], from[1], 0}))
+            break;
+        from += LETTER_SIZE;
+        if (!emit_span(scan, MP_TOKEN_HINT, from, to))
+            return false;
+    }
+    return true;
+}
+
 static bool scan_words(scanner *scan)
 {
     mp_token word;
@@ -195,9 +245,12 @@ static bool scan_words(scanner *scan)
         scan->at = end_of_word(scan, from);
         begin(&word, MP_TOKEN_WORD);
         append(&word, from, scan->at);
+        const char *to = scan->at;
         if (*scan->at == '\'')
             take_contraction(scan, &word);
-        if (!emit(scan, &word))
+        if (!emit(scan, &word) ||
+            (word.capitals > is_capital(*from) && !scan_camel_case(scan, from, to)) ||
+            !scan_hebrew_prefix(scan, from, to))
             return false;
         bool is_tied = is_tie(scan, scan->at);
         size_t signs = name_signs(scan, scan->at);
@@ -275,6 +328,10 @@ bool mp_tokenize(const char *text, size_t size, mp_token_sink *sink, void *conte
             ok = scan_words(&scan);
         } else if (found >= HAN) {
             ok = scan_grams(&scan);
+        } else if (scan.at[0] == '\x1B' && scan.at[1] == '[') {
+            /* A terminal's code, whose last letter would join the word after it. */
+            scan.at += 2 + strspn(scan.at + 2, "0123456789;:?");
+            scan.at += is_alphanumeric(*scan.at);
         } else {
             char c = *scan.at;
             scan.opens_sentence |= c == '.' || c == '?' || c == '!' || c == ':' || c == '\n';

@@ -12,8 +12,8 @@ typedef enum {
     MP_TOKEN_WORD,
     MP_TOKEN_JOINED, /* Follows its parts: "wifi" after "wi" and "fi". */
     MP_TOKEN_GRAM,   /* In a script without spaces: two characters, or one that stands alone. */
-    MP_TOKEN_HINT,   /* One character of a longer run, which may well be a word. */
-    MP_TOKEN_PIECE,  /* One character of a longer run, which probably is not. */
+    MP_TOKEN_HINT,   /* A part of a word, or a character of a run, that may well be a word. */
+    MP_TOKEN_PIECE,  /* The same, but a query does not ask for it. */
 } mp_token_kind;
 
 typedef struct {

@@ -365,3 +365,10 @@ bool mp_word_in(const char *word, const char *list)
 {
     return find_in(word, list) != NULL;
 }
+
+bool mp_word_is_latin(const char *word)
+{
+    while (*word >= 'a' && *word <= 'z')
+        word++;
+    return !*word;
+}

@@ -24,6 +24,9 @@ size_t mp_word_root_size(const char *stem);
 /* 1 to 12 for a month's name or its abbreviation, else 0. */
 int mp_word_month(const char *word);
 
+/* Whether it has only the letters from a to z. */
+bool mp_word_is_latin(const char *word);
+
 /* Whether `word` is in `list`, which has a space between words. */
 bool mp_word_in(const char *word, const char *list);
 

@@ -347,8 +347,13 @@ bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t
 
 static bool remove_from(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
 {
+    static const char passages[] =
+        "DELETE FROM passage_vector WHERE domain_id = $1 AND space_id = $2 AND seq = $3";
     block held = {0};
-    bool ok = load(db, space, seq, &held, err);
+    bool ok =
+        mp_db_run(db, MP_SQL(passages, mp_int(space->domain_id), mp_int(space->id), mp_int(seq)),
+                  err) &&
+        load(db, space, seq, &held, err);
     if (ok && mp_vector_mark(record_of(space, &held, seq)) != MP_MARK_ABSENT) {
         memset(record_of(space, &held, seq), 0, record_size(space));
         space->covered--;
@@ -378,12 +383,16 @@ bool mp_space_purge(mp_db *db, const mp_space *space, mp_error *err)
     static const char blocks[] =
         "DELETE FROM vector WHERE domain_id = $1 AND space_id = $2 AND block IN"
         " (SELECT block FROM vector WHERE domain_id = $1 AND space_id = $2 LIMIT 50) RETURNING 1";
+    static const char passages[] =
+        "DELETE FROM passage_vector WHERE domain_id = $1 AND space_id = $2 AND seq IN (SELECT seq"
+        " FROM passage_vector WHERE domain_id = $1 AND space_id = $2 LIMIT 1000) RETURNING 1";
     static const char drop[] = "DELETE FROM vector_space WHERE domain_id = $1 AND id = $2";
     mp_space emptied = {.domain_id = space->domain_id, .id = space->id};
     mp_value key[] = {mp_int(space->domain_id), mp_int(space->id)};
     int64_t deleted = 0;
     return mp_db_revise(db, space->domain_id, err) &&
            mp_db_int(db, (mp_sql){blocks, key, 2}, &deleted, err) &&
+           mp_db_int(db, (mp_sql){passages, key, 2}, &deleted, err) &&
            (deleted ? save_counts(db, &emptied, err) : mp_db_run(db, (mp_sql){drop, key, 2}, err));
 }
 

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "backends/own/copying/copy.h"
+#include "backends/own/embedding/embed.h"
 #include "backends/own/transaction/table.h"
-#include "search/vectors/vector_table.h"
+#include "search/vectors/passage_table.h"
 
 static bool model_of(const json_t *space, mp_model *model, mp_error *err)
 {
@@ -95,6 +96,14 @@ static bool read_probe(const json_t *space, mp_model *model, mp_buf *probe, mp_e
     return !hex || probe->size == model->dimensions || mp_fail_as_altered_part(err);
 }
 
+/* Their vectors do not travel, and are made again as the backlog is. */
+static bool enlist_passages(mp_txn *txn, int64_t domain_id, const mp_model *model, int64_t seq)
+{
+    mp_space space;
+    return mp_space_look_up(txn->db, domain_id, model, &space, txn->err) &&
+           (!space.id || mp_passages_enlist(txn->db, &space, (mp_passage_key){seq, 0}, txn->err));
+}
+
 bool mp_copy_store_vectors(mp_txn *txn, int64_t domain_id, int64_t seq, const json_t *item)
 {
     const json_t *spaces = json_object_get(txn->task->args, "spaces");
@@ -109,7 +118,9 @@ bool mp_copy_store_vectors(mp_txn *txn, int64_t domain_id, int64_t seq, const js
               read_probe(json_array_get(spaces, i), &model, &probe, txn->err) &&
               mp_copy_decode(json_array_get(vectors, i), &vector, txn->err) &&
               (vector.size == model.dimensions || mp_fail_as_altered_part(txn->err)) &&
-              mp_vectors_put(txn->db, domain_id, &model, seq, (void *)vector.data, txn->err));
+              mp_vectors_put(txn->db, domain_id, &model, seq, (void *)vector.data, txn->err) &&
+              (!mp_memory_is_long(json_object_get(item, "memory")) ||
+               enlist_passages(txn, domain_id, &model, seq)));
         mp_buf_free(&vector);
         mp_buf_free(&probe);
     }

@@ -23,6 +23,16 @@ typedef struct {
     size_t count;
 } mp_sample;
 
+/* One text of a batch. */
+typedef struct {
+    mp_row_key key;
+    mp_id print;     /* Of what was read, which may be updated while the embedder works. */
+    int64_t passage; /* Its number, or MP_WHOLE_MEMORY. */
+    bool has_next;   /* A passage follows it. */
+} mp_batch_member;
+
+enum { MP_WHOLE_MEMORY = -1 };
+
 /* A task's, between steps. */
 typedef struct mp_embedding {
     /* The request in flight, and its answer. */
@@ -114,6 +124,24 @@ bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int
 
 /* For a transaction that is not the operation's own: what leaves the task's result as it is. */
 json_t *mp_embed_keep_result(const mp_txn *txn);
+
+/* passages.c */
+
+mp_id mp_embed_print(const json_t *memory);
+bool mp_memory_is_long(const json_t *memory);
+
+/* Adds to the batch, while it has room, the passages that the memories from `first` to `last` lack.
+ */
+bool mp_embed_gather_passages(mp_txn *txn, const mp_space *space, int64_t first, int64_t last,
+                              json_t *texts);
+
+/* `vector` is NULL if the model refuses the text. */
+bool mp_embed_store(mp_txn *txn, const mp_model *model, const mp_batch_member *member,
+                    const int8_t *vector);
+
+/* Enlists the passages of long memories that have a vector and none for them, as an earlier format
+ * or a copy leaves them. */
+bool mp_embed_enlist_passages(mp_txn *txn, const mp_space *space);
 
 /* query.c */
 

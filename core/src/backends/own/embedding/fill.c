@@ -9,22 +9,6 @@
 /* With the probe, a request holds 32 texts at most, which is some servers' limit. */
 enum { WIDEST = 31, MOST_SAMPLES = WIDEST / 2, BACKLOG_WIDTH = 16, STRIKES_TO_REFUSE = 2 };
 
-typedef struct {
-    mp_row_key key;
-    mp_id print; /* Of what was read, which may be updated while the embedder works. */
-} member;
-
-static mp_id print_of(const json_t *memory)
-{
-    static const char *const parts[] = {"id", "speaker", "content"};
-    mp_id print = {{0}};
-    for (size_t i = 0; i < MP_COUNT(parts); i++) {
-        const char *text = mp_json_text(memory, parts[i]);
-        print = mp_id_derive(print, text ? text : "", text ? strlen(text) : 0);
-    }
-    return print;
-}
-
 /* The result of an update or a put is the memory, which tells both its id and its domain. */
 static const json_t *written(const mp_task *task, const json_t *source, size_t index)
 {
@@ -60,7 +44,7 @@ json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory)
 
 static size_t batch_size(const mp_embedding *embedding)
 {
-    return MP_LENGTH(member, embedding->batch) + MP_LENGTH(mp_sample, embedding->samples);
+    return MP_LENGTH(mp_batch_member, embedding->batch) + MP_LENGTH(mp_sample, embedding->samples);
 }
 
 static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
@@ -69,7 +53,8 @@ static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
     json_t *memory = mp_row_load(txn, key);
     if (!memory)
         return false;
-    member added = {key, print_of(memory)};
+    mp_batch_member added = {key, mp_embed_print(memory), MP_WHOLE_MEMORY,
+                             mp_memory_is_long(memory)};
     mp_buf_add(&embedding->batch, &added, sizeof added);
     bool ok = mp_json_push(texts, mp_embed_memory_text(txn->task, memory));
     json_decref(memory);
@@ -99,7 +84,9 @@ static bool gather_written(mp_txn *txn, json_t *texts)
         if (key.domain_id && space.maker == MP_SAME_MODEL &&
             !mp_space_covers(txn->db, &space, key.seq, &is_done, txn->err))
             return false;
-        if (!is_done && !enlist(txn, key, texts))
+        if (is_done ? space.id && mp_memory_is_long(given) &&
+                          !mp_embed_gather_passages(txn, &space, key.seq, key.seq, texts)
+                    : !enlist(txn, key, texts))
             return false;
         embedding->position += !batch_size(embedding);
     }
@@ -144,6 +131,8 @@ static bool gather_scope(mp_txn *txn, json_t *texts)
         ok = ok && (!most || mp_space_find_gaps(txn->db, &space, most, &seqs, txn->err));
         for (size_t k = 0; ok && k < MP_LENGTH(int64_t, seqs); k++)
             ok = enlist(txn, (mp_row_key){space.domain_id, MP_ITEMS(int64_t, seqs)[k]}, texts);
+        if (ok && takes_memories && space.id)
+            ok = mp_embed_gather_passages(txn, &space, 0, INT64_MAX, texts);
         embedding->position += ok && !batch_size(embedding);
     }
     mp_buf_free(&seqs);
@@ -165,7 +154,7 @@ static json_t *gather(mp_txn *txn)
     return ok ? mp_embed_keep_result(txn) : NULL;
 }
 
-static bool is_unchanged(mp_txn *txn, const member *it, bool *unchanged)
+static bool is_unchanged(mp_txn *txn, const mp_batch_member *it, bool *unchanged)
 {
     /* The update is a lock, as in mp_domain_lock(). It finds nothing once the memory is gone. */
     static const char sql[] =
@@ -177,7 +166,7 @@ static bool is_unchanged(mp_txn *txn, const member *it, bool *unchanged)
         return false;
     json_t *memory = exists ? mp_row_load(txn, it->key) : NULL;
     bool ok = memory || !exists;
-    mp_id print = print_of(memory);
+    mp_id print = mp_embed_print(memory);
     *unchanged = memcmp(&print, &it->print, sizeof print) == 0;
     json_decref(memory);
     return ok;
@@ -188,14 +177,13 @@ static json_t *store(mp_txn *txn)
     const mp_embedding *embedding = txn->task->embedding;
     mp_model model = mp_embed_model(txn->task);
     for (size_t i = 0; i < batch_size(embedding); i++) {
-        const member *it = &MP_ITEMS(member, embedding->batch)[i];
+        const mp_batch_member *it = &MP_ITEMS(mp_batch_member, embedding->batch)[i];
         const int8_t *vector = embedding->failures == STRIKES_TO_REFUSE
                                    ? NULL
                                    : MP_ITEMS(int8_t, embedding->vectors) + i * model.dimensions;
         bool unchanged = false;
         if (!is_unchanged(txn, it, &unchanged) ||
-            (unchanged &&
-             !mp_vectors_put(txn->db, it->key.domain_id, &model, it->key.seq, vector, txn->err)))
+            (unchanged && !mp_embed_store(txn, &model, it, vector)))
             return NULL;
     }
     return mp_embed_keep_result(txn);
@@ -271,7 +259,9 @@ static mp_step store_batch(mp_task *task)
     if (step != MP_STEP_DONE)
         return held_up(task, step);
     bool was_refused = embedding->failures == STRIKES_TO_REFUSE;
-    *(was_refused ? &embedding->refused : &embedding->embedded) += (int64_t)batch_size(embedding);
+    for (size_t i = 0; i < batch_size(embedding); i++)
+        *(was_refused ? &embedding->refused : &embedding->embedded) +=
+            MP_ITEMS(mp_batch_member, embedding->batch)[i].passage == MP_WHOLE_MEMORY;
     widen(embedding);
     if (embedding->fill == MP_FILL_BACKLOG)
         return end(task, true);

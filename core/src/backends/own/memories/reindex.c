@@ -88,7 +88,8 @@ static json_t *review(mp_txn *txn)
         return NULL;
     if (space.maker == MP_OTHER_MODEL)
         return flag_if(drop_swapped(txn, &space), false);
-    bool ok = (!space.id || mp_space_review(txn->db, &space, txn->err)) &&
+    bool ok = (!space.id || (mp_space_review(txn->db, &space, txn->err) &&
+                             mp_embed_enlist_passages(txn, &space))) &&
               mp_embed_count_missing(txn, id, &space, &missing);
     return ok ? mp_own_made(txn, json_integer(missing)) : NULL;
 }

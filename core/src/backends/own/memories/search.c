@@ -7,9 +7,10 @@
 #include "backends/own/learning/related.h"
 #include "backends/own/learning/reorder.h"
 #include "backends/own/memories/memories.h"
-#include "backends/own/rows/domain.h"
+#include "backends/own/memories/newer_first.h"
 #include "search/ranking/diversity.h"
 #include "search/ranking/rank.h"
+#include "search/text/passages.h"
 
 /* Without this, 500 of the largest memories make a reply that no JavaScript string can hold. */
 enum { MAX_CHARS = 4000000 };
@@ -32,7 +33,7 @@ static double coverage_of(const mp_ranking *ranking, const json_t *items)
 
 /* Hits whose rows are asked for together. */
 typedef struct {
-    mp_reorder *order;
+    mp_newer_first order;
     size_t width;
     size_t next;
     size_t count;
@@ -48,7 +49,7 @@ static const mp_hit *next_hit(mp_txn *txn, window *ahead)
         mp_hit *hits = ahead->hits;
         ahead->width = width * 4;
         ahead->next = ahead->count = 0;
-        while (ahead->count < width && mp_reorder_next(ahead->order, &hits[ahead->count]))
+        while (ahead->count < width && mp_newer_first_next(&ahead->order, &hits[ahead->count]))
             ahead->count++;
         for (size_t i = 0; i < ahead->count; i++) {
             mp_row_key key = {hits[i].domain_id, hits[i].seq};
@@ -57,7 +58,8 @@ static const mp_hit *next_hit(mp_txn *txn, window *ahead)
                 mp_rating_expect(txn, key, key.seq);
         }
     }
-    return ahead->next < ahead->count && !ahead->order->failed ? &ahead->hits[ahead->next++] : NULL;
+    return ahead->next < ahead->count && !ahead->order.source->failed ? &ahead->hits[ahead->next++]
+                                                                      : NULL;
 }
 
 static bool is_wanted(const mp_task *task, const json_t *memory, const json_t *items)
@@ -67,11 +69,34 @@ static bool is_wanted(const mp_task *task, const json_t *memory, const json_t *i
              mp_hit_is_redundant(memory, task->message, items, json_array_size(items)));
 }
 
-static bool add_hit(mp_txn *txn, json_t *items, json_t *memory, const mp_hit *hit)
+static bool add_passage(const mp_ranking *ranking, json_t *memory, mp_hit hit)
+{
+    const json_t *content = json_object_get(memory, "content");
+    mp_passages reader = mp_passages_of(json_string_value(content), json_string_length(content));
+    mp_passage passage;
+    size_t number = 0;
+    if (!mp_memory_is_long(memory) || !mp_ranking_passage_of(ranking, hit, &number))
+        return true;
+    do {
+        if (!mp_passages_next(&reader, &passage))
+            return true;
+    } while (passage.number < number);
+    mp_buf heading = {0};
+    mp_passage_heading(&passage, &heading);
+    bool ok =
+        mp_json_put(memory, "passage", json_stringn(passage.text.start, passage.text.size)) &&
+        (!passage.heading_count || mp_json_put(memory, "heading", mp_json_from_buf(&heading)));
+    mp_buf_free(&heading);
+    return ok;
+}
+
+static bool add_hit(mp_txn *txn, const window *ahead, json_t *items, json_t *memory,
+                    const mp_hit *hit)
 {
     if (!mp_rating_describe(txn, (mp_row_key){hit->domain_id, hit->seq}, memory))
         return false;
-    return (mp_json_put(memory, "score", json_real(ceil(hit->score * 1e6) / 1e6)) &&
+    return (add_passage(ahead->order.source->ranking, memory, *hit) &&
+            mp_json_put(memory, "score", json_real(ceil(hit->score * 1e6) / 1e6)) &&
             mp_hits_add(txn->task, items, memory)) ||
            mp_no_memory(txn->err);
 }
@@ -102,7 +127,7 @@ static bool make_room_for_facts(mp_txn *txn, window *ahead, json_t *items)
             break;
         if (ahead->next < ahead->count)
             hit = ahead->hits[ahead->next++];
-        else if (!mp_reorder_next(ahead->order, &hit))
+        else if (!mp_newer_first_next(&ahead->order, &hit))
             break;
         if (hit.score * NEARLY <
             json_number_value(json_object_get(json_array_get(items, weakest), "score")))
@@ -110,8 +135,9 @@ static bool make_room_for_facts(mp_txn *txn, window *ahead, json_t *items)
         if (hit.is_turn)
             continue;
         json_t *fact = mp_row_load(txn, (mp_row_key){hit.domain_id, hit.seq});
-        ok = fact && (!is_wanted(txn->task, fact, items) ||
-                      (json_array_remove(items, weakest) == 0 && add_hit(txn, items, fact, &hit)));
+        ok = fact &&
+             (!is_wanted(txn->task, fact, items) ||
+              (json_array_remove(items, weakest) == 0 && add_hit(txn, ahead, items, fact, &hit)));
         json_decref(fact);
     }
     return ok;
@@ -125,7 +151,7 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
     size_t pool = mp_diversity_pool(limit, diversity);
     size_t weight = 0;
     size_t to_skip = (size_t)mp_json_int(args, "offset");
-    window ahead = {.order = order, .width = to_skip + pool + 1};
+    window ahead = {.order.source = order, .width = to_skip + pool + 1};
     const mp_hit *hit = NULL;
     bool ok = true;
     while (ok && !*more && (hit = next_hit(txn, &ahead))) {
@@ -137,7 +163,7 @@ static bool take_hits(mp_txn *txn, mp_reorder *order, json_t *items, bool *more)
         } else if (is_hit) {
             *more = json_array_size(items) == pool || weight >= MAX_CHARS;
             weight += mp_row_weigh(txn, memory);
-            ok = *more || add_hit(txn, items, memory, hit);
+            ok = *more || add_hit(txn, &ahead, items, memory, hit);
         }
         json_decref(memory);
     }
@@ -181,6 +207,7 @@ static json_t *search(mp_txn *txn)
             .since = mp_json_time(args, "since", MP_TIME_MIN),
             .until = mp_json_time(args, "until", MP_TIME_MAX),
             .now = txn->task->now,
+            .zone = txn->task->target->zone,
         };
         mp_embed_describe_query(txn->task, &query);
         ranking = mp_rank(txn->db, &query, txn->err);
