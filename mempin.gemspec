@@ -26,6 +26,6 @@ Gem::Specification.new do |spec|
     spec.bindir = "bindings/ruby/exe"
     spec.executables = ["mempin"]
   else
-    spec.requirements << "CMake 3.22, libcurl, jansson, libsodium, SQLite, libstemmer, utf8proc"
+    spec.requirements << "CMake 3.22, libcsv, libcurl, jansson, libsodium, SQLite, libstemmer, utf8proc"
   end
 end

@@ -12,7 +12,7 @@ operations:
     command: {name: restore, print: memory, example: --domain ana restore $ID}
 
   sweep:
-    doc: Erase what has [expired](expiry.md), which no read gives any longer.
+    doc: Erase what has [expired](expiry.md). No read gives it any longer.
     scope: domain
     effect: destroy
     refine: reach

@@ -248,7 +248,7 @@ operations:
 
   forget:
     doc: >-
-      Delete a memory, or [all that pass some filters](filters.md#forgetting). On an own store their
+      Delete a memory, or [all that pass filters](filters.md#forgetting). On an own store their
       [earlier versions](learning.md#superseding) go too.
     scope: domain
     effect: destroy

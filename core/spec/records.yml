@@ -33,7 +33,7 @@ operations:
       example: --domain ana put 'Dark, with large type.' --ref settings/theme
 
   rename:
-    doc: Give a record another `ref`, or move all under one prefix to another. It is all or nothing.
+    doc: Give a record another `ref`. It can also move all under one prefix to another, and is all or nothing.
     scope: domain
     effect: change
     refine: named_domain

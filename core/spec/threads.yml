@@ -44,10 +44,10 @@ operations:
     command: {name: threads, print: threads, example: --domain ana threads}
 
   append_items:
-    doc: Add [opaque items](records.md#a-threads-items) to the end of a thread. It is all or nothing.
+    doc: Add [opaque items](records.md#a-threads-items) to a thread. It is all or nothing.
     scope: domain
     effect: create
-    step: write
+    own: write
     refine: append_items
     include: [Scope]
     arguments:
@@ -62,7 +62,7 @@ operations:
       example: --domain ana items append chat-1 '{"role":"user","content":"Hi"}'
 
   list_items:
-    doc: List a thread's last items, in order of appending.
+    doc: List a thread's last items. They come in order of appending.
     scope: domain
     effect: read
     refine: named_domain
@@ -74,7 +74,7 @@ operations:
     command: {name: items list, print: memories, example: --domain ana items list chat-1 --limit 20}
 
   pop_items:
-    doc: Remove a thread's last items, and give them in order of appending.
+    doc: Remove a thread's last items. It gives them in order of appending.
     scope: domain
     effect: destroy
     refine: named_domain

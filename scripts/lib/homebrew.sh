@@ -4,7 +4,7 @@
 ((BASH_VERSINFO[0] >= 5)) || die 'these scripts need a newer bash: brew install bash'
 homebrew=$(brew --prefix) || die 'on macOS these scripts need Homebrew'
 homebrew_libraries=(jansson libsodium snowball utf8proc)
-homebrew_tools=(cmake coreutils findutils libmicrohttpd ninja node python ruby)
+homebrew_tools=(cmake coreutils findutils libcsv libmicrohttpd ninja node python ruby)
 
 # Homebrew keeps these out of sight, since macOS has older ones of its own.
 export PATH=$homebrew/opt/ruby/bin:$homebrew/opt/coreutils/libexec/gnubin:$homebrew/opt/findutils/libexec/gnubin:$PATH
@@ -43,15 +43,16 @@ build_standalone_on_macos() {
         cp "$homebrew/opt/$name"/lib/*.a "$archives_home/lib"
         cp -R "$homebrew/opt/$name"/include/* "$archives_home/include"
     done
-    cp -R "$homebrew/opt/libmicrohttpd/include/microhttpd.h" \
+    cp -R "$homebrew/opt/libmicrohttpd/include/microhttpd.h" "$homebrew/opt/libcsv/include/csv.h" \
         "$(xcrun --show-sdk-path)/usr/include/curl" "$archives_home/include"
     configure "$1" CMAKE_BUILD_TYPE=Release "MEMPIN_STANDALONE=$archives_home" \
         MEMPIN_NODE=ON MEMPIN_PYTHON=ON MEMPIN_RUBY=ON
     compile "$1"
+    install -m 644 "$homebrew/opt/libcsv/lib/libcsv.3.dylib" "$1/libcsv.so.3"
     {
         echo "mempin's prebuilt files hold these libraries, each under its own licence."
         printf '\n==== sqlite\n\nSQLite is in the public domain.\n'
-        for name in jansson libsodium snowball utf8proc; do
+        for name in jansson libcsv libsodium snowball utf8proc; do
             printf '\n==== %s\n\n' "$name"
             find "$homebrew/opt/$name/" -maxdepth 1 \( -name 'LICENSE*' -o -name 'COPYING*' \) \
                 -exec cat {} + | grep '' || die "Homebrew's $name has no licence file"

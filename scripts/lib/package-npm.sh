@@ -22,7 +22,7 @@ package_npm() (
         check_bundled build-wasm/bundled
     fi
     folder=$(bindings/node/add-prebuild "$prebuilt" "$stage")
-    cp "$prebuilt/THIRD-PARTY-LICENSES" "$folder"
+    cp "$prebuilt"/{libcsv.so.3,THIRD-PARTY-LICENSES} "$folder"
 
     cd "$stage"
     # What builds from source stays behind, so that installing the tarball runs nothing.

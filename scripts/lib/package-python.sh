@@ -17,7 +17,7 @@ package_python() (
 
     cp "$prebuilt/THIRD-PARTY-LICENSES" "$stage"
     mkdir "$stage/_mempin"
-    cp "$prebuilt"/{libmempin.so.0,mempin,python/_mempin/{_swig.abi3.so,mempin.h}} "$stage/_mempin"
+    cp "$prebuilt"/{libmempin.so.0,libcsv.so.3,mempin,python/_mempin/{_swig.abi3.so,mempin.h}} "$stage/_mempin"
     local system=manylinux_2_28
     [[ $OSTYPE != darwin* ]] || system=macosx_${MACOSX_DEPLOYMENT_TARGET/./_}
     _PYTHON_HOST_PLATFORM=${system}_$(uname -m) "${build[@]}" --wheel "$stage" >&2 \

@@ -18,7 +18,7 @@ package_ruby() (
     gem build --quiet mempin.gemspec >/dev/null
 
     mkdir prebuilt
-    cp "$prebuilt"/{libmempin.so.0,mempin} prebuilt
+    cp "$prebuilt"/{libmempin.so.0,libcsv.so.3,mempin} prebuilt
     cp "$prebuilt/THIRD-PARTY-LICENSES" .
     gem build --quiet mempin.gemspec >/dev/null
     mv mempin-*.gem "$out"

@@ -1,4 +1,4 @@
-# The build that the packages carry: every library inside it, and no need of a glibc after 2.28.
+# The build that the packages carry: every library inside it or beside it, and no need of a glibc after 2.28.
 # shellcheck shell=bash disable=SC2154
 source scripts/lib/sources.sh
 source scripts/lib/sqlite-updates.sh
@@ -10,6 +10,8 @@ archives_home=$root/.tools/standalone
 # Kerberos, so those two are compiled.
 debian_packages=(libssl-dev zlib1g-dev libsodium-dev libstemmer-dev libutf8proc-dev)
 debian_sources=(curl jansson)
+# libcsv is under the LGPL, so it stays a file of its own, which a user can replace.
+debian_shared=(libcsv-dev libcsv3)
 
 # A compiler's own support libraries need the glibc that it was built for, so Debian's will not do.
 choose_toolchain() {
@@ -37,6 +39,8 @@ copy_from_debian() {
         cp -r "$sources_home/$name"/usr/include/* "$archives_home/include"
     done
     mv "$archives_home/include/$triplet"/openssl/* "$archives_home/include/openssl"
+    cp "$sources_home/libcsv-dev/usr/include/csv.h" "$archives_home/include"
+    cp -L "$sources_home/libcsv3/usr/lib/$triplet/libcsv.so.3" "$archives_home"
     # Only its header: the program loads the system's library.
     cp /usr/include/microhttpd.h "$archives_home/include"
 }
@@ -56,9 +60,9 @@ compile_source() {
 
 make_archives() {
     local packages wanted stamp=$archives_home/.made
-    fetch_newest binary "${debian_packages[@]}"
+    fetch_newest binary "${debian_packages[@]}" "${debian_shared[@]}"
     fetch_newest source "${debian_sources[@]}"
-    packages=$(describe_packages "${debian_packages[@]}" "${debian_sources[@]}")
+    packages=$(describe_packages "${debian_packages[@]}" "${debian_shared[@]}" "${debian_sources[@]}")
     wanted=$(cat - "${BASH_SOURCE[0]}" <<<"$packages" | cksum)
     is_current "$stamp" "$wanted" && return
     rm -rf "$archives_home"
@@ -80,13 +84,14 @@ write_licences() {
     done
     # libstemmer-dev has only a link to its licence.
     fetch_newest binary libstemmer0d
-    for package in "${debian_packages[@]/libstemmer-dev/libstemmer0d}"; do
+    for package in "${debian_packages[@]/libstemmer-dev/libstemmer0d}" libcsv3; do
         printf '\n==== %s\n\n' "${package%-dev}"
         cat "$sources_home/$package/usr/share/doc/$package/copyright"
     done
     printf '\n==== sqlite\n\nSQLite is in the public domain.\n'
     printf '\n==== node-addon-api\n\n' && cat node_modules/node-addon-api/LICENSE.md
     printf '\n==== The Apache License 2.0, of OpenSSL\n\n' && cat /usr/share/common-licenses/Apache-2.0
+    printf '\n==== The LGPL 2.1, of libcsv\n\n' && cat /usr/share/common-licenses/LGPL-2.1
 }
 
 # build_standalone FOLDER
@@ -104,5 +109,6 @@ build_standalone() {
         "CMAKE_EXE_LINKER_FLAGS=$slim" "CMAKE_SHARED_LINKER_FLAGS=$slim" \
         "CMAKE_MODULE_LINKER_FLAGS=$slim -Wl,--exclude-libs,ALL"
     compile "$1"
+    cp "$archives_home/libcsv.so.3" "$1"
     write_licences >"$1/THIRD-PARTY-LICENSES"
 }

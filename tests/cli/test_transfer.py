@@ -95,7 +95,7 @@ def test_a_bad_record_names_its_line_and_nothing_is_stored(mempin):
 
 def test_import_of_what_is_no_file(mempin):
     assert mempin.error("import", "absent.jsonl")["code"] == "not_found"
-    assert "file" in mempin.error("import", ".")["message"]
+    assert "file" in mempin.error("import", "/dev/null")["message"]
 
 
 def test_a_spool_that_does_not_fit_imports_nothing(mempin):
@@ -170,3 +170,9 @@ def test_a_signal_cancels_an_import_that_can_then_be_repeated(mempin, number):
         assert terminal.finish() == -number
     assert re.search(r"\r +\rmempin: .*cancelled", terminal.text)
     assert mempin.json("import", notes) == {"imported": 5000, "duplicates": 0}
+
+
+def test_another_programs_kind_and_expiry_stay_in_metadata(mempin):
+    theirs = {"kind": "drink", "expires_at": "2001-01-01", "thread": "t"}
+    mempin("import", "-", input=json.dumps({"text": "Rum"} | theirs))
+    assert [(item["kind"], item["metadata"]) for item in mempin.exported()] == [("fact", theirs)]

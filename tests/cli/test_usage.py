@@ -7,8 +7,9 @@ from string import Template
 import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
-COMMANDS += ["export", "feedback", "graph", "import", "reindex", "backup"]
-COMMANDS += ["copy", "tools", "call", "mcp", "doctor"]
+COMMANDS += ["export", "threads", "put", "rename", "restore", "sweep", "feedback", "graph"]
+COMMANDS += ["import", "reindex", "backup", "copy", "tools", "call", "mcp", "doctor"]
+COMMANDS += [f"items {name}" for name in ("append", "list", "pop", "clear")]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
 COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]
@@ -42,6 +43,7 @@ def test_the_example_in_the_help_runs(mempin, command):
     example = mempin(*command.split(), "--help").out.splitlines()[-1]
     mempin.env |= {"MEMPIN_PATH": ".mempin/memory.db", "MEMPIN_VAULT_KEY": "1f" * 32}
     values = {"ID": mempin.json("--domain=ana", "write", "Uses Vim.")["id"]}
+    mempin("--domain=ana", "put", "Dark.", "--ref=settings/theme")
     mempin("vault", "put", "stripe", input="old")
     if command.startswith("rooms"):
         room = mempin.json("--account=ana", "rooms", "create", "Team")["address"]
@@ -54,7 +56,7 @@ def test_the_example_in_the_help_runs(mempin, command):
     assert words[0] == "mempin"
     assert command in " ".join(words)
     said = mempin(*words[1:], input="new").err
-    assert said.startswith("Exported 1 memory") if command == "export" else said == ""
+    assert said.startswith("Exported 2 memories") if command == "export" else said == ""
 
 
 def test_version(mempin):

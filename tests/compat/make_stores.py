@@ -29,7 +29,7 @@ PASSPHRASE = BEN | {"vault_key": "a passphrase for the tests"}
 YEAR_2200_US = 7_258_118_400_000_000
 # What a change makes up anew on each run.
 MINTED = {"id", "key", "room_id", "address", "room_address", "invite_id", "code", "expires_at"}
-MINTED |= {"share_message", "join_url"}
+MINTED |= {"share_message", "join_url", "updated_at", "etag"}
 
 
 class Script:
@@ -122,6 +122,40 @@ def add_later_blocks(s: Script) -> None:
     s.read(veteran | {"embedder": None}, "search", query="brewing")
 
 
+def add_threads_and_records(s: Script) -> None:
+    ivo, hello = {"account": "ivo", "domain": "ivo"}, {"role": "user", "text": "Plan my week."}
+    by_words = ivo | {"embedder": None}
+    for answer in ("Rest.", "Sail."):
+        s.do(ivo, "capture", messages=[hello], answer=answer, thread="week")
+    s.do(ivo, "append_items", thread="week", contents=['{"n": 1}', '{"n": 2}'])
+    s.do(ivo, "put", content="Dark.", ref="settings/theme", hidden=True, metadata={"size": 2})
+    s.do(ivo, "write", content="Is in Oslo.", timestamp="2024-03-15", expires_at="2200-01-01")
+    s.do(ivo, "write", content="Meine Krankenversicherung endet morgen.", timestamp="2024-03-09")
+    handbook = "# Handbook\n\n" + "Trains are booked early. " * 50 + "\n\n## Pets\n\nFerrets only."
+    s.do(ivo, "write", content=handbook, kind="document")
+    old = s.do(ivo, "write", content="Lives in Lyon.")["id"]
+    s.do(ivo, "write", content="Lives in Porto.", supersedes=[old])
+    s.do(ivo, "write", content="Lives in Porto.")
+
+    for query in ("ferrets", "Welche Versicherung habe ich?", "10 March 2024"):
+        s.read(by_words, "search", query=query, limit=1)
+    s.read(ivo, "threads")
+    s.read(ivo, "list_items", thread="week")
+    s.read(ivo, "get", ref="settings/theme")
+    s.read(ivo, "recent", where={"size": {"$gt": 1}})
+    s.read(ivo, "export")
+
+    s.change(ivo, "capture", messages=[hello], answer="Sail.", thread="week")
+    s.change(ivo, "append_items", thread="week", contents=["{}"])
+    s.change(ivo, "pop_items", thread="week")
+    s.change(ivo, "clear_items", thread="week")
+    s.change(ivo, "put", content="Light.", ref="settings/theme")
+    s.change(ivo, "rename", ref_prefix="settings/", to="look/")
+    s.change(ivo, "restore", id=old)
+    s.change(ivo, "forget", kind="document")
+    s.change(ivo | {"retain_days": 36500}, "sweep")
+
+
 def add_rooms(s: Script) -> None:
     room = s.do(ACME, "create_room", name="Launch", description="Plans for the launch")
     here, address = {"room_id": room["room_id"]}, room["address"]
@@ -211,8 +245,10 @@ def make() -> Path:
     path = Path("memory.db").resolve()
     with embedder() as (option, _):
         s = Script({"path": str(path), "embedder": option})
-        for add in (add_memories, add_later_blocks, add_rooms, add_secrets_and_keys):
+        for add in (add_memories, add_later_blocks, add_threads_and_records):
             add(s)
+        add_rooms(s)
+        add_secrets_and_keys(s)
         s.read({}, "check")
         s.change({}, "check")
         folder = HERE / f"format-{s.do({}, 'check')['format']}"

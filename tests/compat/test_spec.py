@@ -30,7 +30,7 @@ def test_a_new_file_is_read(tmp_path):
         (OPERATION % "maximum: 5", "maximum"),
         (OPERATION % "required: ture", "required"),
         (OPERATION % "only: [pyhton]", "only"),
-        (OPERATION % "if_null: refused", "if_null"),
+        (OPERATION % "if_null: means none", "if_null"),
         (OPERATION % "type: number, default: 0.5", "default"),
         (OPERATION % "type: boolean, default: true", "default"),
         (OPERATION % "min: 1", "min"),

@@ -22,8 +22,8 @@ START_TEST(a_memory_comes_back_whole)
                          "'metadata':{'a':[0.1,null,{'b':'\\u0000'}],'big':9007199254740993}";
     const char *id = text_at(
         run(client, "write", "{%s,'timestamp':'2026-03-02 10:15:00.000123+02:00'}", fields), "id");
-    json_t *expected =
-        parsed(jsonf("{%s,'timestamp':'2026-03-02T08:15:00.000123Z','id':'%s'}", fields, id));
+    json_t *expected = parsed(jsonf(
+        "{%s,'timestamp':'2026-03-02T08:15:00.000123Z','kind':'turn','id':'%s'}", fields, id));
     ck_assert(json_equal(run(client, "get", "{'id':'%s'}", id), expected));
     ck_assert(json_equal(at(run(client, "recent", "{}"), "items.0"), expected));
     ck_assert(json_equal(at(run(client, "export", "{}"), "items.0"), expected));

@@ -361,7 +361,8 @@ START_TEST(several_domains_rank_as_one_but_lend_nothing_across)
 {
     ADD(1, FACT(0, "tea"), FACT(1, "tea"), TURN(2, "ana", "oolong"));
     ADD(2, TURN(3, "ana", "hello"), FACT(4, "tea"));
-    mp_query query = {"oolong tea", (int64_t[]){1, 7, 2}, 3, MP_TIME_MIN, .until = MP_TIME_MAX};
+    mp_query query = {"oolong tea", (int64_t[]){1, 7, 2}, 3, .since = MP_TIME_MIN,
+                      .until = MP_TIME_MAX};
     mp_hit hits[8];
     ck_assert_str_eq(corpus_order(db, &query), "2 4 1 0");
     corpus_rank(db, &query, hits, 8);

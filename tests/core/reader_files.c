@@ -114,11 +114,11 @@ START_TEST(records_know_their_line_and_whether_they_were_repaired)
                  true);
     expect_records("[{'content':'a \\ufffd'},{'content':'b'},{'content':'c \\ufffd'}]");
     mp_error err = {0};
-    mp_reader *reader = mp_reader_open(RECORDS_FILE, &err);
+    mp_reader *reader = mp_reader_open(RECORDS_FILE, (mp_reader_options){0}, &err);
     static const int lines[] = {2, 4, 7};
     for (size_t i = 0; i < MP_COUNT(lines); i++) {
         mp_record record;
-        ck_assert(mp_reader_next(reader, &record, &err));
+        ck_assert(next_record(reader, &record, &err));
         ck_assert_int_eq(record.line, lines[i]);
         ck_assert_int_eq(record.repaired, i != 1);
         json_decref(record.memory);
@@ -132,8 +132,8 @@ START_TEST(a_repaired_owner_marks_the_records_that_inherit_it)
     save_records("{'user_id':'a\\ud83c','items':[{'content':'x'}]}");
     mp_error err = {0};
     mp_record record;
-    mp_reader *reader = mp_reader_open(RECORDS_FILE, &err);
-    ck_assert(mp_reader_next(reader, &record, &err));
+    mp_reader *reader = mp_reader_open(RECORDS_FILE, (mp_reader_options){0}, &err);
+    ck_assert(next_record(reader, &record, &err));
     ck_assert(record.repaired);
     json_decref(record.memory);
     mp_reader_close(reader);
@@ -273,17 +273,15 @@ START_TEST(a_wrapper_may_be_larger_than_a_record_but_may_not_hide_its_owner)
 }
 END_TEST
 
-START_TEST(only_a_regular_file_is_opened)
+START_TEST(a_pipe_is_not_opened)
 {
     mp_error err = {0};
-    ck_assert_ptr_null(mp_reader_open("missing.json", &err));
+    ck_assert_ptr_null(mp_reader_open("missing.json", (mp_reader_options){0}, &err));
     ck_assert_int_eq(err.code, MP_NOT_FOUND);
     ck_assert_ptr_nonnull(strstr(err.message, "missing.json"));
     ck_assert_int_eq(mkfifo("pipe", 0600), 0);
-    ck_assert_ptr_null(mp_reader_open("pipe", &err));
+    ck_assert_ptr_null(mp_reader_open("pipe", (mp_reader_options){0}, &err));
     ck_assert_ptr_nonnull(strstr(err.message, "not a regular file"));
-    ck_assert_ptr_null(mp_reader_open(".", &err));
-    ck_assert_ptr_nonnull(strstr(err.message, "folder"));
 }
 END_TEST
 
@@ -292,7 +290,7 @@ START_TEST(a_file_that_changes_is_refused)
     mp_error err = {0};
     mp_record record;
     save_records(TEA);
-    mp_reader *reader = mp_reader_open(RECORDS_FILE, &err);
+    mp_reader *reader = mp_reader_open(RECORDS_FILE, (mp_reader_options){0}, &err);
     save_records(TEA MAIL);
     ck_assert(!mp_reader_next(reader, &record, &err));
     ck_assert_ptr_nonnull(strstr(err.message, "changed"));
@@ -319,7 +317,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, random_damage_is_refused_or_loses_no_record);
     tcase_add_test(tests, a_record_has_limits);
     tcase_add_test(tests, a_wrapper_may_be_larger_than_a_record_but_may_not_hide_its_owner);
-    tcase_add_test(tests, only_a_regular_file_is_opened);
+    tcase_add_test(tests, a_pipe_is_not_opened);
     tcase_add_test(tests, a_file_that_changes_is_refused);
     return suite;
 }

@@ -29,7 +29,7 @@ static const struct {
     /* Our own records, and other spellings of their keys. */
     {WHOLE_MEMORY, "[" WHOLE_MEMORY "]"},
     {"{'Content':'x','DOMAIN':'Ana','Created At':'2024/03/15',' Tags ':['A'],'MetaData':{'K':1}}",
-     "[{'content':'x','domain':'Ana','timestamp':'2024-03-15T00:00:00Z','concepts':['A'],"
+     "[{'content':'x','domain':'Ana','timestamp':'2024-03-15','concepts':['A'],"
      "'metadata':{'K':1}}]"},
     {"{'text':'x','role':'user','title':'T'}", "[{'content':'x','speaker':'user','label':'T'}]"},
     {"{'content':'x','text':'x','memory':null,'domain':'7','userId':7,'timestamp':1710460800,"
@@ -103,6 +103,15 @@ static const struct {
     {"{'name':'A','id':1,'user_id':'u','metadata':{'k':1},'observations':['x','y']}",
      "[{'content':'A: x','domain':'u','metadata':{'k':1,'entity':'A','entity_id':1}},"
      "{'content':'A: y','domain':'u','metadata':{'k':1,'entity':'A','entity_id':1}}]"},
+
+    /* Looser shapes, which lose nothing either. */
+    {"{'content':'x','mood':1,'metadata':'m'}",
+     "[{'content':'x','metadata':{'mood':1,'value':'m'}}]"},
+    {"{'name':'A','observations':'x'}", "[{'content':'A: x','metadata':{'entity':'A'}}]"},
+    {"{'name':'A','observations':['x',2]}",
+     "[{'content':'A: x','metadata':{'entity':'A'}},{'content':'A: 2','metadata':{'entity':'A'}}]"},
+    {"{'type':'relation','from':'A','to':'B'}",
+     "[{'content':'A is related to B','metadata':{'from':'A','to':'B'}}]"},
 };
 
 static const struct {
@@ -128,7 +137,6 @@ static const struct {
     {"{'user_id':'ana','scope':{'user_id':'ben'},'items':[]}", "mean the same"},
     {"{'user_id':'ana','items':[{'content':'x','user':'ben'}]}", "both say whose"},
     {"{'content':'x','user':{'id':1}}", "text or a whole number"},
-    {"{'content':'x','mood':1,'metadata':'m'}", "metadata must be an object"},
     {"{'command':'list','data':[{'memory':'x'}]}", "--user-id"},
     {"{'command':'list','scope':{'user_id':'*'},'data':[{'memory':'x'}]}", "--user-id"},
     {"{'command':'list','scope':{'agent_id':'a'},'data':[{'memory':'x'}]}", "--user-id"},
@@ -136,10 +144,7 @@ static const struct {
      "'relations':[{'source':'a','relationship':'r','target':'b'}]}",
      "whose this relation is"},
     {"{'type':'entity','observations':['x']}", "needs a \"name\""},
-    {"{'name':'A','observations':'x'}", "must be an array"},
-    {"{'name':'A','observations':['x',2]}", "observation 2 must be text"},
     {"{'name':'A','Name':'B','observations':[]}", "mean the same"},
-    {"{'type':'relation','from':'A','to':'B'}", "\"relationType\""},
 };
 
 START_TEST(a_record_becomes_memories)
@@ -169,10 +174,10 @@ static bool read_within(int allocations, const json_t *expected)
     mp_error err = {0};
     mp_record record;
     size_t count = 0;
-    mp_reader *reader = mp_reader_open(RECORDS_FILE, &err);
+    mp_reader *reader = mp_reader_open(RECORDS_FILE, (mp_reader_options){0}, &err);
     allocations_left = allocations;
     json_set_alloc_funcs(allocate_or_fail, free);
-    while (mp_reader_next(reader, &record, &err) && record.memory) {
+    while (next_record(reader, &record, &err) && record.memory) {
         ck_assert(json_equal(record.memory, json_array_get(expected, count++)));
         json_decref(record.memory);
     }

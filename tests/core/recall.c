@@ -18,9 +18,8 @@ START_TEST(captured_turns_do_not_crowd_out_the_fact)
     remember(ana, "{'content':'" FACT "'}");
     for (int chat = 0; chat < 120; chat++) {
         run(ana, "capture",
-            "{'messages':[{'role':'user','text':'Hello "
-            "%d'},{'role':'user','text':'%s'}],'answer':'%s'}",
-            chat, jsonf(chats[_i].question, chat), jsonf(chats[_i].answer, chat));
+            "{'messages':[{'role':'user','text':'%s'}],'thread':'%d','answer':'%s'}",
+            jsonf(chats[_i].question, chat), chat, jsonf(chats[_i].answer, chat));
         const char *block =
             text_at(run(ana, "context", "{'query':'What is Mia allergic to?'}"), "text");
         assert_contains(block, FACT);
@@ -29,7 +28,7 @@ START_TEST(captured_turns_do_not_crowd_out_the_fact)
     }
     if (_i == 0)
         ck_assert_str_eq(listed(ana, "context", "{'query':'What is Mia allergic to?'}"),
-                         "Let me check.|" FACT);
+                         FACT "|Let me check.");
 }
 END_TEST
 

@@ -121,7 +121,7 @@ START_TEST(a_long_memory_is_whole_or_refused)
 {
     const char *text = jsonf("%stailword", repeated("lorem ", 1000));
     call_tool(client, "memory_write", "{'content':'%s'}", text);
-    json_t *result = call_tool(client, "memory_read", "{'query':'tailword'}");
+    json_t *result = call_tool(client, "memory_list_recent", "{}");
     ck_assert(strcmp(text_at(result, "structuredContent.items.0.content"), text) == 0);
     ck_assert(strstr(tool_text(result), text) != NULL);
 
@@ -135,9 +135,13 @@ END_TEST
 START_TEST(text_that_is_cut_for_the_model_says_so)
 {
     run(client, "write", "{'content':'%stailword'}", repeated("lorem ", 50000));
-    json_t *result = call_tool(client, "memory_read", "{'query':'tailword'}");
+    json_t *result = call_tool(client, "memory_list_recent", "{}");
     ck_assert_uint_lt(strlen(tool_text(result)), 11000);
     assert_contains(tool_text(result), "290008 more characters");
+    result = call_tool(client, "memory_read", "{'query':'tailword'}");
+    ck_assert_uint_lt(strlen(tool_text(result)), 1200);
+    assert_contains(tool_text(result), "] … lorem lorem");
+    assert_contains(tool_text(result), "tailword");
 }
 END_TEST
 

@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("accounts", "memories")
+pytest.register_assert_rewrite("accounts", "memories", "records")

@@ -9,8 +9,8 @@ from itertools import combinations
 from abi import Json
 from state import ROOM, Caller, Domain, RefusedError, State, owner_of, require
 
-FIELDS = ("content", "timestamp", "speaker", "ref", "concepts", "author")
-OPTIONAL = ("speaker", "ref", "concepts", "author", "writer", "superseded_by")
+FIELDS = ("content", "timestamp", "speaker", "ref", "concepts", "author", "thread", "metadata")
+OPTIONAL = (*FIELDS[2:], "writer", "superseded_by")
 
 
 def shown(memory: Json) -> Json:
@@ -26,6 +26,17 @@ def key_of(memory: Json) -> tuple[str, str]:
     return memory["domain"], memory["id"]
 
 
+def passes(memory: Json, args: Json) -> bool:
+    """The filters, with the one kind of `where` that the moves make."""
+    size = memory.get("metadata", {}).get("size")
+    return (
+        all(memory.get(key) == args[key] for key in args.keys() & {"thread", "speaker"})
+        and args.get("kind") in (None, "turn" if "speaker" in memory else "fact")
+        and memory.get("ref", "").startswith(args.get("ref_prefix", ""))
+        and ("where" not in args or (size is not None and size >= args["where"]["size"]["$gte"]))
+    )
+
+
 def listed(state: State, who: Caller, args: Json) -> dict[tuple[str, str], Json]:
     excluded = args.get("exclude_author", "")
     return {
@@ -34,6 +45,7 @@ def listed(state: State, who: Caller, args: Json) -> dict[tuple[str, str], Json]
         for memory in domain.memories.values()
         if (args.get("include_superseded") or "superseded_by" not in memory)
         and excluded not in (memory.get("author"), memory.get("writer"))
+        and passes(memory, args)
     }
 
 
@@ -129,19 +141,28 @@ def update(state: State, who: Caller, args: Json, got: Json) -> Json:
     return shown(memory)
 
 
-def forget(state: State, who: Caller, args: Json, _got: Json) -> Json:
-    holders = [(state.holder(who, args, key), key) for key in dict.fromkeys(args["ids"])]
-    doomed = [(domain, domain.memories.pop(key)) for domain, key in holders if domain]
+def remove(state: State, who: Caller, doomed: list[tuple[Domain, Json]]) -> Json:
     erased = len(doomed)
     for domain, memory in doomed:
+        del domain.memories[memory["id"]]
+    for domain, memory in doomed:
         require(state.may_change(who, memory), "forbidden")
-        key = memory["id"]
-        domain.valences.pop(key, None)
-        domain.rated_together = {pair for pair in domain.rated_together if key not in pair}
+        domain.drop_ratings(key := memory["id"])
         for older in list(domain.memories.values()):
             if older.get("superseded_by") == key and state.may_change(who, older):
                 doomed.append((domain, domain.memories.pop(older["id"])))
     return {"erased": erased}
+
+
+def forget(state: State, who: Caller, args: Json, _got: Json) -> Json:
+    if "ids" in args:
+        holders = [(state.holder(who, args, key), key) for key in dict.fromkeys(args["ids"])]
+        return remove(state, who, [(d, d.memories[key]) for d, key in holders if d])
+    domain = state.named(who, args, "write")
+    matches = [m for m in domain.memories.values() if passes(m, args) and state.may_change(who, m)]
+    if args.get("dry_run"):
+        return {"erased": len(matches)}
+    return remove(state, who, [(domain, memory) for memory in matches])
 
 
 def erase(state: State, who: Caller, args: Json, _got: Json) -> Json:
@@ -207,7 +228,8 @@ def export(state: State, who: Caller, args: Json, got: Json) -> Json:
     order = [key_of(item) for item in got.get("items", [])]
     assert sorted(order) == sorted(memories)
     for domain in state.scope(who, args):
-        assert [key for name, key in order if name == domain.name] == list(domain.memories)
+        written = [key for key in domain.memories if (domain.name, key) in memories]
+        assert [key for name, key in order if name == domain.name] == written
     return {"items": [shown(memories[key]) for key in order]}
 
 

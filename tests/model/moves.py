@@ -20,7 +20,8 @@ NO_ROOM = "room_" + "0" * 26
 
 ON_MEMORIES = {"write": 22, "write_many": 5, "import": 4, "update": 5, "forget": 4, "erase": 1}
 ON_MEMORIES |= {"search": 8, "recent": 4, "get": 4, "export": 3, "context": 3, "stats": 3}
-ON_MEMORIES |= {"feedback": 5, "graph": 4}
+ON_RECORDS = {"put": 5, "rename": 2, "restore": 4, "threads": 2}
+ON_MEMORIES |= {"feedback": 5, "graph": 4} | ON_RECORDS
 ON_ACCOUNTS = {"create_room": 1, "invite_to_room": 4, "join_room": 7, "list_rooms": 2}
 ON_ACCOUNTS |= {"leave_room": 1, "list_members": 1, "remove_member": 2, "list_invites": 1}
 ON_ACCOUNTS |= {"revoke_invite": 1, "archive_room": 1}
@@ -89,7 +90,18 @@ class Moves:
             {"content": self.text(who, where), "timestamp": time}
             | self.some(0.5, concepts=self.keywords())
             | self.some(0.2, speaker="user", ref=self.pick("ab"), author=self.pick(ACCOUNTS))
+            | self.some(0.3, thread=self.pick(self.names), metadata={"size": self.pick([1, 2, 3])})
             | self.some(0.2, supersedes=self.ids(who, where))
+        )
+
+    def matching(self, share: float) -> Json:
+        return self.some(
+            share,
+            thread=self.pick(self.names),
+            kind=self.pick(["fact", "turn"]),
+            speaker="user",
+            ref_prefix=self.pick("ab"),
+            where={"size": {"$gte": self.pick([1, 3])}},
         )
 
     def record(self) -> Json:
@@ -102,11 +114,14 @@ class Moves:
     def on_memories(self, who: Caller, op: str) -> Json:
         where = self.some(0.1 if who.pin else 0.6, domain=self.domain(who))
         filters = self.some(0.25, include_superseded=True, exclude_author=self.pick(ACCOUNTS))
+        filters |= self.matching(0.08)
         word = self.memory(who, where)["content"].split()[0]
         args: Json = {}
         match op:
-            case "get":
+            case "get" | "restore":
                 return {"id": self.memory(who, {})["id"]}
+            case "forget" if self.chance(0.4):
+                args = (self.matching(0.3) or {"speaker": "user"}) | self.some(0.3, dry_run=True)
             case "forget":
                 return {"ids": self.ids(who, {})}
             case "update":
@@ -115,6 +130,14 @@ class Moves:
                 return {"id": self.memory(who, {})["id"]} | (changes or {"author": "ben"})
             case "write":
                 args = self.item(who, where)
+            case "put":
+                args = self.item(who, where) | {"ref": self.pick("ab")}
+                args = {k: v for k, v in args.items() if k != "supersedes"}
+                args |= self.some(0.2, if_absent=True)
+            case "rename":
+                args = {"ref": self.pick("ab"), "to": self.pick(["a", "b", "bc"])}
+            case "export":
+                args = self.matching(0.1)
             case "write_many":
                 places = [
                     self.some(0.05 if who.pin else 0.3, domain=self.domain(who)) for _ in range(3)

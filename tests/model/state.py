@@ -43,6 +43,10 @@ class Domain:
         is_applications = self.is_private is None and not who.is_model
         self.is_private = not is_shared and bool(self.is_private or who.pin or is_applications)
 
+    def drop_ratings(self, key: str) -> None:
+        self.valences.pop(key, None)
+        self.rated_together = {pair for pair in self.rated_together if key not in pair}
+
     def edges(self) -> set[frozenset[str]]:
         concepts = {key: memory.get("concepts", []) for key, memory in self.memories.items()}
         pairs = [pair for held in concepts.values() for pair in combinations(held, 2)]
@@ -103,6 +107,10 @@ class State:
         if name.startswith(ROOM):
             self.room(who, name.removeprefix(ROOM), need)
         return self.domains.setdefault((owner_of(who, name), name), Domain(name))
+
+    def named(self, who: Caller, args: Json, need: str) -> Domain:
+        require(name := who.pin or args.get("domain", ""), "invalid_domain")
+        return self.domain(who, name, need)
 
     def scope(self, who: Caller, args: Json, need: str = "read") -> list[Domain]:
         if name := who.pin or args.get("domain"):

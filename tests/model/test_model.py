@@ -14,8 +14,9 @@ from dataclasses import replace
 import accounts
 import memories
 import pytest
+import records
 from abi import Client
-from moves import ON_ACCOUNTS, ON_MEMORIES, WORD, Moves
+from moves import ON_ACCOUNTS, ON_MEMORIES, ON_RECORDS, WORD, Moves
 from state import ROOM, Caller, RefusedError, require
 
 FIRST, _, LAST = os.environ.get("MODEL_SEEDS", "1-8").partition("-")
@@ -140,7 +141,8 @@ class Run:
         if who.pin and tool is None:
             for part in [args, *(args["items"] if op == "write_many" else [])]:
                 require(part.get("domain", who.pin) == who.pin, "invalid_domain")
-        expected = getattr(memories, "import_" if op == "import" else op)(state, who, args, got)
+        reference = records if op in ON_RECORDS else memories
+        expected = getattr(reference, "import_" if op == "import" else op)(state, who, args, got)
         if op == "stats" and tool is not None:
             expected["domains"] = [name for name in got["domains"] if name in expected["domains"]]
         return expected
@@ -190,7 +192,7 @@ class Run:
         assert_fits(got, expected, partial=tool is not None)
         self.outcomes[op, code] += 1
 
-        granted = [got.get(key) for key in ("code", "invite_id", "value") if op != "list_secrets"]
+        granted = [got.get(key) for key in ("code", "invite_id", "value", "etag") if op != "list_secrets"]
         if (op, code) == ("write_many", "conflict"):  # It may name an id of the undone batch.
             granted += set(UUID.findall(repr(said))) - private(moves.state)
         assert private(said) <= reach | self.within_reach(who, op, args) | private(args, granted)
@@ -206,10 +208,24 @@ class Run:
         for _ in range(STEPS):
             who, op, args = self.moves.next()
             tool = None
-            if op in TOOLS and self.moves.chance(0.35):
+            if op in TOOLS and (op != "forget" or "ids" in args) and self.moves.chance(0.35):
                 args = {key: args[key] for key in TOOLS[op][1].split() if key in args}
                 tool = self.moves.chance(0.8)
             self.step(who, op, args, tool)
+            if op == "get" and self.moves.chance(0.3):
+                self.expire(who, args)
+
+    def expire(self, who, args):
+        """Reads must show no trace of it, before a sweep as after one."""
+        if "result" not in self.send(who, "update", args | {"expires_at": "2001-01-01"}):
+            return
+        domain = self.moves.state.holder(who, {}, args["id"])
+        domain.note_write(who)
+        records.expire(self.moves.state, who, args, {})
+        for op in ("export", "recent", "threads"):
+            self.step(who, op, {"domain": domain.name})
+        self.step(who, "get", args)
+        assert self.send(who, "sweep", {"domain": domain.name})["result"] == {"erased": 1}
 
     def audit(self):
         state = self.moves.state

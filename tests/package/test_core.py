@@ -37,7 +37,7 @@ def test_the_library_shares_no_symbol_with_its_host():
 
 def test_each_library_inside_has_its_licence():
     text = (BUILT / "THIRD-PARTY-LICENSES").read_text()
-    for name in ("curl", "jansson", "ssl", "zlib", "sodium", "sqlite", "stemmer", "utf8proc"):
+    for name in "csv curl jansson ssl zlib sodium sqlite stemmer utf8proc".split():
         assert re.search(rf"^==== \w*{name}.*\n\n.", text, re.MULTILINE)
 
 
@@ -45,3 +45,10 @@ def test_it_holds_the_openssl_that_was_checked_for_updates():
     record = (ROOT / ".tools/standalone/bundled").read_text()
     (version,) = re.findall(r" libssl-dev ([\d.]+)-", record)
     assert f"OpenSSL {version} ".encode() in (BUILT / FILES[0]).read_bytes()
+
+
+def test_a_table_is_read_with_the_library_beside_it(tmp_path):
+    (table := tmp_path / "notes.csv").write_text("content\nLikes tea\n")
+    command = [BUILT / "mempin", "--path", tmp_path / "memory.db", "import", table]
+    done = subprocess.run(command, env={"LD_DEBUG": "files"}, capture_output=True, check=True)
+    assert f"calling init: {BUILT}/libcsv.so.3".encode() in done.stderr

@@ -135,6 +135,7 @@ def test_the_tarball_is_small_and_whole(tarball):
     assert tarball.stat().st_size <= 10_000_000 * len(platforms)
     assert {Path(name).name for name in names if name.startswith(f"{PREBUILD}/")} == {
         "THIRD-PARTY-LICENSES",
+        "libcsv.so.3",
         "libmempin.so.0",
         "mempin",
         "mempin.node",

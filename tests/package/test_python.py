@@ -57,7 +57,8 @@ def test_the_wheel_is_small_and_holds_one_library_and_the_licences():
     assert wheel.stat().st_size <= MOST_BYTES
     with zipfile.ZipFile(wheel) as archive:
         names = [Path(name).name for name in archive.namelist()]
-    assert sorted(name for name in names if ".so" in name) == ["_swig.abi3.so", "libmempin.so.0"]
+    libraries = ["_swig.abi3.so", "libcsv.so.3", "libmempin.so.0"]
+    assert sorted(name for name in names if ".so" in name) == libraries
     assert {"LICENSE", "THIRD-PARTY-LICENSES"} <= set(names)
 
 

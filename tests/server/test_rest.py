@@ -344,3 +344,29 @@ def test_a_bad_request_is_refused_in_the_apis_own_terms(clumsy, case):
     assert said.startswith(f"{status} {'NOT_FOUND' if status == 404 else 'VALIDATION_ERROR'}")
     assert words in said
     assert clumsy.recent() == clumsy("GET /memory/rooms") == []
+
+
+def test_an_operation_takes_and_gives_its_own_fields(site):
+    ana, ben = callers(site, "ana", "ben")
+    chat = {"domain": "home", "thread": "a"}
+    ana("POST /operations/capture", chat | {"messages": [{"role": "user", "text": "I keep bees."}]})
+    ana.write("Likes bees.", domain="home", metadata={"n": 2})
+    assert ana.read("bees", thread="a") == ["I keep bees."]
+    assert ana.recent(where={"n": {"$gt": 1}}) == ["Likes bees."]
+    assert ana("POST /operations/threads", {})["items"][0]["turns"] == 1
+    assert ben("POST /operations/forget", chat) == {"erased": 0}
+    assert ana.refusal("POST /operations/forget", chat | {"thread": None}).startswith("400")
+    assert ana("POST /operations/forget", chat) == {"erased": 1}
+
+
+def test_no_operation_reaches_a_file_or_another_account(ana):
+    assert ana.refusal("POST /operations/import", {"path": "notes.md"}).startswith("404")
+    assert ana.refusal("POST /operations/sweep", {"all_accounts": True}).startswith("403")
+
+
+def test_a_confined_key_operates_in_its_domain_alone(site):
+    key = site.key("--domain", "ana")
+    ana = Caller(site.serve(), key)
+    record = {"content": "Dark", "ref": "theme"}
+    assert ana("POST /operations/put", record)["domain"] == "ana"
+    assert ana.refusal("POST /operations/put", record | {"domain": "ben"}).startswith("403")

@@ -28,10 +28,18 @@ void save_records(const char *text)
     mp_buf_free(&bytes);
 }
 
+bool next_record(mp_reader *reader, mp_record *record, mp_error *err)
+{
+    bool ok = mp_reader_next(reader, record, err);
+    while (ok && record->is_gap)
+        ok = mp_reader_next(reader, record, err);
+    return ok;
+}
+
 static json_t *read_pass(mp_reader *reader, mp_error *err)
 {
     json_t *memories = json_array();
-    for (mp_record record; mp_reader_next(reader, &record, err);) {
+    for (mp_record record; next_record(reader, &record, err);) {
         if (!record.memory)
             return memories;
         json_array_append_new(memories, record.memory);
@@ -42,7 +50,7 @@ static json_t *read_pass(mp_reader *reader, mp_error *err)
 
 json_t *read_records(mp_error *err)
 {
-    mp_reader *reader = mp_reader_open(RECORDS_FILE, err);
+    mp_reader *reader = mp_reader_open(RECORDS_FILE, (mp_reader_options){0}, err);
     json_t *memories = reader ? read_pass(reader, err) : NULL;
     if (memories) {
         ck_assert_int_eq(mp_reader_position(reader), mp_reader_size(reader));

@@ -22,4 +22,7 @@ void expect_records(const char *expected);
 /* The reader refuses the file at `line`, with a message that holds `words`. */
 void expect_refusal(mp_code code, int line, const char *words);
 
+/* mp_reader_next(), past any gaps. */
+bool next_record(mp_reader *reader, mp_record *record, mp_error *err);
+
 #endif

@@ -1197,8 +1197,8 @@ export interface Operations {
   /** List a memory's versions. The live one comes first, then the newest. A string is the `id`. */
   history(args: string | HistoryArguments, options?: CallOptions): Promise<Versions>;
   /**
-   * Delete a memory, or all that pass some filters. On an own store their earlier versions go too.
-   * A string is the `id`.
+   * Delete a memory, or all that pass filters. On an own store their earlier versions go too. A
+   * string is the `id`.
    */
   forget(args: string | ForgetArguments, options?: CallOptions): Promise<Erased>;
   /** Delete all of one domain's memories. With no pin, the domain must be named. */
@@ -1213,26 +1213,29 @@ export interface Operations {
   capture(args: CaptureArguments, options?: CallOptions): Promise<Batch>;
   /** List the threads, the latest first. */
   threads(args?: ThreadsArguments, options?: CallOptions): Promise<Threads>;
-  /** Add opaque items to the end of a thread. It is all or nothing. */
+  /** Add opaque items to a thread. It is all or nothing. */
   appendItems(args: AppendItemsArguments, options?: CallOptions): Promise<Batch>;
-  /** List a thread's last items, in order of appending. A string is the `thread`. */
+  /** List a thread's last items. They come in order of appending. A string is the `thread`. */
   listItems(args: string | ListItemsArguments, options?: CallOptions): Promise<Items>;
   /**
-   * Remove a thread's last items, and give them in order of appending. A string is the `thread`.
+   * Remove a thread's last items. It gives them in order of appending. A string is the `thread`.
    */
   popItems(args: string | PopItemsArguments, options?: CallOptions): Promise<Items>;
   /** Delete all of a thread's items. Its turns stay. A string is the `thread`. */
   clearItems(args: string | ThreadScope, options?: CallOptions): Promise<Erased>;
   /** Create or replace the record that has this `ref`. Fields that are left out are removed. */
   put(args: PutArguments, options?: CallOptions): Promise<MemoryRecord>;
-  /** Give a record another `ref`, or move all under one prefix to another. It is all or nothing. */
+  /**
+   * Give a record another `ref`. It can also move all under one prefix to another, and is all or
+   * nothing.
+   */
   rename(args: RenameArguments, options?: CallOptions): Promise<Renamed>;
   /**
    * Make an earlier version the live one again. It supersedes the one that was. A string is the
    * `id`.
    */
   restore(args: string | RestoreArguments, options?: CallOptions): Promise<MemoryRecord>;
-  /** Erase what has expired, which no read gives any longer. */
+  /** Erase what has expired. No read gives it any longer. */
   sweep(args?: SweepArguments, options?: CallOptions): Promise<Erased>;
   /** Say how some memories turned out. See docs/learning.md. */
   feedback(args: FeedbackArguments, options?: CallOptions): Promise<Rating>;

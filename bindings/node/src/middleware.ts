@@ -134,7 +134,7 @@ export function middlewareOf(
   async function store({ prompt, abortSignal }: Params, reply: Reply): Promise<void> {
     if (reply.failed || abortSignal?.aborted) return;
     const messages = prompt.map((message) => ({ role: message.role, text: textOf(message) }));
-    const scope = 'domain' in limits ? { domain: limits.domain } : {};
+    const scope = { ...('domain' in limits && { domain: limits.domain }), thread: limits.thread };
     await client
       .run('capture', { ...scope, messages, answer: reply.finalAnswer }, { deadlineMs })
       .catch(report);

@@ -32,6 +32,8 @@ export type ApprovalStatus = 'user-approval' | undefined;
 
 /** See docs/recall.md. */
 export interface MiddlewareOptions<Failure = MempinError> extends RecallLimits {
+  /** Your id of the chat. See docs/threads.md. */
+  thread?: string | undefined;
   /** Told of each failure to recall or capture, in place of a warning. What it throws is ignored. */
   onError?: ((error: Failure) => unknown) | undefined;
   /** A failure to recall fails the model call. By default the model answers without memory. */

@@ -15,7 +15,7 @@ class LanguagesTest < MempinTest
     with mempin.Memory(domain=7) as memory:
         memory.write(**json.loads(sys.argv[1]))
         for hit in memory.search("請求書"):
-            print(json.dumps({name: getattr(hit, name) for name in ["id", "domain", *json.loads(sys.argv[1])]}, default=str))
+            print(json.dumps({name: getattr(hit, name) for name in ["id", "domain", "kind", *json.loads(sys.argv[1])]}, default=str))
   PY
 
   def record(author)

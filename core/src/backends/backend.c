@@ -75,7 +75,7 @@ bool mp_target_require(const mp_target *target, mp_error *err)
 bool mp_task_adds_text(const mp_task *task)
 {
     return task->op == MP_OP_WRITE || task->op == MP_OP_CAPTURE || task->op == MP_OP_PUT ||
-           task->op == MP_OP_UPDATE || task->op == MP_OP_IMPORT;
+           task->op == MP_OP_UPDATE || task->op == MP_OP_IMPORT || task->op == MP_OP_APPEND_ITEMS;
 }
 
 const json_t *mp_task_also_reads(const mp_task *task)

@@ -14,6 +14,7 @@ typedef enum {
     MP_OP_STATS,
     MP_OP_EXPORT,
     MP_OP_THREADS,
+    MP_OP_APPEND_ITEMS,
     MP_OP_LIST_ITEMS,
     MP_OP_POP_ITEMS,
     MP_OP_CLEAR_ITEMS,

@@ -556,7 +556,7 @@ const mp_operation mp_operations[] = {
     {"capture", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = capture_fields,
      .flow = mp_capture_start, .deadline_ms = 3000},
     {"threads", MP_OP_THREADS, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = threads_fields},
-    {"append_items", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE,
+    {"append_items", MP_OP_APPEND_ITEMS, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE,
      .fields = append_items_fields, .refine = mp_refine_append_items},
     {"list_items", MP_OP_LIST_ITEMS, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = list_items_fields,
      .refine = mp_refine_named_domain},

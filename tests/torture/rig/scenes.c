@@ -1,5 +1,7 @@
 #include "torture/rig/scenes.h"
 
+#include <sys/stat.h>
+
 #include "support/host.h"
 
 #define EMBEDDER(model) "'fetch':true,'embedder':{'url':'http://127.0.0.1','model':'" model "'}"
@@ -36,6 +38,8 @@ const scene scenes[] = {
     {"op", "search", .args = "{'query':'What did Ana drink in March 2026?','diversity':0.5,"
                              "'since':'2020-01-01','exclude_author':'x'}", .traits = OWN_ONLY},
     {"op", "search", .args = "{'query':'a hot drink'}", EMBEDDER("m"), OWN_ONLY},
+    {"op", "search", .args = "{'query':'Welche Teetassen habe ich morgen? ferrest','kind':'document'}",
+     "'time_zone':'Asia/Tokyo'", OWN_ONLY},
     {"op", "recent", .args = "{'limit':2}"},
     {"op", "get", .args = "{'id':'$fact'}"},
     {"op", "history", .args = "{'id':'$fact'}"},
@@ -43,6 +47,16 @@ const scene scenes[] = {
     {"op", "update", .args = "{'id':'$fact','content':'Likes oolong'}", EMBEDDER("m"), OWN_ONLY},
     {"op", "forget", .args = "{'ids':['$fact','$turn']}"},
     {"op", "forget", .args = "{'id':'$fact'}", .traits = OWN_ONLY | ON_DISK},
+    {"op", "forget", .args = "{'where':{'k':1}," IN_PIN "}", .traits = OWN_ONLY},
+    {"op", "put", .args = "{'content':'Drank coffee','ref':'t'," IN_PIN "}"},
+    {"op", "rename", .args = "{'ref_prefix':'t','to':'u'," IN_PIN "}"},
+    {"op", "restore", .args = "{'id':'$old'}"},
+    {"op", "sweep", .args = "{}", "'retain_days':1", 0},
+    {"op", "threads", .args = "{}"},
+    {"op", "append_items", .args = "{'thread':'chat','contents':['a','b']," IN_PIN "}"},
+    {"op", "list_items", .args = "{'thread':'chat'," IN_PIN "}"},
+    {"op", "pop_items", .args = "{'thread':'chat'," IN_PIN "}"},
+    {"op", "clear_items", .args = "{'thread':'chat'," IN_PIN "}"},
     {"op", "erase", .args = "{" IN_PIN "}"},
     {"op", "close", .args = "{}", .traits = ON_DISK},
     {"op", "stats", .args = "{}", .traits = OWN_ONLY | ON_DISK | UNOPENED},
@@ -52,12 +66,16 @@ const scene scenes[] = {
     {"op", "import", .args = "{'path':'export.jsonl'}", "'account':'new'", OWN_ONLY},
     {"op", "import", .args = "{'path':'graph.jsonl'}", .traits = OWN_ONLY},
     {"op", "import", .args = "{'path':'list.json'}", .traits = OWN_ONLY},
+    {"op", "import", .args = "{'path':'table.csv'}", .traits = OWN_ONLY},
+    {"op", "import", .args = "{'path':'notes'}", .traits = OWN_ONLY},
     {"op", "check", .args = "{}"},
     {"op", "reindex", .args = "{}"},
     {"op", "reindex", .args = "{}", EMBEDDER("other"), OWN_ONLY},
     {"op", "context", .args = "{'query':'tea'," IN_PIN "}"},
     {"op", "capture", .args = "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi'}",
      .traits = FINDS_NOTHING},
+    {"op", "capture", .traits = OWN_ONLY,
+     .args = "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hey','thread':'chat'," IN_PIN "}"},
     {"op", "feedback", .args = "{'ids':['$fact','$turn'],'outcome':1}"},
     {"op", "graph", .args = "{'seeds':['tea'],'depth':2}"},
     {"op", "create_room", .args = "{'name':'Trip','description':'Plans'}"},
@@ -200,6 +218,13 @@ void scenes_fill_store(stage *on)
                    "{'content':'Likes green tea','concepts':['tea','pot'],'supersedes':['$old']}");
     name_value("fact", made, "id");
     perform(on, IN_PIN, "feedback", "{'ids':['$fact','$turn'],'outcome':1}");
+    perform(on, IN_PIN, "capture",
+            "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi','thread':'chat'}");
+    perform(on, IN_PIN, "append_items", "{'thread':'chat','contents':['{}']}");
+    perform(
+        on, IN_PIN, "write",
+        jsonf("{'kind':'document','content':'# Haus\\n%s\\n\\nIch habe ferrets und Teetassen.'}",
+              repeated("Das ist so. ", 90)));
     perform(on, "", "write", "{'content':'Bystander likes tea','domain':'ben'}");
     name_value("room", perform(on, "", "create_room", "{'name':'Launch'}"), "room_id");
     made = perform(on, "", "invite_to_room", "{'room_id':'$room','max_uses':5}");
@@ -219,6 +244,11 @@ void scenes_fill_store(stage *on)
     write_text("graph.jsonl",
                jsonf("{'type':'entity','name':'Ana','entityType':'person','observations':['Sails']}"
                      "\n{'type':'relation','from':'Ana','to':'Acme','relationType':'works_at'}\n"));
+    write_text("table.csv", "Notes\nText;Tags;Created\nSails;sea, wind;15.03.2024\n");
+    require(mkdir("notes", 0700) == 0);
+    write_text("notes/MEMORY.md", "---\ntags: [a]\n---\n## Sport\n- Sails\n- Rows\n");
+    write_text("notes/conversations.json",
+               jsonf("[{'uuid':'c','chat_messages':[{'uuid':'m','sender':'human','text':'Hi'}]}]"));
     write_text("list.json", jsonf("{'results':[{'id':'m','memory':'Sails','created_at':"
                                   "'March 2, 2026','metadata':{'k':1}},{'memory':'Rows'}]}"));
 }

@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeAlias, TypedDict
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypedDict
 
 from ._client import check_callback
 from ._errors import InvalidInputError, MempinError
@@ -30,6 +31,7 @@ _FAILED = (
 
 class CaptureOptions(TypedDict, total=False):
     domain: Domain
+    thread: str | None
     deadline_ms: int | None
     on_error: Callable[[MempinError], object] | None
 
@@ -40,6 +42,26 @@ class RecallOptions(CaptureOptions, total=False):
     max_tokens: int | None
     skip_superseded: bool | None
     required: bool
+
+
+class Turn(TypedDict):
+    """A message's text. Words that announce a call to a tool have the role `tool`."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A conversation so far, and the framework's own id of it."""
+
+    turns: Sequence[Turn]
+    thread: str | None = None
+
+    def up_to_user(self) -> list[Turn]:
+        """What follows the user's last message is the run itself."""
+        users = [at for at, turn in enumerate(self.turns) if turn["role"] == "user"]
+        return list(self.turns[: users[-1] + 1]) if users else []
 
 
 @contextmanager
@@ -89,7 +111,7 @@ def tools_of(memory: AnyMemory) -> list[CoreTool]:
 
 
 class Recall:
-    """Recall and capture with one set of options. `turns` is the text of each user message."""
+    """Recall and capture with one set of options."""
 
     def __init__(self, memory: AnyMemory, options: Mapping[str, Any], kind: Any) -> None:
         """Refuses a bad option now, since a model call goes on after a failure."""
@@ -107,6 +129,7 @@ class Recall:
         if not isinstance(self._required, bool):
             raise InvalidInputError("invalid_option", "`required` must be True or False")
         self._admit(**fields_of(self._limits, "invalid_option"))
+        self._thread = self._limits.pop("thread", None)
 
     def _admit(self, deadline_ms: object = None, **args: object) -> None:
         self._sync._client.ask(
@@ -126,32 +149,38 @@ class Recall:
             if is_fatal:
                 raise
 
-    def block(self, turns: Sequence[str]) -> str:
+    def _context_arguments(self, chat: Chat) -> dict[str, Any]:
+        query = chat.up_to_user()[-1]["text"]
+        return {"query": query, "thread": self._thread or chat.thread, **self._limits}
+
+    def _capture_arguments(self, chat: Chat, output: object) -> dict[str, Any]:
+        """A run's output is an answer only if it is text."""
+        said = {
+            "messages": chat.up_to_user(),
+            "answer": output if isinstance(output, str) else None,
+        }
+        return {**said, "thread": self._thread or chat.thread, **self._scope}
+
+    def block(self, chat: Chat) -> str:
         text = ""
         with self._reported(self._required):
-            if turns:
-                text = _text_of(self._sync.context(turns[-1], **self._limits))
+            if chat.up_to_user():
+                text = _text_of(self._sync.context(**self._context_arguments(chat)))
         return text
 
-    async def ablock(self, turns: Sequence[str]) -> str:
+    async def ablock(self, chat: Chat) -> str:
         text = ""
         with self._reported(self._required):
-            if turns:
-                text = _text_of(await self._async.context(turns[-1], **self._limits))
+            if chat.up_to_user():
+                text = _text_of(await self._async.context(**self._context_arguments(chat)))
         return text
 
-    def capture(self, turns: Sequence[str], output: object) -> None:
+    def capture(self, chat: Chat, output: object) -> None:
         with self._reported(is_fatal=False):
-            if turns:
-                self._sync.capture(*_conversation(turns, output), **self._scope)
+            if chat.up_to_user():
+                self._sync.capture(**self._capture_arguments(chat, output))
 
-    async def acapture(self, turns: Sequence[str], output: object) -> None:
+    async def acapture(self, chat: Chat, output: object) -> None:
         with self._reported(is_fatal=False):
-            if turns:
-                await self._async.capture(*_conversation(turns, output), **self._scope)
-
-
-def _conversation(turns: Sequence[str], output: object) -> tuple[list[dict[str, str]], str | None]:
-    """A run's output is an answer only if it is text."""
-    messages = [{"role": "user", "text": text} for text in turns]
-    return messages, output if isinstance(output, str) else None
+            if chat.up_to_user():
+                await self._async.capture(**self._capture_arguments(chat, output))

@@ -311,8 +311,7 @@ class Operations(Calls):
         until: Time | Absent = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Erased]:
-        """Delete a memory, or all that pass some filters. On an own store their earlier versions go
-        too.
+        """Delete a memory, or all that pass filters. On an own store their earlier versions go too.
 
         Args:
             id: The memory.
@@ -471,7 +470,7 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Batch]:
-        """Add opaque items to the end of a thread. It is all or nothing.
+        """Add opaque items to a thread. It is all or nothing.
 
         Args:
             thread: Your id of the chat.
@@ -491,7 +490,7 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Items]:
-        """List a thread's last items, in order of appending.
+        """List a thread's last items. They come in order of appending.
 
         Args:
             thread: Your id of the chat.
@@ -510,7 +509,7 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Items]:
-        """Remove a thread's last items, and give them in order of appending.
+        """Remove a thread's last items. It gives them in order of appending.
 
         Args:
             thread: Your id of the chat.
@@ -589,8 +588,8 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Renamed]:
-        """Give a record another `ref`, or move all under one prefix to another. It is all or
-        nothing.
+        """Give a record another `ref`. It can also move all under one prefix to another, and is all
+        or nothing.
 
         Args:
             to: What takes the place of the `ref` or the prefix.
@@ -622,7 +621,7 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Erased]:
-        """Erase what has expired, which no read gives any longer.
+        """Erase what has expired. No read gives it any longer.
 
         Args:
             all_accounts: Covers the whole store.

@@ -35,7 +35,7 @@ ABSENT: Final = Absent.ABSENT
 Domain: TypeAlias = "str | int | UUID | Absent"
 Id: TypeAlias = "str | UUID"
 Time: TypeAlias = str | date
-"""ISO 8601 text, a date or a datetime. With no offset it is UTC."""
+"""ISO 8601 text, a date or a datetime. With no offset it is in the client's `time_zone`."""
 Refuse = Callable[[str], None]
 
 

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from ._frameworks import AnyMemory, CoreTool, Recall, RecallOptions, needs_extra, tools_of
+from ._frameworks import (
+    AnyMemory,
+    Chat,
+    CoreTool,
+    Recall,
+    RecallOptions,
+    Turn,
+    needs_extra,
+    tools_of,
+)
 from ._result import ToolResult
 
 with needs_extra("langchain"):
@@ -89,14 +98,15 @@ class MempinRecall(AgentMiddleware[Any, Any, Any]):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        return handler(_with_block(request, self._recaller.block(_user_turns(request.messages))))
+        block = self._recaller.block(_chat_of(request.messages, request.runtime))
+        return handler(_with_block(request, block))
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        block = await self._recaller.ablock(_user_turns(request.messages))
+        block = await self._recaller.ablock(_chat_of(request.messages, request.runtime))
         return await handler(_with_block(request, block))
 
 
@@ -104,19 +114,25 @@ class MempinCapture(MempinRecall):
     """A class apart, since a hook that is defined adds a node to the graph."""
 
     def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
-        self._recaller.capture(_user_turns(state["messages"]), _answer_in(state["messages"]))
+        messages = state["messages"]
+        self._recaller.capture(_chat_of(messages, runtime), _answer_in(messages))
 
     async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
-        await self._recaller.acapture(_user_turns(state["messages"]), _answer_in(state["messages"]))
+        messages = state["messages"]
+        await self._recaller.acapture(_chat_of(messages, runtime), _answer_in(messages))
 
 
-def _user_turns(messages: Sequence[BaseMessage]) -> list[str]:
-    # `lc_source` marks what the user did not type, such as a summary.
-    return [
-        _text_of(message)
-        for message in messages
-        if isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
-    ]
+def _chat_of(messages: Sequence[BaseMessage], runtime: Runtime[Any] | None) -> Chat:
+    turns: list[Turn] = []
+    for message in messages:
+        if isinstance(message, AIMessage):
+            role: Literal["tool", "assistant"] = "tool" if message.tool_calls else "assistant"
+            turns.append({"role": role, "text": str(message.text)})
+        # `lc_source` marks what the user did not type, such as a summary.
+        elif isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs:
+            turns.append({"role": "user", "text": _text_of(message)})
+    thread = runtime and runtime.execution_info and runtime.execution_info.thread_id
+    return Chat(turns, str(thread) if thread else None)
 
 
 def _text_of(message: BaseMessage) -> str:

@@ -10,9 +10,11 @@ from weakref import WeakKeyDictionary, finalize
 from ._frameworks import (
     AnyMemory,
     CaptureOptions,
+    Chat,
     CoreTool,
     Recall,
     RecallOptions,
+    Turn,
     needs_extra,
     tools_of,
 )
@@ -27,6 +29,7 @@ with needs_extra("openai-agents"):
         Tool,
         ToolApprovalItem,
         TResponseInputItem,
+        get_current_trace,
     )
     from agents.run_config import CallModelData, CallModelInputFilter, ModelInputData
     from agents.tool_context import ToolContext
@@ -58,7 +61,7 @@ def recall(
     async def add_block(data: CallModelData[Any]) -> ModelInputData:
         filtered = input_filter(data) if input_filter else data.model_data
         given = await filtered if inspect.isawaitable(filtered) else filtered
-        block = await recaller.ablock(_user_turns(given.input))
+        block = await recaller.ablock(_chat_of(given.input))
         if not block:
             return given
         instructions = f"{given.instructions}\n\n{block}" if given.instructions else block
@@ -79,7 +82,7 @@ class _Capture(RunHooks[Any]):
     def __init__(self, recaller: Recall) -> None:
         self._recaller = recaller
         # By the identity of a run's `usage`, which all of its hooks' contexts share.
-        self._shown: dict[int, list[str]] = {}
+        self._shown: dict[int, Chat] = {}
 
     async def on_llm_start(
         self,
@@ -89,26 +92,36 @@ class _Capture(RunHooks[Any]):
         input_items: list[TResponseInputItem],
     ) -> None:
         run = id(context.usage)
-        if run not in self._shown and (turns := _user_turns(input_items)):
-            self._shown[run] = turns
+        if run not in self._shown and (chat := _chat_of(input_items)).up_to_user():
+            self._shown[run] = chat
             finalize(context.usage, self._shown.pop, run, None)
 
     async def on_agent_end(
         self, context: AgentHookContext[Any], agent: Agent[Any], output: Any
     ) -> None:
         # A resumed run may end without showing the model the turn again.
-        turns = self._shown.pop(id(context.usage), None) or _user_turns(context.turn_input)
-        await self._recaller.acapture(turns, output)
+        chat = self._shown.pop(id(context.usage), None) or _chat_of(context.turn_input)
+        await self._recaller.acapture(chat, output)
 
 
-def _user_turns(items: Iterable[TResponseInputItem]) -> list[str]:
-    return [_text_of(item.get("content")) for item in items if item.get("role") == "user"]
+def _chat_of(items: Iterable[TResponseInputItem]) -> Chat:
+    """A run's `group_id` is the SDK's name for its chat. Only a trace that is on shows it."""
+    turns: list[Turn] = []
+    for item in items:
+        if item.get("role") == "user":
+            turns.append({"role": "user", "text": _text_of(item.get("content"))})
+        elif item.get("role") == "assistant":
+            turns.append({"role": "assistant", "text": _text_of(item.get("content"))})
+        elif item.get("type") == "function_call":
+            turns.append({"role": "tool", "text": ""})
+    return Chat(turns, getattr(get_current_trace(), "group_id", None))
 
 
 def _text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
-    return "\n".join(part["text"] for part in content if part.get("type") == "input_text")
+    kinds = ("input_text", "output_text")
+    return "\n".join(part["text"] for part in content if part.get("type") in kinds)
 
 
 def _was_approved(context: ToolContext[Any]) -> bool:

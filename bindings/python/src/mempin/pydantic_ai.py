@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ._frameworks import AnyMemory, CoreTool, Recall, RecallOptions, needs_extra, tools_of
+from ._frameworks import (
+    AnyMemory,
+    Chat,
+    CoreTool,
+    Recall,
+    RecallOptions,
+    Turn,
+    needs_extra,
+    tools_of,
+)
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import AgentRunResult, ApprovalRequired, RunContext, Tool, ToolFailed
@@ -14,6 +23,7 @@ with needs_extra("pydantic-ai"):
     from pydantic_ai.messages import (
         InstructionPart,
         ModelMessage,
+        ModelResponse,
         TextContent,
         ToolReturn,
         ToolReturnPart,
@@ -73,7 +83,7 @@ class _Recall(AbstractCapability[Any]):
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
         # Instructions from `get_instructions` would be saved in the history. These are not.
-        block = await self.recaller.ablock(_user_turns(request_context.messages, ctx))
+        block = await self.recaller.ablock(_chat_of(request_context.messages, ctx))
         if not block:
             return request_context
         given = request_context.model_request_parameters
@@ -85,19 +95,23 @@ class _Recall(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
     ) -> AgentRunResult[Any]:
         if self.captures:
-            await self.recaller.acapture(_user_turns(result.all_messages(), ctx), result.output)
+            await self.recaller.acapture(_chat_of(result.all_messages(), ctx), result.output)
         return result
 
 
-def _user_turns(messages: Sequence[ModelMessage], context: RunContext[Any]) -> list[str]:
-    turns: list[str] = []
+def _chat_of(messages: Sequence[ModelMessage], context: RunContext[Any]) -> Chat:
+    turns: list[Turn] = []
     for message in messages:
+        if isinstance(message, ModelResponse):
+            said = message.text or ""
+            turns.append({"role": "tool" if message.tool_calls else "assistant", "text": said})
+            continue
         prompts = [part.content for part in message.parts if isinstance(part, UserPromptPart)]
         if any(isinstance(part, ToolReturnPart) for part in message.parts):
             # A tool's extra content, such as a fetched page, also travels as a user's part.
             prompts = [prompt for prompt in prompts if prompt == context.prompt]
-        turns += map(_text_of, prompts)
-    return turns
+        turns += ({"role": "user", "text": _text_of(prompt)} for prompt in prompts)
+    return Chat(turns, context.conversation_id)
 
 
 def _text_of(content: str | Sequence[UserContent]) -> str:

@@ -92,9 +92,15 @@ class OpenAIAgents(Host):
         recalling = None if recall is None else adapter.recall(self.memory, **recall)
         self.options = {"run_config": agents.RunConfig(call_model_input_filter=recalling)}
         if capture:
-            shared = {name: recall[name] for name in ("on_error", "domain") if name in recall}
+            shared = {
+                name: recall[name] for name in ("on_error", "domain", "thread") if name in recall
+            }
             self.options["hooks"] = adapter.capture(self.memory, **shared)
         self.history = []
+
+    def own_threads(self, _turns):
+        """Tracing is off, and the SDK then shows no `group_id`."""
+        return []
 
     def multimodal(self, *texts):
         image = {"type": "input_image", "image_url": IMAGE, "detail": "auto"}
@@ -166,6 +172,9 @@ class LangChain(Host):
         )
         self.config = {"configurable": {"thread_id": "1"}}
 
+    def own_threads(self, turns):
+        return [("1", turns)]
+
     def multimodal(self, *texts):
         image = {"type": "image_url", "image_url": {"url": IMAGE}}
         return [*({"type": "text", "text": text} for text in texts), image]
@@ -221,6 +230,9 @@ class PydanticAI(Host):
             output_type=[str, pydantic_ai.DeferredToolRequests],
         )
         self.history = []
+
+    def own_threads(self, turns):
+        return [(self.history[-1].conversation_id, turns)]
 
     def step(self, info):
         self.systems.append(info.instructions)

@@ -221,6 +221,18 @@ def test_capture_stores_each_turn_once_and_no_block(host, memory):
     assert turns(memory) == [("user", "I like tea."), ("assistant", "Tea it is."), *again, *again]
 
 
+def test_a_thread_is_the_one_given_or_else_the_frameworks_own(host, memory):
+    agent = host(memory, ["Hello.", "Good."], {"thread": "mine"}, capture=True)
+    agent.say("Hi.")
+    agent.say("Tea.")
+    assert [(found.thread, found.turns) for found in memory.threads()] == [("mine", 4)]
+    memory.erase()
+    agent = host(memory, ["Hello.", "Good."], {}, capture=True)
+    agent.say("Hi.")
+    agent.say("Tea.")
+    assert [(found.thread, found.turns) for found in memory.threads()] == agent.own_threads(4)
+
+
 def test_capture_spans_a_pause_for_approval(host, tmp_path):
     with mempin.Memory(path=tmp_path / "memory.db") as memory:
         share = ("memory_write", {"content": "Kite", "domain": "xroom:room_1"})

@@ -50,7 +50,7 @@ async def use(blocking: Memory, awaiting: AsyncMemory) -> list[str]:
     Memory(domain=None)  # type: ignore[arg-type]
     awaiting.stats().memories  # type: ignore[attr-defined]
     blocking.search("x")[0].contnet  # type: ignore[attr-defined]
-    blocking.get(blocking.search("x")[0].id)  # type: ignore[arg-type]
+    blocking.history(blocking.search("x")[0].id)  # type: ignore[arg-type]
     found = [blocking.search("x")[0].content, (await awaiting.search("x"))[0].content]
     return found + [r.id for r in blocking.export()] + [r.id async for r in awaiting.export()]
 """)

@@ -104,7 +104,7 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :history, Versions, :id
 
-    # Delete a memory, or all that pass some filters. On an own store their earlier versions go too.
+    # Delete a memory, or all that pass filters. On an own store their earlier versions go too.
     #   id: The memory.
     #   ids: Or several.
     #   ref: Or its `ref`. Leave it out rather than give nil.
@@ -163,20 +163,20 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :threads, Threads
 
-    # Add opaque items to the end of a thread. It is all or nothing.
+    # Add opaque items to a thread. It is all or nothing.
     #   thread: Your id of the chat.
     #   contents: Texts, such as JSON, of up to 1 MiB each.
     #   expires_at: When they expire.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :append_items, Batch, :thread
 
-    # List a thread's last items, in order of appending.
+    # List a thread's last items. They come in order of appending.
     #   thread: Your id of the chat.
     #   limit: How many. Default: all.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :list_items, Items, :thread
 
-    # Remove a thread's last items, and give them in order of appending.
+    # Remove a thread's last items. It gives them in order of appending.
     #   thread: Your id of the chat.
     #   limit: How many. Default: 1.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
@@ -205,7 +205,7 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :put, Record, :content
 
-    # Give a record another `ref`, or move all under one prefix to another. It is all or nothing.
+    # Give a record another `ref`. It can also move all under one prefix to another, and is all or nothing.
     #   to: What takes the place of the `ref` or the prefix.
     #   ref: The record.
     #   ref_prefix: Or each whose `ref` starts with this.
@@ -217,7 +217,7 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :restore, Record, :id
 
-    # Erase what has expired, which no read gives any longer.
+    # Erase what has expired. No read gives it any longer.
     #   all_accounts: Covers the whole store.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :sweep, Erased

@@ -36,13 +36,13 @@ module Mempin
       context.text unless context.text.empty?
     end
 
-    # Stores the newest user turn and the answer, if the turns end in one.
+    # Stores the user's newest turns and the answer, if the turns end in one.
     def capture(turns)
       return unless @capture && turns.last&.role == "assistant"
 
       *messages, answer = turns
       reporting(false) do
-        @memory.capture(messages.map(&:to_h), answer: answer.text, **@limits.slice(:domain, :deadline_ms))
+        @memory.capture(messages.map(&:to_h), answer: answer.text, **@limits.slice(:domain, :thread, :deadline_ms))
       end
     end
 

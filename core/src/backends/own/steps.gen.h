@@ -14,6 +14,7 @@ mp_step mp_own_forget(mp_task *task);
 mp_step mp_own_erase(mp_task *task);
 mp_step mp_own_stats(mp_task *task);
 mp_step mp_own_threads(mp_task *task);
+mp_step mp_own_write(mp_task *task);
 mp_step mp_own_list_items(mp_task *task);
 mp_step mp_own_pop_items(mp_task *task);
 mp_step mp_own_clear_items(mp_task *task);
@@ -61,6 +62,7 @@ mp_step mp_own_copy_in(mp_task *task);
     [MP_OP_STATS] = mp_own_stats, \
     [MP_OP_EXPORT] = mp_own_list, \
     [MP_OP_THREADS] = mp_own_threads, \
+    [MP_OP_APPEND_ITEMS] = mp_own_write, \
     [MP_OP_LIST_ITEMS] = mp_own_list_items, \
     [MP_OP_POP_ITEMS] = mp_own_pop_items, \
     [MP_OP_CLEAR_ITEMS] = mp_own_clear_items, \

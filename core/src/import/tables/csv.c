@@ -32,7 +32,7 @@ static void load(void)
 {
     static const char *const files[] = {
 #ifdef __APPLE__
-        "@loader_path/libcsv.3.dylib", "libcsv.3.dylib", "/opt/homebrew/lib/libcsv.3.dylib",
+        "@loader_path/libcsv.so.3", "libcsv.3.dylib", "/opt/homebrew/lib/libcsv.3.dylib",
 #else
         "$ORIGIN/libcsv.so.3", "libcsv.so.3",
 #endif

@@ -171,15 +171,18 @@ static mp_languages by_letters(const char *text)
 mp_languages mp_language_poll_end(const mp_language_poll *poll, const char *text)
 {
     uint32_t english = poll->votes[MP_ENGLISH];
-    uint32_t most = english + 1;
+    uint32_t most = 0;
     mp_languages found = 0;
     for (int i = MP_ENGLISH + 1; i < MP_LANGUAGE_COUNT; i++) {
         uint32_t votes = poll->votes[i];
-        if (votes < most || !(poll->told & MP_IN(i) || votes >= english + 2))
-            continue;
-        found = (votes > most ? 0 : found) | MP_IN(i);
-        most = votes;
+        if (votes > english && (poll->told & MP_IN(i) || votes >= english + 2)) {
+            found |= MP_IN(i);
+            most = votes > most ? votes : most;
+        }
     }
+    /* Related languages share most of these words, so a near tie settles nothing. */
+    for (int i = 0; i < MP_LANGUAGE_COUNT; i++)
+        found &= poll->votes[i] * 4 >= most * 3 ? ~(mp_languages)0 : ~MP_IN(i);
     if (found)
         return found;
     mp_languages spelt = english < 2 ? by_letters(text) : 0;

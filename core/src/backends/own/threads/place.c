@@ -198,6 +198,22 @@ static ptrdiff_t best_mark(const placer *p, size_t i)
     return best;
 }
 
+/* A short window may hold no earlier message but an answer: the last one, or the one before it if
+ * the last messages are sent again or edited. */
+static ptrdiff_t answer_before_end(const placer *p)
+{
+    size_t end = p->list->end;
+    ptrdiff_t earlier = user_at_or_above(p, p->head);
+    while (earlier != MP_NO_MARK && mark_at(p, earlier)->key.is_users)
+        earlier = mark_at(p, earlier)->parent;
+    bool fits_earlier = end && earlier != MP_NO_MARK && matches(p, earlier, end - 1);
+    if (fits_earlier && matching_child(p, earlier, end) != MP_NO_MARK)
+        return earlier;
+    if (end && !key_at(p, end - 1).is_users && matches(p, p->head, end - 1))
+        return p->head;
+    return fits_earlier ? earlier : MP_NO_MARK;
+}
+
 /* Sets `*at` to the mark that the messages from the result on follow. */
 static size_t find_start(const placer *p, ptrdiff_t *at, bool *knows_history)
 {
@@ -214,6 +230,14 @@ static size_t find_start(const placer *p, ptrdiff_t *at, bool *knows_history)
         }
     }
     ptrdiff_t found = best_mark(p, list->end);
+    bool is_sure =
+        found != MP_NO_MARK && both_have_ids(mark_at(p, found)->key, key_at(p, list->end));
+    ptrdiff_t answer = is_sure ? MP_NO_MARK : answer_before_end(p);
+    if (answer != MP_NO_MARK) {
+        *at = answer;
+        *knows_history = true;
+        return list->end;
+    }
     if (found != MP_NO_MARK) {
         *at = mark_at(p, found)->parent;
         return list->end;
