@@ -56,7 +56,7 @@ class Mempin:
             raise RuntimeError(reply["error"]["message"])
         return reply
 
-    def _call(self, operation: str, **args: object) -> Any:
+    def call(self, operation: str, **args: object) -> Any:
         request = json.dumps({"op": operation, "args": args}).encode()
         if not (call := self.abi.mempin_submit(self.queue, self.client, request, len(request))):
             raise MemoryError
@@ -76,12 +76,12 @@ class Mempin:
             {"ref": t.ref, "speaker": t.speaker, "content": t.text, "timestamp": t.timestamp}
             for t in turns
         ]
-        self._call("import", domain=domain, items=items)
+        self.call("import", domain=domain, items=items)
         if self.embeds:
-            self._call("reindex", domain=domain)
+            self.call("reindex", domain=domain)
 
-    def hits(self, domain: int, query: str) -> list[dict[str, Any]]:
-        result = self._call("search", domain=domain, query=query, limit=HITS)
+    def hits(self, domain: int, query: str, **filters: object) -> list[dict[str, Any]]:
+        result = self.call("search", domain=domain, query=query, limit=HITS, **filters)
         if result["degraded"]:
             raise RuntimeError("the embedder failed, so a search went by words only")
         return list(result["items"])
@@ -90,14 +90,14 @@ class Mempin:
         return [hit.get("ref", "") for hit in self.hits(domain, query)]
 
     def write(self, domain: int, turn: Turn) -> None:
-        self._call("write", domain=domain, speaker=turn.speaker, content=turn.text)
+        self.call("write", domain=domain, speaker=turn.speaker, content=turn.text)
 
     def rate(self, domain: int, ids: list[str], outcome: float) -> None:
         if ids:
-            self._call("feedback", domain=domain, ids=ids, outcome=outcome)
+            self.call("feedback", domain=domain, ids=ids, outcome=outcome)
 
     def close(self) -> None:
-        self._call("close")
+        self.call("close")
         self.abi.mempin_queue_free(self.queue)
         self.abi.mempin_client_free(self.client)
 

@@ -183,3 +183,26 @@ def test_building_against_an_installed_tree(reader, example, install):
     reader.env["PKG_CONFIG_PATH"] = str(library.parent / "pkgconfig")
     reader.env["LD_LIBRARY_PATH"] = str(library.parent)
     assert "Uses Neovim." in reader.shell(example + "./remember")
+
+
+@runs("docs/shared.md", "--also-read")
+def test_a_teams_memory(reader, example):
+    assert "Holidays are booked two weeks ahead." in reader.shell(example)
+
+
+@runs("docs/records.md", "--ref")
+def test_records(reader, example):
+    assert reader.shell(example).count("Dark, with large type.") == 3
+    assert reader.contents("--domain ana") == []
+
+
+@runs("docs/filters.md", "--where")
+def test_filters(reader, example):
+    assert "The boiler leaks." in reader.shell(example)
+    assert reader.contents("--domain ana") == ["The boiler leaks."]
+
+
+@runs("docs/expiry.md", "sweep")
+def test_expiry(reader, example):
+    reader.shell(example)
+    assert reader.contents("--domain ana") == ["Is in Oslo this week."]

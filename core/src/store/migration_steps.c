@@ -77,6 +77,8 @@ const mp_migration_step mp_migration_steps[] = {
                   "ALTER TABLE memory ADD COLUMN is_date INTEGER NOT NULL DEFAULT 0;"
                   "ALTER TABLE memory ADD COLUMN updated_at INTEGER;"
                   "ALTER TABLE memory ADD COLUMN expires_at INTEGER;"
+                  "CREATE INDEX memory_by_prefix ON memory (domain_id, ref, seq)"
+                  " WHERE ref IS NOT NULL;"
                   "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq)"
                   "  WHERE thread IS NOT NULL;"
                   "CREATE INDEX memory_by_expiry ON memory (domain_id, expires_at) WHERE "

@@ -56,6 +56,8 @@ const char mp_sqlite_schema[] =
     "CREATE INDEX memory_by_id ON memory (id, domain_id);"
     "CREATE INDEX memory_by_time ON memory (domain_id, timestamp, seq);"
     "CREATE UNIQUE INDEX memory_by_ref ON memory (domain_id, ref, writer) WHERE ref IS NOT NULL;"
+    /* With `seq`, a filter by prefix reads no row. */
+    "CREATE INDEX memory_by_prefix ON memory (domain_id, ref, seq) WHERE ref IS NOT NULL;"
     "CREATE INDEX memory_by_fingerprint ON memory (domain_id, fingerprint)"
     "  WHERE fingerprint IS NOT NULL AND superseded_by IS NULL;"
     "CREATE INDEX memory_by_successor ON memory (domain_id, superseded_by)"

@@ -1,8 +1,10 @@
 #include "search/text/date_words.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "search/text/word_table.h"
 #include "search/text/words.h"
 
 /* A change here changes what the index holds. */
@@ -290,26 +292,21 @@ size_t mp_phrase_find(const char *list, const char *const *words, int *group)
     return longest;
 }
 
-/* As the last word of a phrase. */
-static bool is_in(const char *list, const char *word)
+static mp_word_table needed;
+
+static void list_needed(void)
 {
-    size_t size = strlen(word);
-    for (const char *at = list; (at = strstr(at, word)); at++) {
-        if ((at == list || strchr("_ |", at[-1])) && strchr(" |", at[size]))
-            return true;
+    for (const mp_date_words *in = all; in < all + MP_COUNT(all); in++) {
+        const char *const lists[] = {in->days, in->units, in->weekdays, in->months};
+        for (size_t i = 0; i < MP_COUNT(lists); i++)
+            mp_word_table_add(&needed, lists[i], 1);
     }
-    return false;
 }
 
 bool mp_word_may_name_date(const char *word)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_needed);
     bool is_year = strlen(word) == 4 && word[0] == '2' && word[1] == '0';
-    if (is_year || mp_word_month(word))
-        return true;
-    for (const mp_date_words *in = all; *word && in < all + MP_COUNT(all); in++) {
-        if (is_in(in->days, word) || is_in(in->units, word) || is_in(in->weekdays, word) ||
-            is_in(in->months, word))
-            return true;
-    }
-    return false;
+    return is_year || mp_word_month(word) || mp_word_table_find(&needed, word);
 }

@@ -1,13 +1,14 @@
 #include "search/text/languages.h"
 
+#include <pthread.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "search/text/tokenizer.h"
+#include "search/text/word_table.h"
 #include "search/text/words.h"
 
-/* A change here changes what the index holds. Words are as mp_fold() leaves them, with a space on
- * each side. */
+/* A change here changes what the index holds. Words are as mp_fold() leaves them. */
 /* clang-format off */
 static const struct {
     const char *algorithm;
@@ -132,21 +133,23 @@ static const char also_english[] =
     "var vi vid vil war wie wil wo ya yang yo ze zen zo ";
 /* clang-format on */
 
+#define ALSO_ENGLISH MP_IN(MP_LANGUAGE_COUNT)
+static mp_word_table table;
+
+static void fill_table(void)
+{
+    for (int i = 0; i < MP_LANGUAGE_COUNT; i++)
+        mp_word_table_add(&table, languages[i].stop_words, MP_IN(i));
+    mp_word_table_add(&table, also_english, ALSO_ENGLISH);
+}
+
 mp_stop_word mp_stop_word_find(const char *word)
 {
-    enum { LONGEST = 16 };
-    char spaced[LONGEST + 3] = " ";
-    size_t size = strlen(word);
-    mp_stop_word found = {.languages = mp_word_is_stop(word) ? MP_IN(MP_ENGLISH) : 0};
-    if (size > LONGEST || (*word >= '0' && *word <= '9'))
-        return found;
-    memcpy(spaced + 1, word, size);
-    spaced[size + 1] = ' ';
-    for (int i = 0; i < MP_LANGUAGE_COUNT; i++)
-        found.languages |= strstr(languages[i].stop_words, spaced) ? MP_IN(i) : 0;
-    found.is_telling =
-        found.languages && size > 1 && !mp_word_is_stop(word) && !strstr(also_english, spaced);
-    return found;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_table);
+    mp_languages found = mp_word_table_find(&table, word);
+    found |= mp_word_is_stop(word) ? MP_IN(MP_ENGLISH) | ALSO_ENGLISH : 0;
+    return (mp_stop_word){found & ~ALSO_ENGLISH, found && word[1] && !(found & ALSO_ENGLISH)};
 }
 
 static mp_languages by_letters(const char *text)
