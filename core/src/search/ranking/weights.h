@@ -12,7 +12,7 @@
 
 /* How much of a word's worth its variants have. See variants.h. */
 #define MP_FORM_SHARE 0.9F
-#define MP_TYPO_SHARE 0.8F
+#define MP_TYPO_SHARE 0.6F
 #define MP_COMPOUND_SHARE 0.6F
 #define MP_PART_SHARE 0.4F
 
