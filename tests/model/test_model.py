@@ -192,7 +192,9 @@ class Run:
         assert_fits(got, expected, partial=tool is not None)
         self.outcomes[op, code] += 1
 
-        granted = [got.get(key) for key in ("code", "invite_id", "value", "etag") if op != "list_secrets"]
+        granted = [
+            got.get(key) for key in ("code", "invite_id", "value", "etag") if op != "list_secrets"
+        ]
         if (op, code) == ("write_many", "conflict"):  # It may name an id of the undone batch.
             granted += set(UUID.findall(repr(said))) - private(moves.state)
         assert private(said) <= reach | self.within_reach(who, op, args) | private(args, granted)

@@ -117,6 +117,19 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
         assert.equal((await stored(memory)).filter((text) => text === 'More tea?').length, 5);
       });
 
+      test('in a thread, a regenerated answer takes the place of the first', async () => {
+        const memory = await knowing();
+        const middleware = memory.middleware({ capture: true, thread: 'chat-1' });
+        for (const answer of ['Green.', 'Black.']) {
+          await chat(middleware, { prompt: 'Which tea?' }, modelOf(answer));
+        }
+        const { items } = await memory.recent({ thread: 'chat-1' });
+        assert.deepEqual(
+          items.map((item) => item.content),
+          ['Black.', 'Which tea?'],
+        );
+      });
+
       test('a failed capture reaches onError, and the answer stands', async (t) => {
         const service = await serve(t, (request) =>
           request.url.includes('ingest') ? json(402, {}) : past(request),

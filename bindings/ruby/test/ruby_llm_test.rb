@@ -112,9 +112,10 @@ class RubyLLMTest < MempinTest
   def test_capture_stores_the_turns_and_nothing_else
     memory = local(domain: "ana")
     chat = chat_with(memory, call("memory_read", query: "x"), "Noted.", "Porto.").with_instructions("Be brief.")
-    Mempin::RubyLLM.recall(chat, memory, capture: true).ask("I live in Porto.")
+    Mempin::RubyLLM.recall(chat, memory, capture: true, thread: "chat-1").ask("I live in Porto.")
     chat.ask("Where do I live?")
     assert_equal ["I live in Porto.", "Noted.", "Where do I live?", "Porto."], memory.export.map(&:content)
+    assert_equal [4], memory.threads.map(&:turns)
   end
 
   def test_recall_needs_a_pin_or_a_named_domain
