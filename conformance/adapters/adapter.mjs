@@ -64,6 +64,10 @@ async function answer({ tools, instructions }, { ask, tool, args }) {
 async function run(memory, { op, tool, args, approved }, signal) {
   if (tool !== undefined) return memory.call(tool, args, { approved, signal });
   const outcome = memory[camel(op)](respell(args, camel), { signal });
+  if (op === 'threads') {
+    const { items, more } = await outcome;
+    return { items: items.map((item) => respell(item, snake)), more };
+  }
   if (op !== 'export') return respell((await outcome) ?? {}, snake);
   const items = [];
   for await (const record of outcome) items.push(record);

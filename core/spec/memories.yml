@@ -255,8 +255,8 @@ operations:
     refine: forget
     include: [Scope, StrictMatching]
     arguments:
-      id: {type: id, doc: The memory.}
-      ids: {type: [id], max: 1000, flag: false, doc: Or several.}
+      id: {type: id, if_null: refused, doc: The memory.}
+      ids: {type: [id], max: 1000, if_null: refused, flag: false, doc: Or several.}
       ref: {<<: *by_ref, if_null: refused}
       dry_run: {type: boolean, needs: own, doc: "Counts, and deletes nothing."}
     any_of: [id, ids, ref, thread, kind, speaker, ref_prefix, where, since, until]

@@ -29,7 +29,8 @@ suite_sanitize() {
     configure build-sanitize CMAKE_BUILD_TYPE=Debug CMAKE_C_FLAGS=-O1 MEMPIN_TESTS=ON \
         MEMPIN_WERROR=ON MEMPIN_SANITIZE=address,undefined && compile build-sanitize || return
     # The sanitizers exit with 1 by default, which a test may expect for a reason of its own.
-    export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+    # Their strstr() measures the whole text each time, which makes a linear scan quadratic.
+    export ASAN_OPTIONS=exitcode=99:intercept_strstr=0 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
     run_check build-sanitize || status=$?
     MEMPIN_BUILD=$root/build-sanitize run_pytest tests/net || status=$?
     MEMPIN_BUILD=$root/build-sanitize run_pytest \

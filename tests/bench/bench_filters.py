@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from bench_search import BATCH, QUESTIONS, timed
 from conversations import Turn, read_sets, repeated, sentences
 from engines import Mempin
 
 MEMORIES = 100_000
-FILTERS: dict[str, dict[str, object]] = {
+FILTERS: dict[str, dict[str, Any]] = {
     "none": {},
     "thread": {"thread": "7"},
     "speaker": {"speaker": "7"},

@@ -114,7 +114,7 @@ def test_the_live_branch_becomes_a_thread(mempin, source, encoding):
 
 
 def test_a_later_export_supersedes_the_branch_that_was_left(mempin):
-    for current in ("old", "d"):
+    for current in ("d", "old", "d"):
         (mempin.folder / "conversations.json").write_text(chatgpt(current))
         mempin("import", "conversations.json")
     assert live_turns(mempin) == LIVE

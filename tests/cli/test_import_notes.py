@@ -62,3 +62,13 @@ def test_an_emptied_folder_removes_nothing(mempin):
     note.unlink()
     mempin("import", "vault")
     assert len(mempin.exported()) == 3
+
+
+def test_an_emptied_file_loses_its_entries(mempin):
+    mempin("import", save(mempin, "MEMORY.md", MEMORY))
+    assert mempin.json("import", save(mempin, "MEMORY.md", "# Memory\n"))["removed"] == 3
+
+
+def test_a_folder_takes_no_encoding(mempin):
+    save(mempin, "vault/MEMORY.md", MEMORY)
+    assert "one file" in mempin.error("import", "vault", "--encoding=windows-1252")["message"]

@@ -146,8 +146,8 @@ def add_threads_and_records(s: Script) -> None:
     s.read(ivo, "export")
 
     s.change(ivo, "capture", messages=[hello], answer="Sail.", thread="week")
-    s.change(ivo, "append_items", thread="week", contents=["{}"])
     s.change(ivo, "pop_items", thread="week")
+    s.change(ivo, "append_items", thread="week", contents=["{}"])
     s.change(ivo, "clear_items", thread="week")
     s.change(ivo, "put", content="Light.", ref="settings/theme")
     s.change(ivo, "rename", ref_prefix="settings/", to="look/")

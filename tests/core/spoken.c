@@ -87,7 +87,7 @@ static const char *const only_words[] = {
     "<user_query>a</user_query><user_query>b</user_query>",
     "<memories>of summer</memories>",
     "It starts with data:image/png;base64,iVBOR... and then?",
-    "My key is " DATA ".",
+    ("My key is " DATA "."),
     "if (a < b && c[0] > d) { return ~x; } # done",
 };
 

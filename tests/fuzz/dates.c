@@ -28,7 +28,9 @@ static void check_instant(mp_time instant)
 static bool read_imported(json_t *value, mp_time *instant)
 {
     mp_error err = {0};
-    bool is_read = value && mp_date_read("timestamp", value, instant, &err);
+    mp_given_date date = {0};
+    bool is_read = value && mp_date_read("timestamp", value, &(mp_date_style){0}, &date, &err);
+    *instant = date.time;
     if (is_read)
         check_instant(*instant);
     fuzz_require(is_read || !value || *err.message, "a refusal with no reason");

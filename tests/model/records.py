@@ -73,5 +73,8 @@ def expire(state: State, who: Caller, args: Json, got: Json) -> None:
     domain.drop_ratings(memory["id"])
     for older in domain.memories.values():
         if older.get("superseded_by") == memory["id"]:
-            del older["superseded_by"]
-            older |= {key: memory[key] for key in memory.keys() & {"superseded_by"}}
+            is_fact = not older.keys() & {"ref", "speaker"}
+            twin = domain.live_fact(older["content"]) if is_fact else None
+            older["superseded_by"] = memory.get("superseded_by") or (twin and twin["id"])
+            if not older["superseded_by"]:
+                del older["superseded_by"]

@@ -37,7 +37,17 @@ def test_the_library_shares_no_symbol_with_its_host():
 
 def test_each_library_inside_has_its_licence():
     text = (BUILT / "THIRD-PARTY-LICENSES").read_text()
-    for name in "csv curl jansson ssl zlib sodium sqlite stemmer utf8proc".split():
+    for name in (
+        "csv",
+        "curl",
+        "jansson",
+        "ssl",
+        "zlib",
+        "sodium",
+        "sqlite",
+        "stemmer",
+        "utf8proc",
+    ):
         assert re.search(rf"^==== \w*{name}.*\n\n.", text, re.MULTILINE)
 
 

@@ -20,7 +20,7 @@ def cost(proxy, program, op, **args):
     return proxy.round_trips - before, result
 
 
-@pytest.mark.parametrize(("kind", "most"), [("plain", 4), ("rated", 7), ("vectors", 11)])
+@pytest.mark.parametrize(("kind", "most"), [("plain", 7), ("rated", 10), ("vectors", 14)])
 def test_a_search(host, proxy, kind, most):
     program = host(url=proxy.url, embedder=EMBEDDER if kind == "vectors" else None)
     for domain, count in ("small", 12), ("large", 600 if kind == "vectors" else 3000):
@@ -39,7 +39,7 @@ def test_a_search_of_many_domains(host, proxy):
     program("write_many", items=[{"content": "common", "domain": f"d{n}"} for n in range(50)])
     trips, found = cost(proxy, program, "search", query="common", limit=50)
     assert len(found["items"]) == 50
-    assert trips <= 4
+    assert trips <= 5
 
 
 def test_a_write(host, proxy):

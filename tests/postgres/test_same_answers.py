@@ -91,7 +91,9 @@ def test_hits_scores_and_order_are_the_same(postgres, url, host, variant):
         hits += found
         ids = [hit["id"] for hit in found[:4]] or [records[0]["id"]]
         both("feedback", ids=ids, outcome=pick.choice([-1, 0.3, 1]))
-        both("update", id=pick.choice(records)["id"], content=phrase(pick, 12), concepts=["Zebra"])
+        # With a time of its own, so that neither store takes one from the clock.
+        changes = {"content": phrase(pick, 12), "concepts": ["Zebra"], "timestamp": "2024-05-01"}
+        both("update", id=pick.choice(records)["id"], **changes)
         both("forget", id=pick.choice(records)["id"])
     assert both("erase", domain="ben")["erased"]
     ask_at_random(both, pick)

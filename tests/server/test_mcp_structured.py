@@ -80,13 +80,14 @@ def test_a_search_says_all_that_its_text_does(site, connect, toolset):
 
 
 @pytest.mark.parametrize("toolset", SEARCHES)
-def test_long_hits_are_cut_and_say_so(site, connect, toolset):
+def test_a_long_hit_gives_its_passage(site, connect, toolset):
     tool, query, hits = SEARCHES[toolset]
     store(site, [{"content": f"tea {n} " + "a" * 49_994} for n in range(4)], "--domain", "ana")
     answer = connect("--domain", "ana", "--toolset", toolset)(tool, **{query: "tea"})
-    assert (len(answer[hits]), answer["more"]) == (3, True)
-    assert answer[hits][0]["content"].endswith("a [cut: 40000 more characters are stored]")
-    assert "1 more are not shown" in answer["note"]
+    assert len(answer[hits]) == 4
+    for hit in answer[hits]:
+        assert (hit["content"][:4], hit["content"][-3:]) == ("tea ", "a …")
+        assert len(hit["content"]) < 710
 
 
 def test_a_search_by_words_alone_says_so(site, connect):

@@ -360,7 +360,7 @@ def test_an_operation_takes_and_gives_its_own_fields(site):
 
 
 def test_no_operation_reaches_a_file_or_another_account(ana):
-    assert ana.refusal("POST /operations/import", {"path": "notes.md"}).startswith("404")
+    assert ana.send("POST /operations/import", {"path": "notes.md"}).status == 404
     assert ana.refusal("POST /operations/sweep", {"all_accounts": True}).startswith("403")
 
 

@@ -27,7 +27,7 @@ class Shop:
         self.room = self.owner("POST /memory/rooms", {"name": "Private"})
         self.others = ["ben", "general", self.room["address"]]
         self.ids = [
-            self.owner.write("Private tea.", concepts=["tea", "private"], domain=domain)
+            self.owner.write("Private tea.", concepts=["tea", "private"], domain=domain, thread="a")
             for domain in self.others
         ]
         self.owner.write("Ana likes tea.", concepts=["tea", "green"], domain="ana")
@@ -50,7 +50,26 @@ class Shop:
         def everywhere(**body):
             return [("", body | place) for place in places]
 
+        operations = {name: [{}] for name in ("recent", "export", "threads", "sweep")}
+        operations |= {name: [{"query": "tea"}] for name in ("search", "context")}
+        operations |= {
+            name: [{"id": id_} for id_ in self.ids] for name in ("get", "history", "restore")
+        }
+        operations |= {
+            name: [{"thread": "a"}] for name in ("list_items", "pop_items", "clear_items")
+        }
+        operations["forget"] = [{"ids": self.ids}, {"until": "2200-01-01", "thread": "a"}]
+        operations["update"] = [{"id": memory, "content": "New."} for memory in self.ids]
+        operations["put"] = [{"ref": "r", "content": "New."}]
+        operations["rename"] = [{"ref": "r", "to": "s"}]
+
         return {
+            "POST /operations/*": [
+                (name, body | place)
+                for name, bodies in operations.items()
+                for body in bodies
+                for place in places[1:]
+            ],
             "POST /memory/write": [("", memory) for memory in memories + replacing],
             "POST /memory/write-batch": batches,
             "POST /memory/write_batch": batches,
@@ -106,7 +125,7 @@ def test_no_route_ignores_a_user(shop):
         segment, body = attempts[route][0]
         path = route.replace("*", segment)
         said = shop.owner.refusal(path, (body or {}) | {"user_id": "ana"})
-        assert said.startswith("400 VALIDATION_ERROR unknown field `user_id`"), route
+        assert re.match("400 VALIDATION_ERROR unknown (field|argument) `user_id`", said), route
         for name in ("user_id", "domain"):
             said = shop.owner.refusal(f"{path}?{name}=ana", body)
             assert said.startswith(f"400 VALIDATION_ERROR unknown query parameter `{name}`"), route
@@ -165,7 +184,7 @@ def test_in_front_of_a_service_every_data_route_says_so_and_sends_nothing(site):
         url = f"http://127.0.0.1:{service.getsockname()[1]}"
         ana = Caller(site.serve("--backend", "mnemoverse", "--base-url", url), key)
         for route in data_routes():
-            said = ana.refusal(route.replace("*", "a"))
+            said = ana.refusal(route.replace("*", "search"))
             assert said.startswith("501 NOT_IMPLEMENTED this server is in front of a hosted")
         assert ana("GET /health")["status"] == "ok"
         service.setblocking(False)

@@ -432,10 +432,10 @@ export interface HistoryArguments extends Scope {
 
 export type ForgetArguments = Scope &
   StrictMatching & {
-    /** The memory. */
-    id?: string | undefined;
-    /** Or several. */
-    ids?: readonly string[] | undefined;
+    /** The memory. Leave it out rather than give undefined. */
+    id?: string;
+    /** Or several. Leave it out rather than give undefined. */
+    ids?: readonly string[];
     /** Or its `ref`. Leave it out rather than give undefined. */
     ref?: string;
     /** Counts, and deletes nothing. */

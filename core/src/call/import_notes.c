@@ -66,12 +66,13 @@ static mp_step list_stored(mp_call *call, bool succeeded)
                                  after_listing);
 }
 
-/* A file or a folder with no note at all is more likely a mistake, such as a disk that is not
+/* A folder with no note at all is more likely a mistake, such as a disk that is not
  * mounted, than a wish to forget everything. */
 mp_step mp_import_remove_missing(mp_call *call)
 {
     const mp_import *import = call->import;
-    if (!import->has_notes || !mp_reader_note_prefix(import->reader))
+    if (!import->reader || !mp_reader_note_prefix(import->reader) ||
+        (mp_reader_is_folder(import->reader) && !import->has_notes))
         return mp_import_finish(call);
     call->then = list_stored;
     return MP_STEP_MORE;

@@ -88,12 +88,11 @@ static bool choose_format(mp_file *file, mp_error *err)
         file->format = strcmp(given, "json") == 0  ? MP_FORMAT_JSON
                        : strcmp(given, "csv") == 0 ? MP_FORMAT_CSV
                                                    : MP_FORMAT_MARKDOWN;
-    else if (mp_format_looks_like_json(source, file->named))
-        file->format = MP_FORMAT_JSON;
     else if ((file->named == MP_FORMAT_UNKNOWN || file->named == MP_FORMAT_TEXT) &&
+             !mp_format_looks_like_json(source, file->named) &&
              (file->options->column || mp_sheet_has_header(source)))
         file->format = MP_FORMAT_CSV;
-    else if (file->named == MP_FORMAT_UNKNOWN)
+    else if (file->named == MP_FORMAT_UNKNOWN || mp_format_looks_like_json(source, file->named))
         file->format = MP_FORMAT_JSON;
     return true;
 }

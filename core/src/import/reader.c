@@ -44,6 +44,10 @@ static bool open_folder(mp_reader *reader, const char *path, mp_error *err)
                        "%.400s is a folder, of which only notes and chats are read; name a file in "
                        "it, or leave out `format`",
                        path);
+    if (reader->options.encoding)
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "`encoding` is for one file, since it would garble a folder's others; save "
+                       "that file as UTF-8, or import it by its own name");
     if (!reader->path)
         return mp_fail(err, MP_INVALID_ARGUMENT, "cannot open %.400s; check the path", path);
     reader->has_own_prefix = mp_note_add_path(&reader->prefix, reader->path);
@@ -167,6 +171,11 @@ int64_t mp_reader_skipped(const mp_reader *reader)
 {
     return reader->is_folder ? reader->skipped + reader->folder.skipped
                              : mp_file_skipped(reader->file);
+}
+
+bool mp_reader_is_folder(const mp_reader *reader)
+{
+    return reader->is_folder;
 }
 
 const char *mp_reader_note_prefix(const mp_reader *reader)

@@ -63,6 +63,8 @@ int64_t mp_reader_size(const mp_reader *reader);
 /* The files and rows that this pass has had no use for. */
 int64_t mp_reader_skipped(const mp_reader *reader);
 
+bool mp_reader_is_folder(const mp_reader *reader);
+
 /* After a pass: how the `ref` of each note from this path starts, or NULL if it can hold none. */
 const char *mp_reader_note_prefix(const mp_reader *reader);
 

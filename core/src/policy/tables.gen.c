@@ -211,8 +211,8 @@ static const mp_field history_fields[] = {
 };
 
 static const mp_field forget_fields[] = {
-    {"id", .type = MP_NAME},
-    {"ids", .type = MP_STRINGS, .max = 1000},
+    {"id", .type = MP_NAME, .refuses_null = true},
+    {"ids", .type = MP_STRINGS, .refuses_null = true, .max = 1000},
     {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .refuses_null = true, .max = MP_REF_LENGTH},
     {"dry_run", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},

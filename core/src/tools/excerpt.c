@@ -125,6 +125,30 @@ static mp_span start_of(mp_span text, size_t most)
     return text;
 }
 
+/* Dictation has no full stops. Starts a few words before the longest of the query's words. */
+static mp_span from_match(const comparison *c, mp_span text, size_t most)
+{
+    key_reader reader = {text.start, text.start + text.size, 0};
+    const char *match = text.start;
+    ptrdiff_t longest = 0;
+    uint64_t key = 0;
+    for (const char *start = reader.at; next_key(&reader, &key); start = reader.at) {
+        for (size_t i = 0; i < c->count && reader.at - start > longest; i++) {
+            match = c->keys[i] == key ? start : match;
+            longest = c->keys[i] == key ? reader.at - start : longest;
+        }
+    }
+    const char *from = text.start;
+    for (size_t before = mp_text_cost(from, (size_t)(match - from)); from < match;) {
+        if (before <= most / 3 && (from == text.start || from[-1] == ' ' || before <= most / 6))
+            break;
+        size_t size = mp_grapheme_size(from, (size_t)(match - from));
+        before -= mp_text_cost(from, size);
+        from += size;
+    }
+    return (mp_span){from, text.size - (size_t)(from - text.start)};
+}
+
 /* What follows the best sentence more often completes it than what comes before. */
 static mp_span around_best(const comparison *c, size_t most)
 {
@@ -134,6 +158,8 @@ static mp_span around_best(const comparison *c, size_t most)
     size_t last = first;
     mp_span kept = all[first].text;
     size_t cost = mp_text_cost(kept.start, kept.size);
+    if (cost > most)
+        return start_of(from_match(c, kept, most), most);
     for (bool has_grown = true; has_grown;) {
         const char *end = kept.start + kept.size;
         size_t size = last + 1 < count
@@ -153,7 +179,7 @@ static mp_span around_best(const comparison *c, size_t most)
             has_grown = true;
         }
     }
-    return start_of(kept, most);
+    return kept;
 }
 
 /* False when memory has run out. */

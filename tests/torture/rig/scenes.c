@@ -218,13 +218,6 @@ void scenes_fill_store(stage *on)
                    "{'content':'Likes green tea','concepts':['tea','pot'],'supersedes':['$old']}");
     name_value("fact", made, "id");
     perform(on, IN_PIN, "feedback", "{'ids':['$fact','$turn'],'outcome':1}");
-    perform(on, IN_PIN, "capture",
-            "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi','thread':'chat'}");
-    perform(on, IN_PIN, "append_items", "{'thread':'chat','contents':['{}']}");
-    perform(
-        on, IN_PIN, "write",
-        jsonf("{'kind':'document','content':'# Haus\\n%s\\n\\nIch habe ferrets und Teetassen.'}",
-              repeated("Das ist so. ", 90)));
     perform(on, "", "write", "{'content':'Bystander likes tea','domain':'ben'}");
     name_value("room", perform(on, "", "create_room", "{'name':'Launch'}"), "room_id");
     made = perform(on, "", "invite_to_room", "{'room_id':'$room','max_uses':5}");
@@ -236,9 +229,19 @@ void scenes_fill_store(stage *on)
     name_value("key", made, "id");
     name_value("secret", made, "key");
     name_value("part", perform(on, "", "copy_out", "{" IN_PIN "}"), "parts.0");
+    json_t *items = at(perform(on, IN_PIN, "export", "{}"), "items");
+    perform(on, IN_PIN, "capture",
+            "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi','thread':'chat'}");
+    perform(on, IN_PIN, "append_items", "{'thread':'chat','contents':['{}']}");
+    perform(
+        on, IN_PIN, "write",
+        jsonf("{'kind':'document','content':'# Haus\\n%s\\n\\nIch habe ferrets und Teetassen.'}",
+              repeated("Das ist so. ", 90)));
+    /* libcsv stays loaded, which a trial would take for a leak. */
+    write_text("table.csv", "Text\nRows\n");
+    perform(on, "'account':'early'", "import", "{'path':'table.csv'}");
     perform(on, "", "backup", "{'path':'original.db'}");
 
-    json_t *items = at(perform(on, IN_PIN, "export", "{}"), "items");
     write_text("export.jsonl", jsonf("%s\n%s\n%s\n", dumped(at(items, "0")), dumped(at(items, "1")),
                                      dumped(at(items, "2"))));
     write_text("graph.jsonl",

@@ -119,6 +119,9 @@ static bool is_locked(void)
 
 static bool is_safe_to_repeat(const trial *t, const outcome *out)
 {
+    /* A copy does not show whether an approval has been used. */
+    if (!strcmp(t->scene->name, "use_approval"))
+        return false;
     return !strcmp(t->scene->name, "erase") ||
            (!exists("backup.db") && !strcmp(out->store.reply, untouched->store.reply));
 }

@@ -296,9 +296,9 @@ class Operations(Calls):
     @operation
     def forget(
         self,
-        id: Id | None = None,
+        id: Id | Absent = ABSENT,
         *,
-        ids: Sequence[Id] | None = None,
+        ids: Sequence[Id] | Absent = ABSENT,
         ref: Id | Absent = ABSENT,
         dry_run: bool | None = None,
         domain: Domain = ABSENT,
@@ -314,8 +314,8 @@ class Operations(Calls):
         """Delete a memory, or all that pass filters. On an own store their earlier versions go too.
 
         Args:
-            id: The memory.
-            ids: Or several.
+            id: The memory. Leave it out rather than give None.
+            ids: Or several. Leave it out rather than give None.
             ref: Or its `ref`. Leave it out rather than give None.
             dry_run: Counts, and deletes nothing.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather

@@ -105,8 +105,8 @@ module Mempin
     operation :history, Versions, :id
 
     # Delete a memory, or all that pass filters. On an own store their earlier versions go too.
-    #   id: The memory.
-    #   ids: Or several.
+    #   id: The memory. Leave it out rather than give nil.
+    #   ids: Or several. Leave it out rather than give nil.
     #   ref: Or its `ref`. Leave it out rather than give nil.
     #   dry_run: Counts, and deletes nothing.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.

@@ -154,7 +154,7 @@ static void add_label(const parter *p, mp_buf *label)
 
 static void end_entry(parter *p)
 {
-    mp_span text = p->entry.start ? mp_span_trim(p->entry) : p->entry;
+    mp_span text = p->entry.start ? mp_span_trim(p->entry) : (mp_span){"", 0};
     p->entry = (mp_span){0};
     if (!text.size || (opens_with(text, "<!--") && ends_with_any(text, ">")))
         return;

@@ -49,7 +49,7 @@ static float period_nearness(growing_range *range, mp_time time)
 static bool is_told(const mp_scorer *scorer, int64_t seq)
 {
     const mp_posting *next = scorer->told.first ? mp_list_seek(scorer->told, seq) : NULL;
-    return next != scorer->told.end && next->seq == seq;
+    return next && next != scorer->told.end && next->seq == seq;
 }
 
 /* A memory outside `since` and `until` still lends its words, but cannot be a hit. */

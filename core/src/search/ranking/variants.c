@@ -104,7 +104,7 @@ static bool is_form_in(finder *f, const sought *word, int language, const char *
     for (size_t i = 0; !*is_form && i < MP_COUNT(lost); i++) {
         char whole[MP_WORD_MAX + 1];
         char stem[MP_WORD_MAX + 1];
-        memcpy(whole, term, size);
+        memcpy(whole, term, size + 1);
         memcpy(whole + size, lost[i], strlen(lost[i]) + 1);
         if (!stem_in(f, language, whole, stem))
             return false;

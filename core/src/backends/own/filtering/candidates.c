@@ -269,7 +269,7 @@ static bool find_all(const plan *p, const mp_scope *scope, mp_candidates *candid
         return mp_no_memory(p->txn->err);
     candidates->domain_ids = scope->ids;
     candidates->count = scope->count;
-    size_t ahead = mp_db_stride(db) / MP_LENGTH(probe, p->probes) + 1;
+    size_t ahead = mp_db_stride(db) / (MP_LENGTH(probe, p->probes) + 1) + 1;
     for (size_t i = 0; i < scope->count; i++) {
         for (size_t k = i;
              db->driver->remote && i % ahead == 0 && k < i + ahead && k < scope->count; k++)

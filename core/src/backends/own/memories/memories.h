@@ -4,8 +4,7 @@
 
 #include "backends/own/rows/row.h"
 
-/* What five of the steps do, apart from asking an embedder. */
-mp_step mp_own_write(mp_task *task);
+/* What four of the steps do, apart from asking an embedder. */
 mp_step mp_own_put(mp_task *task);
 mp_step mp_own_update(mp_task *task);
 mp_step mp_own_search(mp_task *task);

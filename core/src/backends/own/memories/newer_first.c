@@ -72,7 +72,7 @@ static void reorder(mp_newer_first *order, entry *entries)
 static void begin(mp_newer_first *order)
 {
     mp_reorder *source = order->source;
-    entry entries[MP_HITS_COMPARED];
+    entry entries[MP_HITS_COMPARED] = {0};
     order->has_begun = true;
     if (mp_ranking_names_date(source->ranking))
         return;

@@ -94,6 +94,9 @@ static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *i
     const json_t *if_taken = json_object_get(it->memory, "if_taken");
     if (intake->indexer && mp_json_is(if_taken, "replace"))
         return replace_if_changed(intake, &repeat, it);
+    /* An earlier export may have had this turn's branch as one that was left. */
+    if (intake->indexer && mp_json_is(if_taken, "keep"))
+        return mp_history_unmark(intake->txn, repeat.key);
     return if_taken || !repeat.has_other_content || fail_as_other_content(intake->txn, "ref");
 }
 
@@ -166,7 +169,7 @@ static bool abandon(const mp_intake *intake, const item *it)
         return true;
     json_t *successor = mp_row_load(txn, heir);
     bool ok = successor && mp_id_parse(mp_json_text(successor, "id"), &id) &&
-              mp_history_unmark(txn, heir) && mp_history_mark(txn, key, id);
+              mp_history_mark(txn, key, id);
     json_decref(successor);
     return ok;
 }

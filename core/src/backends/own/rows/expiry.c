@@ -17,7 +17,7 @@ mp_time mp_expiry_of(const mp_task *task, const json_t *memory)
 }
 
 /* Follows its successors past those that have expired. An import can make a cycle, which UNION
- * ends. */
+ * ends. With none left, the same fact may have been written anew. */
 static bool find_heir(mp_txn *txn, int64_t domain_id, json_t *memory)
 {
     /* clang-format off */
@@ -25,13 +25,19 @@ static bool find_heir(mp_txn *txn, int64_t domain_id, json_t *memory)
         "WITH RECURSIVE heir (id) AS (SELECT id FROM memory WHERE id = $1 AND domain_id = $2"
         " UNION SELECT h.superseded_by FROM heir CROSS JOIN memory h"
         "  WHERE h.id = heir.id AND h.domain_id = $2 AND NOT " MP_UNEXPIRED("h", "$3", "$4") ")"
-        " SELECT id FROM heir WHERE id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM memory h"
-        "  WHERE h.id = heir.id AND h.domain_id = $2 AND NOT " MP_UNEXPIRED("h", "$3", "$4") ")";
+        " SELECT id, 0 FROM heir WHERE id IS NOT NULL AND NOT EXISTS (SELECT 1 FROM memory h"
+        "  WHERE h.id = heir.id AND h.domain_id = $2 AND NOT " MP_UNEXPIRED("h", "$3", "$4") ")"
+        " UNION ALL SELECT t.id, 1 FROM memory m CROSS JOIN memory t WHERE m.id = $5"
+        "  AND m.domain_id = $2 AND t.domain_id = $2 AND t.fingerprint = m.fingerprint"
+        "  AND t.superseded_by IS NULL AND " MP_UNEXPIRED("t", "$3", "$4") " ORDER BY 2";
     /* clang-format on */
     mp_id id = {{0}};
+    mp_id own = {{0}};
+    mp_id_parse(mp_json_text(memory, "id"), &own);
     mp_id_parse(mp_json_text(memory, "superseded_by"), &id);
     json_object_del(memory, "superseded_by");
-    mp_sql query = MP_SQL(sql, mp_blob(&id, sizeof id), mp_int(domain_id), MP_EXPIRY(txn));
+    mp_sql query = MP_SQL(sql, mp_blob(&id, sizeof id), mp_int(domain_id), MP_EXPIRY(txn),
+                          mp_blob(&own, sizeof own));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     mp_id heir;
     bool ok = true;

@@ -28,29 +28,29 @@ bool mp_history_unmark(mp_txn *txn, mp_row_key key)
     return set_successor(txn, key, NULL);
 }
 
-static bool redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from,
-                     const mp_id *to)
+bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from, mp_id to)
 {
     static const char sql[] = "UPDATE memory SET superseded_by = $3 WHERE domain_id = $1"
                               " AND superseded_by = $2 AND writer = coalesce($4, writer)";
     return mp_db_run(txn->db,
                      MP_SQL(sql, mp_int(domain_id), mp_blob(&from, sizeof from),
-                            mp_blob(to, sizeof *to), mp_text(writer)),
+                            mp_blob(&to, sizeof to), mp_text(writer)),
                      txn->err);
 }
 
-bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from, mp_id to)
-{
-    return redirect(txn, domain_id, writer, from, &to);
-}
-
+/* A fact that was written anew meanwhile must not be live twice. */
 bool mp_history_step_aside(mp_txn *txn, int64_t domain_id, const json_t *memory)
 {
-    mp_id id;
+    static const char revive[] =
+        "UPDATE memory SET superseded_by = (SELECT t.id FROM memory t WHERE t.domain_id = $1"
+        " AND t.fingerprint = memory.fingerprint AND t.superseded_by IS NULL LIMIT 1)"
+        " WHERE domain_id = $1 AND superseded_by = $2";
+    mp_id id = {{0}};
     mp_id successor;
-    bool has_successor = mp_id_parse(mp_json_text(memory, "superseded_by"), &successor);
-    return !mp_id_parse(mp_json_text(memory, "id"), &id) ||
-           redirect(txn, domain_id, NULL, id, has_successor ? &successor : NULL);
+    mp_id_parse(mp_json_text(memory, "id"), &id);
+    if (mp_id_parse(mp_json_text(memory, "superseded_by"), &successor))
+        return mp_history_redirect(txn, domain_id, NULL, id, successor);
+    return mp_db_run(txn->db, MP_SQL(revive, mp_int(domain_id), mp_blob(&id, sizeof id)), txn->err);
 }
 
 bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t *memory,

@@ -152,7 +152,7 @@ static bool has_user_before(const placer *p, size_t i)
 }
 
 /* For the first message of the end, when no history has been recognised. With none at all, the
- * list is either the thread's start again, or comes from a host that never sends any. */
+ * list is a late retry, a fresh start in the same thread, or from a host that never sends any. */
 static bool may_be_repeat(const placer *p, ptrdiff_t at, size_t i, int after,
                           bool is_answered_alike)
 {
@@ -162,7 +162,8 @@ static bool may_be_repeat(const placer *p, ptrdiff_t at, size_t i, int after,
                mark_at(p, p->head)->key.is_users;
     bool sends_history = mark_at(p, p->head)->flags & MP_MARK_HAD_HISTORY;
     bool next_is_alike = after > is_answered_alike * WORTH_OF_AN_ANSWER;
-    return next_is_alike || (!has_history && sends_history && is_first_user(p, at));
+    return next_is_alike ||
+           (is_answered_alike && !has_history && sends_history && is_first_user(p, at));
 }
 
 /* How sure it is that a mark with its words is that of the user's message `i`. 0 for not. */
@@ -223,11 +224,14 @@ static size_t find_start(const placer *p, ptrdiff_t *at, bool *knows_history)
         return 0;
     for (size_t i = list->end; i-- > 0;) {
         ptrdiff_t found = best_mark(p, i);
-        if (found != MP_NO_MARK) {
-            *at = found;
-            *knows_history = true;
-            return i + 1;
-        }
+        if (found == MP_NO_MARK)
+            continue;
+        /* A window may keep the first message, and leave out what followed it. */
+        bool is_broken = i + 1 < list->end && matching_child(p, found, i + 1) == MP_NO_MARK;
+        ptrdiff_t answer = is_broken ? answer_before_end(p) : MP_NO_MARK;
+        *at = answer == MP_NO_MARK ? found : answer;
+        *knows_history = true;
+        return answer == MP_NO_MARK ? i + 1 : list->end;
     }
     ptrdiff_t found = best_mark(p, list->end);
     bool is_sure =
