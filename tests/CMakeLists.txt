@@ -28,6 +28,10 @@ target_link_libraries(test_wal_reset_system PRIVATE
 set_target_properties(test_wal_reset_system PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME wal_reset_system COMMAND test_wal_reset_system)
 
+add_library(test_encoder MODULE meaning/encoder.c)
+target_link_libraries(test_encoder PRIVATE mempin_objects)
+set_target_properties(test_encoder PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_subdirectory(compat)
 add_subdirectory(fuzz)
 add_subdirectory(net)

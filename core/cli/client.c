@@ -19,6 +19,8 @@ enum { WAIT_MS = 100 };
 static json_t *take_result(cli_run *run, json_t *body)
 {
     json_t *result = json_incref(json_object_get(body, "result"));
+    if (text_of(body, "warning"))
+        fprintf(stderr, "mempin: %s\n", text_of(body, "warning"));
     if (!result)
         fail_with(run, json_incref(json_object_get(body, "error")));
     json_decref(body);
@@ -71,9 +73,25 @@ static bool default_allow_http(cli_run *run)
     return set_member(run, run->embedder, "allow_http", json_true());
 }
 
+/* Any other name is a repository's or a folder's. */
+static bool set_local_model(cli_run *run)
+{
+    json_t *name = json_object_get(run->embedder, "local");
+    if (json_object_size(run->embedder) > 1)
+        return fail_usage(run, "give either --embedder or --embedder-url");
+    const char *text = json_string_value(name);
+    bool is_word = same_text(text, "local") || same_text(text, "local-multilingual") ||
+                   same_text(text, "none");
+    return set_member(run, run->options, "embedder", json_incref(is_word ? name : run->embedder));
+}
+
 /* The variables of its key and of http ask for no embedder by themselves. */
 static bool set_embedder(cli_run *run)
 {
+    if (!json_object_size(run->embedder) && !default_from(run, "local", "MEMPIN_EMBEDDER"))
+        return false;
+    if (json_object_get(run->embedder, "local"))
+        return set_local_model(run);
     if (!default_from(run, "url", "MEMPIN_EMBEDDER_URL") ||
         !default_from(run, "model", "MEMPIN_EMBEDDER_MODEL"))
         return false;
@@ -195,7 +213,7 @@ static json_t *wait_for_final_event(cli_run *run, uint64_t id)
         if (!progress)
             return body;
         const char *phase = text_of(progress, "phase");
-        if (same_text(phase, "migrating"))
+        if (same_text(phase, "migrating") || same_text(phase, "downloading"))
             progress_interject(phase, count_of(progress, "done"), count_of(progress, "total"));
         else
             progress_show(phase, count_of(progress, "done"), count_of(progress, "total"));

@@ -29,8 +29,10 @@ const cli_option general_options[] = {
         .summary = "Let conversation turns expire after this long"},
     {"--time-zone", "ZONE", AS_TEXT, FOR_CLIENT, "time_zone",
         .summary = "Such as Asia/Tokyo; default the system's, UTC for serve"},
+    {"--embedder", "MODEL", AS_TEXT, FOR_EMBEDDER, "local",
+        .summary = "Search by meaning: local, local-multilingual or none"},
     {"--embedder-url", "URL", AS_TEXT, FOR_EMBEDDER, "url",
-        .summary = "An embeddings endpoint, to search by meaning"},
+        .summary = "Or by meaning with this embeddings endpoint"},
     {"--embedder-model", "NAME", AS_TEXT, FOR_EMBEDDER, "model",
         .summary = "The model that it is asked for"},
     {"--embedder-allow-http", NULL, AS_FLAG, FOR_EMBEDDER,
@@ -74,6 +76,8 @@ static const cli_option copy_options[] = {
 };
 
 static const cli_option call_operands[] = {{"NAME", .is_required = true}, {.name = "ARGS_JSON"}, {0}};
+
+static const cli_option pull_operands[] = {{.name = "MODEL"}, {0}};
 
 static const cli_option call_options[] = {
     {"--approve", NULL, AS_FLAG, FOR_PROGRAM, "approve",
@@ -174,6 +178,20 @@ static const cli_command own_commands[] = {
         .details = "Every route to a memory needs a key: see 'mempin keys create'. SIGTERM or\n"
                    "Ctrl-C stops it once the calls in flight are answered.",
         .example = "serve --port 8642 --signup",
+    },
+    {
+        .name = "model pull",
+        .perform = command_model_pull,
+        .opens_own_client = true,
+        .usage = "[MODEL]",
+        .operands = pull_operands,
+        .deadline_ms = WHOLE_STORE_MS,
+        .summary = "Download a local model ahead of time",
+        .details =
+            "MODEL is local, the default, or local-multilingual, or a name on Hugging Face.\n"
+            "It goes into Hugging Face's cache. What is there already is checked, and\n"
+            "replaced if it is damaged.",
+        .example = "model pull local",
     },
     {
         .name = "doctor",

@@ -50,6 +50,7 @@ bool command_tools(cli_run *run);
 bool command_call(cli_run *run);
 bool command_mcp(cli_run *run);
 bool command_serve(cli_run *run);
+bool command_model_pull(cli_run *run);
 bool command_doctor(cli_run *run);
 
 #endif

@@ -43,9 +43,9 @@ static void draw(const char *phase, long long done, long long total)
         char bar[BAR_WIDTH + 1] = {0};
         for (int i = 0; i < BAR_WIDTH; i++)
             bar[i] = i < (int)(share * BAR_WIDTH) ? '#' : '-';
-        snprintf(line, sizeof line, "%-9.9s %3d%% [%s]", phase, (int)(share * 100), bar);
+        snprintf(line, sizeof line, "%-11.11s %3d%% [%s]", phase, (int)(share * 100), bar);
     } else {
-        snprintf(line, sizeof line, "%-9.9s %lld", phase, done);
+        snprintf(line, sizeof line, "%-11.11s %lld", phase, done);
     }
     int width = room();
     if (width < LINE_SIZE)

@@ -1,5 +1,6 @@
 #include "server/calls.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -9,6 +10,7 @@
 typedef struct {
     srv_link link;
     uint64_t id;
+    mempin_client *client;
     srv_call_done *done;
     void *context;
 } call;
@@ -17,6 +19,8 @@ struct srv_calls {
     mempin_queue *queue;
     srv_list in_flight; /* Oldest first, which is also how most end. */
     json_t *no_memory;  /* Made ahead, for when nothing can be. */
+    uint64_t follow_up; /* The one in flight, or 0. */
+    json_t *warnings;   /* As keys, those that have been printed. */
 };
 
 int64_t clock_ms(void)
@@ -26,15 +30,21 @@ int64_t clock_ms(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static json_t *take_body(mempin_event *event)
+{
+    json_t *body = parse_text(mempin_event_json(event), mempin_event_size(event));
+    mempin_event_free(event);
+    return body;
+}
+
 /* Frees the event. Returns its result, or NULL after setting `*error`, if that is not NULL. */
 static json_t *take_result(mempin_event *event, json_t **error)
 {
-    json_t *body = parse_text(mempin_event_json(event), mempin_event_size(event));
+    json_t *body = take_body(event);
     json_t *result = json_incref(json_object_get(body, "result"));
     if (!result && error)
         *error = json_incref(json_object_get(body, "error"));
     json_decref(body);
-    mempin_event_free(event);
     return result;
 }
 
@@ -69,7 +79,8 @@ srv_calls *calls_new(void)
         return NULL;
     calls->queue = mempin_queue_new();
     calls->no_memory = error_new(error_code(NULL), "%s", error_message(NULL));
-    if (calls->queue && calls->no_memory && mempin_queue_fd(calls->queue) >= 0)
+    calls->warnings = json_object();
+    if (calls->queue && calls->no_memory && calls->warnings && mempin_queue_fd(calls->queue) >= 0)
         return calls;
     calls_free(calls);
     return NULL;
@@ -94,6 +105,7 @@ void calls_free(srv_calls *calls)
         finish(calls, calls->in_flight.first, NULL, error);
     json_decref(error);
     json_decref(calls->no_memory);
+    json_decref(calls->warnings);
     free(calls);
 }
 
@@ -102,23 +114,53 @@ int calls_fd(srv_calls *calls)
     return mempin_queue_fd(calls->queue);
 }
 
+static void warn_once(srv_calls *calls, const char *message)
+{
+    if (message && !json_object_get(calls->warnings, message) &&
+        json_object_set_new(calls->warnings, message, json_true()) == 0)
+        fprintf(stderr, "mempin: %s\n", message);
+}
+
+/* A later call asks again for one that is left out. */
+static void follow_up(srv_calls *calls, mempin_client *client, const json_t *request)
+{
+    char *text = request && !calls->follow_up ? text_from(request) : NULL;
+    if (text)
+        calls->follow_up = mempin_submit(calls->queue, client, text, strlen(text));
+    free(text);
+}
+
+void calls_catch_up(srv_calls *calls, mempin_client *client)
+{
+    json_t *request = json_pack("{ss}", "op", "catch_up");
+    follow_up(calls, client, request);
+    json_decref(request);
+}
+
 void calls_deliver(srv_calls *calls)
 {
     /* Only those that were in flight at the start, so that a busy store starves no socket. */
-    for (size_t left = calls->in_flight.count; left; left--) {
+    for (size_t left = calls->in_flight.count + (calls->follow_up != 0); left; left--) {
         mempin_event *event = mempin_next(calls->queue);
         if (!event)
             return;
+        uint64_t id = mempin_event_id(event);
         srv_link *link = calls->in_flight.first;
         /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): as in list_remove(). */
-        while (link && LIST_MEMBER(link, call, link)->id != mempin_event_id(event))
+        while (link && LIST_MEMBER(link, call, link)->id != id)
             link = link->next;
-        json_t *error = NULL;
-        json_t *result = take_result(event, &error);
-        if (link)
-            finish(calls, link, result, error);
-        json_decref(result);
-        json_decref(error);
+        json_t *body = take_body(event);
+        json_t *error = json_object_get(body, "error");
+        if (id == calls->follow_up) {
+            calls->follow_up = 0;
+            warn_once(calls, json_string_value(json_object_get(error, "message")));
+        } else if (link) {
+            warn_once(calls, json_string_value(json_object_get(body, "warning")));
+            follow_up(calls, LIST_MEMBER(link, call, link)->client,
+                      json_object_get(json_object_get(body, "follow_up"), "request"));
+            finish(calls, link, json_object_get(body, "result"), error);
+        }
+        json_decref(body);
     }
 }
 
@@ -134,7 +176,7 @@ uint64_t calls_start(srv_calls *calls, mempin_client *client, json_t *request, s
         free(started);
         return 0;
     }
-    *started = (call){.id = id, .done = done, .context = context};
+    *started = (call){.id = id, .client = client, .done = done, .context = context};
     list_append(&calls->in_flight, &started->link);
     return id;
 }

@@ -22,9 +22,13 @@ int calls_fd(srv_calls *calls);
 void calls_deliver(srv_calls *calls);
 
 /* Takes `request`, which is NULL if it could not be made. Returns the call's id, and `done` runs
- * once, from calls_deliver(). Returns 0 if memory ran out, and then `done` never runs. */
+ * once, from calls_deliver(). A `client` with an `embedder` must last until then. Returns 0 if
+ * memory ran out, and then `done` never runs. */
 uint64_t calls_start(srv_calls *calls, mempin_client *client, json_t *request, srv_call_done *done,
                      void *context);
+
+/* Gets a local model and its vectors ready in the background. It does not count as in flight. */
+void calls_catch_up(srv_calls *calls, mempin_client *client);
 
 /* `done` still runs: with the error `cancelled`, or with a result that got there first. */
 void calls_cancel(srv_calls *calls, uint64_t id);

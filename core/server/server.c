@@ -131,6 +131,19 @@ static bool can_open_store(const srv_server *server, json_t **error)
     return !*error;
 }
 
+static void fetch_model(const srv_server *server)
+{
+    const srv_settings *settings = &server->settings;
+    json_t *error = NULL;
+    mempin_client *client = json_object_get(settings->options, "embedder") && !settings->is_hosted
+                                ? server_client_for(server, NULL, &error)
+                                : NULL;
+    if (client)
+        calls_catch_up(server->calls, client);
+    mempin_client_free(client);
+    json_decref(error);
+}
+
 static bool check_origin(const char *option, const char *text, json_t **error)
 {
     if (!text || is_origin(text))
@@ -176,8 +189,10 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
         can_serve(server, error))
         server->keys = client_from(settings->key_options, error);
     if (server->keys && listener_open(http, error) && open_services(http, error) &&
-        can_open_store(server, error))
+        can_open_store(server, error)) {
+        fetch_model(server);
         return server;
+    }
     server_close(server);
     return NULL;
 }

@@ -431,6 +431,7 @@ results:
       degraded: &degraded
         type: boolean
         doc: The search ran with less than it was set up with, such as [by words only](meaning.md#when-the-embedder-fails).
+      loading: &loading {type: boolean, optional: true, doc: "It is degraded since a [local model](local-model.md#the-download), or its vectors, are still to come."}
       pending: {type: boolean, optional: true, doc: past.dev is still processing some of the project's writes.}
 
   Context:
@@ -440,6 +441,7 @@ results:
       text: {type: string, doc: 'The recall block, or "" when there is nothing.'}
       items: {type: [Hit], doc: The memories in it.}
       degraded: *degraded
+      loading: *loading
 
   Page:
     list: items

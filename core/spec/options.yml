@@ -67,7 +67,8 @@ groups:
       embedder:
         type: embedder
         secret: true
-        doc: Lets an own store [search by meaning](meaning.md).
+        default: the local model that the store last used, if it is on this machine
+        doc: Lets an own store [search by meaning](meaning.md). `"local"` needs no server.
       room_approval:
         type: boolean
         checked: first
@@ -203,3 +204,12 @@ groups:
       dimensions: {type: integer, min: 1, max: max_dimensions, doc: Asks for shorter vectors.}
       query_prefix: {type: string, checked: later, doc: Goes before each query.}
       document_prefix: {type: string, checked: later, doc: Goes before each memory.}
+
+  LocalEmbedderSettings:
+    doc: The option `embedder`, for a model that runs in this process. See docs/local-model.md.
+    table: mp_local_embedder_fields
+    fields:
+      local: {type: path, required: true, doc: "A model on Hugging Face, such as `intfloat/e5-small-v2`, or its folder."}
+      query_prefix: {type: string, checked: later, default: the model's own, doc: Goes before each query.}
+      document_prefix: {type: string, checked: later, default: the model's own, doc: Goes before each memory.}
+      verify: {type: boolean, only: [core], doc: "`catch_up` hashes the files in the cache, and replaces a damaged one."}

@@ -73,6 +73,17 @@ operations:
         run goes on from there. The embedder's key comes from MEMPIN_EMBEDDER_KEY.
       example: reindex
 
+  catch_up:
+    doc: >-
+      Download the [local model](local-model.md) if it is missing, and embed what lacks a vector. `close`
+      neither waits for it nor refuses it.
+    scope: domain
+    effect: change
+    only: [core]
+    progress: true
+    include: [Scope]
+    result: CaughtUp
+
   backup:
     doc: Save the embedded store while it is in use. See [backups](store.md#backup-and-restore).
     scope: store
@@ -132,7 +143,7 @@ results:
   Progress:
     doc: How far a long call has come. An import counts a file's bytes or a list's records.
     fields:
-      phase: {choices: [migrating, checking, storing, indexing, embedding]}
+      phase: {choices: [migrating, downloading, checking, storing, indexing, embedding]}
       done: {type: integer}
       total: {type: integer}
 
@@ -158,6 +169,13 @@ results:
       rebuilt: {type: integer, doc: Domains whose index was wrong.}
       embedded: {type: integer}
       refused: {type: integer, doc: Memories that the embedder would not take.}
+
+  CaughtUp:
+    only: [core]
+    fields:
+      model: {type: string, optional: true, doc: "Its name, if the client has a local model."}
+      folder: {type: string, optional: true, doc: Where its files are.}
+      embedded: {type: integer}
 
   Backup:
     only: [core]

@@ -58,11 +58,11 @@ values:
     python: Mapping[str, str]
     ruby: fields
   embedder:
-    c: object
-    takes: an object
+    c: any
+    takes: '"local", "local-multilingual", "none" or an object'
     node: Embedder
-    python: EmbedderSettings | Embed
-    ruby: (fields | _Embed)
+    python: Literal["local", "local-multilingual", "none"] | LocalEmbedderSettings | EmbedderSettings | Embed
+    ruby: (text | fields | _Embed)
   offsets: {c: array, takes: an array of integers}
   fetch: {c: any, takes: true or false, node: Fetch}
   approve: {takes: a function, node: Approve, python: Approve, ruby: _Approve}

@@ -2,12 +2,19 @@
 #include "backends/own/embedding/embed.h"
 #include "base/zone/table.h"
 #include "call/flow.h"
+#include "policy/embedder.h"
 
 /* With neither a driver nor a service, the options refuse them. */
 const mp_backend mp_local_backend = {.name = "local"};
 const mp_backend mp_postgres_backend = {.name = "postgres"};
-const mp_backend mp_embedder_backend = {.name = "embedder"};
-const mp_backend mp_azure_embedder_backend = {.name = "embedder"};
+
+/* A hosted backend has no use for the option. */
+bool mp_embedder_configure(mp_config *config, mp_error *err)
+{
+    (void)config;
+    (void)err;
+    return true;
+}
 
 static mp_step refuse(const char *what, mp_error *err)
 {

@@ -35,7 +35,7 @@ class Call:
     def next(self):
         while not (event := self.queue.next()):
             assert select.select([self.bell], [], [], 60)[0]
-        return dict([event[1]])
+        return dict([event[1][:2]])
 
     def answer(self, answer):
         self.queue.feed(self.id, json.dumps(answer).encode())

@@ -53,7 +53,10 @@ export interface MemoryOptions extends HostedOptions {
   account?: string;
   /** Seals an own store's secrets. Default: `MEMPIN_VAULT_KEY`. Null means none. */
   vaultKey?: string | undefined;
-  /** Lets an own store search by meaning. */
+  /**
+   * Lets an own store search by meaning. `"local"` needs no server. Default: the local model that
+   * the store last used, if it is on this machine.
+   */
   embedder?: Embedder | undefined;
   /**
    * Decides each call that needs approval, in place of the framework's own step. Only true lets it
@@ -141,6 +144,16 @@ export interface EmbedderSettings {
   /** Goes before each query. */
   queryPrefix?: string | undefined;
   /** Goes before each memory. */
+  documentPrefix?: string | undefined;
+}
+
+/** The option `embedder`, for a model that runs in this process. See docs/local-model.md. */
+export interface LocalEmbedderSettings {
+  /** A model on Hugging Face, such as `intfloat/e5-small-v2`, or its folder. */
+  local: string | URL;
+  /** Goes before each query. Default: the model's own. */
+  queryPrefix?: string | undefined;
+  /** Goes before each memory. Default: the model's own. */
   documentPrefix?: string | undefined;
 }
 
@@ -821,6 +834,8 @@ export interface SearchResult {
   more: boolean;
   /** The search ran with less than it was set up with, such as by words only. */
   degraded: boolean;
+  /** It is degraded since a local model, or its vectors, are still to come. */
+  loading?: boolean;
   /** past.dev is still processing some of the project's writes. */
   pending?: boolean;
 }
@@ -832,6 +847,8 @@ export interface Context {
   items: Hit[];
   /** The search ran with less than it was set up with, such as by words only. */
   degraded: boolean;
+  /** It is degraded since a local model, or its vectors, are still to come. */
+  loading?: boolean;
 }
 
 export interface Page {
@@ -943,7 +960,7 @@ export interface GraphEdge {
 
 /** How far a long call has come. An import counts a file's bytes or a list's records. */
 export interface Progress {
-  phase: 'migrating' | 'checking' | 'storing' | 'indexing' | 'embedding';
+  phase: 'migrating' | 'downloading' | 'checking' | 'storing' | 'indexing' | 'embedding';
   done: number;
   total: number;
 }

@@ -4,6 +4,7 @@ import { type Fields, respelled, toolArguments } from './encode.js';
 import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from './events.js';
+import { heedNotices } from './notices.js';
 import { reworded, settingsOf } from './options.js';
 import type { Drivers, Queue } from './queue.js';
 import type { ImportOptions, MemoryOptions, ToolCallOptions, ToolResult } from './types.js';
@@ -85,9 +86,11 @@ export class Client {
     return this.#closing;
   }
 
-  #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {
+  async #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {
     const whole = { ...request, deadline_ms: options.deadlineMs, raw: options.raw };
-    return this.#queue.submit(this.#handle, whole, options, this.#drivers);
+    const event = await this.#queue.submit(this.#handle, whole, options, this.#drivers);
+    heedNotices(event, async (next) => resultOf(await this.#submit(next, {})));
+    return event;
   }
 
   get hasApprover(): boolean {

@@ -1,5 +1,5 @@
 // The `embedder` option. See docs/meaning.md.
-import type { EmbedderSettings } from './api.gen.js';
+import type { EmbedderSettings, LocalEmbedderSettings } from './api.gen.js';
 
 /** One vector for each text, in order. Typed arrays will do. */
 export type Vectors = readonly ArrayLike<number>[];
@@ -29,4 +29,4 @@ export interface EmbeddingModel {
   }): PromiseLike<{ embeddings: Vectors }>;
 }
 
-export type Embedder = EndpointEmbedder | FunctionEmbedder | EmbeddingModel | Embed;
+export type Embedder = 'local' | 'local-multilingual' | 'none' | LocalEmbedderSettings | EndpointEmbedder | FunctionEmbedder | EmbeddingModel | Embed;

@@ -32,7 +32,7 @@ function embedWith(model: EmbeddingModel): Embed {
 function formOf(given: unknown): Fields {
   if (typeof given === 'function') return { model: `function:${given.name}`, embed: given };
   if (kindOf(given) !== 'Object') {
-    throw refusal('must be an embedding model, a function, `{ model, embed }` or `{ url, model }`');
+    throw refusal('must be "local", an embedding model, a function or an object of settings');
   }
   const source = given as Fields;
   if (typeof source.doEmbed === 'function') {
@@ -46,7 +46,8 @@ function formOf(given: unknown): Fields {
 }
 
 /** The option as the core takes it, and the function that answers its `embed` events. */
-export function embedderOf(given: unknown): { data: Fields; embed?: Embed } {
+export function embedderOf(given: unknown): { data: Fields | string; embed?: Embed } {
+  if (typeof given === 'string') return { data: given };
   const { embed, ...settings } = formOf(given);
   const data = respelled(settings, 'invalid_option');
   if (typeof embed === 'function') return { data: { ...data, host: true }, embed: embed as Embed };

@@ -9,13 +9,15 @@ export interface CoreError {
   message: string;
 }
 
-/** Has exactly one of these keys. */
+/** Has exactly one of the first five keys. The others may stand beside a result. */
 export interface CoreEvent {
   result?: unknown;
   error?: CoreError;
   progress?: Progress;
   http?: HttpRequest;
   embed?: EmbedRequest;
+  warning?: string;
+  follow_up?: { key: string; request: Record<string, unknown> };
 }
 
 const RECORD_PLACE = /^(items\[\d+\]|line \d+): /;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "server/mcp/protocol.h"
@@ -179,6 +180,8 @@ bool command_mcp(cli_run *run)
     if (isatty(STDIN_FILENO))
         fputs("Waiting for an MCP client's messages. Ctrl-D ends it.\n", stderr);
     signals_serve();
+    if (json_object_get(run->options, "embedder") && !client_is_hosted(run->options))
+        calls_catch_up(calls, run->client);
     converse(&c);
     calls_free(calls);
     mempin_client_free(approvals);

@@ -45,7 +45,9 @@ void print_memories(const json_t *result)
     }
     if (is_set(result, "more"))
         puts("\nMore memories match. Raise --limit to see them.");
-    if (is_set(result, "degraded"))
+    if (is_set(result, "loading"))
+        puts("\nSome memories have no vector yet, so this went by words. `reindex` embeds them.");
+    else if (is_set(result, "degraded"))
         puts("\nPart of the search was unavailable, so some matches may be missing.");
     print_field("\nMore follow. Add --cursor=", text_of(result, "next_cursor"), "\n");
 }

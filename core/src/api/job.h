@@ -3,6 +3,7 @@
 #define MP_JOB_H
 
 #include "api/runtime.h"
+#include "encoder/runner/encoder.h"
 #include "net/curl.h"
 
 typedef enum {
@@ -10,6 +11,7 @@ typedef enum {
     MP_READY,    /* Has a slot, and waits for a thread. */
     MP_RUNNING,  /* Its thread alone may touch its call, or end it. */
     MP_FETCHING, /* The same, with the libcurl driver in that thread's place. */
+    MP_ENCODING, /* The same, with the encoder. */
     MP_SLEEPING, /* Until `wake_at`, or until the host answers its request. */
     MP_PARKED,   /* Until it is first in its write queue. */
 } mp_job_state;
@@ -27,6 +29,7 @@ struct mp_job {
     mp_job_state state;
     bool wants_lock;
     bool is_closing;
+    bool is_awaited; /* By its client's `close`. */
     atomic_bool is_cancelled;
     int interruptions; /* Of its current step, by a fork. */
     int64_t deadline;  /* Its call's, for the threads that may not touch the call. */
@@ -66,5 +69,8 @@ bool mp_job_post(mp_job *job, mp_buf *text);
 
 /* transport.c. Hands the call's request to libcurl or to the host. */
 void mp_job_send(mp_job *job);
+
+/* Hands the call's texts to the encoder. */
+void mp_job_encode(mp_job *job);
 
 #endif

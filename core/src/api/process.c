@@ -8,6 +8,7 @@
 #endif
 
 #include "api/runtime.h"
+#include "encoder/runner/encoder.h"
 #include "net/curl.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -31,6 +32,7 @@ static void stop(void)
 {
     pthread_mutex_lock(&stopping);
     mp_curl_pause();
+    mp_encoder_pause();
     pthread_mutex_lock(&lock);
     mp_workers_stop();
 }
@@ -39,6 +41,7 @@ static void go_on(void)
 {
     if (!has_exited) {
         mp_curl_resume();
+        mp_encoder_resume();
         mp_workers_resume();
     }
     mp_unlock();
@@ -59,6 +62,7 @@ static void in_child(void)
     mp_queues_leave_parent();
     mp_queues_mute(true);
     mp_curl_forget();
+    mp_encoder_forget();
     mp_jobs_end();
     mp_pools_disconnect(MP_CLOSE_INHERITED);
     mp_queues_mute(has_exited);
@@ -75,6 +79,7 @@ static void at_exit(void)
     mp_unlock();
     stop();
     mp_curl_forget();
+    mp_encoder_forget();
     mp_jobs_end();
     mp_pools_disconnect(MP_CLOSE_CLEAN);
     go_on();

@@ -45,7 +45,7 @@ struct mempin_client {
     mp_config config;
     mp_pool *pool;
     size_t references; /* The handle's, and one for each job. */
-    size_t jobs;       /* In flight, not counting `close`. */
+    size_t jobs;       /* In flight, not counting `close` and follow-ups. */
     bool is_closed;
     uint64_t close_id; /* Calls that came before that one go on, though they may start after it. */
     json_t *recalls;   /* Of a hosted service. Belongs to whoever has its pool's one slot. */
@@ -128,7 +128,7 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
 /* Cancels one of a queue's jobs or, with id 0, all of them and for good. NULL means any queue. */
 void mp_jobs_cancel(mempin_queue *queue, uint64_t id);
 
-/* Once the libcurl driver has forgotten its transfers: cancels every job, theirs included. */
+/* Once libcurl and the encoder have forgotten their work: cancels every job, theirs included. */
 void mp_jobs_end(void);
 
 /* Does one piece of work and returns true, or says in `*idle_until` when to look again. */

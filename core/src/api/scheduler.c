@@ -93,7 +93,7 @@ static void retire(mp_job *job)
     leave_write_queue(job);
     TAILQ_REMOVE(&jobs, job, in_process);
     job_count--;
-    job->client->jobs -= !job->is_closing;
+    job->client->jobs -= job->is_awaited;
     if (job->queue) {
         job->queue->jobs--;
         mp_queue_post(job->queue, job->reply);
@@ -149,6 +149,8 @@ static void stop_job(mp_job *job, mp_code why)
         atomic_store(&job->is_cancelled, true);
     if (job->state == MP_FETCHING)
         mp_curl_cancel(&job->transfer);
+    else if (job->state == MP_ENCODING)
+        mp_encoder_cancel(mp_call_encoding(job->call));
     else if (job->state != MP_RUNNING)
         abandon(job, why);
 }
@@ -198,7 +200,8 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     TAILQ_INSERT_TAIL(&jobs, job, in_process);
     job_count++;
     queue->jobs++;
-    client->jobs++;
+    job->is_awaited = !mp_call_is_follow_up(call);
+    client->jobs += job->is_awaited;
     client->references++;
     enter(job);
     if (mp_process_has_exited()) {
@@ -251,6 +254,8 @@ static void follow_up(mp_job *job, mp_step step)
         mp_job_proceed(job);
     else if (step == MP_STEP_HTTP)
         mp_job_send(job);
+    else if (step == MP_STEP_ENCODE)
+        mp_job_encode(job);
     else if (step == MP_STEP_SLEEP)
         mp_job_sleep(job, mp_call_sleep_time(job->call));
     else if (step == MP_STEP_LOCKED)

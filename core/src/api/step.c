@@ -34,7 +34,8 @@ static bool should_stop(void *context)
 static mp_step close_client(mp_job *job)
 {
     mempin_client *client = job->client;
-    client->jobs -= !job->is_closing;
+    client->jobs -= job->is_awaited;
+    job->is_awaited = false;
     job->is_closing = true;
     job->deadline = INT64_MAX;
     if (!client->is_closed)
@@ -75,7 +76,8 @@ static mp_step take_step(mp_job *job)
         .removals = &pool->removals,
         .recalls = &job->client->recalls,
         .time_left_ms = mp_call_time_left_ms(job->call),
-        .is_closed = job->client->is_closed && job->reply->id > job->client->close_id,
+        .is_closed =
+            job->is_awaited && job->client->is_closed && job->reply->id > job->client->close_id,
     };
     link->should_stop = should_stop;
     link->stop_context = job;

@@ -1,4 +1,4 @@
-/* Carries a call's HTTP request to a driver, and the outcome back. */
+/* Carries a call's HTTP request to a driver, or its texts to the encoder, and the outcome back. */
 #include <stddef.h>
 
 #include "api/job.h"
@@ -47,10 +47,31 @@ void mp_job_send(mp_job *job)
 {
     const mp_request *request = mp_call_request(job->call);
     mp_response *response = mp_call_response(job->call);
-    bool is_for_host = job->client->config.uses_host_fetch || !request->url.size;
+    bool is_for_host =
+        (job->client->config.uses_host_fetch && !request->is_download) || !request->url.size;
     if (is_for_host ? ask_host(job, request) : ask_curl(job, request, response))
         return;
     response->delivery = MP_NO_MEMORY;
+    mp_job_proceed(job);
+}
+
+static void on_encoded(mp_encoding *encoding)
+{
+    mp_lock();
+    mp_job_proceed(encoding->context);
+    mp_jobs_wake_worker();
+    mp_unlock();
+}
+
+void mp_job_encode(mp_job *job)
+{
+    mp_encoding *encoding = mp_call_encoding(job->call);
+    encoding->done = on_encoded;
+    encoding->context = job;
+    job->state = MP_ENCODING;
+    if (mp_encoder_start(encoding))
+        return;
+    mp_no_memory(&encoding->err);
     mp_job_proceed(job);
 }
 

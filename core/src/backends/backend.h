@@ -5,6 +5,7 @@
 
 #include "backends/steps.gen.h"
 #include "base/zone.h"
+#include "encoder/hub/hub.h"
 #include "net/exchange.h"
 #include "store/link.h"
 #include "store/migration.h"
@@ -40,6 +41,7 @@ typedef enum {
     MP_STEP_LOCKED, /* The write lock is taken. The call queues for it. */
     MP_STEP_RETRY,  /* Something else is in the way for a moment. */
     MP_STEP_HTTP,   /* A request is ready to be sent. */
+    MP_STEP_ENCODE, /* Texts are ready for the encoder. */
     MP_STEP_SLEEP,  /* For the task's `wait_ms`. */
 
     /* Never from a backend. */
@@ -72,6 +74,8 @@ typedef struct {
     mp_time retention;           /* How long turns last, or 0. */
     const char *vault_key;       /* Of an own store, or NULL. */
     const mp_embedder *embedder; /* The same. */
+    bool adopts_model; /* With no `embedder`, it takes the local model that the store last used. */
+    mp_hub hub;
 
     /* Of a hosted service. */
     const char *base_url; /* With no slash at its end. */
@@ -91,6 +95,10 @@ struct mp_embedder {
     int64_t dimensions; /* To ask for, or 0. */
     int64_t recipe;     /* See mp_model. */
     uint64_t identity;  /* Two with the same one are up and down together. */
+
+    /* Of a local model. */
+    const char *local;      /* Its repository, or its folder, which starts with a slash. */
+    const json_t *settings; /* What the store remembers of it. */
 };
 
 /* Its `args` are as core/spec describes them, except for these steps:
@@ -111,6 +119,7 @@ struct mp_task {
     mp_time now;           /* Fixed before the first try: the time of a memory that gives none. */
     bool is_for_model;     /* A tool will word the result, and has a use for `diagnostics`. */
     bool is_for_user;      /* Code has said whose words these are: by the pin, or to `capture`. */
+    bool is_patient;       /* Its caller set no deadline, and so waits for a model's download. */
     bool is_dry_run;       /* It stores nothing. The argument for this is called `rehearse`. */
     const json_t *message; /* Borrowed. A search that has one is for that message's recall block. */
     mp_error *err;
@@ -127,6 +136,8 @@ struct mp_task {
     mp_step (*after_detour)(mp_task *task); /* For steps that several operations share. */
     struct mp_http_state *http;
     struct mp_embedding *embedding;
+    struct mp_encoding *encoding; /* These two are its `embedding`'s, while it waits for one. */
+    struct mp_fetch *download;
     int64_t wait_ms;
     struct {
         json_t *result; /* NULL unless the answer to a commit was lost. */
@@ -138,6 +149,8 @@ struct mp_task {
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
     json_t *progress;
     json_t *diagnostics;   /* What else a model should be told, such as why nothing was found. */
+    json_t *warning;       /* For the developer, about something that the result goes without. */
+    bool wants_catch_up;   /* A local model, or its vectors, are still to come. */
     bool has_overwritten;  /* Set by a write whose old text must leave the files. */
     size_t failed_item;    /* Which of `items` a failure is about, from 1. */
     bool matched_little;   /* Set by a search that knows it may have missed what was meant. */
@@ -185,6 +198,13 @@ extern const mp_backend mp_supermemory_backend;
 /* No backends to choose: they carry the service's wording, and the header for its key. */
 extern const mp_backend mp_embedder_backend;
 extern const mp_backend mp_azure_embedder_backend;
+
+/* Fills in `embedder` from checked settings that have `local`, which it borrows. False unless that
+ * names a repository, or a folder from the root. */
+bool mp_embedder_make_local(mp_embedder *embedder, const json_t *settings);
+
+/* Sets its `recipe` and `identity`. Each of the two texts may be NULL. */
+void mp_embedder_identify(mp_embedder *embedder, const char *place, const char *key);
 
 /* The default first, and NULL at the end. */
 extern const mp_backend *const mp_backends[];

@@ -27,6 +27,7 @@ typedef enum {
     MP_OP_IMPORT,
     MP_OP_CHECK,
     MP_OP_REINDEX,
+    MP_OP_CATCH_UP,
     MP_OP_BACKUP,
     MP_OP_CREATE_ROOM,
     MP_OP_LIST_ROOMS,

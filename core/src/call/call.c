@@ -85,6 +85,11 @@ bool mp_call_is_close(const mp_call *call)
     return mp_json_is(json_object_get(call->request, "op"), "close");
 }
 
+bool mp_call_is_follow_up(const mp_call *call)
+{
+    return mp_json_is(json_object_get(call->request, "op"), "catch_up");
+}
+
 /* The arguments are not yet checked, so a domain may still be a number. */
 static uint64_t write_key_of(const mp_call *call)
 {
@@ -104,7 +109,7 @@ bool mp_call_may_write(const mp_call *call, uint64_t *write_key)
     const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
     const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
     *write_key = write_key_of(call);
-    return operation && operation->effect != MP_EFFECT_READ &&
+    return operation && operation->effect != MP_EFFECT_READ && !mp_call_is_follow_up(call) &&
            (operation->scope == MP_SCOPE_DOMAIN || operation->op == MP_OP_WRITE);
 }
 
@@ -118,6 +123,11 @@ mp_response *mp_call_response(const mp_call *call)
     return mp_task_response(&call->task);
 }
 
+struct mp_encoding *mp_call_encoding(const mp_call *call)
+{
+    return call->task.encoding;
+}
+
 void mp_call_free(mp_call *call)
 {
     if (!call)
@@ -127,6 +137,8 @@ void mp_call_free(mp_call *call)
     mp_task_clear(&call->first);
     mp_import_free(call->import);
     json_decref(call->request);
+    json_decref(call->warning);
+    json_decref(call->follow_up);
     json_decref(call->progress);
     json_decref(call->result);
     free(call);
@@ -146,6 +158,9 @@ mp_step mp_call_perform(mp_call *call, const mp_operation *operation, json_t *ar
         !mp_operation_admit(call->config, operation, args, call->repaired, &call->task, &call->err))
         return then(call, false);
     call->task.is_for_model = call->tool != NULL;
+    call->task.is_patient =
+        !call->tool && !json_object_get(call->request, "deadline_ms") &&
+        mp_call_deadline_ms(call) >= mp_fields_find(mp_option_fields, "deadline_ms")->fallback;
     return mp_call_run_task(call, then);
 }
 
@@ -252,6 +267,7 @@ static mp_step advance(mp_call *call)
     if (step != MP_STEP_DONE && step != MP_STEP_FAILED)
         return step;
     call->task_is_running = false;
+    mp_call_take_notices(call);
     return call->then(call, step == MP_STEP_DONE);
 }
 
@@ -287,6 +303,7 @@ void mp_call_abandon(mp_call *call, mp_code why)
 {
     if (call->task_is_running && mp_task_settle(&call->task)) {
         call->task_is_running = false;
+        mp_call_take_notices(call);
         call->then(call, true);
         return;
     }

@@ -23,6 +23,9 @@ mp_call *mp_call_new(const mp_config *config, const char *request, size_t size);
 bool mp_call_is_brief(const mp_call *call);
 bool mp_call_is_close(const mp_call *call);
 
+/* Whether it is what an event's `follow_up` asked for, which `close` neither awaits nor refuses. */
+bool mp_call_is_follow_up(const mp_call *call);
+
 /* Whether a call to a pool of connections may write. If so, it must not overtake an earlier call
  * with the same `*write_key`, which stands for its account and domain. */
 bool mp_call_may_write(const mp_call *call, uint64_t *write_key);
@@ -32,6 +35,9 @@ mp_step mp_call_step(mp_call *call, const mp_step_context *context);
 /* After MP_STEP_HTTP: the request, and where its outcome goes. */
 const mp_request *mp_call_request(const mp_call *call);
 mp_response *mp_call_response(const mp_call *call);
+
+/* After MP_STEP_ENCODE. */
+struct mp_encoding *mp_call_encoding(const mp_call *call);
 
 /* deadline.c. Times are the monotonic clock's. The driver starts the clock when the
  * call is submitted, and each MP_STEP_MORE starts it anew. */

@@ -112,6 +112,10 @@ static mp_step after_search(mp_call *call, bool succeeded)
     json_t *result = json_pack("{s:o,s:O,s:b}", "text", mp_json_from_buf(&text), "items", hits,
                                "degraded", is_degraded);
     mp_buf_free(&text);
+    if (result && !mp_json_carry(result, "loading", call->task.result, "loading")) {
+        json_decref(result);
+        result = NULL;
+    }
     keep_answer(call, result);
     return mp_call_finish(call, result);
 }

@@ -28,6 +28,8 @@ struct mp_call {
     _Atomic int64_t *removals; /* Its pool's, once it has started a forget or an erase. */
     struct mp_import *import;
 
+    json_t *warning;
+    json_t *follow_up; /* A request that the host is to submit afterwards. */
     json_t *progress;
     json_t *result;
     mp_error err;
@@ -57,6 +59,9 @@ mp_step mp_call_finish_as_task(mp_call *call, bool succeeded);
 json_t *mp_tool_arguments(const json_t *request, bool *repaired, mp_error *err);
 mp_step mp_tool_start(mp_call *call);
 json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err);
+
+/* Takes from the task what the final event is to carry beside its result. */
+void mp_call_take_notices(mp_call *call);
 
 /* Ends the call with what an own store makes of its task as `op`. */
 mp_step mp_copy_run_own(mp_call *call, mp_op op);

@@ -88,9 +88,13 @@ static bool put_if_any(json_t *result, const char *key, int64_t count)
     return !count || mp_json_put(result, key, json_integer(count));
 }
 
-mp_step mp_import_finish(mp_call *call)
+/* The memories are stored whatever became of their vectors. */
+static mp_step report(mp_call *call, bool were_embedded)
 {
     const mp_import *import = call->import;
+    if (!were_embedded && !call->warning)
+        call->warning =
+            json_sprintf("the imported memories have no vectors yet: %s", call->err.message);
     json_t *result = json_pack("{s:I,s:I}", "imported", (json_int_t)import->imported, "duplicates",
                                (json_int_t)import->duplicates);
     if (put_if_any(result, "updated", import->updated) &&
@@ -99,6 +103,17 @@ mp_step mp_import_finish(mp_call *call)
         return mp_call_finish(call, result);
     json_decref(result);
     return mp_call_finish(call, NULL);
+}
+
+mp_step mp_import_finish(mp_call *call)
+{
+    const mp_target *target = &call->config->target;
+    if (!target->backend->steps[MP_OP_CATCH_UP] ||
+        !(target->embedder ? target->embedder->local != NULL : target->adopts_model))
+        return report(call, true);
+    return mp_call_perform_named(
+        call, "catch_up",
+        json_pack("{s:O*}", "domain", json_object_get(call->import->args, "domain")), report);
 }
 
 static json_t *describe_progress(const mp_import *import)

@@ -1,4 +1,5 @@
 /* A call's outcome as an event's JSON. */
+#include "base/id.h"
 #include "base/zone/local_times.h"
 #include "call/flow.h"
 
@@ -82,6 +83,39 @@ static void use_local_times(mp_call *call)
     mp_call_finish(call, local);
 }
 
+/* The same for two that would do the same work. */
+static mp_id_text name_follow_up(const mp_call *call)
+{
+    const mp_target *target = &call->config->target;
+    const char *parts[] = {target->location, target->account, target->embedder->local,
+                           call->task.domain};
+    mp_id name = {{0}};
+    for (size_t i = 0; i < MP_COUNT(parts) && parts[i]; i++)
+        name = mp_id_derive(name, parts[i], strlen(parts[i]));
+    return mp_id_format(name);
+}
+
+/* They are extras, and are lost if memory has run out. */
+void mp_call_take_notices(mp_call *call)
+{
+    const mp_task *task = &call->task;
+    if (!call->warning)
+        call->warning = json_incref(task->warning);
+    if (!call->follow_up && task->wants_catch_up)
+        call->follow_up = json_pack("{s:s,s:{s:s,s:{s:s*}}}", "key", name_follow_up(call).text,
+                                    "request", "op", "catch_up", "args", "domain", task->domain);
+}
+
+static void add_notice(mp_buf *out, const char *key, const json_t *value)
+{
+    if (!value || out->failed)
+        return;
+    mp_buf_truncate(out, out->size - 1);
+    mp_buf_printf(out, ",\"%s\":", key);
+    mp_json_dump(out, value);
+    mp_buf_puts(out, "}");
+}
+
 void mp_call_write_reply(mp_call *call, mp_buf *out)
 {
     if (call->result && mp_json_flag(call->request, "local_times"))
@@ -96,4 +130,6 @@ void mp_call_write_reply(mp_call *call, mp_buf *out)
     if (!call->result && call->import)
         mp_import_explain(call->import, &call->err);
     mp_write_outcome(out, call->result, &call->err);
+    add_notice(out, "warning", call->result ? call->warning : NULL);
+    add_notice(out, "follow_up", call->result ? call->follow_up : NULL);
 }

@@ -69,6 +69,8 @@ static size_t on_header(char *line, size_t one, size_t size, void *context)
     libcurl.easy_getinfo(attempt->easy, CURLINFO_RESPONSE_CODE, &status);
     if (status >= 200 && size && (*line == '\r' || *line == '\n'))
         attempt->has_whole_head = true;
+    else if (status >= 200 && attempt->transfer->request->is_download)
+        mp_buf_add(&attempt->transfer->response->head, line, size);
     else if (status >= 200)
         note_header(attempt->transfer->response, line, size);
     return size;
@@ -130,7 +132,9 @@ static bool set_request(mp_attempt *attempt, const mp_request *request)
 {
     /* A POST, PUT or PATCH states its length even when that is 0. */
     bool has_body = request->body.size || request->method[0] == 'P';
-    return SET(URL, request->url.data) && SET(PATH_AS_IS, 1L) &&
+    bool is_head = strcmp(request->method, "HEAD") == 0;
+    return SET(URL, request->url.data) && SET(PATH_AS_IS, 1L) && SET(NOBODY, (long)is_head) &&
+           SET(MAXFILESIZE, is_head ? 0L : (long)MP_JSON_MAX_SIZE) &&
            SET(CUSTOMREQUEST, request->method) && list_headers(attempt) &&
            SET(HTTPHEADER, attempt->headers) && SET(TIMEOUT_MS, (long)request->timeout_ms) &&
            (!has_body || (SET(POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size) &&
@@ -142,7 +146,7 @@ static bool set_answer(mp_attempt *attempt)
     return SET(PRIVATE, attempt) && SET(ERRORBUFFER, attempt->words) &&
            SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, attempt) &&
            SET(WRITEFUNCTION, on_body) && SET(WRITEDATA, attempt) && SET(FOLLOWLOCATION, 0L) &&
-           SET(ACCEPT_ENCODING, "gzip") && SET(MAXFILESIZE, (long)MP_JSON_MAX_SIZE);
+           SET(ACCEPT_ENCODING, "gzip");
 }
 
 static bool set_connection(mp_attempt *attempt, const mp_route *route)
@@ -192,7 +196,8 @@ static mp_delivery delivery_of(const mp_attempt *attempt, CURLcode result)
 {
     if (attempt->is_oversized || result == CURLE_FILESIZE_EXCEEDED)
         return MP_OVERSIZED;
-    if (attempt->transfer->response->body.failed || result == CURLE_OUT_OF_MEMORY)
+    const mp_response *response = attempt->transfer->response;
+    if (response->head.failed || response->body.failed || result == CURLE_OUT_OF_MEMORY)
         return MP_NO_MEMORY;
     if (result == CURLE_OPERATION_TIMEDOUT)
         return MP_TIMED_OUT;

@@ -22,6 +22,7 @@ void mp_request_clear(mp_request *request)
 
 void mp_response_clear(mp_response *response)
 {
+    mp_buf_free(&response->head);
     mp_buf_free(&response->body);
     json_decref(response->vectors);
     *response = (mp_response){0};

@@ -21,6 +21,7 @@ typedef struct {
     mp_buf body;     /* Empty for none. */
     int64_t timeout_ms;
     const mp_route *route;
+    bool is_download; /* Its answer is no text, so it never goes to the host. */
 } mp_request;
 
 typedef enum {
@@ -38,6 +39,7 @@ typedef struct {
     int status;
     char retry_after[40]; /* These two headers' values, or "". */
     char request_id[128];
+    mp_buf head; /* Of a download: all of its lines. */
     mp_buf body;
     json_t *vectors;   /* In place of a body, from the host's embedding function. */
     char problem[200]; /* The driver's words for a failed delivery. They hold no URL. */

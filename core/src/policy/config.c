@@ -146,6 +146,7 @@ void mp_config_free(mp_config *config)
     json_decref(config->owned);
     json_decref(config->target.headers);
     json_decref(config->embedder.target.headers);
+    json_decref(config->hub.headers);
     mp_zone_free(config->zone);
     mp_buf_free(&config->location);
     mp_buf_free(&config->temporary_folder);

@@ -15,6 +15,7 @@ typedef struct {
     mp_zone *zone;
     mp_target target;
     mp_embedder embedder;
+    mp_target hub; /* Only to reach it by. */
     mp_offer offer;
     mp_toolset toolset;
     const char *pin;
@@ -25,8 +26,8 @@ typedef struct {
     int64_t deadline_ms;
 } mp_config;
 
-/* Reads the environment and the working folder, and no file but a time zone's. Free it even after
- * a failure. */
+/* Reads the environment and the working folder, no file but a time zone's, and whether a local
+ * model is there. Free it even after a failure. */
 bool mp_config_load(mp_config *config, const char *options, size_t size, mp_error *err);
 void mp_config_free(mp_config *config);
 

@@ -1,7 +1,7 @@
 #include "policy/embedder.h"
 
-#include "base/hash.h"
 #include "base/text.h"
+#include "policy/local_model.h"
 #include "policy/service.h"
 #include "policy/tables.gen.h"
 #include "policy/url.h"
@@ -13,11 +13,6 @@ static bool read_text(const json_t *settings, const char *key, const char **text
     *text = value ? json_string_value(value) : "";
     return (*text && strlen(*text) == json_string_length(value)) ||
            mp_fail(err, MP_INVALID_OPTION, "`%s` must be a string", key);
-}
-
-static uint64_t hash_text(uint64_t seed, const char *text)
-{
-    return text ? mp_hash(seed, text, strlen(text) + 1) : seed;
 }
 
 static bool read_endpoint(mp_config *config, const json_t *settings, const char *key, mp_error *err)
@@ -67,22 +62,33 @@ static bool read_settings(mp_config *config, const json_t *settings, mp_error *e
         !read_text(settings, "document_prefix", &embedder->document_prefix, err) ||
         (url && !read_endpoint(config, settings, key, err)))
         return false;
-    uint64_t recipe = hash_text((uint64_t)embedder->dimensions, embedder->document_prefix);
-    embedder->recipe = (int64_t)(recipe >> 1);
-    embedder->identity = hash_text(hash_text(hash_text(recipe, embedder->model), url), key);
+    mp_embedder_identify(embedder, url, key);
     config->target.embedder = embedder;
     return true;
+}
+
+static bool configure_service(mp_config *config, const json_t *given, mp_error *err)
+{
+    json_t *settings =
+        mp_fields_check(mp_embedder_fields, given, (mp_checking){.source = MP_FROM_SETTINGS}, err);
+    return settings && (mp_json_push(config->owned, settings) || mp_no_memory(err)) &&
+           read_settings(config, settings, err);
 }
 
 bool mp_embedder_configure(mp_config *config, mp_error *err)
 {
     const json_t *given = json_object_get(config->options, "embedder");
-    if (!given || config->target.backend->service)
+    if (mp_json_is(given, "none") || config->target.backend->service)
         return true;
-    json_t *settings =
-        mp_fields_check(mp_embedder_fields, given, (mp_checking){.source = MP_FROM_SETTINGS}, err);
-    if (settings && (mp_json_push(config->owned, settings) || mp_no_memory(err)) &&
-        read_settings(config, settings, err))
+    bool is_named = mp_json_is(given, "local") || mp_json_is(given, "local-multilingual");
+    if (given && !is_named && !json_is_object(given))
+        return mp_fail(
+            err, MP_INVALID_OPTION,
+            "`embedder` must be \"local\", \"local-multilingual\", \"none\" or an object");
+    if (!given)
+        return mp_local_model_allow_stored(config, err);
+    if (is_named || json_object_get(given, "local") ? mp_local_model_configure(config, given, err)
+                                                    : configure_service(config, given, err))
         return true;
     if (err->code != MP_OUT_OF_MEMORY)
         mp_error_prefix(err, "in `embedder`: ");

@@ -17,7 +17,7 @@ const mp_field mp_option_fields[] = {
     {"pool_size", .type = MP_INTEGER, .min = 1, .max = 32, .fallback = 8},
     {"account", .type = MP_NAME, .max = 255},
     {"vault_key", .type = MP_NAME},
-    {"embedder", .type = MP_OBJECT},
+    {"embedder", .type = MP_ANY},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"metadata", .type = MP_OBJECT},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500},
@@ -51,6 +51,14 @@ const mp_field mp_embedder_fields[] = {
     {"dimensions", .type = MP_INTEGER, .min = 1, .max = MP_MAX_DIMENSIONS},
     {"query_prefix", .type = MP_ANY},
     {"document_prefix", .type = MP_ANY},
+    {0},
+};
+
+const mp_field mp_local_embedder_fields[] = {
+    {"local", .type = MP_NAME, .required = true},
+    {"query_prefix", .type = MP_ANY},
+    {"document_prefix", .type = MP_ANY},
+    {"verify", .type = MP_BOOLEAN},
     {0},
 };
 
@@ -388,6 +396,11 @@ static const mp_field reindex_fields[] = {
     {0},
 };
 
+static const mp_field catch_up_fields[] = {
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
 static const mp_field backup_fields[] = {
     {"path", .type = MP_NAME, .required = true},
     {0},
@@ -577,6 +590,7 @@ const mp_operation mp_operations[] = {
      .one_of = {"path", "items"}, .flow = mp_import_start},
     {"check", MP_OP_CHECK, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = check_fields},
     {"reindex", MP_OP_REINDEX, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = reindex_fields},
+    {"catch_up", MP_OP_CATCH_UP, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = catch_up_fields},
     {"backup", MP_OP_BACKUP, MP_SCOPE_STORE, MP_EFFECT_READ, .fields = backup_fields},
     {"copy_out", MP_OP_RECENT, MP_SCOPE_STORE, MP_EFFECT_READ, .fields = copy_out_fields,
      .refine = mp_refine_copy, .flow = mp_copy_out_start},

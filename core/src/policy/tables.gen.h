@@ -6,6 +6,7 @@
 
 extern const mp_field mp_option_fields[];
 extern const mp_field mp_embedder_fields[];
+extern const mp_field mp_local_embedder_fields[];
 extern const mp_field mp_write_item_fields[];
 extern const mp_field mp_import_record_fields[];
 extern const mp_field mp_feedback_entry_fields[];

@@ -112,6 +112,17 @@ const mp_migration_step mp_migration_steps[] = {
                   "CREATE INDEX passage_vector_pending ON passage_vector (domain_id, space_id, seq)"
                   "  WHERE data IS NULL;"},
     {2, .script = MP_SCHEMA_SHARE("passage_vector"), .is_for_postgres = true},
+    {2, .script = "CREATE TABLE sentence_vector ("
+                  "  domain_id INTEGER NOT NULL,"
+                  "  space_id INTEGER NOT NULL,"
+                  "  seq INTEGER NOT NULL,"
+                  "  data BLOB NOT NULL,"
+                  "  PRIMARY KEY (domain_id, space_id, seq));"
+                  "CREATE TABLE setting ("
+                  "  name TEXT PRIMARY KEY,"
+                  "  value TEXT NOT NULL) WITHOUT ROWID;"},
+    {2, .script = MP_SCHEMA_SHARE("sentence_vector"), .is_for_postgres = true},
+    {2, .script = MP_SCHEMA_SHARE("setting"), .is_for_postgres = true},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
     /* Last, since indexing is today's code and needs today's tables. */
     {2, .batch = empty_index},

@@ -209,6 +209,17 @@ const char mp_sqlite_schema[] =
     "  PRIMARY KEY (domain_id, space_id, seq, number));"
     "CREATE INDEX passage_vector_pending ON passage_vector (domain_id, space_id, seq)"
     "  WHERE data IS NULL;"
+    "CREATE TABLE sentence_vector ("
+    "  domain_id INTEGER NOT NULL,"
+    "  space_id INTEGER NOT NULL,"
+    "  seq INTEGER NOT NULL,"
+    "  data BLOB NOT NULL,"
+    "  PRIMARY KEY (domain_id, space_id, seq));"
+
+    /* Of the whole store. `embedder` is the local model that it last used. */
+    "CREATE TABLE setting ("
+    "  name TEXT PRIMARY KEY,"
+    "  value TEXT NOT NULL) WITHOUT ROWID;"
 
     /* The search index. */
     "CREATE TABLE posting ("
@@ -258,6 +269,7 @@ const char mp_schema_without_samples[] =
     UNSAMPLED("posting", "term", "BLOB")
     UNSAMPLED("vector", "data", "BLOB")
     UNSAMPLED("passage_vector", "data", "BLOB")
+    UNSAMPLED("sentence_vector", "data", "BLOB")
     "ALTER TABLE vector ALTER data SET STORAGE EXTERNAL;";
 /* clang-format on */
 

@@ -137,7 +137,11 @@ bool mp_answer_hits(mp_answer *answer, unsigned wanted)
     else if (mp_json_flag(answer->diagnostics, "is_indirect"))
         mp_answer_say(answer, "The first holds none of the query's words: it was found by its "
                               "date, or by the turns around it.");
-    if (mp_json_flag(answer->result, "degraded"))
+    if (mp_json_flag(answer->result, "loading"))
+        mp_answer_say(answer,
+                      "This search was by words only, as the model for search by meaning is "
+                      "still loading. Other words may find more.");
+    else if (mp_json_flag(answer->result, "degraded"))
         mp_answer_say(answer, "This search was by words only, as search by meaning is "
                               "unavailable for now. Other words may find more.");
     if (mp_json_flag(answer->result, "pending"))

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from . import _errors, _results
 from ._errors import *  # noqa: F403
-from ._local import local_embedder
 from ._memory import AsyncMemory, Memory
 from ._native import lib as _lib
-from ._options import EmbedderSettings
+from ._options import EmbedderSettings, LocalEmbedderSettings
 from ._result import ApprovalRequest, Result, Tool, ToolResult
 from ._results import *  # noqa: F403
 
@@ -16,11 +15,11 @@ __all__ = [
     "ApprovalRequest",
     "AsyncMemory",
     "EmbedderSettings",
+    "LocalEmbedderSettings",
     "Memory",
     "Result",
     "Tool",
     "ToolResult",
-    "local_embedder",
 ]
 __all__ += _errors.__all__
 __all__ += _results.__all__

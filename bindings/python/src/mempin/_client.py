@@ -73,7 +73,12 @@ class Client:
         return result_of(take(lib.mempin_client_ask(self.handle, question)))
 
     def _submit(self, request: dict[str, Any], handlers: Mapping[str, Handler]) -> Plan[Any]:
-        return result_of((yield Request(self, encode(request), {**self.handlers, **handlers})))
+        event = yield Request(self, encode(request), {**self.handlers, **handlers})
+        if notices := event[2]:
+            from ._notices import heed  # It needs a way to run plans, which needs this module.
+
+            heed(notices, lambda follow_up: self._submit(follow_up, {}))
+        return result_of(event)
 
     def run(
         self,

@@ -35,15 +35,15 @@ def split(given: object) -> tuple[object, Embed | None]:
     """The option as the core takes it, and the function that answers its `embed` events."""
     if callable(given):
         return {"host": True, "model": _name_of(given)}, given
-    if given is None:
-        return None, None
+    if given is None or isinstance(given, str):
+        return given, None
     if isinstance(given, Mapping):
         settings = dict(given)
         if callable(function := settings.pop("embed", None)):
             return settings | {"host": True}, function
         if function is None and not settings.get("host"):
             return settings, None
-    message = "`embedder` must be a function, or a mapping with `url` or a function as `embed`"
+    message = '`embedder` must be "local", a function, or a mapping with `local`, `url` or `embed`'
     raise InvalidInputError("invalid_option", message)
 
 
@@ -78,9 +78,8 @@ class Attempt:
             if self._loop and iscoroutinefunction(self._function):
                 run(self._work)
             else:
-                # A hung function must not hold up the exit, unless it says that it always ends.
-                daemon = getattr(self._function, "finish_at_exit", None) is not True
-                threading.Thread(target=run, args=[self._work], daemon=daemon).start()
+                # A hung function must not hold up the exit.
+                threading.Thread(target=run, args=[self._work], daemon=True).start()
         except RuntimeError as error:
             self._fail(error)
 

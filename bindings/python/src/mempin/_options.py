@@ -54,7 +54,11 @@ class Options:
         pool_size: int | None = None,
         account: str | Absent = ABSENT,
         vault_key: str | Absent | None = ABSENT,
-        embedder: EmbedderSettings | Embed | None = None,
+        embedder: Literal["local", "local-multilingual", "none"]
+        | LocalEmbedderSettings
+        | EmbedderSettings
+        | Embed
+        | None = None,
         approve: Approve | None = None,
         author: str | None = None,
         metadata: Mapping[str, Any] | None = None,
@@ -99,7 +103,8 @@ class Options:
                 outside rooms. A hosted service has none, and refuses it. Default: `default`. Leave
                 it out rather than give None.
             vault_key: Seals an own store's secrets. Default: `MEMPIN_VAULT_KEY`. None means none.
-            embedder: Lets an own store search by meaning.
+            embedder: Lets an own store search by meaning. `"local"` needs no server. Default: the
+                local model that the store last used, if it is on this machine.
             approve: Decides each call that needs approval, in place of the framework's own step.
                 Only true lets it run.
             author: Stored with each write.

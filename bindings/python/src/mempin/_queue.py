@@ -6,8 +6,8 @@ from typing import Any
 from ._errors import CLASSES, MempinError
 from ._native import lib
 
-Event = tuple[str, Any]
-"""Its kind, and its body."""
+Event = tuple[str, Any, dict[str, Any]]
+"""Its kind, its body, and the notices beside that."""
 
 FINAL = ("result", "error")
 
@@ -18,11 +18,12 @@ def take(event: object) -> Event:
         body: dict[str, Any] = json.loads(lib.mempin_event_json(event))
     finally:
         lib.mempin_event_free(event)
-    return body.popitem()
+    kind = next(iter(body))
+    return kind, body.pop(kind), body
 
 
 def result_of(event: Event) -> Any:
-    kind, body = event
+    kind, body, _ = event
     if kind == "error":
         error = CLASSES.get(body["code"], MempinError)(body["code"], body["message"])
         vars(error).update(body)

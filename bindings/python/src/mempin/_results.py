@@ -182,7 +182,7 @@ class Edge(Result):
 class Progress(Result):
     """How far a long call has come. An import counts a file's bytes or a list's records."""
 
-    phase: Literal["migrating", "checking", "storing", "indexing", "embedding"]
+    phase: Literal["migrating", "downloading", "checking", "storing", "indexing", "embedding"]
     done: int
     total: int
 
@@ -437,6 +437,8 @@ class SearchResult(_Listing[Hit]):
     """Further memories match."""
     degraded: bool
     """The search ran with less than it was set up with, such as by words only."""
+    loading: bool = False
+    """It is degraded since a local model, or its vectors, are still to come."""
     pending: bool = False
     """past.dev is still processing some of the project's writes."""
 
@@ -450,6 +452,8 @@ class Context(_Listing[Hit]):
     """The memories in it."""
     degraded: bool
     """The search ran with less than it was set up with, such as by words only."""
+    loading: bool = False
+    """It is degraded since a local model, or its vectors, are still to come."""
 
     def __str__(self) -> str:
         return self.text

@@ -5,6 +5,7 @@ require "json"
 require_relative "embedder"
 require_relative "encoder"
 require_relative "errors"
+require_relative "notices"
 
 module Mempin
   # One client of the core. Its handle goes only with the object, so no thread can free it under
@@ -53,6 +54,7 @@ module Mempin
         else Native.mempin_feed(queue, id, hosted_answer(name, fields))
         end
       end
+      Notices.heed(event) { submit(_1) }
       result_of(event)
     end
 

@@ -14,14 +14,14 @@ module Mempin
       # The option as the core takes it, and the function that answers its `embed` events.
       def split(given)
         return [{ host: true, model: name_of(given) }, given] if given.respond_to?(:call)
-        return [nil, nil] if given.nil?
+        return [given, nil] if given in nil | String | Symbol
 
         if given.is_a?(Hash)
           function = given[:embed] || given["embed"]
           return [given.except(:embed, "embed").merge(host: true), function] if function.respond_to?(:call)
           return [given, nil] if [function, *given.values_at(:host, "host")].none?
         end
-        raise Error.of("invalid_option", "`embedder` must be a callable, or a Hash with `url` or a callable as `embed`")
+        raise Error.of("invalid_option", '`embedder` must be "local", a callable, or a Hash with `local`, `url` or `embed`')
       end
 
       private

@@ -182,16 +182,18 @@ module Mempin
   #   items: They end early past 4,000,000 characters.
   #   more: Further memories match.
   #   degraded: The search ran with less than it was set up with, such as by words only.
+  #   loading: It is degraded since a local model, or its vectors, are still to come.
   #   pending: past.dev is still processing some of the project's writes.
   class SearchResult < List
-    fields :more?, :degraded?, :pending?, items: Record
+    fields :more?, :degraded?, :loading?, :pending?, items: Record
   end
 
   #   text: The recall block, or "" when there is nothing.
   #   items: The memories in it.
   #   degraded: The search ran with less than it was set up with, such as by words only.
+  #   loading: It is degraded since a local model, or its vectors, are still to come.
   class Context < List
-    fields :text, :degraded?, items: Record
+    fields :text, :degraded?, :loading?, items: Record
   end
 
   #   next_cursor: nil on the last page.

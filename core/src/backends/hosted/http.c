@@ -8,6 +8,7 @@
 #include "backends/hosted/failure.h"
 #include "backends/hosted/secret.h"
 #include "base/text.h"
+#include "encoder/hub/fetch.h"
 
 enum {
     MAX_RATE_LIMIT_RETRIES = 2,
@@ -42,12 +43,12 @@ void mp_http_free(mp_http_state *state)
 
 const mp_request *mp_task_request(const mp_task *task)
 {
-    return &task->http->request;
+    return task->download ? &task->download->request : &task->http->request;
 }
 
 mp_response *mp_task_response(const mp_task *task)
 {
-    return &task->http->response;
+    return task->download ? &task->download->response : &task->http->response;
 }
 
 json_t *mp_task_answer(const mp_task *task)

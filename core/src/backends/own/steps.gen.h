@@ -27,6 +27,7 @@ mp_step mp_own_graph(mp_task *task);
 mp_step mp_own_import(mp_task *task);
 mp_step mp_own_probe_and_check(mp_task *task);
 mp_step mp_own_reindex(mp_task *task);
+mp_step mp_own_catch_up(mp_task *task);
 mp_step mp_own_create_room(mp_task *task);
 mp_step mp_own_list_rooms(mp_task *task);
 mp_step mp_own_invite_to_room(mp_task *task);
@@ -75,6 +76,7 @@ mp_step mp_own_copy_in(mp_task *task);
     [MP_OP_IMPORT] = mp_own_import, \
     [MP_OP_CHECK] = mp_own_probe_and_check, \
     [MP_OP_REINDEX] = mp_own_reindex, \
+    [MP_OP_CATCH_UP] = mp_own_catch_up, \
     [MP_OP_CREATE_ROOM] = mp_own_create_room, \
     [MP_OP_LIST_ROOMS] = mp_own_list_rooms, \
     [MP_OP_INVITE_TO_ROOM] = mp_own_invite_to_room, \

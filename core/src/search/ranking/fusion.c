@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "search/ranking/weights.h"
 #include "search/vectors/passage_table.h"
+#include "search/vectors/sentence_table.h"
 #include "search/vectors/vector_scan.h"
 
 /* Models differ in how alike they find unrelated texts: 0 for some, and 0.8 for others. Most of a
@@ -25,6 +26,10 @@ static void find_background(mp_fusion *fusion)
     size_t bin = 0;
     for (size_t below = bins[0]; bin < BINS && below <= count / 4; below += bins[bin])
         bin++;
+    size_t top = BINS;
+    for (size_t above = bins[top]; top && above + bins[top - 1] <= MP_SENTENCE_CANDIDATES;)
+        above += bins[--top];
+    fusion->among_closest = (float)top / BINS;
     float trust = count > FEW ? 1 : (float)(count ? count - 1 : 0) / FEW;
     fusion->background = fminf(trust * (float)bin / BINS, MP_HIGHEST_BACKGROUND);
 }
@@ -92,6 +97,39 @@ static bool add_passages(mp_fusion *fusion, mp_db *db, const mp_space *space, co
     return ok && (!fusion->passages.failed || mp_no_memory(err));
 }
 
+/* Reading every memory's sentences would take many times the scan. One with a close sentence is
+ * itself among the closest, so only theirs are read. */
+static bool add_sentences(mp_fusion *fusion, mp_db *db, const mp_space *spaces, const int8_t *query,
+                          mp_error *err)
+{
+    struct {
+        const mp_space *space;
+        int64_t seq;
+        float *similarity;
+    } closest[MP_SENTENCE_CANDIDATES];
+    size_t count = 0;
+    mp_likenesses *blocks = MP_ITEMS(mp_likenesses, fusion->likenesses);
+    for (size_t i = 0, domain = 0; i < MP_LENGTH(mp_likenesses, fusion->likenesses); i++) {
+        while (i == MP_ITEMS(size_t, fusion->ends)[domain])
+            domain++;
+        for (int64_t k = 0; k < MP_VECTORS_PER_BLOCK && count < MP_COUNT(closest); k++) {
+            if (blocks[i].similarity[k] < fusion->among_closest)
+                continue;
+            closest[count].space = &spaces[domain];
+            closest[count].seq = blocks[i].block * MP_VECTORS_PER_BLOCK + k;
+            closest[count].similarity = &blocks[i].similarity[k];
+            mp_sentence_vectors_expect(db, &spaces[domain], closest[count++].seq);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        float best = *closest[i].similarity;
+        if (!mp_sentence_vectors_compare(db, closest[i].space, closest[i].seq, query, &best, err))
+            return false;
+        *closest[i].similarity += MP_CLOSEST_SENTENCE_SHARE * (best - *closest[i].similarity);
+    }
+    return true;
+}
+
 const mp_best_passage *mp_fusion_passage_of(const mp_fusion *fusion, mp_hit hit)
 {
     for (size_t i = 0; i < MP_LENGTH(mp_best_passage, fusion->passages); i++) {
@@ -120,11 +158,14 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
         size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
         mp_buf_add(&fusion->ends, &end, sizeof end);
     }
-    mp_buf_free(&spaces);
-    if (ok && is_enough) {
+    if (ok && is_enough && !fusion->ends.failed) {
         find_background(fusion);
+        ok = !query->has_sentences ||
+             add_sentences(fusion, db, MP_ITEMS(mp_space, spaces), query->vector, err);
+        fusion->least_closeness = query->least_closeness;
         fusion->trust = trust_in_words(scorer);
     }
+    mp_buf_free(&spaces);
     return ok && (!(fusion->likenesses.failed || fusion->ends.failed) || mp_no_memory(err));
 }
 
@@ -149,7 +190,7 @@ bool mp_fusion_find_close(mp_fusion *fusion, size_t domain)
 {
     if (!mp_fusion_is_loaded(fusion))
         return true;
-    float least = fusion->background + MP_LEAST_CLOSENESS * (1 - fusion->background);
+    float least = fusion->background + fusion->least_closeness * (1 - fusion->background);
     mp_buf_truncate(&fusion->close, 0);
     for (cursor c = cursor_for(fusion, domain); c.at != c.end; c.at++) {
         for (int64_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {

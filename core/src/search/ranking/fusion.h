@@ -7,12 +7,14 @@
 
 /* Starts as zero. */
 typedef struct {
-    mp_buf likenesses; /* Of mp_likenesses, by domain and then by block. */
-    mp_buf ends;       /* Of size_t: by the query's domain, where its likenesses end. */
-    mp_buf close;      /* Of mp_posting: what mp_fusion_find_close() last found. */
-    mp_buf passages;   /* Of mp_best_passage: each long memory's closest. */
-    float background;  /* The similarity of this query to an unrelated memory. */
-    float trust;       /* What the best match by words scores, up to 1. */
+    mp_buf likenesses;   /* Of mp_likenesses, by domain and then by block. */
+    mp_buf ends;         /* Of size_t: by the query's domain, where its likenesses end. */
+    mp_buf close;        /* Of mp_posting: what mp_fusion_find_close() last found. */
+    mp_buf passages;     /* Of mp_best_passage: each long memory's closest. */
+    float background;    /* The similarity of this query to an unrelated memory. */
+    float among_closest; /* The similarity from which a memory's sentences are read. */
+    float least_closeness;
+    float trust; /* What the best match by words scores, up to 1. */
 } mp_fusion;
 
 /* Compares the query's vector with every memory's. If too few have one, it keeps nothing. */

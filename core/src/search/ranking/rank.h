@@ -17,7 +17,9 @@ typedef struct {
     mp_time now;          /* What "yesterday" counts from. */
     const int8_t *vector; /* Of the text, by `model`. NULL to go by words only. */
     mp_model model;
-    const mp_zone *zone; /* Of the dates that it names. */
+    bool has_sentences;    /* The model has embedded short memories' sentences too. */
+    float least_closeness; /* Of a hit by meaning alone. */
+    const mp_zone *zone;   /* Of the dates that it names. */
 } mp_query;
 
 typedef struct {

@@ -1,7 +1,5 @@
 #include "search/vectors/passage_table.h"
 
-#include <math.h>
-
 #include "base/array.h"
 
 #define SPACE(space) mp_int((space)->domain_id), mp_int((space)->id)
@@ -51,9 +49,7 @@ void mp_passages_expect_scan(mp_db *db, const mp_space *space)
 bool mp_passages_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *closest,
                       mp_error *err)
 {
-    mp_dot *dot = mp_dot_fastest();
     size_t size = space->dimensions;
-    float query_square = (float)dot(query, query, size);
     mp_closest_passage *last = NULL;
     mp_sql sql = MP_SQL(scan_sql, SPACE(space));
     mp_rows rows = mp_db_query(db, sql, err);
@@ -62,10 +58,8 @@ bool mp_passages_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_
         const int8_t *stored = rows.column[2].data;
         if (rows.column[2].size != size || rows.column[0].number < 0)
             continue;
-        float product = (float)dot(query, stored, size);
-        float square = fmaxf((float)dot(stored, stored, size), 1);
         mp_closest_passage found = {{rows.column[0].number, rows.column[1].number},
-                                    fminf(fmaxf(product, 0) / sqrtf(query_square * square), 1)};
+                                    mp_cosine(query, stored, size)};
         bool is_same_memory = last && last->key.seq == found.key.seq;
         if (!is_same_memory)
             last = MP_EXTEND(mp_closest_passage, *closest, 1);

@@ -22,6 +22,22 @@ bool mp_vector_quantize(const json_t *numbers, int8_t *vector)
     return largest > 0;
 }
 
+void mp_vector_from_floats(const float *numbers, size_t dimensions, int8_t *vector)
+{
+    float largest = 0;
+    for (size_t i = 0; i < dimensions; i++)
+        largest = fmaxf(largest, fabsf(numbers[i]));
+    for (size_t i = 0; i < dimensions; i++)
+        vector[i] = (int8_t)lroundf(numbers[i] / largest * INT8_MAX);
+}
+
+float mp_cosine(const int8_t *query, const int8_t *stored, size_t dimensions)
+{
+    mp_dot *dot = mp_dot_fastest();
+    float squares = (float)dot(query, query, dimensions) * (float)dot(stored, stored, dimensions);
+    return fminf(fmaxf((float)dot(query, stored, dimensions), 0) / sqrtf(fmaxf(squares, 1)), 1);
+}
+
 int32_t mp_dot_portable(const int8_t *query, const int8_t *stored, size_t dimensions)
 {
     int32_t sum = 0;

@@ -10,6 +10,12 @@
 /* Fills one byte for each of `numbers`. False unless all are numbers, and one is not zero. */
 bool mp_vector_quantize(const json_t *numbers, int8_t *vector);
 
+/* The same for finite numbers that are not all zero. */
+void mp_vector_from_floats(const float *numbers, size_t dimensions, int8_t *vector);
+
+/* From 0 to 1. The two are as mp_dot's. */
+float mp_cosine(const int8_t *query, const int8_t *stored, size_t dimensions);
+
 /* Whether one model could have given both for one text. `fresh` is as mp_dot's `query`. */
 bool mp_vectors_agree(const int8_t *fresh, const int8_t *stored, size_t dimensions);
 

@@ -345,15 +345,16 @@ bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t
     return ok;
 }
 
-static bool remove_from(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
+bool mp_space_uncover(mp_db *db, mp_space *space, int64_t seq, mp_error *err)
 {
     static const char passages[] =
         "DELETE FROM passage_vector WHERE domain_id = $1 AND space_id = $2 AND seq = $3";
+    static const char sentences[] =
+        "DELETE FROM sentence_vector WHERE domain_id = $1 AND space_id = $2 AND seq = $3";
+    mp_value key[] = {mp_int(space->domain_id), mp_int(space->id), mp_int(seq)};
     block held = {0};
-    bool ok =
-        mp_db_run(db, MP_SQL(passages, mp_int(space->domain_id), mp_int(space->id), mp_int(seq)),
-                  err) &&
-        load(db, space, seq, &held, err);
+    bool ok = mp_db_run(db, (mp_sql){passages, key, 3}, err) &&
+              mp_db_run(db, (mp_sql){sentences, key, 3}, err) && load(db, space, seq, &held, err);
     if (ok && mp_vector_mark(record_of(space, &held, seq)) != MP_MARK_ABSENT) {
         memset(record_of(space, &held, seq), 0, record_size(space));
         space->covered--;
@@ -373,7 +374,7 @@ bool mp_vectors_remove(mp_db *db, int64_t domain_id, int64_t seq, mp_error *err)
         if (!read_space(db, MP_SQL(sql, mp_int(domain_id), mp_int(space.id)), &(mp_model){0},
                         &space, err))
             return false;
-    } while (space.id && remove_from(db, &space, seq, err));
+    } while (space.id && mp_space_uncover(db, &space, seq, err));
     return !space.id;
 }
 
@@ -386,6 +387,9 @@ bool mp_space_purge(mp_db *db, const mp_space *space, mp_error *err)
     static const char passages[] =
         "DELETE FROM passage_vector WHERE domain_id = $1 AND space_id = $2 AND seq IN (SELECT seq"
         " FROM passage_vector WHERE domain_id = $1 AND space_id = $2 LIMIT 1000) RETURNING 1";
+    static const char sentences[] =
+        "DELETE FROM sentence_vector WHERE domain_id = $1 AND space_id = $2 AND seq IN (SELECT seq"
+        " FROM sentence_vector WHERE domain_id = $1 AND space_id = $2 LIMIT 500) RETURNING 1";
     static const char drop[] = "DELETE FROM vector_space WHERE domain_id = $1 AND id = $2";
     mp_space emptied = {.domain_id = space->domain_id, .id = space->id};
     mp_value key[] = {mp_int(space->domain_id), mp_int(space->id)};
@@ -393,6 +397,7 @@ bool mp_space_purge(mp_db *db, const mp_space *space, mp_error *err)
     return mp_db_revise(db, space->domain_id, err) &&
            mp_db_int(db, (mp_sql){blocks, key, 2}, &deleted, err) &&
            mp_db_int(db, (mp_sql){passages, key, 2}, &deleted, err) &&
+           mp_db_int(db, (mp_sql){sentences, key, 2}, &deleted, err) &&
            (deleted ? save_counts(db, &emptied, err) : mp_db_run(db, (mp_sql){drop, key, 2}, err));
 }
 

@@ -90,7 +90,8 @@ bool mp_space_review(mp_db *db, mp_space *space, mp_error *err);
 bool mp_vectors_put(mp_db *db, int64_t domain_id, const mp_model *model, int64_t seq,
                     const int8_t *vector, mp_error *err);
 
-/* From every space. */
+/* Removes a memory's vectors from one space, or from every one. */
+bool mp_space_uncover(mp_db *db, mp_space *space, int64_t seq, mp_error *err);
 bool mp_vectors_remove(mp_db *db, int64_t domain_id, int64_t seq, mp_error *err);
 
 /* Deletes a few milliseconds' worth of it, and at last the space itself. */

@@ -5,6 +5,7 @@
 
 #include "backends/own/embedding/health.h"
 #include "backends/own/rows/row.h"
+#include "encoder/runner/encoder.h"
 #include "search/ranking/rank.h"
 
 typedef mp_step mp_embed_then(mp_task *task, bool succeeded);
@@ -23,18 +24,30 @@ typedef struct {
     size_t count;
 } mp_sample;
 
-/* One text of a batch. */
+/* A memory or a passage in a batch. */
 typedef struct {
     mp_row_key key;
-    mp_id print;     /* Of what was read, which may be updated while the embedder works. */
-    int64_t passage; /* Its number, or MP_WHOLE_MEMORY. */
-    bool has_next;   /* A passage follows it. */
+    mp_id print;      /* Of what was read, which may be updated while the embedder works. */
+    int64_t passage;  /* Its number, or MP_WHOLE_MEMORY. */
+    bool has_next;    /* A passage follows it. */
+    size_t sentences; /* How many of the texts after its own are those of its sentences. */
 } mp_batch_member;
 
 enum { MP_WHOLE_MEMORY = -1 };
 
 /* A task's, between steps. */
 typedef struct mp_embedding {
+    const mp_embedder *embedder; /* The client's, `stored`, or NULL. */
+
+    /* A local model. */
+    mp_embedder stored;
+    json_t *stored_settings;
+    mp_buf folder;
+    struct mp_download *download;
+    mp_embed_then *after_download;
+    mp_encoding encoding;
+    bool is_loading; /* The task has gone on without it, or without its vectors. */
+
     /* The request in flight, and its answer. */
     mp_embed_then *after_request;
     json_t *texts; /* The probe's is the last. */
@@ -63,14 +76,49 @@ typedef struct mp_embedding {
 
     mp_buf query; /* Its vector, or empty. */
     int64_t rebuilt;
+    int64_t reviewed; /* The last seq of the domain at hand. */
 } mp_embedding;
 
 void mp_embedding_free(mp_embedding *embedding);
 
-/* request.c */
+/* Whether the task is upkeep, which takes as long as it needs, in steps. */
+static inline bool mp_embed_is_thorough(const mp_task *task)
+{
+    return task->op == MP_OP_REINDEX || task->op == MP_OP_CATCH_UP;
+}
+
+/* choice.c */
 
 /* Gives the task its `embedding`. */
 bool mp_embed_begin(mp_task *task);
+
+/* Sets `embedder`, which may take a transaction. With none, the task may have no `embedding`. */
+mp_step mp_embed_choose(mp_task *task);
+
+static inline const mp_embedder *mp_embedder_of(const mp_task *task)
+{
+    return task->embedding ? task->embedding->embedder : NULL;
+}
+
+/* Notes in the store which local model it last used, if any. */
+bool mp_embed_remember(mp_txn *txn);
+
+/* local.c */
+
+/* Whether the local model is on this machine. Sets `folder`. */
+bool mp_embed_find_model(const mp_task *task);
+
+/* Downloads a local model that is missing, for as long as the task can wait. */
+mp_step mp_embed_prepare(mp_task *task, mp_embed_then *then);
+
+/* Gives `texts` to the encoder. Afterwards the second sets `vectors`, or else the task's error. */
+mp_step mp_embed_encode(mp_task *task, mp_step (*then)(mp_task *task));
+bool mp_embed_take_encoded(mp_task *task);
+
+/* Tells the caller why the task has gone on without a local model, which is in its error. */
+void mp_embed_warn(mp_task *task);
+
+/* request.c */
 
 /* Good for the length of one step. */
 mp_embedder_health *mp_embed_health(const mp_task *task);
@@ -135,13 +183,23 @@ bool mp_memory_is_long(const json_t *memory);
 bool mp_embed_gather_passages(mp_txn *txn, const mp_space *space, int64_t first, int64_t last,
                               json_t *texts);
 
-/* `vector` is NULL if the model refuses the text. */
+/* `vector` is NULL if the model refuses the text. Those of its sentences follow it. */
 bool mp_embed_store(mp_txn *txn, const mp_model *model, const mp_batch_member *member,
                     const int8_t *vector);
 
 /* Enlists the passages of long memories that have a vector and none for them, as an earlier format
  * or a copy leaves them. */
 bool mp_embed_enlist_passages(mp_txn *txn, const mp_space *space);
+
+/* sentences.c */
+
+/* Adds the texts of a short memory's sentences, if they are to have vectors, and counts them. */
+bool mp_embed_add_sentences(const mp_task *task, const json_t *memory, json_t *texts,
+                            size_t *count);
+
+/* Uncovers some of the memories after `*seq` that lack those vectors, as a copy or another
+ * program's embedding leaves them. Moves `*seq` on, and to INT64_MAX at the end. */
+bool mp_embed_review_sentences(mp_txn *txn, mp_space *space, int64_t *seq);
 
 /* query.c */
 

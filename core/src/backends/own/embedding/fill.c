@@ -9,6 +9,9 @@
 /* With the probe, a request holds 32 texts at most, which is some servers' limit. */
 enum { WIDEST = 31, MOST_SAMPLES = WIDEST / 2, BACKLOG_WIDTH = 16, STRIKES_TO_REFUSE = 2 };
 
+/* A local model's threads stand idle between batches. */
+enum { WIDEST_LOCAL = 128 };
+
 /* The result of an update or a put is the memory, which tells both its id and its domain. */
 static const json_t *written(const mp_task *task, const json_t *source, size_t index)
 {
@@ -38,8 +41,9 @@ bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int
 
 json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory)
 {
-    return mp_embed_text(task->target->embedder->document_prefix, mp_json_text(memory, "speaker"),
-                         mp_json_text(memory, "content"), task->embedding->failures);
+    return mp_embed_text(task->embedding->embedder->document_prefix,
+                         mp_json_text(memory, "speaker"), mp_json_text(memory, "content"),
+                         task->embedding->failures);
 }
 
 static size_t batch_size(const mp_embedding *embedding)
@@ -54,9 +58,10 @@ static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
     if (!memory)
         return false;
     mp_batch_member added = {key, mp_embed_print(memory), MP_WHOLE_MEMORY,
-                             mp_memory_is_long(memory)};
+                             mp_memory_is_long(memory), 0};
+    bool ok = mp_json_push(texts, mp_embed_memory_text(txn->task, memory)) &&
+              mp_embed_add_sentences(txn->task, memory, texts, &added.sentences);
     mp_buf_add(&embedding->batch, &added, sizeof added);
-    bool ok = mp_json_push(texts, mp_embed_memory_text(txn->task, memory));
     json_decref(memory);
     return (ok && !embedding->batch.failed) || mp_no_memory(txn->err);
 }
@@ -176,22 +181,23 @@ static json_t *store(mp_txn *txn)
 {
     const mp_embedding *embedding = txn->task->embedding;
     mp_model model = mp_embed_model(txn->task);
-    for (size_t i = 0; i < batch_size(embedding); i++) {
+    for (size_t i = 0, text = 0; i < batch_size(embedding); i++) {
         const mp_batch_member *it = &MP_ITEMS(mp_batch_member, embedding->batch)[i];
         const int8_t *vector = embedding->failures == STRIKES_TO_REFUSE
                                    ? NULL
-                                   : MP_ITEMS(int8_t, embedding->vectors) + i * model.dimensions;
+                                   : MP_ITEMS(int8_t, embedding->vectors) + text * model.dimensions;
+        text += 1 + it->sentences;
         bool unchanged = false;
         if (!is_unchanged(txn, it, &unchanged) ||
             (unchanged && !mp_embed_store(txn, &model, it, vector)))
             return NULL;
     }
-    return mp_embed_keep_result(txn);
+    return mp_embed_remember(txn) ? mp_embed_keep_result(txn) : NULL;
 }
 
 static int64_t time_left_ms(const mp_task *task)
 {
-    if (task->op == MP_OP_REINDEX)
+    if (mp_embed_is_thorough(task))
         return task->time_left_ms * 3 / 4;
     return (task->embedding->until - mp_time_monotonic()) / MP_MILLISECOND;
 }
@@ -210,9 +216,24 @@ static mp_step held_up(mp_task *task, mp_step step)
     return runs_again || task->err->code == MP_CANCELLED ? step : end(task, false);
 }
 
+/* What a local model has left undone is for the host's follow-up, if this client asked for it. */
+static mp_step run_out_of_time(mp_task *task, bool succeeded)
+{
+    mp_embedding *embedding = task->embedding;
+    embedding->is_loading = embedding->embedder->local != NULL;
+    task->wants_catch_up =
+        embedding->is_loading && task->target->embedder && !mp_embed_is_thorough(task);
+    return embedding->is_loading && embedding->fill == MP_FILL_BACKLOG
+               ? embedding->after_fill(task, succeeded)
+               : end(task, succeeded);
+}
+
 static mp_step embedder_failed(mp_task *task)
 {
     mp_embedder_health *health = mp_embed_health(task);
+    if (task->embedding->embedder->local && task->err->code == MP_TIMEOUT)
+        return run_out_of_time(task, false);
+    mp_embed_warn(task);
     if (task->embedding->fill != MP_FILL_BACKLOG || task->embedding->samples.size) {
         health->rests_until = mp_embed_rest_until(task);
     } else {
@@ -229,6 +250,7 @@ static mp_step next_batch(mp_task *task);
 static void widen(mp_embedding *embedding)
 {
     size_t widest = embedding->fill == MP_FILL_BACKLOG ? BACKLOG_WIDTH : WIDEST;
+    widest = embedding->fill == MP_FILL_ALL && embedding->embedder->local ? WIDEST_LOCAL : widest;
     embedding->failures = 0;
     embedding->width = 2 * embedding->width < widest ? 2 * embedding->width : widest;
 }
@@ -241,12 +263,13 @@ static mp_step store_verdicts(mp_task *task)
         return MP_STEP_FAILED;
     widen(embedding);
     mp_step step = mp_own_transact(task, MP_WRITING, mp_embed_save_verdicts);
+    task->embedder_notes->has_no_model_until = 0;
     if (step == MP_STEP_DONE)
         mp_buf_truncate(&embedding->verdicts, 0);
     else if (task->err->code == MP_CANCELLED)
         return MP_STEP_FAILED;
     task->resume = next_batch;
-    return task->op == MP_OP_REINDEX ? MP_STEP_MORE : next_batch(task);
+    return mp_embed_is_thorough(task) ? MP_STEP_MORE : next_batch(task);
 }
 
 static mp_step store_batch(mp_task *task)
@@ -258,14 +281,15 @@ static mp_step store_batch(mp_task *task)
     mp_step step = mp_own_transact(task, MP_WRITING, store);
     if (step != MP_STEP_DONE)
         return held_up(task, step);
+    task->embedder_notes->has_no_model_until = 0;
     bool was_refused = embedding->failures == STRIKES_TO_REFUSE;
     for (size_t i = 0; i < batch_size(embedding); i++)
         *(was_refused ? &embedding->refused : &embedding->embedded) +=
             MP_ITEMS(mp_batch_member, embedding->batch)[i].passage == MP_WHOLE_MEMORY;
     widen(embedding);
-    if (embedding->fill == MP_FILL_BACKLOG)
+    if (embedding->fill == MP_FILL_BACKLOG && !embedding->embedder->local)
         return end(task, true);
-    if (embedding->fill == MP_FILL_WRITTEN)
+    if (embedding->fill != MP_FILL_ALL)
         return next_batch(task);
     int64_t done = embedding->embedded + embedding->refused;
     mp_task_report(task, "embedding", done, done > embedding->missing ? done : embedding->missing);
@@ -283,7 +307,7 @@ static mp_step after_probe(mp_task *task, bool succeeded)
     embedding->width = (batch_size(embedding) + 1) / 2;
     if (batch_size(embedding) == 1 && ++embedding->failures == STRIKES_TO_REFUSE)
         return store_batch(task);
-    if (task->op != MP_OP_REINDEX)
+    if (!mp_embed_is_thorough(task))
         return next_batch(task);
     task->resume = next_batch;
     return MP_STEP_MORE;
@@ -300,7 +324,7 @@ static bool may_be_the_texts(const mp_task *task)
     case MP_NETWORK_ERROR: /* Which is also how a host's function fails. */
         return true;
     case MP_TIMEOUT:
-        return task->op == MP_OP_REINDEX && batch_size(task->embedding) > 1;
+        return mp_embed_is_thorough(task) && batch_size(task->embedding) > 1;
     default:
         return false;
     }
@@ -310,7 +334,7 @@ static mp_step after_batch(mp_task *task, bool succeeded)
 {
     if (succeeded)
         return store_batch(task);
-    bool is_slow = task->op != MP_OP_REINDEX && mp_embed_rest_until(task);
+    bool is_slow = !mp_embed_is_thorough(task) && mp_embed_rest_until(task);
     if (is_slow || !may_be_the_texts(task))
         return embedder_failed(task);
     return mp_embed_probe(task, time_left_ms(task), after_probe);
@@ -323,8 +347,10 @@ static mp_step next_batch(mp_task *task)
     mp_step step = mp_own_transact(task, MP_READING, gather);
     if (step != MP_STEP_DONE)
         return held_up(task, step);
-    if (!batch_size(embedding) || (task->op != MP_OP_REINDEX && time_left_ms(task) <= 0))
+    if (!batch_size(embedding))
         return end(task, true);
+    if (!mp_embed_is_thorough(task) && time_left_ms(task) <= 0)
+        return run_out_of_time(task, true);
     /* A search cannot go by meaning without the answer, so this gets as long as its query did. */
     if (embedding->samples.size && task->op == MP_OP_SEARCH)
         return mp_embed_ask(task, json_copy(task->state), task->time_left_ms / 2, after_batch);

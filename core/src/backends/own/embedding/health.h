@@ -10,7 +10,8 @@ typedef struct {
     _Atomic uint64_t identity;
     _Atomic size_t dimensions; /* Of its last answer. */
     atomic_bool is_failing;
-    _Atomic int64_t rests_until;         /* It is not asked before then, by the monotonic clock. */
+    atomic_bool is_downloading;  /* One call has waited for that in vain, so the next do not. */
+    _Atomic int64_t rests_until; /* It is not asked before then, by the monotonic clock. */
     _Atomic int64_t backlog_rests_until; /* The same for memories that an earlier call left. */
     _Atomic unsigned backlog_halvings;   /* For one that is too slow for a whole batch. */
 } mp_embedder_health;
@@ -20,6 +21,7 @@ typedef struct {
 struct mp_embedder_notes {
     mp_embedder_health recent[8];
     _Atomic size_t arrivals;
+    _Atomic int64_t has_no_model_until; /* Until then the store is not asked again for its own. */
 };
 
 #endif

@@ -4,6 +4,7 @@
 #include "backends/own/embedding/embed.h"
 #include "base/array.h"
 #include "search/vectors/passage_table.h"
+#include "search/vectors/sentence_table.h"
 
 mp_id mp_embed_print(const json_t *memory)
 {
@@ -34,7 +35,7 @@ static json_t *text_of(const mp_task *task, const mp_passage *passage)
     mp_buf_puts(&text, text.size ? ": " : "");
     mp_buf_add(&text, passage->text.start, passage->text.size);
     json_t *made = text.failed ? NULL
-                               : mp_embed_text(task->target->embedder->document_prefix, NULL,
+                               : mp_embed_text(task->embedding->embedder->document_prefix, NULL,
                                                mp_buf_text(&text), task->embedding->failures);
     mp_buf_free(&text);
     return made;
@@ -85,13 +86,16 @@ bool mp_embed_store(mp_txn *txn, const mp_model *model, const mp_batch_member *m
     bool is_whole = member->passage == MP_WHOLE_MEMORY;
     mp_space space = {0};
     if ((is_whole && !mp_vectors_put(txn->db, key.domain_id, model, key.seq, vector, txn->err)) ||
-        ((!is_whole || member->has_next) &&
+        ((!is_whole || member->has_next || member->sentences) &&
          !mp_space_find(txn->db, key.domain_id, model, &space, txn->err)))
         return false;
     return !space.id ||
            ((is_whole ||
              mp_passages_put(txn->db, &space, (mp_passage_key){key.seq, member->passage}, vector,
                              txn->err)) &&
+            (!member->sentences || !vector ||
+             mp_sentence_vectors_put(txn->db, &space, key.seq, vector + model->dimensions,
+                                     member->sentences, txn->err)) &&
             (!member->has_next ||
              mp_passages_enlist(txn->db, &space, (mp_passage_key){key.seq, member->passage + 1},
                                 txn->err)));

@@ -113,7 +113,7 @@ json_t *mp_embed_phrase_query(mp_txn *txn)
     bool ok = start && find_names(txn, text, &names) && copy_without(txn, &names, text, &rest);
     if (ok) {
         json_decref(task->state);
-        task->state = mp_own_made(txn, mp_embed_text(task->target->embedder->query_prefix, NULL,
+        task->state = mp_own_made(txn, mp_embed_text(task->embedding->embedder->query_prefix, NULL,
                                                      mp_buf_text(&rest), false));
     }
     json_decref(start);

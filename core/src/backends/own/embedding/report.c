@@ -12,13 +12,17 @@ void mp_embed_describe_query(const mp_task *task, mp_query *query)
         return;
     query->vector = MP_ITEMS(int8_t, task->embedding->query);
     query->model = mp_embed_model(task);
+    const char *local = task->embedding->embedder->local;
+    const mp_hub_model *known = mp_hub_model_named(local ? local : "");
+    query->has_sentences = local != NULL;
+    query->least_closeness = task->message ? known->floor_for_recall : known->floor_for_search;
 }
 
 json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t domains,
                                  json_t *result)
 {
     mp_task *task = txn->task;
-    if (!result || !task->target->embedder)
+    if (!result || !mp_embedder_of(task))
         return result;
     if (mp_ranking_is_by_meaning(ranking)) {
         /* A hit without the query's words is now what is hoped for. */
@@ -26,8 +30,11 @@ json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t 
         task->matched_little = !json_array_size(json_object_get(result, "items"));
         return result;
     }
-    bool has_vector = task->embedding && task->embedding->query.size;
-    if (mp_json_put(result, "degraded", json_boolean(domains || !has_vector)))
+    bool has_vector = task->embedding->query.size;
+    bool is_degraded = domains || !has_vector;
+    if (mp_json_put(result, "degraded", json_boolean(is_degraded)) &&
+        (!is_degraded || !task->embedding->is_loading ||
+         mp_json_put(result, "loading", json_true())))
         return result;
     json_decref(result);
     return mp_own_made(txn, NULL);
@@ -57,7 +64,7 @@ bool mp_embed_audit(mp_txn *txn, json_t *problems)
     int64_t total = 0;
     int64_t swapped = 0;
     int64_t unverified = 0;
-    if (!task->embedding)
+    if (!mp_embedder_of(task))
         return true;
     bool ok = mp_scope_load(txn, &scope);
     for (size_t i = 0; ok && i < scope.count; i++) {
@@ -75,7 +82,7 @@ bool mp_embed_audit(mp_txn *txn, json_t *problems)
     }
     if (ok && task->state)
         ok = mp_json_push(problems, json_incref(task->state)) || mp_no_memory(txn->err);
-    const char *model = task->target->embedder->model;
+    const char *model = task->embedding->embedder->model;
     if (ok && swapped)
         ok = mp_json_push(
                  problems,

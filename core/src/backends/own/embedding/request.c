@@ -1,39 +1,14 @@
 /* One request to the embedder, and whether its answer can be believed. Each request ends with the
  * same word, whose vector, the probe, tells which model has made the others. */
-#include <stdlib.h>
-
 #include "backends/hosted/http.h"
 #include "backends/own/embedding/embed.h"
 #include "base/array.h"
 #include "base/text.h"
 
-bool mp_embed_begin(mp_task *task)
-{
-    if (!task->embedding)
-        task->embedding = calloc(1, sizeof *task->embedding);
-    return task->embedding || mp_no_memory(task->err);
-}
-
-void mp_embedding_free(mp_embedding *embedding)
-{
-    if (!embedding)
-        return;
-    mp_buf_free(&embedding->vectors);
-    mp_buf_free(&embedding->batch);
-    mp_buf_free(&embedding->query);
-    mp_buf_free(&embedding->probe);
-    mp_buf_free(&embedding->samples);
-    mp_buf_free(&embedding->sampled_vectors);
-    mp_buf_free(&embedding->verdicts);
-    json_decref(embedding->texts);
-    free(embedding->scope.ids);
-    free(embedding);
-}
-
 mp_embedder_health *mp_embed_health(const mp_task *task)
 {
     mp_embedder_notes *notes = task->embedder_notes;
-    uint64_t identity = task->target->embedder->identity;
+    uint64_t identity = task->embedding->embedder->identity;
     for (size_t i = 0; i < MP_COUNT(notes->recent); i++) {
         if (notes->recent[i].identity == identity)
             return &notes->recent[i];
@@ -41,6 +16,7 @@ mp_embedder_health *mp_embed_health(const mp_task *task)
     mp_embedder_health *oldest = &notes->recent[notes->arrivals++ % MP_COUNT(notes->recent)];
     oldest->dimensions = 0;
     oldest->is_failing = false;
+    oldest->is_downloading = false;
     oldest->rests_until = 0;
     oldest->backlog_rests_until = 0;
     oldest->backlog_halvings = 0;
@@ -50,7 +26,7 @@ mp_embedder_health *mp_embed_health(const mp_task *task)
 
 mp_model mp_embed_model(const mp_task *task)
 {
-    const mp_embedder *embedder = task->target->embedder;
+    const mp_embedder *embedder = task->embedding->embedder;
     const mp_embedding *embedding = task->embedding;
     size_t seen = embedding->probe.size;
     return (mp_model){
@@ -71,7 +47,7 @@ bool mp_embed_is_worth_asking(const mp_task *task)
         return false;
     /* After a rest, one call finds out for all. */
     if (health->rests_until)
-        health->rests_until = now + task->target->embedder->target.timeout_ms * MP_MILLISECOND;
+        health->rests_until = now + task->embedding->embedder->target.timeout_ms * MP_MILLISECOND;
     return true;
 }
 
@@ -153,7 +129,7 @@ static bool is_all_zeros(const json_t *numbers)
 static const char *read_vectors(mp_task *task, const json_t *list)
 {
     mp_embedding *embedding = task->embedding;
-    size_t wanted = (size_t)task->target->embedder->dimensions;
+    size_t wanted = (size_t)task->embedding->embedder->dimensions;
     size_t dimensions = json_array_size(find_vector(list, 0));
     if (json_array_size(list) != embedding->asked || !dimensions)
         return "one vector for each text";
@@ -205,7 +181,7 @@ static mp_step take_probe(mp_task *task)
 static mp_step take_answer(mp_task *task, json_t *answer)
 {
     mp_embedding *embedding = task->embedding;
-    bool is_host = !task->target->embedder->target.base_url;
+    bool is_host = !task->embedding->embedder->target.base_url;
     const char *fault = read_vectors(task, is_host ? answer : json_object_get(answer, "data"));
     if (embedding->vectors.failed)
         return mp_task_finish(task, NULL);
@@ -216,9 +192,14 @@ static mp_step take_answer(mp_task *task, json_t *answer)
     return embedding->answered < text_count(embedding) ? send_next(task) : take_probe(task);
 }
 
+static mp_step take_encoded(mp_task *task)
+{
+    return mp_embed_take_encoded(task) ? take_probe(task) : fail_request(task);
+}
+
 static mp_step send_next(mp_task *task)
 {
-    const mp_embedder *embedder = task->target->embedder;
+    const mp_embedder *embedder = task->embedding->embedder;
     const mp_embedding *embedding = task->embedding;
     /* A host's function does its own retrying. */
     bool tries_once = !embedder->target.base_url || mp_embed_health(task)->is_failing;
@@ -250,8 +231,8 @@ mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_th
     mp_embedding *embedding = task->embedding;
     json_decref(embedding->texts);
     embedding->texts = texts;
-    if (!mp_json_push(texts,
-                      mp_embed_text(task->target->embedder->document_prefix, NULL, probe, false)))
+    if (!mp_json_push(
+            texts, mp_embed_text(task->embedding->embedder->document_prefix, NULL, probe, false)))
         return mp_task_finish(task, NULL);
     mp_buf_truncate(&embedding->vectors, 0);
     embedding->after_request = then;
@@ -259,7 +240,7 @@ mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_th
     embedding->answered = 0;
     embedding->asked_at = mp_time_monotonic();
     embedding->limit_ms = limit_ms;
-    return send_next(task);
+    return embedding->embedder->local ? mp_embed_encode(task, take_encoded) : send_next(task);
 }
 
 mp_step mp_embed_probe(mp_task *task, int64_t limit_ms, mp_embed_then *then)

@@ -52,5 +52,7 @@ bool mp_embed_judge_samples(mp_task *task, bool were_refused)
 json_t *mp_embed_save_verdicts(mp_txn *txn)
 {
     mp_model model = mp_embed_model(txn->task);
-    return mp_spaces_save_verdicts(txn->db, &model, txn->err) ? mp_embed_keep_result(txn) : NULL;
+    return mp_spaces_save_verdicts(txn->db, &model, txn->err) && mp_embed_remember(txn)
+               ? mp_embed_keep_result(txn)
+               : NULL;
 }

@@ -88,6 +88,11 @@ static json_t *review(mp_txn *txn)
         return NULL;
     if (space.maker == MP_OTHER_MODEL)
         return flag_if(drop_swapped(txn, &space), false);
+    int64_t *reviewed = &txn->task->embedding->reviewed;
+    if (!mp_embed_review_sentences(txn, &space, reviewed))
+        return NULL;
+    if (*reviewed != INT64_MAX)
+        return json_false();
     bool ok = (!space.id || (mp_space_review(txn->db, &space, txn->err) &&
                              mp_embed_enlist_passages(txn, &space))) &&
               mp_embed_count_missing(txn, id, &space, &missing);
@@ -103,12 +108,15 @@ static mp_step review_vectors(mp_task *task)
         return step;
     task->embedding->missing += json_integer_value(task->result);
     task->embedding->position += json_is_integer(task->result);
+    if (json_is_integer(task->result))
+        task->embedding->reviewed = -1;
     return MP_STEP_MORE;
 }
 
 static mp_step after_verifying(mp_task *task, bool succeeded)
 {
     task->embedding->position = 0;
+    task->embedding->reviewed = -1;
     task->resume = review_vectors;
     return succeeded ? MP_STEP_MORE : MP_STEP_FAILED;
 }
@@ -138,13 +146,20 @@ static json_t *load_whole_scope(mp_txn *txn)
     return load_with(txn, mp_scope_load_for_upkeep);
 }
 
+static mp_step probe(mp_task *task, bool has_model)
+{
+    return has_model ? mp_embed_probe(task, task->time_left_ms * 3 / 4, after_probe)
+                     : MP_STEP_FAILED;
+}
+
 static mp_step start_on_vectors(mp_task *task)
 {
-    if (!task->target->embedder)
+    mp_step step = mp_embed_choose(task);
+    if (step == MP_STEP_DONE && !mp_embedder_of(task))
         return finish(task);
-    mp_step step = mp_own_transact(task, MP_READING, load_own_scope);
-    return step == MP_STEP_DONE ? mp_embed_probe(task, task->time_left_ms * 3 / 4, after_probe)
-                                : step;
+    if (step == MP_STEP_DONE)
+        step = mp_own_transact(task, MP_READING, load_own_scope);
+    return step == MP_STEP_DONE ? mp_embed_prepare(task, probe) : step;
 }
 
 static bool index_page(mp_txn *txn, mp_indexer *indexer, const mp_row_page *page)

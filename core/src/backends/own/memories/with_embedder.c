@@ -6,8 +6,9 @@
 
 static int64_t backlog_time_ms(const mp_task *task)
 {
-    enum { LONGEST_MS = 1000 };
-    return task->time_left_ms / 4 < LONGEST_MS ? task->time_left_ms / 4 : LONGEST_MS;
+    /* A local model uses all of that time, and the host's follow-up does the rest. */
+    int64_t longest_ms = task->embedding->embedder->local && !task->is_patient ? 100 : 1000;
+    return task->time_left_ms / 4 < longest_ms ? task->time_left_ms / 4 : longest_ms;
 }
 
 static mp_step end_write(mp_task *task, bool succeeded)
@@ -23,14 +24,23 @@ static mp_step after_written(mp_task *task, bool succeeded)
                      : MP_STEP_DONE;
 }
 
+static mp_step embed_written(mp_task *task, bool has_model)
+{
+    if (!has_model) {
+        mp_embed_warn(task);
+        return MP_STEP_DONE;
+    }
+    /* Less than all, so that the call sees a silent embedder time out, and spares later calls. */
+    return mp_embed_fill(task, MP_FILL_WRITTEN, task->time_left_ms * 7 / 8, after_written);
+}
+
 mp_step mp_own_embed_after(mp_task *task, mp_step step)
 {
-    if (step != MP_STEP_DONE || !task->target->embedder || !mp_embed_begin(task) ||
+    if (step != MP_STEP_DONE || mp_embed_choose(task) != MP_STEP_DONE || !mp_embedder_of(task) ||
         !mp_embed_is_worth_asking(task))
         return step;
     task->settled = json_incref(task->result);
-    /* Less than all, so that the call sees a silent embedder time out, and spares later calls. */
-    return mp_embed_fill(task, MP_FILL_WRITTEN, task->time_left_ms * 7 / 8, after_written);
+    return mp_embed_prepare(task, embed_written);
 }
 
 mp_step mp_own_write_and_embed(mp_task *task)
@@ -61,7 +71,9 @@ static mp_step after_query(mp_task *task, bool succeeded)
 {
     mp_embedding *embedding = task->embedding;
     if (!succeeded) {
-        mp_embed_health(task)->rests_until = mp_embed_rest_until(task);
+        mp_embed_warn(task);
+        if (!embedding->embedder->local)
+            mp_embed_health(task)->rests_until = mp_embed_rest_until(task);
         return search_now(task, false);
     }
     embedding->query = embedding->vectors;
@@ -69,17 +81,30 @@ static mp_step after_query(mp_task *task, bool succeeded)
     return mp_embed_fill(task, MP_FILL_BACKLOG, backlog_time_ms(task), search_now);
 }
 
-mp_step mp_own_embed_and_search(mp_task *task)
+static mp_step embed_query(mp_task *task)
 {
-    if (!task->target->embedder || !mp_embed_is_worth_asking(task))
-        return search_now(task, false);
-    if (!mp_embed_begin(task))
-        return MP_STEP_FAILED;
-    task->resume = mp_own_embed_and_search;
+    task->resume = embed_query;
     mp_step step = mp_own_transact(task, MP_READING, mp_embed_phrase_query);
     if (step != MP_STEP_DONE)
         return step;
     return mp_embed_ask(task, json_pack("[O]", task->state), task->time_left_ms / 2, after_query);
+}
+
+static mp_step before_query(mp_task *task, bool has_model)
+{
+    if (!has_model)
+        mp_embed_warn(task);
+    return has_model ? embed_query(task) : search_now(task, false);
+}
+
+mp_step mp_own_embed_and_search(mp_task *task)
+{
+    mp_step step = mp_embed_choose(task);
+    if (step != MP_STEP_DONE)
+        return step;
+    return mp_embedder_of(task) && mp_embed_is_worth_asking(task)
+               ? mp_embed_prepare(task, before_query)
+               : search_now(task, false);
 }
 
 static mp_step check_now(mp_task *task, bool succeeded)
@@ -104,10 +129,14 @@ static mp_step after_probe(mp_task *task, bool succeeded)
                      : check_now(task, false);
 }
 
+static mp_step probe(mp_task *task, bool has_model)
+{
+    return has_model ? mp_embed_probe(task, task->time_left_ms / 2, after_probe)
+                     : check_now(task, false);
+}
+
 mp_step mp_own_probe_and_check(mp_task *task)
 {
-    if (!task->target->embedder)
-        return mp_own_check(task);
-    return mp_embed_begin(task) ? mp_embed_probe(task, task->time_left_ms / 2, after_probe)
-                                : MP_STEP_FAILED;
+    bool has_embedder = mp_embed_choose(task) == MP_STEP_DONE && mp_embedder_of(task);
+    return has_embedder ? mp_embed_prepare(task, probe) : mp_own_check(task);
 }

@@ -1,1 +1,0 @@
-export { type LocalEmbedderOptions, localEmbedder } from './index.js';

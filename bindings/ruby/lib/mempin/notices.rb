@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+require_relative "errors"
+require_relative "warnings"
+
+module Mempin
+  # What a final event may carry beside its result: docs/c-api.md. Follow-ups run one after another
+  # on a thread, for which the process waits at its exit.
+  module Notices
+    @pending = {}
+    @lock = Mutex.new
+
+    class << self
+      def heed(event, &submit)
+        Warnings.once(event["warning"]) if event["warning"]
+        key, request = event["follow_up"]&.values_at("key", "request")
+        return unless key
+
+        @lock.synchronize do
+          start unless @thread&.alive?
+          @pending[key] ||= -> { submit.call(request) }
+        end
+      end
+
+      private
+
+      # In a fork's child, what is pending is the parent's.
+      def start
+        @pending.clear
+        at_exit { @thread&.join } unless @is_awaited
+        @is_awaited = true
+        @thread = Thread.new { nil while run_next }
+      end
+
+      def run_next
+        key, work = @lock.synchronize { @pending.first || (@thread = nil) }
+        work&.call
+      rescue Error => e
+        Warnings.once(e.message)
+        true
+      ensure
+        @lock.synchronize { @pending.delete(key) }
+      end
+    end
+  end
+  private_constant :Notices
+end
