@@ -137,9 +137,10 @@ suite_docs() {
     run_pytest tests/docs
 }
 
+# With no hub. The meaning suite runs it with one.
 suite_demo() {
     local shown
-    shown=$(scripts/demo) || { echo "$shown" && return 1; }
+    shown=$(HF_HUB_OFFLINE=1 HF_HUB_CACHE=/dev/null scripts/demo) || { echo "$shown" && return 1; }
     [[ -n $shown ]] && printf '%s\ndemo: 1 passed, 0 failed\n' "$shown"
 }
 

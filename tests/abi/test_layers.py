@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 CORE, SRC = ROOT / "core", ROOT / "core/src"
 PAGE = (ROOT / "docs/architecture.md").read_text()
 LAYERS = re.findall(r"^\| `([a-z]+)` \|", PAGE, re.MULTILINE)
-SPLIT = ("import", "backends/own", "search")
+SPLIT = ("import", "backends/own", "encoder", "search")
 MOST_FILES = 30
 
 

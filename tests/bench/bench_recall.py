@@ -1,6 +1,7 @@
 """Recall@10: the mean share of a question's evidence turns among its first ten hits."""
 
 import argparse
+import json
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -33,18 +34,18 @@ def main() -> None:
     parser.add_argument("--no-speakers", action="store_true", help="store each turn as a fact")
     parser.add_argument(
         "--embedder",
-        nargs=2,
-        metavar=("URL", "MODEL"),
-        help="also search by meaning, with an OpenAI-compatible endpoint",
+        type=json.loads,
+        help="also search by meaning: the option as JSON, or '\"local\"'",
     )
+    parser.add_argument("--last", type=float, default=1, help="only this share of each set")
     args = parser.parse_args()
     engines: dict[str, Callable[[Path], Engine]] = {"FTS5": Fts5, "mempin": Mempin}
     if args.embedder:
-        url, model = args.embedder
-        engines["meaning"] = partial(Mempin, embedder={"url": url, "model": model})
+        engines["meaning"] = partial(Mempin, embedder=args.embedder)
     sets = read_sets(args.folder)
     print(f"{'recall@10':<16}{'questions':>10}" + "".join(f"{name:>9}" for name in engines))
-    for name, conversations in sets.items():
+    for name, whole in sets.items():
+        conversations = whole[-round(args.last * len(whole)) :]
         questions = sum(len(conversation.questions) for conversation in conversations)
         shares = (recall(kind, conversations, args.no_speakers) for kind in engines.values())
         print(f"{name:<16}{questions:>10}" + "".join(f"{share:>9.3f}" for share in shares))

@@ -8,7 +8,8 @@ import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
 COMMANDS += ["export", "threads", "put", "rename", "restore", "sweep", "feedback", "graph"]
-COMMANDS += ["import", "reindex", "backup", "copy", "tools", "call", "mcp", "doctor"]
+COMMANDS += ["import", "reindex", "backup", "copy", "tools", "call", "mcp"]
+COMMANDS += ["model pull", "doctor"]
 COMMANDS += [f"items {name}" for name in ("append", "list", "pop", "clear")]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
@@ -37,7 +38,8 @@ def test_each_command_has_help_that_the_manual_covers(mempin, command):
     assert not mempin.store.exists()
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+# That one needs a hub, and tests/meaning runs it.
+@pytest.mark.parametrize("command", [name for name in COMMANDS if name != "model pull"])
 def test_the_example_in_the_help_runs(mempin, command):
     mempin.notes(1).rename(mempin.folder / "backup.jsonl")
     example = mempin(*command.split(), "--help").out.splitlines()[-1]
@@ -86,6 +88,8 @@ def test_version(mempin):
         (["feedback", "id", "--outcome=nan"], "--outcome"),
         (["graph", *"x" * 501], "at most 500"),
         (["search", "x", "--diversity=some"], "--diversity"),
+        (["reindex", "--embedder=local", "--embedder-url=http://127.0.0.1"], "either --embedder"),
+        (["reindex", "--embedder=locale"], "neither a folder nor a model"),
         (["reindex", "--embedder-model=m"], "--embedder-url"),
         (["reindex", "--embedder-url=http://127.0.0.1"], "--embedder-model"),
         (["recent", "extra"], "options only"),

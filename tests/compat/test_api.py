@@ -55,7 +55,6 @@ def test_the_api_is_its_snapshot(name):
         ("node", "mempin value MempinError"),
         ("node", "mempin Memory.search"),
         ("node", "mempin MemoryOptions.vaultKey?"),
-        ("node", "mempin/local localEmbedder(0?)"),
         ("python", "mempin.NotFoundError < MempinError"),
         ("python", "mempin.AsyncMemory.search(0: query)"),
         ("python", "mempin.langchain.tools"),

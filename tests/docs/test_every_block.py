@@ -20,6 +20,8 @@ RUN_ELSEWHERE = {
     ("docs/python-frameworks.md", "python"): (
         "bindings/python/tests/frameworks/test_framework_examples.py"
     ),
+    ("docs/local-model.md", "python"): "tests/meaning/test_real_model.py",
+    ("docs/local-model.md", "sh"): "tests/meaning/test_real_model.py",
     ("README.md", "ruby"): "bindings/ruby/test/guide_test.rb",
     ("docs/ruby.md", "ruby"): "bindings/ruby/test/guide_test.rb",
     ("README.md", "js"): "tests/package/test_npm.py",

@@ -1,4 +1,6 @@
 /* Options, with ${key} for a credential. A client that they make is then put to work. */
+#include <stdlib.h>
+
 #include "support/driver.h"
 
 static const char *const secret_options[] = {"api_key", "vault_key", "url", "base_url", "headers"};
@@ -76,6 +78,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (fuzz_contains(data, size, FUZZ_KEY))
         return 0;
+    /* With no model to find, no input needs the encoder's threads, which this driver lacks. */
+    setenv("HF_HUB_OFFLINE", "1", 1);
+    setenv("HF_HUB_CACHE", "/dev/null", 1);
     mp_buf text = {0};
     bool repaired = false;
     json_t *given =

@@ -15,6 +15,7 @@ RUNS = {
     "import": 600,
     "json": 20000,
     "mcp": 500,
+    "model": 4000,
     "options": 1000,
     "replies": 3000,
     "tokenizer": 2000,

@@ -1,5 +1,8 @@
-import sys
+import os
 from pathlib import Path
 
-# The benchmarks' wrapper over the ABI, whose search fails when it is degraded.
-sys.path.append(str(Path(__file__).resolve().parents[1] / "bench"))
+ROOT = Path(__file__).resolve().parents[2]
+
+# As scripts/env does, for the scripts that these tests run from other folders.
+os.environ["NODE_PATH"] = str(ROOT / "node_modules")
+os.environ["RUBYLIB"] = f"{ROOT}/bindings/ruby/lib:{ROOT}/build/ruby"

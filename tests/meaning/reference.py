@@ -38,17 +38,23 @@ class Bert:
         q, k, v = (part.reshape(shape).swapaxes(0, 1) for part in parts)
         scores = q @ k.swapaxes(1, 2) / math.sqrt(q.shape[-1])
         weights = np.exp(scores - scores.max(-1, keepdims=True))
-        return np.asarray(weights / weights.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape)
+        return (
+            np.asarray(weights / weights.sum(-1, keepdims=True) @ v).swapaxes(0, 1).reshape(x.shape)
+        )
 
     def states(self, ids: list[int]) -> Vectors:
         """A row for each token."""
         tables = ("word", ids), ("position", range(len(ids))), ("token_type", [0])
-        rows = [self.tensors[f"embeddings.{name}_embeddings.weight"][list(at)] for name, at in tables]
+        rows = [
+            self.tensors[f"embeddings.{name}_embeddings.weight"][list(at)] for name, at in tables
+        ]
         x = self.norm("embeddings", rows[0] + rows[1] + rows[2])
         for number in range(self.config["num_hidden_layers"]):
             at = f"encoder.layer.{number}"
             attended = self.attend(f"{at}.attention.self", x)
-            x = self.norm(f"{at}.attention.output", x + self.linear(f"{at}.attention.output.dense", attended))
+            x = self.norm(
+                f"{at}.attention.output", x + self.linear(f"{at}.attention.output.dense", attended)
+            )
             wide = self.linear(f"{at}.intermediate.dense", x)
             wide = wide * (1 + erf(wide / math.sqrt(2)).astype(np.float32)) / 2
             x = self.norm(f"{at}.output", x + self.linear(f"{at}.output.dense", wide))

@@ -162,6 +162,13 @@ def test_the_readme_example_remembers(app, node):
     check_readme_example(app, node)
 
 
+def test_it_searches_by_meaning_with_no_other_package(app):
+    source = """const memory = require('mempin').createMemory({ path: ':memory:', embedder: 'local' });
+memory.write('I switched to Neovim').then(() => memory.search('Which editor do I use?'))
+  .then(({ items }) => console.log(items[0].content));"""
+    assert run(app, "node", "-e", source).strip() == "I switched to Neovim"
+
+
 @each_node
 def test_https_uses_nothing_of_nodes_but_its_addon_api(app, node, tmp_path):
     request = (

@@ -22,6 +22,12 @@ import importlib.metadata, mempin
 assert importlib.metadata.version("mempin") == mempin.__version__
 print(mempin._native.loader, open("/proc/self/maps").read())
 """
+BY_MEANING = """
+import mempin
+memory = mempin.Memory(path=":memory:", embedder="local")
+memory.write("I switched to Neovim")
+print(memory.search("Which editor do I use?")[0].content)
+"""
 
 
 def pythons():
@@ -73,6 +79,7 @@ def test_auditwheel_agrees_with_the_tag(user):
 def test_the_wheel_needs_nothing_else(user, python):
     user.run(*pip_install(user, python), packaged("*.whl"), CC="/bin/false")
     check_installed(user, is_prebuilt=True)
+    assert user.run("venv/bin/python", "-c", BY_MEANING) == "I switched to Neovim"
     user.check_mcp("venv/bin/mempin")
     user.check_bundled_sqlite("venv/bin/mempin")
     user.check_serve_names_its_library("venv/bin/mempin")

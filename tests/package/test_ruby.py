@@ -26,6 +26,11 @@ puts memory.search("neovim").first.content
 puts Gem.loaded_specs["mempin"].version == Gem::Version.new(Mempin::VERSION)
 puts File.read("/proc/self/maps")
 """
+BY_MEANING = """
+memory = Mempin::Memory.new(path: ":memory:", embedder: "local")
+memory.write("I switched to Neovim")
+puts memory.search("Which editor do I use?").first.content
+"""
 
 
 @pytest.fixture
@@ -62,6 +67,7 @@ def test_the_platform_gem_needs_no_cmake_and_can_be_moved(user):
     copy_in_lib.unlink()
     check_installed(user, is_prebuilt=True)
     assert list(gems.glob("gems/*/THIRD-PARTY-LICENSES"))
+    assert user.run("ruby", "-rmempin", "-e", BY_MEANING) == "I switched to Neovim"
     user.check_mcp(gems / "bin/mempin")
     user.check_bundled_sqlite(gems / "bin/mempin")
     user.check_serve_names_its_library(gems / "bin/mempin")

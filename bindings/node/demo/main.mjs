@@ -1,4 +1,4 @@
-// Three conversations, each in a process of its own, with only a store's file in common.
+// Conversations, each in a process of its own, with only a store's file in common.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -34,6 +34,25 @@ const scenes = [
   },
 ];
 
+const byMeaning = [
+  {
+    title: "Cy's agent has embedder: 'local'",
+    user: 'cy',
+    embedder: 'local',
+    prompt: 'Remember this: I switched to Neovim.',
+    expected: 'The fact is stored, with its vector.',
+    holds: ({ calls }) => calls.some((call) => call.stored),
+  },
+  {
+    title: 'Cy asks in other words',
+    user: 'cy',
+    embedder: 'local',
+    prompt: question,
+    expected: 'It is found by its meaning.',
+    holds: ({ calls, answer }) => calls.some((call) => knows(call.best ?? '')) && knows(answer),
+  },
+];
+
 const colour = process.stdout.isTTY && process.stdout.hasColors();
 const paint = (style, text) => (colour ? styleText(style, text) : text);
 
@@ -46,10 +65,10 @@ function show(label, style, text) {
   }
 }
 
-function converse(path, { user, prompt }) {
+function converse(path, { user, prompt, embedder }) {
   const turn = join(import.meta.dirname, 'turn.mjs');
   const child = spawnSync(process.execPath, [turn], {
-    input: JSON.stringify({ path, user, prompt, modelName }),
+    input: JSON.stringify({ path, user, prompt, embedder, modelName }),
     stdio: ['pipe', 'pipe', 'inherit'],
     encoding: 'utf8',
   });
@@ -75,6 +94,13 @@ function play(path, scene, number) {
   return held;
 }
 
+function hasLocalModel() {
+  console.log(paint('dim', '\nSearch by meaning needs a model of 90 MB, from Hugging Face.'));
+  const { status } = spawnSync('mempin', ['model', 'pull'], { stdio: 'inherit' });
+  if (status !== 0) console.log('Without the model, search by meaning is left out.');
+  return status === 0;
+}
+
 console.log(paint('bold', 'mempin: an agent that remembers'));
 console.log(
   modelName
@@ -85,7 +111,9 @@ console.log(
 
 const folder = mkdtempSync(join(tmpdir(), 'mempin-demo-'));
 try {
-  const passed = scenes.every((scene, i) => play(join(folder, 'memory.db'), scene, i + 1));
+  let number = 0;
+  const playAll = (list) => list.every((scene) => play(join(folder, 'memory.db'), scene, ++number));
+  const passed = playAll(scenes) && (!hasLocalModel() || playAll(byMeaning));
   if (passed) console.log('\nThe store was temporary. To use mempin yourself, see docs/node.md.');
   else process.exitCode = 1;
 } finally {

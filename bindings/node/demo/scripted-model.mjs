@@ -17,7 +17,7 @@ function respond({ role, content: [part] }) {
   }
   if (part.output.type === 'error-text') return say('My memory is not working just now.');
   if (part.toolName === 'memory_write') return say("I'll remember that.");
-  const editor = part.output.value.match(/my editor is (\w+)/)?.[1];
+  const editor = part.output.value.match(/(?:my editor is|I switched to) (\w+)/)?.[1];
   return say(editor ? `You use ${editor}.` : "I don't know which editor you use.");
 }
 

@@ -12,8 +12,8 @@ async function modelNamed(name) {
 }
 
 try {
-  const { path, user, prompt, modelName } = await json(process.stdin);
-  const memory = createMemory({ path, domain: user });
+  const { path, user, prompt, embedder, modelName } = await json(process.stdin);
+  const memory = createMemory({ path, domain: user, embedder });
   const { text, steps } = await generateText({
     model: modelName ? await modelNamed(modelName) : scriptedModel,
     system: memory.instructions,
@@ -30,6 +30,7 @@ try {
       input,
       text: output.content[0].text,
       isError: output.isError,
+      best: output.structuredContent?.items?.[0]?.content,
       stored: output.structuredContent?.stored,
     }));
   console.log(JSON.stringify({ calls, answer: text }));

@@ -29,4 +29,12 @@ export interface EmbeddingModel {
   }): PromiseLike<{ embeddings: Vectors }>;
 }
 
-export type Embedder = 'local' | 'local-multilingual' | 'none' | LocalEmbedderSettings | EndpointEmbedder | FunctionEmbedder | EmbeddingModel | Embed;
+export type Embedder =
+  | 'local'
+  | 'local-multilingual'
+  | 'none'
+  | LocalEmbedderSettings
+  | EndpointEmbedder
+  | FunctionEmbedder
+  | EmbeddingModel
+  | Embed;

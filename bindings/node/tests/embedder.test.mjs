@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { inspect } from 'node:util';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createMemory } from 'mempin';
-import { contents, install, newMemory, newPath, run, times } from './support/stores.mjs';
+import { contents, newMemory, newPath, times } from './support/stores.mjs';
 
 const vectorOf = (text) => (/editor|neovim/i.test(text) ? [1, 0, 0] : [0, 1, 0]);
 const embed = (texts) => texts.map(vectorOf);
@@ -179,10 +179,4 @@ test('one that uses the memory does not call itself', async () => {
   });
   assert.equal((await memory.write('Likes tea.')).stored, true);
   assert.equal(calls, 1);
-});
-
-test('mempin/local names the packages that it lacks', async () => {
-  const source = "import { localEmbedder } from 'mempin/local'; localEmbedder();";
-  const { stderr } = await run(['--input-type=module', '-e', source], { cwd: install(), env: {} });
-  assert.match(stderr, /npm install .*onnxruntime-node @huggingface\/tokenizers/);
 });

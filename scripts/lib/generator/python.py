@@ -105,11 +105,11 @@ def operations() -> Iterator[str]:
             yield from method(op, iterator, iterates=True)
 
 
-def options() -> Iterator[str]:
-    settings = spec.groups["EmbedderSettings"]
+def typed_dict(settings: Shape) -> Iterator[str]:
+    required = f"_Required{settings.name}"
     for name, base, is_required in (
-        ("_Required", "TypedDict", True),
-        (settings.name, "_Required, total=False", False),
+        (required, "TypedDict", True),
+        (settings.name, f"{required}, total=False", False),
     ):
         yield f"class {name}({base}):"
         yield from [] if is_required else [*docstring(settings.doc, "    "), ""]
@@ -117,6 +117,11 @@ def options() -> Iterator[str]:
             if bool(field.required) == is_required:
                 yield f"    {parameter(field).removesuffix(' = None')}"
                 yield from docstring(field.doc, "    ")
+
+
+def options() -> Iterator[str]:
+    for name in ("EmbedderSettings", "LocalEmbedderSettings"):
+        yield from typed_dict(spec.groups[name])
 
     fields = spec.options.all_fields("python")
     yield "class Options:"

@@ -197,6 +197,17 @@ CREATE TABLE mempin.secret (
 ALTER TABLE ONLY mempin.secret ALTER COLUMN concepts SET STATISTICS 0;
 ALTER TABLE ONLY mempin.secret ALTER COLUMN context SET STATISTICS 0;
 ALTER TABLE ONLY mempin.secret ALTER COLUMN sealed SET STATISTICS 0;
+CREATE TABLE mempin.sentence_vector (
+    domain_id bigint NOT NULL,
+    space_id bigint NOT NULL,
+    seq bigint NOT NULL,
+    data bytea NOT NULL
+);
+ALTER TABLE ONLY mempin.sentence_vector ALTER COLUMN data SET STATISTICS 0;
+CREATE TABLE mempin.setting (
+    name text NOT NULL COLLATE pg_catalog."C",
+    value text NOT NULL COLLATE pg_catalog."C"
+);
 CREATE TABLE mempin.trail (
     domain_id bigint NOT NULL,
     thread bytea NOT NULL,
@@ -236,9 +247,9 @@ CREATE TABLE mempin.vector_space (
     probe bytea
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked) FROM stdin;
-key_01MB5VTDB0FRD9QWJBPJW1YK2Z	\\x6baf20ae4842101f965ac561653e7c4b12620bf9e74b9aab159ea734062275f9	1	ana	laptop	100	1798714504543000	0
-key_01MB5VTDB3FK6R5BPSDJR38DFR	\\xa3141f916dc1b50dc183421b3c535769e4f81978b91a307584e74098053229ed	2	\N	\N	\N	1798714504546000	0
-key_01MB5VTDB5EW9TC488X01E2SKZ	\\x3de6d5d5c0718f7bb633a8e64946f1cb15cb6e461f4b177ccba0fb686be16e05	1	claimed	\N	\N	1798714504549000	1
+key_01MB5YY8DDEKY9FSSTZWJV5V8K	\\x9b28011af116cf0ffea3de906e0f4daa59fddbcd4f0094aea36ef264dd287fb0	1	ana	laptop	100	1798717776300000	0
+key_01MB5YY8DGFCF9AY9CKMAYQ81R	\\x3eeaab088ced962de47f013c382473ab0d9e0aafbd091c94ccdf1b984d9e9df5	2	\N	\N	\N	1798717776303000	0
+key_01MB5YY8DKEH6B66B6XBF57MMC	\\x2591028769c585e3528216e1a1f1300762d3724af9892b4b26268d1a073c86e1	1	claimed	\N	\N	1798717776307000	1
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -273,10 +284,10 @@ COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 \.
 COPY mempin.domain (id, account_id, name, generation, revision, memories, next_seq, is_rated, is_private, trail_key) FROM stdin;
 6	20	ivo	1	0	11	11	0	1	\N
-7	0	xroom:room_01MB5VTD65EKE9NP7BAP1QF8W0	1	0	2	2	0	0	\N
+7	0	xroom:room_01MB5YY885FKPAQQWM7ZZGTEQS	1	0	2	2	0	0	\N
 1	1	ana	1	0	5	5	1	1	\N
 2	1	general	1	0	1	1	0	0	\N
-8	0	xroom:room_01MB5VTD78FDH9YMRQ9ASGP1BG	1	0	1	1	0	0	\N
+8	0	xroom:room_01MB5YY89CE9XBSB0K214T4P0Z	1	0	1	1	0	0	\N
 3	2	ana	1	0	1	1	0	1	\N
 4	18	general	1	0	1	1	0	0	\N
 5	19	general	1	0	1	261	0	0	\N
@@ -289,52 +300,52 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798714504163000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798714504134000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798714504139000	1
-1	\\x6472696e6b73	\\x73706f7274	1798714504161000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798714504161000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798714504161000	2
+1	\\x6d656574696e6773	\\x776f726b	1798717775855000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798717775806000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798717775814000	1
+1	\\x6472696e6b73	\\x73706f7274	1798717775852000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798717775852000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798717775852000	2
 \.
 COPY mempin.format (version) FROM stdin;
 2
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MB5VTD65EKE9NP7BAP1QF8W0	1	inv_01MB5VTD68FEGA5FYRQZYBSZWM	\\x35b8d1a242410587c6914462421ae8ed59e4deda9ad8387f16ef4de6cf4b5d40	1	7258118400000000	5	2	0
-room_01MB5VTD65EKE9NP7BAP1QF8W0	2	inv_01MB5VTD6AF7CVT58YRFJHTFPN	\\xb4d1c391ef4e0a6f74106d44ae074e8af5e622b2e95c8270b6776ed1042befdc	0	7258118400000000	1	1	0
-room_01MB5VTD65EKE9NP7BAP1QF8W0	3	inv_01MB5VTD6DFS9SAG6J2B0N8YMR	\\x49bc7c85b7d7990cf69ff7924b397e34548e50e1df14ba1ef338711ae66792d4	1	7258118400000000	1	0	1
+room_01MB5YY885FKPAQQWM7ZZGTEQS	1	inv_01MB5YY887EZWATHJ3YZT3J89F	\\x413204f78c022283a7b23e2f2269539ab17c25a91fe113aba6dcf61cdcc78d1a	1	7258118400000000	5	2	0
+room_01MB5YY885FKPAQQWM7ZZGTEQS	2	inv_01MB5YY88AFWK834YGF0W17092	\\xe072d3c1bfec7dafdf6ed7a05d71f47dd1318cbbe465c11f2f7a104b6afca8c8	0	7258118400000000	1	1	0
+room_01MB5YY885FKPAQQWM7ZZGTEQS	3	inv_01MB5YY88DF04VAGVA1VEE4Y7D	\\x1dc6717bbf3761042dea98da70f942225a87ce339b8b91352f0084d6cc8f3132	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MB5VTD65EKE9NP7BAP1QF8W0	1	1798714504388000	1	0
-2	room_01MB5VTD65EKE9NP7BAP1QF8W0	1	1798714504401000	1	0
-10	room_01MB5VTD65EKE9NP7BAP1QF8W0	0	1798714504404000	1	0
-11	room_01MB5VTD65EKE9NP7BAP1QF8W0	1	1798714504407000	0	3
-1	room_01MB5VTD78FDH9YMRQ9ASGP1BG	1	1798714504423000	1	0
+1	room_01MB5YY885FKPAQQWM7ZZGTEQS	1	1798717776133000	1	0
+2	room_01MB5YY885FKPAQQWM7ZZGTEQS	1	1798717776146000	1	0
+10	room_01MB5YY885FKPAQQWM7ZZGTEQS	0	1798717776149000	1	0
+11	room_01MB5YY885FKPAQQWM7ZZGTEQS	1	1798717776152000	0	3
+1	room_01MB5YY89CE9XBSB0K214T4P0Z	1	1798717776171000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content, thread, is_document, is_hidden, is_date, updated_at, expires_at) FROM stdin;
-1	0	\\x01a2cbbd33c07674b38dad8265e81aa9	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N
-1	1	\\x01a2cbbd33c77a31be7de3ea6ca1ba37	1798714504134000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N
-1	2	\\x01a2cbbd33cb7b25b22f2aaf5ff9131c	1798714504139000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N
-1	3	\\x01a2cbbd33cf785ba8bfc76be2677935	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2cbbd33d3762c9d1cd5b3d0795309		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N
-1	4	\\x01a2cbbd33d3762c9d1cd5b3d0795309	1798714504146000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798714504150000	\N
-2	0	\\x01a2cbbd33e673829aca28fbd5462506	1798714504166000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N
-3	0	\\x01a2cbbd33f47fcaba22bf2c18e9d0c6	1798714504179000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N
-4	0	\\x01a2cbbd33f87d51b4474ae99da16a8f	1798714504183000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N
-5	260	\\x01a2cbbd348e75e2b8b339bc662e845a	1798714504333000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N
-6	0	\\x01a2cbbd34937ac4be06a64f12d0bc4b	1798714504338000	\N	\N		turn-01a2cbbd-3493-7ac4-be06-a64f12d0bc4b	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N
-6	1	\\x01a2cbbd34937004a7fa3562b4a5c4fd	1798714504338000	\N	\\x01a2cbbd34997d02b995acffeb4c16c8		turn-01a2cbbd-3493-7004-a7fa-3562b4a5c4fd	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N
-6	2	\\x01a2cbbd34997d02b995acffeb4c16c8	1798714504344000	\N	\N		turn-01a2cbbd-3499-7d02-b995-acffeb4c16c8	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N
-6	3	\\x01a2cbbd349f76009271074646de741e	1798714504350000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N
-6	4	\\x01a2cbbd349f7601886e899f626588fe	1798714504350000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N
-6	5	\\x01a2cbbd34a2717480fbc2e52a322ac3	1798714504353000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N
-6	6	\\x01a2cbbd34a67ddab30ecd5760dac81c	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999
-6	7	\\x01a2cbbd34ab7b5aa008de79354e20f5	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N
-6	8	\\x01a2cbbd34b07af8acf357a69ad02b53	1798714504367000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N
-6	9	\\x01a2cbbd34b777029f5229aeaec0e0dd	1798714504374000	\\x362cd212cec88723959014741c59f610	\\x01a2cbbd34bc7752bdbda287acf3589b		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N
-6	10	\\x01a2cbbd34bc7752bdbda287acf3589b	1798714504379000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798714504385000	\N
-7	0	\\x01a2cbbd34dd740a9eb7204c84220f8a	1798714504412000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N
-7	1	\\x01a2cbbd34e370198162ea1ec1a024d2	1798714504418000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N
-8	0	\\x01a2cbbd34eb778a9939f8559bba3b81	1798714504426000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N
+1	0	\\x01a2cbef1fb57d6bab455860960b9917	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N
+1	1	\\x01a2cbef1fbf7a1db7e1e9c78924dd25	1798717775806000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N
+1	2	\\x01a2cbef1fc87ecb982c48741a2d3fe7	1798717775814000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N
+1	3	\\x01a2cbef1fd078dc95ec7b932b45f1cf	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2cbef1fd873c8862b72c0a1316091		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N
+1	4	\\x01a2cbef1fd873c8862b72c0a1316091	1798717775831000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798717775837000	\N
+2	0	\\x01a2cbef1ff57ec6a648d8e4299d8d40	1798717775860000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N
+3	0	\\x01a2cbef200a73949cd6e5c64e1825d7	1798717775880000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N
+4	0	\\x01a2cbef201278dbb541f78d3252b50e	1798717775888000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N
+5	260	\\x01a2cbef20c572d9971b9b934adc8958	1798717776067000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N
+6	0	\\x01a2cbef20cb782a822691f5ce8603b6	1798717776074000	\N	\N		turn-01a2cbef-20cb-782a-8226-91f5ce8603b6	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N
+6	1	\\x01a2cbef20cc79e5922f5f424b0c88e8	1798717776074000	\N	\\x01a2cbef20d27fb79d939e7dcee54141		turn-01a2cbef-20cc-79e5-922f-5f424b0c88e8	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N
+6	2	\\x01a2cbef20d27fb79d939e7dcee54141	1798717776081000	\N	\N		turn-01a2cbef-20d2-7fb7-9d93-9e7dcee54141	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N
+6	3	\\x01a2cbef20d97200a63dc54e12d6cc28	1798717776088000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N
+6	4	\\x01a2cbef20d97201aea7ac0e80df55ef	1798717776088000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N
+6	5	\\x01a2cbef20dd7636ae6340c2aef799b0	1798717776092000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N
+6	6	\\x01a2cbef20e07cfb80d833d2b5613ba9	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999
+6	7	\\x01a2cbef20e673fc80a83dff77d6ec15	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N
+6	8	\\x01a2cbef20ed721bbd4ce4ef9b71f4b7	1798717776107000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N
+6	9	\\x01a2cbef20f5735fb41acdcb38c7a2aa	1798717776116000	\\x362cd212cec88723959014741c59f610	\\x01a2cbef20fb7aef9a9fe3236bfc2468		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N
+6	10	\\x01a2cbef20fb7aef9a9fe3236bfc2468	1798717776122000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798717776129000	\N
+7	0	\\x01a2cbef21207eb2953761cbf73c5873	1798717776159000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N
+7	1	\\x01a2cbef212676029f9b3a6b99214c40	1798717776164000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N
+8	0	\\x01a2cbef212f75b69d6c6aa00c40ef73	1798717776174000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N
 \.
 COPY mempin.nonce (hash, expires_at, outcome) FROM stdin;
 \.
@@ -450,33 +461,37 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 8	\\xff6b66	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798714504163000
-1	1	1	1	500000	1798714504161000
-1	2	2	1	500000	1798714504161000
-1	2	1	1	500000	1798714504161000
+1	0	0	1	-250000	1798717775855000
+1	1	1	1	500000	1798717775852000
+1	2	2	1	500000	1798717775852000
+1	2	1	1	500000	1798717775852000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2cbbd39df77d69a1ee5837976108e	14	2026-12-31 10:55:05.756707+00
+\\x01a2cbef258070adbb3a670660df9712	14	2026-12-31 11:49:37.343225+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MB5VTD65EKE9NP7BAP1QF8W0	1	Launch	Plans for the launch	1798714504388000	0
-room_01MB5VTD78FDH9YMRQ9ASGP1BG	1	Last year	\N	1798714504423000	1
+room_01MB5YY885FKPAQQWM7ZZGTEQS	1	Launch	Plans for the launch	1798717776133000	0
+room_01MB5YY89CE9XBSB0K214T4P0Z	1	Last year	\N	1798717776171000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798714504438000	[]		\\x0180b3ea269cfcf52443908dd360ee843497fa6ea832f66049fd4fed5454d31f4bcd7efb542917f746ee7a8e2b5608b90bce1a71b0af0223b9bd5d3854
-1	shop	1798714504435000	["pay"]	Refunds	\\x01a2d1db91ada1ef3857d165ce0f7956385358ffb4181b2c4bed9b73169140edefe24fa21dc492f564d568cb0c88c58980ae5a7a909e11ce9b06c5c310abbc88
+2	door	1798717776187000	[]		\\x013443675795fabfd8f792f7093e362256644555c5a95f0c39ae8a9d76330a86750273edf1113f0839a0a5eeee9b2af8a51fbfaf34175f0c091d1e0a47
+1	shop	1798717776183000	["pay"]	Refunds	\\x0126b93a52c487db6a03eb729a77991852de348f7d28b24f398c768ac5a70db66172fe47abc621fd22d8e8c446eb6a212f4af10144a0af20d9a6b576d9212f3d
+\.
+COPY mempin.sentence_vector (domain_id, space_id, seq, data) FROM stdin;
+\.
+COPY mempin.setting (name, value) FROM stdin;
 \.
 COPY mempin.trail (domain_id, thread, number, parent, flags, text_hash, id_hash, memory_id, said_at, expires_at) FROM stdin;
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798714504146000	\\x1426d67b83d2e200030c00a57e1000000000000070fd3ddaea23e300010500000006000000000000f8103edaea23e30001040000000500000000000000e05ac307b3dc00410200000002000000000000502c3edaea23e300010200000002000000000000
-2	0	1798714504166000	1798714504166000	\\x707a3edaea23e300210300000006000000000000
-3	0	1798714504179000	1798714504179000	\\x38ad3edaea23e300010500000006000000000000
-4	0	1798714504183000	1798714504183000	\\xd8bc3edaea23e30001030000008b020000000000
-5	1	1798714504333000	1798714504333000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000c80641daea23e300010200000002000000000000
-6	0	1709942400000000	1798714504379000	\\x501a41daea23e3002703003246040000fb9aa1da501a41daea23e300030200088e020000fb9aa1dac03141daea23e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000988b41daea23e3000103000000ce000000000000f0a641daea23e30001020000000300000000000078ba41daea23e300010200000003000000000000
-7	0	1798714504412000	1798714504418000	\\x603b42daea23e300010100000006000000000000d05242daea23e300010400000005000000000000
-8	0	1798714504426000	1798714504426000	\\x107242daea23e300010100000002000000000000
+1	0	-14256000000000	1798717775831000	\\x1426d67b83d2e200030c00a57e1000000000000030be3f9deb23e30001050000000600000000000070dd3f9deb23e30001040000000500000000000000e05ac307b3dc00410200000002000000000000d81f409deb23e300010200000002000000000000
+2	0	1798717775860000	1798717775860000	\\x2091409deb23e300210300000006000000000000
+3	0	1798717775880000	1798717775880000	\\x40df409deb23e300010500000006000000000000
+4	0	1798717775888000	1798717775888000	\\x80fe409deb23e30001030000008b020000000000
+5	1	1798717776067000	1798717776067000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000b8b9439deb23e300010200000002000000000000
+6	0	1709942400000000	1798717776122000	\\x10d5439deb23e3002703003246040000fb9aa1da10d5439deb23e300030200088e020000fb9aa1da68f0439deb23e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000f855449deb23e3000103000000ce0000000000002079449deb23e3000102000000030000000000009090449deb23e300010200000003000000000000
+7	0	1798717776159000	1798717776164000	\\x1821459deb23e300010100000006000000000000a034459deb23e300010400000005000000000000
+8	0	1798717776174000	1798717776174000	\\xb05b459deb23e300010100000002000000000000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 1	1	0	\\x01af000000000040400000000000000000000000000040000000000000000000400000000040400000004000000000000000000000000000007f0000000000000000000003bd00000000000000000000000000000000000000000000000000000000000000000000007f000000000000000000000000000000007f000000000000000000007f000003bd0000000000000000000000000000000000000000000000000000000000000000007f00000000000000000000000000000000007f000000000000000000007f000000027e000000000000000000007f000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000027e0000000000007f00000000000000000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000000000000000000
@@ -550,6 +565,10 @@ ALTER TABLE ONLY mempin.room
     ADD CONSTRAINT room_pkey PRIMARY KEY (id);
 ALTER TABLE ONLY mempin.secret
     ADD CONSTRAINT secret_pkey PRIMARY KEY (account_id, alias);
+ALTER TABLE ONLY mempin.sentence_vector
+    ADD CONSTRAINT sentence_vector_pkey PRIMARY KEY (domain_id, space_id, seq);
+ALTER TABLE ONLY mempin.setting
+    ADD CONSTRAINT setting_pkey PRIMARY KEY (name);
 ALTER TABLE ONLY mempin.trail
     ADD CONSTRAINT trail_pkey PRIMARY KEY (domain_id, thread, number);
 ALTER TABLE ONLY mempin.trait

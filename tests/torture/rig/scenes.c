@@ -70,6 +70,7 @@ const scene scenes[] = {
     {"op", "import", .args = "{'path':'notes'}", .traits = OWN_ONLY},
     {"op", "check", .args = "{}"},
     {"op", "reindex", .args = "{}"},
+    {"op", "catch_up", .args = "{}"},
     {"op", "reindex", .args = "{}", EMBEDDER("other"), OWN_ONLY},
     {"op", "context", .args = "{'query':'tea'," IN_PIN "}"},
     {"op", "capture", .args = "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi'}",

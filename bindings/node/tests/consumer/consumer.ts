@@ -10,7 +10,6 @@ import {
   wrapLanguageModel,
 } from 'ai';
 import { createMemory, type MemoryRecord, MempinError, type ToolResult } from 'mempin';
-import { localEmbedder } from 'mempin/local';
 import { createMnemoverseTools, type MemoryToolName, TOOL_CLASSES } from 'mempin/mnemoverse';
 import { createPastClient, pastRecallMiddleware, pastTools } from 'mempin/past';
 
@@ -89,6 +88,7 @@ export async function consumeHosted(model: Parameters<typeof wrapLanguageModel>[
 
 export const byMeaning = (embedder: Exclude<Parameters<typeof embedMany>[0]['model'], string>) => [
   createMemory({ embedder }),
-  createMemory({ embedder: localEmbedder() }),
+  createMemory({ embedder: 'local' }),
+  createMemory({ embedder: { local: 'intfloat/e5-small-v2', queryPrefix: 'query: ' } }),
   createMemory({ embedder: async (texts) => texts.map(() => new Float32Array(3)) }),
 ];

@@ -13,12 +13,12 @@ from ._error import MempinError
 from ._values import ABSENT, Absent, Domain, arguments
 
 
-class _Required(TypedDict):
+class _RequiredEmbedderSettings(TypedDict):
     model: str
     """Its name, which is kept with the vectors."""
 
 
-class EmbedderSettings(_Required, total=False):
+class EmbedderSettings(_RequiredEmbedderSettings, total=False):
     """The option `embedder`, with either `url` or a function. See docs/meaning.md."""
 
     url: str | None
@@ -31,6 +31,20 @@ class EmbedderSettings(_Required, total=False):
     """Allows plain http to another host, which shows the texts and the key to the network."""
     dimensions: int | None
     """Asks for shorter vectors."""
+    query_prefix: str | None
+    """Goes before each query."""
+    document_prefix: str | None
+    """Goes before each memory."""
+
+
+class _RequiredLocalEmbedderSettings(TypedDict):
+    local: str | PathLike[str]
+    """A model on Hugging Face, such as `intfloat/e5-small-v2`, or its folder."""
+
+
+class LocalEmbedderSettings(_RequiredLocalEmbedderSettings, total=False):
+    """The option `embedder`, for a model that runs in this process. See docs/local-model.md."""
+
     query_prefix: str | None
     """Goes before each query."""
     document_prefix: str | None

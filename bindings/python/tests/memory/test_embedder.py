@@ -4,7 +4,7 @@ import threading
 from types import MethodType, SimpleNamespace
 
 import pytest
-from mempin import AsyncMemory, InvalidInputError, Memory, MempinError, local_embedder
+from mempin import AsyncMemory, InvalidInputError, Memory, MempinError
 from python_support import finish, start
 
 
@@ -117,15 +117,9 @@ def test_a_changed_model_is_noticed():
     assert [Memory(embedder=each).reindex().embedded for each in embedders] == [0, 1, 1, 0, 1]
 
 
-@pytest.mark.parametrize("embedder", ["m", {}, {"embed": embed}, {"host": True, "model": "m"}])
+@pytest.mark.parametrize(
+    "embedder", ["m", {}, {"embed": embed}, {"host": True, "model": "m"}, {"local": "../no/folder"}]
+)
 def test_a_malformed_one_is_refused(embedder):
     with pytest.raises(InvalidInputError, match="embedder"):
         Memory(embedder=embedder)
-
-
-def test_the_local_one_names_what_it_lacks(monkeypatch):
-    with pytest.raises(InvalidInputError, match=r"no tokenizer\.json"):
-        local_embedder(".")
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(ImportError, match=r"mempin\[local\]"):
-        local_embedder()

@@ -36,6 +36,7 @@ INLINE void tile(const mp_linear *layer, size_t output, mp_activations in, size_
     __m256i sums[ROWS][2] = {0};
     for (size_t k = 0; k < half; k += 2) {
         const int8_t *near = panel + k * MP_PANEL;
+        fetch_ahead(layer, output + MP_PANEL, 2 * k * MP_PANEL);
         const int8_t *far = near + half * MP_PANEL;
         __m256i w[2][2] = {{widen(near), widen(far)},
                            {widen(near + MP_PANEL), widen(far + MP_PANEL)}};

@@ -7,7 +7,7 @@
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512vnni")))
 #include "encoder/kernels/floats.h"
 
-enum { VECTORS = 2 };
+enum { ROWS = 12, VECTORS = 2 };
 typedef __m512i weights;
 
 INLINE weights widen(const int8_t *panel, size_t vector, size_t inputs)

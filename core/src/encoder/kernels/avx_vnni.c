@@ -7,7 +7,7 @@
 #define TARGET __attribute__((target("avx2,fma,avxvnni")))
 #include "encoder/kernels/floats.h"
 
-enum { VECTORS = 2 };
+enum { ROWS = 6, VECTORS = 2 };
 typedef __m256i weights;
 
 INLINE weights widen(const int8_t *panel, size_t vector, size_t inputs)

@@ -155,6 +155,14 @@ static TARGET void add_and_normalize(float *row, const float *added, size_t size
         AT(row + i) = (AT(row + i) - mean) * scale * AT(norm + i) + AT(norm + size + i);
 }
 
+/* A short text spends more time waiting for weights than multiplying them. */
+INLINE void fetch_ahead(const mp_linear *layer, size_t output, size_t offset)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the end, which is harmless. */
+    __builtin_prefetch((const void *)((uintptr_t)layer->panels + output * layer->inputs + offset),
+                       0, 2);
+}
+
 /* Turns one vector of a row's integer sums into outputs. */
 INLINE void finish(const mp_linear *layer, size_t output, ints sums, float row_scale, float *row)
 {

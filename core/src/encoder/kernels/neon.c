@@ -6,7 +6,7 @@
 #define TARGET
 #include "encoder/kernels/floats.h"
 
-enum { VECTORS = 4 };
+enum { ROWS = 6, VECTORS = 4 };
 
 /* NEON has no instruction that adds neighbouring products, so the pair's weights are parted. */
 typedef struct {

@@ -1,10 +1,8 @@
 /* A linear layer, tile by tile. A file includes floats.h, defines these, and then includes this:
  *
- *   VECTORS       how many vectors of sums a tile's row has
+ *   ROWS, VECTORS a tile's size, in vectors of sums, which must all fit in registers
  *   widen         gives the `weights` of one pair of inputs for one of those vectors, in 16 bits
  *   add_products  multiplies them by that pair, and adds both products to each sum */
-
-enum { ROWS = 6 };
 
 /* `rows` is a constant wherever this is used, so the sums stay in registers. */
 INLINE void tile(const mp_linear *layer, size_t output, mp_activations in, size_t first,
@@ -16,10 +14,11 @@ INLINE void tile(const mp_linear *layer, size_t output, mp_activations in, size_
     ints sums[ROWS][VECTORS] = {0};
     for (size_t k = 0; k < inputs; k += 2, panel += 2 * (size_t)MP_PANEL) {
         weights wide[VECTORS];
+        fetch_ahead(layer, output + (size_t)VECTORS * LANES, k * VECTORS * LANES);
 #pragma GCC unroll 4
         for (size_t v = 0; v < VECTORS; v++)
             wide[v] = widen(panel, v, inputs);
-#pragma GCC unroll 6
+#pragma GCC unroll 12
         for (size_t r = 0; r < rows; r++) {
             int32_t pair = 0;
             __builtin_memcpy(&pair, values + r * inputs + k, sizeof pair);
@@ -28,7 +27,7 @@ INLINE void tile(const mp_linear *layer, size_t output, mp_activations in, size_
                 sums[r][v] = add_products(sums[r][v], wide[v], pair);
         }
     }
-#pragma GCC unroll 6
+#pragma GCC unroll 12
     for (size_t r = 0; r < rows; r++) {
 #pragma GCC unroll 4
         for (size_t v = 0; v < VECTORS; v++)
@@ -44,6 +43,8 @@ static TARGET void project(const mp_linear *layer, mp_activations in, float *out
         size_t row = 0;
         for (; row + ROWS <= in.count; row += ROWS)
             tile(layer, output, in, row, ROWS, out);
+        if (ROWS > 8 && (in.count - row) & 8)
+            tile(layer, output, in, (row += 8) - 8, 8, out);
         if ((in.count - row) & 4)
             tile(layer, output, in, (row += 4) - 4, 4, out);
         if ((in.count - row) & 2)

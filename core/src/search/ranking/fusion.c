@@ -72,14 +72,24 @@ static float trust_in_words(const mp_scorer *scorer)
     return mp_larger(share * share, MP_LEAST_TRUST);
 }
 
-/* A long memory is as close as its closest passage. The domain's likenesses start at `first`. */
+/* Of many parts one is close by chance, so the whole still counts. But one close part makes a hit.
+ */
+static void add_part(const mp_fusion *fusion, mp_likenesses *block, int64_t seq, float part,
+                     float share)
+{
+    float *whole = &block->similarity[seq % MP_VECTORS_PER_BLOCK];
+    *whole += *whole < 0 ? 0 : share * mp_larger(part - *whole, 0);
+    block->has_close_part |= (uint32_t)(part >= fusion->least) << seq % MP_VECTORS_PER_BLOCK;
+}
+
 static bool add_passages(mp_fusion *fusion, mp_db *db, const mp_space *space, const int8_t *query,
-                         size_t first, mp_error *err)
+                         size_t domain, mp_error *err)
 {
     mp_buf found = {0};
     bool ok = mp_passages_scan(db, space, query, &found, err);
     mp_likenesses *blocks = MP_ITEMS(mp_likenesses, fusion->likenesses);
-    size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
+    size_t first = domain ? MP_ITEMS(size_t, fusion->ends)[domain - 1] : 0;
+    size_t end = MP_ITEMS(size_t, fusion->ends)[domain];
     for (size_t i = 0; ok && i < MP_LENGTH(mp_closest_passage, found); i++) {
         mp_closest_passage closest = MP_ITEMS(mp_closest_passage, found)[i];
         int64_t seq = closest.key.seq;
@@ -87,8 +97,7 @@ static bool add_passages(mp_fusion *fusion, mp_db *db, const mp_space *space, co
             first++;
         if (first == end || blocks[first].block != seq / MP_VECTORS_PER_BLOCK)
             continue;
-        float *similarity = &blocks[first].similarity[seq % MP_VECTORS_PER_BLOCK];
-        *similarity = mp_larger(*similarity, closest.similarity);
+        add_part(fusion, &blocks[first], seq, closest.similarity, MP_PASSAGE_SHARE);
         mp_buf_add(&fusion->passages,
                    &(mp_best_passage){space->domain_id, seq, (size_t)closest.key.number},
                    sizeof(mp_best_passage));
@@ -105,7 +114,7 @@ static bool add_sentences(mp_fusion *fusion, mp_db *db, const mp_space *spaces, 
     struct {
         const mp_space *space;
         int64_t seq;
-        float *similarity;
+        mp_likenesses *block;
     } closest[MP_SENTENCE_CANDIDATES];
     size_t count = 0;
     mp_likenesses *blocks = MP_ITEMS(mp_likenesses, fusion->likenesses);
@@ -117,15 +126,15 @@ static bool add_sentences(mp_fusion *fusion, mp_db *db, const mp_space *spaces, 
                 continue;
             closest[count].space = &spaces[domain];
             closest[count].seq = blocks[i].block * MP_VECTORS_PER_BLOCK + k;
-            closest[count].similarity = &blocks[i].similarity[k];
+            closest[count].block = &blocks[i];
             mp_sentence_vectors_expect(db, &spaces[domain], closest[count++].seq);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        float best = *closest[i].similarity;
+        float best = 0;
         if (!mp_sentence_vectors_compare(db, closest[i].space, closest[i].seq, query, &best, err))
             return false;
-        *closest[i].similarity += MP_CLOSEST_SENTENCE_SHARE * (best - *closest[i].similarity);
+        add_part(fusion, closest[i].block, closest[i].seq, best, MP_SENTENCE_SHARE);
     }
     return true;
 }
@@ -152,17 +161,17 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
     }
     for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         const mp_space *space = &MP_ITEMS(mp_space, spaces)[i];
-        size_t first = MP_LENGTH(mp_likenesses, fusion->likenesses);
-        ok = !space->id || (mp_space_scan(db, space, query->vector, &fusion->likenesses, err) &&
-                            add_passages(fusion, db, space, query->vector, first, err));
+        ok = !space->id || mp_space_scan(db, space, query->vector, &fusion->likenesses, err);
         size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
         mp_buf_add(&fusion->ends, &end, sizeof end);
     }
     if (ok && is_enough && !fusion->ends.failed) {
+        const mp_space *space = MP_ITEMS(mp_space, spaces);
         find_background(fusion);
-        ok = !query->has_sentences ||
-             add_sentences(fusion, db, MP_ITEMS(mp_space, spaces), query->vector, err);
-        fusion->least_closeness = query->least_closeness;
+        fusion->least = fusion->background + query->least_closeness * (1 - fusion->background);
+        ok = !query->has_sentences || add_sentences(fusion, db, space, query->vector, err);
+        for (size_t i = 0; ok && i < query->domain_count; i++)
+            ok = !space[i].id || add_passages(fusion, db, &space[i], query->vector, i, err);
         fusion->trust = trust_in_words(scorer);
     }
     mp_buf_free(&spaces);
@@ -190,11 +199,10 @@ bool mp_fusion_find_close(mp_fusion *fusion, size_t domain)
 {
     if (!mp_fusion_is_loaded(fusion))
         return true;
-    float least = fusion->background + fusion->least_closeness * (1 - fusion->background);
     mp_buf_truncate(&fusion->close, 0);
     for (cursor c = cursor_for(fusion, domain); c.at != c.end; c.at++) {
         for (int64_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {
-            if (c.at->similarity[i] >= least)
+            if (c.at->similarity[i] >= fusion->least || c.at->has_close_part >> i & 1)
                 mp_buf_add(&fusion->close,
                            &(mp_posting){.seq = c.at->block * MP_VECTORS_PER_BLOCK + i},
                            sizeof(mp_posting));
@@ -219,9 +227,9 @@ static inline float own_meaning(const mp_fusion *fusion, cursor *c, int64_t seq)
 }
 
 /* Neighbouring turns share a subject, though one of them may only say "yes, that one". */
-static inline float lent_meaning(const mp_fusion *fusion, cursor *c, int64_t seq, int distance)
+static inline float meaning_near(const mp_fusion *fusion, cursor *c, int64_t seq, int distance)
 {
-    return distance ? MP_LEND_MEANING * mp_larger(0, own_meaning(fusion, c, seq + distance)) : 0;
+    return distance ? mp_larger(0, own_meaning(fusion, c, seq + distance)) : 0;
 }
 
 void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first)
@@ -233,8 +241,9 @@ void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domai
         mp_candidate *next = &MP_ITEMS(mp_candidate, scorer->candidates)[i];
         next->meaning = own_meaning(fusion, &c, next->seq);
         if (next->meaning != MP_NO_VECTOR)
-            next->meaning += lent_meaning(fusion, &c, next->seq, -next->to_previous) +
-                             lent_meaning(fusion, &c, next->seq, next->to_next);
+            next->meaning +=
+                MP_MEANING_OF_PREVIOUS * meaning_near(fusion, &c, next->seq, -next->to_previous) +
+                MP_MEANING_OF_NEXT * meaning_near(fusion, &c, next->seq, next->to_next);
     }
 }
 
@@ -244,7 +253,7 @@ float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t 
     if (!mp_fusion_is_loaded(fusion))
         return top_words;
     /* Meaning is not scaled up to 1 when even the best is weak. */
-    float top_meaning = MP_LEAST_CLOSENESS * MP_LEAST_CLOSENESS;
+    float top_meaning = MP_WEAK_CLOSENESS * MP_WEAK_CLOSENESS;
     for (size_t i = 0; i < count; i++)
         top_meaning = mp_larger(top_meaning, candidates[i].meaning);
     float per_word = top_words > 0 ? fusion->trust / top_words : 0;

@@ -13,8 +13,8 @@ typedef struct {
     mp_buf passages;     /* Of mp_best_passage: each long memory's closest. */
     float background;    /* The similarity of this query to an unrelated memory. */
     float among_closest; /* The similarity from which a memory's sentences are read. */
-    float least_closeness;
-    float trust; /* What the best match by words scores, up to 1. */
+    float least;         /* The one from which meaning alone makes it a hit. */
+    float trust;         /* What the best match by words scores, up to 1. */
 } mp_fusion;
 
 /* Compares the query's vector with every memory's. If too few have one, it keeps nothing. */

@@ -45,6 +45,7 @@ static void compare(const comparison *c, heading block, const int8_t *records, s
     }
     /* In a form that compilers run several at a time. */
     out->block = block.number;
+    out->has_close_part = 0;
     for (size_t i = 0; i < MP_VECTORS_PER_BLOCK; i++) {
         float product = (products[i] + fabsf(products[i])) / 2;
         float cosine = product / sqrtf(c->query_square * (float)(marks[i] + !marks[i]));

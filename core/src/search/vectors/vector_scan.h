@@ -10,6 +10,7 @@
 typedef struct {
     int64_t block;
     float similarity[MP_VECTORS_PER_BLOCK];
+    uint32_t has_close_part; /* A bit for each, left for ranking. */
 } mp_likenesses;
 
 void mp_space_expect_scan(mp_db *db, const mp_space *space);
