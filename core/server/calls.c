@@ -10,7 +10,7 @@
 typedef struct {
     srv_link link;
     uint64_t id;
-    mempin_client *client;
+    mempin_client *client; /* NULL once it is cancelled, when its client may go. */
     srv_call_done *done;
     void *context;
 } call;
@@ -19,7 +19,7 @@ struct srv_calls {
     mempin_queue *queue;
     srv_list in_flight; /* Oldest first, which is also how most end. */
     json_t *no_memory;  /* Made ahead, for when nothing can be. */
-    uint64_t follow_up; /* The one in flight, or 0. */
+    json_t *follow_ups; /* The id of each one in flight, by its key. */
     json_t *warnings;   /* As keys, those that have been printed. */
 };
 
@@ -80,7 +80,9 @@ srv_calls *calls_new(void)
     calls->queue = mempin_queue_new();
     calls->no_memory = error_new(error_code(NULL), "%s", error_message(NULL));
     calls->warnings = json_object();
-    if (calls->queue && calls->no_memory && calls->warnings && mempin_queue_fd(calls->queue) >= 0)
+    calls->follow_ups = json_object();
+    if (calls->queue && calls->no_memory && calls->warnings && calls->follow_ups &&
+        mempin_queue_fd(calls->queue) >= 0)
         return calls;
     calls_free(calls);
     return NULL;
@@ -106,6 +108,7 @@ void calls_free(srv_calls *calls)
     json_decref(error);
     json_decref(calls->no_memory);
     json_decref(calls->warnings);
+    json_decref(calls->follow_ups);
     free(calls);
 }
 
@@ -122,43 +125,64 @@ static void warn_once(srv_calls *calls, const char *message)
 }
 
 /* A later call asks again for one that is left out. */
-static void follow_up(srv_calls *calls, mempin_client *client, const json_t *request)
+static void follow_up(srv_calls *calls, mempin_client *client, const json_t *asked)
 {
-    char *text = request && !calls->follow_up ? text_from(request) : NULL;
-    if (text)
-        calls->follow_up = mempin_submit(calls->queue, client, text, strlen(text));
+    enum { MOST = 256 };
+    const char *key = json_string_value(json_object_get(asked, "key"));
+    if (!client || !key || json_object_get(calls->follow_ups, key) ||
+        json_object_size(calls->follow_ups) == MOST)
+        return;
+    char *text = text_from(json_object_get(asked, "request"));
+    uint64_t id = text ? mempin_submit(calls->queue, client, text, strlen(text)) : 0;
+    if (id)
+        json_object_set_new(calls->follow_ups, key, json_integer((json_int_t)id));
     free(text);
+}
+
+static void end_follow_up(srv_calls *calls, uint64_t id, const json_t *error)
+{
+    void *it = json_object_iter(calls->follow_ups);
+    while (it && (uint64_t)json_integer_value(json_object_iter_value(it)) != id)
+        it = json_object_iter_next(calls->follow_ups, it);
+    if (it)
+        json_object_del(calls->follow_ups, json_object_iter_key(it));
+    warn_once(calls, json_string_value(json_object_get(error, "message")));
 }
 
 void calls_catch_up(srv_calls *calls, mempin_client *client)
 {
-    json_t *request = json_pack("{ss}", "op", "catch_up");
-    follow_up(calls, client, request);
-    json_decref(request);
+    json_t *asked = json_pack("{sss{ss}}", "key", "", "request", "op", "catch_up");
+    follow_up(calls, client, asked);
+    json_decref(asked);
+}
+
+static srv_link *find(const srv_calls *calls, uint64_t id)
+{
+    srv_link *link = calls->in_flight.first;
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): as in list_remove(). */
+    while (link && LIST_MEMBER(link, call, link)->id != id)
+        link = link->next;
+    return link;
 }
 
 void calls_deliver(srv_calls *calls)
 {
     /* Only those that were in flight at the start, so that a busy store starves no socket. */
-    for (size_t left = calls->in_flight.count + (calls->follow_up != 0); left; left--) {
+    for (size_t left = calls->in_flight.count + json_object_size(calls->follow_ups); left; left--) {
         mempin_event *event = mempin_next(calls->queue);
         if (!event)
             return;
         uint64_t id = mempin_event_id(event);
-        srv_link *link = calls->in_flight.first;
-        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): as in list_remove(). */
-        while (link && LIST_MEMBER(link, call, link)->id != id)
-            link = link->next;
+        srv_link *link = find(calls, id);
         json_t *body = take_body(event);
         json_t *error = json_object_get(body, "error");
-        if (id == calls->follow_up) {
-            calls->follow_up = 0;
-            warn_once(calls, json_string_value(json_object_get(error, "message")));
-        } else if (link) {
+        if (link) {
             warn_once(calls, json_string_value(json_object_get(body, "warning")));
             follow_up(calls, LIST_MEMBER(link, call, link)->client,
-                      json_object_get(json_object_get(body, "follow_up"), "request"));
+                      json_object_get(body, "follow_up"));
             finish(calls, link, json_object_get(body, "result"), error);
+        } else {
+            end_follow_up(calls, id, error);
         }
         json_decref(body);
     }
@@ -183,6 +207,9 @@ uint64_t calls_start(srv_calls *calls, mempin_client *client, json_t *request, s
 
 void calls_cancel(srv_calls *calls, uint64_t id)
 {
+    srv_link *link = find(calls, id);
+    if (link)
+        LIST_MEMBER(link, call, link)->client = NULL;
     if (calls->queue)
         mempin_cancel(calls->queue, id);
 }

@@ -22,8 +22,8 @@ int calls_fd(srv_calls *calls);
 void calls_deliver(srv_calls *calls);
 
 /* Takes `request`, which is NULL if it could not be made. Returns the call's id, and `done` runs
- * once, from calls_deliver(). A `client` with an `embedder` must last until then. Returns 0 if
- * memory ran out, and then `done` never runs. */
+ * once, from calls_deliver(). A `client` that writes or searches must last until then, or until
+ * calls_cancel(). Returns 0 if memory ran out, and then `done` never runs. */
 uint64_t calls_start(srv_calls *calls, mempin_client *client, json_t *request, srv_call_done *done,
                      void *context);
 

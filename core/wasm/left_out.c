@@ -1,5 +1,4 @@
 /* What this build has in place of the parts that need files or a database. */
-#include "backends/own/embedding/embed.h"
 #include "base/zone/table.h"
 #include "call/flow.h"
 #include "policy/embedder.h"

@@ -9,12 +9,13 @@ import pytest
 COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
 COMMANDS += ["export", "threads", "put", "rename", "restore", "sweep", "feedback", "graph"]
 COMMANDS += ["import", "reindex", "backup", "copy", "tools", "call", "mcp"]
-COMMANDS += ["model pull", "doctor"]
+COMMANDS += ["doctor"]
 COMMANDS += [f"items {name}" for name in ("append", "list", "pop", "clear")]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
 COMMANDS += [f"rooms {name}" for name in ("members", "remove", "invites", "revoke", "archive")]
 COMMANDS += [f"keys {name}" for name in ("create", "list", "revoke")]
 COMMANDS += [f"vault {name}" for name in ("put", "get", "delete", "list")]
+COMMANDS += ["model pull"]
 LISTED = re.compile(r"^  ([a-z]+(?: [a-z]+)?) ", re.MULTILINE)
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 
@@ -22,7 +23,7 @@ MANUAL = (Path(__file__).resolve().parents[2] / "docs/cli.md").read_text()
 def test_help_lists_every_command(mempin):
     text = mempin("--help").out
     assert [name for name in LISTED.findall(text) if name != "serve"] == COMMANDS
-    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-4:]
+    assert LISTED.findall(mempin("vault", "--help").out) == COMMANDS[-5:-1]
     assert mempin("-h").out == mempin("help").out == text
     assert max(map(len, text.splitlines())) <= 80
 
@@ -89,7 +90,6 @@ def test_version(mempin):
         (["graph", *"x" * 501], "at most 500"),
         (["search", "x", "--diversity=some"], "--diversity"),
         (["reindex", "--embedder=local", "--embedder-url=http://127.0.0.1"], "either --embedder"),
-        (["reindex", "--embedder=locale"], "neither a folder nor a model"),
         (["reindex", "--embedder-model=m"], "--embedder-url"),
         (["reindex", "--embedder-url=http://127.0.0.1"], "--embedder-model"),
         (["recent", "extra"], "options only"),

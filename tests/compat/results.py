@@ -72,6 +72,7 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield (page := call("copy_out", domain="general"))
         yield call("write", content="Only the target has this.")
         yield from (call("copy_in", part=part) for part in page[1]["result"]["parts"])
+        yield call("catch_up")
         yield call("use_approval", token="once")
         yield call("close")
 

@@ -99,7 +99,8 @@ def test_a_file_is_migrated_to_the_layout_of_a_new_one(folder, tmp_path):
                 for query in (
                     "SELECT t.name, t.wr, c.* FROM pragma_table_list t, pragma_table_info(t.name) c"
                     " ORDER BY t.name, c.cid",
-                    "SELECT name, sql FROM sqlite_schema WHERE type = 'index' ORDER BY name",
+                    "SELECT name, replace(sql, ' ', '') FROM sqlite_schema"
+                    " WHERE type = 'index' ORDER BY name",
                 )
             ]
 

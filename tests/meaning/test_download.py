@@ -105,6 +105,7 @@ def test_pull_replaces_a_damaged_file(hub):
     pull()
     [weights] = hub.cache.glob("*/snapshots/*/model.safetensors")
     weights.write_bytes(WEIGHTS[:-1] + b"x")
+    weights.with_name("tokenizer.json").write_bytes(b"x" * len(hub.files["tokenizer.json"]))
     assert pull().returncode == 0
     assert weights.read_bytes() == WEIGHTS
 
@@ -211,3 +212,13 @@ def test_a_short_script_ends_with_the_model_and_its_vectors(hub, language):
     assert hub.sent == len(WEIGHTS)
     with mempin.Memory(path="m.db", embedder=MODEL) as memory:
         assert memory.reindex().embedded == 0
+
+
+def test_a_script_that_fails_does_not_wait_for_the_model(hub):
+    release = threading.Event()
+    hub.before_range = lambda first: release.wait(30) and None
+    for language, ending in (("python", "\nraise KeyboardInterrupt"), ("ruby", "\nraise Interrupt")):
+        *command, script = SHORT_SCRIPTS[language]
+        subprocess.run([*command, script + ending], capture_output=True, check=False)
+        assert hub.sent == 0
+    release.set()

@@ -104,3 +104,11 @@ def test_memories_are_kept_meanwhile_and_a_mended_model_is_used(tmp_path, caplog
         assert not memory.search("tea").degraded
         (folder / "model.safetensors").write_bytes(b"")
         assert memory.search("tea").degraded
+
+
+def test_weights_that_are_written_over_are_not_mixed_with_the_old(tmp_path):
+    with mempin.Memory(path=":memory:", embedder={"local": tiny.make(tmp_path)}) as memory:
+        memory.write("I like tea")
+        tiny.make(tmp_path, {"model.safetensors": tiny.safetensors(tiny.tensors(seed=2))})
+        assert memory.search("tea").degraded
+        assert "behind the name" in memory.check().problems[0]

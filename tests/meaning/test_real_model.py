@@ -113,6 +113,23 @@ def test_a_running_client_takes_up_a_model_that_another_brings(tmp_path):
         assert best(memory, EDITOR) == NEOVIM
 
 
+def test_a_client_that_takes_up_the_model_keeps_others_vectors(tmp_path):
+    path, paid = tmp_path / "m.db", {"model": "paid", "embed": lambda texts: [[1, 2]] * len(texts)}
+    with mempin.Memory(path=path, embedder=paid, domain="ana") as ana:
+        ana.write(NEOVIM)
+        run("mempin", "--path", path, "--embedder", "local", "--domain", "ben", "write", NEOVIM)
+        run("mempin", "--path", path, "reindex")
+        assert ana.reindex().embedded == 0
+
+
+def test_an_import_embeds_only_where_it_stores(tmp_path):
+    with mempin.Memory(path=tmp_path / "m.db", embedder="none") as memory:
+        memory.write(NEOVIM, domain="ana")
+    with mempin.Memory(path=tmp_path / "m.db", embedder="local") as memory:
+        memory.import_(items=[{"content": NEOVIM, "domain": name} for name in ("ben", "cy")])
+        assert memory.reindex().embedded == 1
+
+
 def test_the_manuals_examples(tmp_path, monkeypatch):
     page = (Path(__file__).parents[2] / "docs/local-model.md").read_text()
     examples = dict(re.findall(r"^```(\w+)\n(.*?)^```", page, re.MULTILINE | re.DOTALL))

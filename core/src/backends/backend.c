@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "backends/hosted/http.h"
-#include "backends/own/embedding/embed.h"
 #include "backends/search.h"
 #include "base/text.h"
 

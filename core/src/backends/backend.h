@@ -203,6 +203,8 @@ extern const mp_backend mp_azure_embedder_backend;
  * names a repository, or a folder from the root. */
 bool mp_embedder_make_local(mp_embedder *embedder, const json_t *settings);
 
+void mp_embedding_free(struct mp_embedding *embedding);
+
 /* Sets its `recipe` and `identity`. Each of the two texts may be NULL. */
 void mp_embedder_identify(mp_embedder *embedder, const char *place, const char *key);
 

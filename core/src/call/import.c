@@ -105,15 +105,36 @@ static mp_step report(mp_call *call, bool were_embedded)
     return mp_call_finish(call, NULL);
 }
 
+static mp_step after_embedding(mp_call *call, bool succeeded);
+
 mp_step mp_import_finish(mp_call *call)
 {
-    const mp_target *target = &call->config->target;
-    if (!target->backend->steps[MP_OP_CATCH_UP] ||
-        !(target->embedder ? target->embedder->local != NULL : target->adopts_model))
+    json_t *domains = call->import->domains;
+    const char *name = json_object_iter_key(json_object_iter(domains));
+    if (!name)
         return report(call, true);
-    return mp_call_perform_named(
-        call, "catch_up",
-        json_pack("{s:O*}", "domain", json_object_get(call->import->args, "domain")), report);
+    json_t *args = json_pack("{s:s}", "domain", name);
+    json_object_del(domains, name);
+    return mp_call_perform_named(call, "catch_up", args, after_embedding);
+}
+
+/* With no local model, one try has shown that there is nothing to do. */
+static mp_step after_embedding(mp_call *call, bool succeeded)
+{
+    return json_object_get(call->task.result, "model") && succeeded ? mp_import_finish(call)
+                                                                    : report(call, succeeded);
+}
+
+static bool note_domains(mp_call *call)
+{
+    const json_t *items = json_object_get(call->task.args, "items");
+    const mp_target *target = &call->config->target;
+    bool may_embed = target->embedder ? target->embedder->local != NULL : target->adopts_model;
+    bool ok = call->import->domains || (call->import->domains = json_object());
+    for (size_t i = 0; ok && may_embed && i < json_array_size(items); i++)
+        ok = mp_json_put(call->import->domains, mp_json_text(json_array_get(items, i), "domain"),
+                         json_true());
+    return ok || mp_no_memory(&call->err);
 }
 
 static json_t *describe_progress(const mp_import *import)
@@ -135,6 +156,8 @@ static mp_step after_batch(mp_call *call, bool succeeded)
     }
     if (import->is_storing)
         count(import, &call->task);
+    if (import->is_storing && !note_domains(call))
+        return MP_STEP_FAILED;
     json_decref(call->progress);
     call->progress = describe_progress(import);
     if (import->is_at_end && import->is_storing)
@@ -189,6 +212,7 @@ void mp_import_free(mp_import *import)
     mp_spill_map_free(&import->seen);
     json_decref(import->first_domain);
     json_decref(import->cursor);
+    json_decref(import->domains);
     json_decref(import->args);
     free(import);
 }

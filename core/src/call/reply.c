@@ -87,8 +87,7 @@ static void use_local_times(mp_call *call)
 static mp_id_text name_follow_up(const mp_call *call)
 {
     const mp_target *target = &call->config->target;
-    const char *parts[] = {target->location, target->account, target->embedder->local,
-                           call->task.domain};
+    const char *parts[] = {target->location, target->account, call->task.domain};
     mp_id name = {{0}};
     for (size_t i = 0; i < MP_COUNT(parts) && parts[i]; i++)
         name = mp_id_derive(name, parts[i], strlen(parts[i]));

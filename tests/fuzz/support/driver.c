@@ -75,7 +75,10 @@ static json_t *read_event(const mempin_event *event)
     json_t *body = json_loadb(text, event->text.size, JSON_ALLOW_NUL, NULL);
     const json_t *error = json_object_get(body, "error");
     bool is_error = mp_json_text(error, "code") && mp_json_text(error, "message");
-    fuzz_require(json_object_size(body) == 1 && (is_error || json_object_get(body, "result")),
+    size_t notices = (size_t)(mp_json_text(body, "warning") != NULL) +
+                     (size_t)(json_object_get(body, "follow_up") != NULL);
+    fuzz_require(json_object_size(body) == 1 + notices &&
+                     (is_error || json_object_get(body, "result")),
                  "not an event: %s", text);
     fuzz_require(!mp_json_is(json_object_get(error, "code"), "out_of_memory"),
                  "out of memory, with plenty left");

@@ -1,11 +1,12 @@
 # frozen_string_literal: true
 
+require "English"
 require_relative "errors"
 require_relative "warnings"
 
 module Mempin
   # What a final event may carry beside its result: docs/c-api.md. Follow-ups run one after another
-  # on a thread, for which the process waits at its exit.
+  # on a thread, for which the process waits if it ends well.
   module Notices
     @pending = {}
     @lock = Mutex.new
@@ -27,7 +28,7 @@ module Mempin
       # In a fork's child, what is pending is the parent's.
       def start
         @pending.clear
-        at_exit { @thread&.join } unless @is_awaited
+        at_exit { @thread&.join if $ERROR_INFO in nil | SystemExit } unless @is_awaited
         @is_awaited = true
         @thread = Thread.new { nil while run_next }
       end

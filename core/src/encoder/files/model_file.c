@@ -19,6 +19,25 @@ bool mp_fail_as_foreign(const char *file, const char *needed, mp_error *err)
                    file, needed);
 }
 
+static int64_t change_time(const struct stat *found)
+{
+#ifdef __APPLE__
+    struct timespec time = found->st_mtimespec;
+#else
+    struct timespec time = found->st_mtim;
+#endif
+    return (int64_t)((uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec);
+}
+
+bool mp_model_file_check(const mp_model_file *file, mp_error *err)
+{
+    struct stat found;
+    return (fstat(file->fd, &found) == 0 && found.st_size == file->size &&
+            change_time(&found) == file->changed_at) ||
+           mp_fail(err, MP_CONFLICT,
+                   "%s has changed while it was in use; the next call reads it again", file->name);
+}
+
 bool mp_model_file_open(mp_model_file *file, const char *folder, const char *name, bool is_optional,
                         mp_error *err)
 {
@@ -38,6 +57,7 @@ bool mp_model_file_open(mp_model_file *file, const char *folder, const char *nam
     if (fstat(file->fd, &found) != 0 || !S_ISREG(found.st_mode))
         return mp_fail_as_damaged(name, "is no regular file", err);
     file->size = found.st_size;
+    file->changed_at = change_time(&found);
     return true;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     int fd; /* -1 if there is no such file. */
     int64_t size;
     const char *name;
+    int64_t changed_at;
 } mp_model_file;
 
 /* Close it even after a failure. One that is optional may be missing. */
@@ -16,6 +17,8 @@ bool mp_model_file_open(mp_model_file *file, const char *folder, const char *nam
                         mp_error *err);
 bool mp_model_file_read(const mp_model_file *file, int64_t offset, void *bytes, size_t size,
                         mp_error *err);
+/* Fails if it has been written over since it was opened. */
+bool mp_model_file_check(const mp_model_file *file, mp_error *err);
 void mp_model_file_close(mp_model_file *file);
 
 /* Appends all of it, if that is at most `most` bytes. */

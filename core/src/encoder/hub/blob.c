@@ -94,8 +94,10 @@ bool mp_blob_finish(mp_blob_file *blob, bool *is_sound, mp_error *err)
     mp_buf whole = {0};
     crypto_hash_sha256_final(&blob->hash, hash);
     sodium_bin2hex(digits, sizeof digits, hash, sizeof hash);
+    /* One with a hash of Git's is small, and is simply fetched again. */
     *is_sound = blob->present == blob->size &&
-                (strlen(blob->name) != MP_SHA256_DIGITS || strcmp(digits, blob->name) == 0);
+                (strlen(blob->name) == MP_SHA256_DIGITS ? strcmp(digits, blob->name) == 0
+                                                        : !blob->was_whole);
     locate(blob, blob->was_whole, &now);
     locate(blob, true, &whole);
     bool ok = (!now.failed && !whole.failed) || mp_no_memory(err);

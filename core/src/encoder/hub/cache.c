@@ -25,7 +25,9 @@ void mp_hub_path(mp_buf *path, const mp_hub *hub, const char *repository, const 
 void mp_hub_read_main(const mp_hub *hub, const char *repository, char commit[MP_COMMIT_SIZE])
 {
     mp_buf path = {0};
-    mp_hub_path(&path, hub, repository, "refs/main");
+    mp_hub_path(&path, hub, repository, "refs/mempin");
+    if (access(mp_buf_text(&path), F_OK) != 0)
+        mp_hub_path(&path, hub, repository, "refs/main");
     int fd = open(mp_buf_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     memset(commit, 0, MP_COMMIT_SIZE);
     if (fd < 0 || read(fd, commit, MP_COMMIT_SIZE - 1) < 0 ||

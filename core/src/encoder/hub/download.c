@@ -191,6 +191,8 @@ static bool note_commit(mp_download *d, mp_error *err)
     memcpy(d->commit, commit, sizeof commit);
     mp_hub_path(&path, d->fetch.hub, d->repository, "refs/main");
     bool ok = mp_hub_publish(&path, commit, false, err);
+    mp_hub_path(&path, d->fetch.hub, d->repository, "refs/mempin");
+    ok = ok && mp_hub_publish(&path, commit, false, err);
     mp_buf_free(&path);
     return ok;
 }

@@ -3,7 +3,8 @@
  *     models--OWNER--NAME/blobs/HASH                the files
  *                        /snapshots/COMMIT/FILE     links to them
  *                        /.no_exist/COMMIT/FILE     marks a file that the model does not have
- *                        /refs/main                 the commit that was downloaded
+ *                        /refs/main                 the commit that was downloaded last
+ *                        /refs/mempin               the one that mempin stays with
  *     .locks/models--OWNER--NAME/HASH.lock */
 #ifndef MP_HUB_H
 #define MP_HUB_H
@@ -53,7 +54,7 @@ bool mp_hub_is_repository(const char *name);
 void mp_hub_path(mp_buf *path, const mp_hub *hub, const char *repository, const char *format, ...)
     MP_PRINTF(4, 5);
 
-/* Sets `commit` to the one in refs/main, or to "". */
+/* Sets `commit` to the one in refs/mempin or else refs/main, or to "". */
 enum { MP_COMMIT_SIZE = 41 };
 void mp_hub_read_main(const mp_hub *hub, const char *repository, char commit[MP_COMMIT_SIZE]);
 

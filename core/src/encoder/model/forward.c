@@ -49,7 +49,8 @@ bool mp_forward_begin(mp_forward *pass, const mp_bert *model, const char *text, 
         mp_forward_free(pass);
         return mp_no_memory(err);
     }
-    if (!mp_tensor_read(&model->tensors, &model->positions, 0, pass->tokens, pass->hidden, err))
+    if (!mp_model_file_check(&model->tensors.file, err) ||
+        !mp_tensor_read(&model->tensors, &model->positions, 0, pass->tokens, pass->hidden, err))
         return false;
     for (size_t token = 0; token < pass->tokens; token++) {
         float *word = pass->scratch;

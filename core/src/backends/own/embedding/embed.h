@@ -79,8 +79,6 @@ typedef struct mp_embedding {
     int64_t reviewed; /* The last seq of the domain at hand. */
 } mp_embedding;
 
-void mp_embedding_free(mp_embedding *embedding);
-
 /* Whether the task is upkeep, which takes as long as it needs, in steps. */
 static inline bool mp_embed_is_thorough(const mp_task *task)
 {

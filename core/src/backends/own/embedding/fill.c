@@ -216,13 +216,12 @@ static mp_step held_up(mp_task *task, mp_step step)
     return runs_again || task->err->code == MP_CANCELLED ? step : end(task, false);
 }
 
-/* What a local model has left undone is for the host's follow-up, if this client asked for it. */
+/* What a local model has left undone is for the host's follow-up. */
 static mp_step run_out_of_time(mp_task *task, bool succeeded)
 {
     mp_embedding *embedding = task->embedding;
     embedding->is_loading = embedding->embedder->local != NULL;
-    task->wants_catch_up =
-        embedding->is_loading && task->target->embedder && !mp_embed_is_thorough(task);
+    task->wants_catch_up = embedding->is_loading && !mp_embed_is_thorough(task);
     return embedding->is_loading && embedding->fill == MP_FILL_BACKLOG
                ? embedding->after_fill(task, succeeded)
                : end(task, succeeded);
@@ -377,5 +376,8 @@ mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_th
     embedding->failures = 0;
     embedding->width =
         fill == MP_FILL_BACKLOG ? (size_t)BACKLOG_WIDTH >> health->backlog_halvings : WIDEST;
+    /* A batch that runs out of time is lost, so it starts small. */
+    if (fill == MP_FILL_BACKLOG && embedding->embedder->local)
+        embedding->width = 2;
     return next_batch(task);
 }

@@ -33,6 +33,11 @@ void mp_embed_warn(mp_task *task)
         task->warning = json_sprintf("search is by words only for now: %s", task->err->message);
 }
 
+static bool is_patient(const mp_task *task)
+{
+    return task->is_patient || mp_embed_is_thorough(task);
+}
+
 static mp_step end_download(mp_task *task, bool succeeded)
 {
     mp_embedding *embedding = task->embedding;
@@ -42,8 +47,10 @@ static mp_step end_download(mp_task *task, bool succeeded)
     if (!succeeded && !embedding->is_loading) {
         name_model(task);
         mp_embed_health(task)->is_downloading = false;
-        mp_embed_health(task)->rests_until = mp_embed_rest_until(task);
     }
+    /* Or each call would ask a hub that refuses, or wait for a download that has stalled. */
+    if (!succeeded && task->target->hub.endpoint && (is_patient(task) || !embedding->is_loading))
+        mp_embed_health(task)->rests_until = mp_time_monotonic() + MP_MINUTE;
     return embedding->after_download(task, succeeded);
 }
 
@@ -58,11 +65,6 @@ static mp_step stop_waiting(mp_task *task)
     task->warning = json_string(task->err->message);
     task->embedding->is_loading = task->wants_catch_up = true;
     return end_download(task, false);
-}
-
-static bool is_patient(const mp_task *task)
-{
-    return task->is_patient || mp_embed_is_thorough(task);
 }
 
 static mp_step download_more(mp_task *task)

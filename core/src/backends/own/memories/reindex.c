@@ -46,10 +46,11 @@ static json_t *drop_some(mp_txn *txn)
     return flag_if(ok, done);
 }
 
-/* Last of all, so that a run that fails leaves the old model's vectors usable. */
+/* Last of all, so that a run that fails leaves the old model's vectors usable. A client that only
+ * took up the store's model has not chosen it over the others. */
 static mp_step drop_other_models(mp_task *task)
 {
-    if (!has_domain(task->embedding))
+    if (!has_domain(task->embedding) || !task->target->embedder)
         return finish(task);
     mp_step step = mp_own_transact(task, MP_WRITING, drop_some);
     if (step != MP_STEP_DONE)
@@ -87,7 +88,8 @@ static json_t *review(mp_txn *txn)
     if (!mp_embed_count_missing(txn, id, &space, &missing))
         return NULL;
     if (space.maker == MP_OTHER_MODEL)
-        return flag_if(drop_swapped(txn, &space), false);
+        return txn->task->target->embedder ? flag_if(drop_swapped(txn, &space), false)
+                                           : mp_own_made(txn, json_integer(0));
     int64_t *reviewed = &txn->task->embedding->reviewed;
     if (!mp_embed_review_sentences(txn, &space, reviewed))
         return NULL;

@@ -137,6 +137,9 @@ static mp_step probe(mp_task *task, bool has_model)
 
 mp_step mp_own_probe_and_check(mp_task *task)
 {
-    bool has_embedder = mp_embed_choose(task) == MP_STEP_DONE && mp_embedder_of(task);
-    return has_embedder ? mp_embed_prepare(task, probe) : mp_own_check(task);
+    mp_step step = mp_embed_choose(task);
+    if (step == MP_STEP_MORE) /* A migration. Any other failure is for the check to report. */
+        return step;
+    return step == MP_STEP_DONE && mp_embedder_of(task) ? mp_embed_prepare(task, probe)
+                                                        : mp_own_check(task);
 }
