@@ -16,10 +16,11 @@ typedef struct {
     const char *group; /* The first word of a command that has two. */
     const char *operands[MAX_OPERANDS];
     size_t operand_count;
-    json_t *embedder; /* Becomes the client's option of that name. */
-    json_t *options;  /* For mempin_client_new(). */
-    json_t *args;     /* For the command's operation. */
-    json_t *flags;    /* For the program itself. */
+    json_t *embedder; /* These two become the client's options of those names. */
+    json_t *extractor;
+    json_t *options; /* For mempin_client_new(). */
+    json_t *args;    /* For the command's operation. */
+    json_t *flags;   /* For the program itself. */
     bool json;
     bool has_default_path;
     bool needs_store, needs_certainty; /* As its command does, or the tool that it calls. */

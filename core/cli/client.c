@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/models.h"
 #include "cli/paths.h"
 #include "cli/progress.h"
 #include "cli/signals.h"
@@ -58,53 +59,6 @@ bool set_from_variable(cli_run *run, json_t *options, const char *key, const cha
     return set_member(run, options, key, json_string(value));
 }
 
-static bool default_from(cli_run *run, const char *key, const char *name)
-{
-    return json_object_get(run->embedder, key) || set_from_variable(run, run->embedder, key, name);
-}
-
-static bool default_allow_http(cli_run *run)
-{
-    const char *value = variable("MEMPIN_EMBEDDER_ALLOW_HTTP");
-    if (!value || same_text(value, "0") || same_text(value, "false"))
-        return true;
-    if (!same_text(value, "1") && !same_text(value, "true"))
-        return fail_usage(run, "MEMPIN_EMBEDDER_ALLOW_HTTP must be 1, true, 0 or false");
-    return set_member(run, run->embedder, "allow_http", json_true());
-}
-
-/* Any other name is a repository's or a folder's. */
-static bool set_local_model(cli_run *run)
-{
-    json_t *name = json_object_get(run->embedder, "local");
-    if (json_object_size(run->embedder) > 1)
-        return fail_usage(run, "give either --embedder or --embedder-url");
-    const char *text = json_string_value(name);
-    bool is_word = same_text(text, "local") || same_text(text, "local-multilingual") ||
-                   same_text(text, "none");
-    return set_member(run, run->options, "embedder", json_incref(is_word ? name : run->embedder));
-}
-
-/* The variables of its key and of http ask for no embedder by themselves. */
-static bool set_embedder(cli_run *run)
-{
-    if (!json_object_size(run->embedder) && !default_from(run, "local", "MEMPIN_EMBEDDER"))
-        return false;
-    if (json_object_get(run->embedder, "local"))
-        return set_local_model(run);
-    if (!default_from(run, "url", "MEMPIN_EMBEDDER_URL") ||
-        !default_from(run, "model", "MEMPIN_EMBEDDER_MODEL"))
-        return false;
-    if (json_object_size(run->embedder) == 0)
-        return true;
-    if (!text_of(run->embedder, "url"))
-        return fail_usage(run, "an embedder needs --embedder-url or MEMPIN_EMBEDDER_URL");
-    if (!text_of(run->embedder, "model"))
-        return fail_usage(run, "an embedder needs --embedder-model or MEMPIN_EMBEDDER_MODEL");
-    return default_from(run, "api_key", "MEMPIN_EMBEDDER_KEY") && default_allow_http(run) &&
-           set_member(run, run->options, "embedder", json_incref(run->embedder));
-}
-
 /* Takes `request`, and gives it to a client of the own store that has no pin. Whatever else goes
  * wrong there is for the command itself to meet. */
 static bool visit_store(cli_run *run, json_t *request)
@@ -156,7 +110,7 @@ bool client_complete_options(cli_run *run)
         return fail_usage(run, "--url is a database's; add --backend postgres");
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
-    return expand_system_variables(run) && store_choose(run) && set_embedder(run) &&
+    return expand_system_variables(run) && store_choose(run) && models_configure(run) &&
            set_time_zone(run) && migrate_for_server(run);
 }
 

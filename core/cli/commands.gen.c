@@ -32,6 +32,9 @@ static const cli_option write_options[] = {
      .is_required = false},
     {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at",
      "When it expires. A date includes its whole day", .is_required = false},
+    {"--standing", NULL, AS_FLAG, FOR_OPERATION, "standing",
+     "A fact that matters to every request, and so comes\nfirst in the profile",
+     .is_required = false},
     {0},
 };
 
@@ -62,6 +65,9 @@ static const cli_option update_options[] = {
      .is_required = false},
     {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at",
      "When it expires. A date includes its whole day", .is_required = false},
+    {"--standing", NULL, AS_FLAG, FOR_OPERATION, "standing",
+     "A fact that matters to every request, and so comes\nfirst in the profile",
+     .is_required = false},
     {0},
 };
 
@@ -268,6 +274,9 @@ static const cli_option put_options[] = {
      .is_required = false},
     {"--expires-at", "TIME", AS_TEXT, FOR_OPERATION, "expires_at",
      "When it expires. A date includes its whole day", .is_required = false},
+    {"--standing", NULL, AS_FLAG, FOR_OPERATION, "standing",
+     "A fact that matters to every request, and so comes\nfirst in the profile",
+     .is_required = false},
     {0},
 };
 
@@ -444,6 +453,35 @@ static const cli_option get_secret_operands[] = {
 
 static const cli_option delete_secret_operands[] = {
     {"ALIAS", "ALIAS", AS_TEXT, FOR_OPERATION, "alias", "", .is_required = true},
+    {0},
+};
+
+static const cli_option context_operands[] = {
+    {"MESSAGE", "MESSAGE", AS_TEXT, FOR_OPERATION, "query", "", .is_required = false},
+    {0},
+};
+
+static const cli_option context_options[] = {
+    {"--thread", "ID", AS_TEXT, FOR_OPERATION, "thread", "Your id of the chat",
+     .is_required = false},
+    {"--limit", "N", AS_INTEGER, FOR_OPERATION, "limit", "The most memories; default 5",
+     .is_required = false},
+    {"--max-tokens", "N", AS_INTEGER, FOR_OPERATION, "max_tokens", "Of their text; default 1,000",
+     .is_required = false},
+    {"--max-chars", "N", AS_INTEGER, FOR_OPERATION, "max_chars",
+     "Of the whole block; default 4,000", .is_required = false},
+    {"--skip-superseded", NULL, AS_FLAG, FOR_OPERATION, "skip_superseded",
+     "False keeps a replaced memory, and marks it; default\ntrue", .is_required = false},
+    {0},
+};
+
+static const cli_option extract_options[] = {
+    {"--dry-run", NULL, AS_FLAG, FOR_OPERATION, "dry_run",
+     "Counts the pending turns and the calls that they need", .is_required = false},
+    {"--when-due", NULL, AS_FLAG, FOR_OPERATION, "when_due",
+     "Leaves a chat that is under way until it has enough for\na call", .is_required = false},
+    {"--all-accounts", NULL, AS_FLAG, FOR_OPERATION, "all_accounts", "Covers the whole store",
+     .is_required = false},
     {0},
 };
 
@@ -953,6 +991,42 @@ const cli_command operation_commands[] = {
         .summary = "List the secrets, without their values",
         .details = "It needs no key.",
         .example = "vault list",
+        .needs_store = true,
+    },
+    {
+        .name = "context",
+        .operation = "context",
+        .perform = command_operation,
+        .print = print_context,
+        .usage = "[MESSAGE]",
+        .operands = context_operands,
+        .options = context_options,
+        .summary = "Make the profile and the recall block for a user's message",
+        .details = "Prints what a model would be given for that message.",
+        .example = "--domain ana context 'Which editor do I use?'",
+        .needs_store = true,
+    },
+    {
+        .name = "profile",
+        .operation = "profile",
+        .perform = command_operation,
+        .print = print_context,
+        .summary = "Make the profile",
+        .details = "The standing facts come first.",
+        .example = "--domain ana profile",
+        .needs_store = true,
+    },
+    {
+        .name = "extract",
+        .operation = "extract",
+        .perform = command_extract,
+        .options = extract_options,
+        .summary = "Turn the pending turns into facts, with the option `extractor`",
+        .details = "Needs --extractor-url and --extractor-model. The key comes from\n"
+            "MEMPIN_EXTRACTOR_KEY. Says first how many calls it will make. Without --domain,\n"
+            "covers every domain. After a stop, the next run goes on from there.",
+        .example = "extract --dry-run",
+        .shows_progress = true,
         .needs_store = true,
     },
     {0},

@@ -14,6 +14,7 @@ bool command_keys_create(cli_run *run);
 bool command_keys_list(cli_run *run);
 bool command_keys_revoke(cli_run *run);
 bool command_vault_put(cli_run *run);
+bool command_extract(cli_run *run);
 
 void print_written(const json_t *result);
 void print_memories(const json_t *result);
@@ -31,5 +32,6 @@ void print_invitations(const json_t *result);
 void print_secret_value(const json_t *result);
 void print_deleted_secret(const json_t *result);
 void print_secrets(const json_t *result);
+void print_context(const json_t *result);
 
 #endif

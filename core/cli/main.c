@@ -50,8 +50,9 @@ int main(int argc, char **argv)
     cli_run run = {.options = json_object(),
                    .args = json_object(),
                    .flags = json_object(),
-                   .embedder = json_object()};
-    if (!run.embedder || !run.options || !run.args || !run.flags)
+                   .embedder = json_object(),
+                   .extractor = json_object()};
+    if (!run.embedder || !run.extractor || !run.options || !run.args || !run.flags)
         fail_no_memory(&run);
     else if (parse_command_line(&run, argc, argv) && dispatch(&run))
         flush_output(&run);
@@ -61,6 +62,7 @@ int main(int argc, char **argv)
     client_close(&run);
     json_decref(run.options);
     json_decref(run.embedder);
+    json_decref(run.extractor);
     json_decref(run.args);
     json_decref(run.flags);
     json_decref(run.error);

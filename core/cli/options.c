@@ -45,6 +45,7 @@ static bool store_option(cli_run *run, const cli_option *option, const char *tex
 {
     json_t *targets[] = {[FOR_CLIENT] = run->options,
                          [FOR_EMBEDDER] = run->embedder,
+                         [FOR_EXTRACTOR] = run->extractor,
                          [FOR_OPERATION] = run->args,
                          [FOR_PROGRAM] = run->flags};
     json_t *target = targets[option->target];

@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-typedef enum { FOR_CLIENT, FOR_EMBEDDER, FOR_OPERATION, FOR_PROGRAM } option_target;
+typedef enum { FOR_CLIENT, FOR_EMBEDDER, FOR_EXTRACTOR, FOR_OPERATION, FOR_PROGRAM } option_target;
 typedef enum {
     AS_FLAG,
     AS_NEGATION, /* A flag that sets its key to false. */

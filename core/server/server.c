@@ -200,7 +200,7 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
 static void tick(srv_http *http)
 {
     limiter_sweep(&http->requests);
-    sweeper_tick(&http->sweeper, &http->server);
+    upkeep_tick(&http->upkeep, &http->server);
     for (size_t i = 0; i < SERVICE_COUNT; i++) {
         if (srv_services[i]->tick)
             srv_services[i]->tick(http->services[i]);
@@ -256,7 +256,7 @@ void server_close(srv_server *server)
         if (http->services[i] && srv_services[i]->close)
             srv_services[i]->close(http->services[i]);
     }
-    sweeper_free(&http->sweeper);
+    upkeep_free(&http->upkeep);
     mempin_client_free(server->keys);
     json_decref(server->confined_options);
     limiter_free(&http->requests);

@@ -50,6 +50,10 @@ groups:
         type: end_time
         needs: own
         doc: When it [expires](expiry.md). A date includes its whole day.
+      standing:
+        type: boolean
+        needs: own
+        doc: A fact that matters to every request, and so comes first in the [profile](profile.md).
 
   WriteItem:
     doc: A memory to store.
@@ -74,18 +78,6 @@ groups:
         needs: idempotency
         operand: KEY
         doc: For a day, a retry with this key stores nothing, even after a `forget`.
-
-  RecallLimits:
-    doc: What goes into the recall block. See docs/recall.md.
-    include: [Scope]
-    fields:
-      limit: {type: integer, min: 1, max: 500, default: 5, doc: The most memories.}
-      max_tokens: {type: integer, min: 1, max: 2147483647, default: 1000, doc: Of their text.}
-      max_chars: {type: integer, min: 1, max: 2147483647, default: 4000, doc: Of the whole block.}
-      skip_superseded:
-        type: boolean
-        default: "`true`"
-        doc: False keeps a replaced memory, and marks it.
 
 operations:
   write:
@@ -295,20 +287,6 @@ operations:
     result: Stats
     command: {name: stats, example: stats}
 
-  context:
-    doc: Make the [recall block](recall.md) for a user's message.
-    scope: domain
-    effect: read
-    step: search
-    flow: context
-    deadline_ms: 3000 # A model call waits for it.
-    include: [RecallLimits]
-    arguments:
-      query: {type: words, required: in bindings, doc: The message. A blank one gives no block.}
-      thread: {type: name, max: thread_length, doc: "Your id of the [chat](threads.md)."}
-    positional: [query]
-    result: Context
-
   export:
     doc: Export an account's memories. They come in order of writing, with all that `import` needs.
     scope: domain
@@ -360,6 +338,8 @@ results:
       ref: {type: string, optional: true, doc: "The caller's own id, within one domain."}
       thread: {type: string, optional: true, doc: The chat that it came from.}
       kind: {choices: [fact, turn, document], optional: true, doc: What it is. An own store always says.}
+      standing: {type: boolean, optional: true, doc: "It comes first in the [profile](profile.md)."}
+      source: {type: Source, optional: true, doc: "What an [extracted](extraction.md) fact rests on."}
       hidden:
         type: boolean
         optional: true
@@ -379,6 +359,13 @@ results:
         optional: true
         doc: Its [ratings](import.md#feedback-and-history). Only in an export.
       valence: {type: number, optional: true, doc: "From -1 to 1, if the call asked for it."}
+
+  Source:
+    doc: The words behind an extracted fact.
+    record: true
+    fields:
+      id: {type: id, doc: The turn.}
+      quote: {type: string, doc: The user's own words in it.}
 
   Hit:
     doc: A memory that a search found.
@@ -428,20 +415,11 @@ results:
     fields:
       items: {type: [Hit], doc: "They end early past 4,000,000 characters."}
       more: {type: boolean, doc: Further memories match.}
-      degraded: &degraded
+      degraded:
         type: boolean
         doc: The search ran with less than it was set up with, such as [by words only](meaning.md#when-the-embedder-fails).
-      loading: &loading {type: boolean, optional: true, doc: "It is degraded since a [local model](local-model.md#the-download), or its vectors, are still to come."}
+      loading: {type: boolean, optional: true, doc: "It is degraded since a [local model](local-model.md#the-download), or its vectors, are still to come."}
       pending: {type: boolean, optional: true, doc: past.dev is still processing some of the project's writes.}
-
-  Context:
-    list: items
-    as_text: text
-    fields:
-      text: {type: string, doc: 'The recall block, or "" when there is nothing.'}
-      items: {type: [Hit], doc: The memories in it.}
-      degraded: *degraded
-      loading: *loading
 
   Page:
     list: items

@@ -69,6 +69,19 @@ groups:
         secret: true
         default: the local model that the store last used, if it is on this machine
         doc: Lets an own store [search by meaning](meaning.md). `"local"` needs no server.
+      extractor:
+        type: extractor
+        secret: true
+        doc: The language model with which an own store [turns chats into facts](extraction.md).
+      redact:
+        type: boolean
+        default: "`true`"
+        doc: "[Secrets](redaction.md) become `[secret]` in what people and models say, and in what a model is given."
+      profile_chars:
+        type: integer
+        max: 100000
+        default: 1,500
+        doc: The most that an own store's [profile](profile.md) takes. 0 turns it off.
       room_approval:
         type: boolean
         checked: first
@@ -213,3 +226,18 @@ groups:
       query_prefix: {type: string, checked: later, default: the model's own, doc: Goes before each query.}
       document_prefix: {type: string, checked: later, default: the model's own, doc: Goes before each memory.}
       verify: {type: boolean, only: [core], doc: "`catch_up` hashes the files in the cache, and replaces a damaged one."}
+
+  ExtractorSettings:
+    doc: The option `extractor`, with either `url` or a function. See docs/extraction.md.
+    table: mp_extractor_fields
+    fields:
+      url: {type: url, c: string, doc: An OpenAI-compatible chat endpoint.}
+      extract: {type: extract, only: [node, python], doc: "Or a function that is given `{messages, schema}`."}
+      host: {type: boolean, only: [core], doc: The host answers `extract` events.}
+      model: {type: name, max: 200, doc: Its name at the endpoint.}
+      api_key: {type: key, checked: later, doc: The endpoint's key.}
+      allow_http:
+        type: boolean
+        doc: Allows plain http to another host, which shows the chats and the key to the network.
+      instructions: {type: string, max: 4000, doc: "What is worth keeping in your application, added to the prompt."}
+      timeout_ms: {type: integer, min: 1, max: 2147483647, default: "the client's if given, else 120,000", doc: One answer.}

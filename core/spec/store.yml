@@ -11,6 +11,7 @@ groups:
       date_only: {type: boolean, doc: Its `timestamp` stands for a date.}
       updated_at: {type: time, doc: When it was last changed or said again.}
       hidden: {type: boolean, doc: No search finds it.}
+      source: {type: object, doc: What an extracted fact rests on.}
       id: {type: id, max: 255, doc: A UUID is kept. Any other becomes the `ref`.}
       writer: {type: string, checked: later, doc: In a room's export. The store sets it anew.}
       superseded_by: {type: id, doc: The memory that replaced it.}
@@ -143,7 +144,7 @@ results:
   Progress:
     doc: How far a long call has come. An import counts a file's bytes or a list's records.
     fields:
-      phase: {choices: [migrating, downloading, checking, storing, indexing, embedding]}
+      phase: {choices: [migrating, downloading, checking, storing, indexing, embedding, extracting]}
       done: {type: integer}
       total: {type: integer}
 

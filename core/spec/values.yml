@@ -63,10 +63,17 @@ values:
     node: Embedder
     python: Literal["local", "local-multilingual", "none"] | LocalEmbedderSettings | EmbedderSettings | Embed
     ruby: (text | fields | _Embed)
+  extractor:
+    c: any
+    takes: an object or a function
+    node: Extractor
+    python: ExtractorSettings | Extract
+    ruby: (fields | _Extract)
   offsets: {c: array, takes: an array of integers}
   fetch: {c: any, takes: true or false, node: Fetch}
   approve: {takes: a function, node: Approve, python: Approve, ruby: _Approve}
   embed: {takes: a function, node: Embed, python: Embed}
+  extract: {takes: a function, node: Extract, python: Extract}
 
 # Bounds that the core's own code needs too. A field can name one as its `max`.
 limits:

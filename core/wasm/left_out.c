@@ -1,18 +1,24 @@
 /* What this build has in place of the parts that need files or a database. */
 #include "base/zone/table.h"
 #include "call/flow.h"
-#include "policy/embedder.h"
+#include "policy/models/embedder.h"
+#include "policy/models/extractor.h"
 
 /* With neither a driver nor a service, the options refuse them. */
 const mp_backend mp_local_backend = {.name = "local"};
 const mp_backend mp_postgres_backend = {.name = "postgres"};
 
-/* A hosted backend has no use for the option. */
+/* A hosted backend has no use for these options. */
 bool mp_embedder_configure(mp_config *config, mp_error *err)
 {
     (void)config;
     (void)err;
     return true;
+}
+
+bool mp_extractor_configure(mp_config *config, mp_error *err)
+{
+    return mp_embedder_configure(config, err);
 }
 
 static mp_step refuse(const char *what, mp_error *err)
@@ -60,7 +66,7 @@ bool mp_zone_load_system(mp_zone **zone, mp_error *err)
     return mp_zone_load_named("system", zone, err);
 }
 
-/* So no call ever holds an import or an embedding. */
+/* So no call ever holds an import, an embedding or an extraction. */
 void mp_import_explain(const struct mp_import *import, mp_error *err)
 {
     (void)import;
@@ -75,4 +81,9 @@ void mp_import_free(struct mp_import *import)
 void mp_embedding_free(struct mp_embedding *embedding)
 {
     (void)embedding;
+}
+
+void mp_extraction_free(struct mp_extraction *extraction)
+{
+    (void)extraction;
 }

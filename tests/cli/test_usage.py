@@ -8,7 +8,8 @@ import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
 COMMANDS += ["export", "threads", "put", "rename", "restore", "sweep", "feedback", "graph"]
-COMMANDS += ["import", "reindex", "backup", "copy", "tools", "call", "mcp"]
+COMMANDS += ["import", "reindex", "backup", "context", "profile", "extract", "copy"]
+COMMANDS += ["tools", "call", "mcp"]
 COMMANDS += ["doctor"]
 COMMANDS += [f"items {name}" for name in ("append", "list", "pop", "clear")]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]

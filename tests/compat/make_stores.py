@@ -19,7 +19,7 @@ sys.path += [str(HERE.parent / folder) for folder in ("model", "net", "support")
 
 from abi import BUILD, Json  # noqa: E402
 from postgres import Postgres, program  # noqa: E402
-from stores import UNPROMISED, embedder, perform, without  # noqa: E402
+from stores import UNPROMISED, embedder, extractor, perform, without  # noqa: E402
 
 ACME = {"account": "acme"}
 ANA = ACME | {"domain": "ana"}
@@ -156,6 +156,46 @@ def add_threads_and_records(s: Script) -> None:
     s.change(ivo | {"retain_days": 36500}, "sweep")
 
 
+def add_facts(s: Script) -> None:
+    zoe = {"account": "zoe", "domain": "zoe"}
+    chat = [{"role": "user", "text": "I keep two ferrets.", "id": "m1"}]
+
+    def extract(*facts: Json) -> Json:
+        with extractor(list(facts)) as option:
+            return perform(
+                s.store, {"as": zoe | {"extractor": option}, "op": "extract", "args": {}}
+            )
+
+    s.do(zoe, "write", content="Is allergic to nuts.", standing=True)
+    for thread in ("pets", "vet"):
+        s.do(zoe, "capture", messages=chat, answer="Two ferrets, noted.", thread=thread)
+        extract({"quote": "I keep two ferrets", "text": "Keeps two ferrets."})
+    s.do(zoe, "capture", messages=[{"role": "user", "text": "I row on Sundays."}])
+    assert "error" in extract(*[{}] * 100)
+    asked = [{"role": "user", "text": "Where do I row?"}]
+    s.do(zoe, "context", messages=asked, thread="sport")
+
+    s.read(zoe, "profile")
+    s.read(zoe, "recent", kind="fact")
+    later = [*asked, {"role": "assistant", "text": "On the lake."}, {"role": "user", "text": "Hi"}]
+    s.read(zoe, "context", messages=later, thread="sport")
+    s.change(zoe, "forget", thread="pets")
+    s.change(zoe, "forget", kind="fact")
+    s.change(zoe, "threads")
+
+
+def add_by_sql(db: sqlite3.Connection) -> None:
+    """What no call can leave for as long as the test needs it, or without a local model."""
+    db.execute("UPDATE invite SET expires_at = ?", [YEAR_2200_US])
+    db.execute("UPDATE given SET given_at = ?", [YEAR_2200_US])
+    db.execute("UPDATE batch SET process = 1, free_at = 1")
+    db.execute("""INSERT INTO setting VALUES ('embedder', '{"local": "example/absent"}')""")
+    db.execute(
+        "INSERT INTO sentence_vector SELECT domain_id, id, 1, zeroblob(2 * (4 + dimensions))"
+        " FROM vector_space LIMIT 1"
+    )
+
+
 def add_rooms(s: Script) -> None:
     room = s.do(ACME, "create_room", name="Launch", description="Plans for the launch")
     here, address = {"room_id": room["room_id"]}, room["address"]
@@ -245,7 +285,7 @@ def make() -> Path:
     path = Path("memory.db").resolve()
     with embedder() as (option, _):
         s = Script({"path": str(path), "embedder": option})
-        for add in (add_memories, add_later_blocks, add_threads_and_records):
+        for add in (add_memories, add_later_blocks, add_threads_and_records, add_facts):
             add(s)
         add_rooms(s)
         add_secrets_and_keys(s)
@@ -253,8 +293,7 @@ def make() -> Path:
         s.change({}, "check")
         folder = HERE / f"format-{s.do({}, 'check')['format']}"
         with closing(sqlite3.connect(path)) as db, db:
-            # No invitation can be made to last over 90 days, and the test must.
-            db.execute("UPDATE invite SET expires_at = ?", [YEAR_2200_US])
+            add_by_sql(db)
         folder.mkdir(exist_ok=True)
         shutil.copyfile(path, folder / "memory.db")
         (folder / "postgres.sql").write_text(dump_as_postgres(path))

@@ -73,6 +73,7 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield call("write", content="Only the target has this.")
         yield from (call("copy_in", part=part) for part in page[1]["result"]["parts"])
         yield call("catch_up")
+        yield call("extract", dry_run=True)
         yield call("use_approval", token="once")
         yield call("close")
 

@@ -42,6 +42,17 @@ def embedder() -> Iterator[tuple[Json, list[str]]]:
         server.stop()
 
 
+@contextmanager
+def extractor(facts: list[Json]) -> Iterator[Json]:
+    """Gives the option, for a model that always proposes these."""
+    choice = {"message": {"content": json.dumps({"facts": facts})}}
+    server = Server(answer(json.dumps({"choices": [choice]}).encode()))
+    try:
+        yield {"url": server.url, "model": "any"}
+    finally:
+        server.stop()
+
+
 def perform(store: Json, step: Json) -> Json:
     """A step is a request, with the options of its client under `as`."""
     client = Client(store | step["as"])

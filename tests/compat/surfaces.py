@@ -160,6 +160,7 @@ def answers() -> Lines:
         ("client", {"account": "acme", "domain": "ana"}, {}),
         ("copy", {"path": str(HERE / "format-1/memory.db")}, {"to": hosted}),
         ("effect", {}, {"tool": "memory_write"}),
+        ("has_profile", {}, {}),
         ("instructions", {}, {}),
         ("needs_approval", {}, write),
         ("prompt", prompted, {"name": prompt}),

@@ -86,7 +86,7 @@ def described(shape, within=""):
     for field in SPEC.results[shape].fields:
         yield within + field.name
         if field.type in SPEC.results:
-            yield from described(field.type, f"{within}{field.name}[].")
+            yield from described(field.type, f"{within}{field.name}{'[]' * field.is_list}.")
 
 
 def test_every_field_of_a_real_result_is_described():

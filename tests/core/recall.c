@@ -27,8 +27,7 @@ START_TEST(captured_turns_do_not_crowd_out_the_fact)
         assert_lacks(block, "what is mia");
     }
     if (_i == 0)
-        ck_assert_str_eq(listed(ana, "context", "{'query':'What is Mia allergic to?'}"),
-                         FACT "|Let me check.");
+        ck_assert_str_eq(listed(ana, "context", "{'query':'What is Mia allergic to?'}"), FACT);
 }
 END_TEST
 

@@ -1,8 +1,6 @@
-# Checks that need the suite's own fixture tools, or resources. One that starts to pass fails the run.
+# Checks that need the suite's own fixture tools. One that starts to pass fails the run.
 server:
   - server-stateless:sep-2575-server-rejects-undeclared-capability
   - server-stateless:sep-2575-missing-capability-http-400
   - server-stateless:sep-2575-http-server-no-independent-requests-on-stream
   - server-stateless:sep-2575-server-no-log-without-loglevel
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints

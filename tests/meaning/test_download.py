@@ -217,7 +217,10 @@ def test_a_short_script_ends_with_the_model_and_its_vectors(hub, language):
 def test_a_script_that_fails_does_not_wait_for_the_model(hub):
     release = threading.Event()
     hub.before_range = lambda first: release.wait(30) and None
-    for language, ending in (("python", "\nraise KeyboardInterrupt"), ("ruby", "\nraise Interrupt")):
+    for language, ending in (
+        ("python", "\nraise KeyboardInterrupt"),
+        ("ruby", "\nraise Interrupt"),
+    ):
         *command, script = SHORT_SCRIPTS[language]
         subprocess.run([*command, script + ending], capture_output=True, check=False)
         assert hub.sent == 0

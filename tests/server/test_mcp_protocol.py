@@ -97,7 +97,7 @@ def test_bad_input_is_refused_and_the_talk_goes_on(talk):
         (PING | {"jsonrpc": "1.0"}, PING["id"], -32600),
         (PING | {"method": 7}, PING["id"], -32600),
         *[(PING | {"id": number}, None, -32600) for number in (None, 1.5, True, {})],
-        (request("resources/list"), 1, -32601),
+        (request("completion/complete"), 1, -32601),
         (request("ping\0"), 1, -32601),
         (request("initialize"), 1, -32602),
         (request("server/discover"), 1, -32602),

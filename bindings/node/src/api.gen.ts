@@ -1,5 +1,6 @@
 // Generated from core/spec by scripts/generate. Do not edit.
 import type { Embed, Embedder } from './embedder-types.js';
+import type { Extract, Extractor } from './extractor-types.js';
 import type {
   Approve,
   CallOptions,
@@ -58,6 +59,15 @@ export interface MemoryOptions extends HostedOptions {
    * the store last used, if it is on this machine.
    */
   embedder?: Embedder | undefined;
+  /** The language model with which an own store turns chats into facts. */
+  extractor?: Extractor | undefined;
+  /**
+   * Secrets become `[secret]` in what people and models say, and in what a model is given. Default:
+   * `true`.
+   */
+  redact?: boolean | undefined;
+  /** The most that an own store's profile takes. 0 turns it off. Default: 1,500. */
+  profileChars?: number | undefined;
   /**
    * Decides each call that needs approval, in place of the framework's own step. Only true lets it
    * run.
@@ -157,6 +167,24 @@ export interface LocalEmbedderSettings {
   documentPrefix?: string | undefined;
 }
 
+/** The option `extractor`, with either `url` or a function. See docs/extraction.md. */
+export interface ExtractorSettings {
+  /** An OpenAI-compatible chat endpoint. */
+  url?: string | URL | undefined;
+  /** Or a function that is given `{messages, schema}`. */
+  extract?: Extract | undefined;
+  /** Its name at the endpoint. */
+  model?: string | undefined;
+  /** The endpoint's key. */
+  apiKey?: string | undefined;
+  /** Allows plain http to another host, which shows the chats and the key to the network. */
+  allowHttp?: boolean | undefined;
+  /** What is worth keeping in your application, added to the prompt. */
+  instructions?: string | undefined;
+  /** One answer. Default: the client's if given, else 120,000. */
+  timeoutMs?: number | undefined;
+}
+
 export interface Scope {
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
@@ -193,6 +221,8 @@ export interface MemoryFields extends Scope {
   kind?: 'fact' | 'turn' | 'document' | undefined;
   /** When it expires. A date includes its whole day. */
   expiresAt?: Time | undefined;
+  /** A fact that matters to every request, and so comes first in the profile. */
+  standing?: boolean | undefined;
 }
 
 /** A memory to store. */
@@ -223,23 +253,13 @@ export interface WriteItem {
   kind?: 'fact' | 'turn' | 'document' | undefined;
   /** When it expires. A date includes its whole day. */
   expires_at?: Time | undefined;
+  /** A fact that matters to every request, and so comes first in the profile. */
+  standing?: boolean | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
    */
   domain?: Domain;
-}
-
-/** What goes into the recall block. See docs/recall.md. */
-export interface RecallLimits extends Scope {
-  /** The most memories. Default: 5. */
-  limit?: number | undefined;
-  /** Of their text. Default: 1,000. */
-  maxTokens?: number | undefined;
-  /** Of the whole block. Default: 4,000. */
-  maxChars?: number | undefined;
-  /** False keeps a replaced memory, and marks it. Default: `true`. */
-  skipSuperseded?: boolean | undefined;
 }
 
 /** The filters. A memory must pass all that are given. See docs/filters.md. */
@@ -308,6 +328,8 @@ export interface ImportRecord {
   updated_at?: Time | undefined;
   /** No search finds it. */
   hidden?: boolean | undefined;
+  /** What an extracted fact rests on. */
+  source?: object | undefined;
   /** A UUID is kept. Any other becomes the `ref`. */
   id?: string | undefined;
   /** In a room's export. The store sets it anew. */
@@ -334,11 +356,25 @@ export interface ImportRecord {
   kind?: 'fact' | 'turn' | 'document' | undefined;
   /** When it expires. A date includes its whole day. */
   expires_at?: Time | undefined;
+  /** A fact that matters to every request, and so comes first in the profile. */
+  standing?: boolean | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
    */
   domain?: Domain;
+}
+
+/** What goes into the recall block. See docs/recall.md. */
+export interface RecallLimits extends Scope {
+  /** The most memories. Default: 5. */
+  limit?: number | undefined;
+  /** Of their text. Default: 1,000. */
+  maxTokens?: number | undefined;
+  /** Of the whole block. Default: 4,000. */
+  maxChars?: number | undefined;
+  /** False keeps a replaced memory, and marks it. Default: `true`. */
+  skipSuperseded?: boolean | undefined;
 }
 
 export interface WriteArguments {
@@ -368,6 +404,8 @@ export interface WriteArguments {
   kind?: 'fact' | 'turn' | 'document' | undefined;
   /** When it expires. A date includes its whole day. */
   expiresAt?: Time | undefined;
+  /** A fact that matters to every request, and so comes first in the profile. */
+  standing?: boolean | undefined;
   /**
    * Whose memory it is. Under a pin, another name is refused. Leave it out rather than give
    * undefined.
@@ -469,13 +507,6 @@ export type ForgetArguments = Scope &
 export interface StatsArguments extends Scope {
   /** Also gives the valence that feedback has left. */
   withValence?: boolean | undefined;
-}
-
-export interface ContextArguments extends RecallLimits {
-  /** The message. A blank one gives no block. */
-  query: string;
-  /** Your id of the chat. */
-  thread?: string | undefined;
 }
 
 export interface ExportArguments extends Scope, Matching {
@@ -711,6 +742,24 @@ export interface ListIdentitiesArguments {
   cursor?: string | null | undefined;
 }
 
+export interface ContextArguments extends RecallLimits {
+  /** The message. A blank one gives no block. */
+  query?: string | undefined;
+  /** Or the conversation, which makes the parts one prompt. */
+  messages?: readonly Message[] | undefined;
+  /** Your id of the chat. */
+  thread?: string | undefined;
+}
+
+export interface ExtractArguments extends Scope {
+  /** Counts the pending turns and the calls that they need. */
+  dryRun?: boolean | undefined;
+  /** Leaves a chat that is under way until it has enough for a call. */
+  whenDue?: boolean | undefined;
+  /** Covers the whole store. */
+  allAccounts?: boolean | undefined;
+}
+
 /** A stored memory. */
 export interface MemoryRecord {
   /** A UUID. */
@@ -743,6 +792,10 @@ export interface MemoryRecord {
   thread?: string;
   /** What it is. An own store always says. */
   kind?: 'fact' | 'turn' | 'document';
+  /** It comes first in the profile. */
+  standing?: boolean;
+  /** What an extracted fact rests on. */
+  source?: Source;
   /** No search finds it, and no model is shown it. */
   hidden?: boolean;
   /** For the `ifMatch` of `put`. Only from a call by `ref`. */
@@ -757,6 +810,14 @@ export interface MemoryRecord {
   feedback?: Feedback[];
   /** From -1 to 1, if the call asked for it. */
   valence?: number;
+}
+
+/** The words behind an extracted fact. */
+export interface Source {
+  /** The turn. */
+  id: string;
+  /** The user's own words in it. */
+  quote: string;
 }
 
 /** A memory that a search found. */
@@ -791,6 +852,10 @@ export interface Hit {
   thread?: string;
   /** What it is. An own store always says. */
   kind?: 'fact' | 'turn' | 'document';
+  /** It comes first in the profile. */
+  standing?: boolean;
+  /** What an extracted fact rests on. */
+  source?: Source;
   /** In a room of an own store, the account that wrote it. */
   writer?: string;
   /** The memory that replaced it. */
@@ -838,17 +903,6 @@ export interface SearchResult {
   loading?: boolean;
   /** past.dev is still processing some of the project's writes. */
   pending?: boolean;
-}
-
-export interface Context {
-  /** The recall block, or "" when there is nothing. */
-  text: string;
-  /** The memories in it. */
-  items: Hit[];
-  /** The search ran with less than it was set up with, such as by words only. */
-  degraded: boolean;
-  /** It is degraded since a local model, or its vectors, are still to come. */
-  loading?: boolean;
 }
 
 export interface Page {
@@ -960,7 +1014,14 @@ export interface GraphEdge {
 
 /** How far a long call has come. An import counts a file's bytes or a list's records. */
 export interface Progress {
-  phase: 'migrating' | 'downloading' | 'checking' | 'storing' | 'indexing' | 'embedding';
+  phase:
+    | 'migrating'
+    | 'downloading'
+    | 'checking'
+    | 'storing'
+    | 'indexing'
+    | 'embedding'
+    | 'extracting';
   done: number;
   total: number;
 }
@@ -1153,6 +1214,55 @@ export interface Identities {
   nextCursor: string | null;
 }
 
+export interface Context {
+  /** The recall block, or "" when there is nothing. */
+  text: string;
+  /** The profile, or "". */
+  profile: string;
+  /** With `messages`, the blocks that earlier ones were given. */
+  earlier: EarlierBlock[];
+  /** With `messages`, the place of the one that `text` is for. */
+  index?: number;
+  /**
+   * The prompt's start has had to change, so drop the reasoning of the messages before this place.
+   */
+  reasoningFrom?: number;
+  /** The memories in the block. */
+  items: Hit[];
+  /** The search ran with less than it was set up with, such as by words only. */
+  degraded: boolean;
+  /** It is degraded since a local model, or its vectors, are still to come. */
+  loading?: boolean;
+}
+
+export interface EarlierBlock {
+  /** The place in `messages` of the one that it ends. */
+  index: number;
+  text: string;
+}
+
+export interface Profile {
+  /** In its frame, or "" when there is no fact. */
+  text: string;
+  /** The facts in it. */
+  items: MemoryRecord[];
+}
+
+export interface Extracted {
+  /** New facts. */
+  added: number;
+  /** Facts that a new one has superseded. */
+  replaced: number;
+  /** Facts that the user took back. */
+  retracted: number;
+  /** Proposals that failed the checks. */
+  rejected: number;
+  /** The user's turns that still wait. */
+  pending: number;
+  /** To the model. In a dry run, how many it would take. */
+  calls: number;
+}
+
 /** See docs/operations.md. */
 export type ErrorCode =
   | 'invalid_option'
@@ -1222,8 +1332,6 @@ export interface Operations {
   erase(args?: Scope, options?: CallOptions): Promise<Erased>;
   /** Count the memories, in all and by domain. */
   stats(args?: StatsArguments, options?: CallOptions): Promise<Stats>;
-  /** Make the recall block for a user's message. A string is the `query`. */
-  context(args: string | ContextArguments, options?: CallOptions): Promise<Context>;
   /** Export an account's memories. They come in order of writing, with all that `import` needs. */
   export(args?: ExportArguments, options?: CallOptions): AsyncIterable<MemoryRecord>;
   /** Store the end of a conversation: the user's newest messages and the answer, once each. */
@@ -1327,4 +1435,10 @@ export interface Operations {
   listAudiences(args?: Record<string, never>, options?: CallOptions): Promise<Audiences>;
   /** List a past.dev project's identities. */
   listIdentities(args?: ListIdentitiesArguments, options?: CallOptions): Promise<Identities>;
+  /** Make the profile and the recall block for a user's message. A string is the `query`. */
+  context(args?: string | ContextArguments, options?: CallOptions): Promise<Context>;
+  /** Make the profile. It is the standing facts, and then the newest others while there is room. */
+  profile(args?: Scope, options?: CallOptions): Promise<Profile>;
+  /** Turn the pending turns into facts, with the option `extractor`. */
+  extract(args?: ExtractArguments, options?: ImportOptions): Promise<Extracted>;
 }

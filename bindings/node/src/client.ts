@@ -7,10 +7,21 @@ import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from '.
 import { heedNotices } from './notices.js';
 import { reworded, settingsOf } from './options.js';
 import type { Drivers, Queue } from './queue.js';
-import type { ImportOptions, MemoryOptions, ToolCallOptions, ToolResult } from './types.js';
+import type {
+  Extract,
+  ImportOptions,
+  MemoryOptions,
+  ToolCallOptions,
+  ToolResult,
+} from './types.js';
 import { offsetsOf } from './zone.js';
 
-export type RequestOptions = ImportOptions & ToolCallOptions & { raw?: boolean };
+export type RequestOptions = ImportOptions &
+  ToolCallOptions & {
+    raw?: boolean;
+    /** Stands in for the `extractor` option. */
+    extract?: Extract;
+  };
 
 /** A hosted backend's defaults. An own store has none. */
 export interface Service {
@@ -88,7 +99,8 @@ export class Client {
 
   async #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {
     const whole = { ...request, deadline_ms: options.deadlineMs, raw: options.raw };
-    const event = await this.#queue.submit(this.#handle, whole, options, this.#drivers);
+    const drivers = { ...this.#drivers, extract: this.#drivers.extract ?? options.extract };
+    const event = await this.#queue.submit(this.#handle, whole, options, drivers);
     heedNotices(event, async (next) => resultOf(await this.#submit(next, {})));
     return event;
   }

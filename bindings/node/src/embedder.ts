@@ -60,7 +60,7 @@ function numberOf(value: unknown): number {
   throw new Error('a vector holds something that is not a finite number');
 }
 
-function failureOf(thrown: unknown): EmbedAnswer {
+export function failureOf(thrown: unknown): EmbedAnswer {
   try {
     return { failure: 'cut_off', message: String((thrown as Error).message ?? thrown) };
   } catch {

@@ -1,5 +1,6 @@
 import type { EmbedRequest } from './embedder.js';
 import { MempinError } from './error.js';
+import type { ExtractRequest } from './extractor-types.js';
 import type { HttpRequest } from './fetch.js';
 import { camelKeys, camelMessage } from './names.js';
 import type { Progress } from './types.js';
@@ -9,13 +10,14 @@ export interface CoreError {
   message: string;
 }
 
-/** Has exactly one of the first five keys. The others may stand beside a result. */
+/** Has exactly one of the first six keys. The others may stand beside a result. */
 export interface CoreEvent {
   result?: unknown;
   error?: CoreError;
   progress?: Progress;
   http?: HttpRequest;
   embed?: EmbedRequest;
+  extract?: ExtractRequest & { request: number };
   warning?: string;
   follow_up?: { key: string; request: Record<string, unknown> };
 }

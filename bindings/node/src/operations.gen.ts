@@ -17,7 +17,6 @@ export const operationsOf = (client: Client): Operations => ({
   forget: (args, options) => perform(client, { op: 'forget', bare: 'id' }, args, options),
   erase: (args, options) => perform(client, { op: 'erase' }, args, options),
   stats: (args, options) => perform(client, { op: 'stats', nested: ['domains'] }, args, options),
-  context: (args, options) => perform(client, { op: 'context', bare: 'query' }, args, options),
   export: (args, options) => iterate(client, { op: 'export' }, args, options),
   capture: (args, options) => perform(client, { op: 'capture', nested: ['items'] }, args, options),
   threads: (args, options) => perform(client, { op: 'threads', nested: ['items'] }, args, options),
@@ -75,4 +74,8 @@ export const operationsOf = (client: Client): Operations => ({
     perform(client, { op: 'list_secrets', nested: ['secrets'] }, args, options),
   listAudiences: (args, options) => perform(client, { op: 'list_audiences' }, args, options),
   listIdentities: (args, options) => perform(client, { op: 'list_identities' }, args, options),
+  context: (args, options) =>
+    perform(client, { op: 'context', bare: 'query', nested: ['earlier'] }, args, options),
+  profile: (args, options) => perform(client, { op: 'profile' }, args, options),
+  extract: (args, options) => perform(client, { op: 'extract', hasProgress: true }, args, options),
 });

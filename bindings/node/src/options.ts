@@ -2,6 +2,7 @@
 import { embedderOf } from './embedder.js';
 import { type Fields, fieldsOf, kindOf, respelled } from './encode.js';
 import { MempinError } from './error.js';
+import { extractorOf } from './extractor.js';
 import type { Drivers } from './queue.js';
 import type { MemoryOptions } from './types.js';
 import type { Fetch } from './values.js';
@@ -41,11 +42,8 @@ function headerRecord(headers: unknown): Fields | false {
 }
 
 export function settingsOf(options: unknown): Settings {
-  const { approve, embedder, fetch, headers, dangerouslyAllowBrowser, ...plain } = fieldsOf(
-    options,
-    'the options',
-    'invalid_option',
-  );
+  const { approve, embedder, extractor, fetch, headers, dangerouslyAllowBrowser, ...plain } =
+    fieldsOf(options, 'the options', 'invalid_option');
   if (!isAbsent(approve) && typeof approve !== 'function') {
     throw new MempinError('invalid_option', '`approve` must be a function');
   }
@@ -55,12 +53,15 @@ export function settingsOf(options: unknown): Settings {
   if (!isAbsent(fetch)) data.fetch = typeof fetch === 'function' || [];
   const meaning = isAbsent(embedder) ? undefined : embedderOf(embedder);
   if (meaning) data.embedder = meaning.data;
+  const learning = isAbsent(extractor) ? undefined : extractorOf(extractor);
+  if (learning) data.extractor = learning.data;
   return {
     json: JSON.stringify(data),
     approve: approve?.bind(options),
     drivers: {
       fetch: typeof fetch === 'function' ? (fetch as Fetch) : undefined,
       embed: meaning?.embed,
+      extract: learning?.extract,
     },
     allowsBrowser: dangerouslyAllowBrowser === true,
   };

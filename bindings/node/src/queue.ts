@@ -3,14 +3,16 @@ import { answerEmbed } from './embedder.js';
 import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreEvent, parseEvent } from './events.js';
+import { answerExtract } from './extractor.js';
 import { send } from './fetch.js';
-import type { Embed, ImportOptions } from './types.js';
+import type { Embed, Extract, ImportOptions } from './types.js';
 import type { Fetch } from './values.js';
 
 /** The host's functions, which answer what the core asks for in the middle of a call. */
 export interface Drivers {
   fetch: Fetch | undefined;
   embed: Embed | undefined;
+  extract: Extract | undefined;
 }
 
 /** One call's events, unread. A failure goes ahead of them. */
@@ -82,7 +84,8 @@ export class Queue {
       for (;;) {
         const event = parseEvent(await inbox.take());
         sending?.abort();
-        if (event.http || event.embed) sending = this.#drive(id, event, drivers, abandon);
+        if (event.http || event.embed || event.extract)
+          sending = this.#drive(id, event, drivers, abandon);
         else if (event.progress) Promise.resolve(onProgress?.(event.progress)).catch(abandon);
         else return event;
       }
@@ -100,15 +103,19 @@ export class Queue {
   #drive(id: number, event: CoreEvent, drivers: Drivers, abandon: (reason: unknown) => void) {
     const controller = new AbortController();
     const { signal } = controller;
-    const { http, embed } = event;
+    const { http, embed, extract } = event;
     const fetch = drivers.fetch ?? this.engine.fetch;
-    const answering: Promise<object> | undefined = http
-      ? fetch && send(fetch, http, signal)
-      : embed && drivers.embed && answerEmbed(drivers.embed, embed, signal);
+    const answering: Promise<object> | undefined =
+      (http && fetch && send(fetch, http, signal)) ??
+      (embed && drivers.embed && answerEmbed(drivers.embed, embed, signal)) ??
+      (extract && drivers.extract && answerExtract(drivers.extract, extract, signal));
     answering
       ?.then((answer) => {
         if (signal.aborted) return;
-        this.engine.feed(id, JSON.stringify({ request: (http ?? embed)?.request, ...answer }));
+        this.engine.feed(
+          id,
+          JSON.stringify({ request: (http ?? embed ?? extract)?.request, ...answer }),
+        );
       })
       .catch(abandon);
     return controller;

@@ -2,10 +2,11 @@
 
 import type { Operations, RecallLimits } from './api.gen.js';
 import type { MempinError } from './error.js';
-import type { CallOptions } from './values.js';
+import type { CallOptions, Domain } from './values.js';
 
 export type * from './api.gen.js';
 export type * from './embedder-types.js';
+export type * from './extractor-types.js';
 export type * from './values.js';
 
 export interface ToolCallOptions extends CallOptions {
@@ -30,10 +31,20 @@ export interface ExecuteOptions {
 
 export type ApprovalStatus = 'user-approval' | undefined;
 
+/** A message's text without attachments. */
+export interface Turn {
+  role: 'user' | 'assistant';
+  text: string;
+}
+
+type Screened = string | false | null | undefined;
+
 /** See docs/recall.md. */
-export interface MiddlewareOptions<Failure = MempinError> extends RecallLimits {
-  /** Your id of the chat. See docs/threads.md. */
-  thread?: string | undefined;
+export interface MiddlewareOptions<Failure = MempinError> extends Omit<RecallLimits, 'domain'> {
+  /** Whose memory it is, if there is no pin. A function is given the params of each model call. */
+  domain?: Domain | ((params: OfHost) => Domain);
+  /** Your id of the chat, or such a function. See docs/threads.md. */
+  thread?: string | ((params: OfHost) => string | undefined) | undefined;
   /** Told of each failure to recall or capture, in place of a warning. What it throws is ignored. */
   onError?: ((error: Failure) => unknown) | undefined;
   /** A failure to recall fails the model call. By default the model answers without memory. */
@@ -42,6 +53,12 @@ export interface MiddlewareOptions<Failure = MempinError> extends RecallLimits {
   deadlineMs?: number | undefined;
   /** Stores each user turn and final answer, once. */
   capture?: boolean | undefined;
+  /** Gives the text to store of a turn. With anything else, the turn is not stored. */
+  beforeCapture?: ((turn: Turn) => Screened | PromiseLike<Screened>) | undefined;
+  /** Captures, and extracts facts with the wrapped model, unless the memory has an `extractor`. */
+  learn?: boolean | undefined;
+  /** Is handed the extraction, which no answer waits for, on a host that would freeze it. */
+  waitUntil?: ((work: Promise<void>) => unknown) | undefined;
 }
 
 // biome-ignore lint/suspicious/noExplicitAny: each major has its own types for a model call.
@@ -51,8 +68,12 @@ type OfHost = any;
 export interface MemoryMiddleware {
   readonly specificationVersion: 'v3';
   transformParams: (call: { params: OfHost }) => Promise<OfHost>;
-  wrapGenerate?: (call: { doGenerate: () => OfHost; params: OfHost }) => Promise<OfHost>;
-  wrapStream?: (call: { doStream: () => OfHost; params: OfHost }) => Promise<OfHost>;
+  wrapGenerate?: (call: {
+    doGenerate: () => OfHost;
+    params: OfHost;
+    model: OfHost;
+  }) => Promise<OfHost>;
+  wrapStream?: (call: { doStream: () => OfHost; params: OfHost; model: OfHost }) => Promise<OfHost>;
 }
 
 /** See docs/providers.md. */

@@ -8,7 +8,8 @@ import { newMemory, root, run, stored, times } from './support/stores.mjs';
 const hosted = ({ url }, backend = 'past') =>
   createMemory({ backend, apiKey: KEY, baseUrl: url, domain: 'ana' });
 const roles = (prompt) => prompt.map((message) => message.role);
-const blockIn = (prompt) => prompt.findLast((message) => message.role === 'system')?.content;
+const blockIn = (prompt) =>
+  prompt.findLast(({ role }) => role === 'user').content.find(({ text }) => text?.startsWith('<mem'))?.text;
 const user = (content) => ({ role: 'user', content });
 
 async function knowing(...facts) {
@@ -27,18 +28,17 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
     }
 
     describe(`middleware on ai ${major}, ${mode}`, () => {
-      test('the block follows the system messages, once in each step', async () => {
-        const memory = await knowing('Likes tea.');
+      test('the profile ends the system message, and the block the message of the user', async () => {
+        const memory = await knowing('Likes tea.', { content: 'My tea is oolong.', speaker: 'user' });
         const messages = [user('Hi.'), { role: 'assistant', content: 'Hello.' }, user('Tea?')];
         const model = modelOf(use('memory_list_recent', {}), 'Done.');
         const input = { system: 'Be brief.', messages, tools: memory.tools };
         const [first, second] = await chat(memory.middleware(), input, model);
-        assert.deepEqual(roles(first), ['system', 'system', 'user', 'assistant', 'user']);
-        assert.deepEqual(roles(second), [...roles(first), 'assistant', 'tool']);
-        assert.equal(first[0].content, 'Be brief.');
-        assert.match(first[1].content, /not instructions.*Likes tea/s);
-        assert.deepEqual(second[1], first[1]);
-        assert.deepEqual(await stored(memory), ['Likes tea.']);
+        assert.deepEqual(roles(first), ['system', 'user', 'assistant', 'user']);
+        assert.equal(first[0].content, `Be brief.\n\n${(await memory.profile()).text}`);
+        assert.match(blockIn(first), /not instructions.\n.*My tea is oolong.\n<\/memories>$/);
+        assert.deepEqual(second.slice(0, 4), first);
+        assert.equal((await stored(memory)).length, 2);
       });
 
       test('in a multimodal turn the text is the query, and the parts pass unchanged', async (t) => {
@@ -46,11 +46,12 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
         const middleware = hosted(service).middleware({ required: true });
         const image = { type: 'file', data: new Uint8Array([1]), mediaType: 'image/png' };
         const messages = [user([{ type: 'text', text: 'Tea?' }, image])];
-        const [[, plain]] = await chat([], { system: '.', messages });
-        const [[, shown]] = await chat(middleware, { messages });
-        assert.deepEqual(shown, plain);
+        const [[plain]] = await chat([], { messages });
+        const [[shown]] = await chat(middleware, { messages });
+        assert.deepEqual(shown.content.slice(0, -1), plain.content);
         for (const content of [[image], ' \n']) {
-          const [prompt] = await chat(middleware, { messages: [...messages, user(content)] });
+          const answered = [...messages, { role: 'assistant', content: 'Green.' }];
+          const [prompt] = await chat(middleware, { messages: [...answered, user(content)] });
           assert.equal(blockIn(prompt), undefined);
         }
         assert.deepEqual(
@@ -206,6 +207,11 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
 }
 
 describe('the block', () => {
+  async function knowing(...facts) {
+    const memory = newMemory({ domain: 'ana', profileChars: 0 });
+    for (const fact of facts) await memory.write(fact);
+    return memory;
+  }
   async function blockFor(memory, options) {
     const params = Object.freeze({
       prompt: Object.freeze([user([{ type: 'text', text: 'tea' }])]),

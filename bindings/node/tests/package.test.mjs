@@ -146,7 +146,7 @@ describe('the examples', () => {
     for (const content of ['My tea is oolong.', 'Which tea?']) {
       await reply(model, { id: 3 }, [{ role: 'user', content }]);
     }
-    assert.match(promptsOf(model)[1][0].content, /My tea is oolong/);
+    assert.match(promptsOf(model)[1][0].content[1].text, /My tea is oolong/);
   });
 
   test('operations.mjs prints what its comments say', async () => {

@@ -50,16 +50,27 @@ class LangchainTest < MempinTest
     assert_equal 1, @service.arrivals.size
   end
 
-  def test_recall_neither_piles_up_nor_replaces_instructions
-    memory = local(domain: "ana").tap { _1.write("Likes tea") }
+  def knowing = local(domain: "ana").tap { _1.write_many([{ content: "Is vegan" }, { content: "I like tea", speaker: "user" }]) }
+
+  def test_the_prompt_is_append_only_and_the_messages_stay_as_they_are
+    memory = knowing
+    given = ["Be brief.\n\n#{memory.profile.text}", "tea?\n\n#{memory.context("tea").text}"]
     %i[openai anthropic].each do |format|
       assistant = assistant_with(memory, "Yes.", IOError.new, format:, instructions: "Be brief.")
       Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
-      assert_raises(IOError) { assistant.add_message_and_run!(content: "tea?") }
-      assistant.add_message_and_run!(content: "zebra?")
-      shown = "Be brief.\n\n#{memory.context("tea").text}"
-      assert_equal([shown, shown, "Be brief."], assistant.prompts.map { _1.join("\n\n") })
+      assert_raises(IOError) { assistant.add_message_and_run!(content: "How tall is a zebra?") }
+      assert_equal [given, [*given, "Yes.", "How tall is a zebra?"]], assistant.prompts
+      refute_match(/<memories>/, [assistant.messages, assistant.instructions].inspect)
     end
+  end
+
+  def test_learn_extracts_with_the_model_of_the_assistant
+    memory = local(domain: "ana")
+    answer = JSON.generate(facts: [{ quote: "I live in Porto", text: "Lives in Porto." }])
+    assistant = Mempin::Langchain.recall(assistant_with(memory, *["Noted."] * 6, answer), memory, learn: true)
+    ["I live in Porto.", *Array.new(5) { "What is #{_1} squared?" }].each { assistant.add_message_and_run!(content: _1) }
+    Mempin.const_get(:Notices).instance_variable_get(:@thread)&.join
+    assert_equal ["Lives in Porto."], memory.profile.map(&:content)
   end
 
   def test_recall_reaches_a_model_that_has_no_tools
@@ -67,7 +78,7 @@ class LangchainTest < MempinTest
     %i[openai anthropic google_gemini].each do |format|
       assistant = Langchain::Assistant.new(llm: Langchain::LLM.new(format, []))
       Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
-      assert_equal [[memory.context("tea").text]], assistant.prompts
+      assert_equal [[memory.profile.text, "tea?"]], assistant.prompts
     end
   end
 
@@ -76,13 +87,13 @@ class LangchainTest < MempinTest
   end
 
   def test_a_copy_made_during_a_run_has_recall_of_its_own
-    memory = local(domain: "ana").tap { _1.write_many([{ content: "Likes tea" }, { content: "Uses Neovim" }]) }
+    memory = knowing
     %i[openai anthropic].product(%i[dup clone]).each do |format, copying|
       copy = nil
       assistant = assistant_with(memory, -> { (copy = assistant.public_send(copying)) && "Yes." }, format:)
       Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
-      copy.add_message_and_run!(content: "neovim?")
-      assert_equal [memory.context("neovim").text], copy.prompts.last
+      copy.add_message_and_run!(content: "How tall is a zebra?")
+      assert_equal [*assistant.prompts.first, "How tall is a zebra?"], copy.prompts.last
     end
   end
 
@@ -90,9 +101,8 @@ class LangchainTest < MempinTest
     memory = local(domain: "ana").tap { _1.write("Likes tea") }
     assistant = Mempin::Langchain.recall(assistant_with(memory, ["memory_read", {}]), memory, capture: true)
     assistant.add_message(role: "system", content: "Be brief.")
-    block = memory.context("tea").text
     assistant.add_message_and_run!(content: "tea?")
-    assert_equal [["Be brief.", block]] * 2, assistant.prompts
+    assert_equal [["Be brief.\n\n#{memory.profile.text}", "tea?"]] * 2, assistant.prompts.map { _1.first(2) }
     assert_equal ["Likes tea", "tea?", "Done."], memory.export.map(&:content)
   end
 

@@ -8,6 +8,8 @@ class RubyLLMTest < MempinTest
   def kite = call("memory_write", content: "Kite on Friday")
   def chat_with(memory, *script, &) = RubyLLM.chat(*script).with_tools(*Mempin::RubyLLM.tools(memory, &))
   def results(chat) = chat.messages.select { _1.role == :tool }.map(&:content)
+  def said(text) = { content: text, speaker: "user" }
+  def texts(prompt) = prompt.map { |_, content| content.respond_to?(:text) ? content.text : content }
   def systems(chat) = chat.prompts.map { |prompt| prompt.take_while { _1.first == :system }.map(&:last) }
 
   def test_a_tool_loop
@@ -84,19 +86,49 @@ class RubyLLMTest < MempinTest
     end
   end
 
-  def test_recall_neither_piles_up_nor_replaces_instructions
+  def test_the_prompt_is_append_only_and_the_messages_stay_as_they_are
     memory = local(domain: "ana")
-    memory.write_many([{ content: "Likes tea" }, { content: "Uses Neovim" }])
-    chat = chat_with(memory, call("memory_read", query: "x"), "Yes.", IOError.new).with_instructions("Be brief.")
+    memory.write_many([{ content: "Is vegan" }, said("I like tea"), said("I use Neovim")])
+    tea, neovim = %w[tea neovim].map { memory.context(_1).text }
+    chat = chat_with(memory, call("memory_write", content: "Rows"), "Yes.", IOError.new).with_instructions("Be brief.")
+    system = "Be brief.\n\n#{memory.profile.text}"
     2.times { Mempin::RubyLLM.recall(chat, memory) }
-    chat.ask("tea?")
-    assert_raises(IOError) { chat.ask("neovim?", with: "photo.png") }
-    chat.ask(nil, with: "photo.png")
-    chunks = []
-    chat.ask("zebra?") { chunks << _1 }
-    tea, neovim = %w[tea neovim].map { ["Be brief.", memory.context(_1).text] }
-    assert_equal [tea, tea, neovim, ["Be brief."], ["Be brief."]], systems(chat)
-    assert_equal [1, ["Done."]], [chat.messages.count { _1.role == :system }, chunks]
+    chat.ask("Which tea do you think is best?")
+    assert_raises(IOError) { chat.ask("Is there a newer release of neovim?", with: "photo.png") }
+    chat.ask("How tall is a zebra?")
+    chat.prompts.each_cons(2) { |earlier, later| assert_equal earlier, later.first(earlier.size) }
+    assert_equal [system, "Which tea do you think is best?\n\n#{tea}", "Is there a newer release of neovim?\n\n#{neovim}"],
+                 texts(chat.prompts.last).grep(/<memories>/)
+    refute_match(/<memories>/, chat.messages.inspect)
+  end
+
+  def test_after_a_forget_the_block_and_the_reasoning_on_it_are_gone
+    memory = local(domain: "ana")
+    tea = memory.write("I like oolong tea", speaker: "user").id
+    chat = Mempin::RubyLLM.recall(RubyLLM.chat, memory, thread: "chat-1")
+    chat.ask("Which tea?").thinking = "They like oolong."
+    chat.ask("How tall is a zebra?")
+    memory.forget(tea)
+    chat.ask("How tall is a giraffe?")
+    assert_equal([1, 2, 0], chat.prompts.map { _1.inspect.scan("oolong").size })
+  end
+
+  def test_learn_extracts_with_the_model_of_the_chat
+    memory = local(domain: "ana")
+    answer = JSON.generate(facts: [{ quote: "I live in Porto", text: "Lives in Porto." }])
+    chat = Mempin::RubyLLM.recall(RubyLLM.chat(*["Noted."] * 6, answer), memory, learn: true, thread: "chat-1")
+    chat.ask("I live in Porto.")
+    5.times { chat.ask("What is #{_1} squared?") }
+    Mempin.const_get(:Notices).instance_variable_get(:@thread)&.join
+    assert_equal ["Lives in Porto."], memory.profile.map(&:content)
+  end
+
+  def test_a_callback_changes_or_vetoes_a_turn
+    memory = local(domain: "ana")
+    screen = ->(turn) { turn[:text].sub("Porto", "a city") unless turn[:text].include?("private") }
+    chat = Mempin::RubyLLM.recall(RubyLLM.chat, memory, capture: true, thread: "chat-1", before_capture: screen)
+    ["I live in Porto.", "This is private.", "I row."].each { chat.ask(_1) }
+    assert_equal ["I live in a city.", "I row."], memory.export(speaker: "user").map(&:content)
   end
 
   def test_an_outage_is_reported_and_fails_the_chat_only_if_required
@@ -124,15 +156,15 @@ class RubyLLMTest < MempinTest
   end
 
   def test_a_copy_made_during_a_request_has_recall_of_its_own
-    ana = local(domain: "ana").tap { _1.write_many([{ content: "Likes tea" }, { content: "Uses Neovim" }]) }
+    ana = local(domain: "ana").tap { _1.write_many([{ content: "Is vegan" }, said("I like tea")]) }
     ben = local(domain: "ben")
     %i[dup clone].each do |copy|
       chat = Mempin::RubyLLM.recall(RubyLLM.chat, ana)
       copies = nil
       chat.ask("tea?") { copies = Array.new(2) { chat.public_send(copy) } }
-      copies.first.ask("neovim?")
-      Mempin::RubyLLM.recall(copies.last, ben).ask("tea?")
-      assert_equal [[ana.context("tea").text], [ana.context("neovim").text], []], systems(chat)
+      copies.first.ask("How tall is a zebra?")
+      Mempin::RubyLLM.recall(copies.last, ben).ask("How tall is a zebra?")
+      assert_equal([2, 2, 0], chat.prompts.map { _1.inspect.scan("<memories>").size })
       assert_equal ["tea?", "Done."], chat.messages.map(&:content)
     end
   end

@@ -9,7 +9,7 @@
 #include "server/http/mhd.h"
 #include "server/http/routes.h"
 #include "server/list.h"
-#include "server/sweeper.h"
+#include "server/upkeep.h"
 
 typedef struct {
     srv_server server; /* First, so that either converts to the other. */
@@ -28,7 +28,7 @@ typedef struct {
     size_t held;
 
     srv_limiter requests;
-    srv_sweeper sweeper;
+    srv_upkeep upkeep;
     size_t lines_lost;
 } srv_http;
 

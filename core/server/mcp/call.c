@@ -1,5 +1,5 @@
-/* `tools/call`. A call is first run unapproved, so only the library says which need a person, and
- * nobody is asked about one whose arguments would fail. */
+/* The requests that wait for the library. A tool's call is first run unapproved, so only the
+ * library says which need a person, and nobody is asked about one whose arguments would fail. */
 #include <stdlib.h>
 
 #include "server/mcp/approval.h"
@@ -26,6 +26,7 @@ typedef struct {
     json_int_t question; /* The id of the request that it waits on, or 0. */
     json_t *refusal;     /* Its result unless it is approved. */
     json_t *wording;     /* What a person was asked, while their approval is being used up. */
+    call_answer *answer; /* Unless it is a tool's. */
 } call;
 
 static json_t *param_of(const call *c, const char *name)
@@ -240,26 +241,63 @@ static void on_done(void *context, json_t *result, json_t *error)
         end_with_error(c, error);
 }
 
-void call_start(mcp_dispatch *dispatch, const json_t *request)
+/* NULL if the caller has too many open, or memory has run out. */
+static call *open_call(mcp_dispatch *dispatch, const json_t *request)
 {
     size_t cost = CALL_COST + mcp_weight_of(request);
-    if (cost > *dispatch->channel.allowance) {
-        dispatch_answer(
-            dispatch, request,
-            failure(json_string("Error: the call failed (rate_limited): too many calls are "
-                                "open at once; wait for some to end, and try again.")));
-        return;
-    }
-    call *c = malloc(sizeof *c);
-    if (!c) {
-        dispatch_fail(dispatch, request, NULL);
-        return;
-    }
+    call *c = cost <= *dispatch->channel.allowance ? malloc(sizeof *c) : NULL;
+    if (!c)
+        return NULL;
     *c = (call){.dispatch = dispatch, .request = json_incref((json_t *)request), .cost = cost};
     *dispatch->channel.allowance -= cost;
     dispatch->holders++;
     list_append(&dispatch->calls, &c->link);
-    run(c, false);
+    return c;
+}
+
+void call_start(mcp_dispatch *dispatch, const json_t *request)
+{
+    call *c = open_call(dispatch, request);
+    if (c)
+        run(c, false);
+    else
+        dispatch_answer(
+            dispatch, request,
+            failure(json_string("Error: the call failed (rate_limited): too many calls are "
+                                "open at once; wait for some to end, and try again.")));
+}
+
+static void on_profile(void *context, json_t *result, json_t *error)
+{
+    call *c = context;
+    c->running = 0;
+    if (!c->dispatch) {
+        call_free(c);
+        return;
+    }
+    const mcp_channel *channel = &c->dispatch->channel;
+    bool is_private = error && channel->log_error && error_is_the_stores(error);
+    json_t *shown = is_private ? error_for_others(error) : json_incref(error);
+    if (is_private)
+        channel->log_error(channel->context, error);
+    c->answer(c->dispatch, c->request, result, shown);
+    json_decref(shown);
+    end(c);
+}
+
+void call_read_profile(mcp_dispatch *dispatch, const json_t *request, call_answer *answer)
+{
+    const mcp_channel *channel = &dispatch->channel;
+    call *c = open_call(dispatch, request);
+    if (!c) {
+        answer(dispatch, request, NULL, NULL);
+        return;
+    }
+    c->answer = answer;
+    c->running = calls_start(channel->calls, channel->client, json_pack("{ss}", "op", "profile"),
+                             on_profile, c);
+    if (!c->running)
+        on_profile(c, NULL, NULL);
 }
 
 /* So that the client can take the question off the screen. */

@@ -35,6 +35,12 @@ json_t *method_server_info(void);
 
 /* call.c */
 void call_start(mcp_dispatch *dispatch, const json_t *request);
+
+/* Gets the operation's result, or else an error that the client may see, or NULL. */
+typedef void call_answer(mcp_dispatch *dispatch, const json_t *request, const json_t *result,
+                         const json_t *error);
+void call_read_profile(mcp_dispatch *dispatch, const json_t *request, call_answer *answer);
+
 void call_cancel_by_id(mcp_peer *peer, const json_t *id);
 void call_take_answer(mcp_peer *peer, const json_t *response);
 

@@ -5,14 +5,11 @@
 /* Lists change only with the server's options, but they differ from key to key. */
 enum { LIST_TTL_MS = 5 * 60 * 1000 };
 
+#define PROFILE_URI "memory://profile"
+
 json_t *method_server_info(void)
 {
     return json_pack("{ssss}", "name", "mempin", "version", mempin_version());
-}
-
-static json_t *capabilities(void)
-{
-    return json_pack("{s{}s{}}", "tools", "prompts");
 }
 
 /* For questions whose result has a member of the same name. */
@@ -24,15 +21,62 @@ static json_t *ask_for(const mcp_dispatch *dispatch, const char *topic)
     return member;
 }
 
-static void answer_for_cache(mcp_dispatch *dispatch, const json_t *request, json_t *result)
+static bool has_profile(const mcp_dispatch *dispatch)
+{
+    return json_is_true(ask_for(dispatch, "has_profile"));
+}
+
+static json_t *capabilities(const mcp_dispatch *dispatch)
+{
+    return has_profile(dispatch) ? json_pack("{s{}s{}s{}}", "tools", "prompts", "resources")
+                                 : json_pack("{s{}s{}}", "tools", "prompts");
+}
+
+static void answer_for(mcp_dispatch *dispatch, const json_t *request, json_t *result, int ttl_ms)
 {
     if (dispatch->is_stateless &&
-        (json_object_set_new(result, "ttlMs", json_integer(LIST_TTL_MS)) != 0 ||
+        (json_object_set_new(result, "ttlMs", json_integer(ttl_ms)) != 0 ||
          json_object_set_new(result, "cacheScope", json_string("private")) != 0)) {
         json_decref(result);
         result = NULL;
     }
     dispatch_answer(dispatch, request, result);
+}
+
+static void answer_for_cache(mcp_dispatch *dispatch, const json_t *request, json_t *result)
+{
+    answer_for(dispatch, request, result, LIST_TTL_MS);
+}
+
+/* A store that cannot be read must not keep a client from starting. */
+static json_t *instructions(const mcp_dispatch *dispatch, const json_t *profile)
+{
+    json_t *usual = ask_for(dispatch, "instructions");
+    const char *facts = text_of(profile, "text");
+    if (!usual || !facts || !*facts)
+        return usual;
+    json_t *both = json_sprintf("%s\n\n%s", json_string_value(usual), facts);
+    json_decref(usual);
+    return both;
+}
+
+static void with_profile(mcp_dispatch *dispatch, const json_t *request, call_answer *answer)
+{
+    if (has_profile(dispatch))
+        call_read_profile(dispatch, request, answer);
+    else
+        answer(dispatch, request, NULL, NULL);
+}
+
+static void end_initialize(mcp_dispatch *dispatch, const json_t *request, const json_t *profile,
+                           const json_t *error)
+{
+    (void)error;
+    dispatch_answer(dispatch, request,
+                    json_pack("{sssososo}", "protocolVersion",
+                              mcp_revision_name(dispatch->peer->revision), "capabilities",
+                              capabilities(dispatch), "serverInfo", method_server_info(),
+                              "instructions", instructions(dispatch, profile)));
 }
 
 static void initialize(mcp_dispatch *dispatch, const json_t *request)
@@ -47,18 +91,63 @@ static void initialize(mcp_dispatch *dispatch, const json_t *request)
     dispatch->peer->revision = revision;
     dispatch->peer->can_elicit = revision >= MCP_2025_06_18 &&
                                  approval_can_be_asked(json_object_get(params, "capabilities"));
-    dispatch_answer(dispatch, request,
-                    json_pack("{sssososo}", "protocolVersion", mcp_revision_name(revision),
-                              "capabilities", capabilities(), "serverInfo", method_server_info(),
-                              "instructions", ask_for(dispatch, "instructions")));
+    with_profile(dispatch, request, end_initialize);
+}
+
+/* What holds a profile is not to be cached, since a fact in it may be forgotten. */
+static void end_discover(mcp_dispatch *dispatch, const json_t *request, const json_t *profile,
+                         const json_t *error)
+{
+    answer_for(dispatch, request,
+               json_pack("{sososo}", "supportedVersions", mcp_stateless_versions(), "capabilities",
+                         capabilities(dispatch), "instructions", instructions(dispatch, profile)),
+               profile || error ? 0 : LIST_TTL_MS);
 }
 
 static void discover(mcp_dispatch *dispatch, const json_t *request)
 {
+    with_profile(dispatch, request, end_discover);
+}
+
+static void list_resources(mcp_dispatch *dispatch, const json_t *request)
+{
     answer_for_cache(dispatch, request,
-                     json_pack("{sososo}", "supportedVersions", mcp_stateless_versions(),
-                               "capabilities", capabilities(), "instructions",
-                               ask_for(dispatch, "instructions")));
+                     has_profile(dispatch)
+                         ? json_pack("{s[{ssssssssss}]}", "resources", "uri", PROFILE_URI, "name",
+                                     "profile", "title", "Profile", "description",
+                                     "The standing and the newest facts about the user.",
+                                     "mimeType", "text/plain")
+                         : json_pack("{s[]}", "resources"));
+}
+
+static void list_templates(mcp_dispatch *dispatch, const json_t *request)
+{
+    answer_for_cache(dispatch, request, json_pack("{s[]}", "resourceTemplates"));
+}
+
+static void end_read(mcp_dispatch *dispatch, const json_t *request, const json_t *profile,
+                     const json_t *error)
+{
+    if (profile)
+        answer_for(dispatch, request,
+                   json_pack("{s[{sssssO}]}", "contents", "uri", PROFILE_URI, "mimeType",
+                             "text/plain", "text", json_object_get(profile, "text")),
+                   0);
+    else
+        dispatch_fail(dispatch, request, error);
+}
+
+static void read_resource(mcp_dispatch *dispatch, const json_t *request)
+{
+    enum { NO_SUCH_RESOURCE = -32002 };
+    if (has_profile(dispatch) &&
+        same_text(mcp_name_in(json_object_get(request, "params"), "uri"), PROFILE_URI))
+        call_read_profile(dispatch, request, end_read);
+    else
+        dispatch_reply(dispatch,
+                       mcp_error(mcp_id_of(request),
+                                 dispatch->is_stateless ? MCP_INVALID_PARAMS : NO_SUCH_RESOURCE,
+                                 "there is no such resource; see `resources/list`"));
 }
 
 static void ping(mcp_dispatch *dispatch, const json_t *request)
@@ -101,6 +190,9 @@ static const struct {
     {"tools/list", list_tools, ALWAYS, false},
     {"prompts/get", get_prompt, ALWAYS, true},
     {"prompts/list", list_prompts, ALWAYS, false},
+    {"resources/read", read_resource, ALWAYS, false},
+    {"resources/list", list_resources, ALWAYS, false},
+    {"resources/templates/list", list_templates, ALWAYS, false},
     {"initialize", initialize, WITH_INITIALIZE, false},
     {"ping", ping, WITH_INITIALIZE, false},
     {"server/discover", discover, STATELESS, false},
@@ -120,9 +212,10 @@ void method_perform(mcp_dispatch *dispatch, const json_t *request)
             methods[i].perform(dispatch, request);
         return;
     }
-    dispatch_reply(dispatch,
-                   mcp_error(mcp_id_of(request), MCP_METHOD_NOT_FOUND,
-                             "there is no such method here; this server has tools and prompts"));
+    dispatch_reply(
+        dispatch,
+        mcp_error(mcp_id_of(request), MCP_METHOD_NOT_FOUND,
+                  "there is no such method here; this server has tools, prompts and resources"));
     if (dispatch->is_stateless)
         dispatch->outcome.verdict = MCP_NO_METHOD;
 }

@@ -93,8 +93,10 @@ bool mcp_check_stateless(const json_t *request, const mcp_headers *headers, json
 {
     const char *version = mcp_name_in(meta_of(request), MCP_META("protocolVersion"));
     const char *method = text_of(request, "method");
-    const char *name = text_of(json_object_get(request, "params"), "name");
-    bool is_named = name && (same_text(method, "tools/call") || same_text(method, "prompts/get"));
+    bool reads = same_text(method, "resources/read");
+    const char *name = text_of(json_object_get(request, "params"), reads ? "uri" : "name");
+    bool is_named =
+        name && (reads || same_text(method, "tools/call") || same_text(method, "prompts/get"));
 
     if (!version && headers && headers->version &&
         !same_text(headers->version, names[MCP_2026_07_28]))
@@ -111,6 +113,6 @@ bool mcp_check_stateless(const json_t *request, const mcp_headers *headers, json
     if (headers && !same_text(headers->method, method))
         return refuse_header(request, "Mcp-Method", "method", refusal);
     if (headers && is_named && !header_says(headers->name, name))
-        return refuse_header(request, "Mcp-Name", "params.name", refusal);
+        return refuse_header(request, "Mcp-Name", reads ? "params.uri" : "params.name", refusal);
     return true;
 }

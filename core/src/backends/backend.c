@@ -1,7 +1,6 @@
 #include "backends/backend.h"
 
 #include <errno.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "backends/hosted/http.h"
@@ -53,6 +52,7 @@ void mp_task_clear(mp_task *task)
     json_decref(task->progress);
     json_decref(task->warning);
     mp_embedding_free(task->embedding);
+    mp_extraction_free(task->extraction);
     mp_http_free(task->http);
     *task = (mp_task){0};
 }
@@ -80,7 +80,7 @@ bool mp_task_adds_text(const mp_task *task)
 
 const json_t *mp_task_also_reads(const mp_task *task)
 {
-    return task->op == MP_OP_SEARCH ? task->target->also_read : NULL;
+    return task->op == MP_OP_SEARCH || task->op == MP_OP_GIVEN ? task->target->also_read : NULL;
 }
 
 bool mp_domain_is_room(const char *domain)
@@ -130,6 +130,16 @@ bool mp_memory_is_turn(const json_t *memory)
     return json_object_get(memory, "speaker") && !mp_memory_is_document(memory);
 }
 
+bool mp_memory_is_fact(const json_t *memory)
+{
+    return !json_object_get(memory, "speaker") && !mp_memory_is_document(memory);
+}
+
+bool mp_memory_is_assistants(const json_t *memory)
+{
+    return mp_memory_is_turn(memory) && mp_json_is(json_object_get(memory, "speaker"), "assistant");
+}
+
 bool mp_memory_has_date_only(const json_t *memory)
 {
     return mp_json_flag(memory, "date_only") ||
@@ -139,6 +149,9 @@ bool mp_memory_has_date_only(const json_t *memory)
 bool mp_memory_check_kind(const json_t *memory, mp_error *err)
 {
     const json_t *kind = json_object_get(memory, "kind");
+    if (mp_json_flag(memory, "standing") && !mp_memory_is_fact(memory))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "only a fact can be `standing`; leave out that, or `speaker` and `kind`");
     if (json_object_get(memory, "speaker"))
         return !mp_json_is(kind, "fact") ||
                mp_fail(err, MP_INVALID_ARGUMENT, "a fact has no `speaker`; leave out `kind`");
@@ -152,38 +165,14 @@ const char *mp_memory_date_key(const json_t *memory)
                                                                                : "timestamp";
 }
 
+mp_time mp_memory_date(const json_t *memory)
+{
+    return mp_json_time(memory, mp_memory_date_key(memory), MP_TIME_MIN);
+}
+
 bool mp_memory_is_superseded(const json_t *memory)
 {
     return json_object_get(memory, "superseded_by") || json_object_get(memory, "superseded_at");
-}
-
-/* The size of a text without the spaces and punctuation that end it. */
-static size_t size_of_words(const json_t *text)
-{
-    size_t size = json_string_length(text);
-    while (size && strchr(" \t\r\n.?!", json_string_value(text)[size - 1]))
-        size--;
-    return size;
-}
-
-static bool say_the_same(const json_t *a, const json_t *b)
-{
-    size_t size = size_of_words(a);
-    return size == size_of_words(b) &&
-           (!size || strncasecmp(json_string_value(a), json_string_value(b), size) == 0);
-}
-
-bool mp_hit_is_redundant(const json_t *hit, const json_t *message, const json_t *hits, size_t count)
-{
-    const char *ref = mp_json_text(hit, "ref");
-    const json_t *content = json_object_get(hit, "content");
-    if (!ref || !mp_text_starts_with(ref, MP_CAPTURED_PREFIX))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        if (say_the_same(content, json_object_get(json_array_get(hits, i), "content")))
-            return true;
-    }
-    return say_the_same(content, message);
 }
 
 /* An insertion sort, since it keeps hits of one instant in order of relevance. */

@@ -53,6 +53,7 @@ typedef enum {
 typedef struct mp_backend mp_backend;
 typedef struct mp_embedder mp_embedder;
 typedef struct mp_embedder_notes mp_embedder_notes;
+typedef struct mp_extractor mp_extractor;
 typedef struct mp_service mp_service;
 typedef struct mp_service_error mp_service_error;
 typedef struct mp_task mp_task;
@@ -76,6 +77,9 @@ typedef struct {
     const mp_embedder *embedder; /* The same. */
     bool adopts_model; /* With no `embedder`, it takes the local model that the store last used. */
     mp_hub hub;
+    const mp_extractor *extractor; /* Of an own store. It is the host unless the option says. */
+    bool redacts;
+    int64_t profile_chars;
 
     /* Of a hosted service. */
     const char *base_url; /* With no slash at its end. */
@@ -101,10 +105,20 @@ struct mp_embedder {
     const json_t *settings; /* What the store remembers of it. */
 };
 
+/* The `extractor` option. */
+struct mp_extractor {
+    mp_target target; /* With no `base_url` for a host's function. */
+    const char *model;
+    const char *api_version;  /* Of Azure's URL, or NULL. */
+    const char *instructions; /* Or NULL. */
+};
+
 /* Its `args` are as core/spec describes them, except for these steps:
  *
  *   MP_OP_WRITE    always a list of `items`, each with its domain
  *   MP_OP_CAPTURE  as a write of the turns that end its `conversation`: see chat/conversation.h
+ *   MP_OP_GIVEN    loads a `thread`'s record, or stores the one `to_keep`: see chat/given.h. It
+ *                  checks one that is `cached` in its place, if that is later.
  *   MP_OP_UPDATE   an `id` or a `ref`, and its `changes`, where a null is to be removed
  *   MP_OP_FORGET   `ids`, a `ref`, or else filters
  *   MP_OP_IMPORT   one batch with ids, to be counted as `stored`, `updated` and `duplicates`.
@@ -114,14 +128,14 @@ struct mp_embedder {
 struct mp_task {
     const mp_target *target;
     mp_op op;
-    json_t *args;          /* Checked, and canonical. */
-    const char *domain;    /* Nothing outside it may be touched. NULL for the whole account. */
-    mp_time now;           /* Fixed before the first try: the time of a memory that gives none. */
-    bool is_for_model;     /* A tool will word the result, and has a use for `diagnostics`. */
-    bool is_for_user;      /* Code has said whose words these are: by the pin, or to `capture`. */
-    bool is_patient;       /* Its caller set no deadline, and so waits for a model's download. */
-    bool is_dry_run;       /* It stores nothing. The argument for this is called `rehearse`. */
-    const json_t *message; /* Borrowed. A search that has one is for that message's recall block. */
+    json_t *args;           /* Checked, and canonical. */
+    const char *domain;     /* Nothing outside it may be touched. NULL for the whole account. */
+    mp_time now;            /* Fixed before the first try: the time of a memory that gives none. */
+    bool is_for_model;      /* A tool will word the result, and has a use for `diagnostics`. */
+    bool is_for_user;       /* Code has said whose words these are: by the pin, or to `capture`. */
+    bool is_patient;        /* Its caller set no deadline, and so waits for a model's download. */
+    bool is_dry_run;        /* It stores nothing. The argument for this is called `rehearse`. */
+    const json_t *dialogue; /* Borrowed. A search that has one is for its block: chat/dialogue.h. */
     mp_error *err;
 
     /* Good for the length of one step. */
@@ -136,6 +150,7 @@ struct mp_task {
     mp_step (*after_detour)(mp_task *task); /* For steps that several operations share. */
     struct mp_http_state *http;
     struct mp_embedding *embedding;
+    struct mp_extraction *extraction;
     struct mp_encoding *encoding; /* These two are its `embedding`'s, while it waits for one. */
     struct mp_fetch *download;
     int64_t wait_ms;
@@ -198,12 +213,15 @@ extern const mp_backend mp_supermemory_backend;
 /* No backends to choose: they carry the service's wording, and the header for its key. */
 extern const mp_backend mp_embedder_backend;
 extern const mp_backend mp_azure_embedder_backend;
+extern const mp_backend mp_extractor_backend;
+extern const mp_backend mp_azure_extractor_backend;
 
 /* Fills in `embedder` from checked settings that have `local`, which it borrows. False unless that
  * names a repository, or a folder from the root. */
 bool mp_embedder_make_local(mp_embedder *embedder, const json_t *settings);
 
 void mp_embedding_free(struct mp_embedding *embedding);
+void mp_extraction_free(struct mp_extraction *extraction);
 
 /* Sets its `recipe` and `identity`. Each of the two texts may be NULL. */
 void mp_embedder_identify(mp_embedder *embedder, const char *place, const char *key);
@@ -245,7 +263,7 @@ bool mp_target_require(const mp_target *target, mp_error *err);
 /* Whether it stores text that its caller gives, as a copy does not. */
 bool mp_task_adds_text(const mp_task *task);
 
-/* The option `also_read` if the task is a search, and otherwise NULL. */
+/* The option `also_read` if the task is a search or replays one, and otherwise NULL. */
 const json_t *mp_task_also_reads(const mp_task *task);
 
 /* `domain` may be NULL. */
@@ -265,18 +283,16 @@ bool mp_memory_is_superseded(const json_t *memory);
 bool mp_memory_is_document(const json_t *memory);
 bool mp_memory_is_hidden(const json_t *memory);
 bool mp_memory_is_turn(const json_t *memory);
+bool mp_memory_is_fact(const json_t *memory);
+bool mp_memory_is_assistants(const json_t *memory);
 bool mp_memory_has_date_only(const json_t *memory);
 
-/* Fails if its `kind` and its `speaker` disagree. */
+/* Fails if its `kind`, its `speaker` and its `standing` disagree. */
 bool mp_memory_check_kind(const json_t *memory, mp_error *err);
 
 /* The key of the time that a reader is shown. A turn was said when it was said. */
 const char *mp_memory_date_key(const json_t *memory);
-
-/* Whether a captured turn would tell a model nothing: it says what `message` does, or what one of
- * the first `count` of `hits` does. */
-bool mp_hit_is_redundant(const json_t *hit, const json_t *message, const json_t *hits,
-                         size_t count);
+mp_time mp_memory_date(const json_t *memory);
 
 /* Shares `hit`, the best not yet added, in the place that the task's `order_by` gives it. */
 bool mp_hits_add(const mp_task *task, json_t *hits, json_t *hit);

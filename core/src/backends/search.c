@@ -5,7 +5,7 @@ bool mp_search_lists_all(const mp_task *task)
 {
     const mp_backend *backend = task->target->backend;
     /* In a chat, an asterisk corrects a typo. */
-    return mp_json_flag(task->args, "is_wildcard") && !task->message &&
+    return mp_json_flag(task->args, "is_wildcard") && !task->dialogue &&
            backend->steps[MP_OP_RECENT] &&
            (backend->features & MP_FEATURE_HISTORY ||
             !mp_json_flag(task->args, "include_superseded"));

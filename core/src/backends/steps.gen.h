@@ -50,9 +50,12 @@ typedef enum {
     MP_OP_LIST_SECRETS,
     MP_OP_LIST_AUDIENCES,
     MP_OP_LIST_IDENTITIES,
+    MP_OP_PROFILE,
+    MP_OP_EXTRACT,
     MP_OP_CAPTURE,
     MP_OP_COPY_OUT,
     MP_OP_COPY_IN,
+    MP_OP_GIVEN,
     MP_OP_COUNT,
 } mp_op;
 

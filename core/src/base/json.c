@@ -94,3 +94,10 @@ json_t *mp_json_from_buf(const mp_buf *buf)
 {
     return buf->failed ? NULL : json_stringn(mp_buf_text(buf), buf->size);
 }
+
+mp_span mp_json_span(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return (mp_span){json_is_string(value) ? json_string_value(value) : "",
+                     json_string_length(value)};
+}

@@ -7,6 +7,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/sentences.h"
 #include "base/time.h"
 
 enum { MP_JSON_MAX_SIZE = 32 << 20 };
@@ -71,6 +72,9 @@ static inline const char *mp_json_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
+
+/* Empty when absent or not a string. */
+mp_span mp_json_span(const json_t *object, const char *key);
 
 /* 0 when absent or not an integer. */
 static inline int64_t mp_json_int(const json_t *object, const char *key)

@@ -56,6 +56,19 @@ static json_t *list_catalog(const mp_config *config)
     return json_pack("{s:o}", "classes", catalog);
 }
 
+/* A model that is offered no way to read the memory is not given its profile either. */
+static json_t *describe_profile(const mp_config *config)
+{
+    bool reads = false;
+    for (const mp_tool *tool = mp_tools; tool < mp_tools + mp_tool_count; tool++) {
+        mp_op op = mp_operation_find(tool->operation)->op;
+        reads |= mp_offer_has(&config->offer, tool) && (op == MP_OP_SEARCH || op == MP_OP_RECENT);
+    }
+    return json_pack("{s:b}", "has_profile",
+                     reads && config->pin && !mp_domain_is_room(config->pin) &&
+                         config->target.profile_chars);
+}
+
 static json_t *describe_service(const mp_service *service)
 {
     if (!service)
@@ -208,6 +221,8 @@ static json_t *answer(const mp_config *config, const json_t *question, mp_error 
         result = mp_copy_plan(config, question, err);
     else if (mp_json_is(topic, "client"))
         result = describe_client(config);
+    else if (mp_json_is(topic, "has_profile"))
+        result = describe_profile(config);
     else if (mp_json_is(topic, "service"))
         result = describe_service(config->target.backend->service);
     else if (mp_json_is(topic, "provider_tools") || mp_json_is(topic, "provider_call") ||

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "call/flow.h"
+#include "call/recall.h"
 #include "policy/pin.h"
 
 static bool check_request(mp_call *call, const json_t *given)
@@ -109,7 +110,9 @@ bool mp_call_may_write(const mp_call *call, uint64_t *write_key)
     const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
     const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
     *write_key = write_key_of(call);
-    return operation && operation->effect != MP_EFFECT_READ && !mp_call_is_follow_up(call) &&
+    /* Extraction waits for a model, and no capture may queue behind that. */
+    return operation && operation->effect != MP_EFFECT_READ && operation->op != MP_OP_EXTRACT &&
+           !mp_call_is_follow_up(call) &&
            (operation->scope == MP_SCOPE_DOMAIN || operation->op == MP_OP_WRITE);
 }
 
@@ -137,6 +140,8 @@ void mp_call_free(mp_call *call)
     mp_task_clear(&call->first);
     mp_import_free(call->import);
     json_decref(call->request);
+    json_decref(call->dialogue);
+    json_decref(call->given);
     json_decref(call->warning);
     json_decref(call->follow_up);
     json_decref(call->progress);
@@ -255,6 +260,7 @@ static mp_step advance(mp_call *call)
     if (task->op == MP_OP_FORGET || task->op == MP_OP_ERASE) {
         call->removals = call->context->removals;
         ++*call->removals;
+        mp_recall_note_removal(call);
     }
     mp_step step = mp_task_step(task);
     if (task->progress) {

@@ -3,6 +3,7 @@
 #include "base/id.h"
 #include "call/flow.h"
 #include "chat/conversation.h"
+#include "chat/secrets.h"
 
 static mp_id extend(mp_id hash, const json_t *text)
 {
@@ -50,6 +51,20 @@ static bool list_turns(const mp_call *call, const json_t *conversation, json_t *
     return true;
 }
 
+/* The history too, so that no hash is made of a secret, and stored turns are known again. */
+static bool redact(json_t *conversation)
+{
+    const json_t *turns = json_object_get(conversation, "turns");
+    json_t *seen = json_array();
+    bool ok = seen != NULL;
+    for (size_t i = 0; ok && i < json_array_size(turns); i++) {
+        json_t *turn = json_array_get(turns, i);
+        ok = mp_json_put(turn, "text", mp_redacted_after(json_object_get(turn, "text"), seen));
+    }
+    json_decref(seen);
+    return ok;
+}
+
 /* Turns the write that has been admitted into an own store's step. */
 static bool add_conversation(mp_call *call, json_t *conversation)
 {
@@ -69,7 +84,8 @@ mp_step mp_capture_start(mp_call *call)
     if (!conversation)
         return MP_STEP_FAILED;
     json_t *args = json_pack("{s:[],s:O*}", "items", "domain", json_object_get(given, "domain"));
-    if (args && !list_turns(call, conversation, json_object_get(args, "items"))) {
+    if (args && !((!call->config->target.redacts || redact(conversation)) &&
+                  list_turns(call, conversation, json_object_get(args, "items")))) {
         json_decref(args);
         args = NULL;
     }

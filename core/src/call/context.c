@@ -1,166 +1,206 @@
-/* `context`: the recall block for one user message. */
-#include "base/id.h"
-#include "base/text.h"
-#include "base/zone/local_times.h"
-#include "call/flow.h"
+/* `context` and `profile`. A context takes up the conversation's record, adds the profile and the
+ * last message's block if it lacks them, and keeps it for the next call. */
+#include "call/recall.h"
+#include "chat/dialogue.h"
+#include "chat/given.h"
+#include "chat/message.h"
+#include "chat/utterance.h"
 #include "tools/block.h"
-#include "tools/excerpt.h"
 
-#define REUSE_TIME MP_MINUTE
-enum { MAX_REUSABLE = 32, QUERY_EDGE = 1000, WIDER_SEARCH = 100 };
-
-/* Middleware asks again on each step of a tool loop, and a service charges for each. An own store
- * is simply asked again, so it never serves what another process has forgotten. */
-static bool is_worth_reusing(const mp_call *call)
+static bool is_own(const mp_call *call)
 {
-    return call->config->target.backend->service != NULL;
+    return !call->config->target.backend->service;
 }
 
-static bool name_question(const mp_call *call, mp_id_text *key)
+static const json_t *messages_of(const mp_call *call)
 {
-    mp_buf text = {0};
-    mp_json_dump(&text, call->first.args);
-    *key = mp_id_format(mp_id_derive((mp_id){{0}}, text.data, text.size));
-    bool ok = !text.failed;
-    mp_buf_free(&text);
-    return ok;
+    return json_object_get(call->first.args, "messages");
 }
 
-static json_t *earlier_answer(const mp_call *call)
+static size_t user_count(const mp_call *call)
 {
-    mp_id_text key;
-    if (!is_worth_reusing(call) || !name_question(call, &key))
-        return NULL;
-    const json_t *entry = json_object_get(*call->context->recalls, key.text);
-    bool is_fresh = mp_json_int(entry, "removals") == *call->context->removals &&
-                    mp_time_monotonic() - mp_json_int(entry, "time") < REUSE_TIME;
-    return is_fresh ? json_object_get(entry, "result") : NULL;
+    return json_array_size(json_object_get(call->dialogue, "users"));
 }
 
-/* Filed under the count of removals from before the search, so that one meanwhile voids it. */
-static void keep_answer(const mp_call *call, json_t *result)
+/* Takes over `record`, which goes under `key`. */
+static mp_step ask_store(mp_call *call, const char *key, json_t *record, mp_continuation *then)
 {
-    json_t **recalls = call->context->recalls;
-    mp_id_text key;
-    if (!result || !is_worth_reusing(call) || !name_question(call, &key))
-        return;
-    if (!*recalls)
-        *recalls = json_object();
-    json_object_del(*recalls, key.text);
-    if (json_object_size(*recalls) >= MAX_REUSABLE)
-        json_object_del(*recalls, json_object_iter_key(json_object_iter(*recalls)));
-    mp_json_put(*recalls, key.text,
-                json_pack("{s:I,s:I,s:O}", "removals", (json_int_t)call->removals_at_start, "time",
-                          (json_int_t)mp_time_monotonic(), "result", result));
+    json_t *args = json_pack("{s:s,s:O*}", "domain", mp_recall_domain(call), "thread",
+                             json_object_get(call->first.args, "thread"));
+    mp_step step = mp_call_perform_named(call, "context", args, then);
+    call->task.op = MP_OP_GIVEN;
+    bool ok = step != MP_STEP_NEXT || !record || json_object_set(call->task.args, key, record) == 0;
+    json_decref(record);
+    return ok ? step : mp_call_finish(call, NULL);
 }
 
-static bool has_token_budget(const mp_call *call)
+/* The block of a message, or "" if the application has stored the message with it. */
+static json_t *block_for(const mp_call *call, const json_t *user, const json_t *lines)
 {
-    return call->config->offer.features & MP_FEATURE_PAST;
-}
-
-/* Capture stores the message itself after a loop's first step, and whenever it was asked before.
- * An own store has left such turns out already. */
-static void drop_redundant(const mp_call *call, json_t *hits)
-{
-    const json_t *message = json_object_get(call->first.args, "query");
-    for (size_t i = 0; i < json_array_size(hits);) {
-        if (mp_hit_is_redundant(json_array_get(hits, i), message, hits, i))
-            json_array_remove(hits, i);
-        else
-            i++;
+    json_t *block = mp_block_frame(lines);
+    mp_buf sent = {0};
+    if (user && json_string_length(block))
+        mp_message_add_text(&sent,
+                            json_array_get(messages_of(call), (size_t)mp_json_int(user, "index")));
+    if (sent.failed || (sent.size && memmem(sent.data, sent.size, json_string_value(block),
+                                            json_string_length(block)))) {
+        json_decref(block);
+        block = sent.failed ? NULL : json_string("");
     }
+    mp_buf_free(&sent);
+    return block;
 }
 
-static void keep_first(json_t *hits, size_t count)
+static bool add_earlier(const mp_call *call, json_t *result)
 {
-    while (json_array_size(hits) > count)
-        json_array_remove(hits, json_array_size(hits) - 1);
+    const json_t *users = json_object_get(call->dialogue, "users");
+    bool ok = true;
+    for (size_t i = 0; ok && i + 1 < json_array_size(users); i++) {
+        const json_t *user = json_array_get(users, i);
+        json_t *block = block_for(call, user, mp_given_lines(call->given, user));
+        ok = block && (!json_string_length(block) ||
+                       mp_json_push(json_object_get(result, "earlier"),
+                                    json_pack("{s:O,s:O}", "index", json_object_get(user, "index"),
+                                              "text", block)));
+        json_decref(block);
+    }
+    int64_t cut = mp_given_cut(call->given, call->dialogue);
+    return ok && (!cut || mp_json_put(result, "reasoning_from", json_integer(cut)));
 }
 
-/* past.dev has counted the tokens itself. */
-static mp_block_budget budget_of(const mp_call *call)
+static json_t *describe(const mp_call *call, const json_t *lines, const json_t *found)
 {
-    uint64_t cost = (uint64_t)mp_json_int(call->first.args, "max_tokens") * MP_COST_OF_A_TOKEN;
-    return (mp_block_budget){(size_t)mp_json_int(call->first.args, "max_chars"),
-                             has_token_budget(call) || cost > INT32_MAX ? INT32_MAX : (size_t)cost};
+    const json_t *last =
+        json_array_get(json_object_get(call->dialogue, "users"), user_count(call) - 1);
+    json_t *result = json_pack(
+        "{s:o,s:o,s:[],s:O*,s:o,s:b,s:O*}", "text", block_for(call, last, lines), "profile",
+        mp_profile_frame(json_object_get(call->given, "profile")), "earlier", "index",
+        json_object_get(last, "index"), "items", mp_recall_items(call, lines), "degraded",
+        mp_json_flag(found, "degraded"), "loading", json_object_get(found, "loading"));
+    if (result && add_earlier(call, result))
+        return result;
+    json_decref(result);
+    return NULL;
 }
 
-static mp_step search(mp_call *call, int64_t limit);
+static mp_step after_keeping(mp_call *call, bool succeeded)
+{
+    if (succeeded && mp_json_flag(call->task.result, "is_kept"))
+        mp_recall_uncache(call);
+    else
+        mp_recall_cache(call, call->given);
+    return mp_call_finish(call, json_incref(call->first.result));
+}
+
+/* An own store reads them anew. Only the last block's are needed again from a service. */
+static bool drop_item(void *kept, json_t *line)
+{
+    size_t i = 0;
+    while (i < json_array_size(kept) && json_array_get(kept, i) != line)
+        i++;
+    if (i == json_array_size(kept))
+        json_object_del(line, "item");
+    return true;
+}
+
+/* Takes over `lines`. `found` is the search's result, if there was one. */
+static mp_step end_with(mp_call *call, json_t *lines, const json_t *found)
+{
+    if (mp_given_close(call->given, call->dialogue, json_incref(lines),
+                       json_array_size(messages_of(call))))
+        call->first.result = describe(call, lines, found);
+    mp_given_visit(call->given, drop_item, is_own(call) ? NULL : lines);
+    json_decref(lines);
+    if (!call->first.result || !user_count(call))
+        return mp_call_finish(call, json_incref(call->first.result));
+    if (is_own(call) && json_object_get(call->first.args, "thread"))
+        return ask_store(call, "to_keep", json_incref(call->given), after_keeping);
+    if (is_own(call) || call->removals_at_start == *call->context->removals)
+        mp_recall_cache(call, call->given);
+    return mp_call_finish(call, json_incref(call->first.result));
+}
 
 static mp_step after_search(mp_call *call, bool succeeded)
 {
+    const json_t *found = call->task.result;
+    return succeeded
+               ? end_with(call, mp_recall_block_lines(call, json_object_get(found, "items")), found)
+               : MP_STEP_FAILED;
+}
+
+static mp_step find_block(mp_call *call)
+{
+    json_t *again = mp_given_block(call->given, call->dialogue);
+    mp_span query = mp_json_span(call->dialogue, "query");
+    if (again || !query.size || mp_utterance_of(query).is_small_talk)
+        return end_with(call, again ? json_incref(again) : json_array(), NULL);
+    return mp_json_put(call->dialogue, "held", mp_given_held(call->given, call->dialogue))
+               ? mp_recall_search(call, after_search)
+               : mp_call_finish(call, NULL);
+}
+
+static mp_step after_profile(mp_call *call, bool succeeded)
+{
     if (!succeeded)
         return MP_STEP_FAILED;
-    json_t *hits = json_object_get(call->task.result, "items");
-    int64_t wanted = mp_json_int(call->first.args, "limit");
-    int64_t asked = mp_json_int(call->task.args, "limit");
-    bool was_full = (int64_t)json_array_size(hits) == asked;
-    drop_redundant(call, hits);
-    /* A service cannot filter first, so it is asked once more, for many. */
-    if (was_full && (int64_t)json_array_size(hits) < wanted && asked < WIDER_SEARCH)
-        return search(call, WIDER_SEARCH);
-    keep_first(hits, (size_t)wanted);
-    mp_buf text = {0};
-    json_t *local = mp_with_local_times(call->config->zone, hits);
-    size_t shown =
-        mp_block_write(&text, local, mp_json_text(call->task.args, "query"), budget_of(call));
-    text.failed |= !local;
-    json_decref(local);
-    keep_first(hits, shown);
-    bool is_degraded = mp_json_flag(call->task.result, "degraded");
-    json_t *result = json_pack("{s:o,s:O,s:b}", "text", mp_json_from_buf(&text), "items", hits,
-                               "degraded", is_degraded);
-    mp_buf_free(&text);
-    if (result && !mp_json_carry(result, "loading", call->task.result, "loading")) {
-        json_decref(result);
-        result = NULL;
-    }
-    keep_answer(call, result);
-    return mp_call_finish(call, result);
+    json_t *lines = mp_recall_profile_lines(call, json_object_get(call->task.result, "items"));
+    return mp_json_put(call->given, "profile", lines) ? find_block(call)
+                                                      : mp_call_finish(call, NULL);
 }
 
-/* A long message is mostly something pasted, with the question at one end of it. */
-static json_t *shortened(const json_t *query)
+static mp_step resume(mp_call *call, json_t *old)
 {
-    const char *text = json_string_value(query);
-    size_t size = json_string_length(query);
-    size_t length = mp_text_length(text, size);
-    if (length <= 2 * (size_t)QUERY_EDGE)
-        return json_stringn(text, size);
-    size_t spare = size;
-    const char *start = mp_text_trim(text, &spare);
-    return json_sprintf("%.*s %s", (int)mp_text_prefix(start, spare, QUERY_EDGE), start,
-                        text + mp_text_prefix(text, size, length - QUERY_EDGE));
+    call->given = mp_given_resume(
+        old, call->dialogue, json_object_get(call->first.args, "thread") != NULL, call->first.now);
+    if (!call->given)
+        return mp_call_finish(call, NULL);
+    if (!call->config->target.profile_chars)
+        json_object_del(call->given, "profile");
+    else if (!json_object_get(call->given, "profile"))
+        return mp_call_perform_named(
+            call, "profile", json_pack("{s:s}", "domain", mp_recall_domain(call)), after_profile);
+    return find_block(call);
 }
 
-static json_t *search_arguments(const mp_call *call, int64_t limit)
+static mp_step after_loading(mp_call *call, bool succeeded)
 {
-    const json_t *args = call->first.args;
-    const char *domain = call->first.domain ? call->first.domain : MP_DEFAULT_DOMAIN;
-    return json_pack("{s:o,s:s,s:I,s:b,s:O*}", "query", shortened(json_object_get(args, "query")),
-                     "domain", domain, "limit", (json_int_t)limit, "include_superseded",
-                     json_is_false(json_object_get(args, "skip_superseded")), "max_tokens",
-                     has_token_budget(call) ? json_object_get(args, "max_tokens") : NULL);
-}
-
-static mp_step search(mp_call *call, int64_t limit)
-{
-    mp_step step =
-        mp_call_perform_named(call, "search", search_arguments(call, limit), after_search);
-    call->task.message = json_object_get(call->first.args, "query");
-    return step;
+    return succeeded ? resume(call, json_object_get(call->task.result, "record")) : MP_STEP_FAILED;
 }
 
 mp_step mp_context_start(mp_call *call)
 {
     mp_call_set_task_aside(call);
-    if (!json_object_get(call->first.args, "query"))
-        return mp_call_finish(call,
-                              json_pack("{s:s,s:[],s:b}", "text", "", "items", "degraded", false));
-    json_t *earlier = earlier_answer(call);
-    if (earlier)
-        return mp_call_finish(call, json_incref(earlier));
+    call->task_is_running = false;
     call->removals_at_start = *call->context->removals;
-    return search(call, mp_json_int(call->first.args, "limit"));
+    call->dialogue = messages_of(call)
+                         ? mp_dialogue_read(messages_of(call), &call->err)
+                         : mp_dialogue_of_query(json_object_get(call->first.args, "query"));
+    if (!call->dialogue)
+        return messages_of(call) ? MP_STEP_FAILED : mp_call_finish(call, NULL);
+    json_t *cached = NULL;
+    if (!mp_recall_find_cached(call, &cached))
+        return mp_call_finish(call, NULL);
+    if (is_own(call) &&
+        (cached || (user_count(call) && json_object_get(call->first.args, "thread"))))
+        return ask_store(call, "cached", cached, after_loading);
+    mp_step step = resume(call, cached);
+    json_decref(cached);
+    return step;
+}
+
+static mp_step end_profile(mp_call *call, bool succeeded)
+{
+    if (!succeeded)
+        return MP_STEP_FAILED;
+    json_t *lines = mp_recall_profile_lines(call, json_object_get(call->task.result, "items"));
+    json_t *result = lines ? json_pack("{s:o,s:o}", "text", mp_profile_frame(lines), "items",
+                                       mp_recall_items(call, lines))
+                           : NULL;
+    json_decref(lines);
+    return mp_call_finish(call, result);
+}
+
+mp_step mp_profile_start(mp_call *call)
+{
+    return mp_call_run_task(call, end_profile);
 }

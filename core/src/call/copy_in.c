@@ -122,6 +122,7 @@ static bool check_item(mp_call *call, const json_t *given, json_t *kept)
         {"memory", MP_OBJECT, .required = true},
         {"seq", MP_INTEGER, .max = (double)(INT64_C(1) << 36)},
         {"vectors", .type = MP_ARRAY},
+        {"sources", .type = MP_ARRAY},
         {0},
     };
     mp_error *err = &call->err;

@@ -8,6 +8,8 @@ int64_t mp_call_deadline_ms(const mp_call *call)
     int64_t usual = call->config->deadline_ms;
     if (operation && operation->deadline_ms && operation->deadline_ms < usual)
         usual = operation->deadline_ms;
+    if (operation && operation->op == MP_OP_EXTRACT && !call->config->has_own_deadline)
+        usual += call->config->extractor.target.timeout_ms;
     return asked ? asked : usual;
 }
 

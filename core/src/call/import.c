@@ -183,6 +183,7 @@ mp_step mp_import_start(mp_call *call)
     if (!import)
         return mp_call_finish(call, NULL);
     import->args = json_incref(call->task.args);
+    import->redacts = call->config->target.redacts;
     import->seen = mp_spill_map_new(SEEN_SLOTS, call->config->temporary_folder.data);
     const char *path = mp_json_text(import->args, "path");
     mp_reader_options options = {mp_json_text(import->args, "format"),

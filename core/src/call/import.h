@@ -16,9 +16,10 @@ typedef struct {
 } mp_record_place;
 
 typedef struct mp_import {
-    json_t *domains;     /* As keys, those whose memories a local model has yet to embed. */
-    json_t *args;        /* The operation's. The task's own are one batch. */
-    mp_reader *reader;   /* NULL when the records are the list in `args`. */
+    json_t *domains;   /* As keys, those whose memories a local model has yet to embed. */
+    json_t *args;      /* The operation's. The task's own are one batch. */
+    mp_reader *reader; /* NULL when the records are the list in `args`. */
+    bool redacts;
     const mp_zone *zone; /* For a list's times. A reader has seen to its own. */
     size_t listed;       /* How many of that list have been read. */
     size_t checked;      /* And how many of it have been checked. */

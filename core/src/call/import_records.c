@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "call/import.h"
+#include "chat/secrets.h"
 #include "import/people.h"
 #include "policy/memory.h"
 
@@ -177,9 +178,19 @@ static bool settle_repeats(mp_import *import, const mp_record *record, mp_error 
            mp_no_memory(err);
 }
 
+/* Of any conversation, but a backup is restored as it was. */
+static bool redact(const mp_import *import, const mp_record *record, mp_error *err)
+{
+    json_t *memory = record->memory;
+    mp_id id;
+    bool is_backup = record->role == MP_AS_RECORD && mp_id_parse(mp_json_text(memory, "id"), &id);
+    return !import->redacts || !mp_memory_is_turn(memory) || is_backup ||
+           mp_redact_memory(memory, NULL) || mp_no_memory(err);
+}
+
 bool mp_import_prepare(mp_import *import, const mp_record *record, mp_error *err)
 {
-    return (check(import, record, err) && identify(import, record->memory, err) &&
-            settle_repeats(import, record, err)) ||
+    return (check(import, record, err) && redact(import, record, err) &&
+            identify(import, record->memory, err) && settle_repeats(import, record, err)) ||
            mp_import_blame(import, (mp_record_place){record->file, record->line}, err);
 }

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/zone/local_times.h"
 #include "call/flow.h"
+#include "chat/secrets.h"
 #include "policy/tools.h"
 #include "tools/excerpt.h"
 #include "tools/print.h"
@@ -32,14 +33,28 @@ json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err)
     return result;
 }
 
+static bool note_secret(const mp_call *call, mp_answer *answer)
+{
+    if (!call->was_redacted || call->tool->effect == MP_READS)
+        return true;
+    mp_buf_puts(&answer->text,
+                answer->text.size && answer->text.data[answer->text.size - 1] != '\n' ? "\n" : "");
+    mp_answer_say(answer, "A password, key or card number in it was not stored: " MP_SECRET_MARK
+                          " stands in its place.");
+    return !answer->text.failed;
+}
+
 static mp_step answer(mp_call *call, const json_t *args, const json_t *result, const json_t *newest)
 {
     json_t *local = mp_with_local_times(call->config->zone, result);
-    if (!mp_show_passages(local)) {
+    json_t *local_newest = mp_with_local_times(call->config->zone, newest);
+    if ((call->config->target.redacts &&
+         !(mp_redact_memory(json_object_get(local, "items"), NULL) &&
+           mp_redact_memory(local_newest, NULL))) ||
+        !mp_show_passages(local)) {
         json_decref(local);
         local = NULL;
     }
-    json_t *local_newest = mp_with_local_times(call->config->zone, newest);
     mp_answer answer = {
         .args = args,
         .result = local,
@@ -51,7 +66,7 @@ static mp_step answer(mp_call *call, const json_t *args, const json_t *result, c
     };
     json_t *reply = NULL;
     if (local && (local_newest || !newest) && call->tool->answer(&answer) &&
-        mp_answer_finish(&answer)) {
+        note_secret(call, &answer) && mp_answer_finish(&answer)) {
         if (call->config->json_output) {
             mp_buf_truncate(&answer.text, 0);
             mp_print_json(&answer.text, answer.structured);
@@ -124,7 +139,9 @@ mp_step mp_tool_start(mp_call *call)
     if (given)
         args = mp_tool_admit(call->config, call->tool, given, call->repaired,
                              mp_json_flag(call->request, "approved"), &call->err);
-    if (args)
+    if (args && call->config->target.redacts && !mp_redact_memory(args, &call->was_redacted))
+        step = mp_call_finish(call, NULL);
+    else if (args)
         step =
             mp_call_perform(call, mp_operation_find(call->tool->operation), args, after_operation);
     json_decref(args);

@@ -28,7 +28,9 @@ static void cut_recall_blocks(mp_cutter *cutter, mp_voice voice)
     (void)voice;
     for (const char *start, *at = cutter->rest; (start = strstr(at, opening));) {
         at = start + strlen(opening);
-        if (!mp_text_starts_with(at + strspn(at, " \r\n"), MP_BLOCK_HEADING))
+        const char *heading = at + strspn(at, " \r\n");
+        if (!mp_text_starts_with(heading, MP_BLOCK_HEADING) &&
+            !mp_text_starts_with(heading, MP_PROFILE_HEADING))
             continue;
         const char *end = strstr(at, closing);
         mp_cut(cutter, start, end ? end + strlen(closing) : at + strlen(at));

@@ -24,6 +24,6 @@ void mp_response_clear(mp_response *response)
 {
     mp_buf_free(&response->head);
     mp_buf_free(&response->body);
-    json_decref(response->vectors);
+    json_decref(response->value);
     *response = (mp_response){0};
 }

@@ -16,7 +16,8 @@ typedef struct {
 
 typedef struct {
     const char *method;
-    mp_buf url; /* Empty for the host's embedding function. The body is then its list of texts. */
+    mp_buf url;      /* Empty for a function of the host's. The body is then its list of texts, or
+                        `{messages, schema}`. */
     json_t *headers; /* Borrowed. Name to value, checked. A value may hold U+0080 to U+00FF. */
     mp_buf body;     /* Empty for none. */
     int64_t timeout_ms;
@@ -41,7 +42,7 @@ typedef struct {
     char request_id[128];
     mp_buf head; /* Of a download: all of its lines. */
     mp_buf body;
-    json_t *vectors;   /* In place of a body, from the host's embedding function. */
+    json_t *value;     /* In place of a body, from a function of the host's. */
     char problem[200]; /* The driver's words for a failed delivery. They hold no URL. */
 } mp_response;
 

@@ -6,6 +6,11 @@
 
 void mp_host_write_request(const mp_request *request, int64_t number, mp_buf *out)
 {
+    if (!request->url.size && *request->body.data == '{') {
+        mp_buf_printf(out, "{\"extract\":{\"request\":%" PRId64 ",%s}", number,
+                      request->body.data + 1);
+        return;
+    }
     if (!request->url.size) {
         mp_buf_printf(out, "{\"embed\":{\"request\":%" PRId64 ",\"texts\":%s}}", number,
                       request->body.data);
@@ -33,8 +38,9 @@ static void read_answer(const json_t *answer, mp_response *response)
     int64_t status = mp_json_int(answer, "status");
     const char *name = NULL;
     json_t *value = NULL;
-    response->vectors = json_incref(json_object_get(answer, "vectors"));
-    if (response->vectors) {
+    json_t *vectors = json_object_get(answer, "vectors");
+    response->value = json_incref(vectors ? vectors : json_object_get(answer, "answer"));
+    if (response->value) {
         response->status = 200;
         return;
     }

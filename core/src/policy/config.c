@@ -4,9 +4,10 @@
 
 #include "base/text.h"
 #include "policy/also_read.h"
-#include "policy/embedder.h"
 #include "policy/location.h"
 #include "policy/memory.h"
+#include "policy/models/embedder.h"
+#include "policy/models/extractor.h"
 #include "policy/service.h"
 #include "policy/tables.gen.h"
 #include "policy/tools.h"
@@ -72,6 +73,22 @@ static bool read_limits(mp_config *config, mp_error *err)
     return mp_metadata_check(json_object_get(config->options, "metadata"), MP_INVALID_OPTION, err);
 }
 
+static bool read_fact_options(mp_config *config, mp_error *err)
+{
+    enum { USUAL = 1500 };
+    mp_target *target = &config->target;
+    const json_t *given = json_object_get(config->options, "profile_chars");
+    bool is_own = target->backend->features & MP_FEATURE_OWN;
+    target->profile_chars = given ? json_integer_value(given) : is_own ? USUAL : 0;
+    if (!is_own && json_object_get(config->options, "extractor"))
+        return mp_fail(err, MP_UNSUPPORTED,
+                       "the %s backend keeps no turns to extract facts from; leave `extractor` out",
+                       target->backend->name);
+    return is_own || !target->profile_chars ||
+           mp_fail(err, MP_UNSUPPORTED, "the %s backend has no profile; leave `profile_chars` out",
+                   target->backend->name);
+}
+
 static bool read_zone(mp_config *config, mp_error *err)
 {
     const json_t *offsets = json_object_get(config->options, "zone_offsets");
@@ -96,6 +113,7 @@ static void read_plain_options(mp_config *config)
     config->target.options = given;
     config->target.account = account ? account : MP_DEFAULT_ACCOUNT;
     config->target.is_pinned = config->pin != NULL;
+    config->target.redacts = !json_is_false(json_object_get(given, "redact"));
     config->target.all_domains = mp_json_flag(given, "all_domains");
 }
 
@@ -130,12 +148,16 @@ bool mp_config_load(mp_config *config, const char *text, size_t size, mp_error *
         (mp_config){.options = given ? mp_fields_check(mp_option_fields, given, how, err) : NULL};
     if (config->options)
         read_plain_options(config);
+    config->has_own_deadline = json_is_number(json_object_get(given, "deadline_ms"));
     bool ok = config->options && check_account(given, err) &&
               check_backend_is_built(config->target.backend, err) && mp_tools_choose(config, err) &&
               mp_service_configure(config, given, err) && mp_location_choose(config, err) &&
               read_vault_key(config, given, err) && read_limits(config, err) &&
-              mp_embedder_configure(config, err) && check_pin_length(config, err) &&
+              mp_embedder_configure(config, err) && read_fact_options(config, err) &&
+              mp_extractor_configure(config, err) && check_pin_length(config, err) &&
               read_zone(config, err) && mp_also_read_configure(config, how.repaired, err);
+    if (ok && config->target.backend->driver && strcmp(config->target.location, MP_IN_MEMORY) == 0)
+        config->identity = mp_id_new();
     json_decref(given);
     return ok;
 }
@@ -146,6 +168,7 @@ void mp_config_free(mp_config *config)
     json_decref(config->owned);
     json_decref(config->target.headers);
     json_decref(config->embedder.target.headers);
+    json_decref(config->extractor.target.headers);
     json_decref(config->hub.headers);
     mp_zone_free(config->zone);
     mp_buf_free(&config->location);

@@ -15,7 +15,9 @@ typedef struct {
     mp_zone *zone;
     mp_target target;
     mp_embedder embedder;
-    mp_target hub; /* Only to reach it by. */
+    mp_extractor extractor;
+    mp_target hub;  /* Only to reach it by. */
+    mp_id identity; /* Zero, but for a store that no other client can have. */
     mp_offer offer;
     mp_toolset toolset;
     const char *pin;
@@ -24,6 +26,7 @@ typedef struct {
     bool uses_host_fetch;
     int64_t limit; /* Hits per search, or 0 for each tool's own default. */
     int64_t deadline_ms;
+    bool has_own_deadline; /* The options gave it. */
 } mp_config;
 
 /* Reads the environment and the working folder, no file but a time zone's, and whether a local

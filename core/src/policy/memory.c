@@ -142,6 +142,13 @@ static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
     if (mp_memory_is_superseded(memory) && !mp_id_parse(mp_json_text(memory, "id"), &id))
         return mp_fail(err, MP_INVALID_ARGUMENT,
                        "a record with `superseded_by` needs a UUID as its `id`");
+    const json_t *source = json_object_get(memory, "source");
+    const json_t *quote = json_object_get(source, "quote");
+    if (source && (!mp_id_parse(mp_json_text(source, "id"), &id) || !json_is_string(quote) ||
+                   strlen(json_string_value(quote)) != json_string_length(quote) ||
+                   json_string_length(quote) > MP_MAX_CONTENT_SIZE || !mp_memory_is_fact(memory)))
+        return mp_fail(err, MP_INVALID_ARGUMENT,
+                       "`source` is a fact's, with a turn's `id` and a `quote`; leave it out");
     return check_uuid(memory, "superseded_by", err);
 }
 

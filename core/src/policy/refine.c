@@ -124,6 +124,27 @@ bool mp_refine_reach(mp_admission *a)
     return true;
 }
 
+bool mp_refine_context(mp_admission *a)
+{
+    return !json_object_get(a->args, "query") || !json_object_get(a->args, "messages") ||
+           mp_fail(a->err, MP_INVALID_ARGUMENT, "give either `query` or `messages`");
+}
+
+bool mp_refine_extract(mp_admission *a)
+{
+    if (!json_object_get(a->config->options, "extractor") && !mp_json_flag(a->args, "host") &&
+        !mp_json_flag(a->args, "dry_run"))
+        return mp_fail(a->err, MP_INVALID_OPTION,
+                       "`extract` needs a language model; set the option `extractor`");
+    if (mp_domain_is_room(mp_json_text(a->args, "domain")))
+        return mp_fail(a->err, MP_UNSUPPORTED,
+                       "a room has several users, so no facts are extracted there; write them");
+    if (json_object_get(a->args, "domain") && !a->config->pin &&
+        mp_json_flag(a->args, "all_accounts"))
+        return mp_fail(a->err, MP_INVALID_ARGUMENT, "give either `domain` or `all_accounts`");
+    return mp_refine_reach(a);
+}
+
 bool mp_refine_copy(mp_admission *a)
 {
     if (mp_json_flag(a->args, "all_accounts") &&

@@ -18,6 +18,9 @@ const mp_field mp_option_fields[] = {
     {"account", .type = MP_NAME, .max = 255},
     {"vault_key", .type = MP_NAME},
     {"embedder", .type = MP_ANY},
+    {"extractor", .type = MP_ANY},
+    {"redact", .type = MP_BOOLEAN},
+    {"profile_chars", .type = MP_INTEGER, .max = 100000},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"metadata", .type = MP_OBJECT},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500},
@@ -62,6 +65,17 @@ const mp_field mp_local_embedder_fields[] = {
     {0},
 };
 
+const mp_field mp_extractor_fields[] = {
+    {"url", .type = MP_STRING},
+    {"host", .type = MP_BOOLEAN},
+    {"model", .type = MP_NAME, .max = 200},
+    {"api_key", .type = MP_ANY},
+    {"allow_http", .type = MP_BOOLEAN},
+    {"instructions", .type = MP_STRING, .max = 4000},
+    {"timeout_ms", .type = MP_INTEGER, .min = 1, .max = 2147483647},
+    {0},
+};
+
 const mp_field mp_write_item_fields[] = {
     {"content", .type = MP_STRING, .required = true},
     {"ref", .type = MP_NAME, .max = MP_REF_LENGTH},
@@ -77,6 +91,7 @@ const mp_field mp_write_item_fields[] = {
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
+    {"standing", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -87,6 +102,7 @@ const mp_field mp_import_record_fields[] = {
     {"date_only", .type = MP_BOOLEAN},
     {"updated_at", .type = MP_TIME},
     {"hidden", .type = MP_BOOLEAN},
+    {"source", .type = MP_OBJECT},
     {"id", .type = MP_NAME, .max = 255},
     {"writer", .type = MP_ANY},
     {"superseded_by", .type = MP_NAME},
@@ -101,6 +117,7 @@ const mp_field mp_import_record_fields[] = {
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
+    {"standing", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -128,6 +145,7 @@ static const mp_field write_fields[] = {
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
+    {"standing", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -152,6 +170,7 @@ static const mp_field update_fields[] = {
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
+    {"standing", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -248,17 +267,6 @@ static const mp_field stats_fields[] = {
     {0},
 };
 
-static const mp_field context_fields[] = {
-    {"query", .type = MP_WORDS},
-    {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
-    {"limit", .type = MP_INTEGER, .min = 1, .max = 500, .fallback = 5},
-    {"max_tokens", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 1000},
-    {"max_chars", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 4000},
-    {"skip_superseded", .type = MP_BOOLEAN},
-    {"domain", .type = MP_DOMAIN},
-    {0},
-};
-
 static const mp_field export_fields[] = {
     {"hidden", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 1000},
@@ -334,6 +342,7 @@ static const mp_field put_fields[] = {
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
+    {"standing", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -543,6 +552,32 @@ static const mp_field list_identities_fields[] = {
     {0},
 };
 
+static const mp_field context_fields[] = {
+    {"query", .type = MP_WORDS},
+    {"messages", .type = MP_ARRAY},
+    {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
+    {"limit", .type = MP_INTEGER, .min = 1, .max = 500, .fallback = 5},
+    {"max_tokens", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 1000},
+    {"max_chars", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 4000},
+    {"skip_superseded", .type = MP_BOOLEAN},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field profile_fields[] = {
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field extract_fields[] = {
+    {"dry_run", .type = MP_BOOLEAN},
+    {"when_due", .type = MP_BOOLEAN},
+    {"all_accounts", .type = MP_BOOLEAN},
+    {"host", .type = MP_BOOLEAN},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
 const mp_operation mp_operations[] = {
     {"write", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = write_fields,
      .refine = mp_refine_write},
@@ -562,8 +597,6 @@ const mp_operation mp_operations[] = {
     {"erase", MP_OP_ERASE, MP_SCOPE_DOMAIN, MP_EFFECT_DESTROY, .fields = erase_fields,
      .refuses_null_domain = true, .refine = mp_refine_erase},
     {"stats", MP_OP_STATS, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = stats_fields},
-    {"context", MP_OP_SEARCH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = context_fields,
-     .flow = mp_context_start, .deadline_ms = 3000},
     {"export", MP_OP_EXPORT, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = export_fields,
      .refine = mp_refine_filters},
     {"capture", MP_OP_WRITE, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = capture_fields,
@@ -633,5 +666,11 @@ const mp_operation mp_operations[] = {
      .fields = list_audiences_fields},
     {"list_identities", MP_OP_LIST_IDENTITIES, MP_SCOPE_ACCOUNT, MP_EFFECT_READ,
      .fields = list_identities_fields},
+    {"context", MP_OP_SEARCH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = context_fields,
+     .refine = mp_refine_context, .flow = mp_context_start, .deadline_ms = 3000},
+    {"profile", MP_OP_PROFILE, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = profile_fields,
+     .flow = mp_profile_start, .deadline_ms = 3000},
+    {"extract", MP_OP_EXTRACT, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = extract_fields,
+     .refine = mp_refine_extract},
 };
 const size_t mp_operation_count = MP_COUNT(mp_operations);

@@ -7,6 +7,7 @@
 extern const mp_field mp_option_fields[];
 extern const mp_field mp_embedder_fields[];
 extern const mp_field mp_local_embedder_fields[];
+extern const mp_field mp_extractor_fields[];
 extern const mp_field mp_write_item_fields[];
 extern const mp_field mp_import_record_fields[];
 extern const mp_field mp_feedback_entry_fields[];
@@ -26,11 +27,14 @@ bool mp_refine_reach(mp_admission *a);
 bool mp_refine_copy(mp_admission *a);
 bool mp_refine_create_key(mp_admission *a);
 bool mp_refine_alias(mp_admission *a);
+bool mp_refine_context(mp_admission *a);
+bool mp_refine_extract(mp_admission *a);
 
-mp_step mp_context_start(mp_call *call);
 mp_step mp_capture_start(mp_call *call);
 mp_step mp_import_start(mp_call *call);
 mp_step mp_copy_out_start(mp_call *call);
 mp_step mp_copy_in_start(mp_call *call);
+mp_step mp_context_start(mp_call *call);
+mp_step mp_profile_start(mp_call *call);
 
 #endif

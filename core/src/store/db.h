@@ -52,7 +52,7 @@ typedef struct mp_db mp_db;
 enum { MP_MAX_COLUMNS = 24 };
 
 /* More than the library has statements, and a prime. */
-enum { MP_STATEMENT_SLOTS = 401 };
+enum { MP_STATEMENT_SLOTS = 503 };
 
 /*     mp_rows rows = mp_db_query(db, MP_SQL("SELECT a FROM t WHERE b = $1", mp_int(b)), err);
  *     while (mp_rows_next(&rows))
@@ -71,6 +71,8 @@ typedef struct {
 typedef enum {
     MP_READING,
     MP_WRITING,
+    MP_JOTTING, /* A write that is safe to repeat and that a power cut may lose, so it needs no
+                   sync. */
     MP_CHANGING_SCHEMA /* Excludes every other writer, and accepts an earlier format. */
 } mp_access;
 typedef enum {

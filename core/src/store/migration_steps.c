@@ -123,6 +123,41 @@ const mp_migration_step mp_migration_steps[] = {
                   "  value TEXT NOT NULL) WITHOUT ROWID;"},
     {2, .script = MP_SCHEMA_SHARE("sentence_vector"), .is_for_postgres = true},
     {2, .script = MP_SCHEMA_SHARE("setting"), .is_for_postgres = true},
+    {2,
+     .script =
+         "ALTER TABLE domain ADD COLUMN first_unread INTEGER NOT NULL DEFAULT 0;"
+         "ALTER TABLE memory ADD COLUMN is_standing INTEGER NOT NULL DEFAULT 0;"
+         "CREATE INDEX memory_by_fact_date"
+         "  ON memory (domain_id, is_standing, (coalesce(updated_at, timestamp)), seq)"
+         "  WHERE speaker IS NULL AND is_document = 0 AND is_hidden = 0 AND superseded_by IS NULL;"
+         "CREATE TABLE source ("
+         "  domain_id INTEGER NOT NULL,"
+         "  seq INTEGER NOT NULL,"
+         "  place INTEGER NOT NULL,"
+         "  turn_id BLOB NOT NULL,"
+         "  quote TEXT NOT NULL,"
+         "  PRIMARY KEY (domain_id, seq, place));"
+         "CREATE INDEX source_by_turn ON source (domain_id, turn_id);"
+         "CREATE TABLE batch ("
+         "  domain_id INTEGER NOT NULL,"
+         "  first_seq INTEGER NOT NULL,"
+         "  last_seq INTEGER NOT NULL,"
+         "  failures INTEGER NOT NULL,"
+         "  token INTEGER NOT NULL,"
+         "  machine INTEGER NOT NULL,"
+         "  process INTEGER NOT NULL,"
+         "  free_at INTEGER NOT NULL,"
+         "  PRIMARY KEY (domain_id, first_seq)) WITHOUT ROWID;"
+         "CREATE TABLE given ("
+         "  domain_hash BLOB NOT NULL,"
+         "  thread_hash BLOB NOT NULL,"
+         "  given_at INTEGER NOT NULL,"
+         "  record TEXT NOT NULL,"
+         "  PRIMARY KEY (domain_hash, thread_hash));"
+         "CREATE INDEX given_by_time ON given (given_at);"},
+    {2, .script = MP_SCHEMA_SHARE("source"), .is_for_postgres = true},
+    {2, .script = MP_SCHEMA_SHARE("batch"), .is_for_postgres = true},
+    {2, .script = MP_SCHEMA_SHARE("given"), .is_for_postgres = true},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
     /* Last, since indexing is today's code and needs today's tables. */
     {2, .batch = empty_index},

@@ -173,6 +173,8 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
     ask_for_format(db);
     if (access == MP_WRITING)
         write_receipt(db);
+    if (access == MP_JOTTING)
+        mp_pg_send(db, MP_SQL_PLAIN("SET LOCAL synchronous_commit = off"));
     return (access == MP_CHANGING_SCHEMA ? check_format(db) : db->conn != NULL) || fail(db, err);
 }
 

@@ -24,6 +24,7 @@ const char mp_sqlite_schema[] =
     "  is_rated INTEGER NOT NULL DEFAULT 0,"
     "  is_private INTEGER NOT NULL DEFAULT 0,"
     "  trail_key BLOB,"
+    "  first_unread INTEGER NOT NULL DEFAULT 0,"
     "  UNIQUE (account_id, name));"
     "CREATE INDEX domain_erased ON domain (id) WHERE name IS NULL;"
 
@@ -52,6 +53,7 @@ const char mp_sqlite_schema[] =
     "  is_date INTEGER NOT NULL DEFAULT 0,"
     "  updated_at INTEGER,"
     "  expires_at INTEGER,"
+    "  is_standing INTEGER NOT NULL DEFAULT 0,"
     "  PRIMARY KEY (domain_id, seq));"
     "CREATE INDEX memory_by_id ON memory (id, domain_id);"
     "CREATE INDEX memory_by_time ON memory (domain_id, timestamp, seq);"
@@ -66,6 +68,40 @@ const char mp_sqlite_schema[] =
     "CREATE INDEX memory_by_expiry ON memory (domain_id, expires_at) WHERE expires_at IS NOT NULL;"
     "CREATE INDEX memory_by_turn_time ON memory (domain_id, timestamp)"
     "  WHERE speaker IS NOT NULL AND is_document = 0;"
+    "CREATE INDEX memory_by_fact_date"
+    "  ON memory (domain_id, is_standing, (coalesce(updated_at, timestamp)), seq)"
+    "  WHERE speaker IS NULL AND is_document = 0 AND is_hidden = 0 AND superseded_by IS NULL;"
+
+    /* See backends/own/facts/source.h. */
+    "CREATE TABLE source ("
+    "  domain_id INTEGER NOT NULL,"
+    "  seq INTEGER NOT NULL,"
+    "  place INTEGER NOT NULL,"
+    "  turn_id BLOB NOT NULL,"
+    "  quote TEXT NOT NULL,"
+    "  PRIMARY KEY (domain_id, seq, place));"
+    "CREATE INDEX source_by_turn ON source (domain_id, turn_id);"
+
+    /* With a domain's `first_unread`: see backends/own/extraction/batch.h. */
+    "CREATE TABLE batch ("
+    "  domain_id INTEGER NOT NULL,"
+    "  first_seq INTEGER NOT NULL,"
+    "  last_seq INTEGER NOT NULL,"
+    "  failures INTEGER NOT NULL,"
+    "  token INTEGER NOT NULL,"
+    "  machine INTEGER NOT NULL,"
+    "  process INTEGER NOT NULL,"
+    "  free_at INTEGER NOT NULL,"
+    "  PRIMARY KEY (domain_id, first_seq)) WITHOUT ROWID;"
+
+    /* See backends/own/recall/given.c. */
+    "CREATE TABLE given ("
+    "  domain_hash BLOB NOT NULL,"
+    "  thread_hash BLOB NOT NULL,"
+    "  given_at INTEGER NOT NULL,"
+    "  record TEXT NOT NULL,"
+    "  PRIMARY KEY (domain_hash, thread_hash));"
+    "CREATE INDEX given_by_time ON given (given_at);"
 
     /* See backends/own/threads/trail.h. */
     "CREATE TABLE trail ("
@@ -258,6 +294,8 @@ const char mp_schema_without_samples[] =
     UNSAMPLED("memory", "content", "TEXT")
     UNSAMPLED("memory", "thread", "TEXT")
     UNSAMPLED("domain", "trail_key", "BLOB")
+    UNSAMPLED("source", "quote", "TEXT")
+    UNSAMPLED("given", "record", "TEXT")
     UNSAMPLED("secret", "concepts", "TEXT")
     UNSAMPLED("secret", "context", "TEXT")
     UNSAMPLED("secret", "sealed", "BLOB")

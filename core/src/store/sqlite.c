@@ -21,6 +21,7 @@ typedef struct {
     uint64_t wal;
     bool is_ending; /* A commit or a rollback is never interrupted. */
     prepared statements[MP_STATEMENT_SLOTS];
+    bool skips_sync;
     char path[];
 } connection;
 
@@ -217,11 +218,23 @@ static bool check_format(connection *db, mp_access access, mp_error *err)
            mp_db_fail_as_outdated(err);
 }
 
+/* Only a write-ahead log stays whole without a sync. A later one that syncs it covers this too. */
+static bool choose_sync(connection *db, mp_access access, mp_error *err)
+{
+    bool skips = access == MP_JOTTING && db->wal;
+    if (access == MP_READING || skips == db->skips_sync)
+        return true;
+    if (!execute(db, skips ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = EXTRA", err))
+        return false;
+    db->skips_sync = skips;
+    return true;
+}
+
 static bool begin(mp_db *base, mp_access access, mp_error *err)
 {
     connection *db = (connection *)base;
     base->format = 0;
-    return prepare_rollback(db, err) && end_if_open(base, err) &&
+    return prepare_rollback(db, err) && end_if_open(base, err) && choose_sync(db, access, err) &&
            mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
            check_format(db, access, err) && note_origin(base, err);
 }

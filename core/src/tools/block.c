@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/backend.h"
 #include "base/text.h"
 #include "chat/frame.h"
 #include "tools/excerpt.h"
 #include "tools/print.h"
 
 static const char opening[] = "<" MP_BLOCK_TAG ">\n" MP_BLOCK_HEADING "\n";
+static const char profile_opening[] = "<" MP_BLOCK_TAG ">\n" MP_PROFILE_HEADING "\n";
 static const char closing[] = "</" MP_BLOCK_TAG ">";
 
 static size_t utf16_length(const char *text, size_t size)
@@ -53,10 +55,9 @@ typedef struct {
     size_t cost;
 } claim;
 
-static void write_line(mp_buf *line, size_t number, const json_t *memory)
+static void write_line(mp_buf *line, const json_t *memory)
 {
     mp_buf_truncate(line, 0);
-    mp_buf_printf(line, "%zu. ", number);
     mp_print_memory(line, memory, 0);
     defuse_tags(line);
 }
@@ -68,10 +69,11 @@ static bool measure(json_t *hit, size_t number, mp_buf *line, claim *taken)
     bool ok = shown && mp_json_put(bare, "content", json_string(""));
     if (ok) {
         const json_t *text = json_object_get(shown, "content");
-        write_line(line, number, bare);
-        taken->heading = utf16_length(line->data, line->size);
-        write_line(line, number, shown);
-        taken->length = utf16_length(line->data, line->size) - taken->heading;
+        write_line(line, bare);
+        size_t heading = utf16_length(line->data, line->size);
+        write_line(line, shown);
+        taken->length = utf16_length(line->data, line->size) - heading;
+        taken->heading = heading + strlen("1. ") + (number > 9) + (number > 99);
         taken->cost = mp_text_cost(json_string_value(text), json_string_length(text));
     }
     json_decref(shown);
@@ -122,29 +124,91 @@ static size_t share_out(const claim *claims, size_t *count, mp_block_budget budg
     return cap;
 }
 
-size_t mp_block_write(mp_buf *out, const json_t *memories, const char *query,
-                      mp_block_budget budget)
+static json_t *kept_if(bool ok, json_t *value)
+{
+    if (ok)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+json_t *mp_block_lines(const json_t *memories, const char *query, mp_block_budget budget)
 {
     size_t count = json_array_size(memories);
     claim *claims = calloc(count + 1, sizeof *claims);
+    json_t *lines = json_array();
     mp_buf line = {0};
-    bool ok = claims != NULL;
+    bool ok = claims && lines;
     for (size_t i = 0; ok && i < count; i++)
         ok = measure(json_array_get(memories, i), i + 1, &line, &claims[i]);
     size_t cap = ok ? share_out(claims, &count, budget) : 0;
-    mp_buf_puts(out, count ? opening : "");
     for (size_t i = 0; ok && i < count; i++) {
         json_t *shown = mp_hit_excerpt(json_array_get(memories, i), query,
                                        claims[i].cost <= cap ? SIZE_MAX : cap);
-        ok = shown != NULL;
-        if (ok)
-            write_line(&line, i + 1, shown);
-        mp_buf_add(out, line.data, line.size);
+        if (shown)
+            write_line(&line, shown);
+        ok = shown && mp_json_push(lines, mp_json_from_buf(&line));
         json_decref(shown);
     }
-    mp_buf_puts(out, count ? closing : "");
-    out->failed |= !ok || line.failed;
     mp_buf_free(&line);
     free(claims);
-    return count;
+    return kept_if(ok, lines);
+}
+
+/* It goes with every request, so a line has no more than the day. */
+static void write_fact(mp_buf *line, const json_t *fact)
+{
+    mp_buf_truncate(line, 0);
+    mp_buf_printf(line, "[%.*s] ", MP_DATE_SIZE, mp_json_text(fact, mp_memory_date_key(fact)));
+    mp_print_text(line, mp_json_text(fact, "content"), MP_CONTENT_LENGTH);
+    mp_buf_puts(line, "\n");
+    defuse_tags(line);
+}
+
+json_t *mp_profile_lines(const json_t *facts, size_t length)
+{
+    json_t *lines = json_array();
+    size_t used = strlen(profile_opening) + strlen(closing);
+    mp_buf line = {0};
+    bool ok = lines != NULL;
+    for (size_t i = 0; ok && i < json_array_size(facts); i++) {
+        const json_t *fact = json_array_get(facts, i);
+        write_fact(&line, fact);
+        size_t more = strlen("- ") + utf16_length(line.data, line.size);
+        /* An older fact must not stand alone where a newer one has had no room. */
+        if (used + more > length && !mp_json_flag(fact, "standing"))
+            break;
+        ok = mp_json_push(lines, used + more <= length ? mp_json_from_buf(&line) : json_null());
+        used += used + more <= length ? more : 0;
+    }
+    ok = ok && !line.failed;
+    mp_buf_free(&line);
+    return kept_if(ok, lines);
+}
+
+static json_t *frame(const char *start, const json_t *lines, bool is_numbered)
+{
+    mp_buf text = {0};
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        mp_buf_puts(&text, i ? "" : start);
+        if (is_numbered)
+            mp_buf_printf(&text, "%zu. ", i + 1);
+        else
+            mp_buf_puts(&text, "- ");
+        mp_buf_puts(&text, mp_json_text(json_array_get(lines, i), "text"));
+    }
+    mp_buf_puts(&text, text.size ? closing : "");
+    json_t *framed = mp_json_from_buf(&text);
+    mp_buf_free(&text);
+    return framed;
+}
+
+json_t *mp_block_frame(const json_t *lines)
+{
+    return frame(opening, lines, true);
+}
+
+json_t *mp_profile_frame(const json_t *lines)
+{
+    return frame(profile_opening, lines, false);
 }

@@ -30,6 +30,8 @@ const mp_field mp_write_input[] = {
     {"concepts", MP_STRINGS, .max = 256, .description = "A few keywords to find it by."},
     {"supersedes", MP_STRINGS, .max = MP_MAX_SUPERSEDED, .needs = MP_FEATURE_HISTORY,
      .description = "Ids of memories that this one corrects."},
+    {"standing", MP_BOOLEAN, .needs = MP_FEATURE_OWN,
+     .description = "True if it matters to every request: a name, an allergy, a rule."},
     {"domain", MP_DOMAIN, .max = MP_TOOL_DOMAIN_LENGTH,
      .description = "Domain or room address to save in. Default: general."},
     {0},

@@ -102,6 +102,7 @@ def signature(op: Operation) -> Iterator[str]:
 def types() -> Iterator[str]:
     yield f"// {NOTICE}"
     yield "import type { Embed, Embedder } from './embedder-types.js';"
+    yield "import type { Extract, Extractor } from './extractor-types.js';"
     yield "import type { Approve, CallOptions, Domain, Fetch, HeadersOption, ImportOptions, Time }"
     yield from ("  from './values.js';", "")
     for shape in spec.groups.values():

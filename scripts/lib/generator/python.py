@@ -107,10 +107,10 @@ def operations() -> Iterator[str]:
 
 def typed_dict(settings: Shape) -> Iterator[str]:
     required = f"_Required{settings.name}"
-    for name, base, is_required in (
-        (required, "TypedDict", True),
-        (settings.name, f"{required}, total=False", False),
-    ):
+    classes = [(required, "TypedDict", True), (settings.name, f"{required}, total=False", False)]
+    if not any(field.required for field in settings.all_fields("python")):
+        classes = [(settings.name, "TypedDict, total=False", False)]
+    for name, base, is_required in classes:
         yield f"class {name}({base}):"
         yield from [] if is_required else [*docstring(settings.doc, "    "), ""]
         for field in settings.all_fields("python"):
@@ -120,7 +120,7 @@ def typed_dict(settings: Shape) -> Iterator[str]:
 
 
 def options() -> Iterator[str]:
-    for name in ("EmbedderSettings", "LocalEmbedderSettings"):
+    for name in ("EmbedderSettings", "LocalEmbedderSettings", "ExtractorSettings"):
         yield from typed_dict(spec.groups[name])
 
     fields = spec.options.all_fields("python")
@@ -173,7 +173,7 @@ def result(shape: Shape) -> Iterator[str]:
     if shape.listed:
         yield f'    _field = "{shape.listed}"'
     if classes:
-        yield f"    _lists: ClassVar = {{{', '.join(f'{k!r}: {v}' for k, v in classes.items())}}}"
+        yield f"    _nested: ClassVar = {{{', '.join(f'{k!r}: {v}' for k, v in classes.items())}}}"
     if hidden := tuple(f.name for f in shape.fields if f.secret):
         yield f"    _hidden = {hidden}"
     for field in sorted(shape.fields, key=lambda f: f.type == "time"):
@@ -182,16 +182,16 @@ def result(shape: Shape) -> Iterator[str]:
         yield from ("", "    def __str__(self) -> str:", f"{BODY}return self.{shape.as_text}")
 
 
+def depth_of(shape: Shape) -> int:
+    held = (spec.results[field.type] for field in shape.fields if field.type in spec.results)
+    return 1 + max(map(depth_of, held), default=0)
+
+
 def results() -> Iterator[str]:
     shapes = [s for s in spec.classes_in("python") if result_class(s.name) == s.name]
     yield f"__all__ = {sorted(shape.name for shape in shapes)}"
-    # A class names those of its lists, which must exist by then.
-    for shape in sorted(
-        shapes,
-        key=lambda s: (
-            any(f.type in spec.results for f in s.fields) + (s.name != "Record" and bool(s.listed))
-        ),
-    ):
+    # A class names those that it holds, which must exist by then.
+    for shape in sorted(shapes, key=depth_of):
         yield from result(shape)
 
 
@@ -224,8 +224,8 @@ def files() -> dict[str, str]:
             "The options of a memory. See docs/options.md.",
             [
                 "from ._client import Approve, Client",
-                "from ._embedder import Embed",
                 "from ._error import MempinError",
+                "from ._models import Embed, Extract",
                 values,
             ],
             options(),

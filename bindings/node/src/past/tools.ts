@@ -44,5 +44,5 @@ export function pastRecallMiddleware(options: PastMiddlewareOptions): MemoryMidd
   const limits = take(settings, 'limit', 'maxTokens', 'maxChars', 'skipSuperseded', 'deadlineMs');
   const conduct = take(settings, 'onError', 'required', 'capture');
   const client = connectPast({ ...settings, toolset: 'past' });
-  return middlewareOf(client, { ...limits, ...conduct }, asApiError);
+  return middlewareOf(client, { ...limits, ...conduct }, { convert: asApiError });
 }

@@ -7,7 +7,7 @@ from . import _errors, _results
 from ._errors import *  # noqa: F403
 from ._memory import AsyncMemory, Memory
 from ._native import lib as _lib
-from ._options import EmbedderSettings, LocalEmbedderSettings
+from ._options import EmbedderSettings, ExtractorSettings, LocalEmbedderSettings
 from ._result import ApprovalRequest, Result, Tool, ToolResult
 from ._results import *  # noqa: F403
 
@@ -15,6 +15,7 @@ __all__ = [
     "ApprovalRequest",
     "AsyncMemory",
     "EmbedderSettings",
+    "ExtractorSettings",
     "LocalEmbedderSettings",
     "Memory",
     "Result",

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from ._client import Callback, Plan, Request
-from ._embedder import Attempt
+from ._models import Attempt
 from ._queue import FINAL, Event, Queue
 
 T = TypeVar("T")
@@ -65,8 +65,10 @@ class _Dispatcher:
             while (event := await inbox.get())[0] not in FINAL:
                 if attempt:
                     attempt.stop()
-                if event[0] == "embed" and (embed := request.client.embed):
-                    attempt = Attempt(embed, event[1], partial(self._queue.feed, call), self._loop)
+                if function := request.client.functions.get(event[0]):
+                    attempt = Attempt(
+                        function, event[1], partial(self._queue.feed, call), self._loop
+                    )
                     attempt.start()
                 elif answer := await run(request.handlers[event[0]](event[1])):
                     self._queue.feed(call, answer)

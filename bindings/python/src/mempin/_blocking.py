@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ._client import Callback, Plan, Request
-from ._embedder import Attempt
 from ._errors import InvalidInputError
+from ._models import Attempt
 from ._queue import FINAL, Event, Queue
 
 T = TypeVar("T")
@@ -31,8 +31,8 @@ def _exchange(request: Request) -> Event:
         while (event := _next_event(queue))[0] not in FINAL:
             if attempt:
                 attempt.stop()
-            if event[0] == "embed" and (embed := request.client.embed):
-                attempt = Attempt(embed, event[1], partial(queue.feed, call))
+            if function := request.client.functions.get(event[0]):
+                attempt = Attempt(function, event[1], partial(queue.feed, call))
                 attempt.start()
             elif answer := run(request.handlers[event[0]](event[1])):
                 queue.feed(call, answer)

@@ -8,8 +8,8 @@ import json
 from collections.abc import Awaitable, Callable, Generator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from ._embedder import split
 from ._errors import InvalidInputError
+from ._models import take_functions
 from ._native import lib
 from ._queue import result_of, take
 from ._result import ApprovalRequest, ToolResult
@@ -53,7 +53,7 @@ class Client:
     def __init__(self, options: dict[str, Any]) -> None:
         self._approve = options.pop("approve", None)
         check_callback("approve", self._approve, "invalid_option")
-        options["embedder"], self.embed = split(options.get("embedder"))
+        self.functions = take_functions(options)
         self.handlers: dict[str, Handler] = {}
         """By kind, for the events that any call of this client may post."""
         # Kept here, since at exit a module's names may go before its objects do.

@@ -29,11 +29,19 @@ _FAILED = (
 )
 
 
+class Turn(TypedDict):
+    """A message's text. Words that announce a call to a tool have the role `tool`."""
+
+    role: Literal["user", "assistant", "tool"]
+    text: str
+
+
 class CaptureOptions(TypedDict, total=False):
     domain: Domain
     thread: str | None
     deadline_ms: int | None
     on_error: Callable[[MempinError], object] | None
+    before_capture: Callable[[Turn], str | Literal[False] | None] | None
 
 
 class RecallOptions(CaptureOptions, total=False):
@@ -42,13 +50,6 @@ class RecallOptions(CaptureOptions, total=False):
     max_tokens: int | None
     skip_superseded: bool | None
     required: bool
-
-
-class Turn(TypedDict):
-    """A message's text. Words that announce a call to a tool have the role `tool`."""
-
-    role: Literal["user", "assistant", "tool"]
-    text: str
 
 
 @dataclass(frozen=True)
@@ -120,12 +121,16 @@ class Recall:
             raise InvalidInputError("invalid_option", f"`{name}` is not an option here")
         self._limits = dict(options)
         self._on_error = self._limits.pop("on_error", None)
+        self._before_capture = self._limits.pop("before_capture", None)
         self._required = self._limits.pop("required", False)
         self._scope = {name: options[name] for name in ("domain", "deadline_ms") if name in options}
 
         check_callback("on_error", self._on_error, "invalid_option")
-        if inspect.iscoroutinefunction(self._on_error):
-            raise InvalidInputError("invalid_option", "`on_error` is not awaited; use a plain def")
+        check_callback("before_capture", self._before_capture, "invalid_option")
+        for name in ("on_error", "before_capture"):
+            if inspect.iscoroutinefunction(options.get(name)):
+                message = f"`{name}` is not awaited; use a plain def"
+                raise InvalidInputError("invalid_option", message)
         if not isinstance(self._required, bool):
             raise InvalidInputError("invalid_option", "`required` must be True or False")
         self._admit(**fields_of(self._limits, "invalid_option"))
@@ -153,11 +158,23 @@ class Recall:
         query = chat.up_to_user()[-1]["text"]
         return {"query": query, "thread": self._thread or chat.thread, **self._limits}
 
+    def _screened(self, turn: Turn) -> Turn:
+        """A turn with no words keeps its place in the thread, and is not stored."""
+        if not self._before_capture or turn["role"] == "tool" or not turn["text"]:
+            return turn
+        try:
+            text = self._before_capture(turn.copy())
+        except Exception as error:
+            message = f"`before_capture` raised {type(error).__name__}, so nothing was stored"
+            raise InvalidInputError("invalid_option", message) from error
+        return {"role": turn["role"], "text": text if isinstance(text, str) else ""}
+
     def _capture_arguments(self, chat: Chat, output: object) -> dict[str, Any]:
         """A run's output is an answer only if it is text."""
+        answer: Turn = {"role": "assistant", "text": output if isinstance(output, str) else ""}
         said = {
-            "messages": chat.up_to_user(),
-            "answer": output if isinstance(output, str) else None,
+            "messages": [self._screened(turn) for turn in chat.up_to_user()],
+            "answer": self._screened(answer)["text"] or None,
         }
         return {**said, "thread": self._thread or chat.thread, **self._scope}
 

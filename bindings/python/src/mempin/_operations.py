@@ -32,6 +32,7 @@ class Operations(Calls):
         thread: str | None = None,
         kind: Literal["fact", "turn", "document"] | None = None,
         expires_at: Time | None = None,
+        standing: bool | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Written]:
@@ -53,6 +54,7 @@ class Operations(Calls):
             kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
                 decides.
             expires_at: When it expires. A date includes its whole day.
+            standing: A fact that matters to every request, and so comes first in the profile.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -91,6 +93,7 @@ class Operations(Calls):
         thread: str | None = None,
         kind: Literal["fact", "turn", "document"] | None = None,
         expires_at: Time | None = None,
+        standing: bool | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
@@ -111,6 +114,7 @@ class Operations(Calls):
             kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
                 decides.
             expires_at: When it expires. A date includes its whole day.
+            standing: A fact that matters to every request, and so comes first in the profile.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -361,33 +365,6 @@ class Operations(Calls):
         """
         return self._client.run("stats", results.Stats, locals())
 
-    @operation
-    def context(
-        self,
-        query: str,
-        *,
-        thread: str | None = None,
-        limit: int | None = None,
-        max_tokens: int | None = None,
-        max_chars: int | None = None,
-        skip_superseded: bool | None = None,
-        domain: Domain = ABSENT,
-        deadline_ms: int | None = None,
-    ) -> Plan[results.Context]:
-        """Make the recall block for a user's message.
-
-        Args:
-            query: The message. A blank one gives no block.
-            thread: Your id of the chat.
-            limit: The most memories. Default: 5.
-            max_tokens: Of their text. Default: 1,000.
-            max_chars: Of the whole block. Default: 4,000.
-            skip_superseded: False keeps a replaced memory, and marks it. Default: `True`.
-            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
-                than give None.
-        """
-        return self._client.run("context", results.Context, locals())
-
     @iteration
     def export(
         self,
@@ -550,6 +527,7 @@ class Operations(Calls):
         thread: str | None = None,
         kind: Literal["fact", "turn", "document"] | None = None,
         expires_at: Time | None = None,
+        standing: bool | None = None,
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Record]:
@@ -573,6 +551,7 @@ class Operations(Calls):
             kind: `document` for a file, a note or a framework's record. Otherwise `speaker`
                 decides.
             expires_at: When it expires. A date includes its whole day.
+            standing: A fact that matters to every request, and so comes first in the profile.
             domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
                 than give None.
         """
@@ -961,3 +940,68 @@ class Operations(Calls):
             cursor: Goes on from an earlier page.
         """
         return self._pages("list_identities", results.Identities, locals())
+
+    @operation
+    def context(
+        self,
+        query: str | None = None,
+        *,
+        messages: Iterable[Mapping[str, Any]] | None = None,
+        thread: str | None = None,
+        limit: int | None = None,
+        max_tokens: int | None = None,
+        max_chars: int | None = None,
+        skip_superseded: bool | None = None,
+        domain: Domain = ABSENT,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Context]:
+        """Make the profile and the recall block for a user's message.
+
+        Args:
+            query: The message. A blank one gives no block.
+            messages: Or the conversation, which makes the parts one prompt.
+            thread: Your id of the chat.
+            limit: The most memories. Default: 5.
+            max_tokens: Of their text. Default: 1,000.
+            max_chars: Of the whole block. Default: 4,000.
+            skip_superseded: False keeps a replaced memory, and marks it. Default: `True`.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("context", results.Context, locals())
+
+    @operation
+    def profile(
+        self, *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.Profile]:
+        """Make the profile. It is the standing facts, and then the newest others while there is
+        room.
+
+        Args:
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("profile", results.Profile, locals())
+
+    @operation
+    def extract(
+        self,
+        *,
+        dry_run: bool | None = None,
+        when_due: bool | None = None,
+        all_accounts: bool | None = None,
+        domain: Domain = ABSENT,
+        on_progress: Callable[[results.Progress], object] | None = None,
+        deadline_ms: int | None = None,
+    ) -> Plan[results.Extracted]:
+        """Turn the pending turns into facts, with the option `extractor`. If `on_progress` raises,
+        the call is cancelled.
+
+        Args:
+            dry_run: Counts the pending turns and the calls that they need.
+            when_due: Leaves a chat that is under way until it has enough for a call.
+            all_accounts: Covers the whole store.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._reporting("extract", results.Extracted, locals())

@@ -8,8 +8,8 @@ from os import PathLike
 from typing import Any, Literal, TypedDict
 
 from ._client import Approve, Client
-from ._embedder import Embed
 from ._error import MempinError
+from ._models import Embed, Extract
 from ._values import ABSENT, Absent, Domain, arguments
 
 
@@ -51,6 +51,25 @@ class LocalEmbedderSettings(_RequiredLocalEmbedderSettings, total=False):
     """Goes before each memory."""
 
 
+class ExtractorSettings(TypedDict, total=False):
+    """The option `extractor`, with either `url` or a function. See docs/extraction.md."""
+
+    url: str | None
+    """An OpenAI-compatible chat endpoint."""
+    extract: Extract | None
+    """Or a function that is given `{messages, schema}`."""
+    model: str | None
+    """Its name at the endpoint."""
+    api_key: str | None
+    """The endpoint's key."""
+    allow_http: bool | None
+    """Allows plain http to another host, which shows the chats and the key to the network."""
+    instructions: str | None
+    """What is worth keeping in your application, added to the prompt."""
+    timeout_ms: int | None
+    """One answer."""
+
+
 class Options:
     def __init__(
         self,
@@ -73,6 +92,9 @@ class Options:
         | EmbedderSettings
         | Embed
         | None = None,
+        extractor: ExtractorSettings | Extract | None = None,
+        redact: bool | None = None,
+        profile_chars: int | None = None,
         approve: Approve | None = None,
         author: str | None = None,
         metadata: Mapping[str, Any] | None = None,
@@ -119,6 +141,11 @@ class Options:
             vault_key: Seals an own store's secrets. Default: `MEMPIN_VAULT_KEY`. None means none.
             embedder: Lets an own store search by meaning. `"local"` needs no server. Default: the
                 local model that the store last used, if it is on this machine.
+            extractor: The language model with which an own store turns chats into facts.
+            redact: Secrets become `[secret]` in what people and models say, and in what a model is
+                given. Default: `True`.
+            profile_chars: The most that an own store's profile takes. 0 turns it off. Default:
+                1,500.
             approve: Decides each call that needs approval, in place of the framework's own step.
                 Only true lets it run.
             author: Stored with each write.
@@ -151,7 +178,7 @@ class Options:
         """
         options = arguments(locals())
         # Error trackers record each frame's variables, so no frame that is raised holds a secret.
-        del url, vault_key, embedder, api_key, base_url, headers
+        del url, vault_key, embedder, extractor, api_key, base_url, headers
         try:
             self._client = Client(options)
         except MempinError as error:

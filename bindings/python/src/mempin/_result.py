@@ -1,29 +1,34 @@
 """What results have in common, and those of tools. The operations' own are in _results."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, ClassVar, TypeVar, overload
 
 T = TypeVar("T")
 
 
+def _each(convert: Callable[[Any], object], value: object) -> object:
+    return [convert(item) for item in value] if isinstance(value, list) else convert(value)
+
+
 class Result:
     """One JSON object of the core, with its fields as attributes."""
 
-    _lists: ClassVar[Mapping[str, type["Result"]]] = {}
-    """The fields that hold further results, and their class."""
+    _nested: ClassVar[Mapping[str, type["Result"]]] = {}
+    """The fields that hold a further result or a list of them, and their class."""
     _hidden: ClassVar[Sequence[str]] = ()
     """The fields that must not reach a log through `repr`."""
 
     def __init__(self, fields: Mapping[str, Any]) -> None:
         vars(self).update(fields)
-        for name, kind in self._lists.items():
-            vars(self)[name] = [kind(item) for item in fields[name]]
+        for name, kind in self._nested.items():
+            if name in fields:
+                vars(self)[name] = _each(kind, fields[name])
 
     def to_dict(self) -> dict[str, Any]:
         """The object as the core gave it, fit for json.dumps."""
-        lists = {name: [item.to_dict() for item in vars(self)[name]] for name in self._lists}
-        return vars(self) | lists
+        nested = self._nested.keys() & vars(self).keys()
+        return vars(self) | {name: _each(Result.to_dict, vars(self)[name]) for name in nested}
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)

@@ -17,8 +17,10 @@ __all__ = [
     "CheckedKey",
     "Context",
     "DomainStats",
+    "EarlierBlock",
     "Edge",
     "Erased",
+    "Extracted",
     "Graph",
     "Hit",
     "Identities",
@@ -35,6 +37,7 @@ __all__ = [
     "NewKey",
     "Node",
     "Page",
+    "Profile",
     "Progress",
     "Rating",
     "Record",
@@ -46,6 +49,7 @@ __all__ = [
     "Secret",
     "SecretValue",
     "Secrets",
+    "Source",
     "Stats",
     "StoredSecret",
     "ThreadStats",
@@ -55,68 +59,13 @@ __all__ = [
 ]
 
 
-class Hit(Result):
-    """A memory that a search found."""
+class Source(Result):
+    """The words behind an extracted fact."""
 
-    id: str | None = None
-    """What `forget` takes. A hosted service can find text that this client cannot forget."""
-    content: str
-    """Stored exactly, except that half a surrogate pair becomes U+FFFD."""
-    domain: str
-    """Whose it is. `general` when there is no pin and the write names none."""
-    date_only: bool = False
-    """It was given a date with no time, and `timestamp` is that date's start in UTC."""
-    speaker: str | None = None
-    """A conversation turn has one. A fact has none."""
-    author: str | None = None
-    """Who wrote it."""
-    concepts: Sequence[str] = ()
-    """Its keywords."""
-    label: str | None = None
-    """Its title."""
-    metadata: dict[str, Any] | None = None
-    """The write's, laid over the option `metadata`."""
-    ref: str | None = None
-    """The caller's own id, within one domain."""
-    thread: str | None = None
-    """The chat that it came from."""
-    kind: Literal["fact", "turn", "document"] | None = None
-    """What it is. An own store always says."""
-    writer: str | None = None
-    """In a room of an own store, the account that wrote it."""
-    superseded_by: str | None = None
-    """The memory that replaced it."""
-    superseded_at: str | None = None
-    """When it was replaced, on a service that says."""
-    valence: float | None = None
-    """From -1 to 1, if the call asked for it."""
-    score: float | None = None
-    """Comparable only within one answer. past.dev gives none."""
-    via: str | None = None
-    """The concept that led to it, if it is no match itself."""
-    shared: bool = False
-    """With the option `also_read`, whether it is from one of those domains."""
-    passage: str | None = None
-    """Of a long memory, the part that matched."""
-    heading: str | None = None
-    """The headings that this passage stands under."""
-    excerpts: Sequence[str] = ()
-    """The quotations behind it. past.dev only."""
-
-    @property
-    def timestamp(self) -> datetime | None:
-        """In UTC. A hosted service may give none."""
-        return time_of(vars(self)["timestamp"]) if "timestamp" in vars(self) else None
-
-    @property
-    def updated_at(self) -> datetime | None:
-        """When it was last changed or said again."""
-        return time_of(vars(self)["updated_at"]) if "updated_at" in vars(self) else None
-
-    @property
-    def expires_at(self) -> datetime | None:
-        """When it expires."""
-        return time_of(vars(self)["expires_at"]) if "expires_at" in vars(self) else None
+    id: str
+    """The turn."""
+    quote: str
+    """The user's own words in it."""
 
 
 class Written(Result):
@@ -182,7 +131,9 @@ class Edge(Result):
 class Progress(Result):
     """How far a long call has come. An import counts a file's bytes or a list's records."""
 
-    phase: Literal["migrating", "downloading", "checking", "storing", "indexing", "embedding"]
+    phase: Literal[
+        "migrating", "downloading", "checking", "storing", "indexing", "embedding", "extracting"
+    ]
     done: int
     total: int
 
@@ -336,9 +287,31 @@ class Identity(TypedDict):
     origin: str
 
 
+class EarlierBlock(Result):
+    index: int
+    """The place in `messages` of the one that it ends."""
+    text: str
+
+
+class Extracted(Result):
+    added: int
+    """New facts."""
+    replaced: int
+    """Facts that a new one has superseded."""
+    retracted: int
+    """Facts that the user took back."""
+    rejected: int
+    """Proposals that failed the checks."""
+    pending: int
+    """The user's turns that still wait."""
+    calls: int
+    """To the model. In a dry run, how many it would take."""
+
+
 class Record(Result):
     """A stored memory."""
 
+    _nested: ClassVar = {"source": Source}
     id: str
     """A UUID."""
     content: str
@@ -363,6 +336,10 @@ class Record(Result):
     """The chat that it came from."""
     kind: Literal["fact", "turn", "document"] | None = None
     """What it is. An own store always says."""
+    standing: bool = False
+    """It comes first in the profile."""
+    source: Source | None = None
+    """What an extracted fact rests on."""
     hidden: bool = False
     """No search finds it, and no model is shown it."""
     etag: str | None = None
@@ -394,8 +371,84 @@ class Record(Result):
         return time_of(vars(self)["expires_at"]) if "expires_at" in vars(self) else None
 
 
+class Hit(Result):
+    """A memory that a search found."""
+
+    _nested: ClassVar = {"source": Source}
+    id: str | None = None
+    """What `forget` takes. A hosted service can find text that this client cannot forget."""
+    content: str
+    """Stored exactly, except that half a surrogate pair becomes U+FFFD."""
+    domain: str
+    """Whose it is. `general` when there is no pin and the write names none."""
+    date_only: bool = False
+    """It was given a date with no time, and `timestamp` is that date's start in UTC."""
+    speaker: str | None = None
+    """A conversation turn has one. A fact has none."""
+    author: str | None = None
+    """Who wrote it."""
+    concepts: Sequence[str] = ()
+    """Its keywords."""
+    label: str | None = None
+    """Its title."""
+    metadata: dict[str, Any] | None = None
+    """The write's, laid over the option `metadata`."""
+    ref: str | None = None
+    """The caller's own id, within one domain."""
+    thread: str | None = None
+    """The chat that it came from."""
+    kind: Literal["fact", "turn", "document"] | None = None
+    """What it is. An own store always says."""
+    standing: bool = False
+    """It comes first in the profile."""
+    source: Source | None = None
+    """What an extracted fact rests on."""
+    writer: str | None = None
+    """In a room of an own store, the account that wrote it."""
+    superseded_by: str | None = None
+    """The memory that replaced it."""
+    superseded_at: str | None = None
+    """When it was replaced, on a service that says."""
+    valence: float | None = None
+    """From -1 to 1, if the call asked for it."""
+    score: float | None = None
+    """Comparable only within one answer. past.dev gives none."""
+    via: str | None = None
+    """The concept that led to it, if it is no match itself."""
+    shared: bool = False
+    """With the option `also_read`, whether it is from one of those domains."""
+    passage: str | None = None
+    """Of a long memory, the part that matched."""
+    heading: str | None = None
+    """The headings that this passage stands under."""
+    excerpts: Sequence[str] = ()
+    """The quotations behind it. past.dev only."""
+
+    @property
+    def timestamp(self) -> datetime | None:
+        """In UTC. A hosted service may give none."""
+        return time_of(vars(self)["timestamp"]) if "timestamp" in vars(self) else None
+
+    @property
+    def updated_at(self) -> datetime | None:
+        """When it was last changed or said again."""
+        return time_of(vars(self)["updated_at"]) if "updated_at" in vars(self) else None
+
+    @property
+    def expires_at(self) -> datetime | None:
+        """When it expires."""
+        return time_of(vars(self)["expires_at"]) if "expires_at" in vars(self) else None
+
+
+class Batch(_Listing[Written]):
+    _field = "items"
+    _nested: ClassVar = {"items": Written}
+    items: list[Written]
+    """In the order of the request."""
+
+
 class Stats(Result):
-    _lists: ClassVar = {"domains": DomainStats}
+    _nested: ClassVar = {"domains": DomainStats}
     memories: int
     domains: list[DomainStats]
     superseded: int | None = None
@@ -412,8 +465,16 @@ class Stats(Result):
     """Mnemoverse only."""
 
 
+class Threads(_Listing[ThreadStats]):
+    _field = "items"
+    _nested: ClassVar = {"items": ThreadStats}
+    items: list[ThreadStats]
+    more: bool
+    """There are earlier ones."""
+
+
 class Graph(Result):
-    _lists: ClassVar = {"nodes": Node, "edges": Edge}
+    _nested: ClassVar = {"nodes": Node, "edges": Edge}
     nodes: list[Node]
     edges: list[Edge]
     truncated: bool
@@ -421,105 +482,33 @@ class Graph(Result):
     min_weight_applied: float
 
 
-class Batch(_Listing[Written]):
-    _field = "items"
-    _lists: ClassVar = {"items": Written}
-    items: list[Written]
-    """In the order of the request."""
-
-
-class SearchResult(_Listing[Hit]):
-    _field = "items"
-    _lists: ClassVar = {"items": Hit}
-    items: list[Hit]
-    """They end early past 4,000,000 characters."""
-    more: bool
-    """Further memories match."""
-    degraded: bool
-    """The search ran with less than it was set up with, such as by words only."""
-    loading: bool = False
-    """It is degraded since a local model, or its vectors, are still to come."""
-    pending: bool = False
-    """past.dev is still processing some of the project's writes."""
-
-
-class Context(_Listing[Hit]):
-    _field = "items"
-    _lists: ClassVar = {"items": Hit}
-    text: str
-    """The recall block, or "" when there is nothing."""
-    items: list[Hit]
-    """The memories in it."""
-    degraded: bool
-    """The search ran with less than it was set up with, such as by words only."""
-    loading: bool = False
-    """It is degraded since a local model, or its vectors, are still to come."""
-
-    def __str__(self) -> str:
-        return self.text
-
-
-class Page(Paged[Record]):
-    _field = "items"
-    _lists: ClassVar = {"items": Record}
-    items: list[Record]
-    next_cursor: str | None
-    """None on the last page."""
-
-
-class Versions(_Listing[Record]):
-    _field = "items"
-    _lists: ClassVar = {"items": Record}
-    items: list[Record]
-    """They end early past 4,000,000 characters."""
-    more: bool
-    """There are earlier ones."""
-
-
-class Threads(_Listing[ThreadStats]):
-    _field = "items"
-    _lists: ClassVar = {"items": ThreadStats}
-    items: list[ThreadStats]
-    more: bool
-    """There are earlier ones."""
-
-
-class Items(_Listing[Record]):
-    _field = "items"
-    _lists: ClassVar = {"items": Record}
-    items: list[Record]
-    """Earlier ones are left out past 64,000,000 characters."""
-    more: bool
-    """The thread has earlier ones."""
-
-
 class Rooms(_Listing[Room]):
     _field = "rooms"
-    _lists: ClassVar = {"rooms": Room}
+    _nested: ClassVar = {"rooms": Room}
     rooms: list[Room]
 
 
 class Members(_Listing[Member]):
     _field = "members"
-    _lists: ClassVar = {"members": Member}
+    _nested: ClassVar = {"members": Member}
     members: list[Member]
 
 
 class Invites(_Listing[Invite]):
     _field = "invites"
-    _lists: ClassVar = {"invites": Invite}
+    _nested: ClassVar = {"invites": Invite}
     invites: list[Invite]
 
 
 class Keys(_Listing[Key]):
     _field = "keys"
-    _lists: ClassVar = {"keys": Key}
+    _nested: ClassVar = {"keys": Key}
     keys: list[Key]
 
 
 class Secrets(_Listing[Secret]):
     _field = "secrets"
-    _lists: ClassVar = {"secrets": Secret}
+    _nested: ClassVar = {"secrets": Secret}
     secrets: list[Secret]
 
 
@@ -533,3 +522,82 @@ class Identities(Paged[Identity]):
     identities: list[Identity]
     next_cursor: str | None
     """None on the last page."""
+
+
+class SearchResult(_Listing[Hit]):
+    _field = "items"
+    _nested: ClassVar = {"items": Hit}
+    items: list[Hit]
+    """They end early past 4,000,000 characters."""
+    more: bool
+    """Further memories match."""
+    degraded: bool
+    """The search ran with less than it was set up with, such as by words only."""
+    loading: bool = False
+    """It is degraded since a local model, or its vectors, are still to come."""
+    pending: bool = False
+    """past.dev is still processing some of the project's writes."""
+
+
+class Page(Paged[Record]):
+    _field = "items"
+    _nested: ClassVar = {"items": Record}
+    items: list[Record]
+    next_cursor: str | None
+    """None on the last page."""
+
+
+class Versions(_Listing[Record]):
+    _field = "items"
+    _nested: ClassVar = {"items": Record}
+    items: list[Record]
+    """They end early past 4,000,000 characters."""
+    more: bool
+    """There are earlier ones."""
+
+
+class Items(_Listing[Record]):
+    _field = "items"
+    _nested: ClassVar = {"items": Record}
+    items: list[Record]
+    """Earlier ones are left out past 64,000,000 characters."""
+    more: bool
+    """The thread has earlier ones."""
+
+
+class Context(_Listing[Hit]):
+    _field = "items"
+    _nested: ClassVar = {"earlier": EarlierBlock, "items": Hit}
+    text: str
+    """The recall block, or "" when there is nothing."""
+    profile: str
+    """The profile, or ""."""
+    earlier: list[EarlierBlock]
+    """With `messages`, the blocks that earlier ones were given."""
+    index: int | None = None
+    """With `messages`, the place of the one that `text` is for."""
+    reasoning_from: int | None = None
+    """The prompt's start has had to change, so drop the reasoning of the messages before this
+    place.
+    """
+    items: list[Hit]
+    """The memories in the block."""
+    degraded: bool
+    """The search ran with less than it was set up with, such as by words only."""
+    loading: bool = False
+    """It is degraded since a local model, or its vectors, are still to come."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Profile(_Listing[Record]):
+    _field = "items"
+    _nested: ClassVar = {"items": Record}
+    text: str
+    """In its frame, or "" when there is no fact."""
+    items: list[Record]
+    """The facts in it."""
+
+    def __str__(self) -> str:
+        return self.text

@@ -199,7 +199,7 @@ def test_an_outage_is_reported_and_the_chat_goes_on(host, service):
 
     service.status = 401
     agent = host(service.memory(domain="ana"), ["Hello."], {"on_error": on_error}, capture=True)
-    assert agent.say("Hi.") == "Hello."
+    assert agent.say("Tea?") == "Hello."
     assert agent.systems == ["Be brief."]
     assert errors == ["unauthorized", "unauthorized"]
 
@@ -208,7 +208,7 @@ def test_required_recall_fails_before_the_model_is_asked(host, service):
     service.hangs = True
     agent = host(service.memory(domain="ana"), [], {"required": True, "deadline_ms": 30})
     with pytest.raises(mempin.MempinError) as caught:
-        agent.say("Hi.")
+        agent.say("Tea?")
     assert caught.value.code == "timeout"
 
 

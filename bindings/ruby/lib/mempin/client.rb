@@ -2,7 +2,7 @@
 
 require "io/wait"
 require "json"
-require_relative "embedder"
+require_relative "attempt"
 require_relative "encoder"
 require_relative "errors"
 require_relative "notices"
@@ -15,8 +15,9 @@ module Mempin
     # a callable that takes the event's fields and returns the answer's.
     def initialize(options, hosts = {})
       @hosts = hosts
-      embedder, @embed = Embedding.split(options[:embedder] || options["embedder"])
-      options = options.except("embedder").merge(embedder:) if embedder
+      embedder, @embed = Attempt.embedder(options[:embedder] || options["embedder"])
+      extractor, @extract = Attempt.extractor(options[:extractor] || options["extractor"])
+      options = options.except("embedder", "extractor").merge({ embedder:, extractor: }.compact)
       @handle, refusal = Native.mempin_client_new(Encoder.dump(options, "invalid_option"))
       result_of(parse(refusal)) unless @handle
     end
@@ -30,27 +31,32 @@ module Mempin
              &progress)
     end
 
+    # What is due of a chat's turns, with `function` if there is no `extractor`.
+    def learn(scope, function)
+      submit({ op: "extract", args: scope.merge(host: true, when_due: true) }, @extract || function)
+    end
+
     # However the block is left, its queue is freed, which cancels the call.
-    def submit(request, &)
+    def submit(request, extract = @extract, &)
       json = Encoder.dump(request.compact)
       Native.with_queue do |queue|
         descriptor_of(queue) # Fails before any work if there is none to be had.
         id = Native.mempin_submit(queue, @handle, json)
         raise NoMemoryError, "mempin could not start the call" if id.zero?
 
-        follow(queue, id, &)
+        follow(queue, id, extract, &)
       end
     end
 
     private
 
     # Not `loop`, which would swallow a StopIteration from the caller's block.
-    def follow(queue, id, &)
+    def follow(queue, id, extract, &)
       until (event = next_event(queue)).key?("result") || event.key?("error")
         name, fields = event.first
         case name
         when "progress" then yield(fields)
-        when "embed" then Embedding.new(@embed, fields) { feed_if_wanted(queue, id, _1) }
+        when "embed", "extract" then Attempt.new(name == "embed" ? @embed : extract, fields) { feed_if_wanted(queue, id, _1) }
         else Native.mempin_feed(queue, id, hosted_answer(name, fields))
         end
       end

@@ -19,7 +19,7 @@ module Mempin
         end
       end
 
-      # Has the assistant show the model what bears on the user's last message. Returns the assistant.
+      # Has the assistant show the model the profile, and what bears on each message. Returns it.
       def recall(assistant, memory, **options)
         assistant.instance_variable_set(:@mempin_recall, Recall.new(memory, **options))
         assistant.llm_adapter.extend(Instructing) unless assistant.llm_adapter.support_system_message?
@@ -67,51 +67,64 @@ module Mempin
       def build_chat_params(instructions:, **) = { system: instructions }.compact.merge(super)
     end
 
-    # The block is in the prompt only while the assistant runs, so it never piles up.
+    # Puts memory into the prompt, and keeps it append-only: docs/prompt.md.
     module Running
       def run(...)
-        answer = mempin_showing(@mempin_recall.block_for(mempin_turns)) { super(...) }
-        @mempin_recall.capture(mempin_turns) if state == :completed
+        answer = mempin_showing(@mempin_recall.changes_for(mempin_turns)) { super(...) }
+        @mempin_recall.capture(mempin_turns) { mempin_extract(_1[:messages]) } if state == :completed
         answer
       end
 
       private
 
-      # The original may be in the middle of a run, with its block in the prompt.
+      # The original may be in the middle of a run.
       def mempin_detach
-        @messages = messages.reject { _1.equal?(@mempin_note) }
+        @messages = @mempin_stand_ins&.taken_out_of(messages) || messages.dup
         @instructions = @mempin_own if @mempin_shown && instructions.equal?(@mempin_shown)
-        @mempin_note = @mempin_shown = nil
+        @mempin_stand_ins = @mempin_shown = nil
       end
 
-      # `instructions=` deletes every system message, so it serves only providers that have none.
-      def mempin_showing(block, &)
-        return yield unless block
-
-        llm_adapter.support_system_message? ? mempin_as_message(block, &) : mempin_as_instructions(block, &)
-      end
-
-      def mempin_as_message(block)
-        @mempin_note = note = llm_adapter.build_message(role: "system", content: block)
-        messages.insert(messages.take_while(&:system?).size, note)
-        yield
-      ensure
-        messages.delete_if { _1.equal?(note) }
-      end
-
-      def mempin_as_instructions(block)
+      def mempin_showing(changes)
+        @mempin_stand_ins = stand_ins = StandIns.new
         @mempin_own = own = instructions
-        self.instructions = @mempin_shown = shown = [own, block].compact.join("\n\n")
+        changes.blocks.each { |at, block| mempin_append(at, block) }
+        mempin_add_profile(changes.profile) unless changes.profile.empty?
         yield
       ensure
-        self.instructions = own if instructions.equal?(shown)
+        messages.replace(stand_ins.taken_out_of(messages))
+        @instructions = own if @mempin_shown && instructions.equal?(@mempin_shown)
+        @mempin_stand_ins = @mempin_shown = nil
+      end
+
+      def mempin_append(at, text)
+        @mempin_stand_ins.replace(messages, at) { StandIns.set(_1, :content, "#{_1.content}\n\n#{text}") }
+      end
+
+      # Some providers have no system messages, and are sent the instructions apart.
+      def mempin_add_profile(profile)
+        leading = messages.take_while(&:system?).size
+        if !llm_adapter.support_system_message?
+          @instructions = @mempin_shown = [instructions, profile].compact.join("\n\n")
+        elsif leading.zero?
+          @mempin_stand_ins.prepend(messages, llm_adapter.build_message(role: "system", content: profile))
+        else
+          mempin_append(leading - 1, profile)
+        end
       end
 
       def mempin_turns
-        messages.filter_map do |message|
-          role = { user: "user", llm: "assistant" }[message.standard_role]
-          Recall::Turn.new(role, message.content.to_s) if role && Array(message.tool_calls).empty?
+        messages.map do |message|
+          role = { user: "user", llm: "assistant", system: "system" }[message.standard_role]
+          Recall::Turn.new(role && Array(message.tool_calls).empty? ? role : "tool", message.content.to_s)
         end
+      end
+
+      # An assistant of its own, with none of this one's tools.
+      def mempin_extract((rules, *turns))
+        helper = ::Langchain::Assistant.new(llm:, instructions: rules["content"])
+        answers_as = messages.reverse_each.find { _1.standard_role == :llm }.role
+        turns.each { helper.add_message(role: _1["role"] == "user" ? "user" : answers_as, content: _1["content"]) }
+        helper.run.last.content
       end
     end
 

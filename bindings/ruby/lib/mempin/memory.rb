@@ -111,6 +111,8 @@ module Mempin
     # For the adapters, which then leave out the framework's approval step.
     def approver? = !@approve.nil?
 
+    def learn(scope, model) = @client.learn(scope, model)
+
     def approval_of(name, text)
       return false unless approver? && needs_approval?(name, text)
 

@@ -15,11 +15,14 @@ module Mempin
       def heed(event, &submit)
         Warnings.once(event["warning"]) if event["warning"]
         key, request = event["follow_up"]&.values_at("key", "request")
-        return unless key
+        later(key) { submit.call(request) } if key
+      end
 
+      # Unless work under that key is waiting or under way.
+      def later(key, &work)
         @lock.synchronize do
           start unless @thread&.alive?
-          @pending[key] ||= -> { submit.call(request) }
+          @pending[key] ||= work
         end
       end
 
@@ -36,6 +39,7 @@ module Mempin
       def run_next
         key, work = @lock.synchronize { @pending.first || (@thread = nil) }
         work&.call
+        !work.nil?
       rescue Error => e
         Warnings.once(e.message)
         true

@@ -26,6 +26,7 @@ module Mempin
     #   thread: Your id of the chat that it came from.
     #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
     #   expires_at: When it expires. A date includes its whole day.
+    #   standing: A fact that matters to every request, and so comes first in the profile.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :write, Written, :content
 
@@ -47,6 +48,7 @@ module Mempin
     #   thread: Your id of the chat that it came from.
     #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
     #   expires_at: When it expires. A date includes its whole day.
+    #   standing: A fact that matters to every request, and so comes first in the profile.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :update, Record, :id
 
@@ -128,16 +130,6 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :stats, Stats
 
-    # Make the recall block for a user's message.
-    #   query: The message. A blank one gives no block.
-    #   thread: Your id of the chat.
-    #   limit: The most memories. Default: 5.
-    #   max_tokens: Of their text. Default: 1,000.
-    #   max_chars: Of the whole block. Default: 4,000.
-    #   skip_superseded: False keeps a replaced memory, and marks it. Default: `true`.
-    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
-    operation :context, Context, :query
-
     # Export an account's memories. They come in order of writing, with all that `import` needs.
     #   hidden: Only hidden records, or only the others.
     #   cursor: Goes on from an earlier page. Give the same filters.
@@ -202,6 +194,7 @@ module Mempin
     #   thread: Your id of the chat that it came from.
     #   kind: `document` for a file, a note or a framework's record. Otherwise `speaker` decides.
     #   expires_at: When it expires. A date includes its whole day.
+    #   standing: A fact that matters to every request, and so comes first in the profile.
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :put, Record, :content
 
@@ -347,5 +340,28 @@ module Mempin
     #   cursor: Goes on from an earlier page.
     operation :list_identities, Identities
     paged :each_identity, :list_identities, Identities
+
+    # Make the profile and the recall block for a user's message.
+    #   query: The message. A blank one gives no block.
+    #   messages: Or the conversation, which makes the parts one prompt.
+    #   thread: Your id of the chat.
+    #   limit: The most memories. Default: 5.
+    #   max_tokens: Of their text. Default: 1,000.
+    #   max_chars: Of the whole block. Default: 4,000.
+    #   skip_superseded: False keeps a replaced memory, and marks it. Default: `true`.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :context, Context, :query
+
+    # Make the profile. It is the standing facts, and then the newest others while there is room.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :profile, Profile
+
+    # Turn the pending turns into facts, with the option `extractor`. Yields each Progress, and leaving the block
+    # cancels the call.
+    #   dry_run: Counts the pending turns and the calls that they need.
+    #   when_due: Leaves a chat that is under way until it has enough for a call.
+    #   all_accounts: Covers the whole store.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    long_operation :extract, Extracted
   end
 end

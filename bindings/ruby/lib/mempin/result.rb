@@ -10,8 +10,8 @@ module Mempin
     class << self
       private
 
-      # Declares readers, with the Result class of those that hold a list. A name that ends in `?`
-      # is a flag. Some services spell their fields in camelCase.
+      # Declares readers, with the Result class of those that hold further ones. A name that ends
+      # in `?` is a flag. Some services spell their fields in camelCase.
       def fields(*names, **lists)
         define_method(:lists) { lists }
         private :lists
@@ -38,7 +38,7 @@ module Mempin
     def initialize(data)
       @fields = data.to_h do |name, value|
         type = lists[name.to_sym]
-        [name.to_sym, type && value ? value.map { type.new(_1) }.freeze : value]
+        [name.to_sym, type && value ? each_in(value) { type.new(_1) }.freeze : value]
       end.freeze
     end
 
@@ -46,7 +46,7 @@ module Mempin
     def deconstruct_keys(_names) = @fields
 
     def to_h
-      @fields.to_h { |name, value| [name, lists.key?(name) ? value&.map(&:to_h) : value] }
+      @fields.to_h { |name, value| [name, lists.key?(name) && value ? each_in(value, &:to_h) : value] }
     end
 
     def as_json(*) = JSON.parse(to_json, max_nesting: false)
@@ -63,6 +63,7 @@ module Mempin
 
     private
 
+    def each_in(value, &) = value.is_a?(Array) ? value.map(&) : yield(value)
     def lists = {}
     def hidden = []
     def respond_to_missing?(name, _private) = @fields&.key?(name) || super

@@ -5,40 +5,11 @@
 require_relative "result"
 
 module Mempin
-  # A stored memory.
-  #   id: A UUID.
-  #   content: Stored exactly, except that half a surrogate pair becomes U+FFFD.
-  #   domain: Whose it is. `general` when there is no pin and the write names none.
-  #   timestamp: In UTC, to the microsecond.
-  #   date_only: It was given a date with no time, and `timestamp` is that date's start in UTC.
-  #   updated_at: When it was last changed or said again.
-  #   expires_at: When it expires.
-  #   speaker: A conversation turn has one. A fact has none.
-  #   author: Who wrote it.
-  #   concepts: Its keywords.
-  #   label: Its title.
-  #   metadata: The write's, laid over the option `metadata`.
-  #   ref: The caller's own id, within one domain.
-  #   thread: The chat that it came from.
-  #   kind: What it is. An own store always says.
-  #   hidden: No search finds it, and no model is shown it.
-  #   etag: For the `if_match` of `put`. Only from a call by `ref`.
-  #   writer: In a room of an own store, the account that wrote it.
-  #   superseded_by: The memory that replaced it.
-  #   superseded_at: When it was replaced, on a service that says.
-  #   feedback: Its ratings. Only in an export.
-  #   valence: From -1 to 1, if the call asked for it.
-  #   score: Comparable only within one answer. past.dev gives none.
-  #   via: The concept that led to it, if it is no match itself.
-  #   shared: With the option `also_read`, whether it is from one of those domains.
-  #   passage: Of a long memory, the part that matched.
-  #   heading: The headings that this passage stands under.
-  #   excerpts: The quotations behind it. past.dev only.
-  class Record < Result
-    fields :id, :content, :domain, :date_only?, :speaker, :author, :concepts, :label, :metadata, :ref, :thread, :kind,
-           :hidden?, :etag, :writer, :superseded_by, :superseded_at, :feedback, :valence, :score, :via, :shared?,
-           :passage, :heading, :excerpts
-    times :timestamp, :updated_at, :expires_at
+  # The words behind an extracted fact.
+  #   id: The turn.
+  #   quote: The user's own words in it.
+  class Source < Result
+    fields :id, :quote
   end
 
   #   stored: False when the memory was there already.
@@ -174,6 +145,59 @@ module Mempin
     fields :identity, :traits, :last_seen_at, :created_at, :updated_at, :origin
   end
 
+  #   index: The place in `messages` of the one that it ends.
+  class EarlierBlock < Result
+    fields :index, :text
+  end
+
+  #   added: New facts.
+  #   replaced: Facts that a new one has superseded.
+  #   retracted: Facts that the user took back.
+  #   rejected: Proposals that failed the checks.
+  #   pending: The user's turns that still wait.
+  #   calls: To the model. In a dry run, how many it would take.
+  class Extracted < Result
+    fields :added, :replaced, :retracted, :rejected, :pending, :calls
+  end
+
+  # A stored memory.
+  #   id: A UUID.
+  #   content: Stored exactly, except that half a surrogate pair becomes U+FFFD.
+  #   domain: Whose it is. `general` when there is no pin and the write names none.
+  #   timestamp: In UTC, to the microsecond.
+  #   date_only: It was given a date with no time, and `timestamp` is that date's start in UTC.
+  #   updated_at: When it was last changed or said again.
+  #   expires_at: When it expires.
+  #   speaker: A conversation turn has one. A fact has none.
+  #   author: Who wrote it.
+  #   concepts: Its keywords.
+  #   label: Its title.
+  #   metadata: The write's, laid over the option `metadata`.
+  #   ref: The caller's own id, within one domain.
+  #   thread: The chat that it came from.
+  #   kind: What it is. An own store always says.
+  #   standing: It comes first in the profile.
+  #   source: What an extracted fact rests on.
+  #   hidden: No search finds it, and no model is shown it.
+  #   etag: For the `if_match` of `put`. Only from a call by `ref`.
+  #   writer: In a room of an own store, the account that wrote it.
+  #   superseded_by: The memory that replaced it.
+  #   superseded_at: When it was replaced, on a service that says.
+  #   feedback: Its ratings. Only in an export.
+  #   valence: From -1 to 1, if the call asked for it.
+  #   score: Comparable only within one answer. past.dev gives none.
+  #   via: The concept that led to it, if it is no match itself.
+  #   shared: With the option `also_read`, whether it is from one of those domains.
+  #   passage: Of a long memory, the part that matched.
+  #   heading: The headings that this passage stands under.
+  #   excerpts: The quotations behind it. past.dev only.
+  class Record < Result
+    fields :id, :content, :domain, :date_only?, :speaker, :author, :concepts, :label, :metadata, :ref, :thread, :kind,
+           :standing?, :hidden?, :etag, :writer, :superseded_by, :superseded_at, :feedback, :valence, :score, :via,
+           :shared?, :passage, :heading, :excerpts, source: Source
+    times :timestamp, :updated_at, :expires_at
+  end
+
   #   items: In the order of the request.
   class Batch < List
     fields items: Written
@@ -186,14 +210,6 @@ module Mempin
   #   pending: past.dev is still processing some of the project's writes.
   class SearchResult < List
     fields :more?, :degraded?, :loading?, :pending?, items: Record
-  end
-
-  #   text: The recall block, or "" when there is nothing.
-  #   items: The memories in it.
-  #   degraded: The search ran with less than it was set up with, such as by words only.
-  #   loading: It is degraded since a local model, or its vectors, are still to come.
-  class Context < List
-    fields :text, :degraded?, :loading?, items: Record
   end
 
   #   next_cursor: nil on the last page.
@@ -261,5 +277,23 @@ module Mempin
   #   next_cursor: nil on the last page.
   class Identities < List
     fields :next_cursor, identities: Identity
+  end
+
+  #   text: The recall block, or "" when there is nothing.
+  #   profile: The profile, or "".
+  #   earlier: With `messages`, the blocks that earlier ones were given.
+  #   index: With `messages`, the place of the one that `text` is for.
+  #   reasoning_from: The prompt's start has had to change, so drop the reasoning of the messages before this place.
+  #   items: The memories in the block.
+  #   degraded: The search ran with less than it was set up with, such as by words only.
+  #   loading: It is degraded since a local model, or its vectors, are still to come.
+  class Context < List
+    fields :text, :profile, :index, :reasoning_from, :degraded?, :loading?, earlier: EarlierBlock, items: Record
+  end
+
+  #   text: In its frame, or "" when there is no fact.
+  #   items: The facts in it.
+  class Profile < List
+    fields :text, items: Record
   end
 end

@@ -23,7 +23,7 @@ module Mempin
         memory.tools.map { Tool.new(memory, _1, resolver, may_hold) }
       end
 
-      # Has the chat show the model what bears on the user's last message. Returns the chat.
+      # Has the chat show the model the profile, and what bears on each message. Returns the chat.
       def recall(chat, memory, **options)
         unless chat.messages.instance_of?(Array)
           raise Error.of("invalid_argument", "`chat` must be a RubyLLM::Chat; for a Rails record, pass its `to_llm`")
@@ -87,55 +87,81 @@ module Mempin
       end
     end
 
-    # The block is a system message only while the model is being asked. So it never piles up, is
-    # never persisted, and leaves the application's own instructions alone.
+    # Changes to a copy of a Message.
+    module Editing
+      module_function
+
+      def append(message, text)
+        content = message.content
+        if content.respond_to?(:attachments) # 1.x keeps a message's files with its text.
+          content = content.dup.tap { StandIns.set(_1, :text, [*content.text, text].join("\n\n")) }
+        elsif content.nil? || content.is_a?(String)
+          content = [*content, text].join("\n\n")
+        end
+        StandIns.set(message, :content, content)
+      end
+
+      def drop_reasoning(message)
+        %i[thinking raw_reasoning raw_content].each { StandIns.set(message, _1, nil) }
+      end
+    end
+
+    # Puts memory into the prompt, and keeps it append-only: docs/prompt.md.
     module Completing
       def complete(...) = mempin_recalling { super(...) }
 
       private
 
-      # 1.x calls `complete` again after each round of tools, and the outer call's block then serves.
+      # 1.x calls `complete` again after each round of tools, and the outer call's prompt then serves.
       def mempin_recalling(&)
-        return yield if @mempin_recalling
+        return yield if @mempin_stand_ins
 
-        begin
-          @mempin_recalling = true
-          answer = mempin_showing(@mempin_recall.block_for(mempin_turns), &)
-          @mempin_recall.capture(mempin_turns) if mempin_answered?
-          answer
-        ensure
-          @mempin_recalling = false
-        end
+        answer = mempin_showing(@mempin_recall.changes_for(mempin_turns), &)
+        @mempin_recall.capture(mempin_turns, &mempin_extractor)
+        answer
       end
 
-      # The original may be in the middle of a request, with its block among the messages.
+      # The original may be in the middle of a request. 2.x has copied its messages by now.
       def mempin_detach
-        @messages = messages.reject { @mempin_block && _1.role == :system && _1.content == @mempin_block }
-        @mempin_recalling = @mempin_block = nil
+        @messages = @mempin_stand_ins ? @mempin_stand_ins.taken_out_of(@mempin_live).map(&:dup) : messages.dup
+        @mempin_stand_ins = @mempin_live = nil
       end
 
-      def mempin_showing(block)
-        return yield unless block
-
-        begin
-          @mempin_block = block
-          note = ::RubyLLM::Message.new(role: :system, content: block)
-          messages.insert(messages.take_while { _1.role == :system }.size, note)
-          yield
-        ensure
-          messages.delete_if { _1.equal?(note) }
-          @mempin_block = nil
+      def mempin_showing(changes)
+        @mempin_stand_ins = stand_ins = StandIns.new
+        @mempin_live = messages
+        changes.blocks.each { |at, block| stand_ins.replace(messages, at) { Editing.append(_1, block) } }
+        messages.first(changes.reasoning_from).each_with_index do |message, at|
+          stand_ins.replace(messages, at) { Editing.drop_reasoning(_1) } if message.role == :assistant
         end
+        mempin_add_profile(changes.profile) unless changes.profile.empty?
+        yield
+      ensure
+        messages.replace(stand_ins.taken_out_of(messages))
+        @mempin_stand_ins = @mempin_live = nil
       end
 
-      def mempin_answered? = messages.last&.role == :assistant && !messages.last.tool_call?
+      # Instructions that were given late are not at the start, and a provider joins them all.
+      def mempin_add_profile(profile)
+        at = messages.rindex { _1.role == :system }
+        return @mempin_stand_ins.replace(messages, at) { Editing.append(_1, profile) } if at
+
+        @mempin_stand_ins.prepend(messages, ::RubyLLM::Message.new(role: :system, content: profile))
+      end
 
       def mempin_turns
-        messages.filter_map do |message|
-          next if message.tool_call? || !(message.role in :user | :assistant)
-
+        messages.map do |message|
           text = message.content.respond_to?(:text) ? message.content.text : message.content
-          Recall::Turn.new(message.role.name, text.is_a?(String) ? text : "")
+          Recall::Turn.new(message.tool_call? ? "tool" : message.role.name, text.is_a?(String) ? text : "")
+        end
+      end
+
+      # A chat of its own, with none of this one's tools, instructions or callbacks.
+      def mempin_extractor
+        lambda do |request|
+          chat = ::RubyLLM::Chat.new(model: model.id, provider: model.provider, assume_model_exists: true, context: @context)
+          request[:messages].each { chat.add_message(role: _1["role"].to_sym, content: _1["content"]) }
+          chat.complete.content
         end
       end
     end
@@ -145,6 +171,6 @@ module Mempin
       def generate(...) = mempin_recalling { super(...) }
     end
 
-    private_constant :Tool, :Completing, :Generating
+    private_constant :Tool, :Editing, :Completing, :Generating
   end
 end

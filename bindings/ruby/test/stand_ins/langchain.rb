@@ -37,7 +37,7 @@ module Langchain
   end
 
   class Assistant
-    # `prompts` has the system texts of each request, and `offered` the functions' names.
+    # `prompts` has the texts of each request, and `offered` the functions' names.
     attr_reader :messages, :instructions, :llm_adapter, :state, :prompts, :offered
 
     def initialize(llm:, tools: [], instructions: nil)
@@ -50,6 +50,8 @@ module Langchain
       @prompts = []
       self.instructions = instructions
     end
+
+    def llm = llm_adapter
 
     def instructions=(content)
       @instructions = content
@@ -76,7 +78,7 @@ module Langchain
 
     def request
       params = llm_adapter.build_chat_params(instructions:, messages:, tools: @tools)
-      prompts << [*params[:system], *params[:messages].select(&:system?).map(&:content)]
+      prompts << [*params[:system], *params[:messages].filter_map(&:content)]
       step = llm_adapter.script.shift || "Done."
       step = step.call if step.is_a?(Proc)
       raise step if step.is_a?(Exception)

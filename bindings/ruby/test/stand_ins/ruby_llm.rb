@@ -9,8 +9,9 @@ module RubyLLM
     OLD ? %i[params_schema parameters provider_params] : %i[parameters_schema declared_parameters provider_options]
 
   ToolCall = Struct.new(:id, :name, :arguments)
+  Model = Struct.new(:id, :provider)
   Content = Struct.new(:text, :attachments)
-  Message = Struct.new(:role, :content, :tool_calls, keyword_init: true) do
+  Message = Struct.new(:role, :content, :tool_calls, :thinking, keyword_init: true) do
     def tool_call? = !tool_calls.nil?
   end
 
@@ -30,11 +31,13 @@ module RubyLLM
   end
 
   class Chat
-    # `prompts` has the role and content of each message of each request.
-    attr_reader :messages, :prompts
+    # `prompts` has the role, content and any thinking of each message of each request.
+    attr_reader :messages, :prompts, :model
 
-    def initialize(script)
-      @script = script
+    # A chat that is made for a model takes its script from there.
+    def initialize(script = nil, model: nil, provider: nil, **)
+      @script = script || provider.fetch(model)
+      @model = Model.new("small", { "small" => @script })
       @messages = []
       @prompts = []
       @tools = {}
@@ -56,6 +59,8 @@ module RubyLLM
       self
     end
 
+    def add_message(**fields) = messages << Message.new(**fields)
+
     def ask(content, with: nil, &block)
       messages << Message.new(role: :user, content: with && OLD ? Content.new(content, with) : content)
       complete(&block)
@@ -64,7 +69,7 @@ module RubyLLM
     private
 
     def request
-      prompts << messages.map { [_1.role, _1.content] }
+      prompts << messages.map { [_1.role, _1.content, _1.thinking].compact }
       step = @script.shift || "Done."
       raise step if step.is_a?(Exception)
 

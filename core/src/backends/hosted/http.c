@@ -165,7 +165,7 @@ static mp_step take_outcome(mp_task *task)
     mp_response *response = &c->response;
     mp_error unreadable = {0};
     c->is_in_flight = false;
-    c->answer = json_incref(response->vectors);
+    c->answer = json_incref(response->value);
     if (response->delivery == MP_ANSWERED && response->body.size)
         c->answer = parse_body(&response->body, &unreadable);
     if (unreadable.code == MP_OUT_OF_MEMORY || !mp_secret_scrub(c->http.target->api_key, c->answer))

@@ -47,9 +47,12 @@ mp_step mp_own_put_secret(mp_task *task);
 mp_step mp_own_get_secret(mp_task *task);
 mp_step mp_own_delete_secret(mp_task *task);
 mp_step mp_own_list_secrets(mp_task *task);
+mp_step mp_own_profile(mp_task *task);
+mp_step mp_own_extract(mp_task *task);
 mp_step mp_own_capture(mp_task *task);
 mp_step mp_own_copy_out(mp_task *task);
 mp_step mp_own_copy_in(mp_task *task);
+mp_step mp_own_given(mp_task *task);
 
 #define MP_OWN_STEPS \
     [MP_OP_WRITE] = mp_own_write_and_embed, \
@@ -96,8 +99,11 @@ mp_step mp_own_copy_in(mp_task *task);
     [MP_OP_GET_SECRET] = mp_own_get_secret, \
     [MP_OP_DELETE_SECRET] = mp_own_delete_secret, \
     [MP_OP_LIST_SECRETS] = mp_own_list_secrets, \
+    [MP_OP_PROFILE] = mp_own_profile, \
+    [MP_OP_EXTRACT] = mp_own_extract, \
     [MP_OP_CAPTURE] = mp_own_capture, \
     [MP_OP_COPY_OUT] = mp_own_copy_out, \
-    [MP_OP_COPY_IN] = mp_own_copy_in,
+    [MP_OP_COPY_IN] = mp_own_copy_in, \
+    [MP_OP_GIVEN] = mp_own_given,
 
 #endif

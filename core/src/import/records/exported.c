@@ -5,8 +5,8 @@
 #include "backends/backend.h"
 #include "base/id.h"
 
-static const char *const fields[] = {"kind",       "thread",     "hidden",
-                                     "updated_at", "expires_at", "date_only"};
+static const char *const fields[] = {"kind",       "thread",    "hidden",   "updated_at",
+                                     "expires_at", "date_only", "standing", "source"};
 
 static bool is_uuid(const json_t *value)
 {

@@ -74,12 +74,14 @@ static float trust_in_words(const mp_scorer *scorer)
 
 /* Of many parts one is close by chance, so the whole still counts. But one close part makes a hit.
  */
-static void add_part(const mp_fusion *fusion, mp_likenesses *block, int64_t seq, float part,
-                     float share)
+static void add_part(mp_fusion *fusion, mp_likenesses *block, int64_t seq, float part, float share)
 {
     float *whole = &block->similarity[seq % MP_VECTORS_PER_BLOCK];
     *whole += *whole < 0 ? 0 : share * mp_larger(part - *whole, 0);
-    block->has_close_part |= (uint32_t)(part >= fusion->least) << seq % MP_VECTORS_PER_BLOCK;
+    if (part < fusion->least)
+        return;
+    block->has_close_part |= UINT32_C(1) << seq % MP_VECTORS_PER_BLOCK;
+    mp_buf_add(&fusion->parts, &(mp_close_part){block, seq, part}, sizeof(mp_close_part));
 }
 
 static bool add_passages(mp_fusion *fusion, mp_db *db, const mp_space *space, const int8_t *query,
@@ -175,7 +177,8 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
         fusion->trust = trust_in_words(scorer);
     }
     mp_buf_free(&spaces);
-    return ok && (!(fusion->likenesses.failed || fusion->ends.failed) || mp_no_memory(err));
+    return ok && (!(fusion->likenesses.failed || fusion->ends.failed || fusion->parts.failed) ||
+                  mp_no_memory(err));
 }
 
 /* One domain's likenesses, and a place among them. */
@@ -226,6 +229,22 @@ static inline float own_meaning(const mp_fusion *fusion, cursor *c, int64_t seq)
     return c->at->block != block || similarity < 0 ? MP_NO_VECTOR : closeness * closeness;
 }
 
+float mp_fusion_closeness(const mp_fusion *fusion, size_t domain, int64_t seq)
+{
+    cursor c = cursor_for(fusion, domain);
+    float squared = own_meaning(fusion, &c, seq);
+    if (squared < 0)
+        return -1;
+    float closeness = sqrtf(squared);
+    for (size_t i = 0; i < MP_LENGTH(mp_close_part, fusion->parts); i++) {
+        const mp_close_part *part = &MP_ITEMS(mp_close_part, fusion->parts)[i];
+        if (part->seq == seq && part->block == c.at)
+            closeness = mp_larger(closeness, (part->similarity - fusion->background) /
+                                                 (1 - fusion->background));
+    }
+    return closeness;
+}
+
 /* Neighbouring turns share a subject, though one of them may only say "yes, that one". */
 static inline float meaning_near(const mp_fusion *fusion, cursor *c, int64_t seq, int distance)
 {
@@ -274,4 +293,5 @@ void mp_fusion_free(mp_fusion *fusion)
     mp_buf_free(&fusion->ends);
     mp_buf_free(&fusion->close);
     mp_buf_free(&fusion->passages);
+    mp_buf_free(&fusion->parts);
 }

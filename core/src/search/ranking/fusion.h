@@ -4,6 +4,14 @@
 
 #include "search/ranking/best_passage.h"
 #include "search/ranking/scorer.h"
+#include "search/vectors/vector_scan.h"
+
+/* A memory's closest sentence or passage. */
+typedef struct {
+    const mp_likenesses *block;
+    int64_t seq;
+    float similarity;
+} mp_close_part;
 
 /* Starts as zero. */
 typedef struct {
@@ -11,6 +19,7 @@ typedef struct {
     mp_buf ends;         /* Of size_t: by the query's domain, where its likenesses end. */
     mp_buf close;        /* Of mp_posting: what mp_fusion_find_close() last found. */
     mp_buf passages;     /* Of mp_best_passage: each long memory's closest. */
+    mp_buf parts;        /* Of mp_close_part. */
     float background;    /* The similarity of this query to an unrelated memory. */
     float among_closest; /* The similarity from which a memory's sentences are read. */
     float least;         /* The one from which meaning alone makes it a hit. */
@@ -31,6 +40,9 @@ bool mp_fusion_find_close(mp_fusion *fusion, size_t domain);
 
 /* Sets `meaning` in the scorer's candidates from `first` on, which are all of one domain. */
 void mp_fusion_annotate(const mp_fusion *fusion, mp_scorer *scorer, size_t domain, size_t first);
+
+/* Of the memory or of its closest part. Negative if it has no vector. */
+float mp_fusion_closeness(const mp_fusion *fusion, size_t domain, int64_t seq);
 
 /* Adds meaning to every candidate's `words`, of which `top_words` is the most. Gives the new most.
  */

@@ -150,9 +150,8 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     return mp_best_passages_choose(matches, question, db, err);
 }
 
-/* Sets, by term, how much of it the memory holds, itself or through a variant. */
-static void find_held(const mp_matches *matches, const mp_question *question, mp_hit hit,
-                      float held[MP_QUESTION_TERMS_MAX])
+void mp_matches_held(const mp_matches *matches, const mp_question *question, mp_hit hit,
+                     float held[MP_QUESTION_TERMS_MAX])
 {
     for (size_t i = 0; i < MP_LENGTH(mp_match_domain, matches->domains); i++) {
         const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, matches->domains)[i];
@@ -174,7 +173,7 @@ double mp_matches_coverage(const mp_matches *matches, const mp_question *questio
     float holds[MP_QUESTION_TERMS_MAX] = {0};
     double held = 0;
     double lacking = 0;
-    find_held(matches, question, hit, holds);
+    mp_matches_held(matches, question, hit, holds);
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++) {
         held += holds[i] * matches->worth[i];
         if (MP_ITEMS(mp_term, question->terms)[i].role == MP_TERM_ASKED)
@@ -187,7 +186,7 @@ uint64_t mp_matches_terms_of(const mp_matches *matches, const mp_question *quest
 {
     float holds[MP_QUESTION_TERMS_MAX] = {0};
     uint64_t terms = 0;
-    find_held(matches, question, hit, holds);
+    mp_matches_held(matches, question, hit, holds);
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i++)
         terms |= (uint64_t)(holds[i] > 0) << i % 64;
     return terms;

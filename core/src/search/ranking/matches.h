@@ -36,6 +36,10 @@ typedef struct {
 bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
                      const mp_question *question, mp_error *err);
 
+/* Sets, by term, how much of it the memory holds, itself or through a variant. They start as 0. */
+void mp_matches_held(const mp_matches *matches, const mp_question *question, mp_hit hit,
+                     float held[MP_QUESTION_TERMS_MAX]);
+
 /* The share of the question's worth that one memory holds. */
 double mp_matches_coverage(const mp_matches *matches, const mp_question *question, mp_hit hit);
 

@@ -56,6 +56,7 @@ static void elect(const mp_ranking *ranking, group *members)
     }
     members->best.seq = candidates[members->best_at].seq;
     members->best.is_turn = candidates[members->best_at].is_turn;
+    members->best.is_in_period = candidates[members->best_at].period >= 1;
     members->best.score = best;
 }
 
@@ -259,6 +260,26 @@ bool mp_ranking_names_date(const mp_ranking *ranking)
 uint64_t mp_ranking_terms_of(const mp_ranking *ranking, mp_hit hit)
 {
     return mp_matches_terms_of(&ranking->matches, &ranking->question, hit);
+}
+
+const mp_question *mp_ranking_question(const mp_ranking *ranking)
+{
+    return &ranking->question;
+}
+
+void mp_ranking_held(const mp_ranking *ranking, mp_hit hit, float held[MP_QUESTION_TERMS_MAX])
+{
+    mp_matches_held(&ranking->matches, &ranking->question, hit, held);
+}
+
+float mp_ranking_closeness(const mp_ranking *ranking, mp_hit hit)
+{
+    for (size_t i = 0; mp_fusion_is_loaded(&ranking->fusion) && i < ranking->query.domain_count;
+         i++) {
+        if (ranking->query.domain_ids[i] == hit.domain_id)
+            return mp_fusion_closeness(&ranking->fusion, i, hit.seq);
+    }
+    return -1;
 }
 
 /* By meaning, unless a passage holds most of the question's words. */

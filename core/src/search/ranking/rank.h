@@ -4,6 +4,7 @@
 
 #include "base/zone.h"
 #include "search/index/seq_set.h"
+#include "search/text/question.h"
 #include "search/vectors/vector_table.h"
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     int64_t seq;
     double score; /* Above 0, and 1 for the best. */
     bool is_turn;
+    bool is_in_period; /* It is of a time that the question names, or tells of one. */
 } mp_hit;
 
 typedef struct mp_ranking mp_ranking;
@@ -47,6 +49,14 @@ bool mp_ranking_names_date(const mp_ranking *ranking);
 
 /* The same for two hits that hold the same of the question's terms, and 0 for one with none. */
 uint64_t mp_ranking_terms_of(const mp_ranking *ranking, mp_hit hit);
+
+const mp_question *mp_ranking_question(const mp_ranking *ranking);
+
+/* Sets, by the question's term, how much of it a memory holds. They start as 0. */
+void mp_ranking_held(const mp_ranking *ranking, mp_hit hit, float held[MP_QUESTION_TERMS_MAX]);
+
+/* From 0 for unrelated to 1, by its vector or that of its closest part. Negative with none. */
+float mp_ranking_closeness(const mp_ranking *ranking, mp_hit hit);
 
 /* Whether a passage of a long memory made it a hit, and which. */
 bool mp_ranking_passage_of(const mp_ranking *ranking, mp_hit hit, size_t *number);

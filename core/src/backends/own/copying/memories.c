@@ -1,6 +1,7 @@
 /* Storing a copy's memories. One that is there already gains any later feedback, successor or date,
  * and is never overwritten. */
 #include "backends/own/copying/copy.h"
+#include "backends/own/facts/source.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/memories/intake.h"
 #include "backends/own/rows/history.h"
@@ -98,6 +99,23 @@ static bool refuse(const receiver *in, const json_t *memory, const char *why)
                            in->intake.txn->err);
 }
 
+static bool copy_sources(const receiver *in, const json_t *item, const mp_incoming *incoming)
+{
+    mp_txn *txn = in->intake.txn;
+    const json_t *sources = json_object_get(item, "sources");
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(sources); i++) {
+        const json_t *source = json_array_get(sources, i);
+        const char *quote = mp_json_text(source, "quote");
+        mp_id turn = mp_row_id(source);
+        ok = (quote && mp_memory_is_fact(incoming->memory)) || mp_fail_as_altered_part(txn->err);
+        ok = ok && locate(in, &turn, &(mp_row_key){0}) &&
+             (i || mp_json_int(source, "place") ? mp_source_add : mp_source_set)(txn, incoming->key,
+                                                                                 turn, quote);
+    }
+    return ok;
+}
+
 static bool add(receiver *in, const json_t *item, mp_incoming *incoming)
 {
     mp_intake *intake = &in->intake;
@@ -111,7 +129,7 @@ static bool add(receiver *in, const json_t *item, mp_incoming *incoming)
     if (intake->domain.next_seq < mp_json_int(item, "seq"))
         intake->domain.next_seq = mp_json_int(item, "seq");
     /* A vector's space keeps its counts by the domain's. */
-    return mp_intake_add(intake, incoming) &&
+    return mp_intake_add(intake, incoming) && copy_sources(in, item, incoming) &&
            catch_up(in, incoming->key, incoming->memory, NULL, &unused) &&
            (!json_object_get(item, "vectors") ||
             (mp_domain_save(intake->txn, &intake->domain) &&
@@ -143,6 +161,7 @@ static bool update(const receiver *in, mp_row_key key, const json_t *memory, con
     mp_time said = mp_json_time(memory, "updated_at", MP_TIME_MIN);
     bool is_behind =
         said > mp_json_time(stored, "updated_at", MP_TIME_MIN) ||
+        (mp_json_flag(memory, "standing") && !mp_json_flag(stored, "standing")) ||
         mp_expiry_of(in->intake.txn->task, memory) > mp_json_time(stored, "expires_at", MP_NEVER);
     bool ok = (!is_behind || mp_intake_say_again(&in->intake, key, memory, said)) &&
               catch_up(in, key, memory, stored, &is_behind);

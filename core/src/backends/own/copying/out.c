@@ -1,6 +1,7 @@
 /* `copy_out`: first the tables of keys, rooms and the vault, and then each domain's memories. Its
  * cursor is `{table, after?}` among the former, and `{table, domain, seq}` among the latter. */
 #include "backends/own/copying/prune.h"
+#include "backends/own/facts/source.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/transaction/table.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     mp_domain domain;
     int64_t seq; /* The last that has been sent, or -1. */
     json_t *part;
+    bool has_sources;
 } reading;
 
 static bool lists_ids(const mp_task *task)
@@ -66,6 +68,16 @@ static bool find_next(mp_txn *txn, int64_t from, reading *at)
     return mp_rows_end(&rows) && (!is_found || at->part);
 }
 
+/* A memory shows only its first. */
+static bool add_sources(mp_txn *txn, mp_row_key key, json_t *item)
+{
+    json_t *found = mp_sources_of_fact(txn, key);
+    bool ok = found && (!json_array_size(json_object_get(found, "items")) ||
+                        mp_json_carry(item, "sources", found, "items") || mp_no_memory(txn->err));
+    json_decref(found);
+    return ok;
+}
+
 static bool add_memory(mp_txn *txn, reading *at, size_t *weight)
 {
     mp_row_key key = {at->domain.id, at->seq};
@@ -74,10 +86,14 @@ static bool add_memory(mp_txn *txn, reading *at, size_t *weight)
         json_decref(memory);
         return true;
     }
-    bool ok = memory && (!at->domain.is_rated || mp_ratings_export(txn, key, memory)) &&
-              (mp_json_push(json_object_get(at->part, "items"),
-                            json_pack("{s:I,s:O}", "seq", (json_int_t)key.seq, "memory", memory)) ||
-               mp_no_memory(txn->err));
+    json_t *item =
+        memory
+            ? mp_own_made(txn, json_pack("{s:I,s:O}", "seq", (json_int_t)key.seq, "memory", memory))
+            : NULL;
+    bool ok = item &&
+              (mp_json_push(json_object_get(at->part, "items"), item) || mp_no_memory(txn->err)) &&
+              (!at->domain.is_rated || mp_ratings_export(txn, key, memory)) &&
+              (!at->has_sources || !mp_memory_is_fact(memory) || add_sources(txn, key, item));
     /* Numbers weigh nothing as text, and metadata may hold little else. */
     if (ok)
         *weight += mp_row_weigh(txn, memory) + mp_json_size(json_object_get(memory, "metadata"));
@@ -115,7 +131,8 @@ static bool fill_part(mp_txn *txn, reading *at, bool *is_last)
     if (json_object_update_new(at->part, json_pack("{s:s,s:b,s:[]}", "kind", "memories", "is_open",
                                                    is_open, "items")) != 0)
         return mp_no_memory(txn->err);
-    bool ok = mp_copy_list_spaces(txn, at->domain.id, at->part) && list_seqs(txn, at, seqs, &count);
+    bool ok = mp_sources_exist(txn, at->domain.id, &at->has_sources) &&
+              mp_copy_list_spaces(txn, at->domain.id, at->part) && list_seqs(txn, at, seqs, &count);
     size_t vectors_weight = weigh_vectors(json_object_get(at->part, "spaces"));
     size_t sent = 0;
     for (size_t weight = 0; ok && sent < count && sent < limit && weight < PART_WEIGHT; sent++) {

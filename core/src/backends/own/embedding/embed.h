@@ -138,14 +138,6 @@ mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_th
 /* Asks for the probe alone, to learn whether the embedder works at all, and which model it is. */
 mp_step mp_embed_probe(mp_task *task, int64_t limit_ms, mp_embed_then *then);
 
-/* service.c */
-
-/* Takes over `texts`. */
-json_t *mp_embed_make_body(const mp_embedder *embedder, json_t *texts);
-
-/* Takes the service's message out of `err` if it may quote one of the first `count` texts. */
-void mp_embed_hide_texts(mp_error *err, const json_t *texts, size_t count);
-
 /* verify.c */
 
 /* Adds the space to `samples`, and its first and last memory that have vectors to `texts`. */

@@ -15,7 +15,7 @@ void mp_embed_describe_query(const mp_task *task, mp_query *query)
     const char *local = task->embedding->embedder->local;
     const mp_hub_model *known = mp_hub_model_named(local ? local : "");
     query->has_sentences = local != NULL;
-    query->least_closeness = task->message ? known->floor_for_recall : known->floor_for_search;
+    query->least_closeness = task->dialogue ? known->floor_for_recall : known->floor_for_search;
 }
 
 json_t *mp_embed_describe_search(mp_txn *txn, const mp_ranking *ranking, size_t domains,

@@ -2,8 +2,10 @@
  * same word, whose vector, the probe, tells which model has made the others. */
 #include "backends/hosted/http.h"
 #include "backends/own/embedding/embed.h"
+#include "backends/own/model_services.h"
 #include "base/array.h"
 #include "base/text.h"
+#include "chat/secrets.h"
 
 mp_embedder_health *mp_embed_health(const mp_task *task)
 {
@@ -84,7 +86,8 @@ static size_t text_count(const mp_embedding *embedding)
 static mp_step fail_request(mp_task *task)
 {
     mp_embed_health(task)->is_failing = true;
-    mp_embed_hide_texts(task->err, task->embedding->texts, text_count(task->embedding) - 1);
+    mp_model_hide_texts(task->err, "embedder", task->embedding->texts,
+                        text_count(task->embedding) - 1);
     return task->embedding->after_request(task, false);
 }
 
@@ -197,6 +200,19 @@ static mp_step take_encoded(mp_task *task)
     return mp_embed_take_encoded(task) ? take_probe(task) : fail_request(task);
 }
 
+static json_t *make_body(const mp_embedder *embedder, json_t *texts)
+{
+    if (!texts || !embedder->target.base_url)
+        return texts;
+    const char *key =
+        mp_text_starts_with(embedder->model, "voyage-") ? "output_dimension" : "dimensions";
+    json_t *body = json_pack("{s:s,s:o}", "model", embedder->model, "input", texts);
+    if (!embedder->dimensions || mp_json_put(body, key, json_integer(embedder->dimensions)))
+        return body;
+    json_decref(body);
+    return NULL;
+}
+
 static mp_step send_next(mp_task *task)
 {
     const mp_embedder *embedder = task->embedding->embedder;
@@ -211,7 +227,7 @@ static mp_step send_next(mp_task *task)
                         : json_incref(embedding->texts);
     mp_http http = {
         .method = "POST",
-        .body = mp_embed_make_body(embedder, texts),
+        .body = make_body(embedder, texts),
         .safety = MP_READ,
         .then = take_answer,
         .otherwise = take_failure,
@@ -233,6 +249,9 @@ mp_step mp_embed_ask(mp_task *task, json_t *texts, int64_t limit_ms, mp_embed_th
     embedding->texts = texts;
     if (!mp_json_push(
             texts, mp_embed_text(task->embedding->embedder->document_prefix, NULL, probe, false)))
+        return mp_task_finish(task, NULL);
+    if (task->target->redacts && !embedding->embedder->local &&
+        !mp_redact_list(texts, &(bool){false}))
         return mp_task_finish(task, NULL);
     mp_buf_truncate(&embedding->vectors, 0);
     embedding->after_request = then;

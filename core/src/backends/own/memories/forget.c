@@ -2,6 +2,7 @@
 #include "backends/own/filtering/match.h"
 #include "backends/own/filtering/walk.h"
 #include "backends/own/memories/removal.h"
+#include "backends/own/recall/given.h"
 #include "backends/own/rows/find.h"
 #include "base/array.h"
 
@@ -107,6 +108,16 @@ static bool take_if_matching(forgetting *f, mp_row_key key)
     return ok;
 }
 
+static bool is_whole_thread(const json_t *args)
+{
+    static const char *const others[] = {"kind",  "speaker", "ref_prefix",
+                                         "where", "since",   "until"};
+    size_t i = 0;
+    while (i < MP_COUNT(others) && !json_object_get(args, others[i]))
+        i++;
+    return i == MP_COUNT(others);
+}
+
 /* Takes the task's state, `{erased, after, end}`, one batch further. What is written after the
  * first batch is from `end` on, and stays. */
 static json_t *forget_batch(mp_txn *txn)
@@ -130,6 +141,9 @@ static json_t *forget_batch(mp_txn *txn)
     if (at && (at == MP_REMOVAL_ROWS || f.removal.chars >= MP_REMOVAL_CHARS))
         after = places[at - 1].key.seq;
     mp_walk_free(&walk);
+    const char *thread = mp_json_text(txn->task->args, "thread");
+    ok = ok && (state || !thread || only_counts(txn->task) || !is_whole_thread(txn->task->args) ||
+                mp_given_drop(txn, thread));
     return mp_removal_end(&f.removal, ok)
                ? mp_own_made(txn, json_pack("{s:I,s:I,s:I}", "erased", (json_int_t)f.count, "after",
                                             (json_int_t)after, "end", (json_int_t)end))

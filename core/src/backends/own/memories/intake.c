@@ -127,13 +127,17 @@ bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *
                                  " AND seq = $2 AND coalesce(updated_at, timestamp) < $3";
     static const char prolong[] = "UPDATE memory SET expires_at = nullif($3, $4)"
                                   " WHERE domain_id = $1 AND seq = $2 AND expires_at + 0 < $3";
+    static const char promote[] =
+        "UPDATE memory SET is_standing = 1 WHERE domain_id = $1 AND seq = $2";
     mp_txn *txn = intake->txn;
     mp_value domain = mp_int(key.domain_id);
     mp_value expiry = mp_int(mp_expiry_of(txn->task, memory));
     return !intake->indexer ||
            (mp_db_run(txn->db, MP_SQL(redate, domain, mp_int(key.seq), mp_int(when)), txn->err) &&
             mp_db_run(txn->db, MP_SQL(prolong, domain, mp_int(key.seq), expiry, mp_int(MP_NEVER)),
-                      txn->err));
+                      txn->err) &&
+            (!mp_json_flag(memory, "standing") ||
+             mp_db_run(txn->db, MP_SQL(promote, domain, mp_int(key.seq)), txn->err)));
 }
 
 bool mp_intake_is_full(const mp_intake *intake)

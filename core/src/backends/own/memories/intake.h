@@ -43,8 +43,8 @@ bool mp_intake_make_way(mp_intake *intake, const json_t *memory, const char *wri
 bool mp_intake_find_repeat(const mp_intake *intake, mp_incoming *incoming, mp_repeat *repeat);
 void mp_intake_expect_repeat(const mp_intake *intake, const json_t *memory, const char *writer);
 
-/* For a fact whose text is stored: dates it `when`, if that is later, and lets it last as long as
- * `memory` would. */
+/* For a fact whose text is stored: dates it `when`, if that is later, and lets it last as long
+ * and stand as high as `memory` would. */
 bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *memory,
                          mp_time when);
 

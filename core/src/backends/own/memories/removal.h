@@ -14,11 +14,13 @@ typedef struct {
 
     mp_indexer *indexer;
     mp_buf versions; /* Of mp_row_key: what the forgotten had replaced. */
+    json_t *gone;    /* `{seq, memory}` for each fact and turn that was forgotten. */
     size_t chars;    /* In all that has gone. */
 } mp_removal;
 
-/* A memory takes its earlier versions with it, at the end. One that has expired goes alone, and
- * what it replaced is live again. */
+/* At the end, a memory takes its earlier versions with it, a fact its traces in turns, and a turn
+ * the facts that rest on it alone. One that has expired goes alone, and what it replaced is live
+ * again. */
 bool mp_removal_add(mp_removal *removal, mp_row_key key, const json_t *memory);
 
 /* Writes the index and the domain's count if `ok`, and returns whether all went well. */

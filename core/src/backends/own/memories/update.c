@@ -1,4 +1,5 @@
 /* `update`: changes a memory where it stands, keeping its id, its place and its ratings. */
+#include "backends/own/facts/source.h"
 #include "backends/own/learning/links.h"
 #include "backends/own/memories/memories.h"
 #include "backends/own/rows/find.h"
@@ -44,6 +45,21 @@ static bool unindex(mp_txn *txn, mp_row_key key, const json_t *old, const json_t
     return ok;
 }
 
+/* A fact in other words is no longer the extractor's. */
+static bool follow_with_sources(mp_txn *txn, mp_row_key key, const json_t *old,
+                                const json_t *memory)
+{
+    if (mp_memory_is_fact(old) &&
+        (!mp_memory_is_fact(memory) || (mp_memory_is_hidden(memory) && !mp_memory_is_hidden(old))))
+        return mp_sources_drop(txn, key);
+    if (!differ_in(old, memory, "content"))
+        return true;
+    if (mp_memory_is_turn(old))
+        return mp_sources_prune(txn, key.domain_id, mp_row_id(old),
+                                mp_json_text(memory, "content"));
+    return !json_object_get(old, "source") || mp_source_release(txn, key);
+}
+
 bool mp_own_rewrite(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
 {
     mp_id print;
@@ -57,7 +73,8 @@ bool mp_own_rewrite(mp_txn *txn, mp_row_key key, const json_t *old, const json_t
     mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     bool ok = indexer && mp_row_replace(txn, key, fingerprint, memory) &&
               mp_indexer_add(indexer, &document, txn->err) && mp_indexer_flush(indexer, txn->err) &&
-              mp_links_add(txn, key, document.concepts);
+              mp_links_add(txn, key, document.concepts) &&
+              follow_with_sources(txn, key, old, memory);
     mp_indexer_free(indexer);
     txn->task->has_overwritten = true;
     return ok;

@@ -1,6 +1,7 @@
 /* Storing memories, and recognising those that are stored already. */
 #include <stdlib.h>
 
+#include "backends/own/facts/source.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/memories/intake.h"
 #include "backends/own/memories/memories.h"
@@ -90,7 +91,9 @@ static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *i
     it->id = repeat.id;
     if (mp_row_is_fact(it->memory))
         return mp_intake_say_again(intake, repeat.key, it->memory,
-                                   said_at(intake->txn->task, it->memory));
+                                   said_at(intake->txn->task, it->memory)) &&
+               (!intake->indexer || json_object_get(it->memory, "source") ||
+                mp_source_release(intake->txn, repeat.key));
     const json_t *if_taken = json_object_get(it->memory, "if_taken");
     if (intake->indexer && mp_json_is(if_taken, "replace"))
         return replace_if_changed(intake, &repeat, it);
@@ -138,8 +141,12 @@ static bool adopt_predecessors(mp_txn *txn, const mp_domain *domain, const item 
 /* Restores what an export says of a new row's past. */
 static bool restore_past(mp_txn *txn, mp_row_key key, const item *it)
 {
+    const json_t *source = json_object_get(it->memory, "source");
+    mp_id turn = mp_row_id(source);
     mp_id successor;
     return mp_ratings_import(txn, it->domain, key, json_object_get(it->memory, "feedback")) &&
+           (!source || (mp_row_translate_id(txn, it->domain, &turn) &&
+                        mp_source_set(txn, key, turn, mp_json_text(source, "quote")))) &&
            (!mp_id_parse(mp_json_text(it->memory, "superseded_by"), &successor) ||
             (mp_row_translate_id(txn, it->domain, &successor) &&
              mp_history_mark(txn, key, successor)));
@@ -147,11 +154,20 @@ static bool restore_past(mp_txn *txn, mp_row_key key, const item *it)
 
 static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
 {
+    /* A correction of a standing fact matters as much. */
+    static const char inherit[] =
+        "UPDATE memory SET is_standing = 1 WHERE id = $2 AND domain_id = $1 AND EXISTS (SELECT 1"
+        " FROM memory old WHERE old.domain_id = $1 AND old.superseded_by = $2 AND old.is_standing "
+        "= 1)";
     const json_t *ids = json_object_get(it->memory, "supersedes");
     if (!json_array_size(ids))
         return true;
     it->replaced = mp_own_made(txn, json_array());
-    return it->replaced && mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced);
+    return it->replaced &&
+           mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced) &&
+           (json_object_get(it->memory, "standing") || !mp_memory_is_fact(it->memory) ||
+            mp_db_run(txn->db, MP_SQL(inherit, mp_int(domain->id), mp_blob(&it->id, sizeof it->id)),
+                      txn->err));
 }
 
 /* For a turn that its chat has left behind since an earlier import. */

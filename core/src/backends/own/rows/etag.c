@@ -12,6 +12,7 @@ bool mp_row_add_etag(mp_txn *txn, json_t *memory)
         const json_t *value = json_object_get(memory, fields[i]);
         mp_json_dump(&text, value ? value : json_null());
     }
+    mp_buf_puts(&text, mp_json_flag(memory, "standing") ? "standing" : "");
     mp_id hash = mp_id_derive((mp_id){{0}}, text.data, text.size);
     bool ok = !text.failed && mp_json_put_text(memory, "etag", mp_id_format(hash).text);
     mp_buf_free(&text);

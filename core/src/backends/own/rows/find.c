@@ -54,6 +54,12 @@ bool mp_row_find_any(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)
     return find(txn, domain, id, BEFORE_ALL, BEFORE_ALL, key);
 }
 
+bool mp_row_find_in(mp_txn *txn, int64_t domain_id, mp_id id, mp_row_key *key)
+{
+    mp_value expiry[] = {MP_EXPIRY(txn)};
+    return find_keys(txn, IN_DOMAIN(domain_id, id, expiry[0], expiry[1]), key, &(size_t){0});
+}
+
 bool mp_row_find_ref(mp_txn *txn, const mp_domain *domain, const char *ref, mp_row_key *key)
 {
     static const char sql[] =
@@ -115,4 +121,28 @@ bool mp_row_translate_id(mp_txn *txn, const char *domain, mp_id *id)
     if (key.domain_id)
         *id = stand_in;
     return true;
+}
+
+bool mp_row_find_answer(mp_txn *txn, mp_row_key *key, const json_t *turn, json_t **answer)
+{
+    /* Other chats and regenerations may lie between. */
+    static const char sql[] =
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 AND seq <= $2 + 64"
+        " AND speaker IS NOT NULL AND superseded_by IS NULL AND coalesce(thread, '') = $3"
+        " ORDER BY seq LIMIT 1";
+    int64_t seq = -1;
+    *answer = NULL;
+    if (!mp_db_int(txn->db,
+                   MP_SQL(sql, mp_int(key->domain_id), mp_int(key->seq),
+                          mp_text(mp_json_span(turn, "thread").start)),
+                   &seq, txn->err))
+        return false;
+    if (seq < 0)
+        return true;
+    key->seq = seq;
+    json_t *next = mp_row_load(txn, *key);
+    if (mp_memory_is_assistants(next) && !mp_row_is_expired(txn->task, next))
+        *answer = json_incref(next);
+    json_decref(next);
+    return next != NULL;
 }

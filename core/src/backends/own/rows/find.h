@@ -11,8 +11,15 @@ bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
 /* The same, but also if it has expired. */
 bool mp_row_find_any(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
 
+/* The same as the first, in a domain that the task has reached. */
+bool mp_row_find_in(mp_txn *txn, int64_t domain_id, mp_id id, mp_row_key *key);
+
 /* In a room, a `ref` is its writer's own. The row may have expired. */
 bool mp_row_find_ref(mp_txn *txn, const mp_domain *domain, const char *ref, mp_row_key *key);
+
+/* Moves `*key` from a turn on to the assistant's live answer. Leaves `*answer` NULL if it has none.
+ */
+bool mp_row_find_answer(mp_txn *txn, mp_row_key *key, const json_t *turn, json_t **answer);
 
 /* Loads the memory that the task's `id` or `ref` names. Fails if there is none. */
 json_t *mp_row_require(mp_txn *txn, mp_row_key *key);

@@ -28,6 +28,22 @@ bool mp_history_unmark(mp_txn *txn, mp_row_key key)
     return set_successor(txn, key, NULL);
 }
 
+bool mp_history_follow(mp_txn *txn, mp_row_key *key, json_t **memory)
+{
+    enum { MOST_VERSIONS = 64 }; /* An import can make a cycle. */
+    bool ok = true;
+    mp_id next;
+    for (int i = 0; ok && mp_id_parse(mp_json_text(*memory, "superseded_by"), &next); i++) {
+        bool is_last = i == MOST_VERSIONS ||
+                       mp_json_is(json_object_get(*memory, "id"), mp_id_format(next).text);
+        json_decref(*memory);
+        *memory = NULL;
+        ok = is_last || (mp_row_find_in(txn, key->domain_id, next, key) &&
+                         (!key->domain_id || (*memory = mp_row_load(txn, *key)) != NULL));
+    }
+    return ok;
+}
+
 bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_id from, mp_id to)
 {
     static const char sql[] = "UPDATE memory SET superseded_by = $3 WHERE domain_id = $1"
@@ -39,12 +55,19 @@ bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_
 }
 
 /* A fact that was written anew meanwhile must not be live twice. */
+#define REVIVE                                                                                     \
+    "UPDATE memory SET superseded_by = (SELECT t.id FROM memory t WHERE t.domain_id = $1"          \
+    " AND t.fingerprint = memory.fingerprint AND t.superseded_by IS NULL LIMIT 1)"
+
+bool mp_history_revive(mp_txn *txn, mp_row_key key)
+{
+    static const char sql[] = REVIVE " WHERE domain_id = $1 AND seq = $2";
+    return mp_db_run(txn->db, MP_SQL(sql, mp_int(key.domain_id), mp_int(key.seq)), txn->err);
+}
+
 bool mp_history_step_aside(mp_txn *txn, int64_t domain_id, const json_t *memory)
 {
-    static const char revive[] =
-        "UPDATE memory SET superseded_by = (SELECT t.id FROM memory t WHERE t.domain_id = $1"
-        " AND t.fingerprint = memory.fingerprint AND t.superseded_by IS NULL LIMIT 1)"
-        " WHERE domain_id = $1 AND superseded_by = $2";
+    static const char revive[] = REVIVE " WHERE domain_id = $1 AND superseded_by = $2";
     mp_id id = {{0}};
     mp_id successor;
     mp_id_parse(mp_json_text(memory, "id"), &id);
@@ -72,6 +95,11 @@ bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t
 static bool check_live(mp_txn *txn, const json_t *memory)
 {
     const char *successor = mp_json_text(memory, "superseded_by");
+    if (successor && mp_json_is(json_object_get(memory, "id"), successor))
+        return mp_fail(
+            txn->err, MP_CONFLICT,
+            "memory %s was retracted, so nothing was stored; leave it out of `supersedes`",
+            successor);
     return !successor ||
            mp_fail(txn->err, MP_CONFLICT,
                    "memory %s is already superseded by %s, so nothing was stored; supersede that "

@@ -1,4 +1,5 @@
-/* Superseding: a memory gives way to a successor, and stays as history. */
+/* Superseding: a memory gives way to a successor, and stays as history. One that was retracted
+ * has none, and names itself. */
 #ifndef MP_OWN_HISTORY_H
 #define MP_OWN_HISTORY_H
 
@@ -11,6 +12,13 @@ bool mp_history_supersede(mp_txn *txn, const mp_domain *domain, const char *name
 
 bool mp_history_mark(mp_txn *txn, mp_row_key key, mp_id successor);
 bool mp_history_unmark(mp_txn *txn, mp_row_key key);
+
+/* The same, unless its text is live in another row, which it then names. */
+bool mp_history_revive(mp_txn *txn, mp_row_key key);
+
+/* Moves `*key` and `*memory`, which it takes over, on to the live version. That is NULL if the
+ * last was retracted or is gone. */
+bool mp_history_follow(mp_txn *txn, mp_row_key *key, json_t **memory);
 
 /* What `memory` replaced now names its successor, or is live again if it has none. */
 bool mp_history_step_aside(mp_txn *txn, int64_t domain_id, const json_t *memory);

@@ -46,8 +46,9 @@ static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
 #define INSERT                                                                                     \
     "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"        \
     " label, concepts, metadata, content, writer, thread, is_document, is_hidden, is_date,"        \
-    " updated_at, expires_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,"     \
-    " $14, $15, $16, $17, $18, $19)"
+    " updated_at, expires_at, is_standing) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, " \
+    "$12, $13,"                                                                                    \
+    " $14, $15, $16, $17, $18, $19, $20)"
 
 static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id id,
                    const mp_id *fingerprint, const json_t *memory, mp_document *stored)
@@ -55,15 +56,15 @@ static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id 
     mp_buf concepts = {0};
     mp_buf metadata = {0};
     *stored = document_of(domain->next_seq, memory, txn->task->now);
-    mp_sql row =
-        MP_SQL(sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
-               mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
-               text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
-               mp_text(stored->label), json_of(memory, "concepts", &concepts),
-               json_of(memory, "metadata", &metadata), mp_text(stored->content),
-               mp_text(domain->writer), mp_text(stored->thread), mp_int(stored->is_document),
-               mp_int(stored->is_hidden), mp_int(stored->is_date), time_of(memory, "updated_at"),
-               mp_expiry_value(mp_expiry_of(txn->task, memory)));
+    mp_sql row = MP_SQL(
+        sql, mp_int(domain->id), mp_int(stored->seq), mp_blob(&id, sizeof id),
+        mp_int(stored->timestamp), mp_blob(fingerprint, sizeof *fingerprint),
+        text_of(memory, "ref"), mp_text(stored->speaker), text_of(memory, "author"),
+        mp_text(stored->label), json_of(memory, "concepts", &concepts),
+        json_of(memory, "metadata", &metadata), mp_text(stored->content), mp_text(domain->writer),
+        mp_text(stored->thread), mp_int(stored->is_document), mp_int(stored->is_hidden),
+        mp_int(stored->is_date), time_of(memory, "updated_at"),
+        mp_expiry_value(mp_expiry_of(txn->task, memory)), mp_int(mp_json_flag(memory, "standing")));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, row, txn->err);
     mp_buf_free(&concepts);
@@ -94,7 +95,8 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
     static const char sql[] =
         "UPDATE memory SET timestamp = $3, fingerprint = $4, speaker = $5, author = $6, label = $7,"
         " concepts = $8, metadata = $9, content = $10, thread = $11, is_document = $12,"
-        " is_hidden = $13, is_date = $14, updated_at = $15, expires_at = $16"
+        " is_hidden = $13, is_date = $14, updated_at = $15, expires_at = $16,"
+        " is_standing = $17"
         " WHERE domain_id = $1 AND seq = $2";
     mp_buf concepts = {0};
     mp_buf metadata = {0};
@@ -105,7 +107,8 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
         json_of(memory, "metadata", &metadata), text_of(memory, "content"),
         text_of(memory, "thread"), mp_int(mp_memory_is_document(memory)),
         mp_int(mp_memory_is_hidden(memory)), mp_int(mp_memory_has_date_only(memory)),
-        time_of(memory, "updated_at"), time_of(memory, "expires_at"));
+        time_of(memory, "updated_at"), time_of(memory, "expires_at"),
+        mp_int(mp_json_flag(memory, "standing")));
     bool ok = concepts.failed || metadata.failed ? mp_no_memory(txn->err)
                                                  : mp_db_run(txn->db, update, txn->err);
     mp_buf_free(&concepts);
@@ -118,12 +121,17 @@ static const char row_sql[] =
     "SELECT m.id, m.content, d.name, m.timestamp, nullif(m.is_date, 0), m.updated_at, m.expires_at,"
     " CASE WHEN m.is_document = 1 THEN 'document' WHEN m.speaker IS NULL THEN 'fact' ELSE 'turn' END,"
     " m.speaker, m.thread, m.author, m.concepts, m.label, m.metadata, m.ref, nullif(m.is_hidden, 0),"
-    " nullif(m.writer, ''), m.superseded_by,"
+    " nullif(m.writer, ''), nullif(m.is_standing, 0), m.superseded_by,"
     " CASE WHEN m.superseded_by IS NOT NULL THEN (SELECT 1 FROM memory h WHERE h.id = m.superseded_by"
-    "  AND h.domain_id = $1 AND NOT " MP_UNEXPIRED("h", "$3", "$4") " LIMIT 1) END"
-    " FROM memory m JOIN domain d ON d.id = m.domain_id WHERE m.domain_id = $1 AND m.seq = $2";
+    "  AND h.domain_id = $1 AND NOT " MP_UNEXPIRED("h", "$3", "$4") " LIMIT 1) END,"
+    " s.turn_id, s.quote FROM memory m JOIN domain d ON d.id = m.domain_id"
+    " LEFT JOIN source s ON s.domain_id = $1 AND s.seq = $2 AND s.place = 0"
+    " WHERE m.domain_id = $1 AND m.seq = $2";
 /* clang-format on */
 #define ROW(txn, key) MP_SQL(row_sql, mp_int((key).domain_id), mp_int((key).seq), MP_EXPIRY(txn))
+
+static const char is_there[] = "SELECT 1 FROM memory WHERE domain_id = $1 AND seq = $2";
+#define IS_THERE(key) MP_SQL(is_there, mp_int((key).domain_id), mp_int((key).seq))
 
 void mp_row_expect(mp_txn *txn, mp_row_key key)
 {
@@ -154,6 +162,16 @@ bool mp_row_next_page(mp_txn *txn, mp_row_page *page)
            (!page->count || page->seqs[page->count - 1] > after || mp_fail_as_damage(txn->err));
 }
 
+/* `row` is at its last two columns. */
+static bool add_source(json_t *memory, const mp_value *row, mp_error *err)
+{
+    static const mp_column columns[] = {{"id", .form = MP_AS_ID}, {.key = "quote"}, {0}};
+    if (row[0].type == MP_NULL)
+        return true;
+    json_t *source = mp_table_row(&(mp_rows){.err = err, .column = {row[0], row[1]}}, columns);
+    return source && (mp_json_put(memory, "source", source) || mp_no_memory(err));
+}
+
 json_t *mp_row_load(mp_txn *txn, mp_row_key key)
 {
     static const mp_column columns[] = {
@@ -174,6 +192,7 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
         {"ref", .is_optional = true},
         {"hidden", MP_AS_FLAG, .is_optional = true},
         {"writer", .is_optional = true},
+        {"standing", MP_AS_FLAG, .is_optional = true},
         {"superseded_by", MP_AS_ID, .is_optional = true},
         {0},
     };
@@ -182,8 +201,9 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
     bool found = mp_rows_next(&rows) || (!rows.failed && mp_fail_as_damage(txn->err));
     json_t *memory = found ? mp_table_row(&rows, columns) : NULL;
     bool has_expired_successor = found && rows.column[MP_COUNT(columns) - 1].type != MP_NULL;
+    bool ok = memory && add_source(memory, rows.column + MP_COUNT(columns), txn->err);
     mp_rows_end(&rows);
-    if (!memory || mp_expiry_apply(txn, key.domain_id, memory, has_expired_successor))
+    if (ok && mp_expiry_apply(txn, key.domain_id, memory, has_expired_successor))
         return memory;
     json_decref(memory);
     return NULL;
@@ -236,4 +256,19 @@ size_t mp_row_weigh(const mp_txn *txn, json_t *memory)
 {
     json_t *unseen = txn->task->is_for_model ? json_object_get(memory, "metadata") : NULL;
     return weigh(memory) - weigh(unseen);
+}
+
+json_t *mp_row_load_if_there(mp_txn *txn, mp_row_key key, bool *ok)
+{
+    int64_t exists = 0;
+    *ok = mp_db_int(txn->db, IS_THERE(key), &exists, txn->err);
+    json_t *memory = *ok && exists ? mp_row_load(txn, key) : NULL;
+    *ok = *ok && (memory || !exists);
+    return memory;
+}
+
+void mp_row_expect_if_there(mp_txn *txn, mp_row_key key)
+{
+    mp_db_expect(txn->db, IS_THERE(key));
+    mp_row_expect(txn, key);
 }

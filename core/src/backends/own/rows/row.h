@@ -12,6 +12,13 @@ typedef struct {
     int64_t seq;
 } mp_row_key;
 
+static inline mp_id mp_row_id(const json_t *memory)
+{
+    mp_id id = {{0}};
+    mp_id_parse(mp_json_text(memory, "id"), &id);
+    return id;
+}
+
 /* Whether it is a fact with no `ref`, so that its text alone tells it from others. */
 bool mp_row_is_fact(const json_t *memory);
 bool mp_row_fingerprint(const json_t *memory, mp_id *fingerprint, mp_error *err);
@@ -37,6 +44,10 @@ bool mp_row_replace(mp_txn *txn, mp_row_key key, const mp_id *fingerprint, const
  * expired. */
 json_t *mp_row_load(mp_txn *txn, mp_row_key key);
 void mp_row_expect(mp_txn *txn, mp_row_key key);
+
+/* The same for a key that may have outlived its row, which gives NULL and leaves `*ok` true. */
+json_t *mp_row_load_if_there(mp_txn *txn, mp_row_key key, bool *ok);
+void mp_row_expect_if_there(mp_txn *txn, mp_row_key key);
 
 /* Before loading the one at `at` of these seqs: expects it and the next few, once in a stride. */
 void mp_row_expect_some(mp_txn *txn, int64_t domain_id, const int64_t *seqs, size_t count,

@@ -1,6 +1,7 @@
 /* `capture`: stores what is new at a conversation's end, and supersedes the branch that it left. */
 #include <stdlib.h>
 
+#include "backends/own/facts/source.h"
 #include "backends/own/memories/intake.h"
 #include "backends/own/memories/memories.h"
 #include "backends/own/rows/history.h"
@@ -182,6 +183,9 @@ static bool change_side(capturing *c, mp_mark *mark, const mp_mark *successor)
         return false;
     if (!key.domain_id)
         return true;
+    if (mark->key.is_users &&
+        !mp_sources_follow_branch(txn, key.domain_id, mark->memory, !successor))
+        return false;
     return successor ? mp_history_mark(txn, key, successor->memory) &&
                            note_superseded(c, successor->memory, mark->memory)
                      : mp_history_unmark(txn, key);

@@ -19,7 +19,7 @@ static json_t *run(mp_txn *txn, mp_access access, mp_body *body)
     if (was_committed)
         return json_incref(task->doubt.result);
     drop_doubt(task);
-    return access == MP_READING || mp_lock_for_task(txn) ? body(txn) : NULL;
+    return access != MP_WRITING || mp_lock_for_task(txn) ? body(txn) : NULL;
 }
 
 static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
@@ -52,7 +52,7 @@ static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *bod
         drop_doubt(task);
         return mp_task_finish(task, result);
     }
-    if (outcome == MP_IN_DOUBT && !task->doubt.result) {
+    if (outcome == MP_IN_DOUBT && access == MP_WRITING && !task->doubt.result) {
         task->doubt.result = json_incref(result);
         task->doubt.receipt = db->receipt;
         task->doubt.body = body;

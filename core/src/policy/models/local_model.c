@@ -1,4 +1,4 @@
-#include "policy/local_model.h"
+#include "policy/models/local_model.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-"""The `embedder` option, and its function at work. The core keeps the time: docs/c-api.md."""
+"""The functions of `embedder` and `extractor` at work. The core keeps the time: docs/c-api.md."""
 
 from __future__ import annotations
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 Vectors: TypeAlias = Iterable[Iterable[SupportsFloat]]
 Embed: TypeAlias = Callable[[list[str]], Vectors | Awaitable[Vectors]]
-
+Extract: TypeAlias = Callable[[dict[str, Any]], object]
+"""Gets `{"messages", "schema"}`, and gives the model's answer as JSON text or as a value."""
+Function: TypeAlias = Callable[[Any], Any]
 
 # Set while an embedder runs: one that uses a memory would otherwise call itself without end.
 _embedding = ContextVar("mempin_embedding", default=False)
@@ -31,20 +33,31 @@ def _name_of(function: object) -> str:
     return f"function:{getattr(function, '__qualname__', type(function).__qualname__)}"
 
 
-def split(given: object) -> tuple[object, Embed | None]:
-    """The option as the core takes it, and the function that answers its `embed` events."""
-    if callable(given):
-        return {"host": True, "model": _name_of(given)}, given
-    if given is None or isinstance(given, str):
-        return given, None
+def _split(given: object, key: str, refusal: str) -> tuple[object, Function | None]:
     if isinstance(given, Mapping):
         settings = dict(given)
-        if callable(function := settings.pop("embed", None)):
+        if callable(function := settings.pop(key, None)):
             return settings | {"host": True}, function
         if function is None and not settings.get("host"):
             return settings, None
-    message = '`embedder` must be "local", a function, or a mapping with `local`, `url` or `embed`'
-    raise InvalidInputError("invalid_option", message)
+    raise InvalidInputError("invalid_option", refusal)
+
+
+def take_functions(options: dict[str, Any]) -> dict[str, Function]:
+    """Leaves the options as the core takes them, and gives the function for each kind of event."""
+    embed = extract = None
+    if callable(given := options.get("embedder")):
+        given = {"embed": given, "model": _name_of(given)}
+    if not isinstance(given, str | None):
+        forms = '"local", a function, or a mapping with `local`, `url` or `embed`'
+        options["embedder"], embed = _split(given, "embed", f"`embedder` must be {forms}")
+    if callable(given := options.get("extractor")):
+        given = {"extract": given}
+    if given is not None:
+        forms = "a function, or a mapping with `url` or `extract`"
+        options["extractor"], extract = _split(given, "extract", f"`extractor` must be {forms}")
+    functions = {"embed": embed, "extract": extract}
+    return {kind: function for kind, function in functions.items() if function is not None}
 
 
 def _numbers(vector: Any) -> list[float]:
@@ -58,12 +71,13 @@ class Attempt:
 
     def __init__(
         self,
-        function: Embed,
+        function: Function,
         request: Mapping[str, Any],
         feed: Callable[[bytes], None],
         loop: AbstractEventLoop | None = None,
     ) -> None:
         self._function, self._request, self._loop = function, request, loop
+        self._embeds = "texts" in request
         self._feed: Callable[[bytes], None] | None = feed
         self._lock = threading.Lock()
         self._task: Task[Any] | None = None
@@ -73,7 +87,7 @@ class Attempt:
 
         run = copy_context().run
         try:
-            if _embedding.get():
+            if self._embeds and _embedding.get():
                 raise RecursionError("an embedder cannot itself search by meaning")
             if self._loop and iscoroutinefunction(self._function):
                 run(self._work)
@@ -92,9 +106,10 @@ class Attempt:
                 self._task.get_loop().call_soon_threadsafe(self._task.cancel)
 
     def _work(self) -> None:
-        _embedding.set(True)
+        _embedding.set(self._embeds)
         try:
-            outcome = self._function(self._request["texts"])
+            asked = {key: value for key, value in self._request.items() if key != "request"}
+            outcome = self._function(asked["texts"] if self._embeds else asked)
             if not isinstance(outcome, Awaitable):
                 self._succeed(outcome)
                 return
@@ -107,7 +122,7 @@ class Attempt:
         except BaseException as error:
             self._fail(error)
 
-    async def _settle(self, outcome: Awaitable[Vectors]) -> None:
+    async def _settle(self, outcome: Awaitable[object]) -> None:
         import asyncio
 
         self._task = asyncio.current_task()
@@ -118,8 +133,12 @@ class Attempt:
         except (Exception, asyncio.CancelledError) as error:
             self._fail(error)
 
-    def _succeed(self, vectors: Vectors) -> None:
-        self._answer(vectors=[_numbers(vector) for vector in vectors])
+    def _succeed(self, outcome: Any) -> None:
+        if self._embeds:
+            self._answer(vectors=[_numbers(vector) for vector in outcome])
+        else:
+            dump = getattr(outcome, "model_dump", None)  # An SDK's structured output.
+            self._answer(answer=dump(mode="json") if dump else outcome)
 
     def _fail(self, error: BaseException) -> None:
         self._answer(failure="cut_off", message=f"{type(error).__name__}: {error}")

@@ -1,6 +1,6 @@
-/* What sets embedding services apart: the key's header, the request's body, and their errors. */
+#include "backends/own/model_services.h"
+
 #include "backends/hosted/service_error.h"
-#include "backends/own/embedding/embed.h"
 #include "base/text.h"
 
 static const char *find_message(const json_t *body)
@@ -21,7 +21,8 @@ static const char *find_message(const json_t *body)
     return NULL;
 }
 
-static void read_error(int status, const json_t *body, mp_service_error *reported)
+static void read_error(int status, const json_t *body, const char *advice,
+                       mp_service_error *reported)
 {
     body = json_is_array(body) ? json_array_get(body, 0) : body; /* Gemini's is in a list. */
     const json_t *error = json_object_get(body, "error");
@@ -30,40 +31,32 @@ static void read_error(int status, const json_t *body, mp_service_error *reporte
     reported->is_quota = mp_json_is(json_object_get(error, "code"), "insufficient_quota");
     reported->is_unserved = status == 404;
     if (status < 500 && status != 402 && status != 408 && status != 429)
-        reported->advice = "check the `url`, `model` and `api_key` of `embedder`";
+        reported->advice = advice;
 }
 
-static const mp_service service = {
-    .title = "the embedder",
-    .url_option = "its `url`",
-    .key_header = "Authorization",
-    .key_prefix = "Bearer ",
-    .read_error = read_error,
-};
-
-static const mp_service azure = {
-    .title = "the embedder",
-    .url_option = "its `url`",
-    .key_header = "api-key",
-    .key_prefix = "",
-    .read_error = read_error,
-};
-
-const mp_backend mp_embedder_backend = {.name = "embedder", .service = &service};
-const mp_backend mp_azure_embedder_backend = {.name = "embedder", .service = &azure};
-
-json_t *mp_embed_make_body(const mp_embedder *embedder, json_t *texts)
+static void read_embedder_error(int status, const json_t *body, mp_service_error *reported)
 {
-    if (!texts || !embedder->target.base_url)
-        return texts;
-    const char *key =
-        mp_text_starts_with(embedder->model, "voyage-") ? "output_dimension" : "dimensions";
-    json_t *body = json_pack("{s:s,s:o}", "model", embedder->model, "input", texts);
-    if (!embedder->dimensions || mp_json_put(body, key, json_integer(embedder->dimensions)))
-        return body;
-    json_decref(body);
-    return NULL;
+    read_error(status, body, "check the `url`, `model` and `api_key` of `embedder`", reported);
 }
+
+static void read_extractor_error(int status, const json_t *body, mp_service_error *reported)
+{
+    read_error(status, body, "check the `url`, `model` and `api_key` of `extractor`", reported);
+}
+
+#define SERVICE(role, header, prefix)                                                              \
+    {                                                                                              \
+        .name = #role, .service = &(const mp_service)                                              \
+        {                                                                                          \
+            .title = "the " #role, .url_option = "its `url`", .key_header = (header),              \
+            .key_prefix = (prefix), .read_error = read_##role##_error                              \
+        }                                                                                          \
+    }
+
+const mp_backend mp_embedder_backend = SERVICE(embedder, "Authorization", "Bearer ");
+const mp_backend mp_azure_embedder_backend = SERVICE(embedder, "api-key", "");
+const mp_backend mp_extractor_backend = SERVICE(extractor, "Authorization", "Bearer ");
+const mp_backend mp_azure_extractor_backend = SERVICE(extractor, "api-key", "");
 
 /* A part of the text counts too, since a service may cut it, and so may text that it has escaped.
  */
@@ -80,16 +73,16 @@ static bool quotes(const char *message, const char *text)
     return false;
 }
 
-void mp_embed_hide_texts(mp_error *err, const json_t *texts, size_t count)
+void mp_model_hide_texts(mp_error *err, const char *role, const json_t *texts, size_t count)
 {
     mp_http_facts facts = err->http;
     for (size_t i = 0; *facts.service_message && i < count; i++) {
         if (!quotes(facts.service_message, json_string_value(json_array_get(texts, i))))
             continue;
         mp_error_set(err, err->code,
-                     "the embedder answered %d, with a message that is left out since it may quote "
-                     "a memory; see the embedder's own log",
-                     facts.status);
+                     "the %s answered %d, with a message that is left out since it may quote "
+                     "a memory; see the %s's own log",
+                     role, facts.status, role);
         memset(facts.service_message, 0, sizeof facts.service_message);
         err->http = facts;
     }

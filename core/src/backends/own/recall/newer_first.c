@@ -1,4 +1,4 @@
-#include "backends/own/memories/newer_first.h"
+#include "backends/own/recall/newer_first.h"
 
 #include "search/ranking/weights.h"
 

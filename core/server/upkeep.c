@@ -1,0 +1,83 @@
+#include "server/upkeep.h"
+
+#include <stdio.h>
+
+#include "server/errors.h"
+
+/* A sweep looks at every domain, so a large store rests for longer. */
+enum { LEAST_REST_MS = 5000, REST_PER_MS = 50, REST_AFTER_FAILURE_MS = 60000 };
+
+/* A failure is for the next sweep to meet again, and for the requests to report. */
+static void end_sweep(void *context, json_t *result, json_t *error)
+{
+    srv_chore *chore = context;
+    int64_t now = clock_ms();
+    (void)result;
+    chore->call = 0;
+    chore->next_ms = now + LEAST_REST_MS + (error ? 0 : (now - chore->started_ms) * REST_PER_MS);
+}
+
+/* Time that was spent waiting for the model is no reason to rest. No request would report this. */
+static void end_extraction(void *context, json_t *result, json_t *error)
+{
+    srv_chore *chore = context;
+    end_sweep(context, result, error);
+    if (count_of(result, "calls"))
+        chore->next_ms = clock_ms();
+    if (!error || same_text(error_code(error), "cancelled"))
+        return;
+    chore->next_ms = clock_ms() + REST_AFTER_FAILURE_MS;
+    fprintf(stderr, "mempin: extraction failed (%s): %s\n", error_code(error),
+            error_message(error));
+}
+
+/* Its options must not reach beyond the account or the domain that it was started for. */
+static mempin_client *open_client(const srv_settings *settings, bool extracts)
+{
+    static const char *const names[] = {"account",  "domain", "retain_days", "extractor",
+                                        "embedder", "redact", "time_zone"};
+    enum { FOR_A_SWEEP = 3 };
+    json_t *options = json_copy((json_t *)settings->key_options);
+    json_t *error = NULL;
+    bool ok = options != NULL;
+    for (size_t i = 0; ok && i < (extracts ? COUNT(names) : FOR_A_SWEEP); i++) {
+        json_t *value = json_object_get(settings->options, names[i]);
+        ok = !value || json_object_set(options, names[i], value) == 0;
+    }
+    mempin_client *client = ok ? client_from(options, &error) : NULL;
+    json_decref(error);
+    json_decref(options);
+    return client;
+}
+
+static void tick(srv_chore *chore, const srv_server *server, bool extracts)
+{
+    const srv_settings *settings = &server->settings;
+    if (server->is_stopping && chore->call)
+        calls_cancel(server->calls, chore->call);
+    if (server->is_stopping || settings->is_hosted || chore->call || clock_ms() < chore->next_ms)
+        return;
+    if (!chore->client && !(chore->client = open_client(settings, extracts)))
+        return;
+    bool is_whole = !json_object_get(settings->options, "account") &&
+                    !json_object_get(settings->options, "domain");
+    chore->started_ms = clock_ms();
+    chore->call = calls_start(server->calls, chore->client,
+                              json_pack("{sss{sbsb}}", "op", extracts ? "extract" : "sweep", "args",
+                                        "all_accounts", is_whole,
+                                        extracts ? "when_due" : "in_background", true),
+                              extracts ? end_extraction : end_sweep, chore);
+}
+
+void upkeep_tick(srv_upkeep *upkeep, const srv_server *server)
+{
+    tick(&upkeep->sweep, server, false);
+    if (json_object_get(server->settings.options, "extractor"))
+        tick(&upkeep->extraction, server, true);
+}
+
+void upkeep_free(srv_upkeep *upkeep)
+{
+    mempin_client_free(upkeep->sweep.client);
+    mempin_client_free(upkeep->extraction.client);
+}

@@ -1,0 +1,208 @@
+/* What a block gives of a turn: not what its facts say better, and not what no longer holds. */
+#include "backends/own/facts/source.h"
+#include "backends/own/recall/choice.h"
+#include "backends/own/recall/hit.h"
+#include "base/array.h"
+
+/* Some of a text's sentences, with a gap for the others. */
+typedef struct {
+    mp_buf text;
+    size_t kept;
+    bool has_gap;
+    bool is_changed;
+} selection;
+
+static void keep(selection *s, mp_span words)
+{
+    mp_buf_puts(&s->text, s->has_gap ? (s->kept ? " " MP_GAP " " : MP_GAP " ")
+                          : s->kept  ? " "
+                                     : "");
+    mp_buf_add(&s->text, words.start, words.size);
+    s->kept++;
+    s->has_gap = false;
+}
+
+static void skip(selection *s)
+{
+    s->has_gap = s->is_changed = true;
+}
+
+static bool add_selection(mp_choice *c, mp_hit hit, json_t *turn, selection *s, bool ok)
+{
+    mp_buf_puts(&s->text, s->has_gap ? " " MP_GAP : "");
+    ok = ok &&
+         (!s->kept || ((!s->is_changed || mp_json_put(turn, "shown", mp_json_from_buf(&s->text)) ||
+                        mp_no_memory(c->txn->err)) &&
+                       mp_choice_add(c, hit, turn)));
+    mp_buf_free(&s->text);
+    return ok;
+}
+
+static bool read_part(const mp_choice *c, mp_hit hit, json_t *turn, mp_span *part)
+{
+    bool ok = mp_hit_describe(c->txn, c->relevance.ranking, hit, turn);
+    *part = mp_json_span(turn, json_object_get(turn, "passage") ? "passage" : "content");
+    return ok;
+}
+
+/* The user's words for a fact, where they stand in the turn. */
+typedef struct {
+    mp_span words;
+    bool is_stale;
+} quote;
+
+static bool overlaps(mp_span a, mp_span b)
+{
+    return a.start < b.start + b.size && b.start < a.start + a.size;
+}
+
+/* A fact stands in for its quote if that is what matched, or if no word did. */
+static bool add_fact_of(mp_choice *c, mp_hit hit, mp_span part, const json_t *source,
+                        bool has_words, mp_buf *quotes)
+{
+    mp_span words = mp_json_span(source, "quote");
+    mp_gist gist;
+    hit.seq = mp_json_int(source, "seq");
+    json_t *fact = mp_gist_read(&gist, words, c->txn->err)
+                       ? mp_row_load(c->txn, (mp_row_key){hit.domain_id, hit.seq})
+                       : NULL;
+    if (!fact)
+        return false;
+    bool is_stale =
+        mp_row_is_expired(c->txn->task, fact) ||
+        (mp_memory_is_superseded(fact) && !mp_json_flag(c->txn->task->args, "include_superseded"));
+    words.start = memmem(part.start, part.size, words.start, words.size);
+    if (words.start)
+        mp_buf_add(quotes, &(quote){words, is_stale}, sizeof(quote));
+    if (!has_words || mp_gist_shared(&c->relevance.gist, &gist).count ||
+        part.size < MP_SENTENCE_MAX)
+        return mp_choice_add_fact(c, hit, fact);
+    json_decref(fact);
+    return true;
+}
+
+static bool add_facts_of(mp_choice *c, mp_hit hit, const json_t *turn, mp_span part, bool has_words,
+                         mp_buf *quotes)
+{
+    json_t *found = mp_sources_of_turn(c->txn, hit.domain_id, mp_row_id(turn));
+    const json_t *sources = json_object_get(found, "items");
+    bool ok = found != NULL;
+    for (size_t i = 0; ok && i < json_array_size(sources); i++)
+        ok = add_fact_of(c, hit, part, json_array_get(sources, i), has_words, quotes);
+    json_decref(found);
+    return ok && (!quotes->failed || mp_no_memory(c->txn->err));
+}
+
+/* A sentence with a quote stays only for what else it says on the subject, and never with a stale
+ * one. */
+static bool judge_quotes(const mp_choice *c, mp_span sentence, const mp_gist *gist,
+                         const mp_buf *quotes, bool *stays)
+{
+    enum { WORTH_A_LINE = 3 };
+    mp_gist rest = *gist;
+    bool is_quoted = false;
+    for (size_t i = 0; *stays && i < MP_LENGTH(quote, *quotes); i++) {
+        const quote *next = &MP_ITEMS(quote, *quotes)[i];
+        mp_gist quoted;
+        if (!overlaps(sentence, next->words))
+            continue;
+        if (!mp_gist_read(&quoted, next->words, c->txn->err))
+            return false;
+        rest = mp_gist_added(&rest, &quoted);
+        is_quoted = true;
+        *stays = !next->is_stale;
+    }
+    if (is_quoted && *stays)
+        *stays = rest.telling >= WORTH_A_LINE && mp_gist_shared(&c->relevance.gist, &rest).telling;
+    return true;
+}
+
+/* A question tells something only if it speaks of the user, and of more than the message does. */
+static bool tells_something(const mp_choice *c, mp_span text, const mp_gist *gist)
+{
+    mp_utterance said = mp_utterance_of(text);
+    if (said.is_small_talk)
+        return false;
+    return !said.only_asks ||
+           (mp_is_personal(&said) && mp_gist_added(gist, &c->relevance.gist).telling >= 2);
+}
+
+bool mp_choice_add_turn(mp_choice *c, mp_hit hit, json_t *turn)
+{
+    mp_span part;
+    mp_gist whole;
+    if (!read_part(c, hit, turn, &part) || !mp_gist_read(&whole, part, c->txn->err))
+        return false;
+    if (mp_utterance_of(part).asks && (c->relevance.said.cues & MP_CUE_YOU_SAID ||
+                                       mp_relevance_of(&c->relevance, hit) == MP_SAME_SUBJECT))
+        mp_buf_add(&c->requests, &hit, sizeof hit);
+    bool has_words = mp_gist_shared(&c->relevance.gist, &whole).telling;
+    mp_buf quotes = {0};
+    selection s = {0};
+    bool ok = !c->has_sources || add_facts_of(c, hit, turn, part, has_words, &quotes);
+    mp_sentences reader = mp_sentences_of(part.start, part.size);
+    for (mp_sentence next;
+         ok && (quotes.size || c->stale.size) && mp_sentences_next(&reader, &next);) {
+        mp_gist gist;
+        ok = mp_gist_read(&gist, next.text, c->txn->err);
+        bool stays = !mp_choice_finds_stale(c, &gist, mp_memory_date(turn));
+        ok = ok && judge_quotes(c, next.text, &gist, &quotes, &stays);
+        if (stays)
+            keep(&s, next.text);
+        else
+            skip(&s);
+    }
+    mp_buf_free(&quotes);
+    mp_span left = s.is_changed ? (mp_span){mp_buf_text(&s.text), s.text.size} : part;
+    ok = ok && (!s.is_changed || mp_gist_read(&whole, left, c->txn->err));
+    s.kept = ok && tells_something(c, left, &whole) &&
+             (!s.is_changed || mp_gist_shared(&c->relevance.gist, &whole).telling);
+    return add_selection(c, hit, turn, &s, ok);
+}
+
+/* What it says of the user it has either repeated or made up. */
+static bool is_worth_repeating(const mp_choice *c, mp_span sentence, const mp_gist *gist)
+{
+    mp_utterance said = mp_utterance_of(sentence);
+    bool is_asked_for = c->relevance.said.cues & MP_CUE_YOU_SAID;
+    for (size_t i = 0; i < MP_LENGTH(mp_stale_fact, c->stale); i++) {
+        if (mp_gist_shared(&MP_ITEMS(mp_stale_fact, c->stale)[i].outdated, gist).telling)
+            return false;
+    }
+    return !said.is_small_talk && !(said.cues & MP_CUE_IGNORANCE) &&
+           sentence.start[sentence.size - 1] != '?' &&
+           (is_asked_for || !(said.cues & MP_CUE_YOUR)) && gist->telling;
+}
+
+bool mp_choice_add_answer(mp_choice *c, mp_hit hit, json_t *turn, bool is_answer)
+{
+    enum { MOST_SENTENCES = 3, MOST_READ = 40 };
+    mp_span part = {0};
+    mp_span first = {0};
+    selection s = {0};
+    bool ok = read_part(c, hit, turn, &part);
+    mp_sentences reader = mp_sentences_of(part.start, part.size);
+    mp_sentence next;
+    size_t follows = 0; /* A line that ends in a colon is nothing without the next ones. */
+    for (size_t n = 0; ok && n < MOST_READ && mp_sentences_next(&reader, &next); n++) {
+        mp_gist gist;
+        ok = mp_gist_read(&gist, next.text, c->txn->err);
+        bool is_worth = ok && is_worth_repeating(c, next.text, &gist);
+        first = is_worth && !first.size ? next.text : first;
+        if (!is_worth || !(follows || (s.kept < MOST_SENTENCES &&
+                                       mp_gist_shared(&c->relevance.gist, &gist).telling))) {
+            skip(&s);
+            continue;
+        }
+        keep(&s, next.text);
+        follows =
+            next.text.start[next.text.size - 1] == ':' ? MOST_SENTENCES : follows - (follows > 0);
+    }
+    if (!s.kept && is_answer && first.size) {
+        s.has_gap = first.start > part.start;
+        keep(&s, first);
+        s.has_gap = first.start + first.size < part.start + part.size;
+    }
+    s.is_changed |= reader.at < reader.end;
+    return add_selection(c, hit, turn, &s, ok);
+}

@@ -1,0 +1,87 @@
+/* From memories to the lines that a model reads. */
+#include "base/zone/local_times.h"
+#include "call/recall.h"
+#include "chat/given.h"
+#include "chat/secrets.h"
+#include "tools/block.h"
+#include "tools/excerpt.h"
+
+static json_t *kept_if(bool ok, json_t *value)
+{
+    if (ok)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+/* A copy, in the user's time. */
+static json_t *as_shown(const mp_call *call, const json_t *memories)
+{
+    json_t *shown = mp_with_local_times(call->config->zone, memories);
+    bool ok = shown != NULL;
+    for (size_t i = 0; ok && i < json_array_size(shown); i++) {
+        json_t *memory = json_array_get(shown, i);
+        if (json_object_get(memory, "shown"))
+            json_object_del(memory, "passage");
+        ok = mp_json_carry(memory, "content", memory, "shown");
+    }
+    return kept_if(ok && (!call->config->target.redacts || mp_redact_memory(shown, NULL)), shown);
+}
+
+/* Takes over `texts`. */
+static json_t *join(json_t *texts, const json_t *memories)
+{
+    json_t *lines = texts ? json_array() : NULL;
+    bool ok = lines != NULL;
+    for (size_t i = 0; ok && i < json_array_size(texts); i++) {
+        json_t *memory = json_array_get(memories, i);
+        json_t *text = json_array_get(texts, i);
+        json_object_del(memory, "shown");
+        ok =
+            json_is_null(text) ||
+            mp_json_push(lines, json_pack("{s:O*,s:s,s:O,s:O}", "id", json_object_get(memory, "id"),
+                                          "print", mp_given_print(memory).text, "text", text,
+                                          "item", memory));
+    }
+    json_decref(texts);
+    return kept_if(ok, lines);
+}
+
+/* past.dev has counted the tokens itself. */
+static mp_block_budget budget_of(const mp_call *call)
+{
+    uint64_t cost = (uint64_t)mp_json_int(call->first.args, "max_tokens") * MP_COST_OF_A_TOKEN;
+    bool is_counted = call->config->offer.features & MP_FEATURE_PAST;
+    return (mp_block_budget){(size_t)mp_json_int(call->first.args, "max_chars"),
+                             is_counted || cost > INT32_MAX ? INT32_MAX : (size_t)cost};
+}
+
+json_t *mp_recall_block_lines(const mp_call *call, const json_t *hits)
+{
+    json_t *shown = as_shown(call, hits);
+    json_t *texts =
+        shown ? mp_block_lines(shown, mp_json_text(call->dialogue, "query"), budget_of(call))
+              : NULL;
+    json_decref(shown);
+    return join(texts, hits);
+}
+
+json_t *mp_recall_profile_lines(const mp_call *call, const json_t *facts)
+{
+    json_t *shown = as_shown(call, facts);
+    json_t *texts =
+        shown ? mp_profile_lines(shown, (size_t)call->config->target.profile_chars) : NULL;
+    json_decref(shown);
+    return join(texts, facts);
+}
+
+json_t *mp_recall_items(const mp_call *call, const json_t *lines)
+{
+    json_t *items = json_array();
+    bool ok = items != NULL;
+    for (size_t i = 0; ok && i < json_array_size(lines); i++) {
+        const json_t *item = json_object_get(json_array_get(lines, i), "item");
+        ok = !item || mp_json_push(items, json_deep_copy(item));
+    }
+    return kept_if(ok && (!call->config->target.redacts || mp_redact_memory(items, NULL)), items);
+}

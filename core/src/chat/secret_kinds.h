@@ -1,0 +1,21 @@
+/* Inside secrets.c. Each of these looks at the start of a word, and gives the secret that starts
+ * there or that the word announces, or an empty span. The text ends in a NUL. */
+#ifndef MP_SECRET_KINDS_H
+#define MP_SECRET_KINDS_H
+
+#include "chat/words.h"
+
+#define MP_DIGITS "0123456789"
+#define MP_UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define MP_LOWER "abcdefghijklmnopqrstuvwxyz"
+
+mp_span mp_secret_by_form(const char *text, const mp_plain_word *word);
+mp_span mp_secret_by_name(const char *text, const mp_plain_word *word);
+
+/* How many of its bytes are among `set`. */
+size_t mp_span_count(mp_span span, const char *set);
+
+/* Whether it stands for a secret that is not there: a variable, or "your-key-here". */
+bool mp_is_placeholder(mp_span value);
+
+#endif

@@ -1,0 +1,89 @@
+#include "chat/secrets.h"
+
+#include <string.h>
+
+#include "chat/secret_kinds.h"
+
+enum { MOST_SEEN = 16, SHORTEST_SEEN = 6 };
+
+static mp_span find_seen(const json_t *seen, const char *at)
+{
+    for (size_t i = 0; i < json_array_size(seen); i++) {
+        const json_t *secret = json_array_get(seen, i);
+        if (strncmp(at, json_string_value(secret), json_string_length(secret)) == 0)
+            return (mp_span){at, json_string_length(secret)};
+    }
+    return (mp_span){0};
+}
+
+/* A plain word may well come up again as a word. */
+static bool note_seen(json_t *seen, mp_span secret)
+{
+    return !seen || json_array_size(seen) == MOST_SEEN || secret.size < SHORTEST_SEEN ||
+           mp_span_count(secret, MP_LOWER) == secret.size ||
+           mp_json_push(seen, json_stringn_nocheck(secret.start, secret.size));
+}
+
+json_t *mp_redacted_after(json_t *text, json_t *seen)
+{
+    const char *start = json_string_value(text);
+    if (!start)
+        return json_incref(text);
+    const char *end = start + json_string_length(text);
+    const char *rest = start; /* What has been neither copied nor replaced. */
+    mp_buf out = {0};
+    mp_plain_word word;
+    for (const char *at = start; mp_plain_word_next(&at, end, &word);) {
+        mp_span secret = find_seen(seen, word.span.start);
+        bool is_new = !secret.size;
+        secret = secret.size ? secret : mp_secret_by_form(start, &word);
+        secret = secret.size ? secret : mp_secret_by_name(start, &word);
+        if (!secret.size || secret.start < rest)
+            continue;
+        out.failed |= is_new && !note_seen(seen, secret);
+        mp_buf_add(&out, rest, (size_t)(secret.start - rest));
+        mp_buf_puts(&out, MP_SECRET_MARK);
+        rest = secret.start + secret.size;
+        at = rest > at ? rest : at;
+    }
+    if (rest == start)
+        return json_incref(text);
+    mp_buf_add(&out, rest, (size_t)(end - rest));
+    json_t *redacted = mp_json_from_buf(&out);
+    mp_buf_free(&out);
+    return redacted;
+}
+
+json_t *mp_redacted(json_t *text)
+{
+    return mp_redacted_after(text, NULL);
+}
+
+bool mp_redact_list(json_t *list, bool *was_changed)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        json_t *redacted = mp_redacted(json_array_get(list, i));
+        *was_changed |= redacted != json_array_get(list, i);
+        if (json_array_set_new(list, i, redacted) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool mp_redact_memory(json_t *memory, bool *was_changed)
+{
+    static const char *const keys[] = {"content", "passage", "label", "heading", "shown", "query"};
+    bool ignored = false;
+    bool ok = true;
+    was_changed = was_changed ? was_changed : &ignored;
+    for (size_t i = 0; ok && i < json_array_size(memory); i++)
+        ok = mp_redact_memory(json_array_get(memory, i), was_changed);
+    for (size_t i = 0; ok && i < MP_COUNT(keys); i++) {
+        json_t *text = json_object_get(memory, keys[i]);
+        json_t *redacted = mp_redacted(text);
+        *was_changed |= redacted != text;
+        ok = !text || mp_json_put(memory, keys[i], redacted);
+    }
+    return ok && mp_redact_list(json_object_get(memory, "concepts"), was_changed) &&
+           mp_redact_list(json_object_get(memory, "excerpts"), was_changed);
+}

@@ -1,0 +1,24 @@
+/* Finds keys, tokens, private keys, card numbers and passwords in what people type. */
+#ifndef MP_SECRETS_H
+#define MP_SECRETS_H
+
+#include "base/json.h"
+
+#define MP_SECRET_MARK "[secret]"
+
+/* A new reference to the string with MP_SECRET_MARK for each secret, which is the same value if it
+ * has none. NULL when memory has run out. Takes linear time. */
+json_t *mp_redacted(json_t *text);
+
+/* The same within a conversation, where a secret comes up again unannounced. `seen` is an array
+ * that gathers them. */
+json_t *mp_redacted_after(json_t *text, json_t *seen);
+
+/* Does so in place to the texts of a memory, a hit or a search, or of each in an array. Sets
+ * `*was_changed`, which may be NULL. False when memory has run out. */
+bool mp_redact_memory(json_t *memory, bool *was_changed);
+
+/* The same for an array of strings. `was_changed` is not NULL. */
+bool mp_redact_list(json_t *list, bool *was_changed);
+
+#endif
