@@ -80,7 +80,7 @@ results:
       text: {type: string, doc: 'The recall block, or "" when there is nothing.'}
       profile: {type: string, doc: 'The profile, or "".'}
       earlier: {type: [EarlierBlock], doc: "With `messages`, the blocks that earlier ones were given."}
-      index: {type: integer, optional: true, doc: "With `messages`, the place of the one that `text` is for."}
+      message_index: {type: integer, optional: true, doc: "With `messages`, the place of the one that `text` is for."}
       reasoning_from:
         type: integer
         optional: true

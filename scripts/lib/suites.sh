@@ -48,6 +48,10 @@ suite_model() {
     run_pytest tests/model
 }
 
+suite_prompt() {
+    run_pytest tests/prompt
+}
+
 suite_net() {
     run_pytest tests/net
 }
@@ -89,6 +93,10 @@ suite_postgres() {
 
 suite_meaning() {
     run_pytest tests/meaning
+}
+
+suite_extractor() {
+    run_pytest tests/extractor
 }
 
 suite_peers() {

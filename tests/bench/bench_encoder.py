@@ -68,7 +68,7 @@ def one_thread(slower: int) -> None:
 
 
 def whole_process(folder: Path) -> None:
-    store = [PROGRAM, "--path", folder / "store.db"]
+    store: list[str | Path] = [PROGRAM, "--path", folder / "store.db"]
     run(*store, "--embedder", "local", "write", "I switched to Neovim")
     if "Neovim" not in run(*store, "search", QUESTION):
         raise SystemExit("the search did not go by meaning")

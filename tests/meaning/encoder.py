@@ -18,7 +18,8 @@ Vectors = NDArray[np.float32]
 
 
 def folder_of(repository: str) -> Path:
-    return Path([hf_hub_download(repository, name) for name in FILES][0]).parent
+    (folder,) = {Path(hf_hub_download(repository, name)).parent for name in FILES}
+    return folder
 
 
 class Encoder:
@@ -40,7 +41,7 @@ class Encoder:
     def embed(self, text: str) -> Vectors:
         data, vector = text.encode(), (c_float * 1024)()
         width = self.c.encoder_embed(self.model, data, len(data), vector)
-        return np.frombuffer(vector, np.float32, width)
+        return np.frombuffer(memoryview(vector), np.float32, int(width))
 
 
 def reference_tokenizer(folder: Path, most: int) -> Callable[[str], list[int]]:

@@ -30,7 +30,9 @@ class Bert:
 
     def norm(self, name: str, x: Vectors) -> Vectors:
         x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-12)
-        return x * self.tensors[f"{name}.LayerNorm.weight"] + self.tensors[f"{name}.LayerNorm.bias"]
+        weight, bias = (self.tensors[f"{name}.LayerNorm.{part}"] for part in ("weight", "bias"))
+        scaled: Vectors = x * weight + bias
+        return scaled
 
     def attend(self, name: str, x: Vectors) -> Vectors:
         shape = (len(x), self.config["num_attention_heads"], -1)

@@ -209,7 +209,8 @@ def test_forgetting_takes_the_sentences_vectors_too(tmp_path):
 
 def query(path, sql):
     """In a process of its own, since two SQLites in one would release each other's locks."""
-    code = "import json, sqlite3, sys; print(json.dumps(list(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]))))"
+    code = """import json, sqlite3, sys
+print(json.dumps(list(sqlite3.connect(sys.argv[1]).execute(sys.argv[2]))))"""
     return json.loads(run(sys.executable, "-c", code, path, sql))
 
 
@@ -250,7 +251,8 @@ def test_forks_in_the_middle_of_a_batch_harm_neither_side(memory):
 
 
 def test_a_process_may_exit_in_the_middle_of_a_batch():
-    code = """const memory = require('mempin').createMemory({ path: ':memory:', embedder: 'local' });
+    code = """
+const memory = require('mempin').createMemory({ path: ':memory:', embedder: 'local' });
 const items = Array.from({ length: 900 }, (_, n) => ({ content: `${n} ${'word '.repeat(30)}` }));
 memory.import({ items }, { onProgress: ({ phase }) => phase === 'embedding' &&
   setTimeout(() => { console.log('exiting'); process.exit(); }, 20) });"""

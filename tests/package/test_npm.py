@@ -163,7 +163,8 @@ def test_the_readme_example_remembers(app, node):
 
 
 def test_it_searches_by_meaning_with_no_other_package(app):
-    source = """const memory = require('mempin').createMemory({ path: ':memory:', embedder: 'local' });
+    source = """
+const memory = require('mempin').createMemory({ path: ':memory:', embedder: 'local' });
 memory.write('I switched to Neovim').then(() => memory.search('Which editor do I use?'))
   .then(({ items }) => console.log(items[0].content));"""
     assert run(app, "node", "-e", source).strip() == "I switched to Neovim"

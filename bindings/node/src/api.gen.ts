@@ -1222,7 +1222,7 @@ export interface Context {
   /** With `messages`, the blocks that earlier ones were given. */
   earlier: EarlierBlock[];
   /** With `messages`, the place of the one that `text` is for. */
-  index?: number;
+  messageIndex?: number;
   /**
    * The prompt's start has had to change, so drop the reasoning of the messages before this place.
    */

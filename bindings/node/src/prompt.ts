@@ -11,7 +11,7 @@ export interface Recalled {
   text: string;
   profile: string;
   earlier: { index: number; text: string }[];
-  index?: number;
+  message_index?: number;
   reasoning_from?: number;
   degraded: boolean;
 }
@@ -56,7 +56,7 @@ function withProfile(prompt: Message[], profile: string): Message[] {
 }
 
 export function withMemory(prompt: Message[], recalled: Recalled): Message[] {
-  const { text, profile, earlier, index, reasoning_from: cut = 0 } = recalled;
+  const { text, profile, earlier, message_index: index, reasoning_from: cut = 0 } = recalled;
   const blocks = new Map([...earlier, { index, text }].map((block) => [block.index, block.text]));
   const given = prompt.flatMap((message, i) => {
     const block = blocks.get(i);

@@ -9,7 +9,9 @@ const hosted = ({ url }, backend = 'past') =>
   createMemory({ backend, apiKey: KEY, baseUrl: url, domain: 'ana' });
 const roles = (prompt) => prompt.map((message) => message.role);
 const blockIn = (prompt) =>
-  prompt.findLast(({ role }) => role === 'user').content.find(({ text }) => text?.startsWith('<mem'))?.text;
+  prompt
+    .findLast(({ role }) => role === 'user')
+    .content.find(({ text }) => text?.startsWith('<mem'))?.text;
 const user = (content) => ({ role: 'user', content });
 
 async function knowing(...facts) {
@@ -29,7 +31,10 @@ for (const { major, ai, model: modelOf, loops } of hosts) {
 
     describe(`middleware on ai ${major}, ${mode}`, () => {
       test('the profile ends the system message, and the block the message of the user', async () => {
-        const memory = await knowing('Likes tea.', { content: 'My tea is oolong.', speaker: 'user' });
+        const memory = await knowing('Likes tea.', {
+          content: 'My tea is oolong.',
+          speaker: 'user',
+        });
         const messages = [user('Hi.'), { role: 'assistant', content: 'Hello.' }, user('Tea?')];
         const model = modelOf(use('memory_list_recent', {}), 'Done.');
         const input = { system: 'Be brief.', messages, tools: memory.tools };

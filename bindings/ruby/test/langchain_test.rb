@@ -50,7 +50,9 @@ class LangchainTest < MempinTest
     assert_equal 1, @service.arrivals.size
   end
 
-  def knowing = local(domain: "ana").tap { _1.write_many([{ content: "Is vegan" }, { content: "I like tea", speaker: "user" }]) }
+  def knowing
+    local(domain: "ana").tap { _1.write_many([{ content: "Is vegan" }, { content: "I like tea", speaker: "user" }]) }
+  end
 
   def test_the_prompt_is_append_only_and_the_messages_stay_as_they_are
     memory = knowing
@@ -68,7 +70,8 @@ class LangchainTest < MempinTest
     memory = local(domain: "ana")
     answer = JSON.generate(facts: [{ quote: "I live in Porto", text: "Lives in Porto." }])
     assistant = Mempin::Langchain.recall(assistant_with(memory, *["Noted."] * 6, answer), memory, learn: true)
-    ["I live in Porto.", *Array.new(5) { "What is #{_1} squared?" }].each { assistant.add_message_and_run!(content: _1) }
+    said = ["I live in Porto.", *Array.new(5) { "What is #{_1} squared?" }]
+    said.each { assistant.add_message_and_run!(content: _1) }
     Mempin.const_get(:Notices).instance_variable_get(:@thread)&.join
     assert_equal ["Lives in Porto."], memory.profile.map(&:content)
   end

@@ -97,7 +97,8 @@ class RubyLLMTest < MempinTest
     assert_raises(IOError) { chat.ask("Is there a newer release of neovim?", with: "photo.png") }
     chat.ask("How tall is a zebra?")
     chat.prompts.each_cons(2) { |earlier, later| assert_equal earlier, later.first(earlier.size) }
-    assert_equal [system, "Which tea do you think is best?\n\n#{tea}", "Is there a newer release of neovim?\n\n#{neovim}"],
+    assert_equal [system, "Which tea do you think is best?\n\n#{tea}",
+                  "Is there a newer release of neovim?\n\n#{neovim}"],
                  texts(chat.prompts.last).grep(/<memories>/)
     refute_match(/<memories>/, chat.messages.inspect)
   end

@@ -20,9 +20,9 @@ static bool set_up(mempin_client *client, const char *options, size_t size, mp_e
         return false;
     client->references = 1;
     const mp_config *config = &client->config;
-    bool needs_curl = ((config->target.backend->service || config->embedder.target.base_url) &&
-                       !config->uses_host_fetch) ||
-                      config->target.hub.endpoint;
+    bool has_url = config->target.backend->service || config->embedder.target.base_url ||
+                   config->extractor.target.base_url;
+    bool needs_curl = (has_url && !config->uses_host_fetch) || config->target.hub.endpoint;
     mp_lock();
     bool ok = (!needs_curl || mp_process_set_up_curl(err)) &&
               mp_process_set_up_remote(&config->target, err);

@@ -221,7 +221,7 @@ extern const mp_backend mp_azure_extractor_backend;
 bool mp_embedder_make_local(mp_embedder *embedder, const json_t *settings);
 
 void mp_embedding_free(struct mp_embedding *embedding);
-void mp_extraction_free(struct mp_extraction *extraction);
+void mp_extraction_free(struct mp_extraction *x);
 
 /* Sets its `recipe` and `identity`. Each of the two texts may be NULL. */
 void mp_embedder_identify(mp_embedder *embedder, const char *place, const char *key);

@@ -59,7 +59,10 @@ static bool redact(json_t *conversation)
     bool ok = seen != NULL;
     for (size_t i = 0; ok && i < json_array_size(turns); i++) {
         json_t *turn = json_array_get(turns, i);
-        ok = mp_json_put(turn, "text", mp_redacted_after(json_object_get(turn, "text"), seen));
+        const json_t *before = i && mp_turn_is_users(turn) ? json_array_get(turns, i - 1) : NULL;
+        ok = mp_json_put(
+            turn, "text",
+            mp_redacted_after(json_object_get(turn, "text"), mp_json_span(before, "text"), seen));
     }
     json_decref(seen);
     return ok;

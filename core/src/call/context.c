@@ -74,7 +74,7 @@ static json_t *describe(const mp_call *call, const json_t *lines, const json_t *
         json_array_get(json_object_get(call->dialogue, "users"), user_count(call) - 1);
     json_t *result = json_pack(
         "{s:o,s:o,s:[],s:O*,s:o,s:b,s:O*}", "text", block_for(call, last, lines), "profile",
-        mp_profile_frame(json_object_get(call->given, "profile")), "earlier", "index",
+        mp_profile_frame(json_object_get(call->given, "profile")), "earlier", "message_index",
         json_object_get(last, "index"), "items", mp_recall_items(call, lines), "degraded",
         mp_json_flag(found, "degraded"), "loading", json_object_get(found, "loading"));
     if (result && add_earlier(call, result))

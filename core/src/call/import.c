@@ -212,6 +212,7 @@ void mp_import_free(mp_import *import)
     mp_reader_close(import->reader);
     mp_spill_map_free(&import->seen);
     json_decref(import->first_domain);
+    json_decref(import->chat);
     json_decref(import->cursor);
     json_decref(import->domains);
     json_decref(import->args);

@@ -178,14 +178,36 @@ static bool settle_repeats(mp_import *import, const mp_record *record, mp_error 
            mp_no_memory(err);
 }
 
+/* Both passes begin anew, so as to come to the same text. */
+static bool enter_chat(mp_import *import, const json_t *turn)
+{
+    json_t *name =
+        json_pack("[s,b]", mp_json_span(turn, "thread").size ? mp_json_text(turn, "thread") : "",
+                  import->is_storing);
+    if (!json_equal(name, json_object_get(import->chat, "name"))) {
+        json_decref(import->chat);
+        import->chat = json_pack("{s:O,s:[]}", "name", name, "seen");
+    }
+    json_decref(name);
+    return import->chat != NULL;
+}
+
 /* Of any conversation, but a backup is restored as it was. */
-static bool redact(const mp_import *import, const mp_record *record, mp_error *err)
+static bool redact(mp_import *import, const mp_record *record, mp_error *err)
 {
     json_t *memory = record->memory;
     mp_id id;
     bool is_backup = record->role == MP_AS_RECORD && mp_id_parse(mp_json_text(memory, "id"), &id);
-    return !import->redacts || !mp_memory_is_turn(memory) || is_backup ||
-           mp_redact_memory(memory, NULL) || mp_no_memory(err);
+    if (!import->redacts || !mp_memory_is_turn(memory) || is_backup)
+        return true;
+    return (enter_chat(import, memory) &&
+            mp_json_put(memory, "content",
+                        mp_redacted_after(json_object_get(memory, "content"),
+                                          mp_json_span(import->chat, "said"),
+                                          json_object_get(import->chat, "seen"))) &&
+            mp_json_carry(import->chat, "said", memory, "content") &&
+            mp_redact_memory(memory, NULL)) ||
+           mp_no_memory(err);
 }
 
 bool mp_import_prepare(mp_import *import, const mp_record *record, mp_error *err)

@@ -90,6 +90,20 @@ static bool tidy(json_t *record, const json_t *users)
     return has_lost;
 }
 
+static bool add_to_digest(void *digest, json_t *line)
+{
+    mp_span text = mp_json_span(line, "text");
+    *(mp_id *)digest = mp_id_derive(*(mp_id *)digest, text.size ? text.start : "", text.size);
+    return true;
+}
+
+static mp_id_text digest_of(json_t *record)
+{
+    mp_id digest = {{mp_json_flag(record, "is_mixed")}};
+    mp_given_visit(record, add_to_digest, &digest);
+    return mp_id_format(digest);
+}
+
 json_t *mp_given_resume(json_t *old, const json_t *dialogue, bool has_thread, mp_time now)
 {
     const json_t *users = json_object_get(dialogue, "users");
@@ -102,8 +116,10 @@ json_t *mp_given_resume(json_t *old, const json_t *dialogue, bool has_thread, mp
                          ? json_incref(old)
                          : json_pack("{s:{}}", "blocks");
     json_t *blocks = json_object_get(record, "blocks");
-    bool has_lost = tidy(record, users);
-    bool ok = record != NULL;
+    bool has_lost = tidy(record, users) || mp_json_flag(record, "is_mixed");
+    json_object_del(record, "is_mixed");
+    bool ok = record && (has_thread || !old || old == record ||
+                         mp_json_put_text(record, "rival", digest_of(old).text));
     if (last && !mp_json_flag(last, "was_answered") && (!is_retry || has_lost))
         json_object_del(blocks, mp_json_text(last, "key"));
     /* A model has answered these, and nobody knows what it was given then. */
@@ -169,6 +185,10 @@ bool mp_given_close(json_t *record, const json_t *dialogue, json_t *lines, size_
                         mp_json_put(json_object_get(record, "blocks"), mp_json_text(last, "key"),
                                     json_pack("{s:O}", "lines", lines)));
     const json_t *cut = NULL;
+    const json_t *rival = json_object_get(record, "rival");
+    ok = ok && (!rival || mp_json_is(rival, digest_of(record).text) ||
+                mp_json_put(record, "is_mixed", json_true()));
+    json_object_del(record, "rival");
     json_decref(lines);
     find_cut(record, dialogue, &cut);
     if (!ok || !last || mp_json_int(cut, "changes") == mp_json_int(record, "changes"))

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "chat/secret_kinds.h"
+#include "chat/secret_values.h"
 
 #define TOKEN MP_DIGITS MP_UPPER MP_LOWER "_-"
 
@@ -114,6 +114,39 @@ static mp_span find_url_password(const char *at)
     return is_example || mp_is_placeholder(password) ? (mp_span){0} : password;
 }
 
+static bool line_has(const char *text, const char *at, const char *word)
+{
+    enum { REACH = 120 };
+    const char *start = at;
+    while (start > text && at - start < REACH && start[-1] != '\n')
+        start--;
+    return memmem(start, (size_t)(at - start), word, strlen(word)) != NULL;
+}
+
+/* Authorization: Basic ..., curl -u name:..., mysql -p... */
+static mp_span find_in_command(const char *text, const mp_plain_word *word)
+{
+    enum { LONGEST = 256, SHORTEST = 4 };
+    const char *at = word->span.start;
+    const char *end = at + word->span.size;
+    bool is_flag = at - text >= 2 && at[-1] == '-' && (at[-2] == ' ' || at[-2] == '-');
+    const char *start = NULL;
+    if (*end == ' ' && strcmp(word->text, "basic") == 0 && line_has(text, at, "uthorization")) {
+        start = end + 1;
+    } else if (is_flag && *at == 'p' && at[-2] == ' ' && line_has(text, at, "mysql")) {
+        start = at + 1;
+    } else if (is_flag && *end == ' ' && mp_list_has(" u user ", word->text) &&
+               line_has(text, at, "curl")) {
+        start = end + 1;
+        while (start - end < LONGEST && *start && !strchr(": \n", *start))
+            start++;
+        start = *start == ':' ? start + 1 : NULL;
+    }
+    mp_span value = start ? mp_piece_read(start).value : (mp_span){0};
+    bool is_word = mp_span_count(value, MP_LOWER) == value.size;
+    return value.size >= SHORTEST && !mp_is_placeholder(value) && !is_word ? value : (mp_span){0};
+}
+
 static bool passes_luhn(const char *digits, size_t count)
 {
     int sum = 0;
@@ -145,7 +178,8 @@ static bool is_said_to_be_other(const char *text, const char *at)
         "transaction bestellung bestellnummer "
         "rechnung sendung commande facture colis pedido factura ordine fattura bestelling ";
     static const char cards[] =
-        " card visa mastercard amex karte kreditkarte carte tarjeta carta cartao kaart ";
+        " card visa mastercard amex karte kreditkarte carte tarjeta carta cartao kaart with using "
+        "mit avec con com met ";
     bool is_other = false;
     mp_plain_word word;
     for (const char *from = at - text > REACH ? at - REACH : text;
@@ -187,5 +221,6 @@ mp_span mp_secret_by_form(const char *text, const mp_plain_word *word)
     mp_span found = is_inside ? (mp_span){0} : find_key(at);
     found = found.size || is_inside ? found : find_web_token(at);
     found = found.size || *at != 'B' ? found : find_private_key(text, at);
+    found = found.size ? found : find_in_command(text, word);
     return found.size ? found : find_url_password(at + word->span.size);
 }

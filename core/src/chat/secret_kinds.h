@@ -12,6 +12,9 @@
 mp_span mp_secret_by_form(const char *text, const mp_plain_word *word);
 mp_span mp_secret_by_name(const char *text, const mp_plain_word *word);
 
+/* The whole of a text that answers a request for a password. */
+mp_span mp_secret_in_reply(mp_span question, const char *text);
+
 /* How many of its bytes are among `set`. */
 size_t mp_span_count(mp_span span, const char *set);
 

@@ -4,13 +4,17 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "chat/secret_kinds.h"
+#include "chat/secret_values.h"
 
 /* Words are as mp_plain_word has them. */
 /* clang-format off */
 static const char password_names[] =
-    " pw pwd passwd pass passcode passphrase mdp contrasena contrasenya clave senha haslo heslo "
-    "parola salasana jelszo sifre sifrem пароль ";
+    " pw pwd passwd passcode passphrase mdp contrasena contrasenya senha haslo heslo salasana "
+    "jelszo sifre sifrem пароль ";
+
+/* These more often mean something else: a bus pass, a key date, a word. */
+static const char vague_names[] =
+    " pass passwords clave parola ";
 
 /* Also at the end of a compound. */
 static const char password_endings[] =
@@ -23,9 +27,27 @@ static const char key_names[] =
     " key apikey token secret bearer credential credentials schlussel cle jeton chave chiave "
     "sleutel klucz ключ токен ";
 
+/* Before "key", they make it one that unlocks nothing. */
+static const char data_keys[] =
+    " primary foreign unique composite partition sort cache object s3 redis map idempotency public ";
+
+/* After a name, they make it another thing: a password manager. */
+static const char heads[] =
+    " manager managers vault app policy hint hash generator field file length strength rules "
+    "reset recovery expires expired expiry ";
+
+/* What has a password. Beside a name, they show that one is being told. */
+static const char guarded[] =
+    " wifi fi wlan router admin root db database login account user email mail ssh vpn bank "
+    "laptop cuenta correo acceso ";
+
+/* What follows these is a time, a place or a user, and no password. */
+static const char prepositions[] =
+    " at on in of for with by since until um am fur bei pour sur para en per voor op ";
+
 /* What may stand between a name and its value. */
 static const char links[] =
-    " is was s its be to now as ist war lautet heißt auf est etait es era sera e ser jest ar er on "
+    " is are was s its be to now as ist war lautet heißt auf est etait es era sera e ser jest ar er "
     "je это ";
 
 static const char owners[] =
@@ -41,13 +63,9 @@ static const char predicates[] =
     "unchanged falsch richtig abgelaufen weg sicher schwach gesperrt vergessen faux bon expire "
     "perdu oublie bloque incorrecta correcta debil segura caducada errada fraca expirada "
     "sbagliata scaduta corretta fout verlopen ";
-
-/* Starts of words that have digits or marks, and come up beside passwords. */
-static const char technical[] =
-    " sha aes rsa md pbkdf argon oauth base utf tls wpa iso rfc http https www ios windows ";
 /* clang-format on */
 
-typedef enum { NOT_A_NAME, PASSWORD, CODE, KEY } kind;
+typedef enum { NOT_A_NAME, PASSWORD, VAGUE, CODE, KEY } kind;
 
 static bool ends_in_password(const mp_plain_word *word)
 {
@@ -81,6 +99,8 @@ static kind kind_of(const char *text, const mp_plain_word *word)
         (strcmp(word->text, "passe") == 0 &&
          (follows(text, at, "mot de ") || follows(text, at, "palavra-"))))
         return PASSWORD;
+    if (mp_list_has(vague_names, word->text))
+        return VAGUE;
     if (mp_list_has(code_names, word->text))
         return CODE;
     return mp_list_has(key_names, word->text) || mp_list_has(key_names, last_part(word))
@@ -88,143 +108,118 @@ static kind kind_of(const char *text, const mp_plain_word *word)
                : NOT_A_NAME;
 }
 
-/* A run with no space, or what is in quotes. */
-typedef struct {
-    mp_span value; /* Without the marks around it. */
-    bool is_quoted;
-    bool ends_clause;
-    bool ends_sentence;
-    const char *next;
-} piece;
-
-static piece read_piece(const char *at)
-{
-    enum { LONGEST = 256, LONGEST_IN_QUOTES = 128 };
-    static const char *const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"`", "`"}, {"“", "”"},
-                                            {"„", "“"},   {"‘", "’"}, {"«", "»"}};
-    piece p = {.value = {at, 0}};
-    for (size_t i = 0; i < MP_COUNT(quotes) && !p.is_quoted; i++) {
-        const char *inside =
-            mp_text_starts_with(at, quotes[i][0]) ? at + strlen(quotes[i][0]) : NULL;
-        const char *close = inside ? memmem(inside, strnlen(inside, LONGEST_IN_QUOTES),
-                                            quotes[i][1], strlen(quotes[i][1]))
-                                   : NULL;
-        if (close && !memchr(inside, '\n', (size_t)(close - inside)))
-            p = (piece){{inside, (size_t)(close - inside)},
-                        true,
-                        true,
-                        .next = close + strlen(quotes[i][1])};
-    }
-    if (p.is_quoted)
-        return p;
-    while (at[p.value.size] && !strchr(" \t\r\n", at[p.value.size]) &&
-           (p.value.size < LONGEST || (at[p.value.size] & 0xC0) == 0x80))
-        p.value.size++;
-    p.next = at + p.value.size;
-    while (p.value.size && strchr(".,;:?)\"'`", at[p.value.size - 1]))
-        p.value.size--;
-    p.ends_sentence = !*p.next || (p.next > at && strchr(".?", p.next[-1]));
-    p.ends_clause = p.ends_sentence || *p.next == '\n' || at + p.value.size < p.next;
-    return p;
-}
-
-static bool is_code(mp_span value)
-{
-    const char *dot = memchr(value.start, '.', value.size);
-    return mp_span_count(value, "([{") || memmem(value.start, value.size, "=\"", 2) ||
-           memmem(value.start, value.size, "='", 2) ||
-           (dot && !mp_span_count(value, MP_DIGITS "!@#$%&*"));
-}
-
-static bool is_address(mp_span value)
-{
-    const char *sign = memchr(value.start, '@', value.size);
-    return *value.start == '/' || memmem(value.start, value.size, "://", 3) ||
-           (sign && memchr(sign, '.', value.size - (size_t)(sign - value.start)));
-}
-
-static bool is_technical(mp_span value)
-{
-    char start[8] = "";
-    for (size_t i = 0;
-         i < value.size && i + 1 < sizeof start && strchr(MP_UPPER MP_LOWER, value.start[i]); i++)
-        start[i] = (char)(value.start[i] | 0x20);
-    return mp_list_has(technical, start);
-}
-
-static bool looks_made_up(mp_span value)
-{
-    enum { SHORTEST = 6, SHORTEST_NUMBER = 4 };
-    size_t digits = mp_span_count(value, MP_DIGITS);
-    size_t letters = mp_span_count(value, MP_UPPER MP_LOWER);
-    if (digits == value.size)
-        return digits >= SHORTEST_NUMBER;
-    mp_span inner = {value.start, value.size - 1};
-    return value.size >= SHORTEST && letters >= 2 && !is_address(value) && !is_technical(value) &&
-           (digits || mp_span_count(inner, "!@#$%^&+") || mp_span_count(value, "-") >= 2);
-}
-
-static bool looks_like_key(mp_span value)
-{
-    enum { SHORTEST = 16 };
-    size_t digits = mp_span_count(value, MP_DIGITS);
-    size_t capitals = mp_span_count(value, MP_UPPER);
-    size_t lower = mp_span_count(value, MP_LOWER);
-    return value.size >= SHORTEST && !is_address(value) && !mp_span_count(value, " ({") &&
-           (digits >= 2 ? capitals + lower >= 2
-                        : 4 * capitals >= value.size && 4 * lower >= value.size);
-}
-
-/* What has been seen between the name and a piece. */
+/* What has been seen around the name, up to a piece. */
 typedef struct {
     kind kind;
-    bool is_owned; /* "My password" */
+    bool is_owned;   /* "My password", or "the wifi password" */
+    bool is_setting; /* DB_PASSWORD=, or "password:" at the start of a line. */
     bool is_linked;
     bool is_assigned;
+    bool is_aside; /* After a preposition. */
     size_t distance;
 } lead;
 
-static bool is_plain_password(const lead *l, const piece *p)
+static bool is_plain_password(const lead *l, const mp_piece *p)
 {
     enum { SHORTEST = 4, FURTHEST = 4 };
     mp_plain_word word;
     const char *at = p->value.start;
-    if (p->value.size < SHORTEST || !mp_plain_word_next(&at, at + p->value.size, &word) ||
-        mp_list_has(predicates, word.text) || ends_in_password(&word) || is_technical(p->value))
+    if (!l->is_linked || p->value.size < SHORTEST ||
+        !mp_plain_word_next(&at, at + p->value.size, &word) || mp_list_has(predicates, word.text) ||
+        ends_in_password(&word) || mp_looks_technical(p->value))
         return false;
     if (p->is_quoted)
-        return l->is_linked && (l->is_owned || !mp_span_count(p->value, " "));
-    return l->is_linked && p->ends_clause && !is_code(p->value) && !is_address(p->value) &&
-           l->is_owned && l->distance <= FURTHEST;
+        return l->is_owned || !mp_span_count(p->value, " ");
+    if (mp_looks_like_code(p->value) || mp_looks_like_address(p->value))
+        return false;
+    if (l->is_setting && l->is_assigned && word.span.size == p->value.size &&
+        (!*at || strchr("\r\n", *at)))
+        return true;
+    bool stands_out = l->distance == 1 && strchr(MP_UPPER, *p->value.start);
+    return l->is_owned && l->distance <= FURTHEST && (p->ends_clause || stands_out);
 }
 
-static bool is_value(const lead *l, const piece *p)
+static bool is_password(const lead *l, const mp_piece *p)
+{
+    enum { SHORTEST = 8 };
+    mp_span value = p->value;
+    bool is_word = !mp_span_count(value, " ");
+    bool is_odd = is_word && !mp_looks_like_code(value) && mp_looks_made_up(value);
+    if (l->kind == VAGUE)
+        return is_odd && *value.start != '-' &&
+               (l->is_owned ? l->is_linked || (!l->distance && !mp_is_number(value))
+                            : l->is_assigned && mp_span_count(value, MP_LOWER) >= 2);
+    /* "My password is" leaves no doubt, whatever else the value resembles. */
+    if (l->is_owned && l->is_linked && l->distance == 1 && is_word && value.size >= SHORTEST &&
+        mp_span_count(value, MP_DIGITS) && mp_span_count(value, MP_UPPER))
+        return true;
+    bool is_near =
+        l->is_linked || !l->distance || (l->is_owned && !l->is_aside && !mp_is_number(value));
+    return (is_near && is_odd) || is_plain_password(l, p);
+}
+
+static bool is_value(const lead *l, const mp_piece *p)
 {
     enum { LONGEST_CODE = 8 };
     mp_span value = p->value;
-    if (mp_is_placeholder(value) || (l->is_assigned && !p->is_quoted && is_code(value)))
+    bool is_near = l->is_linked || !l->distance;
+    if (mp_is_placeholder(value) || (l->is_assigned && !p->is_quoted && mp_looks_like_code(value)))
         return false;
     if (l->kind == CODE)
-        return (l->is_linked || !l->distance) && value.size >= 3 && value.size <= LONGEST_CODE &&
-               mp_span_count(value, MP_DIGITS) == value.size;
+        return is_near && value.size >= 3 && value.size <= LONGEST_CODE && mp_is_number(value);
     if (l->kind == KEY)
-        return (l->is_linked || !l->distance) && looks_like_key(value);
-    bool is_number = mp_span_count(value, MP_DIGITS) == value.size;
-    bool is_near = l->is_linked || !l->distance || (l->is_owned && !is_number);
-    return (is_near && !mp_span_count(value, " ") && !is_code(value) && looks_made_up(value)) ||
-           is_plain_password(l, p);
+        return is_near && mp_looks_random(value) && !memmem(value.start, value.size, "://", 3) &&
+               (p->is_quoted || (!mp_span_count(value, "(") && !mp_looks_like_address(value)));
+    return is_password(l, p);
 }
 
-static bool has_owner(const char *text, const char *at)
+static lead read_lead(const char *text, const mp_plain_word *name)
 {
     enum { REACH = 24 };
+    const char *at = name->span.start;
+    lead l = {.kind = kind_of(text, name)};
     mp_plain_word word;
+    mp_plain_word last = {0};
     for (const char *from = at - text > REACH ? at - REACH : text;
-         mp_plain_word_next(&from, at, &word);) {
-        if (word.span.start > at - REACH && mp_list_has(owners, word.text))
-            return true;
+         l.kind && mp_plain_word_next(&from, at, &word); last = word)
+        l.is_owned |=
+            l.kind != VAGUE && word.span.start > at - REACH && mp_list_has(owners, word.text);
+    l.is_owned |= mp_list_has(owners, last.text) || mp_list_has(guarded, last.text);
+    l.is_setting = at == text || at[-1] == '\n' || follows(text, at, "  ") ||
+                   mp_span_count(name->span, MP_UPPER) == name->span.size;
+    l.kind = l.kind == KEY && mp_list_has(data_keys, last.text) ? NOT_A_NAME : l.kind;
+    return l;
+}
+
+/* Steps over spaces and signs, and says whether a sign gives the name a value. */
+static bool skip_gap(const char **at)
+{
+    static const char *const signs[] = {":** ", ":", "=", ">", " - ", " – ", " — "};
+    static const char *const blanks[] = {" ", "\t", ",", "\u00a0", "\u202f"};
+    bool has_sign = false;
+    for (size_t i = 0; i < MP_COUNT(signs) + MP_COUNT(blanks);) {
+        const char *mark = i < MP_COUNT(signs) ? signs[i] : blanks[i - MP_COUNT(signs)];
+        bool is_here = mp_text_starts_with(*at, mark);
+        has_sign |= is_here && i < MP_COUNT(signs);
+        *at += is_here ? strlen(mark) : 0;
+        i = is_here ? 0 : i + 1;
     }
-    return false;
+    return has_sign;
+}
+
+/* "From Hunter22 to Tiger33" */
+static mp_span with_second(const mp_piece *first)
+{
+    const char *at = first->next;
+    mp_span value = first->value;
+    mp_piece joint = mp_piece_read(at + (*at == ' '));
+    mp_piece second = mp_piece_read(joint.next + (*joint.next == ' '));
+    mp_plain_word word;
+    if (!first->ends_clause && mp_plain_word_next(&at, joint.next, &word) &&
+        mp_list_has(" to and zu auf und a en et y e naar ", word.text) && !second.is_quoted &&
+        !mp_is_number(second.value) && mp_looks_made_up(second.value))
+        value.size = (size_t)(second.value.start - value.start) + second.value.size;
+    return value;
 }
 
 /* "Hunter22 is my password" */
@@ -244,35 +239,77 @@ static mp_span find_before(const char *text, const char *at)
     while (start > text && end - start < LONGEST && !strchr(" \t\r\n", start[-1]))
         start--;
     mp_span value = {start, (size_t)(end - start)};
-    return value.size && value.size < LONGEST && looks_made_up(value) ? value : (mp_span){0};
+    return value.size && value.size < LONGEST && mp_looks_made_up(value) ? value : (mp_span){0};
+}
+
+static bool has_head(const char *at)
+{
+    enum { LONGEST = 16 };
+    mp_plain_word word;
+    const char *next = at;
+    return (*at == ' ' || *at == '-') &&
+           mp_plain_word_next(&next, at + strnlen(at, LONGEST), &word) &&
+           word.span.start == at + 1 && mp_list_has(heads, word.text);
+}
+
+static mp_span find_after(lead l, const char *at)
+{
+    enum { FURTHEST = 8 };
+    static const char *const closers[] = {"\"", "'", "`", "’", "**"};
+    for (size_t i = 0; i < MP_COUNT(closers); i++)
+        at += mp_text_starts_with(at, closers[i]) ? strlen(closers[i]) : 0;
+    for (; l.distance <= FURTHEST; l.distance++) {
+        const char *gap = at;
+        bool has_sign = skip_gap(&at);
+        if (!l.distance && at == gap && *at != 's')
+            break;
+        l.is_assigned = has_sign && !l.distance;
+        l.is_linked |= has_sign;
+        /* The next line may as well be the next field, so only an odd value counts there. */
+        if (l.is_assigned && *at && strchr("\r\n", *at))
+            l.is_owned = l.is_setting = false;
+        at += l.is_linked ? strspn(at, " \r\n") : 0;
+        mp_piece p = mp_piece_read(at);
+        bool is_field = l.is_assigned && !p.is_quoted && memchr(gap, '\n', (size_t)(at - gap)) &&
+                        (p.next[-1] == ':' || mp_span_count(p.value, "="));
+        if (!is_field && is_value(&l, &p))
+            return l.kind == KEY ? p.value : with_second(&p);
+        if (p.ends_sentence || p.next == at || l.is_assigned)
+            break;
+        mp_plain_word next;
+        mp_plain_word_next(&at, p.next, &next);
+        l.is_linked = p.next[-1] == ':' || mp_list_has(links, next.text);
+        l.is_aside = mp_list_has(prepositions, next.text);
+        l.is_owned |= mp_list_has(guarded, next.text) && l.kind == VAGUE;
+        at = p.next;
+    }
+    return (mp_span){0};
 }
 
 mp_span mp_secret_by_name(const char *text, const mp_plain_word *word)
 {
-    enum { FURTHEST = 8 };
-    lead l = {.kind = kind_of(text, word)};
-    if (!l.kind)
+    const char *end = word->span.start + word->span.size;
+    lead l = read_lead(text, word);
+    if (!l.kind || has_head(end))
         return (mp_span){0};
-    const char *at = word->span.start + word->span.size;
-    l.is_owned = has_owner(text, word->span.start);
-    at += *at == '"' || *at == '\'' || *at == '`';
-    if (*at && !strchr(" \t:=,s", *at))
-        return l.kind == PASSWORD ? find_before(text, word->span.start) : (mp_span){0};
-    for (; l.distance <= FURTHEST; l.distance++) {
-        mp_span gap = {at, strspn(at, " \t:=,>")};
-        bool has_sign = mp_span_count(gap, ":=");
-        l.is_assigned = has_sign && !l.distance;
-        l.is_linked |= has_sign;
-        at += gap.size + (l.is_linked && !l.is_assigned ? strspn(at + gap.size, " \r\n") : 0);
-        piece p = read_piece(at);
-        if (is_value(&l, &p))
+    mp_span found = find_after(l, end);
+    return found.size || l.kind != PASSWORD ? found : find_before(text, word->span.start);
+}
+
+mp_span mp_secret_in_reply(mp_span question, const char *text)
+{
+    enum { REACH = 120 };
+    const char *end = question.start + question.size;
+    mp_piece p = mp_piece_read(text);
+    if (p.next[strspn(p.next, " \r\n")] || mp_span_count(p.value, " ") ||
+        !mp_looks_made_up(p.value))
+        return (mp_span){0};
+    mp_plain_word word;
+    for (const char *at = question.size > REACH ? end - REACH : question.start;
+         mp_plain_word_next(&at, end, &word);) {
+        kind asked = kind_of(question.start, &word);
+        if (asked == (mp_is_number(p.value) ? CODE : PASSWORD) && !has_head(at))
             return p.value;
-        if (p.ends_sentence || p.next == at || l.is_assigned)
-            break;
-        mp_plain_word next;
-        l.is_linked = p.next[-1] == ':' ||
-                      (mp_plain_word_next(&at, p.next, &next) && mp_list_has(links, next.text));
-        at = p.next;
     }
-    return l.kind == PASSWORD ? find_before(text, word->span.start) : (mp_span){0};
+    return (mp_span){0};
 }

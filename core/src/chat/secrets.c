@@ -19,12 +19,14 @@ static mp_span find_seen(const json_t *seen, const char *at)
 /* A plain word may well come up again as a word. */
 static bool note_seen(json_t *seen, mp_span secret)
 {
-    return !seen || json_array_size(seen) == MOST_SEEN || secret.size < SHORTEST_SEEN ||
-           mp_span_count(secret, MP_LOWER) == secret.size ||
-           mp_json_push(seen, json_stringn_nocheck(secret.start, secret.size));
+    if (secret.size < SHORTEST_SEEN || mp_span_count(secret, MP_LOWER) == secret.size)
+        return true;
+    if (json_array_size(seen) == MOST_SEEN)
+        json_array_remove(seen, 0);
+    return mp_json_push(seen, json_stringn_nocheck(secret.start, secret.size));
 }
 
-json_t *mp_redacted_after(json_t *text, json_t *seen)
+json_t *mp_redacted_after(json_t *text, mp_span question, json_t *seen)
 {
     const char *start = json_string_value(text);
     if (!start)
@@ -33,9 +35,11 @@ json_t *mp_redacted_after(json_t *text, json_t *seen)
     const char *rest = start; /* What has been neither copied nor replaced. */
     mp_buf out = {0};
     mp_plain_word word;
+    mp_span reply = question.size ? mp_secret_in_reply(question, start) : (mp_span){0};
     for (const char *at = start; mp_plain_word_next(&at, end, &word);) {
         mp_span secret = find_seen(seen, word.span.start);
         bool is_new = !secret.size;
+        secret = secret.size ? secret : reply;
         secret = secret.size ? secret : mp_secret_by_form(start, &word);
         secret = secret.size ? secret : mp_secret_by_name(start, &word);
         if (!secret.size || secret.start < rest)
@@ -56,7 +60,11 @@ json_t *mp_redacted_after(json_t *text, json_t *seen)
 
 json_t *mp_redacted(json_t *text)
 {
-    return mp_redacted_after(text, NULL);
+    json_t *seen = json_is_string(text) ? json_array() : NULL;
+    json_t *redacted =
+        seen || !json_is_string(text) ? mp_redacted_after(text, (mp_span){0}, seen) : NULL;
+    json_decref(seen);
+    return redacted;
 }
 
 bool mp_redact_list(json_t *list, bool *was_changed)

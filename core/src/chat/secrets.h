@@ -10,9 +10,9 @@
  * has none. NULL when memory has run out. Takes linear time. */
 json_t *mp_redacted(json_t *text);
 
-/* The same within a conversation, where a secret comes up again unannounced. `seen` is an array
- * that gathers them. */
-json_t *mp_redacted_after(json_t *text, json_t *seen);
+/* The same within a conversation, where a secret answers the `question` before it, or comes up
+ * again unannounced. `seen` is an array that gathers them. */
+json_t *mp_redacted_after(json_t *text, mp_span question, json_t *seen);
 
 /* Does so in place to the texts of a memory, a hit or a search, or of each in an array. Sets
  * `*was_changed`, which may be NULL. False when memory has run out. */

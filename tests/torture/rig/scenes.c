@@ -5,6 +5,9 @@
 #include "support/host.h"
 
 #define EMBEDDER(model) "'fetch':true,'embedder':{'url':'http://127.0.0.1','model':'" model "'}"
+#define EXTRACTOR "'extractor':{'url':'http://127.0.0.1','model':'m'}"
+#define ASKED_OF_TEA "{'role':'user','text':'Which tea did I have in a mug?'}"
+#define AND_THEN "{'role':'assistant','text':'Green.'},{'role':'user','text':'And my bees?'}"
 #define IN_PIN "'domain':'" STAGE_PIN "'"
 #define GUEST "'account':'guest'"
 #define PAST "'toolset':'past'"
@@ -73,6 +76,16 @@ const scene scenes[] = {
     {"op", "catch_up", .args = "{}"},
     {"op", "reindex", .args = "{}", EMBEDDER("other"), OWN_ONLY},
     {"op", "context", .args = "{'query':'tea'," IN_PIN "}"},
+    {"op", "context", .args = "{'messages':[" ASKED_OF_TEA "],'thread':'new'," IN_PIN "}", .traits = OWN_ONLY},
+    {"op", "context", .args = "{'messages':[" ASKED_OF_TEA "," AND_THEN "],'thread':'given'," IN_PIN "}",
+     EMBEDDER("m"), OWN_ONLY},
+    {"op", "profile", .args = "{" IN_PIN "}", .traits = OWN_ONLY},
+    {"op", "extract", .args = "{'host':true," IN_PIN "}", .traits = OWN_ONLY},
+    {"op", "extract", .args = "{}", EMBEDDER("m") "," EXTRACTOR, OWN_ONLY},
+    {"op", "extract", .args = "{'dry_run':true}", .traits = OWN_ONLY},
+    {"op", "forget", .args = "{'id':'$learnt'}", .traits = OWN_ONLY},
+    {"op", "forget", .args = "{'thread':'learnt'," IN_PIN "}", .traits = OWN_ONLY},
+    {"op", "write", .args = "{'content':'My password is Otter!441','standing':true}", .traits = OWN_ONLY},
     {"op", "capture", .args = "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi'}",
      .traits = FINDS_NOTHING},
     {"op", "capture", .traits = OWN_ONLY,
@@ -131,6 +144,7 @@ const scene scenes[] = {
     {"ask", "prompts", .args = "", SUPERMEMORY, OWN_ONLY},
     {"ask", "classes", .args = "", .traits = OWN_ONLY},
     {"ask", "service", .args = ""},
+    {"ask", "has_profile", .args = "", .traits = OWN_ONLY},
     {"ask", "needs_approval", .traits = OWN_ONLY,
      .args = ",'tool':'memory_write','args':'{\\'content\\':\\'a\\',\\'domain\\':\\'xroom:r\\'}'"},
     {"ask", "approval", .args = ",'tool':'memory_write','args':{'content':'a','domain':'xroom:r'}"},
@@ -233,6 +247,16 @@ void scenes_fill_store(stage *on)
     json_t *items = at(perform(on, IN_PIN, "export", "{}"), "items");
     perform(on, IN_PIN, "capture",
             "{'messages':[{'role':'user','text':'Hello'}],'answer':'Hi','thread':'chat'}");
+    perform(on, IN_PIN, "capture",
+            "{'messages':[{'role':'user','text':'I keep 3 hives of bees. Tips?'}],"
+            "'answer':'Bees need water.','thread':'learnt'}");
+    perform(on, IN_PIN, "extract", "{'host':true}");
+    name_value("learnt", perform(on, IN_PIN, "recent", "{'thread':'learnt','kind':'fact'}"),
+               "items.0.id");
+    perform(on, IN_PIN, "capture",
+            "{'messages':[{'role':'user','text':'I keep 3 hives, and gave up tea.'}],"
+            "'answer':'I see.','thread':'pending'}");
+    perform(on, IN_PIN, "context", "{'messages':[" ASKED_OF_TEA "],'thread':'given'}");
     perform(on, IN_PIN, "append_items", "{'thread':'chat','contents':['{}']}");
     perform(
         on, IN_PIN, "write",

@@ -64,6 +64,12 @@ static const struct {
 static const char error_body[] = "{'error':'" STAGE_KEY " is bad','message':'" STAGE_KEY " is bad',"
                                  "'detail':[{'loc':['body'],'msg':'" STAGE_KEY " is bad'}]}";
 
+/* The second chat has the quotes of all, and the first only one of them. */
+static const char proposals[] =
+    "{'facts':[{'quote':'keep 3 hives','text':'Keeps 3 hives of bees.','expires':'2099-01-01'},"
+    "{'quote':'gave up tea','text':'Drinks no tea.','standing':true,'replaces':[1]}],"
+    "'retracts':[{'n':2,'quote':'gave up tea'}]}";
+
 static json_t *vectors_of(const json_t *texts, const char *key)
 {
     json_t *vectors = json_array();
@@ -99,6 +105,23 @@ static json_t *embeddings(const json_t *request)
     return answer;
 }
 
+static json_t *extracted(bool is_by_host)
+{
+    json_t *answer = with_body(200, proposals);
+    json_t *content = json_incref(at(answer, "body"));
+    if (is_by_host) {
+        json_decref(answer);
+        return json_pack("{s:o}", "answer", content);
+    }
+    json_t *completion = json_pack("{s:[{s:{s:o}}]}", "choices", "message", "content", content);
+    mp_buf body = {0};
+    mp_json_dump(&body, completion);
+    json_object_set_new(answer, "body", mp_json_from_buf(&body));
+    mp_buf_free(&body);
+    json_decref(completion);
+    return answer;
+}
+
 static json_t *answer_to(const stage *on, const json_t *request)
 {
     char address[500];
@@ -108,6 +131,8 @@ static json_t *answer_to(const stage *on, const json_t *request)
         return json_pack("{s:o}", "vectors", vectors_of(at(request, "texts"), NULL));
     if (strstr(address, "/embeddings"))
         return embeddings(request);
+    if (at(request, "schema") || strstr(address, "/chat/completions"))
+        return extracted(at(request, "schema"));
     if (on->service_complains)
         return with_body(422, error_body);
     for (size_t i = 0; i < MP_COUNT(answers); i++) {

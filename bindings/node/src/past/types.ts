@@ -39,10 +39,7 @@ export interface PastToolsOptions extends PastClientOptions, Budget {
 
 export interface PastMiddlewareOptions
   extends PastClientOptions,
-    Omit<
-      MiddlewareOptions<PastApiError>,
-      'domain' | 'beforeCapture' | 'learn' | 'waitUntil'
-    > {
+    Omit<MiddlewareOptions<PastApiError>, 'domain' | 'beforeCapture' | 'learn' | 'waitUntil'> {
   identity: string;
   /** For what `capture` stores. */
   audience?: string | undefined;

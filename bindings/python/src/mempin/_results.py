@@ -574,7 +574,7 @@ class Context(_Listing[Hit]):
     """The profile, or ""."""
     earlier: list[EarlierBlock]
     """With `messages`, the blocks that earlier ones were given."""
-    index: int | None = None
+    message_index: int | None = None
     """With `messages`, the place of the one that `text` is for."""
     reasoning_from: int | None = None
     """The prompt's start has had to change, so drop the reasoning of the messages before this

@@ -92,9 +92,8 @@ class OpenAIAgents(Host):
         recalling = None if recall is None else adapter.recall(self.memory, **recall)
         self.options = {"run_config": agents.RunConfig(call_model_input_filter=recalling)}
         if capture:
-            shared = {
-                name: recall[name] for name in ("on_error", "domain", "thread") if name in recall
-            }
+            names = ("on_error", "domain", "thread", "before_capture")
+            shared = {name: recall[name] for name in names if name in recall}
             self.options["hooks"] = adapter.capture(self.memory, **shared)
         self.history = []
 

@@ -221,6 +221,16 @@ def test_capture_stores_each_turn_once_and_no_block(host, memory):
     assert turns(memory) == [("user", "I like tea."), ("assistant", "Tea it is."), *again, *again]
 
 
+def test_before_capture_changes_or_vetoes_a_turn(host, memory):
+    def screen(turn):
+        return "off the record" not in turn["text"] and turn["text"].replace("Ilse", "a friend")
+
+    agent = host(memory, ["Hello.", "Good."], {"before_capture": screen}, capture=True)
+    agent.say("This is off the record.")
+    agent.say("Ilse likes tea.")
+    assert [text for speaker, text in turns(memory) if speaker == "user"] == ["a friend likes tea."]
+
+
 def test_a_thread_is_the_one_given_or_else_the_frameworks_own(host, memory):
     agent = host(memory, ["Hello.", "Good."], {"thread": "mine"}, capture=True)
     agent.say("Hi.")

@@ -53,7 +53,8 @@ module Mempin
     def initialize(function, request, &feed)
       @request = request
       @feed = feed
-      raise ThreadError, "an embedder cannot itself search by meaning" if embeds? && Thread.current.thread_variable?(INSIDE)
+      inside = Thread.current.thread_variable?(INSIDE)
+      raise ThreadError, "an embedder cannot itself search by meaning" if embeds? && inside
 
       Thread.new { work(function) }
     rescue ThreadError => e

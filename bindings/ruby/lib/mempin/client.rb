@@ -56,7 +56,8 @@ module Mempin
         name, fields = event.first
         case name
         when "progress" then yield(fields)
-        when "embed", "extract" then Attempt.new(name == "embed" ? @embed : extract, fields) { feed_if_wanted(queue, id, _1) }
+        when "embed", "extract"
+          Attempt.new(name == "embed" ? @embed : extract, fields) { feed_if_wanted(queue, id, _1) }
         else Native.mempin_feed(queue, id, hosted_answer(name, fields))
         end
       end

@@ -24,7 +24,9 @@ module Mempin
       @memory = memory
       @on_error, @before_capture, @required, @capture, @learn = options.values_at(*CALLBACKS, *FLAGS)
       @limits = options.except(*CALLBACKS, *FLAGS)
-      CALLBACKS.each { refuse("`#{_1}` must respond to `call`") unless options[_1].nil? || options[_1].respond_to?(:call) }
+      options.slice(*CALLBACKS).compact.each do |name, callback|
+        refuse("`#{name}` must respond to `call`") unless callback.respond_to?(:call)
+      end
       FLAGS.each { refuse("`#{_1}` must be true or false") unless options.fetch(_1, false) in true | false }
       admit
     end
@@ -37,7 +39,8 @@ module Mempin
       return Changes.new("", {}, turns.size) unless context
 
       Warnings.once(DEGRADED) if context.degraded?
-      blocks = [*context.earlier, context].to_h { [_1.index, _1.text] }.reject { |_, text| text.empty? }
+      blocks = context.earlier.to_h { [_1.index, _1.text] }
+      blocks[context.message_index] = context.text unless context.text.empty?
       Changes.new(context.profile, blocks, context.reasoning_from || 0)
     end
 
@@ -76,7 +79,9 @@ module Mempin
 
     def learn(model)
       scope = @limits.slice(:domain)
-      Notices.later([@memory.__id__, scope]) { reporting(false, "extraction") { @memory.__send__(:learn, scope, model) } }
+      Notices.later([@memory.__id__, scope]) do
+        reporting(false, "extraction") { @memory.__send__(:learn, scope, model) }
+      end
     end
 
     def reporting(required, work = "recall or capture")
@@ -106,7 +111,9 @@ module Mempin
   class StandIns
     # Most messages have no writers, and one that was made anew would lose some of its fields.
     def self.set(copy, field, value)
-      copy.respond_to?(:"#{field}=") ? copy.public_send(:"#{field}=", value) : copy.instance_variable_set(:"@#{field}", value)
+      return copy.public_send(:"#{field}=", value) if copy.respond_to?(:"#{field}=")
+
+      copy.instance_variable_set(:"@#{field}", value)
     end
 
     def initialize

@@ -282,13 +282,13 @@ module Mempin
   #   text: The recall block, or "" when there is nothing.
   #   profile: The profile, or "".
   #   earlier: With `messages`, the blocks that earlier ones were given.
-  #   index: With `messages`, the place of the one that `text` is for.
+  #   message_index: With `messages`, the place of the one that `text` is for.
   #   reasoning_from: The prompt's start has had to change, so drop the reasoning of the messages before this place.
   #   items: The memories in the block.
   #   degraded: The search ran with less than it was set up with, such as by words only.
   #   loading: It is degraded since a local model, or its vectors, are still to come.
   class Context < List
-    fields :text, :profile, :index, :reasoning_from, :degraded?, :loading?, earlier: EarlierBlock, items: Record
+    fields :text, :profile, :message_index, :reasoning_from, :degraded?, :loading?, earlier: EarlierBlock, items: Record
   end
 
   #   text: In its frame, or "" when there is no fact.

@@ -131,14 +131,18 @@ module Mempin
         @mempin_stand_ins = stand_ins = StandIns.new
         @mempin_live = messages
         changes.blocks.each { |at, block| stand_ins.replace(messages, at) { Editing.append(_1, block) } }
-        messages.first(changes.reasoning_from).each_with_index do |message, at|
-          stand_ins.replace(messages, at) { Editing.drop_reasoning(_1) } if message.role == :assistant
-        end
+        mempin_drop_reasoning(changes.reasoning_from)
         mempin_add_profile(changes.profile) unless changes.profile.empty?
         yield
       ensure
         messages.replace(stand_ins.taken_out_of(messages))
         @mempin_stand_ins = @mempin_live = nil
+      end
+
+      def mempin_drop_reasoning(count)
+        messages.first(count).each_with_index do |message, at|
+          @mempin_stand_ins.replace(messages, at) { Editing.drop_reasoning(_1) } if message.role == :assistant
+        end
       end
 
       # Instructions that were given late are not at the start, and a provider joins them all.
@@ -159,7 +163,8 @@ module Mempin
       # A chat of its own, with none of this one's tools, instructions or callbacks.
       def mempin_extractor
         lambda do |request|
-          chat = ::RubyLLM::Chat.new(model: model.id, provider: model.provider, assume_model_exists: true, context: @context)
+          chat = ::RubyLLM::Chat.new(model: model.id, provider: model.provider, assume_model_exists: true,
+                                     context: @context)
           request[:messages].each { chat.add_message(role: _1["role"].to_sym, content: _1["content"]) }
           chat.complete.content
         end

@@ -221,6 +221,7 @@ static bool replace(verdict *v, const proposal *p, const mp_incoming *stored, co
         v->replaced += *is_live;
         ok = *is_live ? mp_history_mark(v->txn, key, stored->id)
                       : mp_history_mark(v->txn, stored->key, mp_row_id(old));
+        ok = ok && (!*is_live || mp_history_inherit_standing(v->txn, v->domain_id, stored->id));
     }
     json_decref(own);
     json_decref(old);

@@ -134,6 +134,7 @@ static mp_step commit(mp_task *task)
     for (size_t i = 0; i < MP_COUNT(counts); i++)
         count(x, counts[i], mp_json_int(task->result, counts[i]));
     x->failures = json_is_null(task->result) ? x->failures + 1 : 0;
+    x->new_failures = 0;
     x->done += json_is_null(task->result) ? 0 : count_users(x->brief);
     return mp_json_int(task->result, "added") ? go_on(task, give_vectors) : end_batch(task, true);
 }
@@ -144,8 +145,10 @@ static int64_t find_middle(const mp_extraction *x)
     const json_t *turns = json_object_get(x->brief, "turns");
     int status = x->failure.http.status;
     int64_t left = count_users(x->brief) / 2;
-    if (!x->batch.failures || !left ||
-        (x->failure.code != MP_UNREADABLE_ANSWER && status != 400 && status != 413))
+    bool is_of_turns = x->failure.code == MP_UNREADABLE_ANSWER || status == 400 || status == 413;
+    /* A host's function does not say why it failed, nor a slow model why it is slow. */
+    bool may_be = !x->caller->extractor->target.base_url || x->failure.code == MP_TIMEOUT;
+    if (!left || !(is_of_turns ? x->batch.failures > 0 : may_be && x->batch.failures > 1))
         return 0;
     for (size_t i = 0; i < json_array_size(turns); i++) {
         const json_t *turn = json_array_get(turns, i);
@@ -179,9 +182,11 @@ static mp_step after_answer(mp_task *task, bool succeeded)
         return go_on(task, commit);
     x->failure = *task->err;
     /* An answer that is wrong says nothing of the next batch's, and no answer does. */
-    x->failures += task->err->code == MP_UNREADABLE_ANSWER && x->batch.failures ? 0
-                   : task->err->code == MP_TIMEOUT                              ? MOST_FAILURES
-                                                                                : 1;
+    int weight = task->err->code == MP_UNREADABLE_ANSWER && x->batch.failures ? 0
+                 : task->err->code == MP_TIMEOUT                              ? MOST_FAILURES
+                                                                              : 1;
+    x->failures += weight;
+    x->new_failures += x->batch.failures ? 0 : weight;
     return go_on(task, give_up);
 }
 
@@ -337,7 +342,7 @@ static mp_step enter_domain(mp_task *task)
     mp_extraction *x = task->extraction;
     task->target = x->caller;
     task->domain = mp_json_text(task->args, "domain");
-    if (!x->next_id || (x->failures >= MOST_FAILURES && x->failure.code))
+    if (!x->next_id || x->new_failures >= MOST_FAILURES)
         return finish(task);
     mp_step step = transact(task, MP_READING, find_domain, enter_domain);
     if (step != MP_STEP_DONE)
@@ -347,7 +352,7 @@ static mp_step enter_domain(mp_task *task)
     if (!x->domain)
         return finish(task);
     x->next_id = task->domain ? 0 : mp_json_int(x->domain, "id") + 1;
-    x->failures = x->failure.code ? x->failures : 0;
+    x->failures = 0;
     x->owner = *x->caller;
     x->owner.account = mp_json_text(x->domain, "account");
     task->target = &x->owner;

@@ -28,7 +28,8 @@ typedef struct mp_extraction {
     json_t *totals;   /* The result so far. */
     int64_t done;     /* The user's turns. */
     int64_t expected; /* These, and all that are known to wait. */
-    int failures;     /* In a row. */
+    int failures;     /* In a row, in the domain at hand. */
+    int new_failures; /* In a row, of first tries. Only these are a sign of an outage. */
     mp_error failure; /* The last, which the task ends with. */
 } mp_extraction;
 

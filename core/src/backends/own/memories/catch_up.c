@@ -12,7 +12,8 @@ static mp_step finish(mp_task *task, bool succeeded)
         return MP_STEP_FAILED;
     json_t *result =
         json_pack("{s:I}", "embedded", (json_int_t)(embedding ? embedding->embedded : 0));
-    const char *folder = embedding && embedding->probe.size ? embedding->folder.data : NULL;
+    const char *folder =
+        embedding && embedding->embedder && embedding->probe.size ? embedding->folder.data : NULL;
     if (!folder ||
         (mp_json_put_text(result, "model", embedding->embedder->model) &&
          (!mp_text_is_valid(folder, strlen(folder)) || mp_json_put_text(result, "folder", folder))))

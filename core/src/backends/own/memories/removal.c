@@ -52,6 +52,11 @@ static bool drop_with_chat(mp_removal *removal, mp_row_key key, const json_t *fa
 bool mp_removal_add(mp_removal *removal, mp_row_key key, const json_t *memory)
 {
     mp_txn *txn = removal->txn;
+    if (mp_row_is_expired(txn->task, memory) && mp_memory_is_turn(memory) &&
+        !mp_memory_is_assistants(memory)) {
+        mp_id id = mp_row_id(memory);
+        mp_buf_add(&removal->expired, &id, sizeof id);
+    }
     if (mp_row_is_expired(txn->task, memory))
         return delete_row(removal, key, memory) &&
                (!mp_memory_is_fact(memory) || mp_sources_drop(txn, key)) &&
@@ -122,14 +127,18 @@ bool mp_removal_end(mp_removal *removal, bool ok)
     mp_db_forget_expected(txn->db);
     for (size_t i = 0; ok && i < MP_LENGTH(mp_row_key, removal->versions); i++)
         ok = remove_if_there(removal, MP_ITEMS(mp_row_key, removal->versions)[i], forget);
-    if (ok && removal->gone)
+    ok = ok && (!removal->expired.failed || mp_no_memory(txn->err));
+    if (ok && (removal->gone || removal->expired.size))
         ok = mp_sources_exist(txn, removal->domain->id, &has_sources) &&
              (!has_sources || drop_orphans(removal));
+    for (size_t i = 0; ok && has_sources && i < MP_LENGTH(mp_id, removal->expired); i++)
+        ok = mp_sources_prune(txn, removal->domain->id, MP_ITEMS(mp_id, removal->expired)[i], "");
     if (ok && removal->indexer)
         ok = mp_indexer_flush(removal->indexer, txn->err) && mp_domain_save(txn, removal->domain);
     ok = ok && (!removal->gone || erase_traces(removal, has_sources));
     mp_indexer_free(removal->indexer);
     mp_buf_free(&removal->versions);
+    mp_buf_free(&removal->expired);
     json_decref(removal->gone);
     return ok;
 }

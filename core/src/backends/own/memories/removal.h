@@ -14,6 +14,7 @@ typedef struct {
 
     mp_indexer *indexer;
     mp_buf versions; /* Of mp_row_key: what the forgotten had replaced. */
+    mp_buf expired;  /* Of mp_id: the user's turns, whose facts stay without their quotes. */
     json_t *gone;    /* `{seq, memory}` for each fact and turn that was forgotten. */
     size_t chars;    /* In all that has gone. */
 } mp_removal;

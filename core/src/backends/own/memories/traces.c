@@ -1,6 +1,7 @@
 #include "backends/own/memories/traces.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "backends/own/facts/gist.h"
 #include "backends/own/facts/source.h"
@@ -47,17 +48,30 @@ static bool erase_sentences(mp_txn *txn, mp_row_key key, json_t *turn, const mp_
 static bool erase_quote(mp_txn *txn, mp_row_key key, json_t *turn, const char *quote)
 {
     json_t *stored = json_object_get(turn, "content");
-    json_t *content = mp_own_made(
-        txn, strstr(json_string_value(stored), quote) ? json_incref(stored) : mp_redacted(stored));
+    json_t *content =
+        mp_own_made(txn, strcasestr(json_string_value(stored), quote) ? json_incref(stored)
+                                                                      : mp_redacted(stored));
     const char *rest = json_string_value(content);
     mp_buf text = {0};
-    for (const char *found; content && *quote && (found = strstr(rest, quote));
+    for (const char *found; content && *quote && (found = strcasestr(rest, quote));
          rest = found + strlen(quote))
         mp_buf_printf(&text, "%.*s" MP_GAP, (int)(found - rest), rest);
     bool ok =
         content && (rest == json_string_value(content) || rewrite(txn, key, turn, &text, rest));
     mp_buf_free(&text);
     json_decref(content);
+    return ok;
+}
+
+static bool erase_exchange(mp_txn *txn, const mp_domain *domain, mp_row_key key, json_t *turn,
+                           const char *quote, const mp_gist *fact)
+{
+    json_t *answer = NULL;
+    bool ok = !mp_memory_is_turn(turn) || !mp_domain_lets_change(domain, turn) ||
+              (erase_quote(txn, key, turn, quote) && mp_row_find_answer(txn, &key, turn, &answer) &&
+               (!answer || !mp_domain_lets_change(domain, answer) ||
+                erase_sentences(txn, key, answer, fact, true)));
+    json_decref(answer);
     return ok;
 }
 
@@ -68,27 +82,9 @@ static bool erase_source(mp_txn *txn, const mp_domain *domain, const json_t *sou
     if (!mp_row_find_in(txn, domain->id, mp_row_id(source), &key))
         return false;
     json_t *turn = key.domain_id ? mp_row_load(txn, key) : NULL;
-    json_t *answer = NULL;
-    bool ok = turn || !key.domain_id;
-    if (mp_memory_is_turn(turn) && mp_domain_lets_change(domain, turn))
-        ok = erase_quote(txn, key, turn, mp_json_text(source, "quote")) &&
-             mp_row_find_answer(txn, &key, turn, &answer) &&
-             (!answer || !mp_domain_lets_change(domain, answer) ||
-              erase_sentences(txn, key, answer, fact, true));
+    bool ok = turn ? erase_exchange(txn, domain, key, turn, mp_json_text(source, "quote"), fact)
+                   : !key.domain_id;
     json_decref(turn);
-    json_decref(answer);
-    return ok;
-}
-
-bool mp_traces_erase_quotes(mp_txn *txn, const mp_domain *domain, int64_t seq, const json_t *fact)
-{
-    mp_gist gist;
-    json_t *found = mp_sources_of_fact(txn, (mp_row_key){domain->id, seq});
-    const json_t *sources = json_object_get(found, "items");
-    bool ok = found && mp_gist_read(&gist, mp_json_span(fact, "content"), txn->err);
-    for (size_t i = 0; ok && i < json_array_size(sources); i++)
-        ok = erase_source(txn, domain, json_array_get(sources, i), &gist);
-    json_decref(found);
     return ok;
 }
 
@@ -118,6 +114,46 @@ static bool list_holders(mp_txn *txn, int64_t domain_id, const char *text, mp_bu
     mp_matches_free(&matches);
     mp_question_free(&question);
     return ok && (!seqs->failed || mp_no_memory(txn->err));
+}
+
+/* The same words in other turns, from which the fact would be learnt again. A word or two may be
+ * about anyone. */
+static bool erase_repeats(mp_txn *txn, const mp_domain *domain, const char *quote,
+                          const mp_gist *fact)
+{
+    mp_buf seqs = {0};
+    mp_gist gist;
+    bool ok = mp_gist_read(&gist, (mp_span){quote, strlen(quote)}, txn->err) &&
+              (strchr(quote, ' ') == strrchr(quote, ' ') || !gist.telling ||
+               list_holders(txn, domain->id, quote, &seqs));
+    const int64_t *all = MP_ITEMS(int64_t, seqs);
+    for (size_t start = 0, end = 0; ok && start < MP_LENGTH(int64_t, seqs); start = end) {
+        while (end < MP_LENGTH(int64_t, seqs) && all[end] == all[start])
+            end++;
+        if (!mp_gist_is_enough(end - start, gist.count))
+            continue;
+        mp_row_key key = {domain->id, all[start]};
+        json_t *turn = mp_db_may_continue(txn->db, txn->err) ? mp_row_load(txn, key) : NULL;
+        ok = turn &&
+             (mp_memory_is_assistants(turn) || !strcasestr(mp_json_text(turn, "content"), quote) ||
+              erase_exchange(txn, domain, key, turn, quote, fact));
+        json_decref(turn);
+    }
+    mp_buf_free(&seqs);
+    return ok;
+}
+
+bool mp_traces_erase_quotes(mp_txn *txn, const mp_domain *domain, int64_t seq, const json_t *fact)
+{
+    mp_gist gist;
+    json_t *found = mp_sources_of_fact(txn, (mp_row_key){domain->id, seq});
+    const json_t *sources = json_object_get(found, "items");
+    bool ok = found && mp_gist_read(&gist, mp_json_span(fact, "content"), txn->err);
+    for (size_t i = 0; ok && i < json_array_size(sources); i++)
+        ok = erase_source(txn, domain, json_array_get(sources, i), &gist) &&
+             erase_repeats(txn, domain, mp_json_text(json_array_get(sources, i), "quote"), &gist);
+    json_decref(found);
+    return ok;
 }
 
 static bool erase_echo(mp_txn *txn, const mp_domain *domain, int64_t seq, const mp_gist *fact)

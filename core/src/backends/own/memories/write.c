@@ -154,11 +154,6 @@ static bool restore_past(mp_txn *txn, mp_row_key key, const item *it)
 
 static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
 {
-    /* A correction of a standing fact matters as much. */
-    static const char inherit[] =
-        "UPDATE memory SET is_standing = 1 WHERE id = $2 AND domain_id = $1 AND EXISTS (SELECT 1"
-        " FROM memory old WHERE old.domain_id = $1 AND old.superseded_by = $2 AND old.is_standing "
-        "= 1)";
     const json_t *ids = json_object_get(it->memory, "supersedes");
     if (!json_array_size(ids))
         return true;
@@ -166,8 +161,7 @@ static bool supersede(mp_txn *txn, const mp_domain *domain, item *it)
     return it->replaced &&
            mp_history_supersede(txn, domain, it->domain, it->id, ids, it->replaced) &&
            (json_object_get(it->memory, "standing") || !mp_memory_is_fact(it->memory) ||
-            mp_db_run(txn->db, MP_SQL(inherit, mp_int(domain->id), mp_blob(&it->id, sizeof it->id)),
-                      txn->err));
+            mp_history_inherit_standing(txn, domain->id, it->id));
 }
 
 /* For a turn that its chat has left behind since an earlier import. */

@@ -23,6 +23,15 @@ bool mp_history_mark(mp_txn *txn, mp_row_key key, mp_id successor)
     return set_successor(txn, key, &successor);
 }
 
+bool mp_history_inherit_standing(mp_txn *txn, int64_t domain_id, mp_id successor)
+{
+    static const char sql[] = "UPDATE memory SET is_standing = 1 WHERE id = $2 AND domain_id = $1"
+                              " AND EXISTS (SELECT 1 FROM memory old WHERE old.domain_id = $1"
+                              "  AND old.superseded_by = $2 AND old.is_standing = 1)";
+    return mp_db_run(txn->db, MP_SQL(sql, mp_int(domain_id), mp_blob(&successor, sizeof successor)),
+                     txn->err);
+}
+
 bool mp_history_unmark(mp_txn *txn, mp_row_key key)
 {
     return set_successor(txn, key, NULL);

@@ -30,4 +30,7 @@ bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_
 bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t *memory,
                               mp_buf *keys);
 
+/* A correction of a standing fact matters as much. */
+bool mp_history_inherit_standing(mp_txn *txn, int64_t domain_id, mp_id successor);
+
 #endif
