@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 from collections import Counter, defaultdict
@@ -136,10 +137,10 @@ def main() -> None:
             ("meaning, labels, 500 more facts", args.embedder, Oracle, True),
         ]
         if args.small_model:
-            extractor = stack.enter_context(small_model.serving())
+            extractor = stack.enter_context(small_model.serving(os.cpu_count() or 1))
             setups = [("meaning, small model", args.embedder, extractor, False)]
-        for name, *setup in setups:
-            print(f"{name:34}{measure(lives, *setup)}", flush=True)
+        for setup in setups:
+            print(f"{setup[0]:34}{measure(lives, *setup[1:])}", flush=True)
 
 
 if __name__ == "__main__":

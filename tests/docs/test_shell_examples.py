@@ -60,6 +60,24 @@ def test_copy(reader, example, database):
     assert reader.contents("--domain user:ana") == ["From Mnemoverse."]
 
 
+@runs("docs/profile.md", "--standing")
+@runs("docs/profile.md", "<memories>", "profile")
+def test_the_profile(reader, example, profile):
+    shown = re.sub(r"\d{4}-\d\d-\d\d", "2026-03-02", reader.shell(example))
+    assert shown.endswith(profile)
+
+
+@runs("docs/extraction.md", "--dry-run")
+def test_extraction(reader, example):
+    said = [{"uuid": "m", "sender": "human", "text": "Thanks!"}]  # Which needs no model.
+    (reader.folder / "conversations.json").write_text(
+        json.dumps([{"uuid": "c", "chat_messages": said}])
+    )
+    shown = reader.shell(replaced(example, {"http://localhost:11434": "$SERVER"}))
+    assert "1 turn is pending" in shown
+    assert "Added 0 facts" in shown
+
+
 @runs("docs/learning.md", "supersedes")
 def test_superseding(reader, example):
     old = json.loads(reader.shell("mempin --json write 'Lives in Lyon.'"))["id"]

@@ -101,11 +101,11 @@ def install() -> tuple[Path, Path]:
 
 
 @contextmanager
-def serving() -> Iterator[dict[str, Any]]:
-    """Gives the `extractor` option."""
+def serving(threads: int = 1) -> Iterator[dict[str, Any]]:
+    """Gives the `extractor` option. Answers are cut short, since this model can loop."""
     server, model = install()
     port = free_port()
-    options = f"--jinja --host 127.0.0.1 --port {port} --parallel 1 --ctx-size 4096 --threads 1"
+    options = f"--jinja --host 127.0.0.1 --port {port} --parallel 1 -c 4096 -n 256 -t {threads}"
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
         [server, "-m", model, *options.split()], stdout=quiet, stderr=quiet

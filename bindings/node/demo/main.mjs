@@ -34,6 +34,28 @@ const scenes = [
   },
 ];
 
+const home = (text) => /porto/i.test(text) && !/lyon/i.test(text);
+const learning = [
+  {
+    title: "Dee's agent has no tools, and learns from the chat",
+    prompt: 'I live in Lyon. Any good parks?',
+    expected: 'A fact is extracted, with her words for it.',
+    holds: ({ learnt }) => learnt.some(({ content }) => /lyon/i.test(content)),
+  },
+  {
+    title: 'The fact changes',
+    prompt: 'We moved to Porto last week.',
+    expected: 'The new fact replaces the old one.',
+    holds: ({ learnt }) => home(learnt.map(({ content }) => content).join()),
+  },
+  {
+    title: 'Dee asks, in a new process with no chat history',
+    prompt: 'Which city is home for me?',
+    expected: 'The prompt holds the current fact, and not the old one.',
+    holds: ({ given, answer }) => home(given) && home(answer),
+  },
+].map((scene) => ({ ...scene, user: 'dee', learns: true }));
+
 const byMeaning = [
   {
     title: "Cy's agent has embedder: 'local'",
@@ -65,10 +87,10 @@ function show(label, style, text) {
   }
 }
 
-function converse(path, { user, prompt, embedder }) {
+function converse(path, { user, prompt, embedder, learns }) {
   const turn = join(import.meta.dirname, 'turn.mjs');
   const child = spawnSync(process.execPath, [turn], {
-    input: JSON.stringify({ path, user, prompt, embedder, modelName }),
+    input: JSON.stringify({ path, user, prompt, embedder, learns, modelName }),
     stdio: ['pipe', 'pipe', 'inherit'],
     encoding: 'utf8',
   });
@@ -81,11 +103,15 @@ function play(path, scene, number) {
   const where = paint('dim', `(process ${outcome.pid}, domain "${scene.user}")`);
   console.log(`\n${paint('bold', `${number}. ${scene.title}`)} ${where}\n`);
   show(scene.user, 'cyan', scene.prompt);
+  if (outcome.given) show('prompt', 'yellow', outcome.given);
   for (const call of outcome.calls) {
     show('tool', 'yellow', `${call.name} ${JSON.stringify(call.input)}`);
     show('result', 'yellow', call.text);
   }
   show('agent', 'magenta', outcome.answer);
+  for (const { content, source } of outcome.learnt) {
+    show('learnt', 'yellow', `${content} From "${source.quote}"`);
+  }
   const held = scene.holds(outcome);
   const verdict = held
     ? paint('green', `✓ ${scene.expected}`)
@@ -113,7 +139,7 @@ const folder = mkdtempSync(join(tmpdir(), 'mempin-demo-'));
 try {
   let number = 0;
   const playAll = (list) => list.every((scene) => play(join(folder, 'memory.db'), scene, ++number));
-  const passed = playAll(scenes) && (!hasLocalModel() || playAll(byMeaning));
+  const passed = playAll([...scenes, ...learning]) && (!hasLocalModel() || playAll(byMeaning));
   if (passed) console.log('\nThe store was temporary. To use mempin yourself, see docs/node.md.');
   else process.exitCode = 1;
 } finally {

@@ -1,4 +1,4 @@
-// Stands in for a language model. It knows no facts: it can only repeat what a tool tells it.
+// Stands in for a language model. It knows no facts: it can only repeat what it is given.
 import { MockLanguageModelV4 } from 'ai/test';
 
 const say = (text) => ({ type: 'text', text });
@@ -21,9 +21,30 @@ function respond({ role, content: [part] }) {
   return say(editor ? `You use ${editor}.` : "I don't know which editor you use.");
 }
 
+function extract({ content: [part] }) {
+  const { known, turns } = JSON.parse(part.text);
+  const moves = turns.flatMap(({ text }) => [...text.matchAll(/(?:I live in|We moved to) (\w+)/g)]);
+  const replaces = known.filter(({ text }) => text.startsWith('Lives in')).map(({ n }) => n);
+  const facts = moves.map(([quote, city]) => ({
+    quote,
+    text: `Lives in ${city}.`,
+    standing: true,
+    replaces,
+  }));
+  return say(JSON.stringify({ facts }));
+}
+
+function chat(prompt) {
+  const city = JSON.stringify(prompt).match(/Lives in (\w+)/)?.[1];
+  return say(
+    prompt.at(-1).content[0].text.startsWith('Which city') ? `${city ?? 'No idea'}.` : 'I see.',
+  );
+}
+
 export const scriptedModel = new MockLanguageModelV4({
-  async doGenerate({ prompt }) {
-    const part = respond(prompt.at(-1));
+  async doGenerate({ prompt, tools, responseFormat }) {
+    const answer = responseFormat?.type === 'json' ? extract : tools ? respond : undefined;
+    const part = answer ? answer(prompt.at(-1)) : chat(prompt);
     return {
       content: [part],
       finishReason: { unified: part.type === 'text' ? 'stop' : 'tool-calls' },

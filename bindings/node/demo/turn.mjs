@@ -1,6 +1,6 @@
 // One user's turn: a request on stdin, and what happened on stdout.
 import { json } from 'node:stream/consumers';
-import { generateText, stepCountIs } from 'ai';
+import { generateText, stepCountIs, wrapLanguageModel } from 'ai';
 import { createMemory } from 'mempin';
 import { scriptedModel } from './scripted-model.mjs';
 
@@ -11,18 +11,15 @@ async function modelNamed(name) {
   return (await import(`@ai-sdk/${provider}`))[provider](id.join('/'));
 }
 
-try {
-  const { path, user, prompt, embedder, modelName } = await json(process.stdin);
-  const memory = createMemory({ path, domain: user, embedder });
+async function withTools(memory, model, prompt) {
+  const { instructions: system, tools } = memory;
   const { text, steps } = await generateText({
-    model: modelName ? await modelNamed(modelName) : scriptedModel,
-    system: memory.instructions,
-    tools: memory.tools,
+    model,
+    system,
+    tools,
     stopWhen: stepCountIs(5),
     prompt,
   });
-  await memory.close();
-
   const calls = steps
     .flatMap((step) => step.toolResults)
     .map(({ toolName, input, output }) => ({
@@ -33,7 +30,36 @@ try {
       best: output.structuredContent?.items?.[0]?.content,
       stored: output.structuredContent?.stored,
     }));
-  console.log(JSON.stringify({ calls, answer: text }));
+  return { calls, answer: text, learnt: [] };
+}
+
+/** `learn: true` would wait for six turns, so this short chat calls `extract` itself. */
+async function withMiddleware(memory, model, prompt) {
+  let given;
+  const watcher = {
+    transformParams({ params }) {
+      given = JSON.stringify(params.prompt).match(/<memories>.*?<\/memories>/g) ?? [];
+      return params;
+    },
+  };
+  const middleware = [memory.middleware({ capture: true, required: true }), watcher];
+  const { text } = await generateText({ model: wrapLanguageModel({ model, middleware }), prompt });
+  const { added } = await memory.extract();
+  return {
+    calls: [],
+    given: given.map((frame) => JSON.parse(`"${frame}"`)).join('\n'),
+    answer: text,
+    learnt: added ? (await memory.profile()).items : [],
+  };
+}
+
+try {
+  const { path, user, prompt, embedder, learns, modelName } = await json(process.stdin);
+  const model = modelName ? await modelNamed(modelName) : scriptedModel;
+  const memory = createMemory({ path, domain: user, embedder, extractor: model });
+  const outcome = await (learns ? withMiddleware : withTools)(memory, model, prompt);
+  await memory.close();
+  console.log(JSON.stringify(outcome));
 } catch (error) {
   console.error(`demo: ${error.message}`);
   process.exitCode = 1;

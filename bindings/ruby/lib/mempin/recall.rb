@@ -39,9 +39,7 @@ module Mempin
       return Changes.new("", {}, turns.size) unless context
 
       Warnings.once(DEGRADED) if context.degraded?
-      blocks = context.earlier.to_h { [_1.index, _1.text] }
-      blocks[context.message_index] = context.text unless context.text.empty?
-      Changes.new(context.profile, blocks, context.reasoning_from || 0)
+      Changes.new(context.profile, blocks_of(context), context.reasoning_from || 0)
     end
 
     # Stores the user's newest turns and the answer, if the turns end in one. The block asks the
@@ -57,6 +55,11 @@ module Mempin
     end
 
     private
+
+    def blocks_of(context)
+      blocks = context.earlier.to_h { [_1.index, _1.text] }
+      context.text.empty? ? blocks : blocks.merge(context.message_index => context.text)
+    end
 
     # Refuses a bad limit now, since a model call goes on after a failure.
     def admit
