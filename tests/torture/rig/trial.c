@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "chat/given.h"
 #include "policy/operations.h"
 #include "support/host.h"
 #include "tools/catalog.h"
@@ -173,6 +174,7 @@ static void live(const trial *t, long nth, outcome *out)
 
     if (t->backend->driver)
         look_back(t, on, nth > 0, out);
+    mp_given_cache_drop_under(""); /* The process keeps these on purpose. */
     out->blocks_left = heap_in_use() - in_use;
     out->descriptors_left = count_entries("/proc/self/fd") - descriptors;
     out->files_left = count_entries(".") - files - (uses_file(t) && exists("backup.db"));
