@@ -65,7 +65,7 @@ class _Dispatcher:
             while (event := await inbox.get())[0] not in FINAL:
                 if attempt:
                     attempt.stop()
-                if function := request.client.functions.get(event[0]):
+                if function := request.functions.get(event[0]):
                     attempt = Attempt(
                         function, event[1], partial(self._queue.feed, call), self._loop
                     )

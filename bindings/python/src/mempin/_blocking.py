@@ -31,7 +31,7 @@ def _exchange(request: Request) -> Event:
         while (event := _next_event(queue))[0] not in FINAL:
             if attempt:
                 attempt.stop()
-            if function := request.client.functions.get(event[0]):
+            if function := request.functions.get(event[0]):
                 attempt = Attempt(function, event[1], partial(queue.feed, call))
                 attempt.start()
             elif answer := run(request.handlers[event[0]](event[1])):

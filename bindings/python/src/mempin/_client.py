@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Generator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ._errors import InvalidInputError
-from ._models import take_functions
+from ._models import Extract, Function, take_functions
 from ._native import lib
 from ._queue import result_of, take
 from ._result import ApprovalRequest, ToolResult
@@ -28,6 +28,7 @@ class Request(NamedTuple):
     client: "Client"
     json: bytes
     handlers: Mapping[str, Handler]
+    functions: Mapping[str, Function]
 
 
 class Callback(NamedTuple):
@@ -51,6 +52,7 @@ class Client:
     handle: object = None
 
     def __init__(self, options: dict[str, Any]) -> None:
+        self._options = dict(options)
         self._approve = options.pop("approve", None)
         check_callback("approve", self._approve, "invalid_option")
         self.functions = take_functions(options)
@@ -68,12 +70,25 @@ class Client:
         if handle is not None:
             self._free(handle)
 
+    def pinned(self, domain: object) -> "Client":
+        """Another client of the same store."""
+        path = self.ask("client").get("path")
+        if path == ":memory:":
+            raise InvalidInputError(
+                "invalid_option", "a store in memory serves one client; give a `path`"
+            )
+        return Client(self._options | {"domain": domain} | ({"path": path} if path else {}))
+
     def ask(self, topic: str, **fields: object) -> Any:
         question = encode({"ask": topic, **fields_of(fields)})
         return result_of(take(lib.mempin_client_ask(self.handle, question)))
 
-    def _submit(self, request: dict[str, Any], handlers: Mapping[str, Handler]) -> Plan[Any]:
-        event = yield Request(self, encode(request), {**self.handlers, **handlers})
+    def _submit(
+        self, request: dict[str, Any], handlers: Mapping[str, Handler], **spare: Function
+    ) -> Plan[Any]:
+        event = yield Request(
+            self, encode(request), {**self.handlers, **handlers}, spare | self.functions
+        )
         if notices := event[2]:
             from ._notices import heed  # It needs a way to run plans, which needs this module.
 
@@ -93,6 +108,11 @@ class Client:
         if progress:
             request["progress"] = True
         return kind((yield from self._submit(request, {"progress": progress} if progress else {})))
+
+    def learn(self, domain: object, model: Extract) -> Plan[None]:
+        """Extracts what is due, with the option `extractor` or else with `model`."""
+        args = fields_of({"domain": domain, "when_due": True, "host": True})
+        yield from self._submit({"op": "extract", "args": args}, {}, extract=model)
 
     def needs_approval(self, tool: str, args: object) -> bool:
         """False for a call that cannot be read: that one fails when it runs, approved or not."""

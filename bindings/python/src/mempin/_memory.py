@@ -54,6 +54,11 @@ class _Base(Options, Operations):
         view._client = self._client
         return view
 
+    def _pinned(self: Self, domain: object) -> Self:
+        other = object.__new__(type(self))
+        other._client = self._client.pinned(domain)
+        return other
+
     def __repr__(self) -> str:
         # A traceback may show one whose options were refused.
         fields = self._client.ask("client") if hasattr(self, "_client") else {}

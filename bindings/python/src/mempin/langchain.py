@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from ._frameworks import (
-    AnyMemory,
-    Chat,
-    CoreTool,
-    Recall,
-    RecallOptions,
-    Turn,
-    needs_extra,
-    tools_of,
-)
+from ._frameworks import AnyMemory, CoreTool, DomainOf, needs_extra, tools_of
+from ._recall import Changes, Chat, Recall, RecallOptions
 from ._result import ToolResult
+from ._values import ABSENT, Absent
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
-    from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+    from langchain_core.messages import (
+        AIMessage,
+        AnyMessage,
+        BaseMessage,
+        HumanMessage,
+        SystemMessage,
+    )
     from langchain_core.tools import BaseTool, ToolException
-    from langgraph.runtime import Runtime
+    from langgraph.runtime import Runtime, get_runtime
     from pydantic import PrivateAttr
 
     from ._interrupts import decision_on
@@ -32,20 +32,29 @@ if TYPE_CHECKING:
 
 __all__ = ["recall", "tools"]
 
+Message = TypeVar("Message", bound=BaseMessage)
+_REASONING = ("reasoning", "thinking", "redacted_thinking")
+_ITEMS = ("text", "function_call")
 
-def tools(memory: AnyMemory) -> list[BaseTool]:
+
+def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[BaseTool]:
     """For `create_agent`, `ToolNode` or `bind_tools`. The structured result is the `artifact`.
 
     A call that needs approval interrupts a graph that has a checkpointer, and is refused elsewhere.
     """
-    return [_Tool.of(tool) for tool in tools_of(memory)]
+    return [_Tool.of(tool) for tool in tools_of(memory, domain)]
 
 
 def recall(
-    memory: AnyMemory, *, capture: bool = False, **options: Unpack[RecallOptions]
+    memory: AnyMemory,
+    *,
+    capture: bool = False,
+    learn: bool = False,
+    **options: Unpack[RecallOptions],
 ) -> AgentMiddleware[Any, Any, Any]:
-    """For `create_agent(middleware=...)`. Adds the recall block to each call's system message."""
-    return (MempinCapture if capture else MempinRecall)(Recall(memory, options, RecallOptions))
+    """For `create_agent(middleware=...)`. Adds the profile and the recall blocks to each call."""
+    recaller = Recall(memory, options, RecallOptions, learn)
+    return (MempinCapture if capture or learn else MempinRecall)(recaller)
 
 
 class _Tool(BaseTool):
@@ -70,18 +79,26 @@ class _Tool(BaseTool):
         return (tool_input, tool_call_id), {}
 
     def _run(self, args: Any, call_id: str | None) -> tuple[str, Any]:
-        return _output_of(self._tool.call(args, approved=self._ask(args, call_id)))
+        return _output_of(self._tool.call(_run_context(), args, approved=self._ask(args, call_id)))
 
     async def _arun(self, args: Any, call_id: str | None) -> tuple[str, Any]:
-        return _output_of(await self._tool.acall(args, approved=self._ask(args, call_id)))
+        return _output_of(
+            await self._tool.acall(_run_context(), args, approved=self._ask(args, call_id))
+        )
 
     def _ask(self, args: Any, call_id: str | None) -> bool:
-        if not (call_id and self._tool.must_ask(args)):
+        if not (call_id and self._tool.must_ask(_run_context(), args)):
             return False
         decision = decision_on(self.name, args, call_id)
         if decision and decision.type == "reject" and decision.message:
             raise ToolException(decision.message)
         return decision is not None and decision.type == "approve"
+
+
+def _run_context() -> object:
+    with suppress(RuntimeError, KeyError, AttributeError):  # A tool may run outside a graph.
+        return get_runtime().context
+    return None
 
 
 def _output_of(result: ToolResult) -> tuple[str, Any]:
@@ -92,22 +109,31 @@ def _output_of(result: ToolResult) -> tuple[str, Any]:
 
 # The names of these two classes show in a graph's nodes and traces.
 class MempinRecall(AgentMiddleware[Any, Any, Any]):
+    """It learns after a model call, since no later hook is told which model the run has."""
+
     def __init__(self, recaller: Recall) -> None:
         self._recaller = recaller
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
-        block = self._recaller.block(_chat_of(request.messages, request.runtime))
-        return handler(_with_block(request, block))
+        chat = _chat_of(request.messages, request.runtime)
+        response = handler(_changed(request, self._recaller.changes(chat)))
+        self._recaller.learn(chat, lambda asked: str(request.model.invoke(asked["messages"]).text))
+        return response
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
     ) -> ModelResponse[Any]:
-        block = await self._recaller.ablock(_chat_of(request.messages, request.runtime))
-        return await handler(_with_block(request, block))
+        async def extract(asked: dict[str, Any]) -> str:
+            return str((await request.model.ainvoke(asked["messages"])).text)
+
+        chat = _chat_of(request.messages, request.runtime)
+        response = await handler(_changed(request, await self._recaller.achanges(chat)))
+        await self._recaller.alearn(chat, extract)
+        return response
 
 
 class MempinCapture(MempinRecall):
@@ -123,16 +149,15 @@ class MempinCapture(MempinRecall):
 
 
 def _chat_of(messages: Sequence[BaseMessage], runtime: Runtime[Any] | None) -> Chat:
-    turns: list[Turn] = []
-    for message in messages:
+    thread = runtime and runtime.execution_info and runtime.execution_info.thread_id
+    chat = Chat(str(thread) if thread else None, runtime and runtime.context)
+    for place, message in enumerate(messages):
         if isinstance(message, AIMessage):
-            role: Literal["tool", "assistant"] = "tool" if message.tool_calls else "assistant"
-            turns.append({"role": role, "text": str(message.text)})
+            chat.add(place, "tool" if message.tool_calls else "assistant", str(message.text))
         # `lc_source` marks what the user did not type, such as a summary.
         elif isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs:
-            turns.append({"role": "user", "text": _text_of(message)})
-    thread = runtime and runtime.execution_info and runtime.execution_info.thread_id
-    return Chat(turns, str(thread) if thread else None)
+            chat.add(place, "user", _text_of(message))
+    return chat
 
 
 def _text_of(message: BaseMessage) -> str:
@@ -145,14 +170,43 @@ def _answer_in(messages: Sequence[BaseMessage]) -> str | None:
     return str(last.text) if isinstance(last, AIMessage) and not last.tool_calls else None
 
 
-def _with_block(request: ModelRequest[Any], block: str) -> ModelRequest[Any]:
-    if not block:
-        return request
+def _with_text(message: Message, text: str) -> Message:
+    """As a block of its own, since the application's may carry cache markers."""
+    own = message.content
+    blocks = [{"type": "text", "text": own}] if isinstance(own, str) else own
+    return message.model_copy(update={"content": [*blocks, {"type": "text", "text": text}]})
+
+
+def _without_reasoning(message: AnyMessage) -> AnyMessage:
+    """OpenAI refuses an item that it knows by its id, unless the item's reasoning comes too."""
+    if not isinstance(message, AIMessage) or isinstance(message.content, str):
+        return message
+    blocks = [
+        {"type": "text", "text": each} if isinstance(each, str) else each
+        for each in message.content
+    ]
+    kept = [block for block in blocks if block.get("type") not in _REASONING]
+    if len(kept) == len(blocks):
+        return message
+    content = [
+        {key: value for key, value in block.items() if key != "id" or block["type"] not in _ITEMS}
+        for block in kept
+    ]
+    return message.model_copy(update={"content": content})
+
+
+def _changed(request: ModelRequest[Any], changes: Changes) -> ModelRequest[Any]:
+    messages = [
+        _without_reasoning(message) if place < changes.reasoning_from else message
+        for place, message in enumerate(request.messages)
+    ]
+    for place, block in changes.blocks.items():
+        messages[place] = _with_text(messages[place], block)
+    if not changes.profile:
+        return request.override(messages=messages)
     system = request.system_message or SystemMessage("")
-    content: str | list[Any]
     if isinstance(system.content, str):
-        content = f"{system.content}\n\n{block}" if system.content else block
+        system = system.model_copy(update={"content": changes.instructions(system.content)})
     else:
-        # The app's own blocks may carry cache markers.
-        content = [*system.content, {"type": "text", "text": block}]
-    return request.override(system_message=system.model_copy(update={"content": content}))
+        system = _with_text(system, changes.profile)
+    return request.override(messages=messages, system_message=system)

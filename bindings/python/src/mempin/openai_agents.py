@@ -1,36 +1,36 @@
-"""Memory for the OpenAI Agents SDK: tools, recall and capture."""
+"""Memory for the OpenAI Agents SDK: tools, recall, capture and a session."""
 
 from __future__ import annotations
 
 import inspect
+import json
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, finalize
 
-from ._frameworks import (
-    AnyMemory,
-    CaptureOptions,
-    Chat,
-    CoreTool,
-    Recall,
-    RecallOptions,
-    Turn,
-    needs_extra,
-    tools_of,
-)
+from ._errors import InvalidInputError
+from ._frameworks import AnyMemory, CoreTool, DomainOf, needs_extra, sync_view, tools_of
+from ._recall import CaptureOptions, Changes, Chat, Recall, RecallOptions
+from ._values import ABSENT, Absent
 
 with needs_extra("openai-agents"):
     from agents import (
         Agent,
         AgentHookContext,
         FunctionTool,
+        Model,
+        ModelSettings,
+        ModelTracing,
         RunContextWrapper,
         RunHooks,
+        SessionSettings,
         Tool,
         ToolApprovalItem,
         TResponseInputItem,
         get_current_trace,
     )
+    from agents.items import ItemHelpers
     from agents.run_config import CallModelData, CallModelInputFilter, ModelInputData
     from agents.tool_context import ToolContext
 
@@ -38,12 +38,14 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-__all__ = ["capture", "recall", "tools"]
+__all__ = ["MempinSession", "capture", "recall", "tools"]
+
+_WINDOW = 200
 
 
-def tools(memory: AnyMemory) -> list[Tool]:
+def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[Tool]:
     """For `Agent(tools=...)`. A call's structured result is its output item's `custom_data`."""
-    return [_function_tool(tool) for tool in tools_of(memory)]
+    return [_function_tool(tool) for tool in tools_of(memory, domain)]
 
 
 def recall(
@@ -51,31 +53,77 @@ def recall(
     input_filter: CallModelInputFilter | None = None,
     **options: Unpack[RecallOptions],
 ) -> CallModelInputFilter:
-    """For `RunConfig(call_model_input_filter=...)`. Adds the recall block to the instructions.
+    """For `RunConfig(call_model_input_filter=...)`. Adds the profile and the recall blocks.
 
     A run has one filter, so pass yours as `input_filter`. It runs first, and so what it redacts
     is not sent to the memory either.
     """
     recaller = Recall(memory, options, RecallOptions)
 
-    async def add_block(data: CallModelData[Any]) -> ModelInputData:
+    async def add_memory(data: CallModelData[Any]) -> ModelInputData:
         filtered = input_filter(data) if input_filter else data.model_data
         given = await filtered if inspect.isawaitable(filtered) else filtered
-        block = await recaller.ablock(_chat_of(given.input))
-        if not block:
-            return given
-        instructions = f"{given.instructions}\n\n{block}" if given.instructions else block
-        return ModelInputData(input=given.input, instructions=instructions)
+        changes = await recaller.achanges(_chat_of(given.input, data.context))
+        return ModelInputData(
+            _changed(given.input, changes), changes.instructions(given.instructions)
+        )
 
-    return add_block
+    return add_memory
 
 
-def capture(memory: AnyMemory, **options: Unpack[CaptureOptions]) -> RunHooks[Any]:
+def capture(
+    memory: AnyMemory, *, learn: bool = False, **options: Unpack[CaptureOptions]
+) -> RunHooks[Any]:
     """For `Runner.run(hooks=...)`. Stores the user's turn and the answer when a run ends.
 
     The turn is the one that the model saw, so that recall cannot bring back what a filter hid.
     """
-    return _Capture(Recall(memory, options, CaptureOptions))
+    return _Capture(Recall(memory, options, CaptureOptions, learn))
+
+
+class MempinSession:
+    """For `Runner.run(session=...)`. Its items come back exactly, and its turns are captured."""
+
+    def __init__(
+        self,
+        memory: AnyMemory,
+        session_id: str,
+        *,
+        session_settings: SessionSettings | None = None,
+        **options: Unpack[CaptureOptions],
+    ) -> None:
+        if "thread" in options or callable(options.get("domain")):
+            message = "a session's thread is its `session_id`, and its `domain` is a name"
+            raise InvalidInputError("invalid_option", message)
+        self.session_id, self.session_settings = session_id, session_settings
+        self._memory = sync_view(memory).as_async()
+        self._recaller = Recall(memory, {**options, "thread": session_id}, CaptureOptions)
+        self._scope: dict[str, Any] = {
+            name: value for name, value in options.items() if name in ("domain", "deadline_ms")
+        }
+
+    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+        if limit is None and self.session_settings:
+            limit = self.session_settings.limit
+        items = await self._memory.list_items(self.session_id, limit=limit, **self._scope)
+        return [json.loads(item.content) for item in items]
+
+    async def add_items(self, items: list[TResponseInputItem]) -> None:
+        if not items:
+            return
+        # The items before them show capture where these belong.
+        chat = _chat_of([*await self.get_items(_WINDOW), *items], None)
+        await self._memory.append_items(self.session_id, [*map(json.dumps, items)], **self._scope)
+        last = chat.turns[-1] if chat.turns else None
+        await self._recaller.acapture(chat, last and last["role"] == "assistant" and last["text"])
+
+    async def pop_item(self) -> TResponseInputItem | None:
+        popped = await self._memory.pop_items(self.session_id, **self._scope)
+        return json.loads(popped[0].content) if popped else None
+
+    async def clear_session(self) -> None:
+        """Its turns stay in memory. `forget(thread=session_id)` removes those too."""
+        await self._memory.clear_items(self.session_id, **self._scope)
 
 
 class _Capture(RunHooks[Any]):
@@ -92,7 +140,7 @@ class _Capture(RunHooks[Any]):
         input_items: list[TResponseInputItem],
     ) -> None:
         run = id(context.usage)
-        if run not in self._shown and (chat := _chat_of(input_items)).up_to_user():
+        if run not in self._shown and (chat := _chat_of(input_items, context.context)).up_to_user():
             self._shown[run] = chat
             finalize(context.usage, self._shown.pop, run, None)
 
@@ -100,28 +148,77 @@ class _Capture(RunHooks[Any]):
         self, context: AgentHookContext[Any], agent: Agent[Any], output: Any
     ) -> None:
         # A resumed run may end without showing the model the turn again.
-        chat = self._shown.pop(id(context.usage), None) or _chat_of(context.turn_input)
+        chat = self._shown.pop(id(context.usage), None) or _chat_of(
+            context.turn_input, context.context
+        )
         await self._recaller.acapture(chat, output)
+        await self._recaller.alearn(chat, partial(_extract, agent.model))
 
 
-def _chat_of(items: Iterable[TResponseInputItem]) -> Chat:
+async def _extract(model: object, asked: dict[str, Any]) -> str | None:
+    # Only the run knows which provider a name means, and the default one may be another company.
+    if not isinstance(model, Model):
+        raise TypeError(
+            "`learn` needs an agent whose model is an object, or the option `extractor`"
+        )
+    system, *rest = asked["messages"]
+    response = await model.get_response(
+        system["content"],
+        rest,
+        ModelSettings(),
+        tools=[],
+        output_schema=None,
+        handoffs=[],
+        tracing=ModelTracing.DISABLED,
+        previous_response_id=None,
+        conversation_id=None,
+        prompt=None,
+    )
+    return "".join(ItemHelpers.extract_last_text(item) or "" for item in response.output)
+
+
+def _chat_of(items: Iterable[TResponseInputItem], context: object) -> Chat:
     """A run's `group_id` is the SDK's name for its chat. Only a trace that is on shows it."""
-    turns: list[Turn] = []
-    for item in items:
+    chat = Chat(getattr(get_current_trace(), "group_id", None), context)
+    for place, item in enumerate(items):
         if item.get("role") == "user":
-            turns.append({"role": "user", "text": _text_of(item.get("content"))})
+            chat.add(place, "user", _text_of(item.get("content")))
         elif item.get("role") == "assistant":
-            turns.append({"role": "assistant", "text": _text_of(item.get("content"))})
-        elif item.get("type") == "function_call":
-            turns.append({"role": "tool", "text": ""})
-    return Chat(turns, getattr(get_current_trace(), "group_id", None))
+            chat.add(place, "assistant", _text_of(item.get("content")))
+        elif str(item.get("type")).endswith("_call"):
+            chat.add(place, "tool", "")
+    return chat
 
 
 def _text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
-    kinds = ("input_text", "output_text")
-    return "\n".join(part["text"] for part in content if part.get("type") in kinds)
+    texts = (
+        part["text"] for part in content or () if part.get("type") in ("input_text", "output_text")
+    )
+    # The hooks see the input after recall, and `before_capture` should see the user's words alone.
+    return "\n".join(text for text in texts if not text.startswith("<memories>\n"))
+
+
+def _changed(items: list[Any], changes: Changes) -> list[Any]:
+    changed = []
+    has_lost_reasoning = False
+    for place, item in enumerate(items):
+        if place >= changes.reasoning_from or item.get("role") == "user":
+            has_lost_reasoning = False
+        if place in changes.blocks:
+            own = item["content"]
+            parts = [{"type": "input_text", "text": own}] if isinstance(own, str) else own
+            block = {"type": "input_text", "text": changes.blocks[place]}
+            changed.append({**item, "content": [*parts, block]})
+        elif place < changes.reasoning_from and item.get("type") == "reasoning":
+            has_lost_reasoning = True
+        elif has_lost_reasoning and item.get("type") in ("message", "function_call"):
+            # OpenAI refuses an item that it knows by its id, unless the item's reasoning comes too.
+            changed.append({key: value for key, value in item.items() if key != "id"})
+        else:
+            changed.append(item)
+    return changed
 
 
 def _was_approved(context: ToolContext[Any]) -> bool:
@@ -146,11 +243,12 @@ def _was_approved(context: ToolContext[Any]) -> bool:
 def _function_tool(tool: CoreTool) -> FunctionTool:
     structured: WeakKeyDictionary[ToolContext[Any], dict[str, Any] | None] = WeakKeyDictionary()
 
-    async def needs_approval(_run: RunContextWrapper[Any], args: dict[str, Any], _id: str) -> bool:
-        return tool.must_ask(args)
+    async def needs_approval(run: RunContextWrapper[Any], args: dict[str, Any], _id: str) -> bool:
+        return tool.must_ask(run.context, args)
 
     async def invoke(context: ToolContext[Any], args: str) -> str:
-        result = await tool.acall(args, approved=tool.must_ask(args) and _was_approved(context))
+        approved = tool.must_ask(context.context, args) and _was_approved(context)
+        result = await tool.acall(context.context, args, approved)
         structured[context] = result.structured_content
         return result.text
 

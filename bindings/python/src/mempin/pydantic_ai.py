@@ -2,29 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ._frameworks import (
-    AnyMemory,
-    Chat,
-    CoreTool,
-    Recall,
-    RecallOptions,
-    Turn,
-    needs_extra,
-    tools_of,
-)
+from ._frameworks import AnyMemory, CoreTool, DomainOf, needs_extra, tools_of
+from ._recall import Changes, Chat, Recall, RecallOptions
+from ._values import ABSENT, Absent
 
 with needs_extra("pydantic-ai"):
     from pydantic_ai import AgentRunResult, ApprovalRequired, RunContext, Tool, ToolFailed
     from pydantic_ai.capabilities import AbstractCapability
+    from pydantic_ai.direct import model_request
     from pydantic_ai.messages import (
         InstructionPart,
         ModelMessage,
+        ModelRequest,
         ModelResponse,
+        SystemPromptPart,
         TextContent,
+        TextPart,
+        ThinkingPart,
         ToolReturn,
         ToolReturnPart,
         UserContent,
@@ -40,24 +38,28 @@ if TYPE_CHECKING:
 __all__ = ["recall", "tools"]
 
 
-def tools(memory: AnyMemory) -> list[Tool[Any]]:
+def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[Tool[Any]]:
     """For `Agent(tools=...)`. A call's structured result is its `ToolReturnPart.metadata`."""
-    return [_tool(tool) for tool in tools_of(memory)]
+    return [_tool(tool) for tool in tools_of(memory, domain)]
 
 
 def recall(
-    memory: AnyMemory, *, capture: bool = False, **options: Unpack[RecallOptions]
+    memory: AnyMemory,
+    *,
+    capture: bool = False,
+    learn: bool = False,
+    **options: Unpack[RecallOptions],
 ) -> AbstractCapability[Any]:
-    """For `Agent(capabilities=...)`. Adds the recall block to each request's instructions."""
-    return _Recall(Recall(memory, options, RecallOptions), capture)
+    """For `Agent(capabilities=...)`. Adds the profile and the recall blocks to each request."""
+    return _Recall(Recall(memory, options, RecallOptions, learn), capture or learn)
 
 
 def _tool(tool: CoreTool) -> Tool[Any]:
     async def run(context: RunContext[Any], /, **args: Any) -> ToolReturn[str]:
-        must_ask = tool.must_ask(args)
+        must_ask = tool.must_ask(context.deps, args)
         if must_ask and not context.tool_call_approved:
             raise ApprovalRequired
-        result = await tool.acall(args, approved=must_ask)
+        result = await tool.acall(context.deps, args, approved=must_ask)
         if result.is_error:
             raise ToolFailed(result.text)
         return ToolReturn(result.text, metadata=result.structured_content)
@@ -82,36 +84,70 @@ class _Recall(AbstractCapability[Any]):
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
     ) -> ModelRequestContext:
+        changes = await self.recaller.achanges(_chat_of(request_context.messages, ctx))
         # Instructions from `get_instructions` would be saved in the history. These are not.
-        block = await self.recaller.ablock(_chat_of(request_context.messages, ctx))
-        if not block:
-            return request_context
-        given = request_context.model_request_parameters
-        parts = [*(given.instruction_parts or []), InstructionPart(block, dynamic=True)]
-        parameters = replace(given, instruction_parts=parts)
-        return replace(request_context, model_request_parameters=parameters)
+        parameters = request_context.model_request_parameters
+        if changes.profile:
+            profile = InstructionPart(changes.profile, dynamic=True)
+            parts = [*(parameters.instruction_parts or []), profile]
+            parameters = replace(parameters, instruction_parts=parts)
+        messages = list(_changed(request_context.messages, changes))
+        return replace(request_context, messages=messages, model_request_parameters=parameters)
 
     async def after_run(
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
     ) -> AgentRunResult[Any]:
+        async def extract(asked: dict[str, Any]) -> str | None:
+            return (await model_request(ctx.model, [*map(_message_of, asked["messages"])])).text
+
         if self.captures:
-            await self.recaller.acapture(_chat_of(result.all_messages(), ctx), result.output)
+            chat = _chat_of(result.all_messages(), ctx)
+            await self.recaller.acapture(chat, result.output)
+            await self.recaller.alearn(chat, extract)
         return result
 
 
+def _message_of(given: dict[str, str]) -> ModelMessage:
+    if given["role"] == "assistant":
+        return ModelResponse([TextPart(given["content"])])
+    is_system = given["role"] == "system"
+    return ModelRequest([(SystemPromptPart if is_system else UserPromptPart)(given["content"])])
+
+
 def _chat_of(messages: Sequence[ModelMessage], context: RunContext[Any]) -> Chat:
-    turns: list[Turn] = []
+    """A place counts parts, since one request may hold several of the user's messages."""
+    chat = Chat(context.conversation_id, context.deps)
+    start = 0
     for message in messages:
         if isinstance(message, ModelResponse):
-            said = message.text or ""
-            turns.append({"role": "tool" if message.tool_calls else "assistant", "text": said})
-            continue
-        prompts = [part.content for part in message.parts if isinstance(part, UserPromptPart)]
-        if any(isinstance(part, ToolReturnPart) for part in message.parts):
-            # A tool's extra content, such as a fetched page, also travels as a user's part.
-            prompts = [prompt for prompt in prompts if prompt == context.prompt]
-        turns += ({"role": "user", "text": _text_of(prompt)} for prompt in prompts)
-    return Chat(turns, context.conversation_id)
+            last = start + len(message.parts) - 1
+            chat.add(last, "tool" if message.tool_calls else "assistant", message.text or "")
+        # A tool's extra content, such as a fetched page, also travels as a user's part.
+        has_result = any(isinstance(part, ToolReturnPart) for part in message.parts)
+        for place, part in enumerate(message.parts, start):
+            if isinstance(part, UserPromptPart) and (
+                not has_result or part.content == context.prompt
+            ):
+                chat.add(place, "user", _text_of(part.content))
+        start += len(message.parts)
+    return chat
+
+
+def _changed(messages: Sequence[ModelMessage], changes: Changes) -> Iterator[ModelMessage]:
+    start = 0
+    for message in messages:
+        parts: list[Any] = []
+        for place, part in enumerate(message.parts, start):
+            if isinstance(part, UserPromptPart) and place in changes.blocks:
+                own = [part.content] if isinstance(part.content, str) else part.content
+                parts.append(replace(part, content=[*own, changes.blocks[place]]))
+            elif not (isinstance(part, ThinkingPart) and place < changes.reasoning_from):
+                parts.append(part)
+        if len(parts) < len(message.parts):
+            # OpenAI refuses an item that it knows by its id, unless the item's reasoning comes too.
+            parts = [replace(part, id=None) if hasattr(part, "id") else part for part in parts]
+        start += len(message.parts)
+        yield replace(message, parts=parts)
 
 
 def _text_of(content: str | Sequence[UserContent]) -> str:

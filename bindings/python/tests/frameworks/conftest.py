@@ -50,14 +50,16 @@ class Result:
 class Host:
     """An agent in one conversation. `say` and `decide` run it until it answers or asks."""
 
-    def __init__(self, mode, memory, script, recall=None, capture=False):
-        self.mode, self.memory = mode, memory
+    def __init__(self, mode, memory, script, recall=None, capture=False, tools=None):
+        self.mode, self.memory, self.tool_options = mode, memory, tools or {}
+        self.context = None  # The application's, for each run.
         ids = (f"call_{n}" for n in itertools.count())
         self.script = [
             step if isinstance(step, str) else [(*call, next(ids)) for call in step]
             for step in script
         ]
         self.systems = []  # Of each model call.
+        self.prompts = []  # The same, and then each message as text.
         self.pending = []  # The arguments of the calls that await approval.
         self.results = {}
         self.build(recall, capture)
@@ -87,12 +89,13 @@ class OpenAIAgents(Host):
             name="helper",
             instructions=INSTRUCTIONS,
             model=self.model,
-            tools=adapter.tools(self.memory),
+            tools=adapter.tools(self.memory, **self.tool_options),
         )
-        recalling = None if recall is None else adapter.recall(self.memory, **recall)
+        own = {name: value for name, value in (recall or {}).items() if name != "learn"}
+        recalling = None if recall is None else adapter.recall(self.memory, **own)
         self.options = {"run_config": agents.RunConfig(call_model_input_filter=recalling)}
         if capture:
-            names = ("on_error", "domain", "thread", "before_capture")
+            names = ("on_error", "domain", "thread", "before_capture", "learn")
             shared = {name: recall[name] for name in names if name in recall}
             self.options["hooks"] = adapter.capture(self.memory, **shared)
         self.history = []
@@ -117,12 +120,16 @@ class OpenAIAgents(Host):
         return state
 
     def run(self, given):
-        return self.read(agents.Runner.run_sync(self.agent, given, **self.options))
+        return self.read(
+            agents.Runner.run_sync(self.agent, given, context=self.context, **self.options)
+        )
 
     async def arun(self, given):
         if self.mode == "async":
-            return self.read(await agents.Runner.run(self.agent, given, **self.options))
-        result = agents.Runner.run_streamed(self.agent, given, **self.options)
+            return self.read(
+                await agents.Runner.run(self.agent, given, context=self.context, **self.options)
+            )
+        result = agents.Runner.run_streamed(self.agent, given, context=self.context, **self.options)
         async for _ in result.stream_events():
             pass
         return self.read(result)
@@ -130,6 +137,9 @@ class OpenAIAgents(Host):
     def read(self, result):
         self.last, self.history = result, result.to_input_list()
         self.systems = [call.system_instructions for call in self.model.calls]
+        self.prompts = [
+            [call.system_instructions, *map(repr, call.input)] for call in self.model.calls
+        ]
         self.pending = [json.loads(item.arguments) for item in result.interruptions]
         for item in result.new_items:
             if item.type == "tool_call_output_item":
@@ -162,7 +172,7 @@ class LangChain(Host):
         self.model = FakeChatModel(messages=replies, seen=[], disable_streaming=True)
         self.agent = create_agent(
             self.model,
-            adapter.tools(self.memory),
+            adapter.tools(self.memory, **self.tool_options),
             system_prompt=INSTRUCTIONS,
             middleware=[]
             if recall is None
@@ -192,14 +202,16 @@ class LangChain(Host):
         return Command(resume=answers)
 
     def run(self, given):
-        self.agent.invoke(given, self.config)
+        self.agent.invoke(given, self.config, context=self.context)
         return self.read()
 
     async def arun(self, given):
         if self.mode == "async":
-            await self.agent.ainvoke(given, self.config)
+            await self.agent.ainvoke(given, self.config, context=self.context)
         else:
-            async for _ in self.agent.astream(given, self.config, stream_mode="messages"):
+            async for _ in self.agent.astream(
+                given, self.config, context=self.context, stream_mode="messages"
+            ):
                 pass
         return self.read()
 
@@ -207,6 +219,7 @@ class LangChain(Host):
         state = self.agent.get_state(self.config)
         self.history, self.interrupts = state.values["messages"], state.interrupts
         self.systems = [messages[0].content for messages in self.model.seen]
+        self.prompts = [[repr(each.content) for each in messages] for messages in self.model.seen]
         self.pending = [asked.value["args"] for asked in state.interrupts]
         for message in self.history:
             if isinstance(message, ToolMessage):
@@ -222,7 +235,7 @@ class PydanticAI(Host):
         self.agent = pydantic_ai.Agent(
             self.model,
             instructions=INSTRUCTIONS,
-            tools=adapter.tools(self.memory),
+            tools=adapter.tools(self.memory, **self.tool_options),
             capabilities=[]
             if recall is None
             else [adapter.recall(self.memory, capture=capture, **recall)],
@@ -233,17 +246,19 @@ class PydanticAI(Host):
     def own_threads(self, turns):
         return [(self.history[-1].conversation_id, turns)]
 
-    def step(self, info):
+    def step(self, messages, info):
         self.systems.append(info.instructions)
+        parts = [part for message in messages for part in message.parts]
+        self.prompts.append([info.instructions, *(repr(getattr(p, "content", p)) for p in parts)])
         return self.script[len(self.systems) - 1]
 
-    async def reply(self, _, info):
-        step = self.step(info)
+    async def reply(self, messages, info):
+        step = self.step(messages, info)
         calls = [] if isinstance(step, str) else [ToolCallPart(*call) for call in step]
         return ModelResponse(calls or [TextPart(step)])
 
-    async def stream(self, _, info):
-        step = self.step(info)
+    async def stream(self, messages, info):
+        step = self.step(messages, info)
         if isinstance(step, str):
             for letter in step:
                 yield letter
@@ -263,14 +278,14 @@ class PydanticAI(Host):
         return {"deferred_tool_results": results, "message_history": self.history}
 
     def run(self, given):
-        result = self.agent.run_sync(**given)
+        result = self.agent.run_sync(**given, deps=self.context)
         return self.read(result, result.output)
 
     async def arun(self, given):
         if self.mode == "async":
-            result = await self.agent.run(**given)
+            result = await self.agent.run(**given, deps=self.context)
             return self.read(result, result.output)
-        async with self.agent.run_stream(**given) as result:
+        async with self.agent.run_stream(**given, deps=self.context) as result:
             output = await result.get_output()
         return self.read(result, output)
 

@@ -42,7 +42,8 @@ class TestOpenAIAgents:
         agent = hosts["openai_agents"]("async", service.memory(domain="ana"), ["Yes."], recall)
         agent.say("Card 4242")
         assert service.sent("/read", "query") == ["Card [x]"]
-        assert agent.systems[0].startswith("Be kind.\n\n<memories>")
+        assert agent.systems == ["Be kind."]
+        assert "Pays by card" in agent.prompts[0][-1]
         assert "4242" not in repr(agent.model.calls[0].input)
 
     def test_capture_stores_nothing_that_the_apps_filter_hid(self, hosts, memory):
@@ -53,9 +54,10 @@ class TestOpenAIAgents:
         recall = {"input_filter": redact}
         agent = hosts["openai_agents"]("async", memory, ["Yes.", "No."], recall, capture=True)
         agent.say("My card is 4242")
-        agent.say("Which card?")
-        assert "My card is [x]" in agent.systems[1]
-        assert "4242" not in repr([agent.systems, list(memory.export())])
+        agent.history = []
+        agent.say("Which is my card?")
+        assert "My card is [x]" in agent.prompts[1][-1]
+        assert "4242" not in repr([agent.prompts, list(memory.export())])
 
     def test_a_tool_stripped_of_its_approval_step_is_refused(self, hosts, service):
         host = hosts["openai_agents"]("async", service.memory(domain=ROOM), [[SHARE], "No."])
@@ -92,12 +94,12 @@ class TestOpenAIAgents:
         assert host.say("Hi.") == "Sorry."
         assert host.results["call_0"].failed
 
-    def test_with_history_on_the_server_only_the_first_step_recalls(self, hosts, memory):
+    def test_with_history_on_the_server_every_step_has_the_profile(self, hosts, memory):
         memory.write("Likes green tea.")
         host = hosts["openai_agents"]("async", memory, [[("memory_read", {})], "Green."], {})
         host.options["previous_response_id"] = "resp_1"
         host.go("Which tea?")
-        assert ["green tea" in system for system in host.systems] == [True, False]
+        assert ["green tea" in system for system in host.systems] == [True, True]
 
     def test_capture_with_a_session_keeps_a_repeated_turn(self, hosts, memory):
         host = hosts["openai_agents"]("async", memory, ["Sure?", "Done."], {}, capture=True)
@@ -255,6 +257,7 @@ class TestLangChain:
     @pytest.mark.parametrize("is_cached", [False, True])
     def test_recall_keeps_system_blocks_and_passes_over_a_summary(self, hosts, memory, is_cached):
         memory.write("Likes green tea.")
+        memory.write("Bicycles need oil.", kind="document")
         cached = {"type": "text", "text": "Be brief.", "cache_control": {"type": "ephemeral"}}
         model = hosts["langchain"]("sync", memory, ["Green."]).model
         system = SystemMessage([cached]) if is_cached else None
@@ -262,9 +265,10 @@ class TestLangChain:
         summary = HumanMessage("Bicycles.", additional_kwargs={"lc_source": "summarization"})
         agent = create_agent(model, system_prompt=system, middleware=middleware)
         agent.invoke({"messages": ["Which tea?", summary]})
-        block = memory.context("Which tea?").text
+        block = memory.profile().text
         wanted = [cached, {"type": "text", "text": block}] if is_cached else block
         assert model.seen[0][0].content == wanted
+        assert "oil" not in repr(model.seen)
 
 
 class TestPydanticAI:

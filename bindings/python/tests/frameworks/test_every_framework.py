@@ -37,7 +37,7 @@ def test_stores_then_finds_for_that_user_only(host, tmp_path, kind):
     other = host(ben, [[("memory_read", {"query": "tea", "domain": "ana"})], "No idea."], {})
     assert other.say("Which tea?") == "No idea."
     assert other.results["call_0"].structured["items"] == []
-    assert "green" not in repr([other.systems, other.history])
+    assert "green" not in repr([other.prompts, other.history])
 
 
 def test_a_tool_error_reaches_the_model_and_the_loop_goes_on(host, memory):
@@ -90,27 +90,12 @@ def test_the_approve_callback_decides_in_place_of_the_framework(host, service):
     assert agent.results["call_1"].failed
 
 
-def test_recall_follows_the_instructions_and_stays_out_of_the_history(host, memory):
-    memory.write("Likes green tea.")
-    memory.write("Rides a red bicycle.")
-    agent = host(memory, [[read("nothing")], "Green.", "Red.", "Hello."], {})
-    for prompt in ("Which tea?", "Which bicycle?", "Good morning."):
-        agent.say(prompt)
-    tea, bicycle = (
-        f"Be brief.\n\n{memory.context(query).text}" for query in ("Which tea?", "Which bicycle?")
-    )
-    assert "green tea" in tea
-    assert agent.systems == [tea, tea, bicycle, "Be brief."]
-    assert "<memories>" not in repr(agent.history)
-    assert not any("<memories>" in (getattr(m, "instructions", "") or "") for m in agent.history)
-
-
 def test_recall_takes_limits(framework, memory):
     for n in range(3):
-        memory.write(f"Tea number {n}.")
+        memory.write(f"Tea number {n}.", kind="document")
     agent = framework("async", memory, ["Two."], {"limit": 2, "max_chars": 900, "max_tokens": 99})
     agent.say("tea")
-    assert agent.systems[0].count("Tea number") == 2
+    assert agent.prompts[0][-1].count("Tea number") == 2
 
 
 @pytest.mark.parametrize(
@@ -174,10 +159,10 @@ def test_a_dead_embedder_gives_one_warning(host, tmp_path, logged):
 
     for _ in range(2):
         with mempin.Memory(path=tmp_path / "memory.db", domain="ana", embedder=dead) as memory:
-            memory.write("Likes green tea.")
+            memory.write("Likes green tea.", kind="document")
             agent = host(memory, ["Green."], {})
             agent.say("Which tea?")
-            assert "green tea" in agent.systems[0]
+            assert "green tea" in agent.prompts[0][-1]
     [warning] = logged()
     assert "embedder" in warning
 
@@ -214,9 +199,11 @@ def test_required_recall_fails_before_the_model_is_asked(host, service):
 
 def test_capture_stores_each_turn_once_and_no_block(host, memory):
     agent = host(memory, [[read("tea")], "Tea it is.", "Good.", "Good."], {}, capture=True)
+    written = memory.write("Green tea is best.", kind="document")
     for prompt in ("I like tea.", "Yes, tea.", "Yes, tea."):
         agent.say(prompt)
-    assert "<memories>" in agent.systems[-1]
+    assert "<memories>" in agent.prompts[-1][1]
+    memory.forget(written.id)
     again = [("user", "Yes, tea."), ("assistant", "Good.")]
     assert turns(memory) == [("user", "I like tea."), ("assistant", "Tea it is."), *again, *again]
 
