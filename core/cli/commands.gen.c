@@ -1001,7 +1001,7 @@ const cli_command operation_commands[] = {
         .usage = "[MESSAGE]",
         .operands = context_operands,
         .options = context_options,
-        .summary = "Make the profile and the recall block for a user's message",
+        .summary = "Make the profile and the recall block",
         .details = "Prints what a model would be given for that message.",
         .example = "--domain ana context 'Which editor do I use?'",
         .needs_store = true,
@@ -1021,7 +1021,7 @@ const cli_command operation_commands[] = {
         .operation = "extract",
         .perform = command_extract,
         .options = extract_options,
-        .summary = "Turn the pending turns into facts, with the option `extractor`",
+        .summary = "Turn the pending turns into facts",
         .details = "Needs --extractor-url and --extractor-model. The key comes from\n"
             "MEMPIN_EXTRACTOR_KEY. Says first how many calls it will make. Without --domain,\n"
             "covers every domain. After a stop, the next run goes on from there.",

@@ -14,7 +14,7 @@ groups:
 
 operations:
   context:
-    doc: Make the [profile](profile.md) and the [recall block](recall.md) for a user's message.
+    doc: Make the [profile](profile.md) and the [recall block](recall.md). They are for one of a user's messages.
     scope: domain
     effect: read
     step: search
@@ -49,7 +49,7 @@ operations:
     command: {name: profile, print: context, details: The standing facts come first., example: --domain ana profile}
 
   extract:
-    doc: Turn the pending turns into [facts](extraction.md), with the option `extractor`.
+    doc: Turn the pending turns into [facts](extraction.md). It needs the option `extractor`.
     scope: domain
     effect: change
     refine: extract

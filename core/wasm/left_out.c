@@ -83,7 +83,7 @@ void mp_embedding_free(struct mp_embedding *embedding)
     (void)embedding;
 }
 
-void mp_extraction_free(struct mp_extraction *extraction)
+void mp_extraction_free(struct mp_extraction *x)
 {
-    (void)extraction;
+    (void)x;
 }

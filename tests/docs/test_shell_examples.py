@@ -73,7 +73,7 @@ def test_extraction(reader, example):
     (reader.folder / "conversations.json").write_text(
         json.dumps([{"uuid": "c", "chat_messages": said}])
     )
-    shown = reader.shell(replaced(example, {"http://localhost:11434": "$SERVER"}))
+    shown = reader.shell(replaced(example, {"http://localhost:11434/v1": reader.services}))
     assert "1 turn is pending" in shown
     assert "Added 0 facts" in shown
 

@@ -32,7 +32,7 @@ const SCENARIOS = {
     'tools-list': 4,
     'server-stateless': 21,
     'http-header-validation': 14,
-    caching: 5,
+    caching: 7,
     'input-required-result-unsupported-methods': 2,
   },
 };

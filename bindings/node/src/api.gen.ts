@@ -1435,10 +1435,13 @@ export interface Operations {
   listAudiences(args?: Record<string, never>, options?: CallOptions): Promise<Audiences>;
   /** List a past.dev project's identities. */
   listIdentities(args?: ListIdentitiesArguments, options?: CallOptions): Promise<Identities>;
-  /** Make the profile and the recall block for a user's message. A string is the `query`. */
+  /**
+   * Make the profile and the recall block. They are for one of a user's messages. A string is the
+   * `query`.
+   */
   context(args?: string | ContextArguments, options?: CallOptions): Promise<Context>;
   /** Make the profile. It is the standing facts, and then the newest others while there is room. */
   profile(args?: Scope, options?: CallOptions): Promise<Profile>;
-  /** Turn the pending turns into facts, with the option `extractor`. */
+  /** Turn the pending turns into facts. It needs the option `extractor`. */
   extract(args?: ExtractArguments, options?: ImportOptions): Promise<Extracted>;
 }

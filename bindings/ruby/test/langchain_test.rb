@@ -96,7 +96,7 @@ class LangchainTest < MempinTest
       assistant = assistant_with(memory, -> { (copy = assistant.public_send(copying)) && "Yes." }, format:)
       Mempin::Langchain.recall(assistant, memory).add_message_and_run!(content: "tea?")
       copy.add_message_and_run!(content: "How tall is a zebra?")
-      assert_equal [*assistant.prompts.first, "How tall is a zebra?"], copy.prompts.last
+      assert_equal [memory.profile.text, "tea?", "How tall is a zebra?"], copy.prompts.last
     end
   end
 

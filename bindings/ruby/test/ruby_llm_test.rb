@@ -94,11 +94,11 @@ class RubyLLMTest < MempinTest
     system = "Be brief.\n\n#{memory.profile.text}"
     2.times { Mempin::RubyLLM.recall(chat, memory) }
     chat.ask("Which tea do you think is best?")
-    assert_raises(IOError) { chat.ask("Is there a newer release of neovim?", with: "photo.png") }
+    assert_raises(IOError) { chat.ask("Which plugins suit my neovim?", with: "photo.png") }
     chat.ask("How tall is a zebra?")
     chat.prompts.each_cons(2) { |earlier, later| assert_equal earlier, later.first(earlier.size) }
     assert_equal [system, "Which tea do you think is best?\n\n#{tea}",
-                  "Is there a newer release of neovim?\n\n#{neovim}"],
+                  "Which plugins suit my neovim?\n\n#{neovim}"],
                  texts(chat.prompts.last).grep(/<memories>/)
     refute_match(/<memories>/, chat.messages.inspect)
   end
@@ -165,7 +165,7 @@ class RubyLLMTest < MempinTest
       chat.ask("tea?") { copies = Array.new(2) { chat.public_send(copy) } }
       copies.first.ask("How tall is a zebra?")
       Mempin::RubyLLM.recall(copies.last, ben).ask("How tall is a zebra?")
-      assert_equal([2, 2, 0], chat.prompts.map { _1.inspect.scan("<memories>").size })
+      assert_equal([2, 1, 0], chat.prompts.map { _1.inspect.scan("<memories>").size })
       assert_equal ["tea?", "Done."], chat.messages.map(&:content)
     end
   end

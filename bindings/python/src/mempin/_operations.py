@@ -955,7 +955,7 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         deadline_ms: int | None = None,
     ) -> Plan[results.Context]:
-        """Make the profile and the recall block for a user's message.
+        """Make the profile and the recall block. They are for one of a user's messages.
 
         Args:
             query: The message. A blank one gives no block.
@@ -994,8 +994,8 @@ class Operations(Calls):
         on_progress: Callable[[results.Progress], object] | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.Extracted]:
-        """Turn the pending turns into facts, with the option `extractor`. If `on_progress` raises,
-        the call is cancelled.
+        """Turn the pending turns into facts. It needs the option `extractor`. If `on_progress`
+        raises, the call is cancelled.
 
         Args:
             dry_run: Counts the pending turns and the calls that they need.

@@ -341,7 +341,7 @@ module Mempin
     operation :list_identities, Identities
     paged :each_identity, :list_identities, Identities
 
-    # Make the profile and the recall block for a user's message.
+    # Make the profile and the recall block. They are for one of a user's messages.
     #   query: The message. A blank one gives no block.
     #   messages: Or the conversation, which makes the parts one prompt.
     #   thread: Your id of the chat.
@@ -356,7 +356,7 @@ module Mempin
     #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
     operation :profile, Profile
 
-    # Turn the pending turns into facts, with the option `extractor`. Yields each Progress, and leaving the block
+    # Turn the pending turns into facts. It needs the option `extractor`. Yields each Progress, and leaving the block
     # cancels the call.
     #   dry_run: Counts the pending turns and the calls that they need.
     #   when_due: Leaves a chat that is under way until it has enough for a call.

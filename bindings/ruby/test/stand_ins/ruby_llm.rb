@@ -34,6 +34,8 @@ module RubyLLM
     # `prompts` has the role, content and any thinking of each message of each request.
     attr_reader :messages, :prompts, :model
 
+    def self.new(...) = self == Chat ? (OLD ? OldChat : NewChat).new(...) : super(...)
+
     # A chat that is made for a model takes its script from there.
     def initialize(script = nil, model: nil, provider: nil, **)
       @script = script || provider.fetch(model)
