@@ -43,10 +43,13 @@ def restore_dump(folder, postgres):
     return {"backend": "postgres", "url": url}
 
 
-def replay(folder, store):
+def replay(folder, store, is_copy=False):
+    """A copy has no record of what a thread's model was given."""
     steps = [json.loads(line) for line in (folder / "steps.jsonl").read_text().splitlines()]
     with embedder() as (option, embedded):
         for line, step in enumerate(steps, 1):
+            if is_copy and step["op"] == "context" and "thread" in step["args"]:
+                continue
             step["gives"].get("result", {}).update(AMENDED.get((folder.name, line), {}))
             event = perform(store | {"embedder": option}, step)
             assert cut_to(step["gives"], event) == step["gives"], step
@@ -62,7 +65,7 @@ def test_the_file_gives_the_recorded_answers_and_takes_changes(folder, tmp_path)
 
 @each_format
 def test_the_dump_gives_the_recorded_answers_and_takes_changes(folder, postgres):
-    replay(folder, restore_dump(folder, postgres))
+    replay(folder, restore_dump(folder, postgres), is_copy=True)
 
 
 @each_format
@@ -70,7 +73,7 @@ def test_the_dump_gives_the_recorded_answers_and_takes_changes(folder, postgres)
 def test_a_backup_or_copy_of_the_file_does_too(folder, command, tmp_path):
     old, new = copy_file(folder, tmp_path)["path"], str(tmp_path / "new.db")
     subprocess.run([BUILD / "mempin", "--path", old, *command, new], check=True)
-    replay(folder, {"path": new})
+    replay(folder, {"path": new}, is_copy=command[0] == "copy")
 
 
 @each_format

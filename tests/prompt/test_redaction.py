@@ -36,6 +36,8 @@ SECRETS = [
     ("<password>{}</password>", "Otter441x"),
     ("the wifi password is {}", "sunflower"),
     ("user: ana\npassword: {}", "sunflower"),
+    ("CI_TOKEN={} ZONE=eu", "blue-otter-river-2718"),
+    ("API_KEY={}", "blue-otter-river-2718"),
     ("DB_PASSWORD={}", "sunflower"),
     ("my password is {} and my name is ana", "Sunflower"),
     ("my password is {}", "Windows2024!"),

@@ -113,6 +113,7 @@ typedef struct {
     kind kind;
     bool is_owned;   /* "My password", or "the wifi password" */
     bool is_setting; /* DB_PASSWORD=, or "password:" at the start of a line. */
+    bool is_any_key; /* Just "key", which a file or a row has too. */
     bool is_linked;
     bool is_assigned;
     bool is_aside; /* After a preposition. */
@@ -168,7 +169,9 @@ static bool is_value(const lead *l, const mp_piece *p)
     if (l->kind == CODE)
         return is_near && value.size >= 3 && value.size <= LONGEST_CODE && mp_is_number(value);
     if (l->kind == KEY)
-        return is_near && mp_looks_random(value) && !memmem(value.start, value.size, "://", 3) &&
+        return is_near && mp_looks_random(value) &&
+               !(l->is_any_key && mp_is_made_of_words(value)) &&
+               !memmem(value.start, value.size, "://", 3) &&
                (p->is_quoted || (!mp_span_count(value, "(") && !mp_looks_like_address(value)));
     return is_password(l, p);
 }
@@ -187,6 +190,8 @@ static lead read_lead(const char *text, const mp_plain_word *name)
     l.is_owned |= mp_list_has(owners, last.text) || mp_list_has(guarded, last.text);
     l.is_setting = at == text || at[-1] == '\n' || follows(text, at, "  ") ||
                    mp_span_count(name->span, MP_UPPER) == name->span.size;
+    l.is_any_key =
+        strcmp(name->text, "key") == 0 && !mp_list_has(" api secret access private ", last.text);
     l.kind = l.kind == KEY && mp_list_has(data_keys, last.text) ? NOT_A_NAME : l.kind;
     return l;
 }

@@ -82,8 +82,7 @@ bool mp_looks_made_up(mp_span value)
             mp_span_count(value, "-") >= 2);
 }
 
-/* As "reports/2024/summary.pdf" is, or "user_profile_v2". */
-static bool is_made_of_words(mp_span value)
+bool mp_is_made_of_words(mp_span value)
 {
     enum { SHORTEST_WORD = 4, LONGEST_WORD = 11 };
     size_t words = 0;
@@ -102,7 +101,7 @@ bool mp_looks_random(mp_span value)
     enum { SHORTEST = 16 };
     size_t capitals = mp_span_count(value, MP_UPPER);
     size_t lower = mp_span_count(value, MP_LOWER);
-    return value.size >= SHORTEST && !mp_span_count(value, " {") && !is_made_of_words(value) &&
+    return value.size >= SHORTEST && !mp_span_count(value, " {") &&
            (mp_span_count(value, MP_DIGITS) >= 2
                 ? capitals + lower >= 2
                 : 4 * capitals >= value.size && 4 * lower >= value.size);

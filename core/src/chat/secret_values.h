@@ -23,6 +23,9 @@ bool mp_looks_technical(mp_span value);
 bool mp_looks_made_up(mp_span value);
 bool mp_looks_random(mp_span value);
 
+/* As "reports/2024/summary.pdf" is, or "user_profile_v2". */
+bool mp_is_made_of_words(mp_span value);
+
 static inline bool mp_is_number(mp_span value)
 {
     return mp_span_count(value, MP_DIGITS) == value.size;

@@ -52,7 +52,9 @@ class Client:
     handle: object = None
 
     def __init__(self, options: dict[str, Any]) -> None:
-        self._options = dict(options)
+        given = dict(options)
+        # They hold secrets, which no `repr` must reach.
+        self._options: Callable[[], dict[str, Any]] = lambda: given
         self._approve = options.pop("approve", None)
         check_callback("approve", self._approve, "invalid_option")
         self.functions = take_functions(options)
@@ -77,7 +79,7 @@ class Client:
             raise InvalidInputError(
                 "invalid_option", "a store in memory serves one client; give a `path`"
             )
-        return Client(self._options | {"domain": domain} | ({"path": path} if path else {}))
+        return Client(self._options() | {"domain": domain} | ({"path": path} if path else {}))
 
     def ask(self, topic: str, **fields: object) -> Any:
         question = encode({"ask": topic, **fields_of(fields)})

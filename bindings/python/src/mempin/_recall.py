@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import Context as Variables
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, Literal, TypedDict
 
 from . import _awaiting, _blocking
@@ -87,6 +88,11 @@ class Changes:
         return f"{own}\n\n{self.profile}" if own and self.profile else own or self.profile or None
 
 
+def _fitted(thread: str | None) -> str | None:
+    """A framework's own id may be longer than a thread's can be."""
+    return sha256(ascii(thread).encode()).hexdigest() if thread and len(thread) > 255 else thread
+
+
 def _changes(places: Sequence[int], context: Context | None) -> Changes:
     """After a failure the earlier blocks are missing, so the reasoning on them no longer holds."""
     if context is None:
@@ -154,7 +160,7 @@ class Recall:
     def _scope(self, chat: Chat) -> dict[str, Any]:
         return {
             "domain": resolved("domain", self._domain, chat.context),
-            "thread": resolved("thread", self._thread, chat.context) or chat.thread,
+            "thread": resolved("thread", self._thread, chat.context) or _fitted(chat.thread),
         }
 
     def _recalling(self, chat: Chat) -> Plan[Changes]:

@@ -210,7 +210,7 @@ def _fields_of(record: _Record) -> dict[str, Any]:
         "key": key,
         "value": record["metadata"]["value"],
         "created_at": time_of(record["timestamp"]),
-        "updated_at": time_of(record.get("updated_at", record["timestamp"])),
+        "updated_at": time_of(record.get("updated_at") or record["timestamp"]),
     }
 
 

@@ -111,11 +111,16 @@ class MempinSession:
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         if not items:
             return
-        # The items before them show capture where these belong.
-        chat = _chat_of([*await self.get_items(_WINDOW), *items], None)
+        kinds = [item.get("type") for item in items]
+        is_waiting = kinds.count("function_call") > kinds.count("function_call_output")
+        # Nothing is captured before an answer, since a guardrail may yet refuse the input.
+        is_answered = items[-1].get("role") == "assistant" and not is_waiting
+        # The items before these show capture where they belong.
+        earlier = await self.get_items(_WINDOW) if is_answered else []
         await self._memory.append_items(self.session_id, [*map(json.dumps, items)], **self._scope)
-        last = chat.turns[-1] if chat.turns else None
-        await self._recaller.acapture(chat, last and last["role"] == "assistant" and last["text"])
+        if is_answered:
+            chat = _chat_of([*earlier, *items], None)
+            await self._recaller.acapture(chat, chat.turns[-1]["text"])
 
     async def pop_item(self) -> TResponseInputItem | None:
         popped = await self._memory.pop_items(self.session_id, **self._scope)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ._frameworks import AnyMemory, CoreTool, DomainOf, needs_extra, tools_of
 from ._recall import Changes, Chat, Recall, RecallOptions
@@ -28,7 +29,7 @@ with needs_extra("pydantic-ai"):
         UserContent,
         UserPromptPart,
     )
-    from pydantic_ai.models import ModelRequestContext
+    from pydantic_ai.models import Model, ModelRequestContext
     from pydantic_core import SchemaValidator, core_schema
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 
 
 __all__ = ["recall", "tools"]
+
+_ENDED = "Final result processed."
 
 
 def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[Tool[Any]]:
@@ -98,7 +101,8 @@ class _Recall(AbstractCapability[Any]):
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
     ) -> AgentRunResult[Any]:
         async def extract(asked: dict[str, Any]) -> str | None:
-            return (await model_request(ctx.model, [*map(_message_of, asked["messages"])])).text
+            model = cast("Model", ctx.model)  # A run that has ended is no realtime session.
+            return (await model_request(model, [*map(_message_of, asked["messages"])])).text
 
         if self.captures:
             chat = _chat_of(result.all_messages(), ctx)
@@ -122,11 +126,15 @@ def _chat_of(messages: Sequence[ModelMessage], context: RunContext[Any]) -> Chat
         if isinstance(message, ModelResponse):
             last = start + len(message.parts) - 1
             chat.add(last, "tool" if message.tool_calls else "assistant", message.text or "")
-        # A tool's extra content, such as a fetched page, also travels as a user's part.
-        has_result = any(isinstance(part, ToolReturnPart) for part in message.parts)
+        results = [part.content for part in message.parts if isinstance(part, ToolReturnPart)]
+        # The request that ended a run with a structured output is merged with the next one.
+        is_merged = _ENDED in results and message is not messages[-1]
         for place, part in enumerate(message.parts, start):
+            # A tool's extra content, such as a fetched page, also travels as a user's part.
             if isinstance(part, UserPromptPart) and (
-                not has_result or part.content == context.prompt
+                not results
+                or part.content == context.prompt
+                or (is_merged and part is message.parts[-1])
             ):
                 chat.add(place, "user", _text_of(part.content))
         start += len(message.parts)
@@ -147,7 +155,9 @@ def _changed(messages: Sequence[ModelMessage], changes: Changes) -> Iterator[Mod
             # OpenAI refuses an item that it knows by its id, unless the item's reasoning comes too.
             parts = [replace(part, id=None) if hasattr(part, "id") else part for part in parts]
         start += len(message.parts)
-        yield replace(message, parts=parts)
+        changed = copy(message)
+        changed.parts = parts
+        yield changed
 
 
 def _text_of(content: str | Sequence[UserContent]) -> str:

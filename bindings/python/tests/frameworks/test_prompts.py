@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import mempin
 import pytest
 from langchain_core.messages import AIMessage
+from pydantic_ai import Agent
 from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, ThinkingPart, UserPromptPart
 
 RECENT = [("memory_list_recent", {"limit": 1})]
@@ -76,6 +77,24 @@ def test_what_is_forgotten_leaves_the_prompt_with_the_reasoning_on_it(hosts, kno
     agent.say("Thanks again!")
     assert not any(word in repr(agent.prompts[2:]) for word in ("Miso", "Hmm.", "msg_1"))
     assert agent.prompts[3][: len(agent.prompts[2])] == agent.prompts[2]
+
+
+def test_a_structured_output_leaves_earlier_blocks_in_place(hosts, knowing):
+    host = hosts["pydantic_ai"]("async", knowing, [[("final_result", {"response": 1})]] * 4)
+    agent = Agent(host.model, output_type=int, capabilities=[mempin.pydantic_ai.recall(knowing)])
+    history = []
+    for prompt in ("Hello!", QUESTION, "When is Ilse's birthday?", "Thanks!"):
+        history = asyncio.run(agent.run(prompt, message_history=history)).all_messages()
+    assert "Miso" in repr(host.prompts[-1])
+    for before, after in itertools.pairwise(host.prompts):
+        assert after[: len(before)] == before
+
+
+def test_a_frameworks_long_id_is_a_thread_too(hosts, memory):
+    agent = hosts["langchain"]("async", memory, ["Hello."], {"required": True}, capture=True)
+    agent.config = {"configurable": {"thread_id": "t" * 300}}
+    agent.say("Hello!")
+    assert [thread.turns for thread in memory.threads()] == [2]
 
 
 @dataclass

@@ -74,6 +74,14 @@ def test_its_turns_are_memory_and_a_secret_in_an_item_is_never_recalled(hosts, m
         assert asyncio.run(MempinSession(ben, "first").get_items()) == []
 
 
+def test_nothing_is_captured_before_an_answer(memory):
+    session = MempinSession(memory, "chat")
+    call = {"type": "function_call", "call_id": "c", "name": "f", "arguments": "{}"}
+    asyncio.run(session.add_items([{"role": "user", "content": "What a guardrail refuses."}]))
+    asyncio.run(session.add_items([call, {"role": "assistant", "content": "One moment."}]))
+    assert list(memory.export(kind="turn")) == []
+
+
 def test_it_needs_a_user_and_a_store_of_its_own(tmp_path, service):
     with mempin.Memory(path=tmp_path / "memory.db") as memory:
         for options in ({}, {"domain": None}):

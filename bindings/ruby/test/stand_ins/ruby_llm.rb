@@ -34,7 +34,7 @@ module RubyLLM
     # `prompts` has the role, content and any thinking of each message of each request.
     attr_reader :messages, :prompts, :model
 
-    def self.new(...) = self == Chat ? (OLD ? OldChat : NewChat).new(...) : super(...)
+    def self.new(...) = self == Chat ? RubyLLM.chat.class.new(...) : super(...)
 
     # A chat that is made for a model takes its script from there.
     def initialize(script = nil, model: nil, provider: nil, **)
