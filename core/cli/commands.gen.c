@@ -1002,7 +1002,8 @@ const cli_command operation_commands[] = {
         .operands = context_operands,
         .options = context_options,
         .summary = "Make the profile and the recall block",
-        .details = "Prints what a model would be given for that message.",
+        .details = "Prints what a model would be given for that message, and then, on standard\n"
+            "error, why each line is there.",
         .example = "--domain ana context 'Which editor do I use?'",
         .needs_store = true,
     },

@@ -82,6 +82,10 @@ groups:
         max: 100000
         default: 1,500
         doc: The most that an own store's [profile](profile.md) takes. 0 turns it off.
+      trace_content:
+        type: boolean
+        default: "`OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT`, else `false`"
+        doc: Puts queries and the text of memories in [spans](tracing.md).
       room_approval:
         type: boolean
         checked: first

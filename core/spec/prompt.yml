@@ -35,7 +35,9 @@ operations:
     command:
       name: context
       print: context
-      details: Prints what a model would be given for that message.
+      details: |-
+        Prints what a model would be given for that message, and then, on standard
+        error, why each line is there.
       example: --domain ana context 'Which editor do I use?'
 
   profile:
@@ -86,10 +88,20 @@ results:
         optional: true
         doc: The prompt's start [has had to change](prompt.md#erasure-wins), so drop the reasoning of the messages before this place.
       items: {type: [Hit], doc: The memories in the block.}
+      query: {type: string, doc: 'What the block was chosen for, or "".'}
+      lines: {type: [Line], doc: "The block's lines, each with the reason that it is there."}
+      profile_lines: {type: [Line], doc: The same for the profile.}
       degraded:
         type: boolean
         doc: The search ran with less than it was set up with, such as [by words only](meaning.md#when-the-embedder-fails).
       loading: {type: boolean, optional: true, doc: "It is degraded since a [local model](local-model.md#the-download), or its vectors, are still to come."}
+
+  Line:
+    fields:
+      id: {type: id, optional: true, doc: Its memory's.}
+      text: {type: string, doc: As the model reads it.}
+      score: {type: number, optional: true, doc: "In a block that was just made, its memory's."}
+      why: {type: string, doc: "For people, so the words may change."}
 
   EarlierBlock:
     fields:

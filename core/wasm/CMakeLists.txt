@@ -40,7 +40,7 @@ set(src ${PROJECT_SOURCE_DIR}/../src)
 file(GLOB sources CONFIGURE_DEPENDS *.c ${src}/../json/*.c
   ${src}/base/*.c ${src}/base/zone/*.c ${src}/call/*.c ${src}/chat/*.c ${src}/policy/*.c ${src}/tools/*.c
   ${src}/backends/*.c ${src}/backends/*/*.c ${src}/net/exchange.c ${src}/net/host.c)
-list(FILTER sources EXCLUDE REGEX "/src/(backends/own/.*|base/(library|zone/(files|tzif))|call/(copy_|import).*)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/src/(backends/own/.*|base/(library|zone/(files|tzif))|call/(copy_|file_|import).*)\\.c$")
 
 add_executable(mempin.wasm ${sources})
 target_include_directories(mempin.wasm PRIVATE ${src} ${src}/..)

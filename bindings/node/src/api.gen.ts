@@ -69,6 +69,11 @@ export interface MemoryOptions extends HostedOptions {
   /** The most that an own store's profile takes. 0 turns it off. Default: 1,500. */
   profileChars?: number | undefined;
   /**
+   * Puts queries and the text of memories in spans. Default:
+   * `OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT`, else `false`.
+   */
+  traceContent?: boolean | undefined;
+  /**
    * Decides each call that needs approval, in place of the framework's own step. Only true lets it
    * run.
    */
@@ -742,6 +747,11 @@ export interface ListIdentitiesArguments {
   cursor?: string | null | undefined;
 }
 
+export interface FileCommandArguments extends Scope {
+  /** What the model gave: `command` and its arguments. */
+  input: object;
+}
+
 export interface ContextArguments extends RecallLimits {
   /** The message. A blank one gives no block. */
   query?: string | undefined;
@@ -1214,6 +1224,13 @@ export interface Identities {
   nextCursor: string | null;
 }
 
+export interface FileResult {
+  /** For the model to read. */
+  text: string;
+  /** The command was refused and changed nothing. */
+  isError: boolean;
+}
+
 export interface Context {
   /** The recall block, or "" when there is nothing. */
   text: string;
@@ -1229,10 +1246,27 @@ export interface Context {
   reasoningFrom?: number;
   /** The memories in the block. */
   items: Hit[];
+  /** What the block was chosen for, or "". */
+  query: string;
+  /** The block's lines, each with the reason that it is there. */
+  lines: Line[];
+  /** The same for the profile. */
+  profileLines: Line[];
   /** The search ran with less than it was set up with, such as by words only. */
   degraded: boolean;
   /** It is degraded since a local model, or its vectors, are still to come. */
   loading?: boolean;
+}
+
+export interface Line {
+  /** Its memory's. */
+  id?: string;
+  /** As the model reads it. */
+  text: string;
+  /** In a block that was just made, its memory's. */
+  score?: number;
+  /** For people, so the words may change. */
+  why: string;
 }
 
 export interface EarlierBlock {
@@ -1435,6 +1469,8 @@ export interface Operations {
   listAudiences(args?: Record<string, never>, options?: CallOptions): Promise<Audiences>;
   /** List a past.dev project's identities. */
   listIdentities(args?: ListIdentitiesArguments, options?: CallOptions): Promise<Identities>;
+  /** Run one command of Anthropic's memory tool. Its files are documents in the domain. */
+  fileCommand(args: FileCommandArguments, options?: CallOptions): Promise<FileResult>;
   /**
    * Make the profile and the recall block. They are for one of a user's messages. A string is the
    * `query`.

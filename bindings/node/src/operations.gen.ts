@@ -74,8 +74,14 @@ export const operationsOf = (client: Client): Operations => ({
     perform(client, { op: 'list_secrets', nested: ['secrets'] }, args, options),
   listAudiences: (args, options) => perform(client, { op: 'list_audiences' }, args, options),
   listIdentities: (args, options) => perform(client, { op: 'list_identities' }, args, options),
+  fileCommand: (args, options) => perform(client, { op: 'file_command' }, args, options),
   context: (args, options) =>
-    perform(client, { op: 'context', bare: 'query', nested: ['earlier'] }, args, options),
+    perform(
+      client,
+      { op: 'context', bare: 'query', nested: ['earlier', 'lines', 'profileLines'] },
+      args,
+      options,
+    ),
   profile: (args, options) => perform(client, { op: 'profile' }, args, options),
   extract: (args, options) => perform(client, { op: 'extract', hasProgress: true }, args, options),
 });

@@ -6,7 +6,22 @@
 #include "cli/operation.h"
 #include "cli/output.h"
 
-/* The library has left no control character in these. */
+static void print_reasons(const json_t *lines)
+{
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        const json_t *line = json_array_get(lines, i);
+        const json_t *score = json_object_get(line, "score");
+        print_inline(stderr, text_of(line, "text"));
+        fputs("\n    ", stderr);
+        print_inline(stderr, text_of(line, "why"));
+        if (score)
+            fprintf(stderr, "; score %.2f", json_number_value(score));
+        fputc('\n', stderr);
+    }
+}
+
+/* Standard output is what the model is given and no more. The library has left no control
+ * character in it. */
 void print_context(const json_t *result)
 {
     const char *parts[] = {text_of(result, "profile"), text_of(result, "text")};
@@ -18,6 +33,11 @@ void print_context(const json_t *result)
     }
     if (is_empty)
         fputs("A model would be given nothing.\n", stderr);
+    if (is_empty || !json_object_get(result, "lines") || fflush(stdout) != 0)
+        return;
+    fputs("\nWhy each line is there:\n", stderr);
+    print_reasons(json_object_get(result, "profile_lines"));
+    print_reasons(json_object_get(result, "lines"));
 }
 
 static void print_estimate(FILE *out, const json_t *result)

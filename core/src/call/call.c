@@ -16,6 +16,7 @@ static bool check_request(mp_call *call, const json_t *given)
         {"approved", .type = MP_BOOLEAN},
         {"progress", .type = MP_BOOLEAN},
         {"raw", .type = MP_BOOLEAN},
+        {"span", .type = MP_BOOLEAN},
         {"local_times", .type = MP_BOOLEAN},
         {"deadline_ms", MP_INTEGER, .min = 1, .max = INT32_MAX},
         {0},

@@ -4,6 +4,7 @@
 #include "chat/dialogue.h"
 #include "chat/given.h"
 #include "chat/message.h"
+#include "chat/secrets.h"
 #include "chat/utterance.h"
 #include "tools/block.h"
 
@@ -68,6 +69,18 @@ static bool add_earlier(const mp_call *call, json_t *result)
     return ok && (!cut || mp_json_put(result, "reasoning_from", json_integer(cut)));
 }
 
+static bool explain(const mp_call *call, const json_t *lines, json_t *result)
+{
+    json_t *query = json_object_get(call->dialogue, "query");
+    return mp_json_put(result, "query",
+                       !query                         ? json_string("")
+                       : call->config->target.redacts ? mp_redacted(query)
+                                                      : json_incref(query)) &&
+           mp_json_put(result, "lines", mp_recall_explained(call, lines, false)) &&
+           mp_json_put(result, "profile_lines",
+                       mp_recall_explained(call, json_object_get(call->given, "profile"), true));
+}
+
 static json_t *describe(const mp_call *call, const json_t *lines, const json_t *found)
 {
     const json_t *last =
@@ -77,7 +90,7 @@ static json_t *describe(const mp_call *call, const json_t *lines, const json_t *
         mp_profile_frame(json_object_get(call->given, "profile")), "earlier", "message_index",
         json_object_get(last, "index"), "items", mp_recall_items(call, lines), "degraded",
         mp_json_flag(found, "degraded"), "loading", json_object_get(found, "loading"));
-    if (result && add_earlier(call, result))
+    if (result && add_earlier(call, result) && explain(call, lines, result))
         return result;
     json_decref(result);
     return NULL;

@@ -67,6 +67,9 @@ json_t *mp_tool_failure(const mp_tool *tool, const mp_error *err);
 /* Takes from the task what the final event is to carry beside its result. */
 void mp_call_take_notices(mp_call *call);
 
+/* For a call that has ended. NULL if it has none, or memory ran out. */
+json_t *mp_call_span(const mp_call *call);
+
 /* Ends the call with what an own store makes of its task as `op`. */
 mp_step mp_copy_run_own(mp_call *call, mp_op op);
 

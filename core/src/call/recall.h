@@ -22,6 +22,9 @@ json_t *mp_recall_profile_lines(const mp_call *call, const json_t *facts);
 /* The `item` of each line. */
 json_t *mp_recall_items(const mp_call *call, const json_t *lines);
 
+/* The lines as a result has them. */
+json_t *mp_recall_explained(const mp_call *call, const json_t *lines, bool is_profile);
+
 /* recall_cache.c */
 
 /* Leaves `*record` NULL if the process has none for the conversation. */

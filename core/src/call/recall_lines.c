@@ -1,4 +1,5 @@
 /* From memories to the lines that a model reads. */
+#include "base/text.h"
 #include "base/zone/local_times.h"
 #include "call/recall.h"
 #include "chat/given.h"
@@ -37,11 +38,12 @@ static json_t *join(json_t *texts, const json_t *memories)
         json_t *memory = json_array_get(memories, i);
         json_t *text = json_array_get(texts, i);
         json_object_del(memory, "shown");
-        ok =
-            json_is_null(text) ||
-            mp_json_push(lines, json_pack("{s:O*,s:s,s:O,s:O}", "id", json_object_get(memory, "id"),
-                                          "print", mp_given_print(memory).text, "text", text,
-                                          "item", memory));
+        ok = json_is_null(text) ||
+             mp_json_push(lines,
+                          json_pack("{s:O*,s:s,s:O,s:O*,s:O}", "id", json_object_get(memory, "id"),
+                                    "print", mp_given_print(memory).text, "text", text, "why",
+                                    json_object_get(memory, "why"), "item", memory));
+        json_object_del(memory, "why");
     }
     json_decref(texts);
     return kept_if(ok, lines);
@@ -84,4 +86,33 @@ json_t *mp_recall_items(const mp_call *call, const json_t *lines)
         ok = !item || mp_json_push(items, json_deep_copy(item));
     }
     return kept_if(ok && (!call->config->target.redacts || mp_redact_memory(items, NULL)), items);
+}
+
+static const char *reason_for(const mp_call *call, const json_t *line, bool is_profile)
+{
+    if (is_profile)
+        return mp_json_flag(json_object_get(line, "item"), "standing")
+                   ? "is a standing fact"
+                   : "is among the newest facts";
+    if (mp_json_text(line, "why"))
+        return mp_json_text(line, "why");
+    return call->config->target.backend->service ? "is among the service's best hits"
+                                                 : "was given for this message before";
+}
+
+json_t *mp_recall_explained(const mp_call *call, const json_t *lines, bool is_profile)
+{
+    json_t *explained = json_array();
+    bool ok = explained != NULL;
+    for (size_t i = 0; ok && i < json_array_size(lines); i++) {
+        const json_t *line = json_array_get(lines, i);
+        const json_t *item = json_object_get(line, "item");
+        mp_span text = mp_json_span(line, "text");
+        text.start = mp_text_trim(text.start, &text.size);
+        ok = mp_json_push(explained, json_pack("{s:O*,s:s%,s:O*,s:s}", "id",
+                                               json_object_get(item, "id"), "text", text.start,
+                                               text.size, "score", json_object_get(item, "score"),
+                                               "why", reason_for(call, line, is_profile)));
+    }
+    return kept_if(ok, explained);
 }

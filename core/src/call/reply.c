@@ -117,6 +117,7 @@ static void add_notice(mp_buf *out, const char *key, const json_t *value)
 
 void mp_call_write_reply(mp_call *call, mp_buf *out)
 {
+    json_t *span = mp_json_flag(call->request, "span") ? mp_call_span(call) : NULL;
     if (call->result && mp_json_flag(call->request, "local_times"))
         use_local_times(call);
     if (call->result && call->tool && !mp_json_flag(call->result, "isError"))
@@ -131,4 +132,6 @@ void mp_call_write_reply(mp_call *call, mp_buf *out)
     mp_write_outcome(out, call->result, &call->err);
     add_notice(out, "warning", call->result ? call->warning : NULL);
     add_notice(out, "follow_up", call->result ? call->follow_up : NULL);
+    add_notice(out, "span", span);
+    json_decref(span);
 }

@@ -3,9 +3,9 @@
  *   {at, changes, profile?: [line], blocks: {key: {lines: [line], cut?: {changes, after}}}}
  *
  * A block is under the key of the user's message that it ends: see dialogue.h. A line is
- * `{id?, print, text, item?}`. `changes` counts the times that what was given before could not be
- * given again. A cut says that this was last noticed `after` so many further messages, so the
- * reasoning before there was done on another prompt.
+ * `{id?, print, text, why?, item?}`. `changes` counts the times that what was given before could
+ * not be given again. A cut says that this was last noticed `after` so many further messages, so
+ * the reasoning before there was done on another prompt.
  *
  * With no thread, chats that open with the same words share a record. It `is_mixed` once two have
  * been given different things, since the one that goes on may be either. */

@@ -1,6 +1,7 @@
 #include "policy/config.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "policy/also_read.h"
@@ -99,6 +100,16 @@ static bool read_zone(mp_config *config, mp_error *err)
     return ok;
 }
 
+/* The variable's other values ask for text in events alone, or nowhere. */
+static bool traces_content(const json_t *given)
+{
+    const char *asked = getenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT");
+    if (json_object_get(given, "trace_content") || !asked)
+        return mp_json_flag(given, "trace_content");
+    return strcasecmp(asked, "true") == 0 || strcasecmp(asked, "span_only") == 0 ||
+           strcasecmp(asked, "span_and_event") == 0;
+}
+
 static void read_plain_options(mp_config *config)
 {
     const json_t *given = config->options;
@@ -107,6 +118,7 @@ static void read_plain_options(mp_config *config)
     config->toolset = (mp_toolset)chosen(config, "toolset");
     config->room_approval = !json_is_false(json_object_get(given, "room_approval"));
     config->json_output = mp_json_is(json_object_get(given, "model_output"), "json");
+    config->traces_content = traces_content(given);
     config->limit = mp_json_int(given, "limit");
     config->deadline_ms = mp_json_int(given, "deadline_ms");
     config->target.backend = backend_named(mp_json_text(given, "backend"));

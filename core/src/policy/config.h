@@ -23,6 +23,7 @@ typedef struct {
     const char *pin;
     bool room_approval;
     bool json_output;
+    bool traces_content;
     bool uses_host_fetch;
     int64_t limit; /* Hits per search, or 0 for each tool's own default. */
     int64_t deadline_ms;

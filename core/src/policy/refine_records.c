@@ -1,5 +1,6 @@
 /* What the operations on keyed records and on a thread's items check beyond their fields. */
 #include "policy/memory.h"
+#include "policy/pin.h"
 #include "policy/tables.gen.h"
 
 /* Users' keys and chats' ids are alike, so one that fell to a default would be every user's. */
@@ -52,4 +53,14 @@ bool mp_refine_append_items(mp_admission *a)
         }
     }
     return true;
+}
+
+/* The tool has no step at which a person could approve a write that others will read. */
+bool mp_refine_file_command(mp_admission *a)
+{
+    return mp_refine_named_domain(a) &&
+           (!a->config->room_approval || !mp_domain_may_be_room(mp_json_text(a->args, "domain")) ||
+            mp_fail(a->err, MP_APPROVAL_REQUIRED,
+                    "the memory tool cannot ask for approval, so it works in a room only when "
+                    "`room_approval` is false"));
 }

@@ -21,6 +21,7 @@ const mp_field mp_option_fields[] = {
     {"extractor", .type = MP_ANY},
     {"redact", .type = MP_BOOLEAN},
     {"profile_chars", .type = MP_INTEGER, .max = 100000},
+    {"trace_content", .type = MP_BOOLEAN},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
     {"metadata", .type = MP_OBJECT},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500},
@@ -552,6 +553,12 @@ static const mp_field list_identities_fields[] = {
     {0},
 };
 
+static const mp_field file_command_fields[] = {
+    {"input", .type = MP_OBJECT, .required = true},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
 static const mp_field context_fields[] = {
     {"query", .type = MP_WORDS},
     {"messages", .type = MP_ARRAY},
@@ -666,6 +673,8 @@ const mp_operation mp_operations[] = {
      .fields = list_audiences_fields},
     {"list_identities", MP_OP_LIST_IDENTITIES, MP_SCOPE_ACCOUNT, MP_EFFECT_READ,
      .fields = list_identities_fields},
+    {"file_command", MP_OP_PUT, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = file_command_fields,
+     .refine = mp_refine_file_command, .flow = mp_file_command_start},
     {"context", MP_OP_SEARCH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = context_fields,
      .refine = mp_refine_context, .flow = mp_context_start, .deadline_ms = 3000},
     {"profile", MP_OP_PROFILE, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = profile_fields,

@@ -27,6 +27,7 @@ bool mp_refine_reach(mp_admission *a);
 bool mp_refine_copy(mp_admission *a);
 bool mp_refine_create_key(mp_admission *a);
 bool mp_refine_alias(mp_admission *a);
+bool mp_refine_file_command(mp_admission *a);
 bool mp_refine_context(mp_admission *a);
 bool mp_refine_extract(mp_admission *a);
 
@@ -34,6 +35,7 @@ mp_step mp_capture_start(mp_call *call);
 mp_step mp_import_start(mp_call *call);
 mp_step mp_copy_out_start(mp_call *call);
 mp_step mp_copy_in_start(mp_call *call);
+mp_step mp_file_command_start(mp_call *call);
 mp_step mp_context_start(mp_call *call);
 mp_step mp_profile_start(mp_call *call);
 

@@ -9,6 +9,7 @@
 #define ASKED_OF_TEA "{'role':'user','text':'Which tea did I have in a mug?'}"
 #define AND_THEN "{'role':'assistant','text':'Green.'},{'role':'user','text':'And my bees?'}"
 #define IN_PIN "'domain':'" STAGE_PIN "'"
+#define FILES(command) "{'input':{'command':" command "}," IN_PIN "}"
 #define GUEST "'account':'guest'"
 #define PAST "'toolset':'past'"
 #define SUPERMEMORY "'toolset':'supermemory'"
@@ -53,6 +54,12 @@ const scene scenes[] = {
     {"op", "forget", .args = "{'where':{'k':1}," IN_PIN "}", .traits = OWN_ONLY},
     {"op", "put", .args = "{'content':'Drank coffee','ref':'t'," IN_PIN "}"},
     {"op", "rename", .args = "{'ref_prefix':'t','to':'u'," IN_PIN "}"},
+    {"op", "file_command", .args = FILES("'create','path':'/memories/b/c/d','file_text':'pw: x'")},
+    {"op", "file_command", .args = FILES("'view','path':'/memories'")},
+    {"op", "file_command", .args = FILES("'view','path':'/memories/a/b'")},
+    {"op", "file_command", .args = FILES("'str_replace','path':'/memories/a/b','old_str':'ws'")},
+    {"op", "file_command", .args = FILES("'rename','old_path':'/memories/a','new_path':'/memories/c'")},
+    {"op", "file_command", .args = FILES("'delete','path':'/memories/a'")},
     {"op", "restore", .args = "{'id':'$old'}"},
     {"op", "sweep", .args = "{}", "'retain_days':1", 0},
     {"op", "threads", .args = "{}"},
@@ -258,6 +265,8 @@ void scenes_fill_store(stage *on)
             "{'messages':[{'role':'user','text':'I keep 3 hives, and gave up tea.'}],"
             "'answer':'I see.','thread':'pending'}");
     perform(on, IN_PIN, "context", "{'messages':[" ASKED_OF_TEA "],'thread':'given'}");
+    perform(on, IN_PIN, "put",
+            "{'ref':'/memories/a/b','kind':'document','content':'Rows\\nKnits'}");
     perform(on, IN_PIN, "append_items", "{'thread':'chat','contents':['{}']}");
     perform(
         on, IN_PIN, "write",

@@ -942,6 +942,19 @@ class Operations(Calls):
         return self._pages("list_identities", results.Identities, locals())
 
     @operation
+    def file_command(
+        self, input: Mapping[str, Any], *, domain: Domain = ABSENT, deadline_ms: int | None = None
+    ) -> Plan[results.FileResult]:
+        """Run one command of Anthropic's memory tool. Its files are documents in the domain.
+
+        Args:
+            input: What the model gave: `command` and its arguments.
+            domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather
+                than give None.
+        """
+        return self._client.run("file_command", results.FileResult, locals())
+
+    @operation
     def context(
         self,
         query: str | None = None,

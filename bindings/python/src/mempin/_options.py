@@ -95,6 +95,7 @@ class Options:
         extractor: ExtractorSettings | Extract | None = None,
         redact: bool | None = None,
         profile_chars: int | None = None,
+        trace_content: bool | None = None,
         approve: Approve | None = None,
         author: str | None = None,
         metadata: Mapping[str, Any] | None = None,
@@ -146,6 +147,8 @@ class Options:
                 given. Default: `True`.
             profile_chars: The most that an own store's profile takes. 0 turns it off. Default:
                 1,500.
+            trace_content: Puts queries and the text of memories in spans. Default:
+                `OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT`, else `False`.
             approve: Decides each call that needs approval, in place of the framework's own step.
                 Only true lets it run.
             author: Stored with each write.

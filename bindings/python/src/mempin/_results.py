@@ -21,6 +21,7 @@ __all__ = [
     "Edge",
     "Erased",
     "Extracted",
+    "FileResult",
     "Graph",
     "Hit",
     "Identities",
@@ -32,6 +33,7 @@ __all__ = [
     "Items",
     "Key",
     "Keys",
+    "Line",
     "Member",
     "Members",
     "NewKey",
@@ -285,6 +287,27 @@ class Identity(TypedDict):
     createdAt: str
     updatedAt: str
     origin: str
+
+
+class FileResult(Result):
+    text: str
+    """For the model to read."""
+    is_error: bool
+    """The command was refused and changed nothing."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Line(Result):
+    id: str | None = None
+    """Its memory's."""
+    text: str
+    """As the model reads it."""
+    score: float | None = None
+    """In a block that was just made, its memory's."""
+    why: str
+    """For people, so the words may change."""
 
 
 class EarlierBlock(Result):
@@ -567,7 +590,12 @@ class Items(_Listing[Record]):
 
 class Context(_Listing[Hit]):
     _field = "items"
-    _nested: ClassVar = {"earlier": EarlierBlock, "items": Hit}
+    _nested: ClassVar = {
+        "earlier": EarlierBlock,
+        "items": Hit,
+        "lines": Line,
+        "profile_lines": Line,
+    }
     text: str
     """The recall block, or "" when there is nothing."""
     profile: str
@@ -582,6 +610,12 @@ class Context(_Listing[Hit]):
     """
     items: list[Hit]
     """The memories in the block."""
+    query: str
+    """What the block was chosen for, or ""."""
+    lines: list[Line]
+    """The block's lines, each with the reason that it is there."""
+    profile_lines: list[Line]
+    """The same for the profile."""
     degraded: bool
     """The search ran with less than it was set up with, such as by words only."""
     loading: bool = False

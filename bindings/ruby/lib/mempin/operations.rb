@@ -341,6 +341,11 @@ module Mempin
     operation :list_identities, Identities
     paged :each_identity, :list_identities, Identities
 
+    # Run one command of Anthropic's memory tool. Its files are documents in the domain.
+    #   input: What the model gave: `command` and its arguments.
+    #   domain: Whose memory it is. Under a pin, another name is refused. Leave it out rather than give nil.
+    operation :file_command, FileResult, :input
+
     # Make the profile and the recall block. They are for one of a user's messages.
     #   query: The message. A blank one gives no block.
     #   messages: Or the conversation, which makes the parts one prompt.

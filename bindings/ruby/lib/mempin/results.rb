@@ -145,6 +145,20 @@ module Mempin
     fields :identity, :traits, :last_seen_at, :created_at, :updated_at, :origin
   end
 
+  #   text: For the model to read.
+  #   is_error: The command was refused and changed nothing.
+  class FileResult < Result
+    fields :text, :is_error?
+  end
+
+  #   id: Its memory's.
+  #   text: As the model reads it.
+  #   score: In a block that was just made, its memory's.
+  #   why: For people, so the words may change.
+  class Line < Result
+    fields :id, :text, :score, :why
+  end
+
   #   index: The place in `messages` of the one that it ends.
   class EarlierBlock < Result
     fields :index, :text
@@ -285,10 +299,14 @@ module Mempin
   #   message_index: With `messages`, the place of the one that `text` is for.
   #   reasoning_from: The prompt's start has had to change, so drop the reasoning of the messages before this place.
   #   items: The memories in the block.
+  #   query: What the block was chosen for, or "".
+  #   lines: The block's lines, each with the reason that it is there.
+  #   profile_lines: The same for the profile.
   #   degraded: The search ran with less than it was set up with, such as by words only.
   #   loading: It is degraded since a local model, or its vectors, are still to come.
   class Context < List
-    fields :text, :profile, :message_index, :reasoning_from, :degraded?, :loading?, earlier: EarlierBlock, items: Record
+    fields :text, :profile, :message_index, :reasoning_from, :query, :degraded?, :loading?, earlier: EarlierBlock,
+           items: Record, lines: Line, profile_lines: Line
   end
 
   #   text: In its frame, or "" when there is no fact.

@@ -78,6 +78,8 @@ bool mp_choice_add(mp_choice *c, mp_hit hit, json_t *memory)
     mp_chosen *repeated = find_repeated(c, &next, &gives_way);
     if (repeated ? !gives_way : c->count == c->limit)
         return true;
+    if (!mp_choice_explain(c, hit, memory))
+        return false;
     if (repeated) {
         bool ok =
             mp_json_carry(memory, "score", repeated->memory, "score") || mp_no_memory(txn->err);

@@ -28,11 +28,12 @@ typedef struct {
     size_t limit;
     bool has_sources;
 
-    mp_buf chosen;    /* Of mp_chosen. */
-    size_t count;     /* Those of them that have a memory. */
-    mp_buf stale;     /* Of mp_stale_fact. */
-    mp_buf requests;  /* Of mp_hit: the user's turns whose answers may be wanted. */
-    bool is_answered; /* One of the chosen has all that the message asks about. */
+    mp_buf chosen;     /* Of mp_chosen. */
+    size_t count;      /* Those of them that have a memory. */
+    mp_buf stale;      /* Of mp_stale_fact. */
+    mp_buf requests;   /* Of mp_hit: the user's turns whose answers may be wanted. */
+    bool is_answered;  /* One of the chosen has all that the message asks about. */
+    bool is_following; /* What is added now tells of a change to one of the chosen. */
 } mp_choice;
 
 /* choice.c */
@@ -57,6 +58,11 @@ bool mp_choice_add_turn(mp_choice *c, mp_hit hit, json_t *turn);
 
 /* Adds the sentences of the assistant's that match, or else its first if it is an `answer`. */
 bool mp_choice_add_answer(mp_choice *c, mp_hit hit, json_t *turn, bool is_answer);
+
+/* why.c */
+
+/* Sets the memory's `why`. */
+bool mp_choice_explain(const mp_choice *c, mp_hit hit, json_t *memory);
 
 /* updates.c */
 

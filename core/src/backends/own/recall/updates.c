@@ -93,6 +93,7 @@ bool mp_choice_add_updates(mp_choice *c)
     size_t limit = c->limit;
     size_t count = MP_LENGTH(mp_chosen, c->chosen);
     bool ok = true;
+    c->is_following = true;
     for (size_t i = 0, followed = 0; ok && i < count && followed < MOST_FOLLOWED; i++) {
         mp_chosen old = MP_ITEMS(mp_chosen, c->chosen)[i];
         bool is_found = false;
@@ -108,5 +109,6 @@ bool mp_choice_add_updates(mp_choice *c)
     while (c->count > limit)
         drop_weakest(c);
     c->limit = limit;
+    c->is_following = false;
     return ok;
 }
