@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/agents/project.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/models.h"
@@ -110,8 +111,8 @@ bool client_complete_options(cli_run *run)
         return fail_usage(run, "--url is a database's; add --backend postgres");
     if (deadline_ms && !set_member(run, run->options, "deadline_ms", json_integer(deadline_ms)))
         return false;
-    return expand_system_variables(run) && store_choose(run) && models_configure(run) &&
-           set_time_zone(run) && migrate_for_server(run);
+    return expand_system_variables(run) && project_pin(run) && store_choose(run) &&
+           models_configure(run) && set_time_zone(run) && migrate_for_server(run);
 }
 
 bool client_open_with(cli_run *run, const json_t *options)

@@ -9,6 +9,8 @@ enum { WHOLE_STORE_MS = 10 * 60 * 1000 };
 const cli_option general_options[] = {
     {"--domain", "NAME", AS_TEXT, FOR_CLIENT, "domain",
         .summary = "Work on this domain alone, usually one user's"},
+    {"--project", "FOLDER", AS_FILE, FOR_PROGRAM, "project",
+        .summary = "Or on the coding agents' memory of this project"},
     {"--all-domains", NULL, AS_FLAG, FOR_CLIENT, "all_domains",
         .summary = "With no --domain, let a model reach every user's domain"},
     {"--also-read", "NAME", AS_REPEATED, FOR_CLIENT, "also_read",
@@ -88,6 +90,16 @@ static const cli_option copy_options[] = {
 static const cli_option call_operands[] = {{"NAME", .is_required = true}, {.name = "ARGS_JSON"}, {0}};
 
 static const cli_option pull_operands[] = {{.name = "MODEL"}, {0}};
+
+static const cli_option client_operands[] = {{"CLIENT", .is_required = true}, {0}};
+
+static const cli_option setup_options[] = {
+    {"--remove", NULL, AS_FLAG, FOR_PROGRAM, "remove",
+        .summary = "Take mempin out again; the memories stay"},
+    {"--dry-run", NULL, AS_FLAG, FOR_PROGRAM, "dry_run",
+        .summary = "Show the changes, and write nothing"},
+    {0},
+};
 
 static const cli_option call_options[] = {
     {"--approve", NULL, AS_FLAG, FOR_PROGRAM, "approve",
@@ -177,6 +189,33 @@ static const cli_command own_commands[] = {
         .details = "For an MCP client to start. It ends when its input does, once the calls in\n"
                    "flight are answered.",
         .example = "--domain ana mcp",
+    },
+    {
+        .name = "setup",
+        .perform = command_setup,
+        .keeps_data_folder = true,
+        .usage = "CLIENT",
+        .operands = client_operands,
+        .options = setup_options,
+        .summary = "Give a coding agent a memory",
+        .details =
+            "CLIENT is claude-code, codex, cursor, claude-desktop or vscode. Adds mempin to\n"
+            "its settings, shows what changes, and keeps all else. It passes on --path,\n"
+            "--embedder, --domain, --account, --retain-days and --time-zone.",
+        .example = "setup claude-code --dry-run",
+    },
+    {
+        .name = "hook",
+        .perform = command_hook,
+        .keeps_data_folder = true,
+        .opens_own_client = true,
+        .usage = "CLIENT",
+        .operands = client_operands,
+        .summary = "Recall and capture for a coding agent",
+        .details =
+            "For claude-code or codex to run, with an event on standard input. Whatever goes\n"
+            "wrong, it ends within 4 seconds with status 0.",
+        .example = "hook claude-code < event.json",
     },
     {
         .name = "serve",

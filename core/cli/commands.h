@@ -49,6 +49,8 @@ bool command_copy(cli_run *run);
 bool command_tools(cli_run *run);
 bool command_call(cli_run *run);
 bool command_mcp(cli_run *run);
+bool command_hook(cli_run *run);
+bool command_setup(cli_run *run);
 bool command_serve(cli_run *run);
 bool command_model_pull(cli_run *run);
 bool command_doctor(cli_run *run);

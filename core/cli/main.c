@@ -41,6 +41,15 @@ static bool dispatch(cli_run *run)
     return true;
 }
 
+/* Its host takes status 2 as an order to erase the prompt, and shows any other as an error. The
+ * command is unknown if an option before it was wrong. */
+static bool is_hook(const cli_run *run, char **argv)
+{
+    while (!run->command && *argv && strcmp(*argv, "hook") != 0)
+        argv++;
+    return run->command ? run->command->perform == command_hook : *argv != NULL;
+}
+
 int main(int argc, char **argv)
 {
     if (!reserve_standard_streams())
@@ -66,5 +75,5 @@ int main(int argc, char **argv)
     json_decref(run.args);
     json_decref(run.flags);
     json_decref(run.error);
-    return run.status;
+    return is_hook(&run, argv) ? STATUS_OK : run.status;
 }

@@ -189,8 +189,9 @@ bool store_choose(cli_run *run)
         return true;
     if (variable("MEMPIN_PATH"))
         return expand_variable(run, "MEMPIN_PATH");
+    bool keeps_data_folder = run->command->keeps_data_folder || text_of(run->flags, "project");
     if (!check_default(run) || !find_in_data_folder(run, own) ||
-        (!run->command->keeps_data_folder && !find_nearest(run, nearest)))
+        (!keeps_data_folder && !find_nearest(run, nearest)))
         return false;
     if (nearest[0] && run->needs_certainty && is_second_store(nearest, own))
         return fail_usage(run, "there are two stores, %s and %s; say which with %s", nearest, own,

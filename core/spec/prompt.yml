@@ -30,6 +30,13 @@ operations:
         flag: false
         doc: Or the conversation, which makes the parts [one prompt](prompt.md).
       thread: {type: name, max: thread_length, operand: ID, doc: "Your id of the [chat](threads.md)."}
+      held:
+        type: [id]
+        max: 10000
+        needs: own
+        only: [core]
+        flag: false
+        doc: Memories that the prompt has by other means, and that the block so leaves out.
     positional: [query]
     result: Context
     command:

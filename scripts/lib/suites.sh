@@ -99,6 +99,13 @@ suite_extractor() {
     run_pytest tests/extractor
 }
 
+# In a network of their own, which has only loopback.
+suite_agents() {
+    # shellcheck disable=SC2016
+    scripts/env unshare --net --map-root-user sh -c 'ip link set lo up && exec "$@"' - \
+        "$python_home/bin/pytest" tests/agents
+}
+
 suite_peers() {
     run_pytest tests/peers
 }

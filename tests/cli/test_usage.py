@@ -9,7 +9,7 @@ import pytest
 COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
 COMMANDS += ["export", "threads", "put", "rename", "restore", "sweep", "feedback", "graph"]
 COMMANDS += ["import", "reindex", "backup", "context", "profile", "extract", "copy"]
-COMMANDS += ["tools", "call", "mcp"]
+COMMANDS += ["tools", "call", "mcp", "setup", "hook"]
 COMMANDS += ["doctor"]
 COMMANDS += [f"items {name}" for name in ("append", "list", "pop", "clear")]
 COMMANDS += [f"rooms {name}" for name in ("create", "list", "invite", "join", "leave")]
@@ -56,11 +56,13 @@ def test_the_example_in_the_help_runs(mempin, command):
         values |= {"ROOM": room, "CODE": invitation["code"], "INVITE_ID": invitation["invite_id"]}
     if command == "keys revoke":
         values["KEY_ID"] = mempin.json("keys", "create")["id"]
-    words = shlex.split(Template(example.partition(" > ")[0]).substitute(values))
+    words = shlex.split(Template(re.split(" [<>] ", example)[0]).substitute(values))
     assert words[0] == "mempin"
     assert command in " ".join(words)
-    said = mempin(*words[1:], input="new").err
-    assert said.startswith("Exported 2 memories") if command == "export" else said == ""
+    event = json.dumps({"session_id": "s", "hook_event_name": "SessionStart"})
+    said = mempin(*words[1:], input=event if command == "hook" else "new").err
+    expected = {"export": "Exported 2 memories.*", "context": "\nWhy each line is there:.*"}
+    assert re.fullmatch(expected.get(command, ""), said, re.DOTALL)
 
 
 def test_version(mempin):

@@ -141,15 +141,23 @@ static mp_step after_search(mp_call *call, bool succeeded)
                : MP_STEP_FAILED;
 }
 
+static bool note_held(const mp_call *call)
+{
+    const json_t *ids = json_object_get(call->first.args, "held");
+    json_t *held = mp_given_held(call->given, call->dialogue);
+    bool ok = mp_json_put(call->dialogue, "held", held);
+    for (size_t i = 0; ok && i < json_array_size(ids); i++)
+        ok = mp_json_push(held, json_pack("{s:O}", "id", json_array_get(ids, i)));
+    return ok;
+}
+
 static mp_step find_block(mp_call *call)
 {
     json_t *again = mp_given_block(call->given, call->dialogue);
     mp_span query = mp_json_span(call->dialogue, "query");
     if (again || !query.size || mp_utterance_of(query).is_small_talk)
         return end_with(call, again ? json_incref(again) : json_array(), NULL);
-    return mp_json_put(call->dialogue, "held", mp_given_held(call->given, call->dialogue))
-               ? mp_recall_search(call, after_search)
-               : mp_call_finish(call, NULL);
+    return note_held(call) ? mp_recall_search(call, after_search) : mp_call_finish(call, NULL);
 }
 
 static mp_step after_profile(mp_call *call, bool succeeded)

@@ -563,6 +563,7 @@ static const mp_field context_fields[] = {
     {"query", .type = MP_WORDS},
     {"messages", .type = MP_ARRAY},
     {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
+    {"held", .type = MP_STRINGS, .needs = MP_FEATURE_OWN, .max = 10000},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500, .fallback = 5},
     {"max_tokens", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 1000},
     {"max_chars", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 4000},
