@@ -2,6 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import ts from 'typescript';
+// So that `mempin/langchain` finds LangChain.
+import '../../bindings/node/tests/support/frameworks.mjs';
 
 const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const entries = Object.entries(exports)
@@ -51,6 +53,8 @@ function describe(name, type, named, within = []) {
   }
 }
 
+// The main entry describes it, and the adapters that take one do not again.
+let memory;
 for (const { name, conditions, types } of entries) {
   for (const condition of conditions) console.log(`${name} condition ${condition}`);
   for (const value of Object.keys(await import(name))) console.log(`${name} value ${value}`);
@@ -63,7 +67,8 @@ for (const { name, conditions, types } of entries) {
       symbol.flags & ts.SymbolFlags.Value && checker.getTypeOfSymbol(symbol),
     ].flatMap((type) => (type ? [[`${name} ${alias.name}`, type]] : []));
   });
-  const named = new Set(exported.map(([, type]) => type));
+  memory ??= exported.find(([path]) => path === 'mempin Memory')[1];
+  const named = new Set([memory, ...exported.map(([, type]) => type)]);
   for (const [path, type] of exported) {
     console.log(path);
     describe(path, type, named);

@@ -14,12 +14,14 @@ from reader import RUN
 # These tests take every block of that language from the page. The README has one in `js`.
 RUN_ELSEWHERE = {
     ("docs/node.md", "js"): "bindings/node/tests/package.test.mjs",
+    ("docs/node-frameworks.md", "js"): "bindings/node/tests/package.test.mjs",
     ("docs/recall.md", "js"): "bindings/node/tests/package.test.mjs",
     ("README.md", "python"): "bindings/python/tests/memory/test_package.py",
     ("docs/python.md", "python"): "bindings/python/tests/memory/test_package.py",
-    ("docs/python-frameworks.md", "python"): (
-        "bindings/python/tests/frameworks/test_framework_examples.py"
-    ),
+    **{
+        (f"docs/{page}.md", "python"): "bindings/python/tests/frameworks/test_framework_examples.py"
+        for page in ("python-frameworks", "adk", "llamaindex")
+    },
     ("docs/local-model.md", "python"): "tests/meaning/test_real_model.py",
     ("docs/local-model.md", "sh"): "tests/meaning/test_real_model.py",
     ("README.md", "ruby"): "bindings/ruby/test/guide_test.rb",

@@ -162,6 +162,48 @@ def test_the_readme_example_remembers(app, node):
     check_readme_example(app, node)
 
 
+@pytest.fixture
+def with_frameworks(copy_of_app):
+    """Links to the installed frameworks, which are large."""
+    sources = {
+        ROOT: ["@ai-sdk", "@types"],
+        ROOT / "tests": ["@anthropic-ai", "@langchain", "@mastra", "@openai", "langchain"],
+    }
+    for home, names in sources.items():
+        for name in names:
+            (copy_of_app / "node_modules" / name).symlink_to(home / "node_modules" / name)
+    return copy_of_app
+
+
+@pytest.mark.parametrize("way", ["import", "require"])
+def test_the_adapters_share_the_applications_own_classes(with_frameworks, way):
+    shutil.copy(HERE / "npm/frameworks.cjs", with_frameworks)
+    said = run(with_frameworks, NODES[20], "frameworks.cjs", way, LANGSMITH_TRACING="false")
+    assert said.startswith("Stored")
+
+
+def check_types(folder, *files, **options):
+    strict = {"module": "nodenext", "target": "es2022", "strict": True, "noEmit": True}
+    config = {"files": files, "compilerOptions": strict | options}
+    (folder / "tsconfig.json").write_text(json.dumps(config))
+    run(folder, NODES[22], ROOT / "node_modules/typescript/bin/tsc")
+
+
+def test_the_adapters_types_fit_the_frameworks_own(with_frameworks):
+    for name in ("app.mts", "app.cts"):
+        shutil.copy(HERE / "npm/frameworks.ts", with_frameworks / name)
+    check_types(with_frameworks, "app.mts", "app.cts", skipLibCheck=True)
+
+
+def test_only_the_langchain_adapter_needs_its_framework(copy_of_app):
+    entries = ["", "/anthropic", "/langgraph", "/mastra", "/openai-agents"]
+    source = "".join(f"import 'mempin{entry}';\n" for entry in entries)
+    for name in ("app.mts", "app.mjs"):
+        (copy_of_app / name).write_text(source)
+    run(copy_of_app, NODES[22], "app.mjs")
+    check_types(copy_of_app, "app.mts", types=[])
+
+
 def test_it_searches_by_meaning_with_no_other_package(app):
     source = """
 const memory = require('mempin').createMemory({ path: ':memory:', embedder: 'local' });

@@ -1,62 +1,30 @@
 // The core's tools in the shape that ai 5, 6 and 7 all accept, without importing any of them.
 import { Grants } from './approval.js';
 import type { Client, RequestOptions } from './client.js';
-import { isObject } from './encode.js';
-import { parseEvent, resultOf } from './events.js';
-import type { MemoryTool, ModelOutput, ToolAnnotations, ToolResult } from './types.js';
-
-interface Definition {
-  name: string;
-  title: string;
-  description: string;
-  annotations: ToolAnnotations;
-  inputSchema: object;
-}
-
-interface Offered extends Omit<Definition, 'inputSchema'> {
-  schemaText: string;
-  mayNeedApproval: boolean;
-}
-
-/** A server makes a client for each request, and the core gives each the same answer. */
-let lastOffer: { text: string; tools: Offered[] } | undefined;
-
-function offerOf(client: Client): Offered[] {
-  const text = client.askForText({ ask: 'tools' });
-  if (lastOffer?.text !== text) {
-    const offer = resultOf<{ tools: Definition[]; may_need_approval: string[] }>(parseEvent(text));
-    const tools = offer.tools.map(({ name, title, description, annotations, inputSchema }) => ({
-      name,
-      title,
-      description,
-      annotations,
-      schemaText: JSON.stringify(inputSchema),
-      mayNeedApproval: offer.may_need_approval.includes(name),
-    }));
-    lastOffer = { text, tools };
-  }
-  return lastOffer.tools;
-}
+import { fieldsOf, isObject } from './encode.js';
+import { type CoreTool, coreTools, textOf } from './tools.js';
+import type { ExecuteOptions, MemoryTool, ModelOutput, ToolResult } from './types.js';
 
 const IS_SCHEMA = Symbol.for('vercel.ai.schema');
 const IS_VALIDATOR = Symbol.for('vercel.ai.validator');
 
-/**
- * What `jsonSchema()` from `ai` makes. The core validates, so that the model reads its advice.
- * Each has its own copy of the schema, which a host may change.
- */
-const schemaOf = (text: string): object => ({
+/** What `jsonSchema()` from `ai` makes. The core validates, so that the model reads its advice. */
+const schemaOf = (jsonSchema: object): object => ({
   [IS_SCHEMA]: true,
   [IS_VALIDATOR]: true,
-  jsonSchema: JSON.parse(text),
+  jsonSchema,
   validate: undefined,
 });
+
+/** What the application gave to the call: in ai 7, this tool's entry in `toolsContext`. */
+export const contextOf = (options: ExecuteOptions): unknown =>
+  options.context ?? options.experimental_context;
 
 /** What `toModelOutput` is given. ai 5 passes the output itself; later majors wrap it. */
 export const unwrapped = (given: unknown): unknown =>
   isObject(given) && 'toolCallId' in given && 'output' in given ? given.output : given;
 
-function toModelOutput(given: unknown): ModelOutput {
+export function toModelOutput(given: unknown): ModelOutput {
   const output = unwrapped(given);
   const result = output as ToolResult | undefined;
   if (!Array.isArray(result?.content)) {
@@ -68,35 +36,37 @@ function toModelOutput(given: unknown): ModelOutput {
   }
   return {
     type: result.isError ? 'error-text' : 'text',
-    value: result.content.map((part) => part?.text).join('\n'),
+    value: textOf(result),
+  };
+}
+
+function toolOf(tool: CoreTool, always: RequestOptions = {}): MemoryTool {
+  const { title, description, annotations } = tool;
+  const schema = schemaOf(tool.schema);
+  const grants = tool.mayAsk ? new Grants(schema, tool.mustAsk) : undefined;
+  return {
+    title,
+    description,
+    annotations,
+    inputSchema: schema,
+    // OpenAI's Responses API reads a missing `strict` as true, and makes every argument required.
+    strict: false,
+    toModelOutput,
+    execute(input, options = {}) {
+      const approved = grants?.take(input, options) || undefined;
+      const signal = options.abortSignal;
+      return tool.call(contextOf(options), input, { signal, approved, ...always });
+    },
+    ...(grants && { needsApproval: grants.test }),
   };
 }
 
 /** `always` goes with each call. */
-export function toolsOf(client: Client, always: RequestOptions = {}): Record<string, MemoryTool> {
-  function toolOf(offered: Offered): MemoryTool {
-    const { name, title, description, annotations, schemaText, mayNeedApproval } = offered;
-    const schema = schemaOf(schemaText);
-    // An `approve` callback takes the place of the host's approval step.
-    const grants =
-      mayNeedApproval && !client.hasApprover
-        ? new Grants(schema, (input) => client.needsApproval(name, input))
-        : undefined;
-    return {
-      title,
-      description,
-      annotations: { ...annotations },
-      inputSchema: schema,
-      // OpenAI's Responses API reads a missing `strict` as true, and makes every argument required.
-      strict: false,
-      toModelOutput,
-      execute(input, options = {}) {
-        const approved = grants?.take(input, options) || undefined;
-        return client.call(name, input, { signal: options.abortSignal, approved, ...always });
-      },
-      ...(grants && { needsApproval: grants.test }),
-    };
-  }
+export const toolsOf = (client: Client, always?: RequestOptions): Record<string, MemoryTool> =>
+  Object.fromEntries(coreTools(client, {}).map((tool) => [tool.name, toolOf(tool, always)]));
 
-  return Object.fromEntries(offerOf(client).map((tool) => [tool.name, toolOf(tool)]));
+export function toolsFor(client: Client, options: unknown): Record<string, MemoryTool> {
+  const { domain, ...others } = fieldsOf(options, 'the options', 'invalid_option');
+  const tools = coreTools(client, { domain, ...others });
+  return Object.fromEntries(tools.map((tool) => [tool.name, toolOf(tool)]));
 }

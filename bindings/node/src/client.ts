@@ -5,15 +5,10 @@ import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from './events.js';
 import { heedNotices } from './notices.js';
-import { reworded, settingsOf } from './options.js';
-import type { Drivers, Queue } from './queue.js';
-import type {
-  Extract,
-  ImportOptions,
-  MemoryOptions,
-  ToolCallOptions,
-  ToolResult,
-} from './types.js';
+import { reworded, type Settings } from './options.js';
+import type { Queue } from './queue.js';
+import { startSpan } from './tracing.js';
+import type { Extract, ImportOptions, ToolCallOptions, ToolResult } from './types.js';
 import { offsetsOf } from './zone.js';
 
 export type RequestOptions = ImportOptions &
@@ -55,20 +50,44 @@ function parsedIfPossible(text: string): unknown {
 export class Client {
   readonly #queue: Queue;
   readonly #handle: Handle;
-  readonly #approve: MemoryOptions['approve'];
-  readonly #drivers: Drivers;
+  readonly #settings: Settings;
   #closing: Promise<void> | undefined;
 
-  constructor(queue: Queue, options: unknown) {
-    const { json, approve, drivers, allowsBrowser } = settingsOf(options);
+  constructor(queue: Queue, settings: Settings) {
+    const { json, allowsBrowser } = settings;
     const opened = open(queue.engine, json);
     this.#handle = typeof opened === 'string' ? refuse(opened) : opened;
     this.#queue = queue;
-    this.#approve = approve;
-    this.#drivers = drivers;
+    this.#settings = settings;
     if (!allowsBrowser && isBrowser() && this.ask<Service>({ ask: 'service' }).base_url) {
       throw browserRefusal();
     }
+  }
+
+  get isPinned(): boolean {
+    return 'domain' in this.ask<object>({ ask: 'client' });
+  }
+
+  get hasExtractor(): boolean {
+    return 'extractor' in JSON.parse(this.#settings.json);
+  }
+
+  /** Another client of the same store, pinned to `domain`. The core refuses a missing one. */
+  pinned(domain: unknown): Client {
+    const { path, domain: pin } = this.ask<Fields>({ ask: 'client' });
+    if (this.#closing) throw new MempinError('closed', 'the memory has been closed');
+    if (pin !== undefined) {
+      throw new MempinError('invalid_domain', '`domain` cannot be a function under a pin');
+    }
+    if (path === ':memory:') {
+      throw new MempinError('invalid_option', 'a store in memory serves one client; give a `path`');
+    }
+    const options = {
+      ...JSON.parse(this.#settings.json),
+      ...respelled({ domain }, 'invalid_option'),
+    };
+    const json = JSON.stringify(path ? { ...options, path } : options);
+    return new Client(this.#queue, { ...this.#settings, json });
   }
 
   ask<T>(question: object): T {
@@ -98,15 +117,19 @@ export class Client {
   }
 
   async #submit(request: Fields, options: RequestOptions): Promise<CoreEvent> {
-    const whole = { ...request, deadline_ms: options.deadlineMs, raw: options.raw };
-    const drivers = { ...this.#drivers, extract: this.#drivers.extract ?? options.extract };
+    const { deadlineMs, raw } = options;
+    const endSpan = startSpan();
+    const whole = { ...request, deadline_ms: deadlineMs, raw, span: endSpan && true };
+    const own = this.#settings.drivers;
+    const drivers = { ...own, extract: own.extract ?? options.extract };
     const event = await this.#queue.submit(this.#handle, whole, options, drivers);
+    if (event.span) endSpan?.(event.span);
     heedNotices(event, async (next) => resultOf(await this.#submit(next, {})));
     return event;
   }
 
   get hasApprover(): boolean {
-    return this.#approve !== undefined;
+    return this.#settings.approve !== undefined;
   }
 
   /** False for a call that cannot be read: that one fails when it runs, approved or not. */
@@ -133,7 +156,7 @@ export class Client {
     }
 
     let approved: unknown = options.approved;
-    const approve = this.#approve;
+    const { approve } = this.#settings;
     if (approved === undefined && approve && this.needsApproval(tool, args)) {
       approved = await unlessAborted(signal, () =>
         approve({ tool, args: parsedIfPossible(args), signal }),

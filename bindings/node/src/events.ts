@@ -3,6 +3,7 @@ import { MempinError } from './error.js';
 import type { ExtractRequest } from './extractor-types.js';
 import type { HttpRequest } from './fetch.js';
 import { camelKeys, camelMessage } from './names.js';
+import type { CoreSpan } from './tracing.js';
 import type { Progress } from './types.js';
 
 export interface CoreError {
@@ -19,6 +20,7 @@ export interface CoreEvent {
   embed?: EmbedRequest;
   extract?: ExtractRequest & { request: number };
   warning?: string;
+  span?: CoreSpan;
   follow_up?: { key: string; request: Record<string, unknown> };
 }
 

@@ -1,4 +1,5 @@
-// Puts the parts of a `context` into the AI SDK's prompt. See docs/prompt.md.
+// Puts the parts of a `context` into the AI SDK's prompt, which is Mastra's too. See docs/prompt.md.
+import type { Changes, Said } from './recall.js';
 import type { Part } from './reply.js';
 
 export interface Message {
@@ -6,20 +7,13 @@ export interface Message {
   content: string | Part[];
 }
 
-/** In the core's spelling. */
-export interface Recalled {
-  text: string;
-  profile: string;
-  earlier: { index: number; text: string }[];
-  message_index?: number;
-  reasoning_from?: number;
-  degraded: boolean;
-}
-
-export function textOf({ content }: Message): string {
+function textOf({ content }: Message): string {
   if (typeof content === 'string') return content;
   return content.flatMap((part) => (part.type === 'text' ? [part.text] : [])).join('\n');
 }
+
+export const turnsOf = (prompt: Message[]): Said[] =>
+  prompt.map((message) => ({ role: message.role, text: textOf(message) }));
 
 function withText(message: Message, text: string): Message {
   const { content } = message;
@@ -55,19 +49,15 @@ function withProfile(prompt: Message[], profile: string): Message[] {
   );
 }
 
-export function withMemory(prompt: Message[], recalled: Recalled): Message[] {
-  const { text, profile, earlier, message_index: index, reasoning_from: cut = 0 } = recalled;
-  const blocks = new Map([...earlier, { index, text }].map((block) => [block.index, block.text]));
+export function withMemory(prompt: Message[], changes: Changes): Message[] {
+  const { profile, blocks, reasoningFrom } = changes;
   const given = prompt.flatMap((message, i) => {
     const block = blocks.get(i);
     if (block) return [withText(message, block)];
-    return i < cut ? withoutReasoning(message) : [message];
+    return i < reasoningFrom ? withoutReasoning(message) : [message];
   });
   return profile ? withProfile(given, profile) : given;
 }
-
-/** After a failed recall the earlier blocks are missing, so the reasoning on them no longer holds. */
-export const withoutMemory = (prompt: Message[]): Message[] => prompt.flatMap(withoutReasoning);
 
 /** As past.dev's own middleware does it: one more system message, after the leading ones. */
 export function withSystemBlock(prompt: Message[], block: string): Message[] {

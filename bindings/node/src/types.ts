@@ -1,12 +1,14 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Operations, RecallLimits } from './api.gen.js';
+import type { Operations } from './api.gen.js';
 import type { MempinError } from './error.js';
-import type { CallOptions, Domain } from './values.js';
+import type { RecallOptions, ToolsOptions } from './recall-types.js';
+import type { CallOptions } from './values.js';
 
 export type * from './api.gen.js';
 export type * from './embedder-types.js';
 export type * from './extractor-types.js';
+export type * from './recall-types.js';
 export type * from './values.js';
 
 export interface ToolCallOptions extends CallOptions {
@@ -25,41 +27,18 @@ export type ModelOutput = { type: 'text'; value: string } | { type: 'error-text'
 
 export interface ExecuteOptions {
   toolCallId?: string;
+  /** In ai 7, this tool's entry in `toolsContext`. */
+  context?: unknown;
+  /** In ai 5 and 6. */
+  experimental_context?: unknown;
   messages?: readonly unknown[];
   abortSignal?: AbortSignal | undefined;
 }
 
 export type ApprovalStatus = 'user-approval' | undefined;
 
-/** A message's text without attachments. */
-export interface Turn {
-  role: 'user' | 'assistant';
-  text: string;
-}
-
-type Screened = string | false | null | undefined;
-
-/** See docs/recall.md. */
-export interface MiddlewareOptions<Failure = MempinError> extends Omit<RecallLimits, 'domain'> {
-  /** Whose memory it is, if there is no pin. A function is given the params of each model call. */
-  domain?: Domain | ((params: OfHost) => Domain);
-  /** Your id of the chat, or such a function. See docs/threads.md. */
-  thread?: string | ((params: OfHost) => string | undefined) | undefined;
-  /** Told of each failure to recall or capture, in place of a warning. What it throws is ignored. */
-  onError?: ((error: Failure) => unknown) | undefined;
-  /** A failure to recall fails the model call. By default the model answers without memory. */
-  required?: boolean | undefined;
-  /** For one recall, or one capture. Default: 3,000. */
-  deadlineMs?: number | undefined;
-  /** Stores each user turn and final answer, once. */
-  capture?: boolean | undefined;
-  /** Gives the text to store of a turn. With anything else, the turn is not stored. */
-  beforeCapture?: ((turn: Turn) => Screened | PromiseLike<Screened>) | undefined;
-  /** Captures, and extracts facts with the wrapped model, unless the memory has an `extractor`. */
-  learn?: boolean | undefined;
-  /** Is handed the extraction, which no answer waits for, on a host that would freeze it. */
-  waitUntil?: ((work: Promise<void>) => unknown) | undefined;
-}
+/** A function as `domain` or `thread` is given the params of each model call. */
+export interface MiddlewareOptions<Failure = MempinError> extends RecallOptions<OfHost, Failure> {}
 
 // biome-ignore lint/suspicious/noExplicitAny: each major has its own types for a model call.
 type OfHost = any;
@@ -104,10 +83,27 @@ export interface MemoryTool {
   toModelOutput: (output: unknown) => ModelOutput;
 }
 
+/** A tool that finds its user in each call's context. */
+export interface SharedTool<Context> extends MemoryTool {
+  /** Never set. Its type, a Standard Schema's, tells ai 7 what `toolsContext` must hold. */
+  contextSchema?: {
+    '~standard': {
+      version: 1;
+      vendor: string;
+      validate: (value: unknown) => { value: Context };
+      types?: { input: unknown; output: Context };
+    };
+  };
+}
+
 /** Tools for a model, and operations for your own code. See docs/operations.md. */
 export interface Memory extends Operations, AsyncDisposable {
   /** For `generateText`, `streamText` and agents. */
   readonly tools: Record<string, MemoryTool>;
+  /** The tools for an agent that many users share: each call is pinned to its own context's user. */
+  toolsFor<Context = OfHost>(
+    options: Required<ToolsOptions<Context>>,
+  ): Record<string, SharedTool<Context>>;
   /** Text for the system prompt, which names only the tools on offer. */
   readonly instructions: string;
   /** Shows the model what bears on the user's last message. It needs a pin or a `domain`. */

@@ -28,7 +28,9 @@ describe('the package', () => {
       'toolApproval',
       'toolApprovalFor',
     ]);
-    for (const name of ['mempin', 'mempin/mnemoverse', 'mempin/past']) {
+    // `mempin/langchain` alone differs: each has its own copy of LangChain.
+    const entries = ['mnemoverse', 'past', 'anthropic', 'langgraph', 'mastra', 'openai-agents'];
+    for (const name of ['mempin', ...entries.map((entry) => `mempin/${entry}`)]) {
       assert.deepEqual({ ...require(name) }, { ...(await import(name)) });
     }
   });
@@ -96,11 +98,13 @@ describe('the examples', () => {
   process.env.MEMPIN_PATH = newPath();
 
   test('are the code in the docs', () => {
-    const page = ['node', 'recall']
+    const page = ['node', 'node-frameworks', 'recall']
       .map((name) => readFileSync(join(root, `docs/${name}.md`)))
       .join('');
     const blocks = Array.from(page.matchAll(/^```js\n(.*?)^```/gms), (match) => match[1]);
-    const files = readdirSync(examples).map((name) => readFileSync(join(examples, name), 'utf8'));
+    const files = readdirSync(examples, { recursive: true })
+      .filter((name) => name.endsWith('.mjs'))
+      .map((name) => readFileSync(join(examples, name), 'utf8'));
     assert.deepEqual(blocks.sort(), files.sort());
   });
 

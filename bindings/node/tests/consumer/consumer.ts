@@ -17,6 +17,8 @@ export async function consume(model: LanguageModel, userId: string | undefined) 
   await using memory = createMemory({ domain: 7, deadlineMs: 500, approve: async () => true });
   const { tools, instructions: system } = memory;
   tools satisfies ToolSet;
+  memory.toolsFor({ domain: (context) => context.userId }) satisfies ToolSet;
+  memory.middleware({ onRecall: ({ lines, ms }) => [lines[0]?.why, ms.toFixed()] });
 
   const result = await generateText({
     model,

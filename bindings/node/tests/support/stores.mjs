@@ -15,6 +15,20 @@ export const newFolder = () => mkdtempSync(join(scratch, 'case-'));
 export const newPath = () => join(newFolder(), 'memory.db');
 export const newMemory = (options) => createMemory({ path: ':memory:', ...options });
 
+/** Has one fact for the profile, and two turns of earlier chats to recall. */
+export async function knowing() {
+  const memory = newMemory({ domain: 'ana' });
+  const said = {
+    cat: 'Our cat Miso will only eat tuna.',
+    sister: 'Ilse has her birthday on 14 May.',
+  };
+  for (const [thread, text] of Object.entries(said)) {
+    await memory.capture({ messages: [{ role: 'user', text }], thread });
+  }
+  await memory.write('Lives in Lyon.');
+  return memory;
+}
+
 export const contents = ({ items }) => items.map((item) => item.content);
 export const stored = async (memory) =>
   (await Array.fromAsync(memory.export())).map((item) => item.content);

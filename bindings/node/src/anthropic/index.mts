@@ -1,0 +1,1 @@
+export { memoryExecute, memoryTool, type RunnableMemoryTool } from './index.js';

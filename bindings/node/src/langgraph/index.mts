@@ -1,0 +1,1 @@
+export { MempinStore, type StoreOptions } from './index.js';

@@ -1,0 +1,1 @@
+export { recall, tools } from './index.js';

@@ -1,0 +1,1 @@
+export { type FilterOptions, MempinSession, recall, type SessionOptions, tools } from './index.js';
