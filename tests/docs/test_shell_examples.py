@@ -224,3 +224,23 @@ def test_filters(reader, example):
 def test_expiry(reader, example):
     reader.shell(example)
     assert reader.contents("--domain ana") == ["Is in Oslo this week."]
+
+
+@runs("docs/coding-agents.md", "--remove")
+def test_setting_up_a_coding_agent(reader, example):
+    shown = reader.shell(example)
+    assert (shown.count("+ hooks.Stop"), shown.count("- hooks.Stop")) == (2, 1)
+    assert json.loads((reader.folder / "home/.claude/settings.json").read_text()) == {}
+
+
+@runs("docs/coding-agents.md", "--project")
+def test_a_projects_memory(reader, example):
+    assert "] We deploy with Kamal." in reader.shell(example)
+    assert reader.contents("") == ["Wants short answers."]
+
+
+@runs("docs/tracing.md", "context")
+def test_the_reasons(reader, example):
+    shown = reader.shell(f"exec 2>&1\n{example}")
+    assert "nuts.\n    is a standing fact" in shown
+    assert 'roof.\n    matches "bees"; score 1.00' in shown
