@@ -8,6 +8,7 @@ from ._errors import *  # noqa: F403
 from ._memory import AsyncMemory, Memory
 from ._native import lib as _lib
 from ._options import EmbedderSettings, ExtractorSettings, LocalEmbedderSettings
+from ._recalled import Recalled
 from ._result import ApprovalRequest, Result, Tool, ToolResult
 from ._results import *  # noqa: F403
 
@@ -18,6 +19,7 @@ __all__ = [
     "ExtractorSettings",
     "LocalEmbedderSettings",
     "Memory",
+    "Recalled",
     "Result",
     "Tool",
     "ToolResult",
@@ -26,10 +28,20 @@ __all__ += _errors.__all__
 __all__ += _results.__all__
 __version__: str = _lib.mempin_version()
 
+_ADAPTERS = (
+    "adk",
+    "anthropic",
+    "langchain",
+    "langgraph",
+    "llama_index",
+    "openai_agents",
+    "pydantic_ai",
+)
+
 if not TYPE_CHECKING:
 
     def __getattr__(name):
         """Each adapter imports its framework, so it is loaded when first named."""
-        if name in ("langchain", "openai_agents", "pydantic_ai"):
+        if name in _ADAPTERS:
             return _import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,9 +5,11 @@ outcome. `_blocking` and `_awaiting` are the two ways to run one.
 """
 
 import json
+import time
 from collections.abc import Awaitable, Callable, Generator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+from . import _tracing
 from ._errors import InvalidInputError
 from ._models import Extract, Function, take_functions
 from ._native import lib
@@ -88,9 +90,14 @@ class Client:
     def _submit(
         self, request: dict[str, Any], handlers: Mapping[str, Handler], **spare: Function
     ) -> Plan[Any]:
+        if _tracing.is_on():
+            request = request | {"span": True}
+        start = time.time_ns()
         event = yield Request(
             self, encode(request), {**self.handlers, **handlers}, spare | self.functions
         )
+        if span := event[2].pop("span", None):
+            _tracing.record(span, start)
         if notices := event[2]:
             from ._notices import heed  # It needs a way to run plans, which needs this module.
 

@@ -47,11 +47,15 @@ def resolved(name: str, option: object, context: object) -> Any:
         raise InvalidInputError(code, message) from error
 
 
+def is_pinned(memory: AnyMemory) -> bool:
+    return "domain" in sync_view(memory)._client.ask("client")
+
+
 def for_checking(memory: Memory, domain: Domain | DomainOf) -> Domain:
     """What stands in for a function while options are checked."""
     if not callable(domain):
         return domain
-    if "domain" in memory._client.ask("client"):
+    if is_pinned(memory):
         raise InvalidInputError("invalid_domain", "`domain` cannot be a function under a pin")
     return "general"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import inspect
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import Context as Variables
@@ -17,8 +18,9 @@ from ._client import Plan, check_callback
 from ._errors import InvalidInputError, MempinError
 from ._frameworks import AnyMemory, DomainOf, for_checking, resolved, sync_view
 from ._models import Extract
+from ._recalled import Recalled
 from ._results import Context
-from ._values import ABSENT, Domain, fields_of
+from ._values import ABSENT, Domain, Time, fields_of
 from ._warnings import warn_once
 
 _DEGRADED = (
@@ -29,6 +31,7 @@ _DEGRADED = (
 _FAILED = "{} failed ({}), and the chat went on without it; `on_error` is told of each failure"
 # Enough for an extraction that finds nothing due, which so leaves no work behind.
 _HEAD_START = 0.02
+_CALLBACKS = ("on_error", "on_recall", "before_capture")
 # A loop holds its tasks weakly.
 _tasks: set[asyncio.Task[None]] = set()
 
@@ -54,6 +57,7 @@ class RecallOptions(CaptureOptions, total=False):
     max_tokens: int | None
     skip_superseded: bool | None
     required: bool
+    on_recall: Callable[[Recalled], object] | None
 
 
 @dataclass
@@ -65,6 +69,8 @@ class Chat:
     turns: list[Turn] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
     """Where each turn stands in the framework's own list."""
+    ids: dict[int, str] = field(default_factory=dict)
+    """The framework's own ids of turns, by their index in `turns`."""
 
     def add(self, place: int, role: Literal["user", "assistant", "tool"], text: str) -> None:
         self.turns.append({"role": role, "text": text})
@@ -119,14 +125,15 @@ class Recall:
             raise InvalidInputError("invalid_option", f"`{name}` is not an option here")
         self._limits = dict(options)
         self._on_error = self._limits.pop("on_error", None)
+        self._on_recall = self._limits.pop("on_recall", None)
         self._before_capture = self._limits.pop("before_capture", None)
         self._required = self._limits.pop("required", False)
         self._domain = self._limits.pop("domain", ABSENT)
         self._thread = self._limits.pop("thread", None)
 
-        for name in ("on_error", "before_capture"):
+        for name in _CALLBACKS:
             check_callback(name, options.get(name), "invalid_option")
-        for name in ("on_error", "before_capture", "domain", "thread"):
+        for name in (*_CALLBACKS, "domain", "thread"):
             if inspect.iscoroutinefunction(options.get(name)):
                 message = f"`{name}` is not awaited; use a plain def"
                 raise InvalidInputError("invalid_option", message)
@@ -157,7 +164,7 @@ class Recall:
             if is_fatal:
                 raise
 
-    def _scope(self, chat: Chat) -> dict[str, Any]:
+    def scope(self, chat: Chat) -> dict[str, Any]:
         return {
             "domain": resolved("domain", self._domain, chat.context),
             "thread": resolved("thread", self._thread, chat.context) or _fitted(chat.thread),
@@ -166,8 +173,12 @@ class Recall:
     def _recalling(self, chat: Chat) -> Plan[Changes]:
         context = None
         with self._reported(is_fatal=self._required):
-            args = {"messages": chat.turns, **self._limits, **self._scope(chat)}
+            args = {"messages": chat.turns, **self._limits, **self.scope(chat)}
+            start = time.perf_counter()
             context = yield from self._client.run("context", Context, args)
+            if self._on_recall:
+                with suppress(Exception):
+                    self._on_recall(Recalled.of(context, time.perf_counter() - start))
         return _changes(chat.places, context)
 
     def _screened(self, turn: Turn) -> Turn:
@@ -181,17 +192,24 @@ class Recall:
             raise InvalidInputError("invalid_option", message) from error
         return {"role": turn["role"], "text": text if isinstance(text, str) else ""}
 
-    def _capturing(self, chat: Chat, output: object) -> Plan[None]:
-        """A run's output is an answer only if it is text."""
+    def storing(self, chat: Chat, output: object, timestamp: Time | None = None) -> Plan[None]:
+        """A capture that raises. A run's output is an answer only if it is text."""
         answer: Turn = {"role": "assistant", "text": output if isinstance(output, str) else ""}
+        if turns := chat.up_to_user():
+            args = {
+                "messages": [
+                    {**self._screened(turn), "id": chat.ids.get(at)}
+                    for at, turn in enumerate(turns)
+                ],
+                "answer": self._screened(answer)["text"] or None,
+                "timestamp": timestamp,
+                "deadline_ms": self._limits.get("deadline_ms"),
+            }
+            yield from self._client.run("capture", dict, args | self.scope(chat))
+
+    def _capturing(self, chat: Chat, output: object) -> Plan[None]:
         with self._reported():
-            if turns := chat.up_to_user():
-                args = {
-                    "messages": [self._screened(turn) for turn in turns],
-                    "answer": self._screened(answer)["text"] or None,
-                    "deadline_ms": self._limits.get("deadline_ms"),
-                }
-                yield from self._client.run("capture", dict, args | self._scope(chat))
+            yield from self.storing(chat, output)
 
     def _learning(self, chat: Chat, model: Extract) -> Plan[None]:
         with self._reported("extraction"):

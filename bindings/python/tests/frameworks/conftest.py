@@ -13,23 +13,37 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import agents
 import mempin
+import mempin.adk
 import mempin.langchain
+import mempin.llama_index
 import mempin.openai_agents
 import mempin.pydantic_ai
 import pydantic_ai
 import pytest
 from agents.testing import ScriptedModel, assistant_message, function_call
+from google import adk
+from google.adk.agents.run_config import RunConfig, StreamingMode
+from google.adk.apps import App
+from google.adk.models import BaseLlm, LlmResponse
+from google.adk.sessions import InMemorySessionService
+from google.genai.types import Content, FunctionCall, FunctionResponse, Part
 from langchain.agents import create_agent
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ToolCallResult
+from llama_index.core.base.llms import types as llama
+from llama_index.core.llms import CustomLLM
+from llama_index.core.llms.function_calling import FunctionCallingLLM
+from llama_index.core.tools import ToolSelection
 from pydantic_ai.messages import ImageUrl, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
+PREFIXES = ("LANGSMITH_", "LANGCHAIN_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_", "OTEL_")
 # With none of their variables set, LangSmith does not trace and no SDK finds a key or a URL.
 for name in list(os.environ):
-    if name.startswith(("LANGSMITH_", "LANGCHAIN_", "OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")):
+    if name.startswith(PREFIXES):
         del os.environ[name]
 agents.set_trace_processors([])
 agents.set_tracing_disabled(True)
@@ -38,6 +52,12 @@ pydantic_ai.models.ALLOW_MODEL_REQUESTS = False
 INSTRUCTIONS = "Be brief."
 IMAGE = "data:image/png;base64,AAAA"
 PATIENCE = 60
+
+
+def pytest_itemcollected(item):
+    """LlamaIndex and ADK give these warnings about their own code."""
+    own = ("::pydantic.PydanticDeprecationWarning", ":The `plugins` argument", ":is_running called")
+    item.add_marker(pytest.mark.filterwarnings(*(f"ignore{each}" for each in own)))
 
 
 @dataclass
@@ -49,6 +69,9 @@ class Result:
 
 class Host:
     """An agent in one conversation. `say` and `decide` run it until it answers or asks."""
+
+    instructions = INSTRUCTIONS  # As the model gets them.
+    recalls_after_answering = False
 
     def __init__(self, mode, memory, script, recall=None, capture=False, tools=None):
         self.mode, self.memory, self.tool_options = mode, memory, tools or {}
@@ -63,6 +86,14 @@ class Host:
         self.pending = []  # The arguments of the calls that await approval.
         self.results = {}
         self.build(recall, capture)
+
+    def opening(self, profile):
+        """How each request starts."""
+        return f"{self.instructions}\n\n{profile}"
+
+    @property
+    def openings(self):
+        return self.systems
 
     def say(self, prompt):
         return self.go(self.start(prompt))
@@ -300,7 +331,188 @@ class PydanticAI(Host):
         return None if self.pending else output
 
 
-HOSTS = {"openai_agents": OpenAIAgents, "langchain": LangChain, "pydantic_ai": PydanticAI}
+class ScriptedGemini(BaseLlm):
+    host: object
+
+    async def generate_content_async(self, llm_request, stream=False):
+        host, system = self.host, llm_request.config.system_instruction
+        host.requests.append(llm_request)
+        host.systems.append(system)
+        host.prompts.append([system, *(each.model_dump_json() for each in llm_request.contents)])
+        step = host.script[len(host.systems) - 1]
+        if isinstance(step, str):
+            parts = [*host.thoughts, Part(text=step)]
+            if stream:
+                yield LlmResponse(content=Content(role="model", parts=parts), partial=True)
+        else:
+            parts = [Part(function_call=FunctionCall(name=t, args=a, id=i)) for t, a, i in step]
+        yield LlmResponse(content=Content(role="model", parts=parts))
+
+
+class ADK(Host):
+    instructions = f'{INSTRUCTIONS}\n\nYou are an agent. Your internal name is "helper".'
+
+    def build(self, recall, capture):
+        self.requests, self.thoughts = [], []
+        self.model = ScriptedGemini(model="scripted", host=self)
+        tools = mempin.adk.tools(self.memory, **self.tool_options)
+        self.agent = adk.Agent(
+            name="helper", model=self.model, instruction=INSTRUCTIONS, tools=tools
+        )
+        self.plugins = []
+        if recall is not None:
+            self.plugins.append(mempin.adk.recall(self.memory, capture=capture, **recall))
+        self.sessions, self.service = InMemorySessionService(), None
+        self.app, self.user, self.session_id = "shop", "ana", "1"
+
+    def own_threads(self, turns):
+        return [("1", turns)]
+
+    def multimodal(self, *texts):
+        image = Part.from_uri(file_uri=IMAGE, mime_type="image/png")
+        return [*(Part(text=text) for text in texts), image]
+
+    def start(self, prompt):
+        return Content(role="user", parts=[Part(text=prompt)] if type(prompt) is str else prompt)
+
+    def resume(self, approved):
+        answers = [
+            FunctionResponse(id=call.id, name=call.name, response={"confirmed": approved(args)})
+            for call, args in zip(self.asked, self.pending, strict=True)
+        ]
+        return Content(role="user", parts=[Part(function_response=each) for each in answers])
+
+    def runner(self):
+        return adk.Runner(
+            app=App(name=self.app, root_agent=self.agent, plugins=self.plugins),
+            session_service=self.sessions,
+            memory_service=self.service,
+            auto_create_session=True,
+        )
+
+    def run(self, given):
+        ids = {"user_id": self.user, "session_id": self.session_id}
+        return self.read(list(self.runner().run(**ids, new_message=given)))
+
+    async def arun(self, given):
+        ids = {"user_id": self.user, "session_id": self.session_id}
+        config = RunConfig(streaming_mode=StreamingMode.SSE) if self.mode == "stream" else None
+        events = self.runner().run_async(**ids, new_message=given, run_config=config)
+        return self.read([event async for event in events])
+
+    def read(self, events):
+        self.session = self.sessions.sessions[self.app][self.user][self.session_id]
+        self.history = self.session.events
+        calls = [call for event in events for call in event.get_function_calls()]
+        self.asked = [call for call in calls if call.name == "adk_request_confirmation"]
+        self.pending = [call.args["originalFunctionCall"]["args"] for call in self.asked]
+        for given in (each for event in events for each in event.get_function_responses()):
+            text = given.response.get("result") or given.response.get("error")
+            self.results[given.id] = Result(text, None, "error" in given.response)
+        return None if self.pending else events[-1].content.parts[-1].text
+
+
+class ScriptedLlama(FunctionCallingLLM, CustomLLM):
+    host: object
+
+    @property
+    def metadata(self):
+        return llama.LLMMetadata(is_function_calling_model=True)
+
+    def chat(self, messages, **_):
+        host = self.host
+        host.requests.append(messages)
+        host.systems.append(messages[0].content)
+        host.prompts.append([repr(message.blocks) for message in messages])
+        step = host.script[len(host.systems) - 1]
+        if isinstance(step, str):
+            blocks = [*host.thoughts, llama.TextBlock(text=step)]
+        else:
+            blocks = [
+                llama.ToolCallBlock(tool_name=t, tool_kwargs=a, tool_call_id=i) for t, a, i in step
+            ]
+        return llama.ChatResponse(message=llama.ChatMessage(blocks, role="assistant"))
+
+    def stream_chat(self, messages, **_):
+        yield self.chat(messages)
+
+    def complete(self, *_, **__):
+        raise NotImplementedError
+
+    def stream_complete(self, *_, **__):
+        raise NotImplementedError
+
+    def _prepare_chat_with_tools(self, tools, chat_history, tool_required=False, **_):
+        self.host.offered = [tool.metadata.to_openai_tool(True) for tool in tools]
+        return {"messages": chat_history}
+
+    def get_tool_calls_from_response(self, response, **_):
+        return [
+            ToolSelection(tool_id=b.tool_call_id, tool_name=b.tool_name, tool_kwargs=b.tool_kwargs)
+            for b in response.message.blocks
+            if isinstance(b, llama.ToolCallBlock)
+        ]
+
+
+class LlamaIndex(Host):
+    recalls_after_answering = True
+
+    def build(self, recall, capture):
+        adapter = mempin.llama_index
+        self.requests, self.thoughts = [], []
+        self.model = ScriptedLlama(host=self)
+        self.agent = FunctionAgent(
+            llm=self.model,
+            system_prompt=INSTRUCTIONS,
+            tools=adapter.tools(self.memory),
+            streaming=self.mode == "stream",
+        )
+        self.chat = None
+        if recall is not None:
+            self.chat = adapter.MempinMemory(self.memory, capture=capture, llm=self.model, **recall)
+
+    def opening(self, profile):
+        return (INSTRUCTIONS, profile)
+
+    @property
+    def openings(self):
+        return [(system.content, first.blocks[0].text) for system, first, *_ in self.requests]
+
+    def own_threads(self, _turns):
+        return []
+
+    def multimodal(self, *texts):
+        return [*(llama.TextBlock(text=text) for text in texts), llama.ImageBlock(url=IMAGE)]
+
+    def start(self, prompt):
+        return llama.ChatMessage(prompt)
+
+    def run(self, given):
+        """No run blocks, so this mode tries the agent inside a workflow of agents."""
+        return asyncio.run(self.arun(given, AgentWorkflow([self.agent])))
+
+    async def arun(self, given, workflow=None):
+        handler = (workflow or self.agent).run(given, memory=self.chat)
+        try:
+            async for event in handler.stream_events():
+                if isinstance(event, ToolCallResult):
+                    out = event.tool_output
+                    self.results[event.tool_id] = Result(out.content, out.raw_output, out.is_error)
+        except asyncio.CancelledError:
+            await handler.cancel_run()  # A workflow is a task of its own.
+            raise
+        answer = await handler
+        self.history = self.chat.get_all() if self.chat else []
+        return str(answer)
+
+
+HOSTS = {
+    "openai_agents": OpenAIAgents,
+    "langchain": LangChain,
+    "pydantic_ai": PydanticAI,
+    "adk": ADK,
+    "llama_index": LlamaIndex,
+}
 
 
 @pytest.fixture
@@ -341,7 +553,7 @@ class Handler(BaseHTTPRequestHandler):
             self.rfile.read(1)
             service.hung_up.set()
             return
-        reply = json.dumps(service.reply).encode()
+        reply = json.dumps(service.replies.pop(0) if service.replies else service.reply).encode()
         self.send_response(service.status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(reply)))
@@ -364,6 +576,7 @@ class Service(ThreadingHTTPServer):
             "atom_id": "5d0c7a52-1b6e-4f3a-9c21-7e8d40aa13f6",
             "items": [],
         }
+        self.replies = []  # Given first, one for each request.
         self.asked, self.hung_up = threading.Event(), threading.Event()
 
     def memory(self, **options):
@@ -381,6 +594,12 @@ def service(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def everyones(tmp_path):
+    with mempin.Memory(path=tmp_path / "memory.db") as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What holds in all three frameworks, through their real agent loops."""
+"""What holds in every framework, through their real agent loops."""
 
 import asyncio
 import subprocess
@@ -10,6 +10,15 @@ import mempin._warnings
 import pytest
 
 ROOM = "xroom:room_1"
+
+
+def only(*names):
+    return pytest.mark.parametrize("framework", names, indirect=True)
+
+
+# In ADK the model reads all of a result, and with no pin a call keeps to its session's user.
+with_structured_results = only("openai_agents", "langchain", "pydantic_ai", "llama_index")
+with_open_domains_and_approval = only("openai_agents", "langchain", "pydantic_ai")
 
 
 def write(content, **args):
@@ -32,12 +41,20 @@ def test_stores_then_finds_for_that_user_only(host, tmp_path, kind):
     found = agent.results["call_1"]
     assert not found.failed
     assert found.text.endswith("] Likes green tea.")
-    assert [item["content"] for item in found.structured["items"]] == ["Likes green tea."]
 
     other = host(ben, [[("memory_read", {"query": "tea", "domain": "ana"})], "No idea."], {})
     assert other.say("Which tea?") == "No idea."
-    assert other.results["call_0"].structured["items"] == []
+    assert not other.results["call_0"].failed
     assert "green" not in repr([other.prompts, other.history])
+
+
+@with_structured_results
+def test_the_application_gets_a_structured_result(host, memory):
+    memory.write("Likes green tea.")
+    agent = host(memory, [[read("tea")], "Green."])
+    agent.say("Hi.")
+    [item] = agent.results["call_0"].structured["items"]
+    assert item["content"] == "Likes green tea."
 
 
 def test_a_tool_error_reaches_the_model_and_the_loop_goes_on(host, memory):
@@ -56,6 +73,7 @@ def test_stray_arguments_are_left_out(host, memory):
     assert turns(memory) == [(None, "Likes tea.")]
 
 
+@with_structured_results
 def test_parallel_calls_each_get_their_own_result(host, memory):
     agent = host(memory, [[write(f"Fact {n}.") for n in range(10)], "Noted."])
     agent.say("Hi.")
@@ -64,6 +82,7 @@ def test_parallel_calls_each_get_their_own_result(host, memory):
         assert memory.get(stored["memory_id"]).content == f"Fact {n}."
 
 
+@with_open_domains_and_approval
 def test_a_room_write_waits_for_approval_and_only_the_approved_one_runs(host, service):
     calls = [write("yes", domain=ROOM), write("no", domain=ROOM), write("own", domain="ana")]
     agent = host(service.memory(), [calls, "Done.", [write("again", domain=ROOM)]])
@@ -107,6 +126,7 @@ def test_recall_takes_limits(framework, memory):
         {"query": "x"},
         {"deadline_ms": "soon"},
         {"on_error": 1},
+        {"on_recall": 1},
         {"required": 1},
         {"on_error": asyncio.sleep},
     ],
@@ -123,6 +143,7 @@ def test_a_missing_user_id_does_not_become_no_domain(framework, service):
         framework("async", service.memory(), [], {"domain": None})
 
 
+@only("openai_agents", "langchain", "pydantic_ai", "llama_index")
 def test_recall_and_capture_need_a_pin_or_a_named_domain(framework, memory, service):
     for make in (
         lambda: framework("async", service.memory(), [], {}),
@@ -185,16 +206,18 @@ def test_an_outage_is_reported_and_the_chat_goes_on(host, service):
     service.status = 401
     agent = host(service.memory(domain="ana"), ["Hello."], {"on_error": on_error}, capture=True)
     assert agent.say("Tea?") == "Hello."
-    assert agent.systems == ["Be brief."]
-    assert errors == ["unauthorized", "unauthorized"]
+    assert agent.systems == [agent.instructions]
+    assert errors == ["unauthorized"] * (2 + agent.recalls_after_answering)
 
 
 def test_required_recall_fails_before_the_model_is_asked(host, service):
     service.hangs = True
     agent = host(service.memory(domain="ana"), [], {"required": True, "deadline_ms": 30})
-    with pytest.raises(mempin.MempinError) as caught:
+    with pytest.raises((mempin.MempinError, RuntimeError)) as caught:
         agent.say("Tea?")
-    assert caught.value.code == "timeout"
+    # ADK wraps whatever a plugin raises.
+    error = caught.value.__cause__ if caught.type is RuntimeError else caught.value
+    assert (error.code, agent.systems) == ("timeout", [])
 
 
 def test_capture_stores_each_turn_once_and_no_block(host, memory):
@@ -230,6 +253,7 @@ def test_a_thread_is_the_one_given_or_else_the_frameworks_own(host, memory):
     assert [(found.thread, found.turns) for found in memory.threads()] == agent.own_threads(4)
 
 
+@with_open_domains_and_approval
 def test_capture_spans_a_pause_for_approval(host, tmp_path):
     with mempin.Memory(path=tmp_path / "memory.db") as memory:
         share = ("memory_write", {"content": "Kite", "domain": "xroom:room_1"})
@@ -247,8 +271,8 @@ def test_with_no_pin_recall_and_capture_keep_to_their_domain(framework, tmp_path
     memory.write("Likes black tea.", domain="ben")
     agent = framework("async", memory, ["Green."], {"domain": "ana"}, capture=True)
     agent.say("Which tea?")
-    assert "green" in agent.systems[0]
-    assert "black" not in agent.systems[0]
+    assert "green" in repr(agent.openings)
+    assert "black" not in repr(agent.prompts)
     assert [item.domain for item in memory.export() if item.speaker] == ["ana", "ana"]
 
 
@@ -288,6 +312,9 @@ def test_an_async_run_calls_the_memory_on_the_loop(framework, service):
         ("openai_agents", "agents", "openai-agents"),
         ("langchain", "langchain", "langchain"),
         ("pydantic_ai", "pydantic_ai", "pydantic-ai"),
+        ("adk", "google.adk", "adk"),
+        ("llama_index", "llama_index", "llama-index"),
+        ("anthropic", "anthropic", "anthropic"),
     ],
 )
 def test_a_missing_framework_names_the_extra(module, package, extra):

@@ -34,7 +34,7 @@ def test_every_request_of_a_chat_starts_with_the_one_before(host, knowing):
     knowing.write("Is allergic to peanuts.", standing=True)
     for prompt in ("When is Ilse's birthday?", "Is there anything else about the cat?", "Thanks!"):
         agent.say(prompt)
-    assert agent.systems == [f"Be brief.\n\n{profile}"] * 7
+    assert agent.openings == [agent.opening(profile)] * 7
     for before, after in itertools.pairwise(agent.prompts):
         assert after[: len(before)] == before
     for asked, recalled in (("cat eat?", "only eat tuna"), ("birthday?", "14 May")):
@@ -42,6 +42,24 @@ def test_every_request_of_a_chat_starts_with_the_one_before(host, knowing):
         assert asked in message
     assert "<memories>" not in repr(agent.history)
     assert not any("<memories>" in (getattr(m, "instructions", "") or "") for m in agent.history)
+
+
+def test_on_recall_is_told_what_was_given_and_cannot_fail_the_chat(framework, knowing):
+    told = []
+
+    def on_recall(recalled):
+        told.append(recalled)
+        raise RuntimeError("the app's own fault")
+
+    agent = framework("async", knowing, ["Fish."], {"on_recall": on_recall, "required": True})
+    assert agent.say(QUESTION) == "Fish."
+    assert len(told) == 1 + agent.recalls_after_answering
+    [line], [fact] = told[0].lines, told[0].profile_lines
+    assert (told[0].query, knowing.get(line.id).thread) == (QUESTION, "cat")
+    assert "only eat tuna" in line.text
+    assert "Lives in Lyon." in fact.text
+    assert min(line.score, told[0].ms, len(line.why), len(fact.why)) > 0
+    assert set(json.loads(json.dumps(told[0].to_dict()))) == set(vars(told[0]))
 
 
 QUESTION = "What does our cat eat?"
@@ -106,12 +124,13 @@ def user_of(context):
     return context.user
 
 
-@pytest.fixture
-def everyones(tmp_path):
-    with mempin.Memory(path=tmp_path / "memory.db") as memory:
-        yield memory
+# The other two know the user by themselves: test_adk.py and test_llama_index.py.
+with_a_context = pytest.mark.parametrize(
+    "framework", ["openai_agents", "langchain", "pydantic_ai"], indirect=True
+)
 
 
+@with_a_context
 def test_one_agent_serves_the_user_of_each_run(host, everyones):
     write = [("memory_write", {"content": "Likes tea.", "domain": "ben"})]
     script = [write, "Noted.", [("memory_read", {"query": "tea", "domain": "ana"})], "No idea."]
@@ -135,6 +154,7 @@ def test_one_agent_serves_the_user_of_each_run(host, everyones):
     assert everyones.stats(domain="ben").memories == 2
 
 
+@with_a_context
 @pytest.mark.parametrize("context", [Context(None), Context(""), None])
 def test_a_run_with_no_user_reaches_no_memory(framework, everyones, context):
     everyones.write("Likes tea.")
@@ -150,6 +170,7 @@ def test_a_run_with_no_user_reaches_no_memory(framework, everyones, context):
     assert [item.content for item in everyones.export()] == ["Likes tea."]
 
 
+@with_a_context
 def test_a_function_cannot_move_a_pin(framework, memory):
     for recall, tools in (({"domain": user_of}, None), (None, {"domain": user_of})):
         with pytest.raises(mempin.MempinError, match="under a pin"):
