@@ -2,6 +2,7 @@
 
 require "mempin/native"
 require_relative "mempin/memory"
+require_relative "mempin/recalled"
 
 # Long-term memory for AI agents. Start at Mempin::Memory.
 module Mempin

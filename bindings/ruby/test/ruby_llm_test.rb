@@ -77,6 +77,14 @@ class RubyLLMTest < MempinTest
       assert_code("invalid_argument") { chat_with(room(approve: proc { true })) { false } }
     end
 
+    def test_a_message_that_is_queued_during_a_request_gets_its_block
+      memory = local(domain: "ana").tap { _1.write_many([said("I like oolong tea")]) }
+      chat = Mempin::RubyLLM.recall(RubyLLM.chat("Hi.", "That one."), memory, capture: true, thread: "chat-1")
+      chat.ask("Hello") { chat.queue("Which tea?") if _1 == "Hi." }
+      assert_match(/\AWhich tea\?.*oolong/m, texts(chat.prompts.last).last)
+      assert_equal [4], memory.threads.map(&:turns)
+    end
+
     def test_recall_for_a_single_request
       local.write("Likes tea")
       chat = Mempin::RubyLLM.recall(RubyLLM.chat, local, domain: "general")
@@ -203,7 +211,7 @@ class RubyLLMTest < MempinTest
   end
 
   def test_a_bad_option_raises_at_once
-    [{ limt: 1 }, { limit: 0 }, { deadline_ms: "soon" }, { required: "no" }, { on_error: 1 },
+    [{ limt: 1 }, { limit: 0 }, { deadline_ms: "soon" }, { required: "no" }, { on_error: 1 }, { on_recall: 1 },
      { query: "tea" }, { "query" => "tea" }, { deadline_ms: Object.new }].each do |options|
       assert_code("invalid_option") { Mempin::RubyLLM.recall(RubyLLM.chat, local, **options) }
     end

@@ -6,6 +6,7 @@ require_relative "attempt"
 require_relative "encoder"
 require_relative "errors"
 require_relative "notices"
+require_relative "tracing"
 
 module Mempin
   # One client of the core. Its handle goes only with the object, so no thread can free it under
@@ -36,9 +37,18 @@ module Mempin
       submit({ op: "extract", args: scope.merge(host: true, when_due: true) }, @extract || function)
     end
 
-    # However the block is left, its queue is freed, which cancels the call.
     def submit(request, extract = @extract, &)
-      json = Encoder.dump(request.compact)
+      started = Time.now if Tracing.on?
+      event = exchange(Encoder.dump(request.merge(span: started && true).compact), extract, &)
+      Tracing.record(event["span"], started) if event["span"]
+      Notices.heed(event) { submit(_1) }
+      result_of(event)
+    end
+
+    private
+
+    # However the block is left, its queue is freed, which cancels the call.
+    def exchange(json, extract, &)
       Native.with_queue do |queue|
         descriptor_of(queue) # Fails before any work if there is none to be had.
         id = Native.mempin_submit(queue, @handle, json)
@@ -47,8 +57,6 @@ module Mempin
         follow(queue, id, extract, &)
       end
     end
-
-    private
 
     # Not `loop`, which would swallow a StopIteration from the caller's block.
     def follow(queue, id, extract, &)
@@ -61,8 +69,7 @@ module Mempin
         else Native.mempin_feed(queue, id, hosted_answer(name, fields))
         end
       end
-      Notices.heed(event) { submit(_1) }
-      result_of(event)
+      event
     end
 
     def feed_if_wanted(queue, id, json)

@@ -17,12 +17,12 @@ module Mempin
                "`check` says which, and `reindex` adds the vectors"
     # With the code alone, since a service's own words may quote a memory.
     FAILED = "%s failed (%s), and the chat went on without it; `on_error` is told of each failure"
-    CALLBACKS = %i[on_error before_capture].freeze
+    CALLBACKS = %i[on_error on_recall before_capture].freeze
     FLAGS = %i[required capture learn].freeze
 
     def initialize(memory, **options)
       @memory = memory
-      @on_error, @before_capture, @required, @capture, @learn = options.values_at(*CALLBACKS, *FLAGS)
+      @on_error, @on_recall, @before_capture, @required, @capture, @learn = options.values_at(*CALLBACKS, *FLAGS)
       @limits = options.except(*CALLBACKS, *FLAGS)
       options.slice(*CALLBACKS).compact.each do |name, callback|
         refuse("`#{name}` must respond to `call`") unless callback.respond_to?(:call)
@@ -35,7 +35,7 @@ module Mempin
     def changes_for(turns)
       return Changes.new("", {}, 0) if turns.none? { _1.role == "user" }
 
-      context = reporting(@required) { @memory.context(messages: turns.map(&:to_h), **@limits) }
+      context = reporting(@required) { recall(turns) }
       return Changes.new("", {}, turns.size) unless context
 
       Warnings.once(DEGRADED) if context.degraded?
@@ -55,6 +55,17 @@ module Mempin
     end
 
     private
+
+    def recall(turns)
+      started = milliseconds
+      context = @memory.context(messages: turns.map(&:to_h), **@limits)
+      tell(@on_recall, recalled(context, milliseconds - started)) if @on_recall
+      context
+    end
+
+    def milliseconds = Process.clock_gettime(Process::CLOCK_MONOTONIC, :float_millisecond)
+
+    def recalled(context, took) = Recalled.new(context.to_h.slice(:query, :lines, :profile_lines).merge(ms: took))
 
     def blocks_of(context)
       blocks = context.earlier.to_h { [_1.index, _1.text] }
@@ -92,7 +103,7 @@ module Mempin
     rescue CancelledError
       raise
     rescue Error => e
-      report(e)
+      tell(@on_error, e)
       raise e if required
 
       Warnings.once(format(FAILED, work, e.code)) unless @on_error
@@ -100,8 +111,8 @@ module Mempin
     end
 
     # A broken logger must not cost the user an answer.
-    def report(error)
-      @on_error&.call(error)
+    def tell(callback, news)
+      callback&.call(news)
     rescue StandardError
       nil
     end

@@ -32,8 +32,7 @@ module Mempin
         chat.instance_variable_set(:@mempin_recall, Recall.new(memory, **options))
         # On 1.x, the copies of one chat share its list, and would see each other's blocks in it.
         chat.instance_variable_set(:@messages, chat.messages.dup)
-        chat.extend(Completing, Copying)
-        chat.respond_to?(:generate) ? chat.extend(Generating) : chat
+        chat.extend(chat.respond_to?(:generate) ? Generating : Completing, Prompting, Copying)
       end
     end
 
@@ -107,9 +106,7 @@ module Mempin
     end
 
     # Puts memory into the prompt, and keeps it append-only: docs/prompt.md.
-    module Completing
-      def complete(...) = mempin_recalling { super(...) }
-
+    module Prompting
       private
 
       # 1.x calls `complete` again after each round of tools, and the outer call's prompt then serves.
@@ -171,11 +168,15 @@ module Mempin
       end
     end
 
-    # 2.x can also be driven one request at a time.
+    module Completing
+      def complete(...) = mempin_recalling { super(...) }
+    end
+
+    # On 2.x each request recalls, since a queued message may join in the middle of `complete`.
     module Generating
       def generate(...) = mempin_recalling { super(...) }
     end
 
-    private_constant :Tool, :Editing, :Completing, :Generating
+    private_constant :Tool, :Editing, :Prompting, :Completing, :Generating
   end
 end

@@ -65,11 +65,11 @@ module Langchain
 
     def add_message_and_run!(content:)
       add_message(content:)
-      run(execute_tools: true)
+      run(auto_tool_execution: true)
     end
 
-    def run(execute_tools: false)
-      execute(*messages.last.call) while request.last.call && execute_tools
+    def run(auto_tool_execution: false)
+      execute(*messages.last.call) while request.last.call && auto_tool_execution
       @state = messages.last.call ? :requires_action : :completed
       messages
     end

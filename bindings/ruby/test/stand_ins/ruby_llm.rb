@@ -108,17 +108,20 @@ module RubyLLM
     def deny(call) = decisions[call.id] = false
     def pending_approvals = Array(messages.last.tool_calls).select { decision_on(_1).nil? }
     def generate(&) = request(&)
+    def queue(content) = queued << Message.new(role: :user, content:)
 
     def complete(&)
       while pending_approvals.empty?
         messages.last.tool_calls&.each { run(_1) }
-        break unless generate(&).tool_call?
+        messages.concat(queued.shift(queued.size))
+        break unless generate(&).tool_call? || queued.any?
       end
       messages.last
     end
 
     private
 
+    def queued = @queued ||= []
     def decisions = @decisions ||= {}
 
     def decision_on(call)

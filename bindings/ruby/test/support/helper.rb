@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-$LOAD_PATH.unshift(File.expand_path("../stand_ins", __dir__))
+# Last, so that a real gem comes first once a test has activated it.
+$LOAD_PATH.push(File.expand_path("../stand_ins", __dir__))
 require "fileutils"
 require "minitest/autorun"
 require "open3"
