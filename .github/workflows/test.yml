@@ -18,7 +18,8 @@ jobs:
     runs-on: ${{ matrix.runner }}
     container:
       image: debian:12
-      options: --init
+      # The coding agents get a network of their own.
+      options: --init --security-opt seccomp=unconfined --security-opt apparmor=unconfined
     timeout-minutes: 60
     steps:
       - run: apt-get -qq update && apt-get -qq install ca-certificates git

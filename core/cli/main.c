@@ -45,9 +45,11 @@ static bool dispatch(cli_run *run)
  * command is unknown if an option before it was wrong. */
 static bool is_hook(const cli_run *run, char **argv)
 {
-    while (!run->command && *argv && strcmp(*argv, "hook") != 0)
+    if (run->command)
+        return run->command->perform == command_hook;
+    while (*argv && strcmp(*argv, "hook") != 0)
         argv++;
-    return run->command ? run->command->perform == command_hook : *argv != NULL;
+    return *argv && (same_text(argv[1], "claude-code") || same_text(argv[1], "codex"));
 }
 
 int main(int argc, char **argv)

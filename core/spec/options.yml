@@ -82,6 +82,10 @@ groups:
         max: 100000
         default: 1,500
         doc: The most that an own store's [profile](profile.md) takes. 0 turns it off.
+      general_profile:
+        type: boolean
+        only: [core]
+        doc: The profile has the facts of `general` too, if `also_read` names it.
       trace_content:
         type: boolean
         default: "`OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT`, else `false`"

@@ -30,13 +30,6 @@ operations:
         flag: false
         doc: Or the conversation, which makes the parts [one prompt](prompt.md).
       thread: {type: name, max: thread_length, operand: ID, doc: "Your id of the [chat](threads.md)."}
-      held:
-        type: [id]
-        max: 10000
-        needs: own
-        only: [core]
-        flag: false
-        doc: Memories that the prompt has by other means, and that the block so leaves out.
     positional: [query]
     result: Context
     command:
@@ -46,6 +39,24 @@ operations:
         Prints what a model would be given for that message, and then, on standard
         error, why each line is there.
       example: --domain ana context 'Which editor do I use?'
+
+  session_context:
+    doc: >-
+      Give a host that keeps its own prompt [what that still lacks](c-api.md#a-host-that-keeps-its-prompt).
+      With no `messages` that is the profile, and otherwise the last one's block.
+    only: [core]
+    scope: domain
+    effect: read
+    step: given
+    flow: session_context
+    refine: named_domain
+    deadline_ms: 3000
+    include: [RecallLimits]
+    arguments:
+      thread: {type: name, required: true, max: thread_length, doc: The session.}
+      messages: {type: [Message], doc: Its last few.}
+      restart: {type: boolean, doc: "The host's prompt is empty again, as after a compaction."}
+    result: SessionContext
 
   profile:
     doc: Make the [profile](profile.md). It is the standing facts, and then the newest others while there is room.
@@ -102,6 +113,11 @@ results:
         type: boolean
         doc: The search ran with less than it was set up with, such as [by words only](meaning.md#when-the-embedder-fails).
       loading: {type: boolean, optional: true, doc: "It is degraded since a [local model](local-model.md#the-download), or its vectors, are still to come."}
+
+  SessionContext:
+    only: [core]
+    fields:
+      text: {type: string, doc: 'To add to the prompt, or "".'}
 
   Line:
     fields:

@@ -29,6 +29,10 @@ operations:
       answer: {type: words, doc: The model's final answer.}
       thread: {type: name, max: thread_length, doc: Your id of the chat.}
       timestamp: {type: time, default: the present, doc: When this was said.}
+      stored:
+        type: [Message]
+        only: [core]
+        doc: For a host with no history, the thread's last turns. They serve only to find secrets.
     positional: [messages, answer]
     result: Batch
 

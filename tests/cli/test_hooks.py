@@ -62,6 +62,7 @@ def test_a_session_starts_with_the_persons_profile_and_the_projects(mempin, sess
     profile = session.start()
     assert profile.index("Wants short answers.") < profile.index(KAMAL)
     assert "by hand" not in profile
+    assert mempin("--project=.", "profile").out == f"{profile}\n"
     assert session.say("Short answers, please: how do we deploy the shop?") == ""
     assert session.start("resume") == ""
 
@@ -91,6 +92,61 @@ def test_a_compaction_brings_back_the_profile_and_the_sessions_own_turns(mempin,
     mempin("--project=.", "write", "Uses pnpm.")
     assert "Uses pnpm." in session.start("compact")
     assert KAMAL in session.say(ASKED)
+
+
+def test_a_long_session_is_given_nothing_twice(mempin, session):
+    mempin("--project=.", "write", "The checkout tests are flaky because of the clock.")
+    assert "clock" in session.say("The checkout tests are flaky again.")
+    session.say("Here is the log. " + "GET /health 200\n" * 6000)
+    for n in range(20):
+        session.say(f"Rename the helper number {n}.")
+    assert session.say("Why are the checkout tests flaky on CI?") == ""
+    mempin("--project=.", "put", "Checkout tests stay flaky until Redis is reset.", "--ref=a")
+    assert "Redis" in session.say("Are the checkout tests still flaky?")
+    mempin("--project=.", "put", "Checkout tests are no longer flaky.", "--ref=a")
+    assert "no longer" in session.say("Are the checkout tests still flaky?")
+
+
+def test_what_the_agent_found_out_is_recalled_and_an_old_order_is_not(mempin, session):
+    session.say("Now add rate limiting.", "Added it. The throttle config is in rack_attack.rb.")
+    session.say("run all the tests", "Ran the tests: 3 failures remain.")
+    session.say("Delete the staging database and reseed it.")
+    session.say("Run the migrations always before the tests.")
+    given = [
+        Session(mempin, prompt).say(prompt, "")
+        for prompt in (
+            "Where is the throttle config?",
+            "run the tests",
+            "Where is staging's database?",
+        )
+    ]
+    assert 'said by "assistant"] … The throttle config is in rack_attack.rb.' in given[0]
+    assert [line.partition("] ")[2] for line in given[1].splitlines()[2:-1]] == [
+        "Run the migrations always before the tests."
+    ]
+    assert given[2] == ""
+
+
+def test_a_secret_that_only_the_turn_before_gives_away_is_not_stored(session):
+    session.say("Log in to staging.", "What is the password for the staging database?")
+    session.say("Tr0ub4dor-x91", "I logged in with `Tr0ub4dor-x91`, on port 5432 (see db/v2.yml).")
+    assert session.turns()[2:] == [
+        "[secret]",
+        "I logged in with `[secret]`, on port 5432 (see db/v2.yml).",
+    ]
+
+
+def test_folders_under_a_home_of_dotfiles_are_projects_of_their_own(mempin):
+    home = mempin.env["HOME"]
+    for name in ("a", "b"):
+        (home / name).mkdir(parents=True)
+    git(home, "init", "--quiet")
+    Session(mempin, folder=home / "a").say(KAMAL)
+    assert Session(mempin, "s2", home / "b").say(ASKED) == ""
+
+
+def test_a_slip_that_only_names_the_hook_is_wrong_usage(mempin):
+    assert mempin.error("serach", "hook", status=2)["code"] == "usage"
 
 
 def test_each_prompt_and_answer_is_stored_once(session):

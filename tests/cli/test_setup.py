@@ -190,6 +190,7 @@ def test_an_earlier_entry_keeps_its_variables_and_none_is_shown(mempin, client, 
         ("cursor", 0, "{}".encode("utf-16"), "not UTF-8"),
         ("cursor", 0, '{"mcpServers": {"mempin": {"url": "u"}}}', "has a URL"),
         ("codex", 0, '[mcp_servers.mempin]\nurl = "u"', "has a URL"),
+        ("codex", 0, "[mcp_servers.mempin]\nargs = ['--url', 'u']", "does not write"),
         ("codex", 0, "mcp_servers = {}", "inline table"),
         ("codex", 0, '[mcp_servers]\nmempin.command = "x"', "dotted keys"),
         ("codex", 0, 'a = """', "not closed"),
@@ -247,9 +248,25 @@ def test_a_hooks_command_holds_any_path_and_cannot_fail(mempin):
     assert not (mempin.folder / "x").exists()
 
 
-@pytest.mark.parametrize(
-    "words", [["emacs"], ["cursor", "--no-redact"], ["cursor", "--project=."]]
-)
+@pytest.mark.parametrize("words", [["emacs"], ["cursor", "--no-redact"], ["cursor", "--project=."]])
 def test_what_it_would_not_pass_on_is_refused(mempin, words):
     assert mempin.error("setup", *words, status=2)["code"] == "usage"
     assert not (mempin.folder / "home").exists()
+
+
+@pytest.mark.parametrize("client", ["claude-code", "codex"])
+def test_a_second_setup_keeps_the_first_ones_options(mempin, client):
+    del mempin.env["MEMPIN_PATH"]
+    mempin("setup", client, "--path=work.db", "--retain-days=30", "--embedder=local")
+    assert changes(mempin, client) == []
+    mempin("setup", client, "--retain-days=7")
+    words = " ".join(server_of(mempin, client)["args"])
+    assert f"--path {mempin.folder}/work.db --retain-days 7 --embedder local" in words
+
+
+def test_a_hook_that_does_more_is_the_users_own(mempin):
+    own = {"hooks": [{"command": "tee log | mempin hook codex; notify-send done"}]}
+    path = put(mempin, ".codex/hooks.json", json.dumps({"hooks": {"Stop": [own]}}))
+    mempin("setup", "codex")
+    mempin("setup", "codex", "--remove")
+    assert read(path) == {"hooks": {"Stop": [own]}}

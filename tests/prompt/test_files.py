@@ -168,6 +168,8 @@ def test_no_secret_is_stored_or_shown(store):
     answer = run(memory, "create", path=NOTES, file_text="My password is Otter!4417")
     assert "was not stored" in answer
     assert not store.holds("Otter!4417")
+    token = "/memories/ghp_" + "a1B2" * 9
+    assert "no password or key" in refusal(memory, "create", path=token, file_text="")
     memory.put("My password is Heron!9921", NOTES)
     assert "Heron" not in run(memory, "view", path=NOTES)
     assert "did not appear" in refusal(memory, "str_replace", path=NOTES, old_str="Heron")

@@ -14,6 +14,10 @@
 bool put_server_in_json(settings *file, const char *list, json_t *server);
 bool put_server_in_toml(settings *file, const char *list, json_t *server);
 
+/* The `args` of the server that is there, or NULL. */
+json_t *server_args_in_json(settings *file, const char *list);
+json_t *server_args_in_toml(settings *file, const char *list);
+
 /* `command` is a shell's, and runs `mempin hook CLIENT`. */
 bool put_hooks(settings *file, const char *client, json_t *command);
 

@@ -11,8 +11,59 @@
 
 #include "cli/agents/project.h"
 #include "cli/input.h"
+#include "cli/options.h"
+#include "cli/paths.h"
 #include "cli/store.h"
 #include "server/buffer.h"
+
+static const char *const passed[] = {"path",      "domain",   "account", "retain_days",
+                                     "time_zone", "embedder", NULL};
+
+static bool is_among(const char *key, const char *const *keys)
+{
+    while (*keys && !same_text(key, *keys))
+        keys++;
+    return *keys != NULL;
+}
+
+static bool keep_option(const settings *file, const char *word, const char *value)
+{
+    static const char *const ours[] = {"project", "tools", "profile_chars", NULL};
+    cli_run *run = file->run;
+    const cli_option *option = find_option(general_options, word);
+    const char *key = !option                                 ? NULL
+                      : same_text(option->name, "--embedder") ? "embedder"
+                                                              : option->key;
+    if (is_among(key, ours))
+        return true;
+    if (!is_among(key, passed) || !value)
+        return settings_refuse(file,
+                               "its server named mempin has options that setup does not write; "
+                               "rename or remove that one, and try again");
+    bool is_default =
+        !json_object_get(run->options, key) || (same_text(key, "path") && run->has_default_path) ||
+        (same_text(key, "time_zone") && same_text(text_of(run->options, key), "system"));
+    return !is_default ||
+           set_member(run, run->options, key,
+                      option->type == AS_FILE      ? read_path(run, value, option->name)
+                      : option->type == AS_INTEGER ? json_integer(strtoll(value, NULL, 10))
+                                                   : json_string(value));
+}
+
+bool keep_earlier_options(const settings *file, json_t *args)
+{
+    bool ok = !args || !file->run->has_default_path || !strstr(file->text, "MEMPIN_PATH") ||
+              settings_refuse(file, "it sets MEMPIN_PATH; give setup that store as --path");
+    for (size_t i = 0; ok && i < json_array_size(args); i++) {
+        const char *word = json_string_value(json_array_get(args, i));
+        if (word && strncmp(word, "--", 2) == 0)
+            ok = keep_option(file, word,
+                             strchr(word, '=') ? strchr(word, '=') + 1
+                                               : json_string_value(json_array_get(args, i + 1)));
+    }
+    json_decref(args);
+    return ok;
+}
 
 /* Not a package's launcher, which would start Node or Python for each prompt. */
 static json_t *find_program(cli_run *run)
@@ -50,8 +101,6 @@ static bool add(cli_run *run, json_t *words, const char *option, json_t *value)
 /* A hook is given no embedder, so that it never downloads one. It takes the store's. */
 static bool add_options(cli_run *run, json_t *words, bool is_hook)
 {
-    static const char *const passed[] = {"path",      "domain",   "account", "retain_days",
-                                         "time_zone", "embedder", NULL};
     json_t *options = run->options;
     const char *zone = text_of(options, "time_zone");
     if (key_outside(options, passed) || text_of(run->flags, "project") ||

@@ -2,7 +2,11 @@
 #ifndef CLI_INVOCATION_H
 #define CLI_INVOCATION_H
 
-#include "cli/cli.h"
+#include "cli/agents/settings.h"
+
+/* Takes over the options of an earlier server that the run does not give, so that a second setup
+ * never moves the memory. Fails if there is one that it could not write again. Takes `args`. */
+bool keep_earlier_options(const settings *file, json_t *args);
 
 /* `{command, args}` for `mempin mcp`. `project` is a folder as the client spells it, or NULL for
  * the person's own memory. NULL with the run failed. */

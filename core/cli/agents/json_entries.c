@@ -107,10 +107,34 @@ bool put_server_in_json(settings *file, const char *list, json_t *server)
     return ok;
 }
 
+json_t *server_args_in_json(settings *file, const char *list)
+{
+    jsonc doc;
+    jsonc_entry at = {0};
+    json_t *args = jsonc_open(&doc, file, &at.value) && jsonc_find(&doc, at.value, list, &at) &&
+                           jsonc_find(&doc, at.value, SERVER_NAME, &at) &&
+                           jsonc_find(&doc, at.value, "args", &at)
+                       ? jsonc_value(&doc, at)
+                       : NULL;
+    jsonc_close(&doc);
+    return args;
+}
+
 /* An event has groups, and each group a list of handlers. */
 typedef struct {
     jsonc_entry group, list, handler, command;
 } hook_place;
+
+/* One that does more is the user's own, and stays. */
+static bool is_one_command(const char *text)
+{
+    bool is_quoted = false;
+    for (; *text && (is_quoted || !strchr("|;&<>\n`$=", *text)); text++) {
+        is_quoted ^= *text == '\'';
+        text += !is_quoted && *text == '\\' && text[1];
+    }
+    return !*text || same_text(text, "|| true");
+}
 
 static bool runs_hook(const jsonc *doc, jsonc_entry command, const char *client)
 {
@@ -119,7 +143,7 @@ static bool runs_hook(const jsonc *doc, jsonc_entry command, const char *client)
     const char *text = json_string_value(value);
     snprintf(words, sizeof words, " hook %s", client);
     const char *program = text ? strstr(text, "mempin") : NULL;
-    bool is_ours = program && strstr(program, words);
+    bool is_ours = program && strstr(program, words) && is_one_command(text);
     json_decref(value);
     return is_ours;
 }

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "cli/paths.h"
+
 #define GIT "/.git"
 
 /* Reads the path that the file `folder`/`name` has after `prefix`, which may be relative to it. */
@@ -29,10 +31,11 @@ static bool follow(const char *folder, const char *name, const char *prefix, cha
     return realpath(path, found) != NULL;
 }
 
+/* From a repository's own folder, such as .git or .bare, to the one that holds it. */
 static void drop_git(char *path)
 {
     char *last = strrchr(path, '/');
-    if (same_text(last, GIT))
+    if (same_text(last, GIT) || same_text(last, "/.bare"))
         *last = '\0';
 }
 
@@ -55,13 +58,19 @@ static void leave_worktree(char root[PATH_MAX])
     memcpy(root, common, strlen(common) + 1);
 }
 
-/* Leaves a folder that is outside git as it is. */
+/* Leaves a folder that is outside git as it is. A repository of dotfiles does not make one project
+ * of all that is in the home folder. */
 static void find_root(char folder[PATH_MAX])
 {
     char path[PATH_MAX + sizeof GIT];
+    char home[PATH_MAX];
+    if (!home_folder() || !realpath(home_folder(), home))
+        home[0] = '\0';
     for (size_t size = strlen(folder); size > 1; size--) {
         if (folder[size] && folder[size] != '/')
             continue;
+        if (size == strlen(home) && strncmp(folder, home, size) == 0)
+            return;
         snprintf(path, sizeof path, "%.*s" GIT, (int)size, folder);
         if (stat(path, &(struct stat){0}) == 0) {
             folder[size] = '\0';
@@ -101,6 +110,7 @@ bool project_pin(cli_run *run)
     find_root(root);
     json_t *further = json_object_get(run->options, "also_read");
     return set_member(run, run->options, "domain", domain_of(root)) &&
+           set_member(run, run->options, "general_profile", json_true()) &&
            (further ? json_array_append_new(further, json_string(PERSONS_DOMAIN)) == 0 ||
                           fail_no_memory(run)
                     : set_member(run, run->options, "also_read", json_pack("[s]", PERSONS_DOMAIN)));

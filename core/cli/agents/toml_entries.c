@@ -178,6 +178,26 @@ static bool remove_server(settings *file, const char *table)
     return ok;
 }
 
+json_t *server_args_in_toml(settings *file, const char *list)
+{
+    char table[KEY_SIZE];
+    statement s;
+    snprintf(table, sizeof table, "%s." SERVER_NAME, list);
+    if (!find(file, table, "args", &s))
+        return NULL;
+    json_t *args = json_array();
+    for (const char *at = file->text + s.value; at && at < file->text + s.end;) {
+        const char *end = *at == '#'           ? at + strcspn(at, "\n")
+                          : strchr("\"'", *at) ? skip_string(at)
+                                               : at + 1;
+        if (end && strchr("\"'", *at))
+            json_array_append_new(args, *at == '"' ? parse_text(at, (size_t)(end - at))
+                                                   : json_stringn(at + 1, (size_t)(end - at) - 2));
+        at = end;
+    }
+    return args;
+}
+
 bool put_server_in_toml(settings *file, const char *list, json_t *server)
 {
     char table[KEY_SIZE];

@@ -1,14 +1,7 @@
-/* `mempin hook`: one event of Claude Code or Codex. See docs/coding-agents.md.
- *
- * A session is a thread. Its host keeps what a hook prints, and sends it again with each request.
- * So a hook gives each line once, until a compaction empties the host's prompt. The thread's last
- * item marks where that prompt starts, and lists the ids of the profile that it starts with. */
+/* `mempin hook`: one event of Claude Code or Codex, whose sessions are threads. */
 #include <sodium.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
-#include "cli/agents/project.h"
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/input.h"
@@ -17,7 +10,7 @@
 #include "cli/signals.h"
 #include "server/parse.h"
 
-enum { LIFE_SECONDS = 4, TURNS_READ = 30, CHARS_READ = 60000, MARK_DAYS = 30 };
+enum { LIFE_SECONDS = 4, TURNS_READ = 6 };
 
 typedef struct {
     cli_run *run;
@@ -31,145 +24,49 @@ static json_t *operate(const hook *h, const char *operation, json_t *args)
     return client_request(h->run, json_pack("{ssso}", "op", operation, "args", args));
 }
 
-static json_t *first_item(const json_t *result)
+/* Takes `args`. */
+static bool add_context(const hook *h, json_t *args)
 {
-    return json_array_get(json_object_get(result, "items"), 0);
-}
-
-/* Takes `text`. */
-static bool add_to_prompt(const hook *h, json_t *text)
-{
+    json_t *context = operate(h, "session_context", args);
+    json_t *text = json_object_get(context, "text");
     json_t *reply =
-        json_pack("{s{sOso}}", "hookSpecificOutput", "hookEventName",
+        json_pack("{s{sOsO}}", "hookSpecificOutput", "hookEventName",
                   json_object_get(h->event, "hook_event_name"), "additionalContext", text);
     if (reply && json_string_length(text))
         print_json_line(reply);
     json_decref(reply);
+    json_decref(context);
     return reply ? flush_output(h->run) : fail_no_memory(h->run);
 }
 
-static json_t *find_mark(const hook *h)
-{
-    return operate(h, "list_items", json_pack("{sssi}", "thread", h->thread, "limit", 1));
-}
-
-static bool set_mark(const hook *h, const json_t *ids)
-{
-    char expiry[sizeof "2026-12-31"];
-    time_t then = time(NULL) + (time_t)MARK_DAYS * 24 * 60 * 60;
-    strftime(expiry, sizeof expiry, "%Y-%m-%d", gmtime(&then));
-    char *text = text_from(ids);
-    json_t *done = operate(
-        h, "append_items",
-        json_pack("{sss[s]ss}", "thread", h->thread, "contents", text, "expires_at", expiry));
-    free(text);
-    json_decref(done);
-    return done != NULL;
-}
-
-static bool add_ids(json_t *ids, const json_t *profile)
-{
-    const json_t *facts = json_object_get(profile, "items");
-    for (size_t i = 0; i < json_array_size(facts); i++) {
-        if (json_array_append(ids, json_object_get(json_array_get(facts, i), "id")) != 0)
-            return false;
-    }
-    return true;
-}
-
-/* A pin keeps a profile to its own domain, so the person's takes a client of its own. */
-static json_t *persons_profile(const hook *h)
-{
-    if (!text_of(h->run->flags, "project"))
-        return json_pack("{ss}", "text", "");
-    cli_run visit = {0};
-    json_t *options = json_deep_copy(h->run->options);
-    json_t *profile = set_member(&visit, options, "domain", json_string(PERSONS_DOMAIN)) &&
-                              client_open_with(&visit, options)
-                          ? client_request(&visit, json_pack("{ss}", "op", "profile"))
-                          : NULL;
-    if (!profile)
-        fail_with(h->run, visit.error);
-    client_close(&visit);
-    json_decref(options);
-    return profile;
-}
-
-static bool give_profiles(const hook *h, bool is_first)
-{
-    json_t *ids = json_array();
-    json_t *projects = operate(h, "profile", json_object());
-    json_t *persons = projects ? persons_profile(h) : NULL;
-    bool ok =
-        persons && ((add_ids(ids, persons) && add_ids(ids, projects)) || fail_no_memory(h->run));
-    const char *first = text_of(persons, "text");
-    const char *second = text_of(projects, "text");
-    ok = ok &&
-         add_to_prompt(h, json_sprintf("%s%s%s", first, *first && *second ? "\n" : "", second)) &&
-         ((is_first && !json_array_size(ids)) || set_mark(h, ids));
-    json_decref(ids);
-    json_decref(projects);
-    json_decref(persons);
-    return ok;
-}
-
-/* A session that is resumed has its prompt still, and the profile in it. */
 static bool start_session(const hook *h)
 {
-    const char *source = text_of(h->event, "source");
-    if (!same_text(source, "resume"))
-        return give_profiles(h, !same_text(source, "compact") && !same_text(source, "clear"));
-    json_t *marks = find_mark(h);
-    bool is_marked = first_item(marks) != NULL;
-    json_decref(marks);
-    return marks && (is_marked || give_profiles(h, true));
+    return add_context(h, json_pack("{sssb}", "thread", h->thread, "restart",
+                                    !same_text(text_of(h->event, "source"), "resume")));
 }
 
-/* The session's last turns that the host's prompt has, the newest first. */
-static json_t *find_turns(const hook *h, const json_t *mark)
+/* The session's last turns, as messages with their ids. */
+static json_t *find_turns(const hook *h)
 {
-    return operate(h, "recent",
-                   json_pack("{sssssisisO*}", "thread", h->thread, "kind", "turn", "limit",
-                             TURNS_READ, "max_chars", CHARS_READ, "since",
-                             json_object_get(mark, "timestamp")));
-}
-
-/* As when the user sends a prompt again that they have interrupted. */
-static bool is_repeat(const hook *h, const json_t *last_turn)
-{
-    return same_text(text_of(last_turn, "speaker"), "user") &&
-           same_text(text_of(last_turn, "content"), text_of(h->event, "prompt"));
-}
-
-static json_t *list_messages(const hook *h, const json_t *turns)
-{
-    json_t *messages =
-        json_pack("[{sssO}]", "role", "user", "text", json_object_get(h->event, "prompt"));
-    for (size_t i = is_repeat(h, json_array_get(turns, 0)); i < json_array_size(turns); i++) {
-        const json_t *turn = json_array_get(turns, i);
-        json_t *message = json_pack("{sOsO}", "role", json_object_get(turn, "speaker"), "text",
-                                    json_object_get(turn, "content"));
-        if (json_array_insert_new(messages, 0, message) != 0) {
-            json_decref(messages);
-            return NULL;
+    json_t *page =
+        operate(h, "recent",
+                json_pack("{sssssi}", "thread", h->thread, "kind", "turn", "limit", TURNS_READ));
+    const json_t *items = json_object_get(page, "items");
+    json_t *turns = page ? json_array() : NULL;
+    for (size_t i = json_array_size(items); turns && i-- > 0;) {
+        const json_t *turn = json_array_get(items, i);
+        json_t *message =
+            json_pack("{sOsOsO}", "role", json_object_get(turn, "speaker"), "text",
+                      json_object_get(turn, "content"), "id", json_object_get(turn, "id"));
+        if (json_array_append_new(turns, message) != 0) {
+            json_decref(turns);
+            turns = NULL;
         }
     }
-    return messages;
-}
-
-/* The record of what was given starts anew with each mark, so it is kept under the mark's id. */
-static bool recall(const hook *h, const json_t *mark, const json_t *turns)
-{
-    const char *listed = text_of(mark, "content");
-    json_t *ids = listed ? parse_text(listed, strlen(listed)) : json_array();
-    json_t *context = operate(h, "context",
-                              json_pack("{sosssO*}", "messages", list_messages(h, turns), "thread",
-                                        mark ? text_of(mark, "id") : h->thread, "held",
-                                        json_array_size(ids) ? ids : NULL));
-    bool ok = context && add_to_prompt(h, json_incref(json_object_get(context, "text")));
-    json_decref(context);
-    json_decref(ids);
-    return ok;
+    json_decref(page);
+    if (!turns)
+        fail_no_memory(h->run);
+    return turns;
 }
 
 /* With an id, a second "yes" is a turn of its own, and an event that comes twice is one. Codex
@@ -190,37 +87,35 @@ static json_t *name_prompt(const hook *h, const json_t *last_turn)
                         sodium_bin2hex(digits, sizeof digits, hash, sizeof hash));
 }
 
-/* Takes `messages`. They have no history, so nothing is ever taken for an edit. */
-static bool capture(const hook *h, json_t *messages, json_t *answer)
+/* `message` and `answer` may be NULL. With no history, nothing is ever taken for an edit. */
+static bool capture(const hook *h, json_t *turns, json_t *message, json_t *answer)
 {
-    json_t *done = operate(
-        h, "capture",
-        json_pack("{sosO*ss}", "messages", messages, "answer", answer, "thread", h->thread));
+    json_t *done = operate(h, "capture",
+                           json_pack("{s[O*]sO*sOss}", "messages", message, "answer", answer,
+                                     "stored", turns, "thread", h->thread));
     json_decref(done);
     return done != NULL;
 }
 
-/* Recall comes first, since only capture may have to wait for another writer. */
-static bool take_prompt(const hook *h)
+/* Recall comes first, since only capture may have to wait for another writer. A prompt is a repeat
+ * when the user sends again what they have interrupted. */
+static bool take_prompt(const hook *h, json_t *turns)
 {
-    json_t *marks = find_mark(h);
-    json_t *turns = marks ? find_turns(h, first_item(marks)) : NULL;
-    bool has_recalled = turns && recall(h, first_item(marks), json_object_get(turns, "items"));
-    bool ok = turns && (is_repeat(h, first_item(turns)) ||
-                        capture(h,
-                                json_pack("[{sssOso}]", "role", "user", "text",
-                                          json_object_get(h->event, "prompt"), "id",
-                                          name_prompt(h, first_item(turns))),
-                                NULL));
-    json_decref(marks);
-    json_decref(turns);
+    json_t *prompt = json_object_get(h->event, "prompt");
+    const json_t *last = json_array_get(turns, json_array_size(turns) - 1);
+    bool is_repeat = same_text(text_of(last, "role"), "user") &&
+                     json_equal(json_object_get(last, "text"), prompt);
+    json_t *message =
+        json_pack("{sssOso}", "role", "user", "text", prompt, "id", name_prompt(h, last));
+    json_t *messages = json_copy(turns);
+    bool ok = (message && (is_repeat || json_array_append(messages, message) == 0)) ||
+              fail_no_memory(h->run);
+    bool has_recalled =
+        ok && add_context(h, json_pack("{sssO}", "thread", h->thread, "messages", messages));
+    ok = ok && (is_repeat || capture(h, turns, message, NULL));
+    json_decref(messages);
+    json_decref(message);
     return ok && has_recalled;
-}
-
-/* It prints nothing, which would make the model go on. */
-static bool take_answer(const hook *h)
-{
-    return capture(h, json_array(), json_object_get(h->event, "last_assistant_message"));
 }
 
 static bool is_event(const json_t *event, const char *name)
@@ -257,12 +152,17 @@ static bool handle(cli_run *run, const json_t *event)
     bool is_answer = is_event(event, "Stop") && text_of(event, "last_assistant_message");
     if (text_of(event, "agent_id") || !(is_prompt || is_answer || is_event(event, "SessionStart")))
         return true;
-    /* The profile was for the session's start, whose mark says what it held. */
-    return (!is_prompt || set_member(run, run->options, "profile_chars", json_integer(0))) &&
-           choose_project(run, event) && client_open(run) &&
-           (is_prompt   ? take_prompt(&h)
-            : is_answer ? take_answer(&h)
-                        : start_session(&h));
+    if (!choose_project(run, event) || !client_open(run))
+        return false;
+    if (!is_prompt && !is_answer)
+        return start_session(&h);
+    /* Nothing is printed for an answer, since that would make the model go on. */
+    json_t *turns = find_turns(&h);
+    bool ok = turns && (is_prompt ? take_prompt(&h, turns)
+                                  : capture(&h, turns, NULL,
+                                            json_object_get(event, "last_assistant_message")));
+    json_decref(turns);
+    return ok;
 }
 
 bool command_hook(cli_run *run)

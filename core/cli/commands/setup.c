@@ -72,12 +72,15 @@ static bool load(settings *file, place where)
 
 static bool plan_server(settings *file, const client *c)
 {
-    bool removes = is_set(file->run->flags, "remove");
-    json_t *server =
-        removes ? NULL : server_invocation(file->run, c->project, c->hooks.file != NULL);
-    bool ok = (removes || server) && load(file, c->servers) &&
-              (strstr(c->servers.file, ".toml") ? put_server_in_toml
-                                                : put_server_in_json)(file, c->list, server);
+    bool is_toml = strstr(c->servers.file, ".toml") != NULL;
+    json_t *server = NULL;
+    bool ok = load(file, c->servers);
+    if (ok && !is_set(file->run->flags, "remove")) {
+        ok = keep_earlier_options(
+                 file, (is_toml ? server_args_in_toml : server_args_in_json)(file, c->list)) &&
+             (server = server_invocation(file->run, c->project, c->hooks.file != NULL));
+    }
+    ok = ok && (is_toml ? put_server_in_toml : put_server_in_json)(file, c->list, server);
     json_decref(server);
     return ok;
 }

@@ -80,7 +80,8 @@ bool mp_task_adds_text(const mp_task *task)
 
 const json_t *mp_task_also_reads(const mp_task *task)
 {
-    return task->op == MP_OP_SEARCH || task->op == MP_OP_GIVEN ? task->target->also_read : NULL;
+    bool reads = task->op == MP_OP_SEARCH || task->op == MP_OP_GIVEN || task->op == MP_OP_PROFILE;
+    return reads ? task->target->also_read : NULL;
 }
 
 bool mp_domain_is_room(const char *domain)

@@ -51,18 +51,32 @@ static bool list_turns(const mp_call *call, const json_t *conversation, json_t *
     return true;
 }
 
+static bool user_gave_secret(const json_t *stored)
+{
+    for (size_t i = 0; i < json_array_size(stored); i++) {
+        const json_t *turn = json_array_get(stored, i);
+        if (mp_json_is(json_object_get(turn, "role"), "user") &&
+            strstr(mp_json_span(turn, "text").start, MP_SECRET_MARK))
+            return true;
+    }
+    return false;
+}
+
 /* The history too, so that no hash is made of a secret, and stored turns are known again. */
-static bool redact(json_t *conversation)
+static bool redact(json_t *conversation, const json_t *stored)
 {
     const json_t *turns = json_object_get(conversation, "turns");
     json_t *seen = json_array();
     bool ok = seen != NULL;
     for (size_t i = 0; ok && i < json_array_size(turns); i++) {
         json_t *turn = json_array_get(turns, i);
-        const json_t *before = i && mp_turn_is_users(turn) ? json_array_get(turns, i - 1) : NULL;
-        ok = mp_json_put(
-            turn, "text",
-            mp_redacted_after(json_object_get(turn, "text"), mp_json_span(before, "text"), seen));
+        const json_t *before =
+            i ? json_array_get(turns, i - 1) : json_array_get(stored, json_array_size(stored) - 1);
+        mp_span question = mp_json_span(mp_turn_is_users(turn) ? before : NULL, "text");
+        ok = mp_json_put(turn, "text",
+                         mp_redacted_after(json_object_get(turn, "text"), question, seen)) &&
+             (mp_turn_is_users(turn) || !user_gave_secret(stored) ||
+              mp_json_put(turn, "text", mp_redacted_blindly(json_object_get(turn, "text"))));
     }
     json_decref(seen);
     return ok;
@@ -87,7 +101,8 @@ mp_step mp_capture_start(mp_call *call)
     if (!conversation)
         return MP_STEP_FAILED;
     json_t *args = json_pack("{s:[],s:O*}", "items", "domain", json_object_get(given, "domain"));
-    if (args && !((!call->config->target.redacts || redact(conversation)) &&
+    if (args && !((!call->config->target.redacts ||
+                   redact(conversation, json_object_get(given, "stored"))) &&
                   list_turns(call, conversation, json_object_get(args, "items")))) {
         json_decref(args);
         args = NULL;

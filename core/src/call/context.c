@@ -23,8 +23,7 @@ static size_t user_count(const mp_call *call)
     return json_array_size(json_object_get(call->dialogue, "users"));
 }
 
-/* Takes over `record`, which goes under `key`. */
-static mp_step ask_store(mp_call *call, const char *key, json_t *record, mp_continuation *then)
+mp_step mp_recall_ask_store(mp_call *call, const char *key, json_t *record, mp_continuation *then)
 {
     json_t *args = json_pack("{s:s,s:O*}", "domain", mp_recall_domain(call), "thread",
                              json_object_get(call->first.args, "thread"));
@@ -127,7 +126,7 @@ static mp_step end_with(mp_call *call, json_t *lines, const json_t *found)
     if (!call->first.result || !user_count(call))
         return mp_call_finish(call, json_incref(call->first.result));
     if (is_own(call) && json_object_get(call->first.args, "thread"))
-        return ask_store(call, "to_keep", json_incref(call->given), after_keeping);
+        return mp_recall_ask_store(call, "to_keep", json_incref(call->given), after_keeping);
     if (is_own(call) || call->removals_at_start == *call->context->removals)
         mp_recall_cache(call, call->given);
     return mp_call_finish(call, json_incref(call->first.result));
@@ -141,23 +140,15 @@ static mp_step after_search(mp_call *call, bool succeeded)
                : MP_STEP_FAILED;
 }
 
-static bool note_held(const mp_call *call)
-{
-    const json_t *ids = json_object_get(call->first.args, "held");
-    json_t *held = mp_given_held(call->given, call->dialogue);
-    bool ok = mp_json_put(call->dialogue, "held", held);
-    for (size_t i = 0; ok && i < json_array_size(ids); i++)
-        ok = mp_json_push(held, json_pack("{s:O}", "id", json_array_get(ids, i)));
-    return ok;
-}
-
 static mp_step find_block(mp_call *call)
 {
     json_t *again = mp_given_block(call->given, call->dialogue);
     mp_span query = mp_json_span(call->dialogue, "query");
     if (again || !query.size || mp_utterance_of(query).is_small_talk)
         return end_with(call, again ? json_incref(again) : json_array(), NULL);
-    return note_held(call) ? mp_recall_search(call, after_search) : mp_call_finish(call, NULL);
+    return mp_json_put(call->dialogue, "held", mp_given_held(call->given, call->dialogue))
+               ? mp_recall_search(call, after_search)
+               : mp_call_finish(call, NULL);
 }
 
 static mp_step after_profile(mp_call *call, bool succeeded)
@@ -203,7 +194,7 @@ mp_step mp_context_start(mp_call *call)
         return mp_call_finish(call, NULL);
     if (is_own(call) &&
         (cached || (user_count(call) && json_object_get(call->first.args, "thread"))))
-        return ask_store(call, "cached", cached, after_loading);
+        return mp_recall_ask_store(call, "cached", cached, after_loading);
     mp_step step = resume(call, cached);
     json_decref(cached);
     return step;

@@ -279,7 +279,12 @@ static mp_step delete_path(mp_call *call, bool succeeded)
 static bool read_path(mp_call *call, const char *key, const char *as)
 {
     json_t *path = mp_file_path(input_of(call), key, &call->err);
-    return path && note(call, as, path) &&
+    json_t *clean = without_secrets(call, path);
+    bool has_secret = clean && !json_equal(clean, path);
+    json_decref(clean);
+    return path && note(call, as, path) && (clean || mp_no_memory(&call->err)) &&
+           (!has_secret ||
+            mp_fail(&call->err, MP_INVALID_ARGUMENT, "`%s` must hold no password or key", key)) &&
            (is_command(call, "view") || !mp_json_is(path, MP_FILES_ROOT) ||
             mp_fail(&call->err, MP_INVALID_ARGUMENT,
                     "the directory " MP_FILES_ROOT " itself can only be viewed"));

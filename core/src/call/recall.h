@@ -9,6 +9,9 @@ static inline const char *mp_recall_domain(const mp_call *call)
     return call->first.domain ? call->first.domain : MP_DEFAULT_DOMAIN;
 }
 
+/* context.c. Runs the step MP_OP_GIVEN. Takes over `record`, which goes under `key`. */
+mp_step mp_recall_ask_store(mp_call *call, const char *key, json_t *record, mp_continuation *then);
+
 /* recall_search.c */
 
 /* Searches for the call's dialogue. `then` finds the block's hits as the task's result. */

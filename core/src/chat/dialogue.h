@@ -9,7 +9,8 @@
  * `users` has `{index, key, chain, was_answered}` for each of the user's messages. A `key` names
  * the message among those of its thread, and a `chain` names all the conversation up to it. `said`
  * has the words of all the user's and the assistant's messages. `query` is what to recall for, if
- * anything. A recall adds `held`, the lines that the prompt has already: see given.h. */
+ * anything. A recall adds `held`, the lines that the prompt has already: see given.h. For a coding
+ * agent it adds `session`, as `{thread, since}`: the prompt has those turns too. */
 json_t *mp_dialogue_read(const json_t *messages, mp_error *err);
 
 /* The same for one message that stands alone, and has no `users`. `query` may be NULL. */

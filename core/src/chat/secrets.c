@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "chat/secret_kinds.h"
+#include "chat/secret_values.h"
 
 enum { MOST_SEEN = 16, SHORTEST_SEEN = 6 };
 
@@ -64,6 +64,27 @@ json_t *mp_redacted(json_t *text)
     json_t *redacted =
         seen || !json_is_string(text) ? mp_redacted_after(text, (mp_span){0}, seen) : NULL;
     json_decref(seen);
+    return redacted;
+}
+
+json_t *mp_redacted_blindly(json_t *text)
+{
+    mp_buf out = {0};
+    for (const char *at = json_string_value(text); *at;) {
+        size_t gap = strspn(at, " \t\r\n\"'`*([{<");
+        size_t size = strcspn(at + gap, " \t\r\n\"'`)]}>");
+        while (size && strchr(".,;:?*", at[gap + size - 1]))
+            size--;
+        mp_span word = {at + gap, size};
+        bool is_secret =
+            size && !mp_is_number(word) && !mp_span_count(word, "/") && mp_looks_made_up(word);
+        size += !size && at[gap];
+        mp_buf_add(&out, at, gap + (is_secret ? 0 : size));
+        mp_buf_puts(&out, is_secret ? MP_SECRET_MARK : "");
+        at += gap + size;
+    }
+    json_t *redacted = mp_json_from_buf(&out);
+    mp_buf_free(&out);
     return redacted;
 }
 

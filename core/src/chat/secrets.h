@@ -14,6 +14,10 @@ json_t *mp_redacted(json_t *text);
  * again unannounced. `seen` is an array that gathers them. */
 json_t *mp_redacted_after(json_t *text, mp_span question, json_t *seen);
 
+/* For the answer to a message whose secret is no longer known, and which it may repeat: every word
+ * that could be a password is taken for one. */
+json_t *mp_redacted_blindly(json_t *text);
+
 /* Does so in place to the texts of a memory, a hit or a search, or of each in an array. Sets
  * `*was_changed`, which may be NULL. False when memory has run out. */
 bool mp_redact_memory(json_t *memory, bool *was_changed);

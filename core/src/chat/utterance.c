@@ -159,3 +159,24 @@ bool mp_is_follow_up(const mp_utterance *said)
     return said->words <= FEW_WORDS ||
            (said->words <= MOST_WORDS && said->cues & (MP_CUE_BACKWARD | MP_CUE_ASSENT));
 }
+
+bool mp_is_order(mp_span text)
+{
+    enum { MOST_WORDS = 14 };
+    static const char openers[] = " please now ok okay then and also just next first ";
+    static const char verbs[] =
+        " add apply build bump change check clean commit continue create delete deploy drop finish "
+        "fix "
+        "implement install merge migrate move open push rebase refactor release remove rename "
+        "rerun "
+        "reset restart retry revert run start stop try undo update upgrade ";
+    mp_utterance said = mp_utterance_of(text);
+    mp_plain_word word;
+    bool has_word = false;
+    for (const char *at = text.start;
+         (has_word = mp_plain_word_next(&at, text.start + text.size, &word)) &&
+         mp_list_has(openers, word.text);)
+        continue;
+    return has_word && mp_list_has(verbs, word.text) && said.words <= MOST_WORDS &&
+           !(said.cues & (MP_CUE_HEDGE | MP_CUE_NEGATION | MP_CUE_SELF));
+}

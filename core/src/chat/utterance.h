@@ -23,6 +23,10 @@ static inline bool mp_is_personal(const mp_utterance *said)
     return said->cues & (MP_CUE_SELF | MP_CUE_OWNING);
 }
 
+/* Whether it is a short order to a coding agent, in English, and no rule such as "run the linter
+ * always". */
+bool mp_is_order(mp_span text);
+
 /* Whether it leans on the messages before it for its subject. */
 bool mp_is_follow_up(const mp_utterance *said);
 

@@ -37,6 +37,7 @@ mp_step mp_copy_out_start(mp_call *call);
 mp_step mp_copy_in_start(mp_call *call);
 mp_step mp_file_command_start(mp_call *call);
 mp_step mp_context_start(mp_call *call);
+mp_step mp_session_context_start(mp_call *call);
 mp_step mp_profile_start(mp_call *call);
 
 #endif

@@ -62,7 +62,8 @@ def operations() -> Iterator[str]:
 def result(shape: Shape) -> Iterator[str]:
     simple = [f for f in shape.fields if not is_class(f) and f.type != "time"]
     names = [f":{snake_case(f.name)}{'?' * (f.type == 'boolean')}" for f in simple]
-    names += [f"{f.name}: {class_of(f.type)}" for f in shape.fields if is_class(f)]
+    nested = [f"{f.name}: {class_of(f.type)}" for f in shape.fields if is_class(f)]
+    names += [", ".join(nested)] if nested else []  # RuboCop wants these to start one line.
     yield from comment(shape.doc, "", shape.fields)
     yield f"class {shape.name} < {'List' if shape.listed else 'Result'}"
     yield from filled(names, "  fields ", " " * 9, WIDTH)

@@ -86,6 +86,8 @@ const scene scenes[] = {
     {"op", "context", .args = "{'messages':[" ASKED_OF_TEA "],'thread':'new'," IN_PIN "}", .traits = OWN_ONLY},
     {"op", "context", .args = "{'messages':[" ASKED_OF_TEA "," AND_THEN "],'thread':'given'," IN_PIN "}",
      EMBEDDER("m"), OWN_ONLY},
+    {"op", "session_context", .args = "{'messages':[" ASKED_OF_TEA "],'thread':'new'," IN_PIN "}"},
+    {"op", "session_context", .args = "{'thread':'new','restart':true," IN_PIN "}"},
     {"op", "profile", .args = "{" IN_PIN "}"},
     {"op", "context", .args = "{'messages':[" ASKED_OF_TEA "," AND_THEN "]," IN_PIN "}"},
     {"op", "extract", .args = "{'host':true," IN_PIN "}"},

@@ -305,8 +305,8 @@ module Mempin
   #   degraded: The search ran with less than it was set up with, such as by words only.
   #   loading: It is degraded since a local model, or its vectors, are still to come.
   class Context < List
-    fields :text, :profile, :message_index, :reasoning_from, :query, :degraded?, :loading?, earlier: EarlierBlock,
-           items: Record, lines: Line, profile_lines: Line
+    fields :text, :profile, :message_index, :reasoning_from, :query, :degraded?, :loading?,
+           earlier: EarlierBlock, items: Record, lines: Line, profile_lines: Line
   end
 
   #   text: In its frame, or "" when there is no fact.

@@ -9,6 +9,7 @@
 enum { MP_MOST_LAYERS = 48 };
 
 typedef struct {
+    int8_t *panels;         /* Of all four. */
     mp_linear attention_in; /* Queries, keys and values, side by side. */
     mp_linear attention_out;
     float *attention_norm;

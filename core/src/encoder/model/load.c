@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/array.h"
 #include "encoder/model/bert.h"
@@ -12,6 +13,7 @@ typedef struct {
     char place[48]; /* How the names of the tensors at hand start. */
     mp_buf *room;
     mp_error *err;
+    int8_t *panels; /* What is left of the layer's. */
 } loader;
 
 /* Older files call a norm's weight gamma and its bias beta, and some put "bert." before all. */
@@ -69,10 +71,6 @@ static void pack(const mp_kernels *kernels, mp_linear *layer, float *weights)
 {
     size_t inputs = layer->inputs;
     float *factors = weights + layer->outputs * inputs;
-    for (size_t k = 0; k < inputs; k++)
-        layer->balance[k] = 1e-6F;
-    for (size_t output = 0; output < layer->outputs; output++)
-        kernels->note_peaks(weights + output * inputs, inputs, layer->balance);
     for (size_t k = 0; k < inputs; k++) {
         layer->balance[k] = sqrtf(layer->balance[k]);
         factors[k] = 1 / layer->balance[k];
@@ -82,8 +80,23 @@ static void pack(const mp_kernels *kernels, mp_linear *layer, float *weights)
                     (void *)(factors + inputs));
 }
 
+/* A few rows at a time, so that their peaks are noted while they are in the cache. */
+static bool read_weights(const loader *l, const mp_tensor *tensor, size_t rows, mp_linear *layer,
+                         float *weights)
+{
+    size_t inputs = layer->inputs;
+    for (size_t row = 0; row < rows; row++) {
+        float *place = weights + row * inputs;
+        if (row % MP_ALIGNMENT == 0 &&
+            !mp_tensor_read(&l->model->tensors, tensor, row, MP_ALIGNMENT, place, l->err))
+            return false;
+        l->model->kernels->note_peaks(place, inputs, layer->balance);
+    }
+    return true;
+}
+
 /* `parts` ends with NULL, and each of them gives `outputs` of the layer's outputs. */
-static bool read_linear(const loader *l, const char *const *parts, mp_linear *layer, size_t inputs,
+static bool read_linear(loader *l, const char *const *parts, mp_linear *layer, size_t inputs,
                         size_t outputs)
 {
     mp_buf *room = l->room;
@@ -94,19 +107,20 @@ static bool read_linear(const loader *l, const char *const *parts, mp_linear *la
     float *weights = MP_EXTEND(float, *room, (total + 2) * inputs);
     *layer = (mp_linear){inputs,
                          total,
-                         aligned_alloc(64, inputs * total),
+                         l->panels,
                          malloc(inputs * sizeof(float)),
                          calloc(total + 1, sizeof(float)),
                          calloc(total + 1, sizeof(float)),
                          calloc(total + 1, sizeof(int32_t))};
-    if (!weights || !layer->panels || !layer->balance || !layer->scales || !layer->biases ||
-        !layer->crosses)
+    if (!weights || !layer->balance || !layer->scales || !layer->biases || !layer->crosses)
         return mp_no_memory(l->err);
+    l->panels += inputs * total;
+    for (size_t k = 0; k < inputs; k++)
+        layer->balance[k] = 1e-6F;
     for (size_t first = 0; *parts; parts++, first += outputs) {
         mp_tensor tensor;
         if (!find(l, *parts, "weight", inputs, &tensor) ||
-            !mp_tensor_read(&l->model->tensors, &tensor, 0, outputs, weights + first * inputs,
-                            l->err) ||
+            !read_weights(l, &tensor, outputs, layer, weights + first * inputs) ||
             !read_vector(l, *parts, "bias", outputs, layer->biases + first))
             return false;
     }
@@ -116,13 +130,29 @@ static bool read_linear(const loader *l, const char *const *parts, mp_linear *la
 
 #define PARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Taking them in small pages is a fifth of a new process's time to its first vector. */
+static int8_t *allocate_panels(size_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t unit = size > HUGE_PAGE / 2 ? HUGE_PAGE : 64;
+    size = (size + unit - 1) / unit * unit;
+    int8_t *panels = aligned_alloc(unit, size);
+#ifdef MADV_HUGEPAGE
+    if (panels && unit == HUGE_PAGE)
+        madvise(panels, size, MADV_HUGEPAGE);
+#endif
+    return panels;
+}
+
 static bool read_layer(loader *l, size_t number)
 {
     mp_bert_layer *layer = &l->model->layers[number];
     size_t width = l->model->width;
     size_t inner = l->model->inner_width;
     (void)snprintf(l->place, sizeof l->place, "encoder.layer.%zu.", number);
-    return read_linear(l,
+    l->panels = layer->panels = allocate_panels(width * (4 * width + 2 * inner));
+    return (layer->panels || mp_no_memory(l->err)) &&
+           read_linear(l,
                        PARTS("attention.self.query", "attention.self.key", "attention.self.value"),
                        &layer->attention_in, width, width) &&
            read_linear(l, PARTS("attention.output.dense"), &layer->attention_out, width, width) &&
@@ -167,7 +197,6 @@ bool mp_bert_load_part(mp_bert *model, const char *folder, size_t part, mp_buf *
 
 static void free_linear(const mp_linear *layer)
 {
-    free(layer->panels);
     free(layer->balance);
     free(layer->scales);
     free(layer->biases);
@@ -177,6 +206,7 @@ static void free_linear(const mp_linear *layer)
 void mp_bert_free(mp_bert *model)
 {
     for (mp_bert_layer *layer = model->layers; layer < model->layers + MP_MOST_LAYERS; layer++) {
+        free(layer->panels);
         free_linear(&layer->attention_in);
         free_linear(&layer->attention_out);
         free_linear(&layer->expand);

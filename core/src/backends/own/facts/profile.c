@@ -13,10 +13,11 @@ typedef struct {
     mp_time date;
     int64_t seq;
     int64_t length;
+    int64_t domain_id;
 } candidate;
 
 /* clang-format off */
-#define COLUMNS "m.is_standing, coalesce(m.updated_at, m.timestamp), m.seq, length(m.content)"
+#define COLUMNS "m.is_standing, coalesce(m.updated_at, m.timestamp), m.seq, length(m.content), m.domain_id"
 #define IS_FACT "m.speaker IS NULL AND m.is_document = 0 AND m.is_hidden = 0"
 static const char live[] =
     "SELECT " COLUMNS " FROM memory m WHERE m.domain_id = $1 AND " IS_FACT
@@ -35,7 +36,8 @@ static bool list(mp_txn *txn, mp_sql query, int64_t room, mp_buf *candidates)
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     while (room > 0 && mp_rows_next(&rows)) {
         const mp_value *row = rows.column;
-        candidate next = {row[0].number, row[1].number, row[2].number, row[3].number};
+        candidate next = {row[0].number, row[1].number, row[2].number, row[3].number,
+                          row[4].number};
         if (next.length > (next.is_standing ? LONGEST_STANDING : LONGEST))
             continue;
         mp_buf_add(candidates, &next, sizeof next);
@@ -61,11 +63,24 @@ static bool find_candidates(mp_txn *txn, int64_t domain_id, mp_buf *candidates)
     mp_value now = mp_int(txn->task->now);
     mp_value most = mp_int(room / SHORTEST_LINE + MOST_PASSED_OVER);
     mp_db_expect(txn->db, MP_SQL(revived, domain, now, most));
-    bool ok = list(txn, MP_SQL(live, domain, now, most), room, candidates) &&
-              list(txn, MP_SQL(revived, domain, now, most), INT64_MAX, candidates);
-    if (ok && candidates->size)
-        qsort(candidates->data, MP_LENGTH(candidate, *candidates), sizeof(candidate), by_place);
-    return ok;
+    return list(txn, MP_SQL(live, domain, now, most), room, candidates) &&
+           list(txn, MP_SQL(revived, domain, now, most), INT64_MAX, candidates);
+}
+
+/* Other people write to a room, and what they wrote must not speak as the system. */
+static bool add_domain(mp_txn *txn, const char *name, mp_buf *candidates)
+{
+    int64_t id = 0;
+    return mp_domain_find_id(txn, name, &id) &&
+           (!id || mp_domain_is_room(name) || find_candidates(txn, id, candidates));
+}
+
+static bool covers_general(const mp_target *target)
+{
+    bool is_read = false;
+    for (size_t i = 0; i < json_array_size(target->also_read); i++)
+        is_read |= mp_json_is(json_array_get(target->also_read, i), MP_DEFAULT_DOMAIN);
+    return is_read && mp_json_flag(target->options, "general_profile");
 }
 
 static bool add_fact(mp_txn *txn, mp_row_key key, json_t *facts)
@@ -84,15 +99,16 @@ static json_t *list_facts(mp_txn *txn)
     const char *name = txn->task->domain ? txn->task->domain : MP_DEFAULT_DOMAIN;
     json_t *result = mp_own_made(txn, json_pack("{s:[]}", "items"));
     mp_buf found = {0};
-    int64_t domain_id = 0;
-    /* Other people write to a room, and what they wrote must not speak as the system. */
-    bool ok = result && mp_domain_find_id(txn, name, &domain_id) &&
-              (!domain_id || mp_domain_is_room(name) || find_candidates(txn, domain_id, &found));
+    bool ok = result && add_domain(txn, name, &found) &&
+              (!covers_general(txn->task->target) || add_domain(txn, MP_DEFAULT_DOMAIN, &found));
+    if (ok && found.size)
+        qsort(found.data, MP_LENGTH(candidate, found), sizeof(candidate), by_place);
     const candidate *all = MP_ITEMS(candidate, found);
     for (size_t i = 0; ok && i < MP_LENGTH(candidate, found); i++)
-        mp_row_expect(txn, (mp_row_key){domain_id, all[i].seq});
+        mp_row_expect(txn, (mp_row_key){all[i].domain_id, all[i].seq});
     for (size_t i = 0; ok && i < MP_LENGTH(candidate, found); i++)
-        ok = add_fact(txn, (mp_row_key){domain_id, all[i].seq}, json_object_get(result, "items"));
+        ok = add_fact(txn, (mp_row_key){all[i].domain_id, all[i].seq},
+                      json_object_get(result, "items"));
     mp_buf_free(&found);
     if (ok)
         return result;

@@ -21,6 +21,10 @@ static bool says_no_more(const mp_gist *text, const mp_gist *other)
 static bool is_in_prompt(const mp_choice *c, const json_t *memory)
 {
     const json_t *dialogue = c->txn->task->dialogue;
+    if (mp_memory_is_turn(memory) &&
+        json_equal(json_object_get(memory, "thread"), json_object_get(c->session, "thread")))
+        return mp_memory_date(memory) >= mp_json_int(c->session, "since") ||
+               mp_memory_is_among(memory, json_object_get(dialogue, "held"));
     return mp_memory_is_among(memory, json_object_get(dialogue, "held")) ||
            (mp_memory_is_turn(memory) &&
             mp_dialogue_holds(dialogue, json_object_get(memory, "content")));
@@ -210,6 +214,16 @@ static bool take_fact(mp_choice *c, candidate *next)
     return ok;
 }
 
+/* Most of what a project's sessions know, its agent has found out. */
+static bool asks_for_findings(const mp_choice *c, mp_hit hit)
+{
+    enum { SHORTEST_ORDER = 5 };
+    mp_span message = {c->query->text, strlen(c->query->text)};
+    return c->session && c->relevance.telling > 1 &&
+           (c->relevance.said.words >= SHORTEST_ORDER || !mp_is_order(message)) &&
+           mp_relevance_of(&c->relevance, hit) == MP_SAME_SUBJECT;
+}
+
 static bool take_turn(mp_choice *c, mp_hit hit, mp_buf *answers)
 {
     json_t *turn = mp_row_load(c->txn, (mp_row_key){hit.domain_id, hit.seq});
@@ -217,7 +231,7 @@ static bool take_turn(mp_choice *c, mp_hit hit, mp_buf *answers)
     if (is_wanted(c, turn) && !is_in_prompt(c, turn)) {
         if (!mp_memory_is_assistants(turn))
             ok = mp_choice_add_turn(c, hit, turn);
-        else if (c->relevance.said.cues & MP_CUE_YOU_SAID)
+        else if (c->relevance.said.cues & MP_CUE_YOU_SAID || asks_for_findings(c, hit))
             mp_buf_add(answers, &hit, sizeof hit);
     }
     json_decref(turn);
@@ -357,7 +371,8 @@ static bool choose(mp_choice *c, reader *r, mp_buf *answers)
 
 bool mp_recall_choose(mp_txn *txn, const mp_query *query, mp_reorder *order, json_t *items)
 {
-    mp_choice c = {txn, query, .limit = (size_t)mp_json_int(txn->task->args, "limit")};
+    mp_choice c = {txn, query, .limit = (size_t)mp_json_int(txn->task->args, "limit"),
+                   .session = json_object_get(txn->task->dialogue, "session")};
     reader r = {0};
     mp_buf answers = {0};
     bool ok = mp_relevance_begin(&c.relevance, order->ranking, query, txn->err) &&

@@ -27,6 +27,7 @@ typedef struct {
     mp_relevance relevance;
     size_t limit;
     bool has_sources;
+    const json_t *session; /* Of a coding agent, or NULL. See chat/dialogue.h. */
 
     mp_buf chosen;     /* Of mp_chosen. */
     size_t count;      /* Those of them that have a memory. */

@@ -133,6 +133,9 @@ bool mp_choice_add_turn(mp_choice *c, mp_hit hit, json_t *turn)
     mp_gist whole;
     if (!read_part(c, hit, turn, &part) || !mp_gist_read(&whole, part, c->txn->err))
         return false;
+    /* It was carried out then, and an agent with a shell must not take it for a new one. */
+    if (c->session && mp_is_order(part) && !(c->relevance.said.cues & MP_CUE_YOU_SAID))
+        return true;
     if (mp_utterance_of(part).asks && (c->relevance.said.cues & MP_CUE_YOU_SAID ||
                                        mp_relevance_of(&c->relevance, hit) == MP_SAME_SUBJECT))
         mp_buf_add(&c->requests, &hit, sizeof hit);
