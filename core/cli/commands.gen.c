@@ -353,6 +353,11 @@ static const cli_option backup_operands[] = {
     {0},
 };
 
+static const cli_option recover_operands[] = {
+    {"FILE", "FILE", AS_FILE, FOR_OPERATION, "path", "", .is_required = true},
+    {0},
+};
+
 static const cli_option create_room_operands[] = {
     {"NAME", "NAME", AS_TEXT, FOR_OPERATION, "name", "", .is_required = true},
     {0},
@@ -784,6 +789,19 @@ const cli_command operation_commands[] = {
         .details = "Writes every account, as it is at one instant, to a new private file that is\n"
             "a store itself. FILE must not exist.",
         .example = "backup monday.db",
+        .deadline_ms = 86400000,
+        .needs_certainty = true,
+    },
+    {
+        .name = "recover",
+        .operation = "recover",
+        .perform = command_recover,
+        .usage = "FILE",
+        .operands = recover_operands,
+        .summary = "Save what is left of a damaged store",
+        .details = "Writes all that can be read to a new store, FILE, and says what is lost. The\n"
+            "damaged store is left as it is, and must not be in use.",
+        .example = "recover saved.db",
         .deadline_ms = 86400000,
         .needs_certainty = true,
     },

@@ -10,6 +10,7 @@ bool command_erase(cli_run *run);
 bool command_export(cli_run *run);
 bool command_import(cli_run *run);
 bool command_backup(cli_run *run);
+bool command_recover(cli_run *run);
 bool command_keys_create(cli_run *run);
 bool command_keys_list(cli_run *run);
 bool command_keys_revoke(cli_run *run);

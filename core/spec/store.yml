@@ -105,6 +105,26 @@ operations:
         a store itself. FILE must not exist.
       example: backup monday.db
 
+  recover:
+    doc: Save what is left of a damaged store. See [damage](damage.md).
+    scope: store
+    effect: read
+    own: false # Only one engine has it.
+    only: [core]
+    arguments:
+      path: {type: path, required: true, doc: "A file that does not exist yet. It needs `reindex` afterwards."}
+    positional: [path]
+    result: Recovered
+    command:
+      name: recover
+      perform: recover
+      names_store: true
+      deadline_ms: 86400000
+      details: |-
+        Writes all that can be read to a new store, FILE, and says what is lost. The
+        damaged store is left as it is, and must not be in use.
+      example: recover saved.db
+
   copy_out:
     doc: Read the next parts of a [copy](copy.md#from-c).
     scope: store
@@ -177,6 +197,24 @@ results:
       model: {type: string, optional: true, doc: "Its name, if the client has a local model."}
       folder: {type: string, optional: true, doc: Where its files are.}
       embedded: {type: integer}
+
+  Recovered:
+    only: [core]
+    fields:
+      path: {type: string}
+      saved: {type: integer, doc: Memories.}
+      lost: {type: integer, doc: Memories that their domains had counted.}
+      damaged_pages: {type: integer}
+      domains: {type: [DomainLoss], doc: "Those that have lost memories, or may have."}
+      tables: {type: [string], doc: Those that may lack rows.}
+
+  DomainLoss:
+    only: [core]
+    fields:
+      account: {type: string, nullable: true, doc: Null for a room.}
+      domain: {type: string}
+      saved: {type: integer}
+      lost: {type: integer, nullable: true, doc: Null if its count is lost too.}
 
   Backup:
     only: [core]

@@ -1,4 +1,5 @@
 import contextlib
+import os
 import signal
 import sqlite3
 import stat
@@ -88,11 +89,7 @@ def test_a_backup_that_fails_leaves_nothing(mempin):
 
 def test_a_signal_stops_a_backup_and_leaves_nothing(mempin):
     mempin("write", "Kept.")
-    with contextlib.closing(sqlite3.connect(mempin.store)) as store, store:
-        store.execute(
-            "CREATE TABLE ballast AS WITH RECURSIVE n(i) AS"
-            " (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 2000000) SELECT i FROM n"
-        )
+    os.truncate(mempin.store, 2**31)  # Which takes long to read, and no room.
     process = mempin.start("backup", "copy.db")
     while not files(mempin):
         assert process.poll() is None

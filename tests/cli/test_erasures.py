@@ -1,11 +1,10 @@
 """What an export or a copy does not cover, and copy --prune."""
 
-import contextlib
 import json
-import sqlite3
 
 import pytest
 from postgres import Postgres
+from sealing import edited
 from test_copy import NEW, TO_NEW, Household, lines, rows
 
 ALL = ["copy", "--all-accounts"]
@@ -161,7 +160,7 @@ def test_a_second_run_finishes_an_erasure_that_was_cut_short(mempin):
     mempin("--domain=ana", "write", "Likes tea.")
     mempin("copy", TO_NEW)
     mempin("--domain=ana", "erase", "--yes")
-    with contextlib.closing(sqlite3.connect(mempin.folder / "new.db")) as store, store:
+    with edited(mempin.folder / "new.db") as store:
         store.execute("UPDATE domain SET name = NULL WHERE name = 'ana'")  # An erase's first step.
     mempin("copy", TO_NEW, "--prune")
     assert rows(mempin.folder / "new.db", "SELECT content FROM memory") == [("Kept.",)]

@@ -1,4 +1,4 @@
-"""`mempin setup`, on settings as people have them. tests/agents has two of the clients read them."""
+"""`mempin setup`, on settings as people have them. In tests/agents two clients read them."""
 
 import json
 import random
@@ -6,10 +6,10 @@ import re
 import shlex
 import shutil
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
+import tomllib
 from conftest import PROGRAM
 
 FILES = {

@@ -8,7 +8,7 @@ import pytest
 
 COMMANDS = ["write", "update", "search", "recent", "get", "history", "forget", "erase", "stats"]
 COMMANDS += ["export", "threads", "put", "rename", "restore", "sweep", "feedback", "graph"]
-COMMANDS += ["import", "reindex", "backup", "context", "profile", "extract", "copy"]
+COMMANDS += ["import", "reindex", "backup", "recover", "context", "profile", "extract", "copy"]
 COMMANDS += ["tools", "call", "mcp", "setup", "hook"]
 COMMANDS += ["doctor"]
 COMMANDS += [f"items {name}" for name in ("append", "list", "pop", "clear")]

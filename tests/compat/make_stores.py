@@ -9,7 +9,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import chdir, closing
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,6 +19,7 @@ sys.path += [str(HERE.parent / folder) for folder in ("model", "net", "support")
 
 from abi import BUILD, Json  # noqa: E402
 from postgres import Postgres, program  # noqa: E402
+from sealing import edited  # noqa: E402
 from stores import UNPROMISED, embedder, extractor, perform, without  # noqa: E402
 
 ACME = {"account": "acme"}
@@ -151,6 +152,12 @@ def add_threads_and_records(s: Script) -> None:
     s.change(ivo, "clear_items", thread="week")
     s.change(ivo, "put", content="Light.", ref="settings/theme")
     s.change(ivo, "rename", ref_prefix="settings/", to="look/")
+    s.change(
+        ivo,
+        "file_command",
+        input={"command": "create", "path": "/memories/a", "file_text": "Rows."},
+    )
+    s.change(ivo, "session_context", thread="coding", restart=True)
     s.change(ivo, "restore", id=old)
     s.change(ivo, "forget", kind="document")
     s.change(ivo | {"retain_days": 36500}, "sweep")
@@ -292,7 +299,7 @@ def make() -> Path:
         s.read({}, "check")
         s.change({}, "check")
         folder = HERE / f"format-{s.do({}, 'check')['format']}"
-        with closing(sqlite3.connect(path)) as db, db:
+        with edited(path) as db:
             add_by_sql(db)
         folder.mkdir(exist_ok=True)
         shutil.copyfile(path, folder / "memory.db")

@@ -21,6 +21,11 @@ static const struct {
     {BY_A_VISITOR, false},
 };
 
+/* Another program can change only what the checksums leave out. */
+#define VISITORS_WRITE "PRAGMA schema_version = 777; COMMIT"
+#define VISITORS_CHECK                                                                             \
+    "CREATE TEMP TABLE t (n CHECK (n = 777)); INSERT INTO t SELECT * FROM pragma_schema_version"
+
 static sqlite3 *visit(void)
 {
     sqlite3 *db = NULL;
@@ -60,7 +65,7 @@ static void be_the_rival(bool is_visitor_writing)
 
     await_byte(orders[0]);
     if (is_visitor_writing)
-        require(sqlite3_exec(db, "CREATE TABLE visit (n); COMMIT", NULL, NULL, NULL) == SQLITE_OK);
+        require(sqlite3_exec(db, VISITORS_WRITE, NULL, NULL, NULL) == SQLITE_OK);
     else
         write_numbered(client, "rival", 1);
     require(sqlite3_close(db) == SQLITE_OK);
@@ -158,7 +163,7 @@ START_TEST(a_commit_during_the_start_of_a_checkpoint_loses_nothing)
     ck_assert_int_eq(count_memories(client), acknowledged);
     require_intact(client);
     if (races[_i].is_visitor_writing)
-        run_sql(STORE, "SELECT * FROM visit");
+        run_sql(STORE, VISITORS_CHECK);
 }
 END_TEST
 

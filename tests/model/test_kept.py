@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from mempin import Memory
+from sealing import edited
 
 WORDS = [f"word{number}x" for number in range(3000)]
 
@@ -136,7 +137,7 @@ def test_a_row_of_vectors_out_of_order_is_passed_over(tmp_path):
         memory.import_(items=items)
         memory.reindex()
         before = hits(memory, "warm")
-    with closing(sqlite3.connect(path)) as db, db:
+    with edited(path) as db:
         db.execute("UPDATE vector SET block = 'x' WHERE block = 300")
     with connect() as memory:
         assert before

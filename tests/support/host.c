@@ -8,6 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "store/sqlite/vfs.h"
+
 mempin_client *open_store(void)
 {
     return open_client("{'path':'" STORE "','deadline_ms':100000}");
@@ -99,8 +101,14 @@ void kill_child(pid_t child)
 static sqlite3 *connect_and_run(const char *path, const char *sql)
 {
     sqlite3 *db = NULL;
-    require(sqlite3_open(path, &db) == SQLITE_OK);
+    sqlite3_file *file = NULL;
+    require(sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                            mp_sqlite_vfs()) == SQLITE_OK);
     sqlite3_busy_timeout(db, 60000);
+    /* What it changes in a store gets true checksums, as if a fault of mempin's own had done it. */
+    require(sqlite3_exec(db, "PRAGMA user_version", NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_file_control(db, NULL, SQLITE_FCNTL_FILE_POINTER, (void *)&file);
+    mp_sqlite_vfs_seal(file, mp_sqlite_vfs_verifies(file));
     require(sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK);
     return db;
 }

@@ -7,8 +7,9 @@
 #include "net/curl.h"
 
 typedef enum {
+    MP_HELD,     /* In a lane, behind a call that it must not overtake. */
     MP_WAITING,  /* For a slot. */
-    MP_READY,    /* Has a slot, and waits for a thread. */
+    MP_READY,    /* For a thread. It has a slot, unless its request is still to be read. */
     MP_RUNNING,  /* Its thread alone may touch its call, or end it. */
     MP_FETCHING, /* The same, with the libcurl driver in that thread's place. */
     MP_ENCODING, /* The same, with the encoder. */
@@ -23,17 +24,25 @@ struct mp_job {
     mp_call *call;
     mempin_client *client;
     mp_pool_slot *slot;  /* While ready or running. */
-    uint64_t write_key;  /* Of the write queue that it joins if it has to write. */
     mempin_queue *queue; /* NULL once nobody listens. */
     mempin_event *reply; /* Made up front, so that a final event can always be posted. */
     mp_job_state state;
+    mp_footprint footprint;
+    mp_mode mode;
+    mp_lane *lanes[2]; /* Its client's and perhaps its domain's, until it has taken effect. */
+    size_t lanes_passed;
+    mp_job *next_in_lane;
+    uint64_t rounds[2]; /* Its places among those that wait for a slot, and to write. */
+    bool has_stepped;
     bool wants_lock;
+    bool was_turned_away; /* In its last step, since another call of this process was writing. */
+    int64_t busy_since;
     bool is_closing;
     bool is_awaited; /* By its client's `close`. */
     atomic_bool is_cancelled;
     int interruptions; /* Of its current step, by a fork. */
     int64_t deadline;  /* Its call's, for the threads that may not touch the call. */
-    int64_t wake_at;
+    int64_t wake_at;   /* Also of one that is parked, and will not wait for ever. */
     int64_t pause;
 
     mp_transfer transfer;
@@ -50,6 +59,29 @@ void mp_job_proceed(mp_job *job);
 
 /* The same, and if a slot is free, takes its next step on this thread. */
 void mp_job_proceed_here(mp_job *job);
+
+/* order.c. Each of these may admit jobs, which mp_order_next() then gives once each. */
+void mp_order_enter(mp_job *job);
+void mp_order_note_read(mp_job *job);
+void mp_order_leave(mp_job *job); /* Safe to repeat. */
+mp_job *mp_order_next(void);
+
+/* Its domain's, or else its client's. */
+mp_lane *mp_order_lane_of(const mp_job *job);
+
+/* fairness.c. These put a job into its pool's `waiting`, or into a file's write queue. */
+void mp_queue_for_slot(mp_job *job);
+void mp_queue_to_write(mp_job *job, mp_jobs *queue);
+
+/* Says that a job has come to the front of one of those. */
+void mp_note_served(const mp_job *job, bool is_writing);
+
+/* group.c. Lets the writers behind `leader` add to its open transaction, and commits that. Returns
+ * how many jobs are in the group. They are the first of the write queue, and are all running. */
+size_t mp_group_gather(mp_job *leader, mp_step *last_step);
+
+/* The next writer, if it could join the transaction of `job`. */
+mp_job *mp_group_next(const mp_job *job);
 
 /* write_queue.c. The first in the write queue that `job` is in or would join, or NULL. */
 mp_job *mp_write_queue_first(const mp_job *job);

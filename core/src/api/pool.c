@@ -16,9 +16,13 @@ static bool is_private(const char *location)
     return strcmp(location, MP_IN_MEMORY) == 0;
 }
 
+/* Any of a file's connections may read or write. So calls that come one at a time all find their
+ * pages in the first one's cache, which another's commit would empty. */
 static size_t slots_for(const mp_target *target)
 {
-    return target->pool_size ? target->pool_size : 1;
+    if (target->pool_size)
+        return target->pool_size;
+    return target->backend->driver && !is_private(target->location) ? mp_workers_capacity() : 1;
 }
 
 /* A connection that one client's authorities have vouched for is not another's to use. */
@@ -62,6 +66,7 @@ static mp_pool *create(const mp_target *target)
     if (!pool)
         return NULL;
     pool->is_remote = is_remote;
+    pool->is_concurrent = is_remote || slots > 1;
     pool->slot_count = slots;
     pool->bucket_count = buckets;
     pool->buckets = (void *)(pool->slots + slots);
@@ -152,6 +157,45 @@ void mp_pool_leave(mp_pool *pool)
     if (first->is_taken || first->is_idle)
         return;
     mp_pool_slot_release(first);
+}
+
+static bool needs_finishing(const mp_pool_slot *slot, const mp_pool_slot *own)
+{
+    return (!slot->is_taken || slot == own) && (slot->link.db || slot->link.was_closed_quickly);
+}
+
+bool mp_pool_is_finished(const mp_pool_slot *own)
+{
+    const mp_pool *pool = own->pool;
+    bool is_finished = true;
+    for (const mp_pool_slot *slot = pool->slots; slot < pool->slots + pool->slot_count; slot++)
+        is_finished &= !needs_finishing(slot, own);
+    return is_finished;
+}
+
+bool mp_pool_finish(mp_pool_slot *own)
+{
+    mp_pool *pool = own->pool;
+    mp_pool_slot *end = pool->slots + pool->slot_count;
+    for (const mp_pool_slot *slot = pool->slots; slot < end; slot++) {
+        if (slot->is_closing)
+            return false;
+    }
+    for (mp_pool_slot *slot = pool->slots; slot < end; slot++) {
+        bool is_free = !slot->is_taken;
+        if (!needs_finishing(slot, own))
+            continue;
+        if (is_free)
+            mp_pool_slot_take(slot);
+        slot->is_closing = true;
+        mp_unlock();
+        mp_link_finish(&slot->link);
+        mp_lock();
+        slot->is_closing = false;
+        if (is_free)
+            mp_slot_pass(slot);
+    }
+    return true;
 }
 
 mp_pool_slot *mp_pools_next_to_close(int64_t *when)

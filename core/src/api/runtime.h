@@ -40,10 +40,20 @@ struct mempin_event {
 /* Takes over `text`. Never NULL: with no memory it is a shared event that no queue may hold. */
 mempin_event *mp_event_from(mp_buf *text);
 
+/* order.c. The calls of one client or one domain that have not yet taken effect. Starts as zero. */
+typedef enum { MP_READS_ONE, MP_WRITES_ONE, MP_READS_ANY, MP_WRITES_ANY, MP_UNREAD } mp_mode;
+
+typedef struct {
+    mp_job *first, *last; /* Of those that wait. */
+    size_t admitted[MP_UNREAD];
+    uint64_t last_round[2]; /* See fairness.c. */
+} mp_lane;
+
 /* client.c */
 struct mempin_client {
     mp_config config;
     mp_pool *pool;
+    mp_lane lane;
     size_t references; /* The handle's, and one for each job. */
     size_t jobs;       /* In flight, not counting `close` and follow-ups. */
     bool is_closed;
@@ -81,6 +91,7 @@ typedef struct mp_pool_slot {
     mp_link link; /* Belongs to whoever has the slot. */
     bool is_taken;
     bool is_idle; /* Connected, and not taken. */
+    bool is_closing;
     int64_t close_at;
 } mp_pool_slot;
 
@@ -91,10 +102,12 @@ struct mp_pool {
     size_t references;
     size_t open_clients;
     bool is_remote;
+    bool is_concurrent; /* Its calls could overtake each other, and so go by lanes. */
+    bool is_locked_out; /* Another process has kept its first writer waiting for a while. */
     bool was_reached;
     mp_jobs waiting;
 
-    /* Writers, in order of arrival. Only the first in a queue keeps trying. A file has one writer
+    /* Writers. Only the first in a queue keeps trying. A file has one writer
      * and so one queue. A remote store has one writer for each domain, and so a queue for each.
      * Queues whose keys fall in one bucket share its list. */
     mp_jobs *buckets;
@@ -114,6 +127,13 @@ void mp_pool_slot_take(mp_pool_slot *slot);
 
 /* May free the pool, if no client is left. */
 void mp_pool_slot_release(mp_pool_slot *slot);
+
+/* Closes the connections that no step has, releasing the lock meanwhile. `own` is the caller's
+ * slot. False if another thread is closing one. */
+bool mp_pool_finish(mp_pool_slot *own);
+
+/* Whether that would have nothing to do. */
+bool mp_pool_is_finished(const mp_pool_slot *own);
 
 /* The idle slot whose connection should close first, and when, or NULL. */
 mp_pool_slot *mp_pools_next_to_close(int64_t *when);
@@ -136,6 +156,9 @@ bool mp_work(int64_t *idle_until);
 bool mp_has_work(void);
 bool mp_is_stepping(void);
 
+/* Gives a slot to the call that has waited for one, or else back to its pool. */
+void mp_slot_pass(mp_pool_slot *slot);
+
 /* How many threads are in steps that mostly wait for a network. */
 size_t mp_remote_steps(void);
 
@@ -144,7 +167,10 @@ size_t mp_remote_steps(void);
 void mp_jobs_wake_worker(void);
 #define MP_SWEEP_INTERVAL (20 * MP_MILLISECOND)
 
-/* workers.c. False if no thread runs and none can be started. */
+/* workers.c. How many steps that compute may run at once. Needs no lock. */
+size_t mp_workers_capacity(void);
+
+/* False if no thread runs and none can be started. */
 bool mp_workers_wake(void);
 
 /* Whether an idle thread will look at the deadlines soon, unasked. Never while stopped. */

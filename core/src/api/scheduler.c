@@ -8,6 +8,10 @@
 #define LONGEST_PAUSE (8 * MP_MILLISECOND)
 #define LONGEST_REMOTE_PAUSE (250 * MP_MILLISECOND)
 
+/* For this long a call that finds the store busy keeps later ones behind it. That outlasts what the
+ * process's own connections do to each other, such as opening and closing. */
+#define KEEPS_ORDER_FOR (50 * MP_MILLISECOND)
+
 static mp_jobs jobs = TAILQ_HEAD_INITIALIZER(jobs);
 static mp_jobs ready = TAILQ_HEAD_INITIALIZER(ready);
 static mp_jobs sleeping = TAILQ_HEAD_INITIALIZER(sleeping);
@@ -33,15 +37,16 @@ static void request_slot(mp_job *job)
         make_ready(job);
     } else {
         job->state = MP_WAITING;
-        TAILQ_INSERT_TAIL(&pool->waiting, job, in_state);
+        mp_queue_for_slot(job);
     }
 }
 
-static void pass_slot(mp_pool_slot *slot)
+void mp_slot_pass(mp_pool_slot *slot)
 {
     mp_job *next = TAILQ_FIRST(&slot->pool->waiting);
     if (next) {
         TAILQ_REMOVE(&slot->pool->waiting, next, in_state);
+        mp_note_served(next, false);
         next->slot = slot;
         make_ready(next);
     } else {
@@ -88,9 +93,25 @@ static void leave_write_queue(mp_job *job)
         request_slot(first);
 }
 
+/* With several slots, writes would pass each other, and could take up all of them. */
+static void start_admitted(void)
+{
+    for (mp_job *job = NULL; (job = mp_order_next());) {
+        const mp_pool *pool = job->client->pool;
+        if (job->footprint.writes && (!pool->is_remote || job->footprint.may_be_in_one))
+            join_write_queue(job, request_slot);
+        else
+            request_slot(job);
+        if (pool->is_remote || (pool->is_locked_out && job->state == MP_PARKED))
+            mp_order_leave(job);
+    }
+}
+
 static void retire(mp_job *job)
 {
     leave_write_queue(job);
+    mp_order_leave(job);
+    start_admitted();
     TAILQ_REMOVE(&jobs, job, in_process);
     job_count--;
     job->client->jobs -= job->is_awaited;
@@ -114,7 +135,8 @@ static void abandon(mp_job *job, mp_code why)
         TAILQ_REMOVE(&sleeping, job, in_state);
     } else if (job->state == MP_READY) {
         TAILQ_REMOVE(&ready, job, in_state);
-        pass_slot(job->slot);
+        if (job->slot)
+            mp_slot_pass(job->slot);
     }
     mp_call_abandon(job->call, why);
     mp_job_take_reply(job);
@@ -164,21 +186,29 @@ void mp_jobs_wake_worker(void)
 
 static void run(mp_job *job);
 
-/* With several slots, writes to one domain would pass each other, and could take up all of them. */
 static void enter(mp_job *job)
 {
-    if (job->client->pool->is_remote && mp_call_may_write(job->call, &job->write_key))
-        join_write_queue(job, request_slot);
-    else
+    mempin_client *client = job->client;
+    bool is_close = mp_call_is_close(job->call);
+    /* At once, since a later call may get its first step before this one does. */
+    if (is_close && !client->is_closed) {
+        client->close_id = job->reply->id;
+        mp_client_mark_closed(client);
+    }
+    if (is_close || !client->pool->is_concurrent) {
         request_slot(job);
+        return;
+    }
+    if (!mp_call_is_read(job->call))
+        make_ready(job);
+    mp_order_enter(job);
+    start_admitted();
 }
 
 /* Whether waking a thread for its first step would cost more than the step. */
 static bool is_brief(const mp_job *job)
 {
-    const mp_link *link = &job->slot->link;
-    if (mp_call_is_close(job->call) && job->client->jobs == 1 && !link->db &&
-        !link->was_closed_quickly)
+    if (mp_call_is_close(job->call) && job->client->jobs == 1 && mp_pool_is_finished(job->slot))
         return true;
     return mp_call_is_brief(job->call) && mp_workers_are_watching();
 }
@@ -209,7 +239,7 @@ uint64_t mp_job_submit(mempin_queue *queue, mempin_client *client, mp_call *call
     } else if (job->state == MP_READY && is_brief(job)) {
         run(job);
         mp_jobs_wake_worker();
-    } else if (!mp_workers_wake()) {
+    } else if ((job->state == MP_READY || !mp_workers_are_watching()) && !mp_workers_wake()) {
         abandon(job, MP_OUT_OF_MEMORY);
     }
     return id;
@@ -244,6 +274,13 @@ void mp_jobs_end(void)
         abandon(TAILQ_FIRST(&jobs), MP_CANCELLED);
 }
 
+static void wait_for_lock(mp_job *job)
+{
+    int64_t patience = mp_call_sleep_time(job->call);
+    job->wake_at = patience ? mp_time_monotonic() + patience : 0;
+    join_write_queue(job, job->was_turned_away ? request_slot : pause_job);
+}
+
 static void follow_up(mp_job *job, mp_step step)
 {
     if (step == MP_STEP_MORE) {
@@ -259,35 +296,113 @@ static void follow_up(mp_job *job, mp_step step)
     else if (step == MP_STEP_SLEEP)
         mp_job_sleep(job, mp_call_sleep_time(job->call));
     else if (step == MP_STEP_LOCKED)
-        join_write_queue(job, pause_job);
+        wait_for_lock(job);
     else
         pause_job(job);
 }
 
-static void run(mp_job *job)
+/* Once another process has kept the lock for a while, reads go past the writes that wait for it. */
+static void update_order(mp_job *job, mp_step step)
 {
-    TAILQ_REMOVE(&ready, job, in_state);
-    job->state = MP_RUNNING;
-    /* Another thread keeps watch over the other jobs, however long this step takes. */
-    running_count++;
-    remote_count += job->client->pool->is_remote;
-    mp_jobs_wake_worker();
-    mp_step step = mp_job_step(job);
-    running_count--;
-    remote_count -= job->client->pool->is_remote;
-    job->interruptions += step == MP_STEP_STOPPED;
-    if (step == MP_STEP_STOPPED && !atomic_load(&job->is_cancelled) &&
-        mp_time_monotonic() < job->deadline) {
-        make_ready(job); /* It gave way to a fork, and keeps its slot. */
+    mp_pool *pool = job->client->pool;
+    bool is_held_up = step == MP_STEP_LOCKED || step == MP_STEP_RETRY;
+    if (job->was_turned_away && is_held_up) {
+        if (!job->footprint.writes)
+            mp_order_leave(job);
         return;
     }
-    pass_slot(job->slot);
-    if (step != MP_STEP_LOCKED)
+    int64_t now = mp_time_monotonic();
+    job->busy_since = !is_held_up ? 0 : job->busy_since ? job->busy_since : now;
+    if (is_held_up && now - job->busy_since < KEEPS_ORDER_FOR && !pool->is_locked_out)
+        return;
+    mp_order_leave(job);
+    if (!job->wants_lock || pool->is_remote)
+        return;
+    bool was_locked_out = pool->is_locked_out;
+    pool->is_locked_out = step == MP_STEP_LOCKED;
+    for (mp_job *next = job; next && pool->is_locked_out && !was_locked_out;
+         next = TAILQ_NEXT(next, in_write_queue))
+        mp_order_leave(next);
+}
+
+static void end_step(mp_job *job, mp_step step)
+{
+    job->interruptions += step == MP_STEP_STOPPED;
+    /* One that gave way to a fork keeps its places. */
+    if (step != MP_STEP_STOPPED)
+        update_order(job, step);
+    if (step != MP_STEP_LOCKED && step != MP_STEP_STOPPED)
         leave_write_queue(job);
+    start_admitted();
     if (job->call)
         follow_up(job, step);
     else
         retire(job);
+}
+
+/* Each member but perhaps the last has yet to learn how the commit ended. */
+static void run_group(mp_job *job)
+{
+    mp_step last_step = MP_STEP_GROUPED;
+    for (size_t left = mp_group_gather(job, &last_step); left; left--) {
+        mp_job *next = TAILQ_NEXT(job, in_write_queue);
+        mp_step step = left > 1 || last_step == MP_STEP_GROUPED ? mp_job_step(job) : last_step;
+        if (left == 1)
+            mp_slot_pass(job->slot);
+        end_step(job, step);
+        job = next;
+    }
+}
+
+static void read_request(mp_job *job)
+{
+    mp_unlock();
+    mp_call_read(job->call);
+    mp_lock();
+    job->deadline = mp_call_deadline(job->call);
+    job->state = MP_HELD;
+    if (atomic_load(&job->is_cancelled)) {
+        abandon(job, MP_CANCELLED);
+    } else {
+        mp_order_note_read(job);
+        start_admitted();
+    }
+}
+
+static void take_step(mp_job *job)
+{
+    mp_pool_slot *slot = job->slot;
+    bool is_remote = slot->pool->is_remote;
+    slot->link.group = mp_group_next(job) ? MP_GROUP_OFFERED : MP_NO_GROUP;
+    remote_count += is_remote;
+    mp_jobs_wake_worker();
+    mp_step step = mp_job_step(job);
+    remote_count -= is_remote;
+    if (step == MP_STEP_GROUPED) {
+        run_group(job);
+    } else if (step == MP_STEP_STOPPED && !atomic_load(&job->is_cancelled) &&
+               mp_time_monotonic() < job->deadline) {
+        job->interruptions++;
+        make_ready(job); /* It gave way to a fork, and keeps its slot. */
+    } else {
+        mp_slot_pass(slot);
+        end_step(job, step);
+    }
+}
+
+/* Another thread keeps watch over the other jobs, however long this takes. */
+static void run(mp_job *job)
+{
+    TAILQ_REMOVE(&ready, job, in_state);
+    job->state = MP_RUNNING;
+    running_count++;
+    if (job->slot) {
+        take_step(job);
+    } else {
+        mp_jobs_wake_worker();
+        read_request(job);
+    }
+    running_count--;
 }
 
 void mp_job_proceed_here(mp_job *job)
@@ -307,19 +422,25 @@ static void run_timers(int64_t now)
     last_swept_id = last_id;
     for (mp_job *job = TAILQ_FIRST(&jobs), *next = NULL; job; job = next) {
         next = TAILQ_NEXT(job, in_process);
-        if (job->deadline <= now)
+        if (job->deadline <= now) {
             stop_job(job, MP_TIMEOUT);
+        } else if (job->state == MP_PARKED && job->wake_at && job->wake_at <= now) {
+            leave_write_queue(job);
+            request_slot(job);
+        }
     }
 }
 
 static void close_connection(mp_pool_slot *slot)
 {
     mp_pool_slot_take(slot);
+    slot->is_closing = true;
     mp_jobs_wake_worker();
     mp_unlock();
     mp_link_disconnect(&slot->link, MP_CLOSE_CLEAN);
     mp_lock();
-    pass_slot(slot);
+    slot->is_closing = false;
+    mp_slot_pass(slot);
 }
 
 bool mp_work(int64_t *idle_until)

@@ -24,11 +24,26 @@ static bool should_stop(void *context)
     int64_t patience = job->interruptions < MAX_INTERRUPTIONS ? FORK_PATIENCE
                        : job->client->pool->is_remote         ? LAST_FORK_PATIENCE
                                                               : INT64_MAX;
-    return atomic_load(&job->is_cancelled) || mp_time_monotonic() >= job->deadline ||
-           mp_workers_awaited_for() > patience;
+    const mp_db *db = job->slot->link.db;
+    bool is_late = mp_time_monotonic() >= job->deadline && !(db && db->ignores_deadline);
+    return atomic_load(&job->is_cancelled) || is_late || mp_workers_awaited_for() > patience;
 }
 
-/* `close` waits for the client's other calls. The last client to close takes the connection with
+/* A remote store has locks of its own, so there a call queues only when it finds one taken. Runs
+ * without the lock. */
+static bool take_turn(void *context)
+{
+    mp_job *job = context;
+    mp_lock();
+    if (!job->client->pool->is_remote)
+        mp_write_queue_join(job);
+    const mp_job *first = mp_write_queue_first(job);
+    job->was_turned_away = first && first != job;
+    mp_unlock();
+    return !job->was_turned_away;
+}
+
+/* `close` waits for the client's other calls. The last client to close takes the connections with
  * it, so that the file can then be copied or replaced. Those to a server are left for the next
  * client. */
 static mp_step close_client(mp_job *job)
@@ -41,12 +56,10 @@ static mp_step close_client(mp_job *job)
     if (!client->is_closed)
         client->close_id = job->reply->id;
     mp_client_mark_closed(client);
-    if (client->jobs)
-        return MP_STEP_RETRY;
     bool is_last = !client->pool->open_clients && !client->pool->is_remote;
+    if (client->jobs || (is_last && !mp_pool_finish(job->slot)))
+        return MP_STEP_RETRY;
     mp_unlock();
-    if (is_last)
-        mp_link_finish(&job->slot->link);
     mp_job_take_reply(job);
     mp_lock();
     return MP_STEP_DONE;
@@ -67,7 +80,6 @@ bool mp_job_post(mp_job *job, mp_buf *text)
 static mp_step take_step(mp_job *job)
 {
     mp_pool *pool = job->client->pool;
-    mp_job *first_for_lock = mp_write_queue_first(job);
     mp_link *link = &job->slot->link;
     mp_buf progress = {0};
     mp_step_context context = {
@@ -83,7 +95,9 @@ static mp_step take_step(mp_job *job)
     link->stop_context = job;
     link->time_left_ms = context.time_left_ms;
     link->was_reached = pool->was_reached;
-    link->has_writer_ahead = first_for_lock && first_for_lock != job;
+    link->take_turn = take_turn;
+    job->was_turned_away = false;
+    job->has_stepped = true;
     mp_unlock();
 
     mp_step step = mp_call_step(job->call, &context);

@@ -5,8 +5,7 @@
 #include "api/runtime.h"
 #include "base/thread.h"
 
-/* A thread that waits for a database is not counted among the busy. */
-enum { MAX_BUSY = 4, MAX_WORKERS = 128 };
+enum { MAX_WORKERS = 128 };
 
 static pthread_t workers[MAX_WORKERS];
 static size_t worker_count;
@@ -42,13 +41,26 @@ static void start_worker(void)
     }
 }
 
+/* One for each core, and two for a sync and a long step. */
+size_t mp_workers_capacity(void)
+{
+    enum { FEWEST = 4, MOST = 18 };
+    static _Atomic size_t known;
+    if (!known) {
+        size_t wanted = mp_count_cores() + 2;
+        known = wanted < FEWEST ? FEWEST : wanted < MOST ? wanted : MOST;
+    }
+    return known;
+}
+
+/* A thread that waits for a database is not counted among the busy. */
 bool mp_workers_wake(void)
 {
     if (is_stopped)
         return true;
     if (idle_count)
         mp_signal_one();
-    else if (worker_count < MAX_WORKERS && worker_count < MAX_BUSY + mp_remote_steps())
+    else if (worker_count < MAX_WORKERS && worker_count < mp_workers_capacity() + mp_remote_steps())
         start_worker();
     return worker_count > 0;
 }

@@ -49,6 +49,7 @@ void mp_task_clear(mp_task *task)
     json_decref(task->diagnostics);
     json_decref(task->settled);
     json_decref(task->doubt.result);
+    json_decref(task->grouped);
     json_decref(task->progress);
     json_decref(task->warning);
     mp_embedding_free(task->embedding);

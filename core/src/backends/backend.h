@@ -37,12 +37,13 @@ enum { MP_MAX_PARTNERS = 32 };
 typedef enum {
     MP_STEP_DONE,
     MP_STEP_FAILED,
-    MP_STEP_MORE,   /* A batch is done. Other calls may run, and the deadline starts anew. */
-    MP_STEP_LOCKED, /* The write lock is taken. The call queues for it. */
-    MP_STEP_RETRY,  /* Something else is in the way for a moment. */
-    MP_STEP_HTTP,   /* A request is ready to be sent. */
-    MP_STEP_ENCODE, /* Texts are ready for the encoder. */
-    MP_STEP_SLEEP,  /* For the task's `wait_ms`. */
+    MP_STEP_MORE,    /* A batch is done. Other calls may run, and the deadline starts anew. */
+    MP_STEP_LOCKED,  /* The write lock is taken. The call queues for it. */
+    MP_STEP_GROUPED, /* It is in a group commit, and is run again once that has ended. */
+    MP_STEP_RETRY,   /* Something else is in the way for a moment. */
+    MP_STEP_HTTP,    /* A request is ready to be sent. */
+    MP_STEP_ENCODE,  /* Texts are ready for the encoder. */
+    MP_STEP_SLEEP,   /* For the task's `wait_ms`. */
 
     /* Never from a backend. */
     MP_STEP_STOPPED, /* Told to stop, it undid its work, and may be run again. */
@@ -159,6 +160,7 @@ struct mp_task {
         mp_receipt receipt;
         json_t *(*body)(mp_txn *txn);
     } doubt;
+    json_t *grouped; /* The result of its write, if its group is committed. */
 
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */

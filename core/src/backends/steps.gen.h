@@ -29,6 +29,7 @@ typedef enum {
     MP_OP_REINDEX,
     MP_OP_CATCH_UP,
     MP_OP_BACKUP,
+    MP_OP_RECOVER,
     MP_OP_CREATE_ROOM,
     MP_OP_LIST_ROOMS,
     MP_OP_INVITE_TO_ROOM,

@@ -2,8 +2,10 @@
 #define MP_THREAD_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <unistd.h>
 
 /* The thread blocks every signal, so the host's signals go to the host's threads, and a SIGPIPE
  * that it causes is never delivered. */
@@ -22,6 +24,18 @@ static inline bool mp_thread_start(pthread_t *thread, void *(*run)(void *), void
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
     return has_started;
+}
+
+/* Those that this thread may run on. */
+static inline size_t mp_count_cores(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (size_t)CPU_COUNT(&allowed);
+#endif
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count < 1 ? 1 : (size_t)count;
 }
 
 #endif

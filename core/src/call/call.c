@@ -1,8 +1,6 @@
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/hash.h"
 #include "call/flow.h"
 #include "call/recall.h"
 #include "policy/pin.h"
@@ -55,14 +53,13 @@ static bool has_request(mp_call *call)
 mp_call *mp_call_new(const mp_config *config, const char *request, size_t size)
 {
     /* Reading this much takes the host's thread no noticeable time, and gives the call's own
-     * deadline at once. A longer request waits for the first step, unless it is for a pool of
-     * connections, where what it says decides its write queue. */
+     * deadline at once. */
     enum { READ_AT_ONCE = 16384 };
     mp_call *call = calloc(1, sizeof *call);
     if (!call)
         return NULL;
     call->config = config;
-    if (!request || size <= READ_AT_ONCE || size > MP_JSON_MAX_SIZE || config->target.pool_size)
+    if (!request || size <= READ_AT_ONCE || size > MP_JSON_MAX_SIZE)
         read_request(call, request, size);
     else
         mp_buf_add(&call->text, request, size);
@@ -92,29 +89,14 @@ bool mp_call_is_follow_up(const mp_call *call)
     return mp_json_is(json_object_get(call->request, "op"), "catch_up");
 }
 
-/* The arguments are not yet checked, so a domain may still be a number. */
-static uint64_t write_key_of(const mp_call *call)
+bool mp_call_is_read(const mp_call *call)
 {
-    const json_t *given = json_object_get(json_object_get(call->request, "args"), "domain");
-    const char *account = call->config->target.account;
-    const char *domain = call->config->pin ? call->config->pin : json_string_value(given);
-    char digits[24];
-    if (!domain) {
-        (void)snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(given));
-        domain = json_is_integer(given) ? digits : MP_DEFAULT_DOMAIN;
-    }
-    return mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
+    return call->is_read;
 }
 
-bool mp_call_may_write(const mp_call *call, uint64_t *write_key)
+void mp_call_read(mp_call *call)
 {
-    const mp_tool *tool = mp_tool_find(json_object_get(call->request, "tool"));
-    const mp_operation *operation = tool ? mp_operation_find(tool->operation) : operation_of(call);
-    *write_key = write_key_of(call);
-    /* Extraction waits for a model, and no capture may queue behind that. */
-    return operation && operation->effect != MP_EFFECT_READ && operation->op != MP_OP_EXTRACT &&
-           !mp_call_is_follow_up(call) &&
-           (operation->scope == MP_SCOPE_DOMAIN || operation->op == MP_OP_WRITE);
+    has_request(call);
 }
 
 const mp_request *mp_call_request(const mp_call *call)

@@ -26,9 +26,20 @@ bool mp_call_is_close(const mp_call *call);
 /* Whether it is what an event's `follow_up` asked for, which `close` neither awaits nor refuses. */
 bool mp_call_is_follow_up(const mp_call *call);
 
-/* Whether a call to a pool of connections may write. If so, it must not overtake an earlier call
- * with the same `*write_key`, which stands for its account and domain. */
-bool mp_call_may_write(const mp_call *call, uint64_t *write_key);
+/* A long request is read by its first step, or by this, which needs no connection. */
+bool mp_call_is_read(const mp_call *call);
+void mp_call_read(mp_call *call);
+
+/* footprint.c. What a request touches, which decides the calls that it must not overtake. */
+typedef struct {
+    bool writes;
+    bool only_adds;     /* In one short transaction, which others of its kind can share. */
+    bool is_in_domain;  /* It touches no other domain, */
+    bool may_be_in_one; /* or at least its operation is about memories. */
+    uint64_t key;       /* Stands for its account, and its domain or else the default one. */
+} mp_footprint;
+
+mp_footprint mp_call_footprint(const mp_call *call);
 
 mp_step mp_call_step(mp_call *call, const mp_step_context *context);
 
@@ -49,7 +60,7 @@ int64_t mp_call_deadline_ms(const mp_call *call);
 int64_t mp_call_deadline(const mp_call *call);
 int64_t mp_call_time_left_ms(const mp_call *call);
 
-/* After MP_STEP_SLEEP. */
+/* After MP_STEP_SLEEP. After MP_STEP_LOCKED, how long it will wait for its turn, or 0. */
 int64_t mp_call_sleep_time(const mp_call *call);
 
 /* Once the host has the request: how long to wait. Unless it answers, the request has timed out. */

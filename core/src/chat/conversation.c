@@ -28,7 +28,10 @@ static bool add_turn(json_t *turns, const json_t *message, bool is_user)
     if (mp_text_is_blank(mp_buf_text(&text), text.size))
         mp_buf_truncate(&text, 0);
     bool follows_user = is_user && mp_turn_is_users(last_of(turns));
-    bool is_kept = text.size || (is_user && !follows_user);
+    /* The same words again, with no answer between, were resent after a failure. */
+    bool is_resent = follows_user && !json_object_get(message, "id") &&
+                     mp_json_is(json_object_get(last_of(turns), "text"), mp_buf_text(&text));
+    bool is_kept = !is_resent && (text.size || (is_user && !follows_user));
     if (is_kept && follows_user && !mp_turn_has_words(last_of(turns)))
         json_array_remove(turns, json_array_size(turns) - 1);
     const json_t *id = json_object_get(message, "id");

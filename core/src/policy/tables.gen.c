@@ -418,6 +418,11 @@ static const mp_field backup_fields[] = {
     {0},
 };
 
+static const mp_field recover_fields[] = {
+    {"path", .type = MP_NAME, .required = true},
+    {0},
+};
+
 static const mp_field copy_out_fields[] = {
     {"all_accounts", .type = MP_BOOLEAN},
     {"memories_only", .type = MP_BOOLEAN},
@@ -646,6 +651,7 @@ const mp_operation mp_operations[] = {
     {"reindex", MP_OP_REINDEX, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = reindex_fields},
     {"catch_up", MP_OP_CATCH_UP, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = catch_up_fields},
     {"backup", MP_OP_BACKUP, MP_SCOPE_STORE, MP_EFFECT_READ, .fields = backup_fields},
+    {"recover", MP_OP_RECOVER, MP_SCOPE_STORE, MP_EFFECT_READ, .fields = recover_fields},
     {"copy_out", MP_OP_RECENT, MP_SCOPE_STORE, MP_EFFECT_READ, .fields = copy_out_fields,
      .refine = mp_refine_copy, .flow = mp_copy_out_start},
     {"copy_in", MP_OP_WRITE, MP_SCOPE_STORE, MP_EFFECT_CREATE, .fields = copy_in_fields,

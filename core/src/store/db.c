@@ -109,7 +109,8 @@ void mp_db_take_back(mp_db *db, mp_spare use, mp_buf *array)
 
 bool mp_db_is_outdated(const mp_db *db)
 {
-    return db->format > 0 && db->format != MP_FORMAT_VERSION && !mp_format_is_too_new(db->format);
+    return db->format > 0 && (db->format != MP_FORMAT_VERSION || db->lacks_checksums) &&
+           !mp_format_is_too_new(db->format);
 }
 
 bool mp_db_fail_as_outdated(mp_error *err)
@@ -129,9 +130,13 @@ void mp_db_close(mp_db *db, mp_closing how)
     db->driver->close(db, how);
 }
 
+bool mp_db_should_stop(mp_db *db)
+{
+    db->gave_way |= db->gives_way && db->driver->is_in_the_way(db);
+    return db->gave_way || (db->should_stop && db->should_stop(db->stop_context));
+}
+
 bool mp_db_may_continue(mp_db *db, mp_error *err)
 {
-    if (db->should_stop && db->should_stop(db->stop_context))
-        return mp_fail(err, MP_CANCELLED, "the call was cancelled");
-    return true;
+    return !mp_db_should_stop(db) || mp_fail(err, MP_CANCELLED, "the call was cancelled");
 }

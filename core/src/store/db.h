@@ -133,8 +133,22 @@ typedef struct {
     bool (*scrub)(mp_db *db, mp_error *err);
     /* Adds facts about the engine to `report`, and a sentence to `problems` for each fault. */
     bool (*check)(mp_db *db, json_t *report, json_t *problems, mp_error *err);
-    /* Writes the whole store, as it is at one instant, to a new file. May be NULL. */
+
+    /* The rest is only for a store in a file, and all but `is_in_the_way` runs outside any
+     * transaction. */
+
+    /* Writes the whole store, as it is at one instant, to a new file. */
     bool (*backup)(mp_db *db, const char *path, int64_t *size, mp_error *err);
+    bool (*add_checksums)(mp_db *db, mp_error *err);
+    /* Reads all of it, and fails if any is damaged. */
+    bool (*verify)(mp_db *db, mp_error *err);
+    /* Whether the read that `gives_way` would now hold up an erasure. */
+    bool (*is_in_the_way)(mp_db *db);
+    /* A connection to a private copy, which goes when it is closed. */
+    mp_db *(*copy)(mp_db *db, mp_error *err);
+    /* Writes what can be read at `from`, which nobody has open, to a new store, and says what is
+     * lost. `caller` is only asked whether to stop. */
+    json_t *(*recover)(const char *from, const char *to, mp_db *caller, mp_error *err);
 
     const mp_remote *remote; /* NULL for an engine inside the process. */
 } mp_driver;
@@ -153,8 +167,12 @@ struct mp_db {
     bool (*should_stop)(void *context);
     void *stop_context;
     int64_t time_left_ms;
-    bool must_exist; /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
-    int64_t format;  /* As this transaction found it, or 0 if it has not looked yet. */
+    bool must_exist;      /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
+    int64_t format;       /* As this transaction found it, or 0 if it has not looked yet. */
+    bool lacks_checksums; /* The same. */
+    bool ignores_deadline;
+    bool gives_way; /* Set for a long read, which then stops if it is in an erasure's way... */
+    bool gave_way;  /* ...and sets this. */
 
     const char *ca_file; /* See mp_link. */
 
@@ -226,6 +244,8 @@ bool mp_db_is_outdated(const mp_db *db);
 bool mp_db_fail_as_outdated(mp_error *err);
 
 void mp_db_close(mp_db *db, mp_closing how);
+
+bool mp_db_should_stop(mp_db *db);
 
 /* For long loops between statements: fails with MP_CANCELLED once the work should stop. */
 bool mp_db_may_continue(mp_db *db, mp_error *err);

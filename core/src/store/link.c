@@ -5,7 +5,8 @@
 mp_db *mp_link_connect(mp_link *link, mp_error *err)
 {
     /* A write to a file that has been deleted or replaced would be acknowledged and lost. */
-    if (link->db && link->driver->is_stale && link->driver->is_stale(link->db))
+    if (link->db && link->group != MP_GROUP_OPEN && link->driver->is_stale &&
+        link->driver->is_stale(link->db))
         mp_link_disconnect(link, MP_CLOSE_QUICK);
     if (!link->db)
         link->db = link->driver->open(link->location, err);
@@ -17,6 +18,18 @@ mp_db *mp_link_connect(mp_link *link, mp_error *err)
         link->db->time_left_ms = link->time_left_ms;
     }
     return link->db;
+}
+
+void mp_link_commit_group(mp_link *link)
+{
+    mp_error ignored;
+    bool is_committed = link->driver->commit(link->db, &ignored) == MP_COMMITTED;
+    if (!is_committed)
+        link->driver->rollback(link->db);
+    else if (link->group_wants_scrub)
+        link->driver->scrub(link->db, &ignored);
+    link->group = is_committed ? MP_GROUP_COMMITTED : MP_NO_GROUP;
+    link->group_wants_scrub = false;
 }
 
 void mp_link_disconnect(mp_link *link, mp_closing how)

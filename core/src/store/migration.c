@@ -78,7 +78,8 @@ bool mp_migration_advance(mp_db *db, mp_migration *migration, mp_error *err)
     /* Another process may have finished while this one waited for the lock. */
     migration->is_done = ok && db->format == MP_FORMAT_VERSION;
     if (ok && (migration->is_done || run_steps(db, migration, err)) &&
-        db->driver->commit(db, err) == MP_COMMITTED)
+        db->driver->commit(db, err) == MP_COMMITTED &&
+        (!migration->is_done || !db->lacks_checksums || db->driver->add_checksums(db, err)))
         return true;
     db->driver->rollback(db);
     if (err->code == MP_STORE_READ_ONLY && db->driver->remote)

@@ -8,7 +8,7 @@
 const mp_backend mp_local_backend = {
     .name = "local",
     .driver = &mp_sqlite_driver,
-    .steps = {[MP_OP_BACKUP] = mp_own_backup, MP_OWN_STEPS},
+    .steps = {[MP_OP_BACKUP] = mp_own_backup, [MP_OP_RECOVER] = mp_own_recover, MP_OWN_STEPS},
     .index_for_migration = mp_own_index_for_migration,
     .confines = UINT64_MAX,
     .features = FEATURES,

@@ -2,9 +2,7 @@
  * each core, and a further one for queries alone, so that a query never waits for a batch. */
 #include "encoder/runner/encoder.h"
 
-#include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/array.h"
 #include "base/thread.h"
@@ -206,14 +204,8 @@ static void *work(void *context)
 
 static size_t count_cores(void)
 {
-#ifdef __linux__
-    cpu_set_t allowed;
-    long count =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MOST_CORES;
-#else
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#endif
-    return count < 1 ? 1 : count < MOST_CORES ? (size_t)count : MOST_CORES;
+    size_t count = mp_count_cores();
+    return count < MOST_CORES ? count : MOST_CORES;
 }
 
 /* False if none runs, and one should. */

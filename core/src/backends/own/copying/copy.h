@@ -52,5 +52,6 @@ bool mp_copy_decode(const json_t *hex, mp_buf *bytes, mp_error *err);
 
 /* The one step that only a file has. */
 mp_step mp_own_backup(mp_task *task);
+mp_step mp_own_recover(mp_task *task);
 
 #endif

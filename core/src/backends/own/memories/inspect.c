@@ -176,7 +176,9 @@ static json_t *check(mp_txn *txn)
     bool is_damaged = json_array_size(problems) > 0;
     ok = ok && (is_damaged || (audit(txn, problems) && mp_embed_audit(txn, problems)));
     if (ok && is_damaged)
-        ok = add_problem(txn, problems, "the store is damaged; restore it from a backup");
+        ok = add_problem(txn, problems,
+                         "the store is damaged; restore it from a backup, or save what is left "
+                         "with `mempin recover`");
     if (ok && json_array_size(problems))
         ok = mp_json_put(report, "ok", json_false()) || mp_no_memory(txn->err);
     json_decref(problems);
@@ -188,5 +190,5 @@ static json_t *check(mp_txn *txn)
 
 mp_step mp_own_check(mp_task *task)
 {
-    return mp_own_transact(task, MP_READING, check);
+    return mp_own_read_at_length(task, check);
 }

@@ -269,11 +269,22 @@ static mp_step audit_words(mp_task *task)
     return MP_STEP_MORE;
 }
 
+/* Damage is not for `reindex` to mend, and it must not seem to have done so. One domain's meets
+ * only its own. */
+static mp_step verify_file(mp_task *task)
+{
+    mp_db *db = task->domain || !task->link->driver->verify ? NULL : task->link->db;
+    if (db && !db->driver->verify(db, task->err))
+        return task->err->code == MP_STORE_BUSY ? MP_STEP_RETRY : MP_STEP_FAILED;
+    return MP_STEP_DONE;
+}
+
 mp_step mp_own_reindex(mp_task *task)
 {
     if (!mp_embed_begin(task))
         return MP_STEP_FAILED;
     mp_step step = mp_own_transact(task, MP_READING, load_whole_scope);
+    step = step == MP_STEP_DONE ? verify_file(task) : step;
     if (step != MP_STEP_DONE)
         return step;
     task->resume = audit_words;

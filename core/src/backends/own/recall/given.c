@@ -218,8 +218,9 @@ mp_step mp_own_given(mp_task *task)
     if (!task->settled &&
         !(task->settled = json_pack("{s:I}", "asked_at", (json_int_t)mp_time_monotonic())))
         return mp_task_finish(task, NULL);
+    task->wait_ms = PATIENCE_MS;
     mp_step step = mp_own_transact(task, MP_JOTTING, keep);
-    bool has_waited =
-        mp_time_monotonic() - mp_json_int(task->settled, "asked_at") > PATIENCE_MS * MP_MILLISECOND;
-    return step == MP_STEP_RETRY && has_waited ? MP_STEP_FAILED : step;
+    bool has_waited = mp_time_monotonic() - mp_json_int(task->settled, "asked_at") >=
+                      PATIENCE_MS * MP_MILLISECOND;
+    return (step == MP_STEP_RETRY || step == MP_STEP_LOCKED) && has_waited ? MP_STEP_FAILED : step;
 }

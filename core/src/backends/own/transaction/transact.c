@@ -36,14 +36,47 @@ static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
     return MP_STEP_FAILED;
 }
 
+static mp_step wait_for_group(const mp_txn *txn, json_t *result)
+{
+    mp_link *link = txn->task->link;
+    link->group = result ? MP_GROUP_OPEN : MP_GROUP_FULL;
+    link->group_wants_scrub |= txn->wants_scrub;
+    txn->task->grouped = result;
+    return MP_STEP_GROUPED;
+}
+
+/* A failure may rest on writes that are not yet committed, so that call runs again after them. If
+ * even its undoing fails, the transaction is gone, and so the group's commit fails. */
+static mp_step join_group(mp_task *task, mp_access access, mp_body *body)
+{
+    mp_db *db = mp_link_connect(task->link, task->err);
+    mp_txn txn = {.task = task, .db = db, .err = task->err};
+    if (access != MP_WRITING)
+        return wait_for_group(&txn, NULL);
+    bool is_marked = mp_db_run(db, MP_SQL_PLAIN("SAVEPOINT member"), task->err);
+    json_t *result = is_marked ? body(&txn) : NULL;
+    if (result && mp_db_run(db, MP_SQL_PLAIN("RELEASE member"), task->err))
+        return wait_for_group(&txn, result);
+    json_decref(result);
+    task->failed_item = 0;
+    if (is_marked && !mp_db_run(db, MP_SQL_PLAIN("ROLLBACK TO member"), task->err))
+        db->driver->rollback(db);
+    return wait_for_group(&txn, NULL);
+}
+
 static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *body)
 {
     json_t *result = NULL;
     mp_txn txn = {.task = task, .db = db, .err = task->err};
+    bool starts_group = task->link->group == MP_GROUP_OFFERED && access == MP_WRITING;
+    if (task->link->group == MP_GROUP_OFFERED)
+        task->link->group = MP_NO_GROUP;
     if (db->driver->begin(db, access, task->err)) {
         task->link->was_reached = true;
         result = run(&txn, access, body);
     }
+    if (result && starts_group)
+        return wait_for_group(&txn, result);
     mp_commit outcome = result ? db->driver->commit(db, task->err) : MP_NOT_COMMITTED;
     if (outcome == MP_COMMITTED) {
         mp_error ignored;
@@ -87,21 +120,35 @@ static mp_step migrate_first(mp_task *task, mp_db *db, mp_access access, mp_body
     return task->op == MP_OP_CHECK ? MP_STEP_MORE : after_failure(task, db, access);
 }
 
+bool mp_own_take_turn(mp_task *task)
+{
+    mp_link *link = task->link;
+    return !link->take_turn || link->take_turn(link->stop_context) ||
+           mp_fail(task->err, MP_STORE_BUSY, "another call or process kept the store locked");
+}
+
 mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
 {
+    if (task->link->group == MP_GROUP_OPEN)
+        return join_group(task, access, body);
+    json_t *grouped = task->grouped;
+    task->grouped = NULL;
+    if (grouped && task->link->group == MP_GROUP_COMMITTED)
+        return mp_task_finish(task, grouped);
+    json_decref(grouped);
     /* Overtaking would store a conversation's turns out of order. */
-    if (access == MP_WRITING && task->link->has_writer_ahead) {
-        mp_error_set(task->err, MP_STORE_BUSY, "another process kept the store locked");
+    bool needs_turn = access == MP_WRITING || (access == MP_JOTTING && !task->link->driver->remote);
+    if (needs_turn && !mp_own_take_turn(task))
         return MP_STEP_LOCKED;
-    }
     if (task->doubt.body != body)
         drop_doubt(task); /* It was an extra, which the task has gone on without. */
     mp_db *db = mp_link_connect(task->link, task->err);
     if (!db)
         return after_failure(task, NULL, access);
     mp_step step = try_once(task, db, access, body);
-    return step != MP_STEP_DONE && mp_db_is_outdated(db) ? migrate_first(task, db, access, body)
-                                                         : step;
+    return step != MP_STEP_DONE && step != MP_STEP_GROUPED && mp_db_is_outdated(db)
+               ? migrate_first(task, db, access, body)
+               : step;
 }
 
 json_t *mp_own_made(mp_txn *txn, json_t *value)

@@ -23,9 +23,15 @@ struct mp_txn {
 
 typedef json_t *mp_body(mp_txn *txn);
 
+/* False if the task must end its step with MP_STEP_LOCKED, and wait for its turn to write. */
+bool mp_own_take_turn(mp_task *task);
+
 /* Runs `body` in one transaction. What it returns, once committed, is the task's result.
  * It may run again after a wait for a lock, so it keeps nothing outside the database. */
 mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body);
+
+/* The same for a read that may take many seconds. */
+mp_step mp_own_read_at_length(mp_task *task, mp_body *body);
 
 /* The same for a write that removes something: it is answered once that has left the files. */
 mp_step mp_own_transact_and_scrub(mp_task *task, mp_body *body);

@@ -20,4 +20,16 @@ typedef struct {
 /* The file's xShmLock. It never waits: it refuses a lock as a reader would, with SQLITE_BUSY. */
 int mp_wal_guard_lock(mp_wal_guard *guard, sqlite3_file *file, int offset, int count, int flags);
 
+/* What the WAL's index says. The salt changes whenever the WAL starts over. */
+typedef struct {
+    uint64_t salt;
+    uint32_t frames;     /* Those that are committed, */
+    uint32_t backfilled; /* and the first so many of them are in the store's file too. */
+} mp_wal_state;
+
+/* For a store whose connection has read from its WAL. */
+mp_wal_state mp_wal_state_of(sqlite3_file *store);
+
+enum { MP_WAL_HEADER_SIZE = 32, MP_FRAME_HEADER_SIZE = 24 };
+
 #endif

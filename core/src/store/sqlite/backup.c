@@ -1,7 +1,4 @@
-/* A backup is written under a name of its own, and takes the one asked for only once it is whole.
- */
-#include "store/sqlite_backup.h"
-
+/* Writing a new store beside the one in use. */
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -12,15 +9,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "store/sqlite/connection.h"
+#include "store/sqlite/file.h"
+
 static bool fail(const char *path, int number, mp_error *err)
 {
     if (number == EEXIST)
         return mp_fail(err, MP_CONFLICT,
-                       "%s exists, and a backup replaces nothing; remove it or choose another name",
+                       "%s exists, and is never replaced; remove it or choose another name",
                        path);
     bool is_full = number == ENOSPC || number == EDQUOT || number == EFBIG;
     return mp_fail(err, is_full ? MP_STORE_FULL : MP_STORE_UNAVAILABLE,
-                   "cannot write the backup %s: %s", path, mp_strerror(number));
+                   "cannot write %s: %s", path, mp_strerror(number));
 }
 
 /* SQLite deletes such a file when it next opens or closes the store of the shorter name. */
@@ -50,11 +50,14 @@ static bool check_vacant(const char *path, mp_error *err)
     return true;
 }
 
-/* One statement reads one snapshot, and writers go on beside it. */
-static bool fill(mp_db *db, const char *draft, const char *path, mp_error *err)
+static bool copy_into(void *context, int fd, const char *draft, mp_error *err)
 {
-    return mp_db_run(db, MP_SQL("VACUUM INTO $1", mp_text(draft)), err) ||
-           (err->code == MP_STORE_FULL && fail(path, ENOSPC, err));
+    mp_sqlite *db = context;
+    bool is_intact = false;
+    if (!db->file)
+        return mp_db_run(&db->base, MP_SQL("VACUUM INTO $1", mp_text(draft)), err);
+    return mp_sqlite_read_pages(db, fd, &is_intact, err) &&
+           (is_intact || mp_sqlite_file_damaged(db->path, MP_FAILS_CHECKSUM, err));
 }
 
 /* Either call fails if the name has been taken meanwhile. Some file systems have only one. */
@@ -80,16 +83,18 @@ static void sync_folder(const char *path)
     }
 }
 
-/* SQLite leaves its journal when it cannot even roll back. */
+/* SQLite leaves its working files when it cannot even roll back. */
 static void discard(const char *draft)
 {
-    char journal[PATH_MAX + sizeof "-journal"];
-    (void)snprintf(journal, sizeof journal, "%s-journal", draft);
-    unlink(journal);
-    unlink(draft);
+    static const char *const suffixes[] = {"-journal", "-wal", "-shm", ""};
+    for (size_t i = 0; i < MP_COUNT(suffixes); i++) {
+        char name[PATH_MAX + sizeof "-journal"];
+        (void)snprintf(name, sizeof name, "%s%s", draft, suffixes[i]);
+        unlink(name);
+    }
 }
 
-bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
+bool mp_sqlite_write_new(const char *path, mp_draft_filler *fill, void *context, int64_t *size, mp_error *err)
 {
     char draft[PATH_MAX];
     struct stat status = {0};
@@ -102,7 +107,7 @@ bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
     int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return fail(path, errno, err);
-    bool ok = fill(db, draft, path, err) &&
+    bool ok = (fill(context, fd, draft, err) || (err->code == MP_STORE_FULL && fail(path, ENOSPC, err))) &&
               ((fsync(fd) == 0 && fstat(fd, &status) == 0 && rename_whole(draft, path)) ||
                fail(path, errno, err));
     close(fd);
@@ -112,4 +117,9 @@ bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
         discard(draft);
     *size = status.st_size;
     return ok;
+}
+
+bool mp_sqlite_backup(mp_db *db, const char *path, int64_t *size, mp_error *err)
+{
+    return mp_sqlite_write_new(path, copy_into, db, size, err);
 }

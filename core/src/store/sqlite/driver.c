@@ -1,37 +1,24 @@
-/* The SQLite driver. */
+/* The SQLite driver: its statements and transactions. */
 #include <errno.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "store/db.h"
+#include "store/sqlite/connection.h"
 #include "store/schema.h"
-#include "store/sqlite_backup.h"
-#include "store/sqlite_file.h"
-#include "store/sqlite_vfs.h"
+#include "store/sqlite/file.h"
+#include "store/sqlite/recovery/recover.h"
+#include "store/sqlite/vfs.h"
 
-typedef struct {
-    const char *text;
-    sqlite3_stmt *statement;
-} prepared;
-
-typedef struct {
-    mp_db base;
-    sqlite3 *handle;
-    uint64_t wal;
-    bool is_ending; /* A commit or a rollback is never interrupted. */
-    prepared statements[MP_STATEMENT_SLOTS];
-    bool skips_sync;
-    char path[];
-} connection;
-
-static bool fail(connection *db, int rc, mp_error *err)
+bool mp_sqlite_fail(mp_sqlite *db, int rc, mp_error *err)
 {
     /* SQLite's record of errno misses a failed commit, and outlives the failure that set it.
      * So each call that can touch a file clears the thread's own first. */
     int number = errno;
     if (rc == SQLITE_IOERR_NOMEM)
         return mp_no_memory(err);
+    if (rc == SQLITE_IOERR_DATA)
+        return mp_sqlite_file_damaged(db->path, MP_FAILS_CHECKSUM, err);
     switch (rc & 0xFF) {
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
@@ -60,14 +47,14 @@ static bool fail(connection *db, int rc, mp_error *err)
     }
 }
 
-static bool execute(connection *db, const char *script, mp_error *err)
+bool mp_sqlite_execute(mp_sqlite *db, const char *script, mp_error *err)
 {
     errno = 0;
     int rc = sqlite3_exec(db->handle, script, NULL, NULL, NULL);
-    return rc == SQLITE_OK || fail(db, rc, err);
+    return rc == SQLITE_OK || mp_sqlite_fail(db, rc, err);
 }
 
-static prepared *slot_for(connection *db, const char *text)
+static mp_prepared *slot_for(mp_sqlite *db, const char *text)
 {
     size_t at = (uintptr_t)text % MP_STATEMENT_SLOTS;
     for (int tries = 0; tries < MP_STATEMENT_SLOTS; tries++, at = (at + 1) % MP_STATEMENT_SLOTS) {
@@ -77,7 +64,7 @@ static prepared *slot_for(connection *db, const char *text)
     return NULL;
 }
 
-static int prepare(connection *db, const char *text, prepared *slot)
+static int prepare(mp_sqlite *db, const char *text, mp_prepared *slot)
 {
     /* SQLite numbers $2 by where it first appears, and ?2 by what it says. */
     char *own = strdup(text);
@@ -94,7 +81,7 @@ static int prepare(connection *db, const char *text, prepared *slot)
     return rc;
 }
 
-static int bind(sqlite3_stmt *statement, int index, const mp_value *value)
+int mp_sqlite_bind(sqlite3_stmt *statement, int index, const mp_value *value)
 {
     switch (value->type) {
     case MP_INT:
@@ -111,15 +98,15 @@ static int bind(sqlite3_stmt *statement, int index, const mp_value *value)
 
 static void *start(mp_db *base, mp_sql sql, mp_error *err)
 {
-    connection *db = (connection *)base;
-    prepared *slot = slot_for(db, sql.text);
+    mp_sqlite *db = (mp_sqlite *)base;
+    mp_prepared *slot = slot_for(db, sql.text);
     int rc = slot ? SQLITE_OK : SQLITE_NOMEM;
     if (slot && !slot->text)
         rc = prepare(db, sql.text, slot);
     for (size_t i = 0; rc == SQLITE_OK && i < sql.count; i++)
-        rc = bind(slot->statement, (int)i + 1, &sql.params[i]);
+        rc = mp_sqlite_bind(slot->statement, (int)i + 1, &sql.params[i]);
     if (rc != SQLITE_OK) {
-        fail(db, rc, err);
+        mp_sqlite_fail(db, rc, err);
         return NULL;
     }
     return slot->statement;
@@ -152,7 +139,7 @@ static int step(mp_db *base, void *statement, mp_value *columns, mp_error *err)
     }
     if (rc == SQLITE_ROW)
         return 1;
-    fail((connection *)base, rc, err);
+    mp_sqlite_fail((mp_sqlite *)base, rc, err);
     return -1;
 }
 
@@ -163,12 +150,12 @@ static void finish(void *statement)
 
 static bool has_inserted(mp_db *base)
 {
-    return sqlite3_changes(((connection *)base)->handle) > 0;
+    return sqlite3_changes(((mp_sqlite *)base)->handle) > 0;
 }
 
 static bool end_with(mp_db *base, const char *statement, mp_error *err)
 {
-    connection *db = (connection *)base;
+    mp_sqlite *db = (mp_sqlite *)base;
     db->is_ending = true;
     bool ok = mp_db_run(base, MP_SQL_PLAIN(statement), err);
     db->is_ending = false;
@@ -179,14 +166,14 @@ static const char rollback_sql[] = "ROLLBACK";
 
 static bool end_if_open(mp_db *base, mp_error *err)
 {
-    return sqlite3_get_autocommit(((connection *)base)->handle) ||
+    return sqlite3_get_autocommit(((mp_sqlite *)base)->handle) ||
            end_with(base, rollback_sql, err);
 }
 
 /* Preparing it takes memory, and the lack of that may be the reason to roll back. */
-static bool prepare_rollback(connection *db, mp_error *err)
+static bool prepare_rollback(mp_sqlite *db, mp_error *err)
 {
-    prepared *slot = slot_for(db, rollback_sql);
+    mp_prepared *slot = slot_for(db, rollback_sql);
     if (!slot)
         return mp_no_memory(err);
     if (slot->statement && !sqlite3_expired(slot->statement))
@@ -194,7 +181,7 @@ static bool prepare_rollback(connection *db, mp_error *err)
     sqlite3_finalize(slot->statement);
     slot->statement = NULL;
     int rc = prepare(db, rollback_sql, slot);
-    return rc == SQLITE_OK || fail(db, rc, err);
+    return rc == SQLITE_OK || mp_sqlite_fail(db, rc, err);
 }
 
 /* SQLite raises this when a backup is restored into the open file. */
@@ -208,23 +195,26 @@ static bool note_origin(mp_db *base, mp_error *err)
 }
 
 /* Another mempin may have migrated or restored the file since this connection was opened. */
-static bool check_format(connection *db, mp_access access, mp_error *err)
+static bool check_format(mp_sqlite *db, mp_access access, mp_error *err)
 {
     if (!mp_db_int(&db->base, MP_SQL_PLAIN("PRAGMA user_version"), &db->base.format, err))
         return false;
     if (mp_format_is_too_new(db->base.format))
         return mp_sqlite_file_accept(db->path, MP_APPLICATION_ID, db->base.format, false, err);
+    db->base.lacks_checksums = db->file && !mp_sqlite_vfs_verifies(db->file);
+    if (db->file && access != MP_READING)
+        mp_sqlite_vfs_seal(db->file, !db->base.lacks_checksums);
     return access == MP_CHANGING_SCHEMA || !mp_db_is_outdated(&db->base) ||
            mp_db_fail_as_outdated(err);
 }
 
 /* Only a write-ahead log stays whole without a sync. A later one that syncs it covers this too. */
-static bool choose_sync(connection *db, mp_access access, mp_error *err)
+static bool choose_sync(mp_sqlite *db, mp_access access, mp_error *err)
 {
     bool skips = access == MP_JOTTING && db->wal;
     if (access == MP_READING || skips == db->skips_sync)
         return true;
-    if (!execute(db, skips ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = EXTRA", err))
+    if (!mp_sqlite_execute(db, skips ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = EXTRA", err))
         return false;
     db->skips_sync = skips;
     return true;
@@ -232,10 +222,14 @@ static bool choose_sync(connection *db, mp_access access, mp_error *err)
 
 static bool begin(mp_db *base, mp_access access, mp_error *err)
 {
-    connection *db = (connection *)base;
+    mp_sqlite *db = (mp_sqlite *)base;
     base->format = 0;
-    return prepare_rollback(db, err) && end_if_open(base, err) && choose_sync(db, access, err) &&
-           mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
+    db->is_watching = false;
+    if (!prepare_rollback(db, err) || !end_if_open(base, err) || !choose_sync(db, access, err))
+        return false;
+    if (access == MP_READING && base->gives_way)
+        mp_sqlite_watch(db);
+    return mp_db_run(base, MP_SQL_PLAIN(access == MP_READING ? "BEGIN" : "BEGIN IMMEDIATE"), err) &&
            check_format(db, access, err) && note_origin(base, err);
 }
 
@@ -252,10 +246,10 @@ static void rollback(mp_db *base)
 
 static bool run_script(mp_db *base, const char *script, mp_error *err)
 {
-    return execute((connection *)base, script, err);
+    return mp_sqlite_execute((mp_sqlite *)base, script, err);
 }
 
-static bool set_format(mp_db *base, int64_t format, mp_error *err)
+bool mp_sqlite_set_format(mp_db *base, int64_t format, mp_error *err)
 {
     char stamp[96];
     sqlite3_snprintf(sizeof stamp, stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
@@ -263,24 +257,9 @@ static bool set_format(mp_db *base, int64_t format, mp_error *err)
     return run_script(base, stamp, err);
 }
 
-static bool scrub(mp_db *base, mp_error *err)
-{
-    /* Long enough for other processes' reads to drain while this holds their writers back. */
-    enum { DRAIN_MS = 20 };
-    connection *db = (connection *)base;
-    sqlite3_busy_timeout(db->handle, DRAIN_MS);
-    errno = 0;
-    int rc = sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    bool ok = rc == SQLITE_OK || fail(db, rc, err);
-    sqlite3_busy_timeout(db->handle, 0);
-    /* Cached pages still have their gaps, and would carry them into the next WAL. */
-    sqlite3_db_release_memory(db->handle);
-    return ok;
-}
-
 static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
 {
-    connection *db = (connection *)base;
+    mp_sqlite *db = (mp_sqlite *)base;
     /* A path from the environment need not be UTF-8, and then it is left out. */
     bool ok = (!mp_text_is_valid(db->path, strlen(db->path)) ||
                mp_json_put(report, "path", json_string(db->path))) &&
@@ -288,9 +267,15 @@ static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
               mp_json_put(report, "engine", json_sprintf("SQLite %s", sqlite3_libversion()));
     mp_rows rows = mp_db_query(base, MP_SQL_PLAIN("PRAGMA journal_mode"), err);
     while (ok && mp_rows_next(&rows))
-        ok = mp_json_put(report, "journal", json_string(rows.column[0].data));
+        ok = mp_json_put(report, "journal", json_string(db->is_copy ? "wal" : rows.column[0].data));
     if (!mp_rows_end(&rows))
         return false;
+    mp_error damage = {0};
+    if (!db->is_copy && !mp_sqlite_verify(base, &damage)) {
+        *err = damage;
+        return damage.code == MP_STORE_CORRUPT &&
+               ((ok && mp_json_push(problems, json_string(MP_FAILS_CHECKSUM))) || mp_no_memory(err));
+    }
     rows = mp_db_query(base, MP_SQL_PLAIN("PRAGMA integrity_check(20)"), err);
     while (ok && mp_rows_next(&rows)) {
         if (strcmp(rows.column[0].data, "ok") != 0)
@@ -299,126 +284,10 @@ static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
     return mp_rows_end(&rows) && (ok || mp_no_memory(err));
 }
 
-static const char *resolved_path(connection *db)
-{
-    return sqlite3_db_filename(db->handle, "main");
-}
-
-static bool has_moved(connection *db)
-{
-    int moved = 0;
-    sqlite3_file_control(db->handle, NULL, SQLITE_FCNTL_HAS_MOVED, &moved);
-    return moved;
-}
-
-static bool is_stale(mp_db *base)
-{
-    return has_moved((connection *)base);
-}
-
-static void close_connection(mp_db *base, mp_closing how)
-{
-    connection *db = (connection *)base;
-    for (size_t i = 0; i < MP_STATEMENT_SLOTS; i++)
-        sqlite3_finalize(db->statements[i].statement);
-    /* The WAL's commits follow their file, wherever it went, and stay out of its successor. */
-    if (db->wal && has_moved(db)) {
-        sqlite3_wal_checkpoint(db->handle, NULL);
-        mp_sqlite_file_drop_wal(resolved_path(db), db->wal);
-    }
-    if (db->handle)
-        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, how == MP_CLOSE_QUICK,
-                          NULL);
-    sqlite3_close(db->handle);
-    free(db);
-}
-
-/* Asks again what the header said, since the WAL may hold a later answer. */
-static bool identify(connection *db, bool *is_empty, mp_error *err)
-{
-    static const char sql[] = "SELECT application_id, user_version,"
-                              " NOT EXISTS (SELECT 1 FROM sqlite_master)"
-                              " FROM pragma_application_id, pragma_user_version";
-    mp_rows rows = mp_db_query(&db->base, MP_SQL_PLAIN(sql), err);
-    bool ok = mp_rows_next(&rows);
-    if (ok) {
-        *is_empty = rows.column[2].number;
-        ok = mp_sqlite_file_accept(db->path, rows.column[0].number, rows.column[1].number,
-                                   *is_empty, err);
-    }
-    return mp_rows_end(&rows) && ok;
-}
-
-/* Before the switch to WAL, so that the file's own header says whose it is from the start. */
-static bool create_schema(connection *db, mp_error *err)
-{
-    bool is_empty = false;
-    if (!begin(&db->base, MP_CHANGING_SCHEMA, err) || !identify(db, &is_empty, err))
-        return false;
-    mp_sqlite_file_drop_orphan(resolved_path(db));
-    return (!is_empty || (set_format(&db->base, MP_FORMAT_VERSION, err) &&
-                          execute(db, mp_sqlite_schema, err))) &&
-           commit(&db->base, err) == MP_COMMITTED;
-}
-
-static int on_progress(void *context)
-{
-    connection *db = context;
-    return !db->is_ending && db->base.should_stop && db->base.should_stop(db->base.stop_context);
-}
-
-static bool use_wal(connection *db, mp_error *err)
-{
-    /* It is the first read after the switch that opens the WAL. */
-    if (!execute(db, "PRAGMA journal_mode = WAL; PRAGMA user_version", err))
-        return false;
-    db->wal = mp_sqlite_file_wal(resolved_path(db));
-    return true;
-}
-
-static bool configure(connection *db, mp_error *err)
-{
-    /* max_page_count keeps page numbers from looking like page types: see sqlite_vfs.c. */
-    static const char settings[] = "PRAGMA synchronous = EXTRA;"
-                                   "PRAGMA secure_delete = ON;"
-                                   "PRAGMA temp_store = MEMORY;"
-                                   "PRAGMA trusted_schema = OFF;"
-                                   "PRAGMA cache_size = -32768;"
-                                   "PRAGMA journal_size_limit = 16777216;"
-                                   "PRAGMA max_page_count = 33554431";
-    bool is_empty = false;
-    sqlite3_extended_result_codes(db->handle, 1);
-    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-    sqlite3_progress_handler(db->handle, 2000, on_progress, db);
-    return identify(db, &is_empty, err) && execute(db, settings, err) &&
-           (!is_empty || create_schema(db, err)) &&
-           (!mp_sqlite_vfs_owns_locks() || use_wal(db, err));
-}
-
-static mp_db *open_connection(const char *path, mp_error *err)
-{
-    if (strcmp(path, MP_IN_MEMORY) != 0 && !mp_sqlite_file_prepare(path, err))
-        return NULL;
-    const char *vfs = mp_sqlite_vfs();
-    connection *db = vfs ? calloc(1, sizeof *db + strlen(path) + 1) : NULL;
-    if (!db) {
-        mp_no_memory(err);
-        return NULL;
-    }
-    db->base.driver = &mp_sqlite_driver;
-    memcpy(db->path, path, strlen(path) + 1);
-    errno = 0;
-    int rc = sqlite3_open_v2(path, &db->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, vfs);
-    if (rc == SQLITE_OK ? configure(db, err) : fail(db, rc, err))
-        return &db->base;
-    close_connection(&db->base, MP_CLOSE_QUICK);
-    return NULL;
-}
-
 const mp_driver mp_sqlite_driver = {
-    .open = open_connection,
-    .close = close_connection,
-    .is_stale = is_stale,
+    .open = mp_sqlite_open,
+    .close = mp_sqlite_close,
+    .is_stale = mp_sqlite_is_stale,
     .begin = begin,
     .commit = commit,
     .rollback = rollback,
@@ -427,8 +296,13 @@ const mp_driver mp_sqlite_driver = {
     .finish = finish,
     .has_inserted = has_inserted,
     .run_script = run_script,
-    .set_format = set_format,
-    .scrub = scrub,
+    .set_format = mp_sqlite_set_format,
+    .scrub = mp_sqlite_scrub,
     .check = check,
     .backup = mp_sqlite_backup,
+    .add_checksums = mp_sqlite_add_checksums,
+    .verify = mp_sqlite_verify,
+    .is_in_the_way = mp_sqlite_is_in_the_way,
+    .copy = mp_sqlite_copy,
+    .recover = mp_sqlite_recover,
 };

@@ -1,4 +1,4 @@
-#include "store/sqlite_file.h"
+#include "store/sqlite/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "store/schema.h"
+#include "store/sqlite/page.h"
 
 bool mp_sqlite_file_fail(const char *path, int number, mp_error *err)
 {
@@ -27,7 +28,7 @@ bool mp_sqlite_file_fail(const char *path, int number, mp_error *err)
 
 bool mp_sqlite_file_damaged(const char *path, const char *symptom, mp_error *err)
 {
-    return mp_fail(err, MP_STORE_CORRUPT, "%s is damaged (%s); restore it from a backup", path,
+    return mp_fail(err, MP_STORE_CORRUPT, "%s is damaged (%s); restore it from a backup, or save what is left with `mempin recover`", path,
                    symptom);
 }
 
@@ -94,24 +95,9 @@ static bool make_folders(const char *path, mp_error *err)
     return true;
 }
 
-static int64_t big_endian(const unsigned char *bytes, int size)
-{
-    int64_t number = 0;
-    for (int i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return number;
-}
-
 static bool check_header(int fd, const char *path, mp_error *err)
 {
-    enum {
-        JOURNAL_AT = 18,
-        WAL = 2,
-        USER_VERSION_AT = 60,
-        APPLICATION_ID_AT = 68,
-        SCHEMA_ROWS_AT = 103
-    };
-    static const char magic[] = "SQLite format 3";
+    enum { WAL = 2, MAGIC_SIZE = 16, SCHEMA_ROWS_AT = MP_HEADER_SIZE + 3 };
     unsigned char header[SCHEMA_ROWS_AT + 2];
     struct stat status;
     if (fstat(fd, &status) != 0)
@@ -124,14 +110,18 @@ static bool check_header(int fd, const char *path, mp_error *err)
     ssize_t size = pread(fd, header, sizeof header, 0);
     if (size <= 0)
         return size == 0 || mp_sqlite_file_fail(path, errno, err);
-    if (size < (ssize_t)sizeof magic || memcmp(header, magic, sizeof magic) != 0)
+    if (size < MAGIC_SIZE || !mp_page_is_first(header))
         return mp_sqlite_file_accept(path, 0, 0, false, err);
     if (size < (ssize_t)sizeof header)
         return mp_sqlite_file_damaged(path, "it ends inside its header", err);
+    /* With another size SQLite would read no whole page, and so none would be verified. */
+    if (header[MP_HEADER_RESERVE] && mp_big_endian(header + MAGIC_SIZE, 2) != MP_PAGE_SIZE &&
+        mp_big_endian(header + MP_HEADER_APPLICATION_ID, 4) == MP_APPLICATION_ID)
+        return mp_sqlite_file_damaged(path, "its header gives the wrong size of a page", err);
     /* Ours is stamped before it has a WAL. Another's may have all of its tables there. */
-    bool is_empty = big_endian(header + SCHEMA_ROWS_AT, 2) == 0 && header[JOURNAL_AT] != WAL;
-    return mp_sqlite_file_accept(path, big_endian(header + APPLICATION_ID_AT, 4),
-                                 big_endian(header + USER_VERSION_AT, 4), is_empty, err);
+    bool is_empty = mp_big_endian(header + SCHEMA_ROWS_AT, 2) == 0 && header[MP_HEADER_JOURNAL] != WAL;
+    return mp_sqlite_file_accept(path, mp_big_endian(header + MP_HEADER_APPLICATION_ID, 4),
+                                 mp_big_endian(header + MP_HEADER_USER_VERSION, 4), is_empty, err);
 }
 
 bool mp_sqlite_file_prepare(const char *path, mp_error *err)

@@ -1,5 +1,7 @@
-#include "store/sqlite_wal.h"
+#include "store/sqlite/wal.h"
 
+#include <sched.h>
+#include <stdatomic.h>
 #include <stddef.h>
 
 /* The locks and the layout are part of the file format: sqlite.org/walformat.html. */
@@ -20,6 +22,28 @@ static uint64_t read_salt(const mp_wal_guard *guard, sqlite3_file *file)
     uint64_t salt = (uint64_t)words[SALT_WORD] << 32 | words[SALT_WORD + 1];
     guard->system->xShmBarrier(file);
     return salt;
+}
+
+/* A writer updates the header's two copies one after the other, and holds no lock that we see. */
+mp_wal_state mp_wal_state_of(sqlite3_file *store)
+{
+    enum { FRAMES_WORD = 4, COPY_WORD = 12, BACKFILLED_WORD = 24, MOST_TRIES = 1000 };
+    volatile void *region = NULL;
+    mp_wal_state state = {0};
+    if (store->pMethods->xShmMap(store, 0, REGION_SIZE, 0, &region) != SQLITE_OK || !region)
+        return state;
+    const volatile _Atomic uint32_t *words = region;
+    for (int tries = 0; tries < MOST_TRIES; tries++) {
+        uint32_t salt[] = {words[SALT_WORD], words[SALT_WORD + 1]};
+        state = (mp_wal_state){(uint64_t)salt[0] << 32 | salt[1], words[FRAMES_WORD],
+                               words[BACKFILLED_WORD]};
+        if (state.frames == words[COPY_WORD + FRAMES_WORD] && salt[0] == words[COPY_WORD + SALT_WORD] &&
+            salt[1] == words[COPY_WORD + SALT_WORD + 1])
+            break;
+        sched_yield();
+    }
+    state.backfilled = state.backfilled < state.frames ? state.backfilled : state.frames;
+    return state;
 }
 
 /* A writer resets the WAL only while no checkpoint runs. When refused, it appends. */

@@ -1,4 +1,4 @@
-#include "store/sqlite_vfs.h"
+#include "store/sqlite/vfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,10 +9,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "store/sqlite_wal.h"
+#include "store/sqlite/page.h"
+#include "store/sqlite/wal.h"
 
 static sqlite3_vfs *system_vfs;
-static sqlite3_vfs scrubbing_vfs;
+static sqlite3_vfs store_vfs;
 static bool owns_locks;
 static bool is_ready;
 
@@ -80,44 +81,76 @@ static int stat_keeping_reason(const char *path, struct stat *status)
 }
 
 /* The system's file object comes first, so that its own methods work on this one unchanged. */
-typedef struct {
+typedef struct file_tail {
     sqlite3_io_methods methods;
-    int (*system_write)(sqlite3_file *, const void *, int, sqlite3_int64);
+    const sqlite3_io_methods *system;
+    struct file_tail *store; /* Itself, or for a WAL its store's file. The rest is only there. */
     mp_wal_guard guard;
+    bool has_wal;
+    bool verifies; /* As the first page said when it was last read or written. */
+    bool seals;
 } file_tail;
 
 static file_tail *tail_of(sqlite3_file *file)
 {
-    return (file_tail *)((char *)file + scrubbing_vfs.szOsFile - sizeof(file_tail));
+    return (file_tail *)((char *)file + store_vfs.szOsFile - sizeof(file_tail));
 }
 
-/* The unused middle of a b-tree page, between its cell pointers and its cells. Other pages start
- * with a page number, whose first byte is below 2 since the driver caps the file's size. */
-static bool find_gap(const uint8_t *page, int size, int *start, int *end)
+/* A store whose header has lost the mark of its checksums must not pass for one that has none. */
+static bool is_sound(file_tail *store, const uint8_t *page)
 {
-    bool interior = page[0] == 2 || page[0] == 5;
-    if (!interior && page[0] != 10 && page[0] != 13)
-        return false;
-    *start = (interior ? 12 : 8) + 2 * (page[3] << 8 | page[4]);
-    *end = page[5] << 8 | page[6];
-    return *start < *end && *end <= size;
+    if (mp_page_is_first(page)) {
+        store->verifies = page[MP_HEADER_RESERVE] != 0;
+        return store->verifies ? page[MP_HEADER_RESERVE] == MP_PAGE_RESERVE && mp_page_is_sealed(page)
+                               : !mp_page_is_sealed(page);
+    }
+    return !store->verifies || mp_page_is_sealed(page);
+}
+
+static int read_verified(sqlite3_file *file, void *data, int size, sqlite3_int64 offset)
+{
+    file_tail *tail = tail_of(file);
+    uint8_t page[MP_PAGE_SIZE];
+    /* SQLite reads the pages of a long value without their ends. */
+    bool is_part = tail == tail->store && tail->verifies && offset && offset % MP_PAGE_SIZE == 0 &&
+                   size < MP_PAGE_SIZE;
+    int rc = tail->system->xRead(file, is_part ? page : data, is_part ? MP_PAGE_SIZE : size, offset);
+    if (is_part)
+        memcpy(data, page, (size_t)size);
+    if ((rc != SQLITE_OK && (rc != SQLITE_IOERR_SHORT_READ || !offset)) ||
+        (!is_part && size != MP_PAGE_SIZE))
+        return rc;
+    return is_sound(tail->store, is_part ? page : data) ? rc : SQLITE_IOERR_DATA;
+}
+
+/* In SQLite's own copy of the page, which a rollback journal may take later. What a checkpoint
+ * copies is sealed already. */
+static void seal(file_tail *tail, const void *data)
+{
+    file_tail *store = tail->store;
+    uint8_t *page = (uint8_t *)data;
+    if (tail == store && store->has_wal)
+        return;
+    if (mp_page_is_first(page))
+        store->seals = store->verifies = page[MP_HEADER_RESERVE] == MP_PAGE_RESERVE;
+    if (store->seals)
+        mp_page_seal(page);
 }
 
 /* secure_delete zeroes a row where it is deleted, but not the copies that it left behind when
  * pages were rebalanced earlier. Those lie in the gap, so no gap reaches the file. */
-static int write_scrubbed(sqlite3_file *file, const void *data, int size, sqlite3_int64 offset)
+static int write_sealed(sqlite3_file *file, const void *data, int size, sqlite3_int64 offset)
 {
     enum { SMALLEST_PAGE = 512, LARGEST_PAGE = 32768 };
+    file_tail *tail = tail_of(file);
     uint8_t page[LARGEST_PAGE];
-    int start = 0;
-    int end = 0;
-    bool is_page = size >= SMALLEST_PAGE && size <= LARGEST_PAGE && offset % size == 0;
-    if (is_page && find_gap(data, size, &start, &end)) {
-        memcpy(page, data, (size_t)size);
-        memset(page + start, 0, (size_t)(end - start));
-        data = page;
+    if (size == MP_PAGE_SIZE)
+        seal(tail, data);
+    if (tail == tail->store && size >= SMALLEST_PAGE && size <= LARGEST_PAGE && offset % size == 0) {
+        data = memcpy(page, data, (size_t)size);
+        mp_page_zero_gap(page, (size_t)size);
     }
-    return tail_of(file)->system_write(file, data, size, offset);
+    return tail->system->xWrite(file, data, size, offset);
 }
 
 static int lock_guarded(sqlite3_file *file, int offset, int count, int flags)
@@ -130,16 +163,35 @@ static int open_file(sqlite3_vfs *vfs, const char *name, sqlite3_file *file, int
 {
     (void)vfs;
     int rc = system_vfs->xOpen(system_vfs, name, file, flags, granted);
-    if (rc == SQLITE_OK && (flags & SQLITE_OPEN_MAIN_DB)) {
-        file_tail *tail = tail_of(file);
-        tail->methods = *file->pMethods;
-        tail->system_write = tail->methods.xWrite;
-        tail->methods.xWrite = write_scrubbed;
-        tail->guard = (mp_wal_guard){.system = file->pMethods};
+    if (rc != SQLITE_OK || !(flags & (SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_WAL)))
+        return rc;
+    file_tail *tail = tail_of(file);
+    *tail = (file_tail){*file->pMethods, file->pMethods, tail, .guard.system = file->pMethods};
+    if (flags & SQLITE_OPEN_WAL) {
+        tail->store = tail_of(sqlite3_database_file_object(name));
+        tail->store->has_wal = true;
+    } else {
         tail->methods.xShmLock = lock_guarded;
-        file->pMethods = &tail->methods;
     }
+    tail->methods.xRead = read_verified;
+    tail->methods.xWrite = write_sealed;
+    file->pMethods = &tail->methods;
     return rc;
+}
+
+bool mp_sqlite_vfs_verifies(sqlite3_file *store)
+{
+    return tail_of(store)->verifies;
+}
+
+void mp_sqlite_vfs_seal(sqlite3_file *store, bool seals)
+{
+    tail_of(store)->seals = seals;
+}
+
+int mp_sqlite_vfs_read_as_is(sqlite3_file *file, void *data, int size, int64_t offset)
+{
+    return tail_of(file)->system->xRead(file, data, size, offset);
 }
 
 static void set_up(void)
@@ -157,11 +209,11 @@ static void set_up(void)
 #ifdef F_OFD_SETLK
     owns_locks = take_over_locking(system_vfs);
 #endif
-    scrubbing_vfs = *system_vfs;
-    scrubbing_vfs.zName = "mempin";
-    scrubbing_vfs.szOsFile = (system_vfs->szOsFile + 7) / 8 * 8 + (int)sizeof(file_tail);
-    scrubbing_vfs.xOpen = open_file;
-    is_ready = sqlite3_vfs_register(&scrubbing_vfs, 0) == SQLITE_OK;
+    store_vfs = *system_vfs;
+    store_vfs.zName = "mempin";
+    store_vfs.szOsFile = (system_vfs->szOsFile + 7) / 8 * 8 + (int)sizeof(file_tail);
+    store_vfs.xOpen = open_file;
+    is_ready = sqlite3_vfs_register(&store_vfs, 0) == SQLITE_OK;
 }
 
 const char *mp_sqlite_vfs(void)
@@ -171,7 +223,7 @@ const char *mp_sqlite_vfs(void)
     pthread_mutex_lock(&lock);
     if (!is_ready)
         set_up();
-    const char *name = is_ready ? scrubbing_vfs.zName : NULL;
+    const char *name = is_ready ? store_vfs.zName : NULL;
     pthread_mutex_unlock(&lock);
     return name;
 }
