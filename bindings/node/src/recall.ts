@@ -21,6 +21,8 @@ export interface Chat {
   /** The framework's own id of the chat. */
   thread?: string | undefined;
   signal?: AbortSignal | undefined;
+  /** Its "user" is a model that called a tool, so it is no part of a thread and is not stored. */
+  isDelegated?: boolean;
 }
 
 /** What one model call gets. Places are those of the framework's own list. */
@@ -138,11 +140,10 @@ export class Recall {
 
   /** The profile and the blocks for a model call. */
   async changes(chat: Chat): Promise<Changes> {
-    const none = { profile: '', blocks: new Map(), reasoningFrom: 0 };
-    if (upToUser(chat.turns).length === 0) return none;
     const recalled = await this.#recall(chat, { messages: messagesOf(chat) });
     // After a failure the earlier blocks are missing, so the reasoning on them no longer holds.
-    return recalled ? changesOf(chat, recalled) : { ...none, reasoningFrom: chat.turns.length };
+    if (!recalled) return { profile: '', blocks: new Map(), reasoningFrom: chat.turns.length };
+    return changesOf(chat, recalled);
   }
 
   /** A block that stands alone, for the user's last message. */
@@ -153,6 +154,7 @@ export class Recall {
 
   /** Never rejects. Gives whether the turns were stored. */
   async capture(chat: Chat, answer = ''): Promise<boolean> {
+    if (chat.isDelegated) return false;
     try {
       const scope = await this.#scope(chat);
       const messages = await Promise.all(messagesOf(chat).map((turn) => this.#screened(turn)));
@@ -181,7 +183,8 @@ export class Recall {
     }
   }
 
-  async #scope({ context, thread }: Chat): Promise<Fields> {
+  async #scope({ context, thread, isDelegated }: Chat): Promise<Fields> {
+    if (isDelegated) return whose(this.#limits, context);
     return {
       ...whose(this.#limits, context),
       thread: resolved('thread', this.#limits.thread, context) ?? (await fitted(thread)),

@@ -9,6 +9,7 @@ export function resolved(name: 'domain' | 'thread', option: unknown, context: un
   try {
     return option(context);
   } catch (cause) {
+    if (cause instanceof MempinError) throw cause;
     const code = name === 'domain' ? 'invalid_domain' : 'invalid_option';
     throw new MempinError(code, `\`${name}\` threw; was the run given its context?`, { cause });
   }

@@ -8,6 +8,8 @@ interface Block {
 }
 
 export interface Message {
+  id?: string | undefined;
+  usage_metadata?: object;
   type: string;
   content: string | Block[];
   tool_calls?: { id?: string }[];

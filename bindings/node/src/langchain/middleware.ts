@@ -2,6 +2,7 @@
 import { clientOf } from '../memory.js';
 import { type Chat, Recall, upToUser } from '../recall.js';
 import type { Extract, Memory, RecallOptions } from '../types.js';
+import { Asked } from './asked.js';
 import { changed, type Message, systemWith, textOf, turnOf } from './messages.js';
 
 // biome-ignore lint/suspicious/noExplicitAny: it must fit LangChain's own types.
@@ -27,7 +28,7 @@ interface Runs {
 
 interface Runtime {
   context?: unknown;
-  configurable?: { thread_id?: unknown };
+  configurable?: { thread_id?: unknown; checkpoint_ns?: string };
   signal?: AbortSignal;
 }
 
@@ -38,6 +39,7 @@ interface Model {
 interface Request {
   model: Model;
   messages: Message[];
+  state: State;
   systemMessage: Message;
   runtime: Runtime;
 }
@@ -52,6 +54,8 @@ const chatOf = (messages: Message[], { context, configurable, signal }: Runtime)
   thread: configurable?.thread_id?.toString(),
   context,
   signal,
+  // The namespace lists the nodes that this one runs inside, each as `name:task`.
+  isDelegated: /(^|\|)tools[:|]/.test(configurable?.checkpoint_ns ?? ''),
 });
 
 const extractWith =
@@ -63,6 +67,7 @@ export const recallWith =
   (runs: Runs): MakeRecall =>
   (memory, options = {}) => {
     const recall = new Recall(clientOf(memory), options);
+    const asked = new Asked();
 
     /** It learns here, since no later hook is told which model the run has. */
     async function wrapModelCall(
@@ -76,6 +81,7 @@ export const recallWith =
         messages: changed(request.messages, changes),
         systemMessage: systemWith(request.systemMessage, changes.profile),
       });
+      if (recall.captures) asked.add(request.state.messages);
       // Outside the run, or the model's answer would join the run's stream.
       const learn = () => recall.learn(chat, extractWith(request.model));
       if (!response.tool_calls?.length) runs.getInstance().run(undefined, learn);
@@ -88,7 +94,8 @@ export const recallWith =
       const chat = chatOf(state.messages, { ...runtime, context });
       const [turns, last] = [upToUser(chat.turns), chat.turns.at(-1)];
       const isText = last?.role === 'assistant' && state.structuredResponse === undefined;
-      if (turns.length > 0) await recall.capture({ ...chat, turns }, isText ? last.text : '');
+      if (asked.take(state.messages))
+        await recall.capture({ ...chat, turns }, isText ? last.text : '');
     }
 
     // A hook that is defined adds a node to the graph.

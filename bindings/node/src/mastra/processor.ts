@@ -1,11 +1,19 @@
 // Recall and capture as a processor.
 import { extractWith } from '../extractor.js';
 import { clientOf } from '../memory.js';
-import { type Message, turnsOf, withMemory } from '../prompt.js';
+import { type Message, withMemory } from '../prompt.js';
 import { type Chat, Recall, upToUser } from '../recall.js';
-import type { Part } from '../reply.js';
 import type { LanguageModel, Memory, RecallOptions } from '../types.js';
-import { type OfHost, type RequestContext, threadOf, withUser } from './context.js';
+import {
+  beginRun,
+  isDelegated,
+  type OfHost,
+  type RequestContext,
+  type RunContext,
+  threadOf,
+  withUser,
+} from './context.js';
+import { type MessageList, type Saved, turnsIn } from './messages.js';
 
 export interface MemoryProcessor {
   readonly id: 'mempin';
@@ -17,12 +25,13 @@ interface Call {
   prompt: Message[];
   model: LanguageModel;
   state: object;
-  requestContext?: RequestContext;
+  messageList?: MessageList;
+  requestContext?: RunContext;
   abortSignal?: AbortSignal;
 }
 
 interface Run {
-  messages: { role: string; content: { parts: Part[] } }[];
+  messages: Saved[];
   result: { finishReason: string };
   state: object;
 }
@@ -45,19 +54,35 @@ export function recall(
   const client = clientOf(memory);
   const recaller = new Recall(client, withUser(client, options));
   /** By a run's `state`, and not in it, since Mastra may save or trace that. */
-  const lastCalls = new WeakMap<object, { chat: Chat; model: LanguageModel }>();
+  const lastCalls = new WeakMap<
+    object,
+    { chat: Chat; model: LanguageModel; end: (() => void) | undefined }
+  >();
   return {
     id: 'mempin',
 
-    async processLLMRequest({ prompt, model, state, requestContext, abortSignal }: Call) {
-      const thread = threadOf(requestContext);
-      const chat = { turns: turnsOf(prompt), context: requestContext, thread, signal: abortSignal };
-      lastCalls.set(state, { chat, model });
-      return { prompt: withMemory(prompt, await recaller.changes(chat)) };
+    async processLLMRequest(call: Call) {
+      const { prompt, model, state, requestContext: context } = call;
+      const chat = {
+        turns: turnsIn(prompt, call.messageList),
+        context,
+        thread: threadOf(context),
+        signal: call.abortSignal,
+        isDelegated: isDelegated(context),
+      };
+      const end = lastCalls.get(state)?.end ?? (context && beginRun(context));
+      lastCalls.set(state, { chat, model, end });
+      const changes = await recaller.changes(chat);
+      // A sub-agent is handed its supervisor's prompt.
+      const hasProfile = prompt.some(
+        ({ role, content }) => role === 'system' && String(content).includes(changes.profile),
+      );
+      return { prompt: withMemory(prompt, hasProfile ? { ...changes, profile: '' } : changes) };
     },
 
     async processOutputResult(run: Run) {
       const last = lastCalls.get(run.state);
+      last?.end?.();
       const { finishReason: reason } = run.result;
       const turns = upToUser(last?.chat.turns ?? []);
       const hasFailed = last?.chat.signal?.aborted || ['error', 'tripwire'].includes(reason);

@@ -25,6 +25,9 @@ interface Run<Context> {
 const OPTIONS = ['domain', 'onError', 'deadlineMs', 'beforeCapture', 'learn', 'waitUntil', 'model'];
 /** How many items before an answer show capture where it belongs. */
 const WINDOW = 200;
+const TOO_LARGE =
+  "a session's item can have 1 MiB, and one call's items 32 MiB; " +
+  'give an image or a file by its URL or id, or keep this chat in another session';
 
 const extractWith =
   (model: Model): Extract =>
@@ -46,11 +49,12 @@ const extractWith =
     return output.map((item) => (item.role === 'assistant' ? textOf(item) : '')).join('');
   };
 
-/** Nothing is captured before an answer, since a guardrail may yet refuse the input. */
-function isAnswered(items: Item[]): boolean {
+/** Until then a guardrail may refuse the input. A tool's result may be a run's last item. */
+function endsStep(items: Item[]): boolean {
   const count = (type: string) => items.filter((item) => item.type === type).length;
   const isWaiting = count('function_call') > count('function_call_result');
-  return items.at(-1)?.role === 'assistant' && !isWaiting;
+  const { role, type = '' } = items.at(-1) ?? {};
+  return (role === 'assistant' || /_(result|output)$/.test(type)) && !isWaiting;
 }
 
 /** For a run's `session`. Its items come back exactly, and its turns are captured. */
@@ -88,9 +92,11 @@ export class MempinSession<Context = OfHost> {
   /** A recall block is left out, or it would outlive a `forget`. The filter gives it again. */
   async addItems(items: OfHost[], run?: Run<Context>): Promise<void> {
     if (items.length === 0) return;
-    const earlier = isAnswered(items) ? await this.getItems(WINDOW, run) : undefined;
+    const earlier = endsStep(items) ? await this.getItems(WINDOW, run) : undefined;
     const contents = items.map((item) => JSON.stringify(withoutBlock(item)));
-    await this.#run('append_items', { contents }, run);
+    await this.#run('append_items', { contents }, run).catch((error) => {
+      throw error.code === 'too_large' ? new MempinError(error.code, TOO_LARGE) : error;
+    });
     if (!earlier) return;
     const turns = [...earlier, ...items].map(turnOf);
     const chat = { turns: upToUser(turns), context: run?.context };

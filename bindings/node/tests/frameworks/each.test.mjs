@@ -291,6 +291,43 @@ describe('the OpenAI Agents SDK', () => {
     assert.deepEqual(await turnsIn(memory), []);
   });
 
+  for (const stream of [false, true]) {
+    test(`a run that ends in a tool is captured${stream ? ', streaming' : ''}`, async () => {
+      const memory = newMemory({ domain: 'ana' });
+      const run = openAIAgents.start(
+        memory,
+        times(2, () => use('memory_list_recent', {})),
+      );
+      run.agent.toolUseBehavior = 'stop_on_first_tool';
+      for (const text of ['I sail.', 'I have a cat.']) await run.say(text, { ...CHAT, stream });
+      assert.deepEqual(await turnsIn(memory), ['I sail.', 'I have a cat.']);
+    });
+  }
+
+  test('with history on the server, every step has the profile', async () => {
+    const memory = await knowing();
+    const { agent, prompts } = openAIAgents.start(memory, [use('memory_list_recent', {}), 'Fish.']);
+    await openai.run(agent, QUESTION, {
+      conversationId: 'c',
+      callModelInputFilter: recall(memory),
+    });
+    assert.deepEqual(
+      prompts.map(([system]) => system.content.includes('Lyon')),
+      [true, true],
+    );
+  });
+
+  test('an item that is too large is refused with advice', async () => {
+    const session = new MempinSession(newMemory({ domain: 'ana' }), 'chat');
+    const content = [
+      { type: 'input_image', image: `data:image/png;base64,${'A'.repeat(2 ** 20)}` },
+    ];
+    await assert.rejects(session.addItems([{ role: 'user', content }]), {
+      code: 'too_large',
+      message: /by its URL/,
+    });
+  });
+
   test('a write to a room pauses the run, and the session goes on from there', async () => {
     const { memory, write, written } = await withRoom();
     await memory.capture({

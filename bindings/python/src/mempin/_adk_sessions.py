@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 
@@ -53,24 +53,36 @@ def _without_rewound(events: Iterable[Event]) -> list[Event]:
     return kept
 
 
-def exchanges_of(session: Session) -> list[Exchange]:
+def said_in(session: Session) -> list[str]:
+    return [text_of(event.content) for event in _without_rewound(session.events) if is_users(event)]
+
+
+def exchanges_of(events: Iterable[Event]) -> list[Exchange]:
     exchanges: list[Exchange] = []
-    for event in _without_rewound(session.events):
-        if is_users(event):
+    previous = None
+    for event in _without_rewound(events):
+        # A message that is sent again after a failure keeps its first id, which may be stored.
+        if is_users(event) and event.content != previous:
             if not exchanges or exchanges[-1].answer:
                 exchanges.append(Exchange())
             exchanges[-1].asked.append(event)
         elif exchanges and (answer := _answer_in(event)):
             exchanges[-1].answer = answer
+        previous = event.content or previous
     return exchanges
 
 
-def chat_of(exchanges: Iterable[Exchange], session: Session) -> Chat:
-    """With the events' ids, by which capture knows a message that it has seen."""
+def chat_of(exchanges: Iterable[Exchange], session: Session, edits: Mapping[str, str]) -> Chat:
+    """With the events' ids, by which capture knows a message that it has seen.
+
+    `edits` has what plugins made of the user's texts. What one only added is not the user's.
+    """
     chat = Chat(session.id, session)
     for exchange in exchanges:
         for event in exchange.asked:
+            text = text_of(event.content)
+            shown = edits.get(text, text)
             chat.ids[len(chat.turns)] = event.id
-            chat.add(len(chat.turns), "user", text_of(event.content))
+            chat.add(len(chat.turns), "user", text if text in shown else shown)
         chat.add(len(chat.turns), "assistant", exchange.answer)
     return chat

@@ -15,7 +15,7 @@ from ._models import Extract, Function, take_functions
 from ._native import lib
 from ._queue import result_of, take
 from ._result import ApprovalRequest, ToolResult
-from ._values import arguments, encode, fields_of, to_data, tool_arguments
+from ._values import ABSENT, arguments, encode, fields_of, to_data, tool_arguments
 
 T = TypeVar("T")
 Plan: TypeAlias = Generator["Request | Callback", Any, T]
@@ -75,7 +75,9 @@ class Client:
             self._free(handle)
 
     def pinned(self, domain: object) -> "Client":
-        """Another client of the same store."""
+        """Another client of the same store. The core refuses a domain that is None."""
+        if domain is ABSENT:
+            raise InvalidInputError("invalid_domain", "a pin needs a `domain`; pass the user's id")
         path = self.ask("client").get("path")
         if path == ":memory:":
             raise InvalidInputError(

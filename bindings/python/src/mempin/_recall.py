@@ -71,6 +71,8 @@ class Chat:
     """Where each turn stands in the framework's own list."""
     ids: dict[int, str] = field(default_factory=dict)
     """The framework's own ids of turns, by their index in `turns`."""
+    is_delegated: bool = False
+    """Its "user" is a model that called a tool, so it is no part of a thread and is not stored."""
 
     def add(self, place: int, role: Literal["user", "assistant", "tool"], text: str) -> None:
         self.turns.append({"role": role, "text": text})
@@ -165,10 +167,11 @@ class Recall:
                 raise
 
     def scope(self, chat: Chat) -> dict[str, Any]:
-        return {
-            "domain": resolved("domain", self._domain, chat.context),
-            "thread": resolved("thread", self._thread, chat.context) or _fitted(chat.thread),
-        }
+        domain = resolved("domain", self._domain, chat.context)
+        if chat.is_delegated:
+            return {"domain": domain}
+        thread = resolved("thread", self._thread, chat.context) or _fitted(chat.thread)
+        return {"domain": domain, "thread": thread}
 
     def _recalling(self, chat: Chat) -> Plan[Changes]:
         context = None
@@ -195,7 +198,7 @@ class Recall:
     def storing(self, chat: Chat, output: object, timestamp: Time | None = None) -> Plan[None]:
         """A capture that raises. A run's output is an answer only if it is text."""
         answer: Turn = {"role": "assistant", "text": output if isinstance(output, str) else ""}
-        if turns := chat.up_to_user():
+        if not chat.is_delegated and (turns := chat.up_to_user()):
             args = {
                 "messages": [
                     {**self._screened(turn), "id": chat.ids.get(at)}

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import quote
+from weakref import finalize
 
 from . import _awaiting
 from ._errors import InvalidInputError, UnsupportedError
@@ -20,12 +22,13 @@ from ._frameworks import (
     sync_view,
     tools_of,
 )
-from ._recall import Changes, Chat, Recall, RecallOptions, Turn
+from ._recall import Chat, Recall, RecallOptions, Turn
 from ._values import ABSENT, Absent
 
 with needs_extra("adk"):
     from google.adk.agents import Context, InvocationContext, LlmAgent
     from google.adk.agents.llm_agent import ToolUnion
+    from google.adk.events import Event
     from google.adk.memory.base_memory_service import BaseMemoryService, SearchMemoryResponse
     from google.adk.memory.memory_entry import MemoryEntry
     from google.adk.models.llm_request import LlmRequest
@@ -35,7 +38,8 @@ with needs_extra("adk"):
     from google.adk.tools.base_tool import BaseTool
     from google.genai.types import Content, FunctionDeclaration, Part
 
-    from ._adk_sessions import chat_of, exchanges_of, is_users, text_of
+    from ._adk_requests import changed, chat_in, edits_in
+    from ._adk_sessions import Exchange, chat_of, exchanges_of, text_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -45,6 +49,8 @@ __all__ = ["MempinMemoryService", "domain_of", "recall", "tools"]
 
 # Capture knows only a thread's latest messages again, which is at least this many exchanges.
 _RECOGNISED = 500
+# So many go before each exchange, since redaction knows a secret by what was said earlier.
+_HISTORY = 20
 
 
 def domain_of(app_name: str, user_id: str) -> str:
@@ -94,12 +100,13 @@ class MempinMemoryService(BaseMemoryService):
 
     async def add_session_to_memory(self, session: Session) -> None:
         """Stores each exchange once, however often the session is added."""
-        exchanges = exchanges_of(session)
-        old, new = exchanges[:-_RECOGNISED], exchanges[-_RECOGNISED:]
-        if old and (last := await self._last_stored(session)):
-            old = [exchange for exchange in old if exchange.time > last]
-        for exchange in old + new:
-            chat = chat_of([exchange], session)
+        exchanges = exchanges_of(session.events)
+        old = len(exchanges) - _RECOGNISED
+        last = await self._last_stored(session) if old > 0 else None
+        for at, exchange in enumerate(exchanges):
+            if at < old and last and exchange.time <= last:
+                continue
+            chat = chat_of(exchanges[max(at - _HISTORY, 0) : at + 1], session, {})
             await _awaiting.run(self._recaller.storing(chat, exchange.answer, exchange.time))
 
     async def _last_stored(self, session: Session) -> datetime | None:
@@ -152,22 +159,35 @@ class _Tool(BaseTool):
         return {"error" if result.is_error else "result": result.text}
 
 
+@dataclass
+class _Progress:
+    """What the plugin knows of one run."""
+
+    edits: dict[str, str] | None = None
+    captured: Exchange | None = None
+
+
 class _Plugin(BasePlugin):
     """It learns after a model call, since no later hook is told which agent answered."""
 
     def __init__(self, recaller: Recall, captures: bool) -> None:
         super().__init__("mempin")
         self._recaller, self._captures = recaller, captures
+        self._runs: dict[int, _Progress] = {}
 
     async def before_model_callback(
         self, *, callback_context: Context, llm_request: LlmRequest
     ) -> None:
-        if _is_a_tool(callback_context.get_invocation_context()):
+        run = callback_context.get_invocation_context()
+        if _is_a_tool(run):
             return
-        chat = _chat_in(llm_request.contents, callback_context.session)
+        progress = self._progress_of(run)
+        if progress.edits is None:
+            progress.edits = edits_in(llm_request, run)
+        chat = chat_in(llm_request.contents, run.session, progress.edits)
         changes = await self._recaller.achanges(chat)
         newest = chat.places[len(chat.up_to_user()) - 1] if chat.places else 0
-        llm_request.contents = list(_changed(llm_request.contents, changes, newest))
+        llm_request.contents = list(changed(llm_request.contents, changes, newest))
         if changes.profile:
             llm_request.append_instructions([changes.profile])
 
@@ -185,12 +205,52 @@ class _Plugin(BasePlugin):
         if not (llm_response.partial or _is_a_tool(run)):
             await self._recaller.alearn(Chat(session.id, session), extract)
 
+    async def on_event_callback(
+        self, *, invocation_context: InvocationContext, event: Event
+    ) -> None:
+        """An application may leave its loop at the answer, and the run's end then comes late."""
+        run = invocation_context
+        # A later plugin could still withhold the answer.
+        if run.plugin_manager.plugins[-1] is self and _ends_run(event, run):
+            await self._capture(run, event)
+
     async def after_run_callback(self, *, invocation_context: InvocationContext) -> None:
-        session = invocation_context.session
-        if self._captures and not _is_a_tool(invocation_context):
-            exchanges = exchanges_of(session)
-            answer = exchanges[-1].answer if exchanges else None
-            await self._recaller.acapture(chat_of(exchanges, session), answer)
+        await self._capture(invocation_context)
+
+    async def _capture(self, run: InvocationContext, *unsaved: Event) -> None:
+        if not self._captures or _is_a_tool(run) or not _reached_a_model(run):
+            return
+        exchanges, progress = exchanges_of([*run.session.events, *unsaved]), self._progress_of(run)
+        if exchanges and exchanges[-1] != progress.captured:
+            progress.captured = exchanges[-1]
+            chat = chat_of(exchanges, run.session, progress.edits or {})
+            await self._recaller.acapture(chat, exchanges[-1].answer)
+
+    def _progress_of(self, run: InvocationContext) -> _Progress:
+        """By the identity of its count of calls, which every copy of a run's context shares."""
+        count = run._invocation_cost_manager
+        if id(count) not in self._runs:
+            self._runs[id(count)] = _Progress()
+            finalize(count, self._runs.pop, id(count))
+        return self._runs[id(count)]
+
+
+def _reached_a_model(run: InvocationContext) -> bool:
+    """Not if a guard answered. `after_model_callback` cannot tell, as a plugin may cut it short."""
+    is_live = run.live_request_queue is not None
+    return is_live or run._invocation_cost_manager._number_of_llm_calls > 0
+
+
+def _ends_run(event: Event, run: InvocationContext) -> bool:
+    """The final response of a workflow's step, or of a task, may be only a draft."""
+    if not (event.is_final_response() and isinstance(run.agent, LlmAgent)):
+        return False
+    agent = run.agent.root_agent.find_agent(event.author)
+    while isinstance(agent, LlmAgent) and agent.mode in (None, "chat"):
+        if agent.parent_agent is None:
+            return True
+        agent = agent.parent_agent
+    return False
 
 
 def _is_a_tool(run: InvocationContext) -> bool:
@@ -206,31 +266,3 @@ def _request_of(model: str, messages: Sequence[dict[str, str]]) -> LlmRequest:
         role = "user" if message["role"] == "user" else "model"
         request.contents.append(Content(role=role, parts=[Part(text=message["content"])]))
     return request
-
-
-def _chat_in(contents: Sequence[Content], session: Session) -> Chat:
-    """Instructions and other agents' words also have the user's role, but no event of the user."""
-    said = {text_of(event.content) for event in session.events if is_users(event)}
-    chat = Chat(session.id, session)
-    for place, content in enumerate(contents):
-        parts, text = content.parts or (), text_of(content)
-        if content.role == "model":
-            is_call = any(part.function_call for part in parts)
-            chat.add(place, "tool" if is_call else "assistant", text)
-        elif text in said and not any(part.function_response for part in parts):
-            chat.add(place, "user", text)
-    return chat
-
-
-def _changed(contents: Sequence[Content], changes: Changes, newest: int) -> Iterator[Content]:
-    """Gemini refuses a call of the running turn, which starts at `newest`, with no signature."""
-    for place, content in enumerate(contents):
-        parts = content.parts or []
-        if place < changes.reasoning_from:
-            parts = [part for part in parts if not part.thought]
-        if place < min(changes.reasoning_from, newest):
-            parts = [part.model_copy(update={"thought_signature": None}) for part in parts]
-        if place in changes.blocks:
-            parts = [*parts, Part(text=changes.blocks[place])]
-        if parts:
-            yield content.model_copy(update={"parts": parts})

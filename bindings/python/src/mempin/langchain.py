@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from ._frameworks import AnyMemory, CoreTool, DomainOf, needs_extra, tools_of
 from ._recall import Changes, Chat, Recall, RecallOptions
@@ -13,6 +13,7 @@ from ._values import ABSENT, Absent
 
 with needs_extra("langchain"):
     from langchain.agents.middleware import AgentMiddleware, AgentState, ModelRequest, ModelResponse
+    from langchain.agents.middleware.types import ExtendedModelResponse, PrivateStateAttr
     from langchain_core.messages import (
         AIMessage,
         AnyMessage,
@@ -22,6 +23,7 @@ with needs_extra("langchain"):
     )
     from langchain_core.tools import BaseTool, ToolException
     from langgraph.runtime import Runtime, get_runtime
+    from langgraph.types import Command
     from pydantic import PrivateAttr
 
     from ._interrupts import decision_on
@@ -116,46 +118,77 @@ class MempinRecall(AgentMiddleware[Any, Any, Any]):
 
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
-    ) -> ModelResponse[Any]:
+    ) -> ModelResponse[Any] | ExtendedModelResponse[Any]:
         chat = _chat_of(request.messages, request.runtime)
         response = handler(_changed(request, self._recaller.changes(chat)))
         self._recaller.learn(chat, lambda asked: str(request.model.invoke(asked["messages"]).text))
-        return response
+        return self._result(request, response)
 
     async def awrap_model_call(
         self,
         request: ModelRequest[Any],
         handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
-    ) -> ModelResponse[Any]:
+    ) -> ModelResponse[Any] | ExtendedModelResponse[Any]:
         async def extract(asked: dict[str, Any]) -> str:
             return str((await request.model.ainvoke(asked["messages"])).text)
 
         chat = _chat_of(request.messages, request.runtime)
         response = await handler(_changed(request, await self._recaller.achanges(chat)))
         await self._recaller.alearn(chat, extract)
+        return self._result(request, response)
+
+    def _result(
+        self, request: ModelRequest[Any], response: ModelResponse[Any]
+    ) -> ModelResponse[Any] | ExtendedModelResponse[Any]:
         return response
+
+
+class _State(AgentState[Any], total=False):
+    mempin_asked: Annotated[str | None, PrivateStateAttr]
+    """The id of the user's last message that reached a model, as one that was blocked has not."""
 
 
 class MempinCapture(MempinRecall):
     """A class apart, since a hook that is defined adds a node to the graph."""
 
-    def after_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
-        messages = state["messages"]
-        self._recaller.capture(_chat_of(messages, runtime), _answer_in(messages))
+    state_schema = _State
 
-    async def aafter_agent(self, state: AgentState[Any], runtime: Runtime[Any]) -> None:
+    def _result(
+        self, request: ModelRequest[Any], response: ModelResponse[Any]
+    ) -> ExtendedModelResponse[Any]:
+        update = {"mempin_asked": _last_asked(request.state["messages"])}
+        return ExtendedModelResponse(response, Command(update=update))
+
+    def after_agent(self, state: _State, runtime: Runtime[Any]) -> None:
         messages = state["messages"]
-        await self._recaller.acapture(_chat_of(messages, runtime), _answer_in(messages))
+        if state.get("mempin_asked") == _last_asked(messages):
+            self._recaller.capture(_chat_of(messages, runtime), _answer_in(messages))
+
+    async def aafter_agent(self, state: _State, runtime: Runtime[Any]) -> None:
+        messages = state["messages"]
+        if state.get("mempin_asked") == _last_asked(messages):
+            await self._recaller.acapture(_chat_of(messages, runtime), _answer_in(messages))
+
+
+def _is_users(message: BaseMessage) -> bool:
+    """`lc_source` marks what the user did not type, such as a summary."""
+    return isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs
+
+
+def _last_asked(messages: Sequence[BaseMessage]) -> str | None:
+    return next((message.id for message in reversed(messages) if _is_users(message)), None)
 
 
 def _chat_of(messages: Sequence[BaseMessage], runtime: Runtime[Any] | None) -> Chat:
-    thread = runtime and runtime.execution_info and runtime.execution_info.thread_id
-    chat = Chat(str(thread) if thread else None, runtime and runtime.context)
+    chat = Chat(context=runtime and runtime.context)
+    if run := runtime and runtime.execution_info:
+        chat.thread = str(run.thread_id) if run.thread_id else None
+        # The namespace lists the nodes that this one runs inside, each as `name:task`.
+        chat.is_delegated = "tools" in (each.split(":")[0] for each in run.checkpoint_ns.split("|"))
     for place, message in enumerate(messages):
         if isinstance(message, AIMessage):
             chat.add(place, "tool" if message.tool_calls else "assistant", str(message.text))
-        # `lc_source` marks what the user did not type, such as a summary.
-        elif isinstance(message, HumanMessage) and "lc_source" not in message.additional_kwargs:
+        elif _is_users(message):
             chat.add(place, "user", _text_of(message))
     return chat
 

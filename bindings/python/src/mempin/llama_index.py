@@ -51,6 +51,8 @@ class MempinMemory(BaseMemory):
     _domain: Domain = PrivateAttr()
     _captures: bool = PrivateAttr()
     _llm: Any = PrivateAttr()
+    _was_read: bool = PrivateAttr(False)
+    """Since the history last changed."""
 
     def __init__(
         self,
@@ -73,7 +75,8 @@ class MempinMemory(BaseMemory):
         if learn and llm is None:
             _check_extractor(memory, domain)
         self._history = history or _WholeHistory()
-        self._domain, self._captures, self._llm = domain, capture or learn, llm
+        self._domain = sync_view(memory)._client.ask("client").get("domain", domain)
+        self._captures, self._llm = capture or learn, llm
 
     @classmethod
     def class_name(cls) -> str:
@@ -92,11 +95,13 @@ class MempinMemory(BaseMemory):
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         messages = self._history.get(input, **kwargs)
-        return _changed(messages, self._recaller.changes(self._chat_of(messages)))
+        chat, is_ahead = self._chat_to_read(messages, input)
+        return _changed(messages, self._recaller.changes(chat), is_ahead)
 
     async def aget(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         messages = await self._history.aget(input, **kwargs)
-        return _changed(messages, await self._recaller.achanges(self._chat_of(messages)))
+        chat, is_ahead = self._chat_to_read(messages, input)
+        return _changed(messages, await self._recaller.achanges(chat), is_ahead)
 
     def put(self, message: ChatMessage) -> None:
         self.put_messages([message])
@@ -105,6 +110,7 @@ class MempinMemory(BaseMemory):
         await self.aput_messages([message])
 
     def put_messages(self, messages: list[ChatMessage]) -> None:
+        self._was_read = False
         self._history.put_messages(messages)
         if self._captures and messages and _is_answer(messages[-1]):
             chat = self._chat_of(self.get_all())
@@ -115,6 +121,7 @@ class MempinMemory(BaseMemory):
         async def extract(asked: dict[str, Any]) -> object:
             return (await self._llm.achat(_asking(asked))).message.content
 
+        self._was_read = False
         await self._history.aput_messages(messages)
         if self._captures and messages and _is_answer(messages[-1]):
             chat = self._chat_of(await self.aget_all())
@@ -128,9 +135,11 @@ class MempinMemory(BaseMemory):
         return await self._history.aget_all()
 
     def set(self, messages: list[ChatMessage]) -> None:
+        self._was_read = False
         self._history.set(messages)
 
     async def aset(self, messages: list[ChatMessage]) -> None:
+        self._was_read = False
         await self._history.aset(messages)
 
     def reset(self) -> None:
@@ -148,6 +157,20 @@ class MempinMemory(BaseMemory):
             elif message.role == "assistant":
                 chat.add(place, "assistant" if _is_answer(message) else "tool", _text_of(message))
         return chat
+
+    def _chat_to_read(self, messages: list[ChatMessage], input: str | None) -> tuple[Chat, bool]:
+        """Also gives whether `input` is ahead of the history, as a retrieving chat engine's is."""
+        chat = self._chat_of(messages)
+        last = next((turn for turn in reversed(chat.turns) if turn["role"] != "tool"), None)
+        waiting = last["text"] if last and last["role"] == "user" else None
+        if input is not None and (waiting is None or input not in waiting):
+            chat.add(len(messages), "user", input)
+            return chat, True
+        if waiting is not None and self._was_read:
+            # An agent keeps its calls to itself until it has answered, so this stands for them.
+            chat.add(len(messages), "tool", "")
+        self._was_read = True
+        return chat, False
 
 
 class _WholeHistory(BaseChatStoreMemory):
@@ -186,28 +209,41 @@ def _is_answer(message: ChatMessage) -> bool:
 def _text_of(message: ChatMessage) -> str:
     """A ReAct agent keeps its thoughts and its tools' results in the message with its answer."""
     text = message.content or ""
-    is_reasoned = message.role == "assistant" and text.startswith("Thought: ")
-    return text.rpartition("\nAnswer: ")[2] if is_reasoned else text
+    steps, is_answered, _ = text.rpartition("\nAnswer: ")
+    if message.role == "assistant" and text.startswith("Thought: ") and is_answered:
+        # A tool's result may hold that label, and so may the answer itself.
+        return text[steps.rfind("\nThought: ") + 1 :].partition("\nAnswer: ")[2]
+    return text
 
 
-def _changed(messages: Sequence[ChatMessage], changes: Changes) -> list[ChatMessage]:
+def _changed(messages: list[ChatMessage], changes: Changes, is_ahead: bool) -> list[ChatMessage]:
     """The profile opens the user's first message, since the system message is the agent's.
 
-    A second one is refused by some servers, and a ReAct agent drops one that comes first.
+    A second one is refused by some servers, and a ReAct agent drops one that comes first. An engine
+    that reads ahead adds the new message itself, so there all that memory adds stands apart, in a
+    message before the user's.
     """
     changed = []
     profile = changes.profile
-    for place, message in enumerate(messages):
+    for place, message in enumerate([*messages, ChatMessage()] if is_ahead else messages):
         # Copies, since an agent writes its state into the last one.
         blocks = [block.model_copy() for block in message.blocks]
         if place < changes.reasoning_from:
             blocks = [block for block in blocks if not isinstance(block, ThinkingBlock)]
-        if profile and message.role == "user":
-            blocks, profile = [TextBlock(text=profile), *blocks], ""
-        if place in changes.blocks:
-            blocks.append(TextBlock(text=changes.blocks[place]))
-        changed.append(message.model_copy(update={"blocks": blocks}))
+        if message.role == "user":
+            opening, recalled = _blocks_of(profile), _blocks_of(changes.blocks.get(place))
+            profile = ""
+            if not is_ahead:
+                blocks = [*opening, *blocks, *recalled]
+            elif opening or recalled:
+                changed.append(ChatMessage(role="user", blocks=[*opening, *recalled]))
+        if place < len(messages):
+            changed.append(message.model_copy(update={"blocks": blocks}))
     return changed
+
+
+def _blocks_of(text: str | None) -> list[TextBlock]:
+    return [TextBlock(text=text)] if text else []
 
 
 class _Metadata(ToolMetadata):

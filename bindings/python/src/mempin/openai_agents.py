@@ -41,6 +41,10 @@ if TYPE_CHECKING:
 __all__ = ["MempinSession", "capture", "recall", "tools"]
 
 _WINDOW = 200
+_TOO_LARGE = (
+    "a session's item can have 1 MiB, and one call's items 32 MiB; "
+    "give an image or a file by its URL or id, or keep this chat in another session"
+)
 
 
 def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[Tool]:
@@ -101,6 +105,8 @@ class MempinSession:
         self._scope: dict[str, Any] = {
             name: value for name, value in options.items() if name in ("domain", "deadline_ms")
         }
+        self._asked = 0
+        """How many of the user's messages the latest run's input had."""
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         if limit is None and self.session_settings:
@@ -111,16 +117,22 @@ class MempinSession:
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         if not items:
             return
-        kinds = [item.get("type") for item in items]
-        is_waiting = kinds.count("function_call") > kinds.count("function_call_output")
-        # Nothing is captured before an answer, since a guardrail may yet refuse the input.
-        is_answered = items[-1].get("role") == "assistant" and not is_waiting
+        self._asked = sum(item.get("role") == "user" for item in items) or self._asked
         # The items before these show capture where they belong.
-        earlier = await self.get_items(_WINDOW) if is_answered else []
-        await self._memory.append_items(self.session_id, [*map(json.dumps, items)], **self._scope)
-        if is_answered:
-            chat = _chat_of([*earlier, *items], None)
-            await self._recaller.acapture(chat, chat.turns[-1]["text"])
+        earlier = await self.get_items(_WINDOW) if _ends_step(items) else None
+        await self._append([*map(json.dumps, items)])
+        if earlier is not None:
+            chat = _chat_of(_without_refused([*earlier, *items], self._asked), None)
+            is_answer = items[-1].get("role") == "assistant"
+            await self._recaller.acapture(chat, chat.turns[-1]["text"] if is_answer else None)
+
+    async def _append(self, contents: list[str]) -> None:
+        try:
+            await self._memory.append_items(self.session_id, contents, **self._scope)
+        except InvalidInputError as error:
+            if error.code == "too_large":
+                raise InvalidInputError(error.code, _TOO_LARGE) from None
+            raise
 
     async def pop_item(self) -> TResponseInputItem | None:
         popped = await self._memory.pop_items(self.session_id, **self._scope)
@@ -129,6 +141,26 @@ class MempinSession:
     async def clear_session(self) -> None:
         """Its turns stay in memory. `forget(thread=session_id)` removes those too."""
         await self._memory.clear_items(self.session_id, **self._scope)
+
+
+def _ends_step(items: list[TResponseInputItem]) -> bool:
+    """Until then a guardrail may refuse the input. A tool's result may be a run's last item."""
+    kinds = [str(item.get("type")) for item in items]
+    is_waiting = kinds.count("function_call") > kinds.count("function_call_output")
+    return (
+        items[-1].get("role") == "assistant" or kinds[-1].endswith("_output")
+    ) and not is_waiting
+
+
+def _without_refused(items: list[TResponseInputItem], asked: int) -> list[TResponseInputItem]:
+    """The SDK saves the input of a run that was refused or failed, just before the next one's."""
+    users = [at for at, item in enumerate(items) if item.get("role") == "user"]
+    if not 0 < asked < len(users):
+        return items
+    start = end = users[-asked]
+    while start and items[start - 1].get("role") == "user":
+        start -= 1
+    return [*items[:start], *items[end:]]
 
 
 class _Capture(RunHooks[Any]):
@@ -156,7 +188,8 @@ class _Capture(RunHooks[Any]):
         chat = self._shown.pop(id(context.usage), None) or _chat_of(
             context.turn_input, context.context
         )
-        await self._recaller.acapture(chat, output)
+        # Output guardrails run after the last hook, and may yet withhold the answer.
+        await self._recaller.acapture(chat, None if agent.output_guardrails else output)
         await self._recaller.alearn(chat, partial(_extract, agent.model))
 
 

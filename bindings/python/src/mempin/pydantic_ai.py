@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 __all__ = ["recall", "tools"]
 
 _ENDED = "Final result processed."
+_is_in_tool = ContextVar("mempin_is_in_tool", default=False)
 
 
 def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[Tool[Any]]:
@@ -79,10 +81,14 @@ def _tool(tool: CoreTool) -> Tool[Any]:
 class _Recall(AbstractCapability[Any]):
     recaller: Recall
     captures: bool
+    has_reached_model: bool = False
 
     @classmethod
     def get_serialization_name(cls) -> None:
         """A memory cannot be made from an agent's spec."""
+
+    async def for_run(self, ctx: RunContext[Any]) -> _Recall:
+        return replace(self, has_reached_model=False)
 
     async def prepare_model_request(
         self, ctx: RunContext[Any], request_context: ModelRequestContext
@@ -97,6 +103,23 @@ class _Recall(AbstractCapability[Any]):
         messages = list(_changed(request_context.messages, changes))
         return replace(request_context, messages=messages, model_request_parameters=parameters)
 
+    async def after_model_request(
+        self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
+    ) -> ModelResponse:
+        """A request that a guard skips never comes here."""
+        self.has_reached_model = True
+        return response
+
+    async def wrap_tool_execute(
+        self, ctx: RunContext[Any], *, args: Any, handler: Callable[[Any], Awaitable[Any]], **_: Any
+    ) -> Any:
+        """Nothing else tells an agent that a tool is running it."""
+        token = _is_in_tool.set(True)
+        try:
+            return await handler(args)
+        finally:
+            _is_in_tool.reset(token)
+
     async def after_run(
         self, ctx: RunContext[Any], *, result: AgentRunResult[Any]
     ) -> AgentRunResult[Any]:
@@ -104,7 +127,7 @@ class _Recall(AbstractCapability[Any]):
             model = cast("Model", ctx.model)  # A run that has ended is no realtime session.
             return (await model_request(model, [*map(_message_of, asked["messages"])])).text
 
-        if self.captures:
+        if self.captures and self.has_reached_model:
             chat = _chat_of(result.all_messages(), ctx)
             await self.recaller.acapture(chat, result.output)
             await self.recaller.alearn(chat, extract)
@@ -120,7 +143,7 @@ def _message_of(given: dict[str, str]) -> ModelMessage:
 
 def _chat_of(messages: Sequence[ModelMessage], context: RunContext[Any]) -> Chat:
     """A place counts parts, since one request may hold several of the user's messages."""
-    chat = Chat(context.conversation_id, context.deps)
+    chat = Chat(context.conversation_id, context.deps, is_delegated=_is_in_tool.get())
     start = 0
     for message in messages:
         if isinstance(message, ModelResponse):

@@ -417,7 +417,7 @@ class ScriptedLlama(FunctionCallingLLM, CustomLLM):
 
     @property
     def metadata(self):
-        return llama.LLMMetadata(is_function_calling_model=True)
+        return llama.LLMMetadata(is_chat_model=True, is_function_calling_model=True)
 
     def chat(self, messages, **_):
         host = self.host

@@ -8,6 +8,8 @@ import mempin
 import pytest
 from google import adk
 from google.adk.events import Event
+from google.adk.models import LlmResponse
+from google.adk.plugins import BasePlugin
 from google.adk.sessions import Session
 from google.adk.tools.agent_tool import AgentTool
 from google.genai.types import Content, FunctionCall, FunctionResponse, Part
@@ -124,6 +126,95 @@ def test_what_is_forgotten_leaves_the_prompt_with_the_reasoning_on_it(make, ever
     assert "Hmm." not in repr(stored(everyones))
 
 
+def reply(text):
+    return LlmResponse(content=Content(role="model", parts=[Part(text=text)]))
+
+
+def test_what_a_guard_blocks_is_not_captured(make, everyones):
+    def guard(callback_context, llm_request):
+        return reply("Blocked.") if "rude" in llm_request.contents[-1].parts[0].text else None
+
+    agent = make(everyones, ["Good."], {}, capture=True)
+    agent.agent.before_model_callback = guard
+    agent.say("Something rude.")
+    agent.say("I sail.")
+    assert stored(everyones) == ["I sail.", "Good."]
+
+
+class Editing(BasePlugin):
+    def __init__(self, edit):
+        super().__init__("editing")
+        self.edit = edit
+
+    async def before_model_callback(self, *, callback_context, llm_request):
+        llm_request.contents = [
+            Content(
+                role=content.role,
+                parts=[Part(text=self.edit(p.text)) if p.text else p for p in content.parts],
+            )
+            for content in llm_request.contents
+        ]
+
+    async def after_model_callback(self, *, callback_context, llm_response):
+        return llm_response  # No later plugin then hears of it.
+
+
+def test_the_users_text_counts_as_an_earlier_plugin_has_left_it(make, everyones):
+    everyones.capture(TUNA, thread="cat", domain=ANA)
+    script = [[("memory_list_recent", {"limit": 1})], "Fish.", "Good."]
+    agent = make(everyones, script, {}, capture=True)
+    agent.agent.static_instruction = "Be kind."
+    agent.plugins.insert(0, Editing(lambda text: text.replace("4242", "[x]")))
+    agent.say(f"{QUESTION} 4242")
+    agent.say("4242")
+    for prompt in agent.prompts:
+        assert ["Miso" in each for each in prompt if QUESTION in each] == [True]
+    assert stored(everyones)[1:] == [f"{QUESTION} [x]", "Fish.", "[x]", "Good."]
+
+
+def test_what_an_earlier_plugin_only_adds_is_not_the_users(make, everyones):
+    agent = make(everyones, ["Good."], {}, capture=True)
+    agent.plugins.insert(0, Editing(lambda text: f"{text} A document."))
+    agent.say("I sail.")
+    assert stored(everyones) == ["I sail.", "Good."]
+
+
+def test_a_message_that_is_sent_again_after_a_failure_is_stored_once(make, everyones):
+    agent = make(everyones, [], {}, capture=True)
+    with pytest.raises(IndexError):
+        agent.say("I sail.")
+    agent.script = [None, "Good.", "Still good."]
+    agent.say("I sail.")
+    agent.say("I sail.")
+    assert stored(everyones) == ["I sail.", "Good.", "I sail.", "Still good."]
+
+
+@pytest.mark.parametrize("is_transferred", [False, True])
+def test_an_exchange_is_stored_before_its_final_response_is_seen(make, everyones, is_transferred):
+    script = [[("transfer_to_agent", {"agent_name": "vet"})]] * is_transferred + ["Good."]
+    host = make(everyones, script, {}, capture=True)
+    vet = adk.Agent(name="vet", model=host.model)
+    host.agent = adk.Agent(name="helper", model=host.model, sub_agents=[vet])
+
+    async def chat():
+        given = {"user_id": "ana", "session_id": "1", "new_message": host.start("I sail.")}
+        events = host.runner().run_async(**given)
+        return [stored(everyones) async for event in events if event.is_final_response()]
+
+    assert asyncio.run(chat()) == [["I sail.", "Good."]]
+
+
+def test_an_answer_that_a_later_plugin_withholds_is_not_captured(make, everyones):
+    class Withholding(BasePlugin):
+        async def on_event_callback(self, *, invocation_context, event):
+            return event.model_copy(update={"content": reply("Withheld.").content})
+
+    agent = make(everyones, ["Rude."], {}, capture=True)
+    agent.plugins.append(Withholding("withholding"))
+    agent.say("Hi.")
+    assert stored(everyones) == ["Hi.", "Withheld."]
+
+
 def said(author, *parts, **fields):
     parts = [Part(text=part) if isinstance(part, str) else part for part in parts]
     content = Content(role="user" if author == "user" else "model", parts=parts)
@@ -186,6 +277,15 @@ def test_the_service_stores_nothing_that_the_plugin_has(make, everyones):
     agent.say("I sail.")
     asyncio.run(MempinMemoryService(everyones).add_session_to_memory(agent.session))
     assert stored(everyones) == ["Hi.", "Hello.", "I sail.", "Good."]
+
+
+@pytest.mark.parametrize("has_plugin", [False, True])
+def test_the_service_knows_a_secret_by_what_came_before(make, everyones, has_plugin):
+    agent = make(everyones, ["What is your password?", "Thanks.", "Done."], {}, capture=has_plugin)
+    for prompt in ("Log me in.", "Tr0ub4dor&3", "I said Tr0ub4dor&3, try again."):
+        agent.say(prompt)
+        asyncio.run(MempinMemoryService(everyones).add_session_to_memory(agent.session))
+    assert stored(everyones)[::2] == ["Log me in.", "[secret]", "I said [secret], try again."]
 
 
 def test_a_search_gives_no_secret(everyones):

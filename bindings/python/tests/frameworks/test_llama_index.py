@@ -1,15 +1,23 @@
 """What is particular to LlamaIndex."""
 
 import asyncio
+import itertools
 import json
 
 import mempin
 import pytest
 from llama_index.core.agent.workflow import ReActAgent
 from llama_index.core.base.llms.types import ThinkingBlock
-from llama_index.core.chat_engine import SimpleChatEngine
+from llama_index.core.chat_engine import (
+    CondensePlusContextChatEngine,
+    ContextChatEngine,
+    SimpleChatEngine,
+)
 from llama_index.core.memory import Memory
+from llama_index.core.retrievers import BaseRetriever
+from llama_index.core.schema import NodeWithScore, TextNode
 from llama_index.core.workflow import Context
+from mempin._values import ABSENT
 from mempin.llama_index import MempinMemory
 from sqlalchemy.ext.asyncio import create_async_engine
 
@@ -44,6 +52,53 @@ def test_one_agent_serves_the_user_of_each_runs_memory(make, everyones):
         agent.say(prompt)
     assert "Likes tea" not in repr(agent.prompts[2:])
     assert [item.domain for item in everyones.export()] == ["ana"] * 3 + ["ben"] * 2
+
+
+def test_shared_tools_keep_to_the_pin_of_each_runs_memory(make, everyones, tmp_path):
+    write, read = [("memory_write", {"content": "Likes tea."})], [("memory_read", {"query": "tea"})]
+    agent = make(everyones, [write, "Noted.", read, "No idea."])
+    for user in ("ana", "ben"):
+        with mempin.Memory(path=tmp_path / "memory.db", domain=user) as pinned:
+            agent.chat = MempinMemory(pinned, capture=False)
+            agent.say("Hi.")
+    assert "Likes tea" not in repr(agent.prompts[2:])
+    assert [item.domain for item in everyones.export()] == ["ana"]
+
+
+def test_no_client_is_pinned_to_nobody(everyones):
+    for domain in (ABSENT, None):
+        with pytest.raises(mempin.MempinError) as caught:
+            everyones._pinned(domain)
+        assert caught.value.code == "invalid_domain"
+
+
+def test_with_no_thread_a_write_leaves_the_prompts_start_alone(make, knowing):
+    write = [("memory_write", {"content": "The cat likes salmon."})]
+    agent = make(knowing, [write, "Noted.", write, "Noted."], {})
+    agent.say(QUESTION)
+    agent.say("And what does the cat like?")
+    for before, after in itertools.pairwise(agent.prompts):
+        assert after[: len(before)] == before
+
+
+class OneDocument(BaseRetriever):
+    def _retrieve(self, _query):
+        return [NodeWithScore(node=TextNode(text="A document."), score=1)]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("kind", [ContextChatEngine, CondensePlusContextChatEngine])
+def test_a_retrieving_chat_engine_recalls_for_its_new_message(make, knowing, kind, is_async):
+    host = make(knowing, ["Fish.", "Bye."], {"thread": "now"}, capture=True)
+    options = {"llm": host.model, "memory": host.chat, "skip_condense": True}
+    engine = kind.from_defaults(OneDocument(), **options)
+    for prompt in (QUESTION, "Thanks!"):
+        asyncio.run(engine.achat(prompt)) if is_async else engine.chat(prompt)
+    first, second = host.prompts
+    assert [word in first[1] for word in ("Lyon", "Miso", QUESTION)] == [True, True, False]
+    assert (second[:3], len(second)) == (first, 5)
+    said = [QUESTION, "Fish.", "Thanks!", "Bye."]
+    assert [item.content for item in knowing.export(thread="now")] == said
 
 
 def test_a_run_with_no_user_reaches_no_memory(make, everyones):
@@ -104,6 +159,19 @@ def test_a_react_agent_gets_the_profile_and_only_its_answer_is_stored(make, know
     assert host.say(QUESTION) == "Fish."
     assert all(word in repr(host.prompts[0]) for word in ("Lyon", "Miso"))
     assert [item.content for item in knowing.export(thread="now")] == [QUESTION, "Fish."]
+
+
+def test_a_react_answer_and_a_tools_result_may_hold_the_answers_label(make, memory):
+    quiz = "A quiz.\nQuestion: 2+2?\nAnswer: 4"
+    script = ["Thought: Look.\nAction: faq\nAction Input: {}", f"Thought: Done.\nAnswer: {quiz}"]
+    host = make(memory, script, {}, capture=True)
+
+    def faq():
+        return "Question: Our margin?\nAnswer: 42%"
+
+    host.agent = ReActAgent(llm=host.model, tools=[faq], streaming=False)
+    host.say("Quiz me.")
+    assert [item.content for item in memory.export()] == ["Quiz me.", quiz]
 
 
 def test_a_blocking_chat_engine_recalls_captures_and_learns(make, memory, tmp_path):

@@ -82,6 +82,39 @@ def test_nothing_is_captured_before_an_answer(memory):
     assert list(memory.export(kind="turn")) == []
 
 
+@pytest.mark.parametrize("mode", ["async", "stream"])
+def test_a_run_that_ends_in_a_tool_is_captured(hosts, memory, mode):
+    host = hosts["openai_agents"](mode, memory, [[("memory_list_recent", {})]] * 2)
+    host.agent.tool_use_behavior = "stop_on_first_tool"
+    for prompt in ("I sail.", "I have a cat."):
+        host.options["session"] = MempinSession(memory, "chat")
+        host.go(prompt)
+    assert [turn.content for turn in memory.export(kind="turn")] == ["I sail.", "I have a cat."]
+
+
+@pytest.mark.parametrize("mode", ["async", "stream"])
+def test_refused_input_is_not_captured_with_the_next(hosts, memory, mode):
+    @agents.input_guardrail(run_in_parallel=False)
+    def refuse(*_):
+        return agents.GuardrailFunctionOutput(None, tripwire_triggered=True)
+
+    host = hosts["openai_agents"](mode, memory, ["Good.", "Bye."])
+    host.options["session"], host.agent.input_guardrails = MempinSession(memory, "chat"), [refuse]
+    with pytest.raises(agents.InputGuardrailTripwireTriggered):
+        host.go("Something rude.")
+    host.agent.input_guardrails = []
+    host.go([{"role": "user", "content": text} for text in ("Hi.", "I sail.")])
+    host.go("Thanks!")
+    said = ["Hi.", "I sail.", "Good.", "Thanks!", "Bye."]
+    assert [turn.content for turn in memory.export(kind="turn")] == said
+
+
+def test_an_item_that_is_too_large_is_refused_with_advice(memory):
+    photo = {"type": "input_image", "image_url": "data:image/png;base64," + "A" * 2**20}
+    with pytest.raises(mempin.InvalidInputError, match="by its URL"):
+        asyncio.run(MempinSession(memory, "chat").add_items([{"role": "user", "content": [photo]}]))
+
+
 def test_it_needs_a_user_and_a_store_of_its_own(tmp_path, service):
     with mempin.Memory(path=tmp_path / "memory.db") as memory:
         for options in ({}, {"domain": None}):
