@@ -76,6 +76,7 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield call("extract", dry_run=True)
         yield call("use_approval", token="once")
         yield call("close")
+        yield call("recover", path="saved.db")
 
 
 def hosted_event(backend: str, op: str, args: Json, reply: bytes) -> Json:

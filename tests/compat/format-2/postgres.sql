@@ -274,9 +274,9 @@ CREATE TABLE mempin.vector_space (
     probe bytea
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked) FROM stdin;
-key_01MB659M0BEKXT1DZW9RYKKA0H	\\x841bc49ce69e63fe8ad5f15af7221e75e0856f06843665eeb9bdd9d924c8b0c3	1	ana	laptop	100	1798724440075000	0
-key_01MB659M0FEXV93FFZYA49B6JP	\\x6fce05a17274c4b1efd36b33f1a617ca9f4af603769e770f9e39cbc02ec12134	2	\N	\N	\N	1798724440078000	0
-key_01MB659M0NE5HAPZSHKM23JA2C	\\x97d2cb68cd38a244d31e689bfcfa3890c19fb9fea1b39284491e22913afe7eed	1	claimed	\N	\N	1798724440083000	1
+key_01MB6ZQPYSF70AEQTTEJG8MDGZ	\\x700b693a179b0ca13682679ed142385237ca4f36358d74d5f2d50ec4d5f1697d	1	ana	laptop	100	1798752164824000	0
+key_01MB6ZQPYZE9ERQ12E8K2SQVPM	\\x7bae74ca6f6f354c636b354fe96e5be3f61091ad9017f3c27d6062aa741bf186	2	\N	\N	\N	1798752164830000	0
+key_01MB6ZQPZ2FTXR72PP61XT3H7Q	\\xb700f55a3200a1c699afc31c4b24fc6dfe1b8b4d16eed5285011e88589638d95	1	claimed	\N	\N	1798752164834000	1
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -321,8 +321,8 @@ COPY mempin.domain (id, account_id, name, generation, revision, memories, next_s
 7	21	zoe	1	0	7	7	0	1	\N	0
 4	18	general	1	0	1	1	0	0	\N	0
 5	19	general	1	0	1	261	0	0	\N	0
-8	0	xroom:room_01MB659KTHF0D8EPQQ7G9BBJPF	1	0	2	2	0	0	\N	0
-9	0	xroom:room_01MB659KVWE54TQ9CM5WE947BH	1	0	1	1	0	0	\N	0
+8	0	xroom:room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	0	2	2	0	0	\N	0
+9	0	xroom:room_01MB6ZQPKBEG6T840HH780XS49	1	0	1	1	0	0	\N	0
 \.
 COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	2	750000	-250000
@@ -332,12 +332,12 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798724439484000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798724439419000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798724439427000	1
-1	\\x6472696e6b73	\\x73706f7274	1798724439479000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798724439479000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798724439479000	2
+1	\\x6d656574696e6773	\\x776f726b	1798752163300000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798752163219000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798752163230000	1
+1	\\x6472696e6b73	\\x73706f7274	1798752163290000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798752163290000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798752163290000	2
 \.
 COPY mempin.format (version) FROM stdin;
 2
@@ -345,48 +345,48 @@ COPY mempin.format (version) FROM stdin;
 COPY mempin.given (domain_hash, thread_hash, given_at, record) FROM stdin;
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MB659KTHF0D8EPQQ7G9BBJPF	1	inv_01MB659KTMEN3TJ8A877B6WJRF	\\x0695c601a271ff0d4947ec926a18118476f22ecfc827d35cc9cc4466189e27d1	1	7258118400000000	5	2	0
-room_01MB659KTHF0D8EPQQ7G9BBJPF	2	inv_01MB659KTREBG84NSWR65QYWC6	\\x455bff6278e8e35dc9b72cdb91e6a23cbcd4e1eb535a4273a15489e7b8033985	0	7258118400000000	1	1	0
-room_01MB659KTHF0D8EPQQ7G9BBJPF	3	inv_01MB659KTVEAKVXGG9K7CYM47T	\\x695ba64a700e0897d5bfc298f5a6b54228e0c18b109314e06adb169083d68514	1	7258118400000000	1	0	1
+room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	inv_01MB6ZQPE1E02RRYB6KKF3G4PS	\\xb58ec9eb01bf950cba697cee9b687032f62b053b13e5cc2b4fa47367d940a261	1	7258118400000000	5	2	0
+room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	2	inv_01MB6ZQPF3EMSARCSXJXH6MREP	\\xaa61f026a5d84bb38f30806d12fc35d7a284cc98b96fb0f5d53d44b5af60a4ce	0	7258118400000000	1	1	0
+room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	3	inv_01MB6ZQPFHFKESYE3314XHRAT3	\\xc798c5da309417bb50d5b99a7c07c664a1628027647a82e39e15ca43dea2ac76	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MB659KTHF0D8EPQQ7G9BBJPF	1	1798724439888000	1	0
-2	room_01MB659KTHF0D8EPQQ7G9BBJPF	1	1798724439905000	1	0
-10	room_01MB659KTHF0D8EPQQ7G9BBJPF	0	1798724439908000	1	0
-11	room_01MB659KTHF0D8EPQQ7G9BBJPF	1	1798724439912000	0	3
-1	room_01MB659KVWE54TQ9CM5WE947BH	1	1798724439931000	1	0
+1	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	1798752164265000	1	0
+2	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	1798752164355000	1	0
+10	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	0	1798752164374000	1	0
+11	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	1798752164396000	0	3
+1	room_01MB6ZQPKBEG6T840HH780XS49	1	1798752164458000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content, thread, is_document, is_hidden, is_date, updated_at, expires_at, is_standing) FROM stdin;
-1	0	\\x01a2cc54cd72763192dd4d26fb2c34c4	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
-1	1	\\x01a2cc54cd7c7d6287679c2a1d54677b	1798724439419000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
-1	2	\\x01a2cc54cd857894a99bf01e1c6a812b	1798724439427000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
-1	3	\\x01a2cc54cd8d7739bef7cac9ae56094b	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2cc54cd957e7a92fa31c31dc17f24		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
-1	4	\\x01a2cc54cd957e7a92fa31c31dc17f24	1798724439444000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798724439454000	\N	0
-2	0	\\x01a2cc54cdc27e2290f370b9a010c0ab	1798724439489000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
-3	0	\\x01a2cc54cddc78058c82556473e28c96	1798724439514000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
-4	0	\\x01a2cc54cde479a9aa3cfade3862ce39	1798724439523000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
-5	260	\\x01a2cc54cebb7686a5ce90e939e188f2	1798724439737000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
-6	0	\\x01a2cc54cec37f35b934aeaf48504b6c	1798724439746000	\N	\N		turn-01a2cc54-cec3-7f35-b934-aeaf48504b6c	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
-6	1	\\x01a2cc54cec3790881eba825908657ff	1798724439746000	\N	\\x01a2cc54cecc7478ac4c881cb7bc83bd		turn-01a2cc54-cec3-7908-81eb-a825908657ff	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
-6	2	\\x01a2cc54cecc7478ac4c881cb7bc83bd	1798724439755000	\N	\N		turn-01a2cc54-cecc-7478-ac4c-881cb7bc83bd	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
-6	3	\\x01a2cc54ced57c00922d5a10dfd1ee08	1798724439763000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
-6	4	\\x01a2cc54ced57c01bf224f9a056a1442	1798724439763000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
-6	5	\\x01a2cc54ceda79cba99bb920f9c8d488	1798724439769000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
-6	6	\\x01a2cc54cedf79b0997065e2ab9e3679	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
-6	7	\\x01a2cc54cee77db38e9180c8b3e1c78b	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
-6	8	\\x01a2cc54ceee7611ad2684fa72e82c1e	1798724439789000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
-6	9	\\x01a2cc54cefa77589d6665407adf8099	1798724439800000	\\x362cd212cec88723959014741c59f610	\\x01a2cc54cf017c00bb7af6d223c9f386		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
-6	10	\\x01a2cc54cf017c00bb7af6d223c9f386	1798724439808000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798724439815000	\N	0
-7	0	\\x01a2cc54cf0d735e95c7699557796dbd	1798724439820000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
-7	1	\\x01a2cc54cf1571f69f3f929f9f357303	1798724439827000	\N	\N		turn-01a2cc54-cf15-71f6-9f3f-929f9f357303	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
-7	2	\\x01a2cc54cf1577e48919d5fb8a6b0e1e	1798724439827000	\N	\N		turn-01a2cc54-cf15-77e4-8919-d5fb8a6b0e1e	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
-7	3	\\x01a2cc54cf22726abfcfeeb00b0e74e8	1798724439827000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798724439849000	\N	0
-7	4	\\x01a2cc54cf2a716988bee684c381c90a	1798724439849000	\N	\N		turn-01a2cc54-cf2a-7169-88be-e684c381c90a	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
-7	5	\\x01a2cc54cf2a7f7ea5f146fbc1600c5c	1798724439849000	\N	\N		turn-01a2cc54-cf2a-7f7e-a5f1-46fbc1600c5c	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
-7	6	\\x01a2cc54cf3d72f1b7369aafd1a070d2	1798724439867000	\N	\N		turn-01a2cc54-cf3d-72f1-b736-9aafd1a070d2	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
-8	0	\\x01a2cc54cf6f7328bc0a7a0d4793568a	1798724439918000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
-8	1	\\x01a2cc54cf757aa99270d4f23a5d24dc	1798724439924000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
-9	0	\\x01a2cc54cf8176478cd495b3ca524f6c	1798724439935000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
+1	0	\\x01a2cdfbd5877f179cc1947bea28fe4f	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
+1	1	\\x01a2cdfbd5967b09a71cc6729283c3c9	1798752163219000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
+1	2	\\x01a2cdfbd5a07983aaa1d28bae64b6a2	1798752163230000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
+1	3	\\x01a2cdfbd5a676bf926dcd07d2b80680	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2cdfbd5aa7b269d6fd14a2765fe88		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
+1	4	\\x01a2cdfbd5aa7b269d6fd14a2765fe88	1798752163241000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798752163252000	\N	0
+2	0	\\x01a2cdfbd5f174caaadb08a30e7a54ea	1798752163311000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
+3	0	\\x01a2cdfbd6347ae9a581e9ad2c2264ad	1798752163379000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
+4	0	\\x01a2cdfbd6417151a5ae72e0b020674a	1798752163392000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
+5	260	\\x01a2cdfbd7b4731b9fae0edf057ff2a1	1798752163763000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
+6	0	\\x01a2cdfbd7c374aaac41bac8ac5d67e6	1798752163778000	\N	\N		turn-01a2cdfb-d7c3-74aa-ac41-bac8ac5d67e6	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
+6	1	\\x01a2cdfbd7c37b3bb239df3fa2e47aec	1798752163778000	\N	\\x01a2cdfbd7d3707296479012aed06b72		turn-01a2cdfb-d7c3-7b3b-b239-df3fa2e47aec	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
+6	2	\\x01a2cdfbd7d3707296479012aed06b72	1798752163794000	\N	\N		turn-01a2cdfb-d7d3-7072-9647-9012aed06b72	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
+6	3	\\x01a2cdfbd7e57000990bad3a01748b4c	1798752163812000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
+6	4	\\x01a2cdfbd7e57001a00cce897e68cafc	1798752163812000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
+6	5	\\x01a2cdfbd7ef7359924d061b0ea3efd6	1798752163822000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
+6	6	\\x01a2cdfbd7f97d03a4f4470ac82b10ba	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
+6	7	\\x01a2cdfbd8087fc1ac5c40abbc2d1004	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
+6	8	\\x01a2cdfbd819741793a164b09ef98d71	1798752163864000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
+6	9	\\x01a2cdfbd832716e8e84a19e55b9164e	1798752163889000	\\x362cd212cec88723959014741c59f610	\\x01a2cdfbd8487678b9a56891ab384c83		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
+6	10	\\x01a2cdfbd8487678b9a56891ab384c83	1798752163912000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798752163951000	\N	0
+7	0	\\x01a2cdfbd8907b2097e4351371283c11	1798752163983000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
+7	1	\\x01a2cdfbd8b176708e94ab53c06e566b	1798752164016000	\N	\N		turn-01a2cdfb-d8b1-7670-8e94-ab53c06e566b	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
+7	2	\\x01a2cdfbd8b17826bb41013cb70b8f93	1798752164016000	\N	\N		turn-01a2cdfb-d8b1-7826-bb41-013cb70b8f93	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
+7	3	\\x01a2cdfbd8dd7e99871487d091b401b9	1798752164016000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798752164091000	\N	0
+7	4	\\x01a2cdfbd9027946a99175ac7c1dd6a2	1798752164091000	\N	\N		turn-01a2cdfb-d902-7946-a991-75ac7c1dd6a2	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
+7	5	\\x01a2cdfbd90379f38d9b88dbdc3a19de	1798752164091000	\N	\N		turn-01a2cdfb-d903-79f3-8d9b-88dbdc3a19de	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
+7	6	\\x01a2cdfbd9507b95a55f68ee103f0257	1798752164175000	\N	\N		turn-01a2cdfb-d950-7b95-a55f-68ee103f0257	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
+8	0	\\x01a2cdfbda42768983fbaabbe576ef1b	1798752164415000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
+8	1	\\x01a2cdfbda547d40aca8c6011bca78d2	1798752164435000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
+9	0	\\x01a2cdfbda7f71389fe58cc72d2776a2	1798752164478000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
 \.
 COPY mempin.nonce (hash, expires_at, outcome) FROM stdin;
 \.
@@ -519,42 +519,42 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 9	\\xff6b66	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798724439484000
-1	1	1	1	500000	1798724439479000
-1	2	2	1	500000	1798724439479000
-1	2	1	1	500000	1798724439479000
+1	0	0	1	-250000	1798752163300000
+1	1	1	1	500000	1798752163290000
+1	2	2	1	500000	1798752163290000
+1	2	1	1	500000	1798752163290000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2cc54d4227aecbcc625dab755feb2	15	2026-12-31 13:40:41.211071+00
+\\x01a2cdfbe99b74c581e130fc83017510	15	2026-12-31 21:22:48.693322+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MB659KTHF0D8EPQQ7G9BBJPF	1	Launch	Plans for the launch	1798724439888000	0
-room_01MB659KVWE54TQ9CM5WE947BH	1	Last year	\N	1798724439931000	1
+room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	Launch	Plans for the launch	1798752164265000	0
+room_01MB6ZQPKBEG6T840HH780XS49	1	Last year	\N	1798752164458000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798724439949000	[]		\\x018ba2c41673ca0eae3830e8449c5b5218647027f28a0d35afbf818b397a488775bfbc54b411cb016785c833ba3f94b9dd9051c2ab496a8716ef650375
-1	shop	1798724439946000	["pay"]	Refunds	\\x012e698aa9c5a91051973a5d4e44b19d84b8759eaff82d073ed08a07b5f762d4b9c02a627fba82244d28818c734acc003e9f93d81d6f8457672196632b63a902
+2	door	1798752164532000	[]		\\x011fa918161b78788097fc403b2111226085abf4842d4e9ef143e9456cdf9002a1266c9e87fc8fa88bc2e2f90347815a6389bf09eba8dc3aa96f01dc06
+1	shop	1798752164515000	["pay"]	Refunds	\\x016c4bc0c88ad2aed7b044d2bcf130a156ef91d7044631295cea6058b8ae9d9d0a0e33807ad9e7e43a80774e282a2c199fa66363f66eee96267bef181307ecd1
 \.
 COPY mempin.sentence_vector (domain_id, space_id, seq, data) FROM stdin;
 \.
 COPY mempin.setting (name, value) FROM stdin;
 \.
 COPY mempin.source (domain_id, seq, place, turn_id, quote) FROM stdin;
-7	3	0	\\x01a2cc54cf1571f69f3f929f9f357303	I keep two ferrets
-7	3	1	\\x01a2cc54cf2a716988bee684c381c90a	I keep two ferrets
+7	3	0	\\x01a2cdfbd8b176708e94ab53c06e566b	I keep two ferrets
+7	3	1	\\x01a2cdfbd9027946a99175ac7c1dd6a2	I keep two ferrets
 \.
 COPY mempin.trail (domain_id, thread, number, parent, flags, text_hash, id_hash, memory_id, said_at, expires_at) FROM stdin;
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798724439444000	\\x1426d67b83d2e200030c00a57e1000000000000078686e2aed23e300010500000006000000000000b8876e2aed23e30001040000000500000000000000e05ac307b3dc0041020000000200000000000020ca6e2aed23e300010200000002000000000000
-2	0	1798724439489000	1798724439489000	\\xe8796f2aed23e300210300000006000000000000
-3	0	1798724439514000	1798724439514000	\\x90db6f2aed23e300010500000006000000000000
-4	0	1798724439523000	1798724439523000	\\xb8fe6f2aed23e30001030000008b020000000000
-5	1	1798724439737000	1798724439737000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a842732aed23e300010200000002000000000000
-6	0	1709942400000000	1798724439808000	\\xd065732aed23e3002703003246040000fb9aa1dad065732aed23e300030200088e020000fb9aa1daf888732aed23e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000c80d742aed23e3000103000000ce000000000000c038742aed23e3000102000000030000000000000058742aed23e300010200000003000000000000
-7	0	1798724439820000	1798724439867000	\\xe086742aed23e30001020000000400000000000038a2742aed23e30007040032460500006454852638a2742aed23e300030400088e0400006454852638a2742aed23e30001030000000300000000000028f8742aed23e30007040032460500004f14732d28f8742aed23e300030400088e0400004f14732d783e752aed23e300070300324605000000000000
-8	0	1798724439918000	1798724439924000	\\xb005762aed23e300010100000006000000000000201d762aed23e300010400000005000000000000
-9	0	1798724439935000	1798724439935000	\\x1848762aed23e300010100000002000000000000
+1	0	-14256000000000	1798752163241000	\\x1426d67b83d2e200030c00a57e100000000000003806e69ef323e3000105000000060000000000003031e69ef323e30001040000000500000000000000e05ac307b3dc00410200000002000000000000285ce69ef323e300010200000002000000000000
+2	0	1798752163311000	1798752163311000	\\x986de79ef323e300210300000006000000000000
+3	0	1798752163379000	1798752163379000	\\x3877e89ef323e300010500000006000000000000
+4	0	1798752163392000	1798752163392000	\\x00aae89ef323e30001030000008b020000000000
+5	1	1798752163763000	1798752163763000	\\x0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000003853ee9ef323e300010200000002000000000000
+6	0	1709942400000000	1798752163912000	\\xd08dee9ef323e3002703003246040000fb9aa1dad08dee9ef323e300030200088e020000fb9aa1da50ccee9ef323e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000c0ddef9ef323e3000103000000ce000000000000683ff09ef323e3000102000000030000000000004099f09ef323e300010200000003000000000000
+7	0	1798752163983000	1798752164175000	\\x98aef19ef323e300010200000004000000000000802ff29ef323e300070400324605000064548526802ff29ef323e300030400088e04000064548526802ff29ef323e3000103000000030000000000007854f39ef323e30007040032460500004f14732d7854f39ef323e300030400088e0400004f14732d989cf49ef323e300070300324605000000000000
+8	0	1798752164415000	1798752164435000	\\x1846f89ef323e3000101000000060000000000003894f89ef323e300010400000005000000000000
+9	0	1798752164478000	1798752164478000	\\x303cf99ef323e300010100000002000000000000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 7	1	0	\\x04fc0000000000007f0000000000000000000000000000000000007f00000000000000000000007f0000000000000000000000000000000000000000000000000000007f053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000003bd000000000000000000000000007f0000007f000000000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b010000000000000000007f7f00000000000000000000000000000000007f000000000000000000000000000000007f000000007f0000000000000000000000000000

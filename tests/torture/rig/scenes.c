@@ -78,7 +78,7 @@ const scene scenes[] = {
     {"op", "import", .args = "{'path':'list.json'}", .traits = OWN_ONLY},
     {"op", "import", .args = "{'path':'table.csv'}", .traits = OWN_ONLY},
     {"op", "import", .args = "{'path':'notes'}", .traits = OWN_ONLY},
-    {"op", "recover", .args = "{'path':'saved.db'}", .traits = OWN_ONLY | ON_DISK | UNOPENED},
+    {"op", "recover", .args = "{'path':'backup.db'}", .traits = OWN_ONLY | ON_DISK | UNOPENED},
     {"op", "check", .args = "{}"},
     {"op", "reindex", .args = "{}"},
     {"op", "catch_up", .args = "{}"},
