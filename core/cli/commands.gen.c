@@ -425,6 +425,8 @@ static const cli_option create_key_options[] = {
      .is_required = false},
     {"--max-memories", "N", AS_INTEGER, FOR_OPERATION, "max_memories",
      "How many memories a domain may hold", .is_required = false},
+    {"--max-bytes", "N", AS_INTEGER, FOR_OPERATION, "max_bytes", "How many bytes they may take",
+     .is_required = false},
     {0},
 };
 

@@ -21,6 +21,7 @@ struct srv_calls {
     json_t *no_memory;  /* Made ahead, for when nothing can be. */
     json_t *follow_ups; /* The id of each one in flight, by its key. */
     json_t *warnings;   /* As keys, those that have been printed. */
+    json_t *errors;
 };
 
 int64_t clock_ms(void)
@@ -81,7 +82,8 @@ srv_calls *calls_new(void)
     calls->no_memory = error_new(error_code(NULL), "%s", error_message(NULL));
     calls->warnings = json_object();
     calls->follow_ups = json_object();
-    if (calls->queue && calls->no_memory && calls->warnings && calls->follow_ups &&
+    calls->errors = json_object();
+    if (calls->queue && calls->no_memory && calls->warnings && calls->follow_ups && calls->errors &&
         mempin_queue_fd(calls->queue) >= 0)
         return calls;
     calls_free(calls);
@@ -109,6 +111,7 @@ void calls_free(srv_calls *calls)
     json_decref(calls->no_memory);
     json_decref(calls->warnings);
     json_decref(calls->follow_ups);
+    json_decref(calls->errors);
     free(calls);
 }
 
@@ -165,6 +168,15 @@ static srv_link *find(const srv_calls *calls, uint64_t id)
     return link;
 }
 
+/* A tool's error is inside its result. */
+static void count_error(srv_calls *calls, const json_t *body)
+{
+    const json_t *result = json_object_get(body, "result");
+    const char *code = text_of(json_object_get(result ? result : body, "error"), "code");
+    if (code && !same_text(code, "not_found"))
+        json_object_set_new(calls->errors, code, json_integer(count_of(calls->errors, code) + 1));
+}
+
 void calls_deliver(srv_calls *calls)
 {
     /* Only those that were in flight at the start, so that a busy store starves no socket. */
@@ -176,6 +188,7 @@ void calls_deliver(srv_calls *calls)
         srv_link *link = find(calls, id);
         json_t *body = take_body(event);
         json_t *error = json_object_get(body, "error");
+        count_error(calls, body);
         if (link) {
             warn_once(calls, json_string_value(json_object_get(body, "warning")));
             follow_up(calls, LIST_MEMBER(link, call, link)->client,
@@ -217,4 +230,9 @@ void calls_cancel(srv_calls *calls, uint64_t id)
 size_t calls_in_flight(const srv_calls *calls)
 {
     return calls->in_flight.count;
+}
+
+json_t *calls_errors(const srv_calls *calls)
+{
+    return calls->errors;
 }

@@ -35,6 +35,9 @@ void calls_cancel(srv_calls *calls, uint64_t id);
 
 size_t calls_in_flight(const srv_calls *calls);
 
+/* How many have failed, by the error's code. Finding nothing is no failure. Borrowed. */
+json_t *calls_errors(const srv_calls *calls);
+
 /* Takes `question`. Returns the result, or NULL after setting `*error`, if that is not NULL. */
 json_t *client_answer(mempin_client *client, json_t *question, json_t **error);
 

@@ -8,7 +8,6 @@
 enum {
     SWEEP_MS = 100, /* How late a client's departure is noticed. */
     TICK_MS = 1000,
-    PROBE_MS = 2000,
     GRACE_MS = 35000, /* A call's deadline, and time to send its answer. */
 };
 
@@ -31,8 +30,9 @@ static mempin_client *client_with(const json_t *base, const json_t *key, const c
 
 mempin_client *server_client_for(const srv_server *server, const json_t *key, json_t **error)
 {
-    static const char *const own[] = {"account", "domain", "also_read", "max_memories", NULL};
-    static const char *const hosted[] = {"domain", "max_memories", NULL};
+    static const char *const own[] = {"account",      "domain",    "also_read",
+                                      "max_memories", "max_bytes", NULL};
+    static const char *const hosted[] = {"domain", "max_memories", "max_bytes", NULL};
     const srv_settings *settings = &server->settings;
     bool has_fewer_tools = server->confined_options && json_object_get(key, "domain");
     return client_with(has_fewer_tools ? server->confined_options : settings->options, key,
@@ -101,8 +101,9 @@ static bool can_serve(const srv_server *server, json_t **error)
 /* Asks for an id that no memory has. */
 bool server_probe_store(const srv_server *server, srv_call_done *done, void *context)
 {
-    json_t *request = json_pack("{sss{ss}si}", "op", "get", "args", "id",
-                                "00000000-0000-0000-0000-000000000000", "deadline_ms", PROBE_MS);
+    json_t *request =
+        json_pack("{sss{ss}si}", "op", "get", "args", "id", "00000000-0000-0000-0000-000000000000",
+                  "deadline_ms", SRV_PROBE_MS);
     return calls_start(server->calls, server->keys, request, done, context) != 0;
 }
 
@@ -184,7 +185,7 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
     srv_server *server = &http->server;
     server->settings = *settings;
     server->calls = calls_new();
-    http->requests = (srv_limiter){.count = settings->requests_per_minute, .period_ms = 60000};
+    rates_open(http);
     if (server->calls && check_origins(settings, error) && choose_confined_tools(server) &&
         can_serve(server, error))
         server->keys = client_from(settings->key_options, error);
@@ -199,7 +200,8 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
 
 static void tick(srv_http *http)
 {
-    limiter_sweep(&http->requests);
+    for (size_t i = 0; i < RATE_COUNT; i++)
+        limiter_sweep(&http->rates[i]);
     upkeep_tick(&http->upkeep, &http->server);
     for (size_t i = 0; i < SERVICE_COUNT; i++) {
         if (srv_services[i]->tick)
@@ -259,7 +261,8 @@ void server_close(srv_server *server)
     upkeep_free(&http->upkeep);
     mempin_client_free(server->keys);
     json_decref(server->confined_options);
-    limiter_free(&http->requests);
+    for (size_t i = 0; i < RATE_COUNT; i++)
+        limiter_free(&http->rates[i]);
     json_decref(http->certificate);
     json_decref(http->private_key);
     free(server->url);

@@ -16,12 +16,15 @@ typedef struct {
     const char *tls_cert, *tls_key;
     bool is_behind_proxy;
     bool allows_signup;
+    const char *metrics_token; /* NULL if nobody may read them. */
 
     int64_t max_body;
     int64_t max_connections;
     int64_t max_sessions;
     int64_t idle_seconds;
     int64_t requests_per_minute; /* For each key, or 0 for no limit. */
+    int64_t bytes_per_minute;    /* The same. */
+    int64_t bad_keys_per_minute; /* For each address, or 0. */
     int64_t signups_per_hour;    /* For each address. */
 } srv_settings;
 
@@ -43,11 +46,13 @@ void server_run(srv_server *server, int (*should_stop)(void));
 
 void server_close(srv_server *server);
 
+enum { SRV_PROBE_MS = 2000 };
+
 /* Reads the store that every request needs. False if memory ran out, and then `done` never runs. */
 bool server_probe_store(const srv_server *server, srv_call_done *done, void *context);
 bool probe_was_answered(const json_t *error);
 
-/* Makes the client of a key, from its `account`, `domain` and `max_memories`, as `check_key` gives
+/* Makes the client of a key, from its `account`, its `domain` and its caps, as `check_key` gives
  * them. Returns NULL after setting `*error`. */
 mempin_client *server_client_for(const srv_server *server, const json_t *key, json_t **error);
 

@@ -30,9 +30,9 @@ errors:
         A `ref`, an imported id or an `idempotency_key` holds other content; a memory is already
         superseded; an invitation is spent.
   LimitError:
-    doc: The domain holds `max_memories`.
+    doc: The domain is at `max_memories` or `max_bytes`.
     codes:
-      limit_reached: The domain holds `max_memories`.
+      limit_reached: The domain is at `max_memories` or `max_bytes`.
   UnsupportedError:
     doc: The backend lacks this operation, argument or tool.
     codes:

@@ -14,6 +14,11 @@ operations:
         min: 1
         default: the option `max_memories`
         doc: How many memories a domain may hold.
+      max_bytes:
+        type: integer
+        min: 1
+        default: the option `max_bytes`
+        doc: How many [bytes](keys.md#caps) they may take.
       exclusive: &exclusive
         type: boolean
         flag: false
@@ -82,6 +87,12 @@ operations:
     arguments:
       token: {type: name, required: true, max: 255, doc: What the approval is known by.}
 
+  try_write:
+    doc: Find out whether the store would take a write, and fail as that would. It changes no memory.
+    scope: store
+    effect: create
+    only: [core]
+
 results:
   NewKey:
     fields:
@@ -97,6 +108,7 @@ results:
       account: {type: string}
       domain: {type: string, optional: true}
       max_memories: {type: integer, optional: true}
+      max_bytes: {type: integer, optional: true}
 
   Key:
     doc: A key's id, and never the key.

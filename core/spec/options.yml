@@ -139,6 +139,11 @@ groups:
         min: 1
         default: none; 2,000 with the `supermemory` toolset
         doc: Per domain. A backend that cannot count has no default, and refuses it.
+      max_bytes:
+        type: integer
+        min: 1
+        default: none
+        doc: On an own store, the most [bytes](keys.md#caps) that a domain's memories may take.
       deadline_ms:
         type: integer
         min: 1

@@ -75,6 +75,7 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield call("catch_up")
         yield call("extract", dry_run=True)
         yield call("use_approval", token="once")
+        yield call("try_write")
         yield call("close")
 
 

@@ -180,6 +180,36 @@ START_TEST(author_and_metadata_go_with_each_write_and_a_writes_own_win)
 }
 END_TEST
 
+static void assert_full(mempin_client *client, const char *operation, const char *args)
+{
+    assert_contains(text_at(run_failing(client, operation, "%s", args), "message"), "`max_bytes`");
+}
+
+/* Each memory counts 256 besides its texts, so two of ten bytes fill it. */
+START_TEST(max_bytes_holds_on_every_way_to_grow)
+{
+    mempin_client *ana = open_client("{'domain':'ana','max_bytes':532}");
+    run(ana, "write", "{'content':'0123456789','ref':'a'}");
+    assert_full(ana, "write", "{'content':'0123456789!','ref':'b'}");
+    assert_full(ana, "write", "{'content':'b','metadata':{'key':['more']}}");
+    assert_full(ana, "write_many", "{'items':[{'content':'b'},{'content':'c'}]}");
+    run(ana, "put", "{'content':'01234','label':'56789','ref':'b'}");
+    run(ana, "write", "{'content':'0123456789','ref':'a'}");
+    assert_full(ana, "write", "{'content':'c'}");
+    assert_full(ana, "put", "{'content':'0123456789!','ref':'b'}");
+    assert_full(ana, "update", "{'ref':'a','concepts':['x']}");
+    assert_full(ana, "import", "{'items':[{'content':'c'}]}");
+    assert_full(ana, "capture", "{'messages':[{'role':'user','content':'I sail on Sundays.'}]}");
+    run(open_client("{'domain':'ben','max_bytes':532}"), "write", "{'content':'c'}");
+
+    run(open_client("{'domain':'ana','max_bytes':1}"), "update", "{'ref':'a','content':'01234'}");
+    run(ana, "put", "{'content':'012345678901234','ref':'b'}");
+    run(ana, "forget", "{'ref':'a'}");
+    run(ana, "write", "{'content':'01234'}");
+    ck_assert(json_is_true(at(run(ana, "check", "{}"), "ok")));
+}
+END_TEST
+
 START_TEST(max_memories_holds_on_the_true_count_of_each_domain)
 {
     mempin_client *ana = open_client("{'domain':'ana','max_memories':2}");
@@ -240,6 +270,7 @@ Suite *test_suite(void)
                         MP_COUNT(ephemeral_hosts));
     tcase_add_test(tests, each_in_memory_client_has_a_store_of_its_own);
     tcase_add_test(tests, author_and_metadata_go_with_each_write_and_a_writes_own_win);
+    tcase_add_test(tests, max_bytes_holds_on_every_way_to_grow);
     tcase_add_test(tests, max_memories_holds_on_the_true_count_of_each_domain);
     tcase_add_test(tests, the_supermemory_toolset_stops_at_2000);
     tcase_add_test(tests, arguments_that_were_given_as_options_are_refused_as_options);

@@ -109,6 +109,8 @@ static void play(fuzz_input input)
                              .max_sessions = 3,
                              .idle_seconds = 60,
                              .requests_per_minute = 6,
+                             .bytes_per_minute = 4096,
+                             .bad_keys_per_minute = 2,
                              .signups_per_hour = 2};
     srv_http *http = (srv_http *)server_open(&settings, &error);
     fuzz_require(http, "%s", error_message(error));

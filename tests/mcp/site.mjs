@@ -21,14 +21,12 @@ export class Site {
     MNEMOVERSE_API_KEY: 'mk_live_only-for-the-mock-7f3a91c2',
     DO_NOT_TRACK: '1',
   };
-  #servers = [];
+  #servers = new Map();
 
   constructor() {
     after(async () => {
-      const exits = this.#servers.map((server) => server.kill() && once(server, 'exit'));
-      const statuses = await Promise.all(exits);
-      rmSync(this.folder, { recursive: true });
-      for (const status of statuses) assert.deepEqual(status, [0, null]);
+      const exits = [...this.#servers.keys()].map((url) => this.stop(url));
+      await Promise.all(exits).finally(() => rmSync(this.folder, { recursive: true }));
     });
   }
 
@@ -46,8 +44,17 @@ export class Site {
       env: this.env,
       stdio: ['ignore', 'pipe', 'ignore'],
     });
-    this.#servers.push(server);
-    for await (const line of createInterface(server.stdout)) return JSON.parse(line).url;
+    for await (const line of createInterface(server.stdout)) {
+      const { url } = JSON.parse(line);
+      this.#servers.set(url, server);
+      return url;
+    }
     assert.fail('the server did not start');
+  }
+
+  async stop(url) {
+    const server = this.#servers.get(url);
+    this.#servers.delete(url);
+    assert.deepEqual(await (server.kill() && once(server, 'exit')), [0, null]);
   }
 }

@@ -8,7 +8,7 @@ from serving import Reply, Server
 
 class Visitor:
     def __init__(self, server: Server, key: str = "") -> None:
-        self.server = server
+        self.server, self.key = server, key
         self.headers = {"Accept": "text/html"} | ({"Cookie": f"mempin_key={key}"} if key else {})
 
     def get(self, path: str) -> Reply:
@@ -22,3 +22,8 @@ class Visitor:
         found = re.search(r'name="token" value="(\w+)"', self.get(path).body.decode())
         assert found
         return found[1]
+
+
+def signed_up(server: Server) -> Visitor:
+    cookie = Visitor(server).post("/sign-up").headers["Set-Cookie"]
+    return Visitor(server, cookie.split(";")[0].split("=")[1])

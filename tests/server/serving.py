@@ -4,13 +4,22 @@ import http.client
 import json
 import os
 import subprocess
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("MEMPIN_PROGRAM", str(ROOT / "build/mempin"))
+
+
+def eventually(condition: Callable[[], object]) -> None:
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.02)
+    raise AssertionError("it never came true")
 
 
 class Reply:
@@ -80,10 +89,11 @@ class Site:
     def key(self, *args: str) -> str:
         return str(self.run("keys", "create", *args)["key"])
 
-    def serve(self, *args: str) -> Server:
+    def serve(self, *args: str, launcher: Sequence[str] = ()) -> Server:
+        """A `launcher` must end by becoming the program."""
         log = self.folder / f"server-{len(self.servers)}.log"
         with log.open("wb") as errors:
-            command = [PROGRAM, "--json", "serve", "--port", "0", *args]
+            command = [*launcher, PROGRAM, "--json", "serve", "--port", "0", *args]
             process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=errors)
         self.servers.append(Server(process, log))
         return self.servers[-1]

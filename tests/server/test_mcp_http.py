@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import json
 import socket
 import sqlite3
 import ssl
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 
 import pytest
+from serving import eventually
 from speaking import (
     Sse,
     Streamable,
@@ -38,14 +40,6 @@ def post(server, key, message, headers=None):
 def open_session(server, key):
     reply = server.request("POST", "/mcp", initialize(), key)
     return {"Mcp-Session-Id": reply.headers["Mcp-Session-Id"]}
-
-
-def eventually(condition):
-    for _ in range(3000):
-        if condition():
-            return
-        time.sleep(0.02)
-    raise AssertionError("it never came true")
 
 
 def test_every_route_needs_a_key(site):
@@ -144,17 +138,66 @@ def test_a_stateless_requests_headers_must_agree_with_it(site):
 def test_no_key_can_take_every_session(site):
     keys, server = [site.key() for _ in range(4)], site.serve("--max-sessions", "4")
 
-    def opened_by(key):
-        return server.request("POST", "/mcp", initialize(), key)
-
-    first = open_session(server, keys[0])
-    assert [opened_by(keys[i]).status for i in (0, 0, 1, 1, 2, 3)] == [200, 429, 200, 429, 200, 429]
-    for refused in (opened_by(keys[3]), server.request("GET", f"/{keys[3]}/sse")):
-        assert (refused.status, refused.headers["Retry-After"]) == (429, "30")
+    def refusal_of(key):
+        refused = server.request("GET", f"/{key}/sse")
         assert "--max-sessions" in refused.json["error"]["message"]
-    assert post(server, keys[3], stateless(request("tools/list"))).status == 200
-    server.request("DELETE", "/mcp", None, keys[0], first)
-    assert opened_by(keys[3]).status == 200
+        return refused.status, refused.headers["Retry-After"]
+
+    for key, share in zip(keys, (2, 1, 1, 0), strict=True):
+        for _ in range(share):
+            assert Sse(server, key).ask(PING)["result"] == {}
+        assert refusal_of(key) == (429, "30")
+    for _ in range(5):  # These hold nothing, so a client need not remember to end them.
+        session = open_session(server, keys[3])
+        assert server.request("POST", "/mcp", PING, keys[3], session).status == 200
+
+
+def test_a_session_goes_on_at_another_server_with_what_was_agreed(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    key, other, first, second = site.key(), site.key(), site.serve(), site.serve()
+    talks = batching, asking, mute = [Streamable(first, key) for _ in range(3)]
+    batching.ask(initialize("2025-03-26"))
+    asking.ask(initialize())
+    mute.ask(initialize(capabilities={}))
+    first.stop()
+    for talk in talks:
+        talk.server = second
+        assert second.request("POST", "/mcp", PING, other, talk.session).status == 404
+
+    assert batching.ask([PING])[0]["result"] == {}
+    assert "has batches" in asking.ask([PING])["error"]["message"]
+    write = call("memory_write", content="Ship it.", domain=room)
+    assert "does not support elicitation" in text_of(mute.ask(write))
+    assert asking.ask(answer(asking.ask(write), "accept"))["result"]["structuredContent"]["stored"]
+
+
+def test_a_sessions_id_cannot_be_altered(site):
+    key, server = site.key(), site.serve()
+    given = open_session(server, key)["Mcp-Session-Id"]
+
+    def sealed(terms):
+        start = bytes([terms]) + bytes(8)
+        return (start + hmac.digest(key.encode(), b"mempin session\n" + start, "sha256")[:7]).hex()
+
+    def status_of(session):
+        return server.request("POST", "/mcp", PING, key, {"Mcp-Session-Id": session}).status
+
+    changed = [given[:i] + "01"[given[i] == "0"] + given[i + 1 :] for i in range(len(given))]
+    unknown_revisions = [sealed(0), sealed(5), sealed(127)]
+    assert {*map(status_of, [*changed, given[:-2], given + "00", *unknown_revisions])} == {404}
+    assert [status_of(given), status_of(sealed(4))] == [200, 200]
+
+
+def test_an_answer_from_before_a_restart_approves_nothing_after_it(site):
+    room = site.run("rooms", "create", "Team")["address"]
+    talk = Streamable(site.serve(), site.key())
+    talk.ask(initialize())
+    earlier = talk.ask(call("memory_write", content="Ship it.", domain=room))
+    talk.stop()
+    talk.server = site.serve()
+    later = talk.ask(call("memory_write", content="Scrap it.", domain=room))
+    talk.send(answer(earlier, "accept"))
+    assert "did not approve" in text_of(talk.ask(answer(later, "decline")))
 
 
 def test_no_keys_streams_can_take_every_connection(site):
@@ -187,7 +230,7 @@ def test_a_key_that_has_its_share_of_connections_can_still_end_its_calls(site):
     assert server.request("DELETE", "/mcp", None, key, talk.session).status == 200
 
 
-def test_an_idle_session_ends_but_not_before_its_call(site):
+def test_an_idle_stream_ends_but_not_before_its_call(site):
     room = site.run("rooms", "create", "Team")["address"]
     key, server = site.key(), site.serve("--idle-seconds", "1")
     with closing(sqlite3.connect(site.store, isolation_level=None)) as lock:
@@ -197,7 +240,7 @@ def test_an_idle_session_ends_but_not_before_its_call(site):
         asked.ask(initialize())
         asked.ask(call("memory_write", content="Ship it.", domain=room))
         assert "gave no answer" in text_of(asked.last_words()[-1])
-        assert server.request("POST", "/mcp", PING, key, session).status == 404
+        assert server.request("POST", "/mcp", PING, key, session).status == 200
     assert working.last_words()[0]["result"]["structuredContent"]["stored"]
 
 
@@ -222,14 +265,16 @@ def test_a_dropped_connection_cancels_nothing_in_a_session_but_ends_its_question
     with closing(sqlite3.connect(site.store, isolation_level=None)) as lock:
         lock.execute("BEGIN IMMEDIATE")
         with ExitStack() as connections:
+            questions = []
             for number in (1, 2):
                 connection = connections.enter_context(closing(server.connect()))
                 write = call("memory_write", number, content=f"Note {number}.", domain=room)
                 connection.request("POST", f"/{key}/mcp", encoded(write), session)
-                next(events_in(connections.enter_context(connection.getresponse())))
-            server.request("POST", "/mcp", answer({"id": 1}, "accept"), key, session)
+                response = connections.enter_context(connection.getresponse())
+                questions.append(json.loads(next(events_in(response))))
+            server.request("POST", "/mcp", answer(questions[0], "accept"), key, session)
         eventually(lambda: server.log.read_text().count("POST /{key}/mcp") == 2)
-        server.request("POST", "/mcp", answer({"id": 2}, "accept"), key, session)
+        server.request("POST", "/mcp", answer(questions[1], "accept"), key, session)
     server.stop()
     assert [item["content"] for item in site.run("--domain", room, "recent")["items"]] == [
         "Note 1."

@@ -6,6 +6,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.sse import sse_client
 from mcp.types import ElicitResult
+from postgres import free_port
 from serving import PROGRAM
 
 
@@ -48,3 +49,25 @@ def test_a_whole_conversation(site, place, mode, revision):
 
     asyncio.run(converse())
     assert actions == []
+
+
+def test_a_session_outlasts_its_server(site):
+    room, key = site.run("rooms", "create", "Team")["address"], site.key()
+    port = ("--port", str(free_port()))
+    server = site.serve(*port)
+
+    async def accept(*_):
+        return ElicitResult(action="accept")
+
+    async def converse():
+        url = f"{server.url}/{key}/mcp"
+        async with Client(url, mode="legacy", elicitation_callback=accept) as client:
+            await client.call_tool("memory_write", {"content": "Likes tea."})
+            await asyncio.to_thread(server.stop)
+            await asyncio.to_thread(site.serve, *port)
+            found = await client.call_tool("memory_read", {"query": "tea"})
+            assert found.structured_content["items"][0]["content"] == "Likes tea."
+            args = {"content": "Ship on Friday.", "domain": room}
+            assert (await client.call_tool("memory_write", args)).structured_content["stored"]
+
+    asyncio.run(converse())

@@ -7,18 +7,13 @@ from http.client import IncompleteRead
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from browsing import Visitor
+from browsing import Visitor, signed_up
 
 ANA = ("--domain", "ana")
 
 
 def stored(site):
     return sorted(memory["content"] for memory in site.run("recent")["items"])
-
-
-def signed_up(server):
-    cookie = Visitor(server).post("/sign-up").headers["Set-Cookie"]
-    return Visitor(server, cookie.split(";")[0].split("=")[1])
 
 
 def test_sign_up_is_off_unless_asked_for(site):

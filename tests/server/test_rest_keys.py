@@ -13,7 +13,7 @@ def data_routes():
     table = (ROOT / "core/server/rest/service.c").read_text()
     table = table.replace("REST_JOIN_PATH", 'REST_PREFIX "/memory/rooms/join"').replace('" "', "")
     routes = {" ".join(row) for row in re.findall(r'\{"(\w+)", REST_PREFIX "(.+?)"', table)}
-    return sorted(routes - {"GET /health", "GET /ready", "GET /health/ready"})
+    return sorted(routes - {"GET /health", "GET /ready", "GET /health/ready", "GET /health/live"})
 
 
 class Shop:

@@ -57,6 +57,7 @@ class Postgres:
             "unix_socket_directories": "",
             **settings,
         }
+        self.launcher: list[str] = []  # For the next start. It must end by becoming the server.
         self._names = (f"store_{number}" for number in itertools.count())
         (self.folder / "password").write_text(PASSWORD)
         options = ["--no-sync", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8"]
@@ -72,7 +73,7 @@ class Postgres:
         settings = [f"--{name}={value}" for name, value in self.settings.items()]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [program("postgres"), "-D", "data", *settings],
+                [*self.launcher, program("postgres"), "-D", "data", *settings],
                 stdout=log,
                 stderr=log,
                 **unprivileged(self.folder),

@@ -98,6 +98,8 @@ export interface MemoryOptions extends HostedOptions {
    * with the `supermemory` toolset.
    */
   maxMemories?: number | undefined;
+  /** On an own store, the most bytes that a domain's memories may take. Default: none. */
+  maxBytes?: number | undefined;
   /**
    * A whole call, with its waits. `import`, `erase` and `reindex` get it anew for each batch.
    * Default: 30,000.
@@ -696,6 +698,8 @@ export interface CreateKeyArguments {
   label?: string | undefined;
   /** How many memories a domain may hold. Default: the option `maxMemories`. */
   maxMemories?: number | undefined;
+  /** How many bytes they may take. Default: the option `maxBytes`. */
+  maxBytes?: number | undefined;
   /** For a server in front of a hosted backend, where a domain must be one account's alone. */
   exclusive?: boolean | undefined;
 }
@@ -1152,6 +1156,7 @@ export interface CheckedKey {
   account: string;
   domain?: string;
   maxMemories?: number;
+  maxBytes?: number;
 }
 
 /** A key's id, and never the key. */
@@ -1160,6 +1165,7 @@ export interface Key {
   account: string;
   domain?: string;
   max_memories?: number;
+  max_bytes?: number;
   label?: string;
   created_at: string;
   revoked: boolean;

@@ -19,8 +19,9 @@ static bool check_service(cli_run *run)
 {
     if (!client_is_hosted(run->options))
         return true;
-    json_t *options = json_pack("{sO*ss}", "max_memories",
-                                json_object_get(run->args, "max_memories"), "api_key", "unused");
+    json_t *options =
+        json_pack("{sO*sO*ss}", "max_memories", json_object_get(run->args, "max_memories"),
+                  "max_bytes", json_object_get(run->args, "max_bytes"), "api_key", "unused");
     bool ok = (options || fail_no_memory(run)) && carry(run, options, "backend") &&
               carry(run, options, "base_url") && client_open_with(run, options);
     json_decref(options);
@@ -62,6 +63,10 @@ static void print_key(const json_t *key)
     if (count_of(key, "max_memories")) {
         fputs("  at most ", stdout);
         print_count(count_of(key, "max_memories"), "memory", "memories");
+    }
+    if (count_of(key, "max_bytes")) {
+        fputs("  at most ", stdout);
+        print_count(count_of(key, "max_bytes"), "byte", "bytes");
     }
     puts(is_set(key, "revoked") ? "  revoked" : "");
     print_field("    account: ", text_of(key, "account"), "\n");

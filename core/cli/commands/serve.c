@@ -1,5 +1,6 @@
 /* `mempin serve`: from flags to the server's settings. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/client.h"
 #include "cli/commands.h"
@@ -7,7 +8,7 @@
 #include "cli/signals.h"
 #include "server/server.h"
 
-enum { MIB = 1024 * 1024, MILLION = 1000000 };
+enum { MIB = 1024 * 1024, MILLION = 1000000, SHORTEST_TOKEN = 16 };
 
 static bool read_numbers(cli_run *run, srv_settings *settings)
 {
@@ -22,6 +23,8 @@ static bool read_numbers(cli_run *run, srv_settings *settings)
         {&settings->max_sessions, "--max-sessions", 10000, 1, MILLION},
         {&settings->idle_seconds, "--idle-seconds", 1800, 1, MILLION},
         {&settings->requests_per_minute, "--rate-limit", 6000, 0, MILLION},
+        {&settings->bytes_per_minute, "--byte-limit", 64 * MIB, 0, 1024 * MIB},
+        {&settings->bad_keys_per_minute, "--bad-key-limit", 120, 0, MILLION},
         {&settings->signups_per_hour, "--signups-per-hour", 5, 1, MILLION},
     };
     for (size_t i = 0; i < COUNT(numbers); i++) {
@@ -58,6 +61,11 @@ static bool check_settings(cli_run *run, const srv_settings *settings)
         (json_object_get(run->options, "domain") || json_object_get(run->options, "account")))
         return fail_usage(run, "--signup gives each visitor an account and a domain; leave out "
                                "--account and --domain");
+    if (settings->metrics_token && strlen(settings->metrics_token) < SHORTEST_TOKEN)
+        return fail_usage(run,
+                          "MEMPIN_METRICS_TOKEN needs at least %d characters; make one with "
+                          "`openssl rand -hex 24`",
+                          SHORTEST_TOKEN);
     return true;
 }
 
@@ -77,6 +85,8 @@ static bool read_settings(cli_run *run, srv_settings *settings)
     settings->tls_key = text_of(flags, "tls_key");
     settings->is_behind_proxy = is_set(flags, "behind_proxy");
     settings->allows_signup = is_set(flags, "signup");
+    const char *token = getenv("MEMPIN_METRICS_TOKEN");
+    settings->metrics_token = token && *token ? token : NULL;
     return read_numbers(run, settings) && check_settings(run, settings);
 }
 

@@ -3,6 +3,16 @@
 #include <strings.h>
 
 #include "server/http/wire.h"
+#include "server/signup.h"
+
+const char *access_bearer_token(srv_exchange *x)
+{
+    const char *authorization = exchange_header(x, "authorization");
+    if (!authorization || strncasecmp(authorization, "Bearer ", strlen("Bearer ")) != 0)
+        return NULL;
+    const char *token = authorization + strlen("Bearer ");
+    return token + strspn(token, " ");
+}
 
 static const char *secret_of(srv_request *r)
 {
@@ -12,11 +22,7 @@ static const char *secret_of(srv_request *r)
     if (x->route->key == KEY_IN_COOKIE)
         return exchange_cookie(x, key_cookie_name(x));
     const char *key = exchange_header(x, "x-api-key");
-    const char *authorization = exchange_header(x, "authorization");
-    if (key || !authorization || strncasecmp(authorization, "Bearer ", strlen("Bearer ")) != 0)
-        return key;
-    key = authorization + strlen("Bearer ");
-    return key + strspn(key, " ");
+    return key ? key : access_bearer_token(x);
 }
 
 static bool start_check(srv_request *r, srv_call_done *done)
@@ -47,23 +53,18 @@ static bool narrow(const srv_settings *settings, json_t *key, json_t **error)
         if (served && json_object_set(key, names[i], served) != 0)
             return false;
     }
-    return true;
+    return signup_cap_bytes(settings, key);
 }
 
 static void accept_key(srv_request *r, json_t *key)
 {
     srv_exchange *x = &r->x;
-    int64_t wait = x->key ? 0 : limiter_take(&r->http->requests, text_of(key, "id"));
+    bool is_counted = x->key != NULL;
     json_decref(x->key);
     x->key = json_incref(key);
     r->checked = clock_ms();
-    if (wait) {
-        exchange_add_header(x, "Retry-After", "%lld", (long long)wait);
-        exchange_refuse(x, 0,
-                        error_new("rate_limited", "this key is over %lld requests a minute",
-                                  (long long)r->http->requests.count));
+    if (!is_counted && !rates_admit_request(r))
         return;
-    }
     json_t *error = NULL;
     mempin_client_free(x->client);
     x->client = narrow(&x->server->settings, key, &error)
@@ -92,6 +93,38 @@ static void on_checked(void *request, json_t *key, json_t *error)
     request_release(r);
 }
 
+/* Only the store can tell a good key from a bad one, and good ones may share an address with a
+ * flood. So the keys from addresses that send many bad ones are looked up too, but one at a time:
+ * nobody else ever waits behind more than one, and a good one only waits its turn. */
+static void check_queued(srv_http *http);
+
+static void on_queued_checked(void *request, json_t *key, json_t *error)
+{
+    srv_http *http = ((srv_request *)request)->http;
+    on_checked(request, key, error);
+    http->is_checking_queued = false;
+    check_queued(http);
+}
+
+static void check_queued(srv_http *http)
+{
+    while (!http->is_checking_queued && http->queued.first) {
+        srv_request *r = LIST_MEMBER(http->queued.first, srv_connection, link)->request;
+        connection_serve(r->connection);
+        r->is_queued = false;
+        http->is_checking_queued = start_check(r, on_queued_checked);
+        if (!http->is_checking_queued)
+            exchange_refuse(&r->x, 0, NULL);
+    }
+}
+
+static void queue_check(srv_request *r)
+{
+    r->is_checking_key = r->is_queued = true;
+    connection_queue(r->connection);
+    check_queued(r->http);
+}
+
 static void refuse_key(srv_exchange *x, const char *reason, const char *message)
 {
     exchange_refuse(
@@ -112,6 +145,8 @@ void exchange_authenticate(srv_exchange *x, const char *secret, void (*next)(srv
                    "`mempin keys create` makes one");
     else if (!r->secret)
         refuse_key(x, "invalid_key", "the API key is not text; copy it again");
+    else if (!x->key && limiter_is_low(&r->http->rates[RATE_OF_BAD_KEYS], r->address))
+        queue_check(r);
     else if (!start_check(r, on_checked))
         exchange_refuse(x, 0, NULL);
     json_decref(earlier);

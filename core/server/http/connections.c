@@ -52,6 +52,11 @@ void connection_send(srv_connection *c)
     move(c, &c->http->sending);
 }
 
+void connection_queue(srv_connection *c)
+{
+    move(c, &c->http->queued);
+}
+
 void connection_suspend(srv_connection *c)
 {
     mhd.suspend_connection(c->handle);
@@ -85,7 +90,7 @@ int64_t connections_patience_ms(const srv_http *http)
 
 size_t connections_count(const srv_http *http)
 {
-    return http->waiting.count + http->busy.count + http->sending.count;
+    return http->waiting.count + http->busy.count + http->sending.count + http->queued.count;
 }
 
 bool connections_are_too_many(const srv_http *http)
@@ -129,8 +134,9 @@ static void drop_overdue(srv_http *http)
 {
     while (drop_oldest(&http->waiting, connections_patience_ms(http))) {
     }
-    while (connections_are_too_many(http) && (drop_oldest(&http->waiting, CROWDED_PATIENCE_MS) ||
-                                              drop_oldest(&http->sending, CROWDED_PATIENCE_MS))) {
+    while (connections_are_too_many(http) &&
+           (drop_oldest(&http->queued, 0) || drop_oldest(&http->waiting, CROWDED_PATIENCE_MS) ||
+            drop_oldest(&http->sending, CROWDED_PATIENCE_MS))) {
     }
 }
 
@@ -211,4 +217,5 @@ void connections_drop_all(srv_http *http)
     each(&http->waiting, connection_drop);
     each(&http->busy, connection_drop);
     each(&http->sending, connection_drop);
+    each(&http->queued, connection_drop);
 }

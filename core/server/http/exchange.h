@@ -26,7 +26,7 @@ struct srv_exchange {
     /* Set once a key has been accepted. */
     const char *secret;    /* The key itself. */
     bool is_secret_in_url; /* The path began with it. */
-    json_t *key;           /* As `check_key` gives it: {id, account, domain?, max_memories?}. */
+    json_t *key;           /* As `check_key` gives it: {id, account, domain?} and its caps. */
     mempin_client *client; /* That key's, for the length of the exchange. */
 
     /* The service's own. */

@@ -6,9 +6,7 @@
 #include "server/parse.h"
 
 enum {
-    KEYLESS_BODY = 4 * 1024,
     MAX_VALUES = 250000,
-    VALUE_COST = 256, /* What one may take once it is parsed, from as little as three bytes. */
     FRESH_KEY_MS = 1000,
     /* Closing on unread bytes resets the connection, and the client may then never read why it was
      * refused. So this much is read and thrown away first. */
@@ -127,17 +125,6 @@ static size_t declared_size(srv_request *r)
     return length ? strtoull(length, NULL, 10) : 0;
 }
 
-static bool fits(srv_request *r, size_t size)
-{
-    bool has_key = r->x.route->key != KEY_NONE;
-    size_t limit = has_key ? (size_t)r->x.server->settings.max_body : KEYLESS_BODY;
-    if (size > limit)
-        exchange_refuse(&r->x, 0,
-                        error_new("too_large", "the body is over %zu bytes%s", limit,
-                                  has_key ? ", which is this server's --max-body" : ""));
-    return size <= limit;
-}
-
 static void refuse_as_busy(srv_request *r, json_t *error)
 {
     exchange_add_header(&r->x, "Connection", "close");
@@ -172,7 +159,7 @@ static void admit(srv_request *r, const char *path)
         exchange_add_header(x, "Allow", "%s", r->match.methods);
         exchange_refuse(x, MHD_HTTP_METHOD_NOT_ALLOWED,
                         error_new("invalid_request", "this path takes %s", r->match.methods));
-    } else if (fits(r, declared_size(r)) && x->route->key != KEY_NONE) {
+    } else if (rates_admit_size(r, declared_size(r)) && x->route->key != KEY_NONE) {
         access_check(r);
     }
 }
@@ -182,7 +169,7 @@ static void take_body(srv_request *r, const char *data, size_t size)
     r->received += size;
     if (r->is_ended)
         return;
-    if (fits(r, r->received)) {
+    if (rates_admit_size(r, r->received)) {
         if (!budget_take(r, size))
             refuse_as_busy(r, budget_refusal());
         else if (!buffer_add(&r->body, data, size))
@@ -220,7 +207,7 @@ static void hand_over(srv_exchange *x)
     } else if (!has_room(r)) {
         refuse_as_busy(r, error_new("rate_limited", "this key has its share of the server's "
                                                     "--max-connections; let some calls finish"));
-    } else {
+    } else if (rates_admit_content(r, values)) {
         r->is_handed_over = true;
         x->route->handle(x);
     }
@@ -248,6 +235,8 @@ static enum MHD_Result on_headers(srv_request *r)
 {
     if (r->is_checking_key)
         return answer(r);
+    if (!r->is_ended) /* Again, now that the key is known. */
+        rates_admit_size(r, declared_size(r));
     r->stage = STAGE_BODY;
     connection_expect(r->connection);
     if (r->is_ended && (exchange_header(&r->x, "expect") || declared_size(r) > DISCARDED_BODY))
@@ -311,12 +300,15 @@ void intake_complete(void *http, struct MHD_Connection *handle, void **request,
         return;
     *request = NULL;
     log_request(r);
+    metrics_count(r);
     r->connection->request = NULL;
     connection_expect(r->connection);
     r->connection = NULL;
 
     if (!r->is_ended && r->stage != STAGE_SERVICE)
         response_end(r);
+    if (!r->is_ended && r->is_queued)
+        exchange_refuse(&r->x, 0, error_new("cancelled", "the client has gone"));
     if (!r->is_ended && r->x.on_hangup)
         r->x.on_hangup(&r->x);
     stream_notify_drained(r);

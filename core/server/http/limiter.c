@@ -4,19 +4,25 @@
 
 enum { SECOND = 1000000 };
 
-int64_t limiter_take(srv_limiter *limiter, const char *name)
+int64_t limiter_take(srv_limiter *limiter, const char *name, int64_t tokens)
 {
-    if (!limiter->count)
+    if (!limiter->count || !tokens)
         return 0;
     int64_t now = clock_ms() * 1000;
     int64_t period = limiter->period_ms * 1000;
     int64_t paid_at = count_of(limiter->debts, name);
-    paid_at = (paid_at > now ? paid_at : now) + period / limiter->count;
+    paid_at = (paid_at > now ? paid_at : now) +
+              (tokens < limiter->count ? tokens * period / limiter->count : period);
     if (paid_at - now > period)
         return (paid_at - now - period + SECOND - 1) / SECOND;
     if (!limiter->debts)
         limiter->debts = json_object();
     return json_object_set_new_nocheck(limiter->debts, name, json_integer(paid_at)) == 0 ? 0 : 1;
+}
+
+bool limiter_is_low(const srv_limiter *limiter, const char *name)
+{
+    return count_of(limiter->debts, name) / 1000 - clock_ms() > limiter->period_ms / 2;
 }
 
 void limiter_sweep(srv_limiter *limiter)

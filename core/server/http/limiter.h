@@ -10,8 +10,12 @@ typedef struct {
     json_t *debts; /* By name: when it will have all of its tokens again, in microseconds. */
 } srv_limiter;
 
-/* Returns 0 having used one of `name`'s tokens, or the seconds until it has one. */
-int64_t limiter_take(srv_limiter *limiter, const char *name);
+/* Returns 0 having used `tokens` of `name`'s, or the seconds until it has them. More than `count`
+ * takes them all. */
+int64_t limiter_take(srv_limiter *limiter, const char *name, int64_t tokens);
+
+/* Whether `name` has used more than half of its tokens. */
+bool limiter_is_low(const srv_limiter *limiter, const char *name);
 
 /* Forgets the names that have all of their tokens. */
 void limiter_sweep(srv_limiter *limiter);

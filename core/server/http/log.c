@@ -27,7 +27,7 @@ static void add(line *l, const char *format, ...)
     }
 }
 
-static const char *method_of(const srv_request *r)
+const char *log_method_of(const srv_request *r)
 {
     const char *known[] = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"};
     for (size_t i = 0; i < COUNT(known); i++) {
@@ -45,6 +45,7 @@ static void put(srv_http *http, line *l)
     bool is_written = poll(&out, 1, 0) == 1 && out.revents == POLLOUT &&
                       write(STDERR_FILENO, l->text, l->size) == (ssize_t)l->size;
     http->lines_lost = is_written ? 0 : http->lines_lost + 1;
+    http->lines_ever_lost += !is_written;
 }
 
 void log_request(const srv_request *r)
@@ -53,7 +54,7 @@ void log_request(const srv_request *r)
     struct tm utc;
     time_t now = time(NULL);
     l.size = strftime(l.text, sizeof l.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
-    add(&l, " %s %s %s%s", r->address, method_of(r), r->match.secret ? "/{key}" : "",
+    add(&l, " %s %s %s%s", r->address, log_method_of(r), r->match.secret ? "/{key}" : "",
         r->match.pattern ? r->match.pattern : "-");
     add(&l, r->status ? " %u" : " -", r->status);
     add(&l, " %lldms", (long long)(clock_ms() - r->started));

@@ -121,6 +121,8 @@ void exchange_respond_json(srv_exchange *x, unsigned status, json_t *body)
 void exchange_refuse(srv_exchange *x, unsigned status, json_t *error)
 {
     srv_request *r = request_of(x);
+    if (!x->key && !status && status_of(error) == MHD_HTTP_UNAUTHORIZED)
+        error = rates_count_bad_key(r, error);
     json_decref(r->failure);
     r->failure = error;
     if (r->status) { /* A stream has begun, and can only be broken off. */

@@ -4,7 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const srv_service *const srv_services[SERVICE_COUNT] = {&mcp_service, &rest_service, &page_service};
+const srv_service *const srv_services[SERVICE_COUNT] = {
+    [SERVICE_MCP] = &mcp_service,
+    [SERVICE_REST] = &rest_service,
+    [SERVICE_PAGE] = &page_service,
+    [SERVICE_METRICS] = &metrics_service,
+};
 
 json_t *url_decode(const char *text, size_t size)
 {

@@ -4,7 +4,7 @@
 
 #include "server/http/service.h"
 
-enum { SERVICE_COUNT = 3 };
+enum { SERVICE_MCP, SERVICE_REST, SERVICE_PAGE, SERVICE_METRICS, SERVICE_COUNT };
 extern const srv_service *const srv_services[SERVICE_COUNT];
 
 typedef struct {

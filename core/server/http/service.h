@@ -51,6 +51,6 @@ typedef struct {
 } srv_service;
 
 /* While `is_stopping`, a service's `tick` ends each stream that has nothing more to deliver. */
-extern const srv_service mcp_service, rest_service, page_service;
+extern const srv_service mcp_service, rest_service, page_service, metrics_service;
 
 #endif

@@ -11,6 +11,14 @@
 #include "server/list.h"
 #include "server/upkeep.h"
 
+typedef enum {
+    RATE_OF_REQUESTS, /* These three by key, */
+    RATE_OF_BYTES,
+    RATE_OF_SIGNUP_BYTES,
+    RATE_OF_BAD_KEYS, /* and this by address. */
+    RATE_COUNT
+} srv_rate;
+
 typedef struct {
     srv_server server; /* First, so that either converts to the other. */
     struct MHD_Daemon *daemon;
@@ -22,14 +30,16 @@ typedef struct {
     srv_list waiting; /* For a request, or the rest of one. The longest first. */
     srv_list busy;
     srv_list sending; /* An answer, or a part of a download. The longest first. */
+    srv_list queued;  /* For its key to be looked up: see access.c. The longest first. */
     size_t suspended;
+    bool is_checking_queued;
 
     srv_list holding; /* The requests that have taken of the budget. */
     size_t held;
 
-    srv_limiter requests;
+    srv_limiter rates[RATE_COUNT];
     srv_upkeep upkeep;
-    size_t lines_lost;
+    size_t lines_lost, lines_ever_lost;
 } srv_http;
 
 typedef struct srv_request srv_request;
@@ -65,6 +75,7 @@ struct srv_request {
     size_t held;
     int64_t checked; /* When its key last was. */
     bool is_checking_key;
+    bool is_queued; /* And that check has not begun. */
     void (*after_key)(srv_exchange *x);
     srv_exchange_next *after_operation;
 
@@ -102,6 +113,7 @@ void connection_notice(void *http, struct MHD_Connection *handle, void **connect
 void connection_expect(srv_connection *c); /* Starts the time that a client has to send. */
 void connection_serve(srv_connection *c);
 void connection_send(srv_connection *c);
+void connection_queue(srv_connection *c);
 void connection_suspend(srv_connection *c);
 
 /* Both accept NULL. A dropped connection's request hears of it in a later poll. */
@@ -130,11 +142,22 @@ bool budget_take(srv_request *r, size_t size);
 void budget_return(srv_request *r, size_t size);
 json_t *budget_refusal(void);
 
+/* rates.c. Each that admits is false once it has refused the request. */
+enum { VALUE_COST = 256 }; /* What a JSON value may take once it is parsed, from three bytes. */
+void rates_open(srv_http *http);
+bool rates_admit_request(srv_request *r);
+bool rates_admit_size(srv_request *r, size_t size);
+bool rates_admit_content(srv_request *r, size_t values);
+
+/* Takes the error of a 401. Returns it, or `rate_limited` if the address has had too many. */
+json_t *rates_count_bad_key(srv_request *r, json_t *error);
+
 /* guard.c. False once it has answered: with a refusal, or to a browser's preflight. */
 bool guard_admits(srv_request *r);
 bool is_origin(const char *text);
 
 /* access.c */
+const char *access_bearer_token(srv_exchange *x); /* Or NULL. */
 void access_check(srv_request *r);
 void access_recheck(srv_request *r);
 
@@ -148,5 +171,9 @@ void stream_notify_drained(srv_request *r);
 
 /* log.c */
 void log_request(const srv_request *r);
+const char *log_method_of(const srv_request *r); /* A constant. */
+
+/* metrics.c */
+void metrics_count(const srv_request *r);
 
 #endif

@@ -131,7 +131,7 @@ static bool send_to_client(const mcp_dispatch *dispatch, json_t *message, json_i
 
 static void ask_and_wait(call *c, const json_t *message)
 {
-    c->question = ++c->dispatch->peer->questions_asked;
+    c->question = ++c->dispatch->peer->last_question;
     if (!send_to_client(c->dispatch, approval_question(message), c->question))
         end_with_error(c, NULL);
 }

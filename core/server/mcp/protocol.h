@@ -10,7 +10,7 @@
 typedef struct {
     mcp_revision revision; /* Set by `initialize`. */
     bool can_elicit;
-    json_int_t questions_asked;
+    json_int_t last_question; /* Its id. */
     srv_list dispatches;
 } mcp_peer;
 

@@ -5,6 +5,7 @@
 
 #include "server/mcp/message.h"
 
+/* Sessions' ids hold these numbers, so they never change. */
 typedef enum {
     MCP_NO_REVISION,
     MCP_2024_11_05,

@@ -6,13 +6,14 @@
 
 #include "server/share.h"
 
-enum { KEY_ALLOWANCE = 64 * 1024 * 1024, RETRY_SECONDS = 30 };
+enum { KEY_ALLOWANCE = 64 * 1024 * 1024, RETRY_SECONDS = 30, MOST_DELETED = 10000 };
 
 struct mcp_sessions {
     const srv_server *server;
     void *owners, *by_id; /* Trees of tsearch(). */
     srv_list by_age;      /* The longest idle first. */
     size_t streams;
+    json_t *deleted; /* Ids as keys, the oldest first. */
 };
 
 static int compare_ids(const void *a, const void *b)
@@ -29,9 +30,12 @@ static void *find(void *const *tree, const char *id)
 mcp_sessions *sessions_new(const srv_server *server)
 {
     mcp_sessions *sessions = sodium_init() >= 0 ? calloc(1, sizeof *sessions) : NULL;
-    if (sessions)
+    if (sessions && (sessions->deleted = json_object())) {
         sessions->server = server;
-    return sessions;
+        return sessions;
+    }
+    free(sessions);
+    return NULL;
 }
 
 mcp_owner *owner_hold(srv_exchange *x)
@@ -63,15 +67,14 @@ void owner_release(mcp_sessions *sessions, mcp_owner *owner)
     free(owner);
 }
 
-static bool admit(srv_exchange *x, const mcp_owner *owner, bool is_stream)
+static bool admit_stream(srv_exchange *x, const mcp_owner *owner)
 {
     const mcp_sessions *sessions = x->service;
     const srv_settings *settings = &x->server->settings;
     const char *limit = NULL;
-    if (!is_within_share(owner->sessions, sessions->by_age.count, settings->max_sessions))
+    if (!is_within_share(owner->streams, sessions->streams, settings->max_sessions))
         limit = "--max-sessions";
-    else if (is_stream &&
-             !is_within_share(owner->streams, sessions->streams, settings->max_connections))
+    else if (!is_within_share(owner->streams, sessions->streams, settings->max_connections))
         limit = "--max-connections";
     else
         return true;
@@ -86,39 +89,58 @@ static bool admit(srv_exchange *x, const mcp_owner *owner, bool is_stream)
     return false;
 }
 
-static mcp_session *session_new(mcp_sessions *sessions, mcp_owner *owner, srv_exchange *stream)
+static mcp_session *session_new(mcp_sessions *sessions, mcp_owner *owner, mcp_session_id id,
+                                mcp_peer peer)
 {
-    mcp_session *session = malloc(sizeof *session);
-    if (!session)
-        return NULL;
-    *session = (mcp_session){.last_used = clock_ms(), .owner = owner, .stream = stream};
-    unsigned char random[sizeof session->id_text / 2];
-    randombytes_buf(random, sizeof random);
-    session->id = sodium_bin2hex(session->id_text, sizeof session->id_text, random, sizeof random);
-    if (!tsearch(session, &sessions->by_id, compare_ids)) {
-        free(session);
-        return NULL;
+    mcp_session *session = owner ? malloc(sizeof *session) : NULL;
+    if (session)
+        *session = (mcp_session){.id = session->own_id.text,
+                                 .last_used = clock_ms(),
+                                 .owner = owner,
+                                 .peer = peer,
+                                 .own_id = id};
+    if (session && tsearch(session, &sessions->by_id, compare_ids)) {
+        list_append(&sessions->by_age, &session->link);
+        return session;
     }
-    list_append(&sessions->by_age, &session->link);
-    sessions->streams += stream != NULL;
-    owner->streams += stream != NULL;
-    owner->sessions++;
-    return session;
+    free(session);
+    owner_release(sessions, owner);
+    return NULL;
 }
 
-mcp_session *session_open(srv_exchange *x, bool is_stream)
+mcp_session *session_open_stream(srv_exchange *x)
 {
     mcp_sessions *sessions = x->service;
     mcp_owner *owner = owner_hold(x);
-    if (owner && !admit(x, owner, is_stream)) {
+    if (owner && !admit_stream(x, owner)) {
         owner_release(sessions, owner);
         return NULL;
     }
-    mcp_session *session = owner ? session_new(sessions, owner, is_stream ? x : NULL) : NULL;
+    mcp_session_id id;
+    unsigned char random[sizeof id.text / 2];
+    randombytes_buf(random, sizeof random);
+    sodium_bin2hex(id.text, sizeof id.text, random, sizeof random);
+    mcp_session *session = session_new(sessions, owner, id, (mcp_peer){0});
     if (!session) {
-        owner_release(sessions, owner);
         exchange_refuse(x, 0, NULL);
+        return NULL;
     }
+    session->stream = x;
+    session->owner->streams++;
+    sessions->streams++;
+    return session;
+}
+
+/* Its questions are numbered from anywhere, so that the answer to one that was asked before, or by
+ * another server, approves nothing here. Some clients hold an id in 32 bits. */
+static mcp_session *take_up(srv_exchange *x, const char *text, mcp_peer peer)
+{
+    mcp_session_id id;
+    memcpy(id.text, text, sizeof id.text);
+    peer.last_question = randombytes_uniform(1U << 30);
+    mcp_session *session = session_new(x->service, owner_hold(x), id, peer);
+    if (!session)
+        exchange_refuse(x, 0, NULL);
     return session;
 }
 
@@ -126,6 +148,10 @@ mcp_session *session_resume(srv_exchange *x, const char *id, bool is_stream)
 {
     mcp_sessions *sessions = x->service;
     mcp_session *session = find(&sessions->by_id, id);
+    mcp_peer peer = {0};
+    if (!session && !is_stream && session_id_read(id, x->secret, &peer) &&
+        !json_object_get(sessions->deleted, id))
+        return take_up(x, id, peer);
     if (!session || !same_text(session->owner->key_id, text_of(x->key, "id")) ||
         is_stream != (session->stream != NULL)) {
         exchange_refuse(x, 0,
@@ -147,11 +173,20 @@ void session_end(mcp_sessions *sessions, mcp_session *session)
         session->owner->streams--;
         sessions->streams--;
     }
-    session->owner->sessions--;
     owner_release(sessions, session->owner);
     tdelete(session, &sessions->by_id, compare_ids);
     list_remove(&sessions->by_age, &session->link);
     free(session);
+}
+
+/* Forgetting one does no harm: its key could open another. */
+void session_delete(mcp_sessions *sessions, mcp_session *session)
+{
+    json_t *deleted = sessions->deleted;
+    if (json_object_size(deleted) == MOST_DELETED)
+        json_object_del(deleted, json_object_iter_key(json_object_iter(deleted)));
+    json_object_set_new(deleted, session->id, json_true());
+    session_end(sessions, session);
 }
 
 void sessions_tick(mcp_sessions *sessions)
@@ -161,12 +196,10 @@ void sessions_tick(mcp_sessions *sessions)
     for (srv_link *link = sessions->by_age.first, *next; link; link = next) {
         next = link->next;
         mcp_session *session = LIST_MEMBER(link, mcp_session, link);
-        bool is_idle = session->last_used < oldest_kept;
-        if (!is_idle && !server->is_stopping)
-            return;
-        mcp_peer_stop_asking(&session->peer);
-        /* Without a stream it holds up no exit, and a request for it may be half read. */
-        if (!mcp_peer_is_busy(&session->peer) && (is_idle || session->stream))
+        bool is_over = session->last_used < oldest_kept || server->is_stopping;
+        if (is_over)
+            mcp_peer_stop_asking(&session->peer);
+        if (!mcp_peer_is_busy(&session->peer) && (is_over || !session->stream))
             session_end(sessions, session);
     }
 }
@@ -177,5 +210,6 @@ void sessions_free(mcp_sessions *sessions)
         next = link->next;
         session_end(sessions, LIST_MEMBER(link, mcp_session, link));
     }
+    json_decref(sessions->deleted);
     free(sessions);
 }

@@ -8,7 +8,7 @@ static void on_hangup(srv_exchange *x)
 
 void sse_open(srv_exchange *x)
 {
-    mcp_session *session = session_open(x, true);
+    mcp_session *session = session_open_stream(x);
     if (!session)
         return;
     x->state = session;

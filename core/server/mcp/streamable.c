@@ -27,16 +27,6 @@ static void send_message(void *context, const json_t *message)
     service_send(x, message);
 }
 
-static bool welcome(post *p)
-{
-    mcp_session *session = session_open(p->x, false);
-    if (session) {
-        session->peer = p->newcomer;
-        exchange_add_header(p->x, SESSION_HEADER, "%s", session->id);
-    }
-    return session != NULL;
-}
-
 static void respond(post *p, const mcp_outcome *outcome)
 {
     static const unsigned statuses[] = {
@@ -52,7 +42,10 @@ static void respond(post *p, const mcp_outcome *outcome)
     } else if (p->is_streaming) {
         service_send(x, outcome->reply);
         exchange_end(x, true);
-    } else if (!p->newcomer.revision || welcome(p)) {
+    } else {
+        if (p->newcomer.revision)
+            exchange_add_header(x, SESSION_HEADER, "%s",
+                                session_id_new(&p->newcomer, x->secret).text);
         exchange_respond_json(x, statuses[outcome->verdict], json_incref((json_t *)outcome->reply));
     }
 }
@@ -138,6 +131,6 @@ void streamable_delete(srv_exchange *x)
     mcp_session *session = session_of(x);
     if (!session)
         return;
-    session_end(x->service, session);
+    session_delete(x->service, session);
     exchange_respond(x, 200, NULL, NULL, 0);
 }

@@ -6,7 +6,7 @@
 static page_view *open_account(srv_exchange *x)
 {
     page_view *view = view_open(x);
-    if (!view || has_signed_up(x))
+    if (!view || is_signup(x->key))
         return view;
     exchange_refuse(x, 0,
                     error_new("forbidden", "this key is not from a sign-up; ask whoever runs this "
@@ -59,7 +59,7 @@ void page_connect(srv_exchange *x)
 {
     if (!view_open(x))
         return;
-    if (has_signed_up(x))
+    if (is_signup(x->key))
         exchange_operate_on_keys(x, "list_keys", json_object(), show_connect);
     else
         show_connect(x, NULL);
@@ -86,9 +86,7 @@ static void on_key_made(srv_exchange *x, json_t *key)
 void page_new_key(srv_exchange *x)
 {
     if (open_account(x) && page_may_make_key(x))
-        exchange_operate_on_keys(x, "create_key",
-                                 page_key_arguments(json_object_get(x->key, "max_memories")),
-                                 on_key_made);
+        exchange_operate_on_keys(x, "create_key", page_key_arguments(x->key), on_key_made);
 }
 
 static void revoke_another(srv_exchange *x, json_t *list);

@@ -17,8 +17,8 @@ void page_forget_key(srv_exchange *x);
 /* Uses one of the address's sign-ups, or returns false having ended the exchange. */
 bool page_may_make_key(srv_exchange *x);
 
-/* For `create_key`. `cap` is borrowed, and may be NULL. */
-json_t *page_key_arguments(json_t *cap);
+/* For `create_key`. The new key gets the caps of `key`. */
+json_t *page_key_arguments(const json_t *key);
 
 /* account.c */
 void page_connect(srv_exchange *x);

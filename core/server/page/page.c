@@ -26,12 +26,14 @@ static void serve_asset(srv_exchange *x)
     exchange_refuse(x, 0, error_new("not_found", "there is nothing at this path"));
 }
 
-/* A 403 is the key's own only if the Host passed and there was no Origin to fail. */
-static bool is_cookie_refused(srv_exchange *x, unsigned status)
+/* A 403 is the key's own only if the Host passed and there was no Origin to fail. A 429 is
+ * if it stands for a 401, and then has that one's reason. */
+static bool is_cookie_refused(srv_exchange *x, unsigned status, const json_t *error)
 {
     if (!x->route || x->route->key != KEY_IN_COOKIE || x->secret)
         return false;
-    return status == 401 || (status == 403 && *x->origin && !exchange_header(x, "origin"));
+    return status == 401 || (status == 429 && text_of(error, "service_code")) ||
+           (status == 403 && *x->origin && !exchange_header(x, "origin"));
 }
 
 static void refuse(srv_exchange *x, unsigned status, const json_t *error)
@@ -39,7 +41,7 @@ static void refuse(srv_exchange *x, unsigned status, const json_t *error)
     const char *accept = exchange_header(x, "accept");
     if (!x->route && !(accept && strstr(accept, "text/html"))) {
         exchange_respond_json(x, status, json_pack("{sO*}", "error", error));
-    } else if (is_cookie_refused(x, status)) {
+    } else if (is_cookie_refused(x, status, error)) {
         if (exchange_cookie(x, key_cookie_name(x)))
             page_forget_key(x);
         view_fail(x, status, error, "welcome");

@@ -59,15 +59,6 @@ static json_t *place_of(const page_view *view, const char *done)
                                 "cursor", view->cursor, "done", done));
 }
 
-bool has_signed_up(const srv_exchange *x)
-{
-    const char *name = text_of(x->key, "account");
-    size_t prefix = strlen(VISITOR_PREFIX);
-    return same_text(name, text_of(x->key, "domain")) &&
-           strncmp(name, VISITOR_PREFIX, prefix) == 0 &&
-           strspn(name + prefix, "0123456789abcdef") == 2 * (size_t)VISITOR_BYTES;
-}
-
 static void describe_visitor(srv_exchange *x)
 {
     page_view *view = view_of(x);
@@ -77,7 +68,7 @@ static void describe_visitor(srv_exchange *x)
     view->cursor = parameter(x, "cursor");
     view_set(x, "token", form_token(x->secret));
     view_set(x, "is_confined", json_boolean(is_confined));
-    view_set(x, "has_signed_up", json_boolean(has_signed_up(x)));
+    view_set(x, "has_signed_up", json_boolean(is_signup(x->key)));
     view_set(x, "has_domain", json_boolean(is_confined || view->domain));
     view_set(x, "chosen", json_string(view->domain ? view->domain : ""));
     view_set(x, "query", json_string(view->query ? view->query : ""));

@@ -3,6 +3,7 @@
 #define SRV_PAGE_VIEW_H
 
 #include "server/http/service.h"
+#include "server/signup.h"
 
 typedef struct {
     json_t *data;
@@ -20,11 +21,6 @@ static inline page_view *view_of(srv_exchange *x)
 {
     return x->state;
 }
-
-/* A sign-up's account and domain share a name: this, and random bytes in hex. */
-#define VISITOR_PREFIX "visitor_"
-enum { VISITOR_BYTES = 12 };
-bool has_signed_up(const srv_exchange *x);
 
 /* Starts the exchange's view, and checks that a form came from this page. Returns NULL if it has
  * ended the exchange. */

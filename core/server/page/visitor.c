@@ -1,11 +1,10 @@
 /* Signing up, in and out. The cookie holds the key itself, so the server keeps no sessions. */
-#include <sodium.h>
 #include <stdlib.h>
 
 #include "server/http/limiter.h"
 #include "server/page/handlers.h"
 
-enum { SIGNUP_CAP = 2000, COOKIE_SECONDS = 30 * 24 * 60 * 60 };
+enum { COOKIE_SECONDS = 30 * 24 * 60 * 60 };
 
 /* Not Strict: whoever followed a link here would look signed out, and sign up over their key. */
 static void set_cookie(srv_exchange *x, const char *secret, int seconds)
@@ -47,34 +46,25 @@ static void on_key_created(srv_exchange *x, json_t *key)
     view_redirect(x, "/connect", "created");
 }
 
-static json_t *new_visitor(void)
+json_t *page_key_arguments(const json_t *key)
 {
-    unsigned char random[VISITOR_BYTES];
-    char hex[2 * sizeof random + 1];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(hex, sizeof hex, random, sizeof random);
-    return json_pack("{ss+ss+}", "account", VISITOR_PREFIX, hex, "domain", VISITOR_PREFIX, hex);
-}
-
-json_t *page_key_arguments(json_t *cap)
-{
-    return json_pack("{sssO*sb}", "label", "sign-up", "max_memories", cap, "exclusive", true);
+    return json_pack("{sssO*sO*sb}", "label", "sign-up", "max_memories",
+                     json_object_get(key, "max_memories"), "max_bytes",
+                     json_object_get(key, "max_bytes"), "exclusive", true);
 }
 
 static void create_key(srv_exchange *x)
 {
-    json_t *cap = json_integer(SIGNUP_CAP);
-    x->key = cap ? new_visitor() : NULL;
+    x->key = signup_new(&x->server->settings);
     if (x->key)
-        exchange_operate_on_keys(x, "create_key", page_key_arguments(cap), on_key_created);
+        exchange_operate_on_keys(x, "create_key", page_key_arguments(x->key), on_key_created);
     else
         exchange_refuse(x, 0, NULL);
-    json_decref(cap);
 }
 
 bool page_may_make_key(srv_exchange *x)
 {
-    long long seconds = limiter_take(x->service, x->address), minutes = (seconds + 59) / 60;
+    long long seconds = limiter_take(x->service, x->address, 1), minutes = (seconds + 59) / 60;
     if (!seconds)
         return true;
     exchange_add_header(x, "Retry-After", "%lld", seconds);

@@ -29,7 +29,10 @@ void rest_list_secrets(srv_exchange *x);
 /* operations.c */
 void rest_operate(srv_exchange *x);
 
-/* health.c */
+/* health.c, whose state is the service's. */
+void *rest_health_open(srv_server *server, json_t **error);
+void rest_health_close(void *service);
+void rest_liveness(srv_exchange *x);
 void rest_health(srv_exchange *x);
 void rest_readiness(srv_exchange *x);
 

@@ -25,7 +25,14 @@ static const srv_route routes[] = {
     {"GET", REST_PREFIX "/health", KEY_NONE, rest_health},
     {"GET", REST_PREFIX "/ready", KEY_NONE, rest_health},
     {"GET", REST_PREFIX "/health/ready", KEY_NONE, rest_readiness},
+    {"GET", REST_PREFIX "/health/live", KEY_NONE, rest_liveness},
     {0},
 };
 
-const srv_service rest_service = {.routes = routes, .prefix = REST_PREFIX, .refuse = rest_refuse};
+const srv_service rest_service = {
+    .routes = routes,
+    .prefix = REST_PREFIX,
+    .refuse = rest_refuse,
+    .open = rest_health_open,
+    .close = rest_health_close,
+};

@@ -72,6 +72,7 @@ typedef struct {
     bool all_domains;            /* A model with no pin reaches the private domains too. */
     bool is_programs_own;        /* The store is the one in the program's data folder. */
     int64_t max_memories;        /* Per domain, or 0. */
+    int64_t max_bytes;           /* The same. */
     mp_time retention;           /* How long turns last, or 0. */
     const char *vault_key;       /* Of an own store, or NULL. */
     const mp_embedder *embedder; /* The same. */

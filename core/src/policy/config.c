@@ -64,6 +64,11 @@ static bool read_limits(mp_config *config, mp_error *err)
                        target->backend->name);
     if (!target->max_memories && can_count && config->toolset == MP_TOOLSET_SUPERMEMORY)
         target->max_memories = SUPERMEMORY_CAP;
+    target->max_bytes = mp_json_int(config->options, "max_bytes");
+    if (target->max_bytes && !(target->backend->features & MP_FEATURE_OWN))
+        return mp_fail(err, MP_INVALID_OPTION,
+                       "the %s backend cannot count a domain's bytes; leave `max_bytes` out",
+                       target->backend->name);
     target->retention = mp_json_int(config->options, "retain_days") * MP_DAY;
     if (target->retention && !(target->backend->features & MP_FEATURE_OWN))
         return mp_fail(err, MP_UNSUPPORTED,

@@ -107,12 +107,16 @@ bool mp_refine_alias(mp_admission *a)
     return true;
 }
 
-/* So a capped client that replaces its key keeps the cap. */
+static bool inherit(mp_admission *a, const char *name)
+{
+    return json_object_get(a->args, name) ||
+           mp_json_copy(a->args, name, a->config->options, name) || mp_no_memory(a->err);
+}
+
+/* So a capped client that replaces its key keeps the caps. */
 bool mp_refine_create_key(mp_admission *a)
 {
-    return json_object_get(a->args, "max_memories") ||
-           mp_json_copy(a->args, "max_memories", a->config->options, "max_memories") ||
-           mp_no_memory(a->err);
+    return inherit(a, "max_memories") && inherit(a, "max_bytes");
 }
 
 /* Another account's domain of the same name is outside the pin. */

@@ -31,6 +31,7 @@ const mp_field mp_option_fields[] = {
     {"zone_offsets", .type = MP_ARRAY},
     {"model_output", .type = MP_STRING, .choices = (const char *const[]){"text", "json", NULL}},
     {"max_memories", .type = MP_INTEGER, .min = 1},
+    {"max_bytes", .type = MP_INTEGER, .min = 1},
     {"deadline_ms", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 30000},
     {"api_key", .type = MP_ANY},
     {"base_url", .type = MP_ANY},
@@ -497,6 +498,7 @@ static const mp_field create_key_fields[] = {
     {"domain", .type = MP_DOMAIN},
     {"label", .type = MP_STRING, .max = 200},
     {"max_memories", .type = MP_INTEGER, .min = 1},
+    {"max_bytes", .type = MP_INTEGER, .min = 1},
     {"exclusive", .type = MP_BOOLEAN},
     {0},
 };
@@ -520,6 +522,10 @@ static const mp_field revoke_key_fields[] = {
 
 static const mp_field use_approval_fields[] = {
     {"token", .type = MP_NAME, .required = true, .max = 255},
+    {0},
+};
+
+static const mp_field try_write_fields[] = {
     {0},
 };
 
@@ -676,6 +682,7 @@ const mp_operation mp_operations[] = {
      .fields = revoke_key_fields, .refine = mp_refine_reach},
     {"use_approval", MP_OP_USE_APPROVAL, MP_SCOPE_ACCOUNT, MP_EFFECT_CREATE,
      .fields = use_approval_fields},
+    {"try_write", MP_OP_TRY_WRITE, MP_SCOPE_STORE, MP_EFFECT_CREATE, .fields = try_write_fields},
     {"put_secret", MP_OP_PUT_SECRET, MP_SCOPE_ACCOUNT, MP_EFFECT_CREATE,
      .fields = put_secret_fields, .refine = mp_refine_alias},
     {"get_secret", MP_OP_GET_SECRET, MP_SCOPE_ACCOUNT, MP_EFFECT_READ, .fields = get_secret_fields},

@@ -158,6 +158,8 @@ const mp_migration_step mp_migration_steps[] = {
     {2, .script = MP_SCHEMA_SHARE("source"), .is_for_postgres = true},
     {2, .script = MP_SCHEMA_SHARE("batch"), .is_for_postgres = true},
     {2, .script = MP_SCHEMA_SHARE("given"), .is_for_postgres = true},
+    {2, .script = "ALTER TABLE domain ADD COLUMN bytes INTEGER NOT NULL DEFAULT 0;"
+                  "ALTER TABLE access_key ADD COLUMN max_bytes INTEGER;"},
     {2, .script = mp_schema_without_samples, .is_for_postgres = true},
     /* Last, since indexing is today's code and needs today's tables. */
     {2, .batch = empty_index},

@@ -25,6 +25,7 @@ const char mp_sqlite_schema[] =
     "  is_private INTEGER NOT NULL DEFAULT 0,"
     "  trail_key BLOB,"
     "  first_unread INTEGER NOT NULL DEFAULT 0,"
+    "  bytes INTEGER NOT NULL DEFAULT 0,"
     "  UNIQUE (account_id, name));"
     "CREATE INDEX domain_erased ON domain (id) WHERE name IS NULL;"
 
@@ -169,7 +170,8 @@ const char mp_sqlite_schema[] =
     "  label TEXT,"
     "  max_memories INTEGER,"
     "  created_at INTEGER NOT NULL,"
-    "  revoked INTEGER NOT NULL DEFAULT 0) WITHOUT ROWID;"
+    "  revoked INTEGER NOT NULL DEFAULT 0,"
+    "  max_bytes INTEGER) WITHOUT ROWID;"
     "CREATE INDEX access_key_by_account ON access_key (account_id, domain);"
     "CREATE TABLE claim ("
     "  domain_hash BLOB PRIMARY KEY,"
@@ -252,7 +254,8 @@ const char mp_sqlite_schema[] =
     "  data BLOB NOT NULL,"
     "  PRIMARY KEY (domain_id, space_id, seq));"
 
-    /* Of the whole store. `embedder` is the local model that it last used. */
+    /* Of the whole store. `embedder` is the local model that it last used. `probe` is what
+     * `try_write` changes. */
     "CREATE TABLE setting ("
     "  name TEXT PRIMARY KEY,"
     "  value TEXT NOT NULL) WITHOUT ROWID;"

@@ -34,7 +34,7 @@ class ConflictError(MempinError):
 
 
 class LimitError(MempinError):
-    """The domain holds `max_memories`."""
+    """The domain is at `max_memories` or `max_bytes`."""
 
 
 class UnsupportedError(MempinError):

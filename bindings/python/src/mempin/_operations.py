@@ -817,6 +817,7 @@ class Operations(Calls):
         domain: Domain = ABSENT,
         label: str | None = None,
         max_memories: int | None = None,
+        max_bytes: int | None = None,
         exclusive: bool | None = None,
         deadline_ms: int | None = None,
     ) -> Plan[results.NewKey]:
@@ -826,6 +827,7 @@ class Operations(Calls):
             domain: Confines the key. Default: the pin. Leave it out rather than give None.
             label: For your own records.
             max_memories: How many memories a domain may hold. Default: the option `max_memories`.
+            max_bytes: How many bytes they may take. Default: the option `max_bytes`.
             exclusive: For a server in front of a hosted backend, where a domain must be one
                 account's alone.
         """

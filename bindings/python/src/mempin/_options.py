@@ -104,6 +104,7 @@ class Options:
         retain_days: int | None = None,
         model_output: Literal["text", "json"] | None = None,
         max_memories: int | None = None,
+        max_bytes: int | None = None,
         deadline_ms: int | None = None,
         api_key: str | Absent = ABSENT,
         base_url: str | None = None,
@@ -162,6 +163,8 @@ class Options:
                 Default: `text`.
             max_memories: Per domain. A backend that cannot count has no default, and refuses it.
                 Default: none; 2,000 with the `supermemory` toolset.
+            max_bytes: On an own store, the most bytes that a domain's memories may take. Default:
+                none.
             deadline_ms: A whole call, with its waits. `import`, `erase` and `reindex` get it anew
                 for each batch. Default: 30,000.
             api_key: A hosted service's key. The environment is read at creation, and only if this

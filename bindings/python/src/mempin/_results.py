@@ -231,6 +231,7 @@ class CheckedKey(Result):
     account: str
     domain: str | None = None
     max_memories: int | None = None
+    max_bytes: int | None = None
 
 
 class Key(CheckedKey):
@@ -240,6 +241,7 @@ class Key(CheckedKey):
     account: str
     domain: str | None = None
     max_memories: int | None = None
+    max_bytes: int | None = None
     label: str | None = None
     created_at: str
     revoked: bool

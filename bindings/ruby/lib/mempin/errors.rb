@@ -11,7 +11,7 @@ module Mempin
   class NotFoundError < Error; end
   # The store holds something that the call would contradict.
   class ConflictError < Error; end
-  # The domain holds `max_memories`.
+  # The domain is at `max_memories` or `max_bytes`.
   class LimitError < Error; end
   # The backend lacks this operation, argument or tool.
   class UnsupportedError < Error; end

@@ -297,6 +297,7 @@ module Mempin
     #   domain: Confines the key. Default: the pin. Leave it out rather than give nil.
     #   label: For your own records.
     #   max_memories: How many memories a domain may hold. Default: the option `max_memories`.
+    #   max_bytes: How many bytes they may take. Default: the option `max_bytes`.
     #   exclusive: For a server in front of a hosted backend, where a domain must be one account's alone.
     operation :create_key, NewKey
 

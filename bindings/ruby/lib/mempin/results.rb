@@ -112,12 +112,12 @@ module Mempin
 
   # Apart from `id`, the options of a client for the key's holder.
   class CheckedKey < Result
-    fields :id, :account, :domain, :max_memories
+    fields :id, :account, :domain, :max_memories, :max_bytes
   end
 
   # A key's id, and never the key.
   class Key < Result
-    fields :id, :account, :domain, :max_memories, :label, :created_at, :revoked?
+    fields :id, :account, :domain, :max_memories, :max_bytes, :label, :created_at, :revoked?
   end
 
   class StoredSecret < Result

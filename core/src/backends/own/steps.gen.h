@@ -43,6 +43,7 @@ mp_step mp_own_check_key(mp_task *task);
 mp_step mp_own_list_keys(mp_task *task);
 mp_step mp_own_revoke_key(mp_task *task);
 mp_step mp_own_use_approval(mp_task *task);
+mp_step mp_own_try_write(mp_task *task);
 mp_step mp_own_put_secret(mp_task *task);
 mp_step mp_own_get_secret(mp_task *task);
 mp_step mp_own_delete_secret(mp_task *task);
@@ -95,6 +96,7 @@ mp_step mp_own_given(mp_task *task);
     [MP_OP_LIST_KEYS] = mp_own_list_keys, \
     [MP_OP_REVOKE_KEY] = mp_own_revoke_key, \
     [MP_OP_USE_APPROVAL] = mp_own_use_approval, \
+    [MP_OP_TRY_WRITE] = mp_own_try_write, \
     [MP_OP_PUT_SECRET] = mp_own_put_secret, \
     [MP_OP_GET_SECRET] = mp_own_get_secret, \
     [MP_OP_DELETE_SECRET] = mp_own_delete_secret, \

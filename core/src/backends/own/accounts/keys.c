@@ -43,14 +43,19 @@ static bool claim(mp_txn *txn, int64_t account, const char *domain)
     return mp_db_run(txn->db, MP_SQL(sql, mp_blob(&hash, sizeof hash), mp_int(account)), txn->err);
 }
 
+static mp_value cap_of(const mp_task *task, const char *name)
+{
+    int64_t cap = mp_json_int(task->args, name);
+    return cap ? mp_int(cap) : (mp_value){.type = MP_NULL};
+}
+
 static json_t *create_key(mp_txn *txn)
 {
     static const char sql[] =
-        "INSERT INTO access_key (id, hash, account_id, domain, label, max_memories, created_at)"
-        " VALUES ($1, $2, $3, $4, $5, $6, $7)";
+        "INSERT INTO access_key (id, hash, account_id, domain, label, max_memories, max_bytes,"
+        " created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
     const mp_task *task = txn->task;
     int64_t account = 0;
-    int64_t cap = mp_json_int(task->args, "max_memories");
     mp_public_id id = mp_public_id_new("key_");
     mp_credential key = mp_credential_new("mpk_", MP_KEY_BYTES);
     mp_stored_hash hash = mp_stored_hash_of(key.text, strlen(key.text));
@@ -59,7 +64,8 @@ static json_t *create_key(mp_txn *txn)
         !mp_db_run(txn->db,
                    MP_SQL(sql, mp_text(id.text), mp_blob(&hash, sizeof hash), mp_int(account),
                           mp_text(task->domain), mp_text(mp_json_text(task->args, "label")),
-                          cap ? mp_int(cap) : (mp_value){.type = MP_NULL}, mp_int(task->now)),
+                          cap_of(task, "max_memories"), cap_of(task, "max_bytes"),
+                          mp_int(task->now)),
                    txn->err))
         return NULL;
     json_t *result = json_pack("{s:s,s:s,s:s}", "id", id.text, "key", key.text, "account",
@@ -84,13 +90,14 @@ static void refuse_key(mp_error *err, const char *reason, const char *message)
 static json_t *find_key(mp_txn *txn)
 {
     static const char sql[] =
-        "SELECT k.id, a.name, k.domain, k.max_memories, k.revoked FROM access_key k"
+        "SELECT k.id, a.name, k.domain, k.max_memories, k.max_bytes, k.revoked FROM access_key k"
         " JOIN account a ON a.id = k.account_id WHERE k.hash = $1";
     static const mp_column columns[] = {
         {.key = "id"},
         {.key = "account"},
         {"domain", MP_AS_TEXT, true},
         {"max_memories", MP_AS_INTEGER, true},
+        {"max_bytes", MP_AS_INTEGER, true},
         {"revoked", .form = MP_AS_FLAG},
         {0},
     };
@@ -129,15 +136,16 @@ mp_step mp_own_check_key(mp_task *task)
 
 static json_t *list_keys(mp_txn *txn)
 {
-    static const char sql[] =
-        "SELECT k.id, a.name, k.domain, k.label, k.max_memories, k.created_at, k.revoked"
-        " FROM " KEYS_IN_REACH " ORDER BY k.created_at, k.id";
+    static const char sql[] = "SELECT k.id, a.name, k.domain, k.label, k.max_memories, "
+                              "k.max_bytes, k.created_at, k.revoked"
+                              " FROM " KEYS_IN_REACH " ORDER BY k.created_at, k.id";
     static const mp_column columns[] = {
         {.key = "id"},
         {.key = "account"},
         {"domain", MP_AS_TEXT, true},
         {"label", MP_AS_TEXT, true},
         {"max_memories", MP_AS_INTEGER, true},
+        {"max_bytes", MP_AS_INTEGER, true},
         {"created_at", .form = MP_AS_TIME},
         {"revoked", .form = MP_AS_FLAG},
         {0},

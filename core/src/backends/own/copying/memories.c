@@ -120,8 +120,8 @@ static bool add(receiver *in, const json_t *item, mp_incoming *incoming)
 {
     mp_intake *intake = &in->intake;
     bool unused = false;
-    if (mp_intake_is_full(intake))
-        return refuse(in, incoming->memory, "its domain is at `max_memories`");
+    if (!mp_intake_has_room(intake, incoming->memory))
+        return refuse(in, incoming->memory, "its domain is at `max_memories` or `max_bytes`");
     mp_tally_add(in->tally, MP_COPIED, 1);
     if (!intake->indexer)
         return mp_intake_add(intake, incoming);

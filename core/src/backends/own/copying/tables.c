@@ -32,16 +32,16 @@ typedef struct {
 
 /* clang-format off */
 static const table tables[] = {
-    {"keys", "key", "tabiiTTI",
-     "SELECT k.id, a.name, k.hash, k.revoked, k.created_at, k.domain, k.label, k.max_memories"
-     " FROM access_key k JOIN account a ON a.id = k.account_id"
+    {"keys", "key", "tabiiTTII",
+     "SELECT k.id, a.name, k.hash, k.revoked, k.created_at, k.domain, k.label, k.max_memories,"
+     " k.max_bytes FROM access_key k JOIN account a ON a.id = k.account_id"
      " WHERE " MP_COVERS("a.name") AFTER("k.id", "a.name"),
      "SELECT max(CASE WHEN k.id <> $1 OR a.name <> $2 OR k.hash <> $3 THEN 2"
      " WHEN k.revoked >= $4 THEN 1 ELSE 0 END)"
      " FROM access_key k JOIN account a ON a.id = k.account_id"
      " WHERE k.id IN ($1, (SELECT id FROM access_key WHERE hash = $3))",
      "INSERT INTO access_key (id, account_id, hash, revoked, created_at, domain, label,"
-     " max_memories) VALUES ($1, " ID_OF("$2") ", $3, $4, $5, $6, $7, $8)"
+     " max_memories, max_bytes) VALUES ($1, " ID_OF("$2") ", $3, $4, $5, $6, $7, $8, $9)"
      " ON CONFLICT (id) DO UPDATE SET revoked = $4 WHERE access_key.revoked < $4",
      "in the target it is another account's"},
 

@@ -199,7 +199,7 @@ static bool take_in(const verdict *v, const proposal *p, mp_intake *intake, mp_i
     }
     if (!find_outdated_twin(v, p, incoming->fingerprint, &twin))
         return false;
-    *how = twin.seq >= 0 ? IS_OUTDATED : mp_intake_is_full(intake) ? HAS_NO_ROOM : IS_NEW;
+    *how = twin.seq >= 0 ? IS_OUTDATED : mp_intake_has_room(intake, p->fact) ? IS_NEW : HAS_NO_ROOM;
     incoming->key = twin;
     return *how != IS_NEW || mp_intake_add(intake, incoming);
 }

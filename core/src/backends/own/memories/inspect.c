@@ -105,7 +105,7 @@ mp_step mp_own_stats(mp_task *task)
     return mp_own_transact(task, MP_READING, stats);
 }
 
-static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int64_t *count,
+static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, mp_domain *counted,
                        bool *links_agree)
 {
     mp_row_page page = {.domain_id = domain_id};
@@ -113,12 +113,14 @@ static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int6
     while (ok && (ok = mp_row_next_page(txn, &page)) && page.count) {
         for (size_t i = 0; i < page.count; i++)
             mp_links_expect_audit(txn, (mp_row_key){domain_id, page.seqs[i]});
-        for (size_t i = 0; ok && i < page.count; i++, ++*count) {
+        for (size_t i = 0; ok && i < page.count; i++) {
             mp_row_key key = {domain_id, page.seqs[i]};
             json_t *memory = mp_row_load(txn, key);
             mp_document document = mp_row_document(key.seq, memory);
             ok = memory && mp_auditor_add(auditor, &document, txn->err) &&
                  mp_links_audit_memory(txn, key, document.concepts, links_agree);
+            counted->memories++;
+            counted->bytes += mp_row_size(memory);
             json_decref(memory);
         }
     }
@@ -127,17 +129,17 @@ static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, int6
 
 bool mp_own_audit_domain(mp_txn *txn, int64_t id, bool *agrees)
 {
-    static const char sql[] = "SELECT memories FROM domain WHERE id = $1";
-    int64_t counted = 0;
-    int64_t recorded = 0;
+    static const char sql[] = "SELECT memories FROM domain WHERE id = $1 AND bytes = $2";
+    mp_domain counted = {0};
+    int64_t recorded = -1;
     bool links_agree = true;
     mp_auditor *auditor = mp_auditor_new(txn->db, id, txn->err);
-    bool ok = auditor && audit_rows(txn, id, auditor, &counted, &links_agree) &&
-              mp_links_audit(txn, id, &links_agree) &&
-              mp_auditor_finish(auditor, agrees, txn->err) &&
-              mp_db_int(txn->db, MP_SQL(sql, mp_int(id)), &recorded, txn->err);
+    bool ok =
+        auditor && audit_rows(txn, id, auditor, &counted, &links_agree) &&
+        mp_links_audit(txn, id, &links_agree) && mp_auditor_finish(auditor, agrees, txn->err) &&
+        mp_db_int(txn->db, MP_SQL(sql, mp_int(id), mp_int(counted.bytes)), &recorded, txn->err);
     mp_auditor_free(auditor);
-    *agrees = *agrees && links_agree && counted == recorded;
+    *agrees = *agrees && links_agree && counted.memories == recorded;
     return ok;
 }
 

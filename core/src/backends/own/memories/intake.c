@@ -140,18 +140,32 @@ bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *
              mp_db_run(txn->db, MP_SQL(promote, domain, mp_int(key.seq)), txn->err)));
 }
 
-bool mp_intake_is_full(const mp_intake *intake)
+static bool has_most_memories(const mp_intake *intake)
 {
     int64_t most = intake->txn->task->target->max_memories;
     return most && intake->domain.memories >= most;
 }
 
-bool mp_intake_check_room(const mp_intake *intake)
+bool mp_intake_has_room(const mp_intake *intake, const json_t *memory)
 {
-    return !mp_intake_is_full(intake) || mp_fail(intake->txn->err, MP_LIMIT_REACHED,
-                                                 "this domain is at its limit of %" PRId64
-                                                 " memories; forget some, or raise `max_memories`",
-                                                 intake->txn->task->target->max_memories);
+    return !has_most_memories(intake) &&
+           mp_domain_can_grow(intake->txn, &intake->domain, mp_row_size(memory));
+}
+
+bool mp_intake_check_room(const mp_intake *intake, const json_t *memory)
+{
+    if (has_most_memories(intake))
+        return mp_fail(intake->txn->err, MP_LIMIT_REACHED,
+                       "this domain is at its limit of %" PRId64
+                       " memories; forget some, or raise `max_memories`",
+                       intake->txn->task->target->max_memories);
+    return mp_domain_check_growth(intake->txn, &intake->domain, mp_row_size(memory));
+}
+
+static void count_in(mp_intake *intake, const json_t *memory)
+{
+    intake->domain.memories++;
+    intake->domain.unsaved_bytes += mp_row_size(memory);
 }
 
 static mp_domain domain_for(const mp_intake *intake, const mp_incoming *incoming)
@@ -165,7 +179,7 @@ static mp_domain domain_for(const mp_intake *intake, const mp_incoming *incoming
 static bool index_row(mp_intake *intake, mp_incoming *incoming, const mp_document *document)
 {
     incoming->key = (mp_row_key){intake->domain.id, intake->domain.next_seq++};
-    intake->domain.memories++;
+    count_in(intake, incoming->memory);
     return mp_links_add(intake->txn, incoming->key, document->concepts) &&
            mp_indexer_add(intake->indexer, document, intake->txn->err);
 }
@@ -173,7 +187,7 @@ static bool index_row(mp_intake *intake, mp_incoming *incoming, const mp_documen
 bool mp_intake_add(mp_intake *intake, mp_incoming *incoming)
 {
     if (!intake->indexer) {
-        intake->domain.memories++;
+        count_in(intake, incoming->memory);
         return true;
     }
     const mp_id *fingerprint = mp_row_is_fact(incoming->memory) ? &incoming->fingerprint : NULL;
@@ -186,7 +200,7 @@ bool mp_intake_add(mp_intake *intake, mp_incoming *incoming)
 
 bool mp_intake_try_add(mp_intake *intake, mp_incoming *incoming)
 {
-    if (!json_object_get(incoming->memory, "ref") || mp_intake_is_full(intake))
+    if (!json_object_get(incoming->memory, "ref") || !mp_intake_has_room(intake, incoming->memory))
         return true;
     mp_domain domain = domain_for(intake, incoming);
     mp_document document;

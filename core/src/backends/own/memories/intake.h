@@ -48,9 +48,10 @@ void mp_intake_expect_repeat(const mp_intake *intake, const json_t *memory, cons
 bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *memory,
                          mp_time when);
 
-/* Whether the domain is at `max_memories`. The second then fails. */
-bool mp_intake_is_full(const mp_intake *intake);
-bool mp_intake_check_room(const mp_intake *intake);
+/* Whether `max_memories` and `max_bytes` allow the domain this one more. The second says why not.
+ */
+bool mp_intake_has_room(const mp_intake *intake, const json_t *memory);
+bool mp_intake_check_room(const mp_intake *intake, const json_t *memory);
 
 /* Adds a memory whose repeat was not found, as the domain's `next_seq`. A dry run only counts it.
  */

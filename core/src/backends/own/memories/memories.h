@@ -16,8 +16,10 @@ mp_step mp_own_embed_after(mp_task *task, mp_step step);
 /* Gives the row in a locked domain, which holds `old`, the fields of `memory`. */
 bool mp_own_rewrite(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory);
 
-/* The same for a `memory` with a `ref`, which may leave out its time to keep the old one. */
-bool mp_own_replace(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory);
+/* The same for a `memory` with a `ref`, which may leave out its time to keep the old one. It
+ * fails past `max_bytes`. */
+bool mp_own_replace(mp_txn *txn, mp_domain *domain, mp_row_key key, const json_t *old,
+                    const json_t *memory);
 
 /* Whether a domain's index agrees with its memories. */
 bool mp_own_audit_domain(mp_txn *txn, int64_t id, bool *agrees);

@@ -1,4 +1,5 @@
-/* A migration's last step: gives an emptied index every memory, as a write would. */
+/* A migration's last step: gives an emptied index every memory, and counts its bytes, as a write
+ * would. */
 #include "backends/own/memories/migrate.h"
 
 #include "backends/own/rows/row.h"
@@ -10,6 +11,7 @@ typedef struct {
     mp_txn *txn;
     mp_migration *migration;
     mp_indexer *indexer; /* Of the migration's domain, or NULL. */
+    int64_t bytes;       /* Of what that has been given. */
     size_t work;
 } batch;
 
@@ -32,9 +34,11 @@ static bool next_keys(const batch *b, mp_row_key keys[MP_MAX_STRIDE], size_t *co
 
 static bool end_domain(batch *b)
 {
-    bool ok = !b->indexer || mp_indexer_flush(b->indexer, b->txn->err);
+    bool ok = !b->indexer || (mp_indexer_flush(b->indexer, b->txn->err) &&
+                              mp_domain_add_bytes(b->txn, b->migration->domain_id, b->bytes));
     mp_indexer_free(b->indexer);
     b->indexer = NULL;
+    b->bytes = 0;
     return ok;
 }
 
@@ -62,6 +66,7 @@ static bool index_memory(batch *b, mp_row_key key)
         return txn->err->code == MP_STORE_CORRUPT;
     mp_document document = mp_row_document(key.seq, memory);
     b->work += strlen(document.content);
+    b->bytes += mp_row_size(memory);
     bool ok = mp_indexer_add(b->indexer, &document, txn->err);
     json_decref(memory);
     return ok;

@@ -30,14 +30,15 @@ static bool store(mp_intake *intake, mp_row_key *key)
         !mp_row_find_ref(txn, &intake->domain, mp_json_text(incoming.memory, "ref"), key))
         return false;
     if (!key->domain_id) {
-        bool is_added = check_conditions(txn, NULL) && mp_intake_check_room(intake) &&
+        bool is_added = check_conditions(txn, NULL) &&
+                        mp_intake_check_room(intake, incoming.memory) &&
                         mp_intake_add(intake, &incoming);
         *key = incoming.key;
         return is_added;
     }
     json_t *stored = mp_row_load(txn, *key);
     bool ok = stored && check_conditions(txn, stored) &&
-              mp_own_replace(txn, *key, stored, incoming.memory);
+              mp_own_replace(txn, &intake->domain, *key, stored, incoming.memory);
     json_decref(stored);
     return ok;
 }

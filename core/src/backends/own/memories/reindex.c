@@ -166,6 +166,7 @@ static mp_step start_on_vectors(mp_task *task)
 
 static bool index_page(mp_txn *txn, mp_indexer *indexer, const mp_row_page *page)
 {
+    int64_t bytes = 0;
     bool ok = true;
     for (size_t i = 0; ok && i < page->count; i++) {
         mp_row_key key = {page->domain_id, page->seqs[i]};
@@ -173,9 +174,10 @@ static bool index_page(mp_txn *txn, mp_indexer *indexer, const mp_row_page *page
         mp_document document = mp_row_document(key.seq, memory);
         ok = memory && mp_indexer_add(indexer, &document, txn->err) &&
              mp_links_add(txn, key, document.concepts);
+        bytes += mp_row_size(memory);
         json_decref(memory);
     }
-    return ok;
+    return ok && mp_domain_add_bytes(txn, page->domain_id, bytes);
 }
 
 static bool index_batch(mp_txn *txn, mp_row_page *page, bool *done)
@@ -212,7 +214,7 @@ static bool clear_links(mp_txn *txn, int64_t domain_id)
 /* In one transaction, so that no search and no write meets half an index. */
 static json_t *rebuild(mp_txn *txn)
 {
-    static const char sql[] = "UPDATE domain SET generation = generation + 1,"
+    static const char sql[] = "UPDATE domain SET generation = generation + 1, bytes = 0,"
                               " memories = (SELECT count(*) FROM memory WHERE domain_id = $1)"
                               " WHERE id = $1 AND name IS NOT NULL RETURNING 1";
     int64_t id = current_domain(txn->task->embedding);

@@ -15,6 +15,7 @@ static bool delete_row(mp_removal *removal, mp_row_key key, const json_t *memory
     if (!removal->indexer)
         removal->indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     removal->domain->memories--;
+    removal->domain->unsaved_bytes -= mp_row_size(memory);
     removal->chars += strlen(document.content);
     return removal->indexer && mp_db_may_continue(txn->db, txn->err) &&
            mp_indexer_remove(removal->indexer, &document, txn->err) &&

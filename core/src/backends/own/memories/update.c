@@ -72,12 +72,24 @@ bool mp_own_rewrite(mp_txn *txn, mp_row_key key, const json_t *old, const json_t
     mp_document document = mp_row_document(key.seq, memory);
     mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     bool ok = indexer && mp_row_replace(txn, key, fingerprint, memory) &&
+              mp_domain_add_bytes(txn, key.domain_id, mp_row_size(memory) - mp_row_size(old)) &&
               mp_indexer_add(indexer, &document, txn->err) && mp_indexer_flush(indexer, txn->err) &&
               mp_links_add(txn, key, document.concepts) &&
               follow_with_sources(txn, key, old, memory);
     mp_indexer_free(indexer);
     txn->task->has_overwritten = true;
     return ok;
+}
+
+/* `max_bytes` binds what a caller changes. It must not stop a `forget` from editing a turn. */
+static bool rewrite_if_room(mp_txn *txn, mp_domain *domain, mp_row_key key, const json_t *old,
+                            const json_t *memory)
+{
+    int64_t growth = mp_row_size(memory) - mp_row_size(old);
+    if (!mp_domain_check_growth(txn, domain, growth))
+        return false;
+    domain->bytes += growth;
+    return mp_own_rewrite(txn, key, old, memory);
 }
 
 /* A caller who gives a `timestamp` has said what date it is to show. */
@@ -91,7 +103,8 @@ static bool date_change(const mp_txn *txn, json_t *memory, const json_t *given)
     return mp_json_put_text(memory, "updated_at", mp_time_format(txn->task->now).text);
 }
 
-bool mp_own_replace(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
+bool mp_own_replace(mp_txn *txn, mp_domain *domain, mp_row_key key, const json_t *old,
+                    const json_t *memory)
 {
     json_t *whole = mp_json_shallow_copy((json_t *)memory);
     bool ok = whole && date_change(txn, whole, memory) &&
@@ -101,7 +114,7 @@ bool mp_own_replace(mp_txn *txn, mp_row_key key, const json_t *old, const json_t
     mp_time expiry = mp_expiry_of(txn->task, whole);
     ok = ok &&
          (expiry == MP_NEVER || mp_json_put_text(whole, "expires_at", mp_time_format(expiry).text));
-    ok = (ok || mp_no_memory(txn->err)) && mp_own_rewrite(txn, key, old, whole);
+    ok = (ok || mp_no_memory(txn->err)) && rewrite_if_room(txn, domain, key, old, whole);
     json_decref(whole);
     return ok;
 }
@@ -121,7 +134,7 @@ static bool apply_changes(mp_txn *txn, json_t *memory, json_t *changes)
            mp_memory_check_kind(memory, txn->err);
 }
 
-static bool change(mp_txn *txn, mp_row_key key, json_t *old, json_t *changes)
+static bool change(mp_txn *txn, mp_domain *domain, mp_row_key key, json_t *old, json_t *changes)
 {
     static const char sql[] = "UPDATE memory SET expires_at = $3 WHERE domain_id = $1 AND seq = $2";
     /* A sliding expiry does this at every read, and it is no change to what the memory says. */
@@ -131,8 +144,8 @@ static bool change(mp_txn *txn, mp_row_key key, json_t *old, json_t *changes)
                                 mp_expiry_value(mp_json_time(changes, "expires_at", MP_NEVER))),
                          txn->err);
     json_t *memory = mp_own_made(txn, mp_json_shallow_copy(old));
-    bool ok =
-        memory && apply_changes(txn, memory, changes) && mp_own_rewrite(txn, key, old, memory);
+    bool ok = memory && apply_changes(txn, memory, changes) &&
+              rewrite_if_room(txn, domain, key, old, memory);
     json_decref(memory);
     return ok;
 }
@@ -144,7 +157,7 @@ static json_t *update(mp_txn *txn)
     json_t *old = mp_row_require(txn, &key);
     bool ok = old && mp_domain_lock(txn, mp_json_text(old, "domain"), &domain) &&
               mp_domain_may_change(txn, &domain, old) &&
-              change(txn, key, old, json_object_get(txn->task->args, "changes"));
+              change(txn, &domain, key, old, json_object_get(txn->task->args, "changes"));
     json_decref(old);
     return ok ? mp_row_answer(txn, key) : NULL;
 }

@@ -61,7 +61,7 @@ static bool agree_on(const json_t *given, const json_t *stored, const char *key)
     return value ? json_equal(value, json_object_get(stored, key)) : !json_object_get(stored, key);
 }
 
-static bool replace_if_changed(const mp_intake *intake, const mp_repeat *repeat, item *it)
+static bool replace_if_changed(mp_intake *intake, const mp_repeat *repeat, item *it)
 {
     mp_txn *txn = intake->txn;
     if (repeat->key.seq >= intake->first_seq) /* The same entry twice, and not yet indexed. */
@@ -74,13 +74,14 @@ static bool replace_if_changed(const mp_intake *intake, const mp_repeat *repeat,
                    mp_json_time(it->memory, "timestamp", time) != time);
     if (it->is_updated)
         mp_db_forget_expected(txn->db);
-    bool ok = stored && (!it->is_updated || mp_own_replace(txn, repeat->key, stored, it->memory));
+    bool ok = stored && (!it->is_updated ||
+                         mp_own_replace(txn, &intake->domain, repeat->key, stored, it->memory));
     json_decref(stored);
     return ok;
 }
 
 /* An item that repeats a stored memory is that memory. */
-static bool match_repeat(const mp_intake *intake, mp_incoming *incoming, item *it)
+static bool match_repeat(mp_intake *intake, mp_incoming *incoming, item *it)
 {
     mp_repeat repeat;
     if (!mp_intake_find_repeat(intake, incoming, &repeat))
@@ -196,7 +197,8 @@ static bool store(mp_intake *intake, item *it)
         return false;
     if (it->is_new && !incoming.key.domain_id &&
         (!match_repeat(intake, &incoming, it) ||
-         (it->is_new && !(mp_intake_check_room(intake) && mp_intake_add(intake, &incoming)))))
+         (it->is_new &&
+          !(mp_intake_check_room(intake, it->memory) && mp_intake_add(intake, &incoming)))))
         return false;
     return it->is_new ? restore_past(intake->txn, incoming.key, it)
                       : adopt_predecessors(intake->txn, &intake->domain, it);

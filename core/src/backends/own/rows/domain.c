@@ -1,5 +1,6 @@
 #include "backends/own/rows/domain.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "backends/own/rows/expiry.h"
@@ -11,13 +12,13 @@
 #define NO_ACCOUNT 0
 
 /* clang-format off */
-#define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private, 0"
+#define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private, " d "bytes, 0"
 
 /* Raises the generation of the domain $1. $3 and $4 are MP_EXPIRY(). */
 static const char lock_sql[] =
     "UPDATE domain SET generation = generation + 1,"
     " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id = $1 AND name IS NOT NULL"
-    " RETURNING id, memories, next_seq, is_rated, is_private,"
+    " RETURNING id, memories, next_seq, is_rated, is_private, bytes,"
     " CASE WHEN EXISTS (" MP_EXPIRED_IN("$1", "$3", "$4") ") THEN 1 ELSE 0 END";
 /* clang-format on */
 
@@ -35,7 +36,8 @@ static bool read_domain(mp_txn *txn, mp_sql sql, mp_domain *domain)
         domain->next_seq = rows.column[2].number;
         domain->is_rated = rows.column[3].number;
         domain->is_private = rows.column[4].number;
-        domain->has_expired = rows.column[5].number;
+        domain->bytes = rows.column[5].number;
+        domain->has_expired = rows.column[6].number;
     }
     return mp_rows_end(&rows);
 }
@@ -134,13 +136,36 @@ bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *me
                    "another member wrote that memory; only they or the room's owner may change it");
 }
 
-bool mp_domain_save(mp_txn *txn, const mp_domain *domain)
+bool mp_domain_save(mp_txn *txn, mp_domain *domain)
 {
-    static const char sql[] = "UPDATE domain SET memories = $2, next_seq = $3 WHERE id = $1";
-    return mp_db_run(
-        txn->db,
-        MP_SQL(sql, mp_int(domain->id), mp_int(domain->memories), mp_int(domain->next_seq)),
-        txn->err);
+    static const char sql[] =
+        "UPDATE domain SET memories = $2, next_seq = $3, bytes = bytes + $4 WHERE id = $1";
+    mp_sql update = MP_SQL(sql, mp_int(domain->id), mp_int(domain->memories),
+                           mp_int(domain->next_seq), mp_int(domain->unsaved_bytes));
+    domain->bytes += domain->unsaved_bytes;
+    domain->unsaved_bytes = 0;
+    return mp_db_run(txn->db, update, txn->err);
+}
+
+bool mp_domain_add_bytes(mp_txn *txn, int64_t id, int64_t growth)
+{
+    static const char sql[] = "UPDATE domain SET bytes = bytes + $2 WHERE id = $1";
+    return !growth || mp_db_run(txn->db, MP_SQL(sql, mp_int(id), mp_int(growth)), txn->err);
+}
+
+bool mp_domain_can_grow(const mp_txn *txn, const mp_domain *domain, int64_t growth)
+{
+    int64_t most = txn->task->target->max_bytes;
+    return !most || growth <= 0 || domain->bytes + domain->unsaved_bytes + growth <= most;
+}
+
+bool mp_domain_check_growth(mp_txn *txn, const mp_domain *domain, int64_t growth)
+{
+    return mp_domain_can_grow(txn, domain, growth) ||
+           mp_fail(txn->err, MP_LIMIT_REACHED,
+                   "that would take this domain past its limit of %" PRId64
+                   " bytes; forget some memories, or raise `max_bytes`",
+                   txn->task->target->max_bytes);
 }
 
 static bool load_ids(mp_txn *txn, mp_sql query, mp_scope *scope)

@@ -11,6 +11,8 @@
 typedef struct {
     int64_t id; /* 0 if there is no such domain. */
     int64_t memories;
+    int64_t bytes;         /* Of its memories, as mp_row_size() counts them, */
+    int64_t unsaved_bytes; /* and what mp_domain_save() has yet to add to that. */
     int64_t next_seq;
     bool is_rated;      /* It has had feedback. */
     const char *writer; /* In a room, the task's account. Otherwise "". */
@@ -45,7 +47,14 @@ bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain);
 bool mp_domain_lets_change(const mp_domain *domain, const json_t *memory);
 bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory);
 
-bool mp_domain_save(mp_txn *txn, const mp_domain *domain);
+bool mp_domain_save(mp_txn *txn, mp_domain *domain);
+
+/* For a change that goes through no mp_domain. `growth` may be negative. */
+bool mp_domain_add_bytes(mp_txn *txn, int64_t id, int64_t growth);
+
+/* Whether `max_bytes` allows that many more. Shrinking always passes. The second says why not. */
+bool mp_domain_can_grow(const mp_txn *txn, const mp_domain *domain, int64_t growth);
+bool mp_domain_check_growth(mp_txn *txn, const mp_domain *domain, int64_t growth);
 
 /* The caller frees `scope->ids`, even after a failure. */
 bool mp_scope_load(mp_txn *txn, mp_scope *scope);

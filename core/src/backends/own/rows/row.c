@@ -258,6 +258,29 @@ size_t mp_row_weigh(const mp_txn *txn, json_t *memory)
     return weigh(memory) - weigh(unseen);
 }
 
+/* Close to the length of its JSON text, and the same after a trip through that. */
+static size_t size_of(json_t *value)
+{
+    enum { NUMBER = 8, PUNCTUATION = 4 };
+    size_t size = json_is_number(value) ? NUMBER : json_string_length(value);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        size += PUNCTUATION + size_of(json_array_get(value, i));
+    for (void *it = json_object_iter(value); it; it = json_object_iter_next(value, it))
+        size += PUNCTUATION + json_object_iter_key_len(it) + size_of(json_object_iter_value(it));
+    return size;
+}
+
+int64_t mp_row_size(const json_t *memory)
+{
+    static const char *const texts[] = {"content", "label", "speaker", "author", "thread"};
+    enum { REST = 256 }; /* Stands for its ids, its `ref` and its times. */
+    size_t size = REST + size_of(json_object_get(memory, "concepts")) +
+                  size_of(json_object_get(memory, "metadata"));
+    for (size_t i = 0; i < MP_COUNT(texts); i++)
+        size += text_of(memory, texts[i]).size;
+    return (int64_t)size;
+}
+
 json_t *mp_row_load_if_there(mp_txn *txn, mp_row_key key, bool *ok)
 {
     int64_t exists = 0;

@@ -79,6 +79,9 @@ bool mp_row_is_in_period(const mp_task *task, const json_t *memory);
 /* The characters in all of a memory's strings that its reader will get. */
 size_t mp_row_weigh(const mp_txn *txn, json_t *memory);
 
+/* What it counts toward `max_bytes`. Stores keep the sum, so this is part of the format. */
+int64_t mp_row_size(const json_t *memory);
+
 /* Borrows from `memory`. */
 mp_document mp_row_document(int64_t seq, const json_t *memory);
 

@@ -132,7 +132,7 @@ static bool store(capturing *c, mp_mark *mark, json_t *item)
     bool ok = (mp_json_put(memory, "ref",
                            json_sprintf(MP_CAPTURED_PREFIX "%s", mp_id_format(incoming.id).text)) ||
                mp_no_memory(intake->txn->err)) &&
-              mp_intake_check_room(intake) && mp_intake_add(intake, &incoming);
+              mp_intake_check_room(intake, memory) && mp_intake_add(intake, &incoming);
     json_decref(memory);
     mark->memory = incoming.id;
     mark->flags |= MP_MARK_WAS_STORED;
