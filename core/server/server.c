@@ -8,6 +8,7 @@
 enum {
     SWEEP_MS = 100, /* How late a client's departure is noticed. */
     TICK_MS = 1000,
+    PROBE_MS = 2000,
     GRACE_MS = 35000, /* A call's deadline, and time to send its answer. */
 };
 
@@ -101,9 +102,8 @@ static bool can_serve(const srv_server *server, json_t **error)
 /* Asks for an id that no memory has. */
 bool server_probe_store(const srv_server *server, srv_call_done *done, void *context)
 {
-    json_t *request =
-        json_pack("{sss{ss}si}", "op", "get", "args", "id", "00000000-0000-0000-0000-000000000000",
-                  "deadline_ms", SRV_PROBE_MS);
+    json_t *request = json_pack("{sss{ss}si}", "op", "get", "args", "id",
+                                "00000000-0000-0000-0000-000000000000", "deadline_ms", PROBE_MS);
     return calls_start(server->calls, server->keys, request, done, context) != 0;
 }
 

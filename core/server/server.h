@@ -46,8 +46,6 @@ void server_run(srv_server *server, int (*should_stop)(void));
 
 void server_close(srv_server *server);
 
-enum { SRV_PROBE_MS = 2000 };
-
 /* Reads the store that every request needs. False if memory ran out, and then `done` never runs. */
 bool server_probe_store(const srv_server *server, srv_call_done *done, void *context);
 bool probe_was_answered(const json_t *error);

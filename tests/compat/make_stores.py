@@ -235,7 +235,9 @@ def add_rooms(s: Script) -> None:
 def add_secrets_and_keys(s: Script) -> None:
     s.do(HEX_KEY, "put_secret", alias="shop", value="sésame", context="Refunds", concepts=["pay"])
     s.do(PASSPHRASE, "put_secret", alias="door", value="1234")
-    laptop = s.do(ANA, "create_key", label="laptop", max_memories=100, max_bytes=10**7, exclusive=True)
+    laptop = s.do(
+        ANA, "create_key", label="laptop", max_memories=100, max_bytes=10**7, exclusive=True
+    )
     whole_account = s.do(BEN, "create_key")
     revoked = s.do(ACME, "create_key", domain="claimed")
     s.do(ACME, "revoke_key", id=revoked["id"])

@@ -128,8 +128,9 @@ def backends() -> str:
                 alike.setdefault(cells, []).append(argument.name)
         body += [[f"`{name}` with {ticked(group)}", *cells] for cells, group in alike.items()]
 
-    counts = ["classes" in ask({"backend": name, "max_memories": 1}) for name in names]
-    body.append(["The option `max_memories`", *("yes" if can else "" for can in counts)])
+    for cap in ("max_memories", "max_bytes"):
+        counts = ["classes" in ask({"backend": name, cap: 1}) for name in names]
+        body.append([f"The option `{cap}`", *("yes" if can else "" for can in counts)])
     return table(["", *(f"`{name}`" for name in names)], body)
 
 

@@ -91,9 +91,10 @@ class Site:
 
     def serve(self, *args: str, launcher: Sequence[str] = ()) -> Server:
         """A `launcher` must end by becoming the program."""
+        port = () if "--port" in args else ("--port", "0")
         log = self.folder / f"server-{len(self.servers)}.log"
         with log.open("wb") as errors:
-            command = [*launcher, PROGRAM, "--json", "serve", "--port", "0", *args]
+            command = [*launcher, PROGRAM, "--json", "serve", *port, *args]
             process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=errors)
         self.servers.append(Server(process, log))
         return self.servers[-1]

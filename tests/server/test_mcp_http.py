@@ -78,16 +78,17 @@ def test_a_session_belongs_to_the_key_that_opened_it(site):
     room = site.run("rooms", "create", "Team")["address"]
     key, other, server = site.key(), site.key(), site.serve()
     streamable, sse = Streamable(server, key), Sse(server, key)
+    questions = {}
     for talk in (streamable, sse):
         talk.ask(initialize())
-        question = talk.ask(call("memory_write", content="Ship it.", domain=room))
-    for message in (PING, cancel(1), answer(question, "accept")):
+        questions[talk] = talk.ask(call("memory_write", content="Ship it.", domain=room))
+    for message in (PING, cancel(1), *(answer(each, "accept") for each in questions.values())):
         assert server.request("POST", "/mcp", message, other, streamable.session).status == 404
         assert server.request("POST", sse.path, message, other).status == 404
         headers = streamable.session | {"MCP-Protocol-Version": "2026-07-28"}
         assert server.request("POST", "/mcp", message, other, headers).status in (202, 400)
     assert server.request("DELETE", "/mcp", None, other, streamable.session).status == 404
-    for talk in (streamable, sse):
+    for talk, question in questions.items():
         assert "did not approve" in text_of(talk.ask(answer(question, "decline")))
 
     crossed = {"Mcp-Session-Id": sse.path.partition("=")[2]}

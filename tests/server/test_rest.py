@@ -236,7 +236,10 @@ def test_health_needs_no_key_and_a_broken_store_shows_no_path(ana, site):
 
     well = health()
     assert [reply.status for reply in well] == [200] * 3
-    assert (well[0].json["status"], well[2].json["checks"]) == ("ok", {"database": True, "writable": True})
+    assert (well[0].json["status"], well[2].json["checks"]) == (
+        "ok",
+        {"database": True, "writable": True},
+    )
 
     with closing(sqlite3.connect(site.store)) as store:
         store.execute("ALTER TABLE memory RENAME TO lost")

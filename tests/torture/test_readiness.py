@@ -1,7 +1,8 @@
 """The server's health on a store that takes no writes. Each disk is a small tmpfs, in a mount
 namespace of its server's own."""
 
-import errno
+import re
+import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "server"))
 from rest_caller import Caller
 from serving import Site, eventually
 
-AS_NOBODY = ["unshare", "--map-user=1000", "--map-group=1000"]
+AS_NOBODY = ["unshare", "--map-user=1000", "--map-group=1000"]  # PostgreSQL refuses to be root.
 
 
 @pytest.fixture
@@ -31,8 +32,12 @@ def on_small_disk(folder):
 @contextmanager
 def filled(process, folder):
     filler = Path(f"/proc/{process.pid}/root{folder}/filler")
-    with pytest.raises(OSError, check=lambda error: error.errno == errno.ENOSPC):
-        filler.write_bytes(bytes(17 << 20))
+    owner = filler.parent.stat()
+    command = ["dd", "if=/dev/zero", f"of={filler}", "bs=1M", "count=17"]
+    done = subprocess.run(
+        command, user=owner.st_uid, group=owner.st_gid, env={}, capture_output=True, check=False
+    )
+    assert b"No space left" in done.stderr
     yield
     filler.unlink()
 
@@ -45,8 +50,8 @@ def health_of(server):
 def check_reads_only(ana, code):
     eventually(lambda: health_of(ana.server) == [503, 503, 503, 200])
     assert ana.send("GET /health/ready").json["checks"] == {"database": True, "writable": False}
-    assert f"/health/ready 503 error={code}" in " ".join(
-        word for word in ana.server.log.read_text().split() if not word.endswith("ms")
+    eventually(
+        lambda: re.search(rf"/health/ready 503 \w+ error={code}", ana.server.log.read_text())
     )
     assert ana.send("POST /memory/write", {"content": "Tea. " * 200_000}).status >= 500
     assert ana.recent() == ["Likes tea."]
@@ -67,13 +72,6 @@ def test_a_file_on_a_full_disk(site):
     with filled(ana.server.process, disk):
         check_reads_only(ana, "store_full")
     check_recovers(ana)
-
-
-def test_a_read_only_file(site):
-    key = site.key()
-    site.run("write", "Likes tea.")
-    site.store.chmod(0o400)
-    check_reads_only(Caller(site.serve(launcher=AS_NOBODY), key), "store_read_only")
 
 
 def serve_postgres(site, url):

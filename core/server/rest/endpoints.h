@@ -31,6 +31,7 @@ void rest_operate(srv_exchange *x);
 
 /* health.c, whose state is the service's. */
 void *rest_health_open(srv_server *server, json_t **error);
+void rest_health_tick(void *service);
 void rest_health_close(void *service);
 void rest_liveness(srv_exchange *x);
 void rest_health(srv_exchange *x);

@@ -5,16 +5,21 @@
 #include "server/http/service.h"
 #include "server/rest/endpoints.h"
 
-enum { WRITE_EVERY_MS = 2000, MOST_WAITING = 64 };
+enum { WRITE_EVERY_MS = 2000, WRITE_PATIENCE_MS = 250, MOST_WAITING = 64 };
 
 typedef struct {
     srv_server *server;
     mempin_client *writer;
+    bool is_reading;
+    uint64_t write; /* The call in flight, or 0. */
+    int64_t write_started_ms, next_write_ms;
+
+    /* The last findings, and for the log their reasons. */
     bool is_readable, is_writable;
-    json_t *read_failure, *write_failure; /* For the log. */
-    int64_t next_write_ms;
+    json_t *read_failure, *write_failure;
+
     size_t count;
-    srv_exchange *waiting[MOST_WAITING]; /* For the probe in flight. */
+    srv_exchange *waiting[MOST_WAITING];
 } health;
 
 /* On PostgreSQL, a write to no domain locks its account. So this is one that nobody uses. */
@@ -30,9 +35,8 @@ void *rest_health_open(srv_server *server, json_t **error)
         return NULL;
     }
     /* In front of a hosted backend, memories are not written to this store. */
-    bool is_hosted = server->settings.is_hosted;
-    *h = (health){server, writer, .is_writable = is_hosted,
-                  .next_write_ms = is_hosted ? INT64_MAX : 0};
+    *h = (health){server, writer, .next_write_ms = server->settings.is_hosted ? INT64_MAX : 0,
+                  .is_readable = true, .is_writable = true};
     return h;
 }
 
@@ -60,8 +64,11 @@ static void report(const health *h, srv_exchange *x)
     exchange_respond_json(x, is_ok ? 200 : 503, body);
 }
 
-static void report_to_all(health *h)
+/* A write that waits for another's lock may yet work, so it counts only once it ends. */
+static void report_if_known(health *h)
 {
+    if (h->is_reading || (h->write && clock_ms() - h->write_started_ms < WRITE_PATIENCE_MS))
+        return;
     while (h->count)
         report(h, h->waiting[--h->count]);
 }
@@ -69,25 +76,41 @@ static void report_to_all(health *h)
 static void on_written(void *context, json_t *result, json_t *error)
 {
     health *h = context;
+    h->write = 0;
     h->is_writable = result != NULL;
     json_decref(h->write_failure);
     h->write_failure = json_incref(error);
     h->next_write_ms = clock_ms() + WRITE_EVERY_MS;
-    report_to_all(h);
+    report_if_known(h);
+}
+
+static void start_write(health *h)
+{
+    h->write_started_ms = clock_ms();
+    h->write = calls_start(h->server->calls, h->writer, json_pack("{ss}", "op", "try_write"),
+                           on_written, h);
+    if (!h->write)
+        on_written(h, NULL, NULL);
 }
 
 static void on_read(void *context, json_t *result, json_t *error)
 {
     health *h = context;
+    h->is_reading = false;
     h->is_readable = result || (error && probe_was_answered(error));
     json_decref(h->read_failure);
     h->read_failure = json_incref(error);
-    if (!h->is_readable || h->server->is_stopping || clock_ms() < h->next_write_ms)
-        report_to_all(h);
-    else if (!calls_start(h->server->calls, h->writer,
-                          json_pack("{sssi}", "op", "try_write", "deadline_ms", SRV_PROBE_MS),
-                          on_written, h))
-        on_written(h, NULL, NULL);
+    if (h->is_readable && !h->write && clock_ms() >= h->next_write_ms)
+        start_write(h);
+    report_if_known(h);
+}
+
+void rest_health_tick(void *service)
+{
+    health *h = service;
+    if (h->write && h->server->is_stopping)
+        calls_cancel(h->server->calls, h->write);
+    report_if_known(h);
 }
 
 /* A crowd gets the last finding, so that a slow store does not fill the connections with probes. */
@@ -99,7 +122,10 @@ static void probe(srv_exchange *x)
         return;
     }
     h->waiting[h->count++] = x;
-    if (h->count == 1 && !server_probe_store(h->server, on_read, h))
+    if (h->is_reading)
+        return;
+    h->is_reading = server_probe_store(h->server, on_read, h);
+    if (!h->is_reading)
         on_read(h, NULL, NULL);
 }
 

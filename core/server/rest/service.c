@@ -34,5 +34,6 @@ const srv_service rest_service = {
     .prefix = REST_PREFIX,
     .refuse = rest_refuse,
     .open = rest_health_open,
+    .tick = rest_health_tick,
     .close = rest_health_close,
 };
