@@ -210,6 +210,19 @@ START_TEST(max_bytes_holds_on_every_way_to_grow)
 }
 END_TEST
 
+START_TEST(the_count_of_bytes_follows_a_forget_that_edits_turns)
+{
+    mempin_client *ana = open_client("{'domain':'ana'}");
+    const char *fact = text_at(run(ana, "write", "{'content':'Keeps bees in Porto.'}"), "id");
+    const char *turn = text_at(
+        run(ana, "write", "{'content':'Hello. You keep bees in Porto.','speaker':'assistant'}"),
+        "id");
+    run(open_client("{'domain':'ana','max_bytes':1}"), "forget", "{'id':'%s'}", fact);
+    ck_assert_ptr_null(strstr(text_at(run(ana, "get", "{'id':'%s'}", turn), "content"), "bees"));
+    ck_assert(json_is_true(at(run(ana, "check", "{}"), "ok")));
+}
+END_TEST
+
 START_TEST(max_memories_holds_on_the_true_count_of_each_domain)
 {
     mempin_client *ana = open_client("{'domain':'ana','max_memories':2}");
@@ -271,6 +284,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, each_in_memory_client_has_a_store_of_its_own);
     tcase_add_test(tests, author_and_metadata_go_with_each_write_and_a_writes_own_win);
     tcase_add_test(tests, max_bytes_holds_on_every_way_to_grow);
+    tcase_add_test(tests, the_count_of_bytes_follows_a_forget_that_edits_turns);
     tcase_add_test(tests, max_memories_holds_on_the_true_count_of_each_domain);
     tcase_add_test(tests, the_supermemory_toolset_stops_at_2000);
     tcase_add_test(tests, arguments_that_were_given_as_options_are_refused_as_options);

@@ -40,9 +40,10 @@ def test_a_flood_of_bad_keys_gets_one_lookup_at_a_time_and_gives_way(site, postg
         return reply.body.decode()
 
     with postgres.holding(url, "LOCK TABLE mempin.access_key"):
-        for _ in range(12):
+        sign_in = ("POST", "/sign-in", b"key=wrong", {"Origin": server.url})
+        for request in [sign_in, ("GET", STATS, None, {"X-Api-Key": "wrong"})] * 6:
             flooding = stack.enter_context(closing(server.connect()))
-            flooding.request("GET", STATS, headers={"X-Api-Key": "wrong"})
+            flooding.request(*request)
             metrics()  # By which time the server has read it.
         eventually(lambda: "\nmempin_calls_in_flight 1\n" in metrics())
     assert stack.enter_context(flooding.getresponse()).status == 429
