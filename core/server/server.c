@@ -31,8 +31,9 @@ static mempin_client *client_with(const json_t *base, const json_t *key, const c
 
 mempin_client *server_client_for(const srv_server *server, const json_t *key, json_t **error)
 {
-    static const char *const own[] = {"account", "domain", "also_read", "max_memories", NULL};
-    static const char *const hosted[] = {"domain", "max_memories", NULL};
+    static const char *const own[] = {"account",      "domain",    "also_read",
+                                      "max_memories", "max_bytes", NULL};
+    static const char *const hosted[] = {"domain", "max_memories", "max_bytes", NULL};
     const srv_settings *settings = &server->settings;
     bool has_fewer_tools = server->confined_options && json_object_get(key, "domain");
     return client_with(has_fewer_tools ? server->confined_options : settings->options, key,
@@ -184,7 +185,7 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
     srv_server *server = &http->server;
     server->settings = *settings;
     server->calls = calls_new();
-    http->requests = (srv_limiter){.count = settings->requests_per_minute, .period_ms = 60000};
+    rates_open(http);
     if (server->calls && check_origins(settings, error) && choose_confined_tools(server) &&
         can_serve(server, error))
         server->keys = client_from(settings->key_options, error);
@@ -199,7 +200,8 @@ srv_server *server_open(const srv_settings *settings, json_t **error)
 
 static void tick(srv_http *http)
 {
-    limiter_sweep(&http->requests);
+    for (size_t i = 0; i < RATE_COUNT; i++)
+        limiter_sweep(&http->rates[i]);
     upkeep_tick(&http->upkeep, &http->server);
     for (size_t i = 0; i < SERVICE_COUNT; i++) {
         if (srv_services[i]->tick)
@@ -259,7 +261,8 @@ void server_close(srv_server *server)
     upkeep_free(&http->upkeep);
     mempin_client_free(server->keys);
     json_decref(server->confined_options);
-    limiter_free(&http->requests);
+    for (size_t i = 0; i < RATE_COUNT; i++)
+        limiter_free(&http->rates[i]);
     json_decref(http->certificate);
     json_decref(http->private_key);
     free(server->url);
