@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "store/postgres.h"
+#include "store/postgres/driver.h"
 
 /* What to add to the URL. libpq ignores a setting that is NULL or empty. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "store/libpq.h"
+#include "store/postgres/libpq.h"
 
 #include <pthread.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "store/postgres_tls.h"
+#include "store/postgres/tls.h"
 
 #include <arpa/inet.h>
 #include <pwd.h>

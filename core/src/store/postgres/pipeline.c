@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/array.h"
-#include "store/postgres.h"
+#include "store/postgres/driver.h"
 
 enum { BOOL_OID = 16, BYTEA_OID = 17, INT8_OID = 20, INT2_OID = 21, INT4_OID = 23, TEXT_OID = 25 };
 enum { BINARY = 1, MAX_PARAMS = 24 };

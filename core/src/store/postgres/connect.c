@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "base/time.h"
-#include "store/postgres_tls.h"
+#include "store/postgres/tls.h"
 #include "store/schema.h"
 
 enum { OLDEST_SERVER = 140000 };

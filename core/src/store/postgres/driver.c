@@ -1,6 +1,6 @@
 /* The PostgreSQL driver. Nothing that it sets outlasts a transaction, so a pooler may give each
  * one another session. */
-#include "store/postgres.h"
+#include "store/postgres/driver.h"
 
 #include <stdlib.h>
 #include <unistd.h>

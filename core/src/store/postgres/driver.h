@@ -4,7 +4,7 @@
 #define MP_POSTGRES_H
 
 #include "store/db.h"
-#include "store/libpq.h"
+#include "store/postgres/libpq.h"
 
 typedef struct {
     mp_db base;
@@ -28,7 +28,7 @@ typedef struct {
     char url[];
 } mp_pg;
 
-/* postgres_pipeline.c. After a failure each of these does nothing, or fails again. */
+/* pipeline.c. After a failure each of these does nothing, or fails again. */
 
 /* Queues a statement whose rows are not wanted. */
 void mp_pg_send(mp_pg *db, mp_sql sql);
@@ -59,10 +59,10 @@ bool mp_pg_glance(mp_pg *db, short events, bool *is_ready);
 /* Call it once `failure` is set. Returns false. */
 bool mp_pg_drop(mp_pg *db);
 
-/* postgres_connect.c. Also creates the schema in a database that lacks it. */
+/* connect.c. Also creates the schema in a database that lacks it. */
 bool mp_pg_connect(mp_pg *db);
 
-/* postgres_errors.c. Each sets `failure` and drops the connection. */
+/* errors.c. Each sets `failure` and drops the connection. */
 bool mp_pg_fail_to_connect(mp_pg *db);
 bool mp_pg_fail_with(mp_pg *db, const PGresult *result);
 bool mp_pg_lose(mp_pg *db);

@@ -1,6 +1,6 @@
 /* libpq's account of a failed connection quotes parts of the URL, and a mistyped URL has its
  * password in any of them. So none of its words are passed on. */
-#include "store/postgres.h"
+#include "store/postgres/driver.h"
 
 typedef struct {
     const char *sign;
