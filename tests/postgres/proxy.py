@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Literal, Self
 from urllib.parse import urlsplit
 
-Fate = Literal["never arrives", "is not answered", "arrives late"]
+Fate = Literal["never arrives", "is not answered", "arrives late", "is held"]
 
 
 def hang_up(*peers: socket.socket) -> None:
@@ -31,6 +31,7 @@ class Proxy:
         self.is_silent = False  # It takes what clients say, passes on none of it, and stays open.
         self.has_swallowed = threading.Event()
         self.passes_hangups = True
+        self.holds_at: bytes | None = None  # A flight with this in it waits for `delivers_late`.
 
         self._sockets: list[socket.socket] = []
         self._threads = [threading.Thread(target=self._accept)]
@@ -76,8 +77,13 @@ class Proxy:
                     # Nobody waits for the end of a read.
                     self.round_trips += kind == b"S" and (is_writing or not commits)
                     fate = self.commits.pop(0) if self.commits and commits and is_writing else None
-                    if fate:
+                    if fate == "is held":  # As if the client had frozen, with its locks.
+                        self.delivers_late.wait()
+                    elif fate:
                         return self._cut(client, server, flight, fate)
+                    if self.holds_at and self.holds_at in flight:
+                        self.has_swallowed.set()
+                        self.delivers_late.wait()
                     if self.is_silent:
                         self.has_swallowed.set()
                     else:

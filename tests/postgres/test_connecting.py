@@ -1,6 +1,7 @@
 """URLs, passwords, TLS and libpq itself. A Host checks all that it prints for the password."""
 
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -103,6 +104,45 @@ def test_connect_timeout_ends_a_login_that_is_not_answered(proxy, stack):
     program = stack.enter_context(Host(PGCONNECT_TIMEOUT="1")).client(url=proxy.url)
     error = program.error("stats", deadline_ms=15_000)
     assert (error["code"], "cannot be reached" in error["message"]) == ("store_unavailable", True)
+
+
+@pytest.mark.parametrize("tls", ["prefer", "disable"])
+def test_a_host_that_accepts_and_is_silent_hides_no_other(postgres, url, program, tls):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        both = url.replace("@", f"@127.0.0.1:{silent.getsockname()[1]},") + f"?sslmode={tls}"
+        program.client(url=both)
+        assert program("stats", deadline_ms=1500)
+        # The pool remembers which one answered.
+        calls = [program.submit("write", content="Tea", domain=f"d{n}") for n in range(8)]
+        assert all(program.result(call)["stored"] for call in calls)
+        assert postgres.sessions(url) > 1
+        silent.accept()[0].close()
+        assert not select.select([silent], [], [], 0)[0]
+
+
+def test_nor_does_a_pooler_whose_server_is_silent(url, program):
+    def admit():
+        with listener.accept()[0] as client:
+            client.recv(4096)
+            client.sendall(b"R\0\0\0\x08\0\0\0\0Z\0\0\0\x05I")  # Logged in, and ready.
+            while client.recv(4096):
+                pass
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as threads:
+        listener.settimeout(15)
+        admitted = threads.submit(admit)
+        both = url.replace("@", f"@127.0.0.1:{listener.getsockname()[1]},") + "?sslmode=disable"
+        assert program.client(url=both)("stats", deadline_ms=1500)
+        admitted.result()
+
+
+def test_hosts_that_were_all_silent_are_tried_again(program, proxy, closed):
+    proxy.is_silent = True
+    program.client(url=proxy.url.replace("@", f"@127.0.0.1:{closed},"))
+    call = program.submit("stats")
+    assert proxy.has_swallowed.wait(60)
+    proxy.is_silent = False
+    assert program.result(call)
 
 
 @pytest.mark.parametrize("command", ["doctor", "recent", "keys list"])

@@ -45,9 +45,9 @@ def unprivileged(folder: Path) -> dict[str, Any]:
 
 
 class Postgres:
-    """`settings` are those of postgresql.conf."""
+    """`settings` are those of postgresql.conf. Given a `primary`, it is a streaming standby."""
 
-    def __init__(self, **settings: object) -> None:
+    def __init__(self, primary: "Postgres | None" = None, **settings: object) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="mempin-postgres-"))
         self.port = free_port()
         self.log = self.folder / "log"
@@ -60,12 +60,11 @@ class Postgres:
         self._names = (f"store_{number}" for number in itertools.count())
         (self.folder / "password").write_text(PASSWORD)
         options = ["--no-sync", "--auth=scram-sha-256", "--pwfile=password", "--encoding=UTF8"]
-        subprocess.run(
-            [program("initdb"), *options, "--locale=C.UTF-8", f"--username={USER}", "data"],
-            check=True,
-            stdout=subprocess.DEVNULL,
-            **unprivileged(self.folder),
-        )
+        command = [program("initdb"), *options, "--locale=C.UTF-8", f"--username={USER}", "data"]
+        if primary:
+            options = ["--no-sync", "--checkpoint=fast", "--write-recovery-conf", "--pgdata=data"]
+            command = [program("pg_basebackup"), *options, "--dbname", primary.url("postgres")]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, **unprivileged(self.folder))
         self.start()
 
     def start(self) -> None:
@@ -86,6 +85,15 @@ class Postgres:
         """A crash writes nothing more, and the next start recovers from the log."""
         self.process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)
         self.process.wait()
+
+    def reconfigure(self, name: str, value: str) -> None:
+        url = self.url("postgres")
+        self.sql(url, f"ALTER SYSTEM SET {name} = '{value}'; SELECT pg_reload_conf()")
+        while self.sql(url, f"SHOW {name}") != value:
+            time.sleep(0.01)
+
+    def promote(self) -> None:
+        assert self.sql(self.url("postgres"), "SELECT pg_promote()") == "t"
 
     def url(self, database: str, port: int | None = None) -> str:
         return f"postgres://{USER}:{PASSWORD}@127.0.0.1:{port or self.port}/{database}"

@@ -88,6 +88,7 @@ struct mp_pool {
     TAILQ_ENTRY(mp_pool) in_process;
     _Atomic int64_t removals;
     mp_embedder_notes embedder_notes;
+    mp_remote_notes remote_notes;
     size_t references;
     size_t open_clients;
     bool is_remote;

@@ -82,6 +82,7 @@ static mp_step take_step(mp_job *job)
     link->should_stop = should_stop;
     link->stop_context = job;
     link->time_left_ms = context.time_left_ms;
+    link->remote_notes = &pool->remote_notes;
     link->was_reached = pool->was_reached;
     link->has_writer_ahead = first_for_lock && first_for_lock != job;
     mp_unlock();

@@ -159,6 +159,7 @@ struct mp_task {
         mp_receipt receipt;
         json_t *(*body)(mp_txn *txn);
     } doubt;
+    mp_lock_history lock_history;
 
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */

@@ -92,16 +92,20 @@ bool mp_call_is_follow_up(const mp_call *call)
     return mp_json_is(json_object_get(call->request, "op"), "catch_up");
 }
 
-/* The arguments are not yet checked, so a domain may still be a number. */
+/* The arguments are not yet checked, so a domain may still be a number. An id with no domain may be
+ * in any, so it has a queue of its own, where its wait holds up no other. */
 static uint64_t write_key_of(const mp_call *call)
 {
-    const json_t *given = json_object_get(json_object_get(call->request, "args"), "domain");
+    const json_t *args = json_object_get(call->request, "args");
+    const json_t *given = json_object_get(args, "domain");
+    const json_t *ids = json_object_get(args, "ids");
+    const char *id = ids ? json_string_value(json_array_get(ids, 0)) : mp_json_text(args, "id");
     const char *account = call->config->target.account;
     const char *domain = call->config->pin ? call->config->pin : json_string_value(given);
     char digits[24];
     if (!domain) {
         (void)snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(given));
-        domain = json_is_integer(given) ? digits : MP_DEFAULT_DOMAIN;
+        domain = json_is_integer(given) ? digits : id ? id : MP_DEFAULT_DOMAIN;
     }
     return mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
 }

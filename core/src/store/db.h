@@ -3,6 +3,7 @@
 #ifndef MP_DB_H
 #define MP_DB_H
 
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -88,14 +89,37 @@ typedef struct {
     int64_t number;
 } mp_receipt;
 
+/* What the connections of one pool to a remote engine share. Starts as zero. */
+typedef struct {
+    atomic_size_t long_waiters; /* Transactions that may wait long for a lock. */
+    atomic_size_t last_host;    /* Of several, the one to try first. */
+    atomic_bool has_preferred_host;
+    atomic_bool has_had_preferred_host;
+} mp_remote_notes;
+
+/* How a call's earlier tries have fared with locks. Starts as zero. */
+typedef struct {
+    bool has_timed_out;
+    int64_t rests_until; /* On the monotonic clock. It leaves the long waits to others meanwhile. */
+} mp_lock_history;
+
+typedef struct {
+    int64_t name; /* Any number. */
+    /* The third is exclusive too, on a lock that others share. Each of those must also hold an
+     * exclusive one. */
+    enum { MP_LOCK_EXCLUSIVE, MP_LOCK_SHARED, MP_LOCK_WHOLE } mode;
+} mp_db_lock;
+
 /* What an engine across a network adds. It has many writers at once, each question costs a round
  * trip, and a connection may break at any time. Its driver waits, but only while it may continue.
  */
 typedef struct {
     /* Loads what the driver needs, and connects to nothing. */
     bool (*check_location)(const char *location, mp_error *err);
-    /* Until the transaction ends. A name is any number. */
-    void (*lock)(mp_db *db, int64_t name, bool is_shared);
+    /* Chooses how long this transaction waits for any lock. `history` must outlive it. */
+    void (*limit_waits)(mp_db *db, mp_lock_history *history, size_t pool_size);
+    /* In this order, and until the transaction ends. */
+    void (*lock)(mp_db *db, const mp_db_lock *locks, size_t count);
     /* Inside a transaction that writes: how one that was in doubt has ended. */
     bool (*find_out)(mp_db *db, mp_receipt receipt, bool *was_committed, mp_error *err);
 
@@ -157,6 +181,7 @@ struct mp_db {
     int64_t format;  /* As this transaction found it, or 0 if it has not looked yet. */
 
     const char *ca_file; /* See mp_link. */
+    mp_remote_notes *notes;
 
     mp_cache vector_cache; /* See search/vectors/vector_scan.c, */
     mp_cache slot_cache;   /* and search/ranking/slot_cache.c. */

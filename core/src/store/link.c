@@ -14,6 +14,7 @@ mp_db *mp_link_connect(mp_link *link, mp_error *err)
         link->db->stop_context = link->stop_context;
         link->db->must_exist = link->must_exist;
         link->db->ca_file = link->ca_file;
+        link->db->notes = link->remote_notes;
         link->db->time_left_ms = link->time_left_ms;
     }
     return link->db;

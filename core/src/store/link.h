@@ -15,6 +15,7 @@ typedef struct mp_link {
     bool (*should_stop)(void *context);
     void *stop_context;
     int64_t time_left_ms;
+    mp_remote_notes *remote_notes;
     bool was_reached;      /* This store has answered before. The step may set it too. */
     bool has_writer_ahead; /* An earlier call still waits for the write lock. */
     bool must_exist;       /* Set and cleared by a step that must not create a database's tables. */

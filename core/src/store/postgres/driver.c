@@ -125,7 +125,7 @@ static bool check_format(mp_pg *db)
     else if (!db->is_format_known)
         mp_error_set(&db->failure, MP_STORE_CORRUPT,
                      "the table mempin.format has lost its row; restore the store from a backup");
-    return (db->is_format_known && db->conn) || mp_pg_drop(db);
+    return db->is_format_known ? db->conn != NULL : mp_pg_drop(db);
 }
 
 /* Written first, so that its row is locked for as long as the outcome is open. */
@@ -158,12 +158,13 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
     /* The end of the last read is still to be heard. If that fails, it was only the connection. */
     if (db->conn)
         mp_pg_collect(db);
-    base->failure_may_pass = db->was_refused = false;
+    base->failure_may_pass = db->was_refused = db->lacks_standbys_word = false;
     base->format = 0;
+    db->access = access;
+    mp_pg_review_host(db);
     if (!db->conn && !mp_pg_connect(db))
         return fail(db, err);
     mp_pg_forget_results(db);
-    db->access = access;
     /* A write must see what was committed while it waited for its locks. */
     mp_pg_send(db, MP_SQL_PLAIN(access != MP_READING
                                     ? "BEGIN ISOLATION LEVEL READ COMMITTED"
@@ -194,7 +195,12 @@ static mp_commit commit(mp_db *base, mp_error *err)
         mp_pg_dispatch(db); /* Its answer could change nothing. */
     } else if (outcome == MP_COMMITTED && !mp_pg_collect(db)) {
         outcome = db->was_refused ? MP_NOT_COMMITTED : MP_IN_DOUBT;
+    } else if (outcome == MP_COMMITTED && db->lacks_standbys_word) {
+        /* A failover could still undo it. Finding out is a commit too, which waits anew. */
+        mp_pg_fail_as_unreplicated(db);
+        outcome = MP_IN_DOUBT;
     }
+    mp_pg_end_waits(db, outcome == MP_COMMITTED);
     if (outcome != MP_COMMITTED)
         fail(db, err);
     return outcome;
@@ -205,6 +211,13 @@ static void rollback(mp_db *base)
     mp_pg *db = (mp_pg *)base;
     bool failure_may_pass = base->failure_may_pass;
     end_transaction(db);
+    /* The body may have failed before it heard that a lock had timed out. */
+    if (db->lock_history)
+        mp_pg_collect(db);
+    mp_pg_end_waits(db, false);
+    if (db->aborted)
+        db->conn = db->aborted;
+    db->aborted = NULL;
     mp_pg_send(db, MP_SQL_PLAIN("ROLLBACK"));
     mp_pg_collect(db);
     base->failure_may_pass = failure_may_pass;
@@ -220,13 +233,6 @@ static bool find_out(mp_db *base, mp_receipt receipt, bool *was_committed, mp_er
         mp_db_int(base, MP_SQL(sql, mp_blob(&receipt.connection, sizeof(mp_id))), &number, err);
     *was_committed = number == receipt.number;
     return ok;
-}
-
-static void lock(mp_db *base, int64_t name, bool is_shared)
-{
-    mp_pg_send((mp_pg *)base, MP_SQL(is_shared ? "SELECT pg_advisory_xact_lock_shared($1)"
-                                               : "SELECT pg_advisory_xact_lock($1)",
-                                     mp_int(name)));
 }
 
 static bool defer(mp_db *base, mp_sql sql, mp_error *err)
@@ -340,7 +346,8 @@ static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
 
 static const mp_remote remote = {
     .check_location = check_location,
-    .lock = lock,
+    .limit_waits = mp_pg_limit_waits,
+    .lock = mp_pg_lock,
     .find_out = find_out,
     .defer = defer,
     .expect = expect,

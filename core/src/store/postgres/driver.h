@@ -1,5 +1,6 @@
 /* Inside the PostgreSQL driver. Statements go down a pipeline, and nothing is read until an answer
- * is needed. Any failure drops the connection, which also undoes its transaction. */
+ * is needed. A failure drops the connection, which also undoes its transaction. Only a lock that
+ * was not to be had, which is routine, leaves it for the next. */
 #ifndef MP_POSTGRES_H
 #define MP_POSTGRES_H
 
@@ -11,6 +12,15 @@ typedef struct {
     PGconn *conn;     /* NULL until a transaction needs it, and after a failure. */
     mp_error failure; /* Why it is NULL. */
     bool was_refused; /* The server itself said that it had undone the transaction. */
+    PGconn *aborted;  /* Where `conn` waits for the rollback, after a lock has timed out. */
+
+    /* The host. */
+    int64_t most_silence; /* While connecting, or 0 for no limit. */
+    int64_t quiet_since;
+    bool host_was_silent;
+    bool host_is_down; /* After a failure to connect: another is worth trying. */
+    bool prefers_writable;
+    int64_t fallback_until; /* 0 unless it stands in for a host of the preferred kind. */
 
     /* The pipeline. */
     mp_buf awaited;   /* What was sent and has not been answered. */
@@ -23,6 +33,10 @@ typedef struct {
     mp_access access;
     bool is_format_known;
     bool server_sees_hangups;
+    bool lacks_standbys_word;      /* The server gave up waiting for a synchronous standby. */
+    mp_lock_history *lock_history; /* NULL unless its waits are limited. */
+    bool may_wait_long;
+    bool lock_timed_out;
     json_t *expected; /* From a query and its parameters to its place in `results`. */
 
     char url[];
@@ -56,14 +70,31 @@ mp_value mp_pg_value(const PGresult *result, int row, int column);
 /* Waits a moment for one of `events` on the socket. Fails once the work should stop. */
 bool mp_pg_glance(mp_pg *db, short events, bool *is_ready);
 
+/* After a glance: whether `most_silence` has passed with nothing heard. It then starts anew. */
+bool mp_pg_has_fallen_silent(mp_pg *db, bool is_ready);
+
 /* Call it once `failure` is set. Returns false. */
 bool mp_pg_drop(mp_pg *db);
 
 /* connect.c. Also creates the schema in a database that lacks it. */
 bool mp_pg_connect(mp_pg *db);
 
-/* errors.c. Each sets `failure` and drops the connection. */
+/* Drops a connection to a second choice of host, unless it may serve the coming transaction. */
+void mp_pg_review_host(mp_pg *db);
+
+/* locks.c. For the first two, see mp_remote. The last must end every transaction. */
+void mp_pg_limit_waits(mp_db *base, mp_lock_history *history, size_t pool_size);
+void mp_pg_lock(mp_db *base, const mp_db_lock *locks, size_t count);
+void mp_pg_end_waits(mp_pg *db, bool has_committed);
+
+/* errors.c. Sets `failure` if the result is a limited wait's timeout. */
+bool mp_pg_note_lock_timeout(mp_pg *db, const PGresult *result);
+
+/* Each sets `failure` and drops the connection. */
 bool mp_pg_fail_to_connect(mp_pg *db);
+bool mp_pg_fail_as_silent(mp_pg *db);
+bool mp_pg_fail_without_primary(mp_pg *db, bool may_pass);
+bool mp_pg_fail_as_unreplicated(mp_pg *db);
 bool mp_pg_fail_with(mp_pg *db, const PGresult *result);
 bool mp_pg_lose(mp_pg *db);
 bool mp_pg_run_out_of_memory(mp_pg *db);

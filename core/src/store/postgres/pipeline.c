@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/array.h"
+#include "base/time.h"
 #include "store/postgres/driver.h"
 
 enum { BOOL_OID = 16, BYTEA_OID = 17, INT8_OID = 20, INT2_OID = 21, INT4_OID = 23, TEXT_OID = 25 };
@@ -12,8 +13,8 @@ enum { BINARY = 1, MAX_PARAMS = 24 };
 enum { MOST_AWAITED = 4096, MOST_UNSENT = 256 * 1024, STATEMENT_OVERHEAD = 64 };
 
 typedef struct {
-    enum { UNWANTED, WANTED, SYNC } kind;
-    size_t place;
+    enum { UNWANTED, WANTED, PREPARED, SYNC } kind;
+    size_t place; /* In `results`, or in `prepared`. */
 } reply;
 
 typedef struct {
@@ -27,9 +28,9 @@ typedef struct {
 
 bool mp_pg_drop(mp_pg *db)
 {
-    if (db->conn)
-        libpq.finish(db->conn);
-    db->conn = NULL;
+    if (db->conn || db->aborted)
+        libpq.finish(db->conn ? db->conn : db->aborted);
+    db->conn = db->aborted = NULL;
     db->unsent = 0;
     db->may_prepare = false;
     mp_buf_free(&db->awaited);
@@ -48,11 +49,27 @@ bool mp_pg_glance(mp_pg *db, short events, bool *is_ready)
     return *is_ready || mp_db_may_continue(&db->base, &db->failure) || mp_pg_drop(db);
 }
 
+bool mp_pg_has_fallen_silent(mp_pg *db, bool is_ready)
+{
+    if (!db->most_silence)
+        return false;
+    int64_t now = mp_time_monotonic();
+    bool is_silent = !is_ready && now - db->quiet_since > db->most_silence;
+    if (is_ready || is_silent)
+        db->quiet_since = now;
+    db->host_was_silent |= is_silent;
+    return is_silent;
+}
+
 /* Reads from a quiet socket too: libpq may have left the end of a large TLS record in OpenSSL. */
 static bool take_input(mp_pg *db, short events)
 {
     bool is_ready = false;
-    return mp_pg_glance(db, events, &is_ready) && (libpq.consumeInput(db->conn) || mp_pg_lose(db));
+    if (!mp_pg_glance(db, events, &is_ready))
+        return false;
+    if (mp_pg_has_fallen_silent(db, is_ready))
+        return mp_pg_fail_as_silent(db);
+    return libpq.consumeInput(db->conn) || mp_pg_lose(db);
 }
 
 /* The server may stop reading until its answers are taken, so those are read meanwhile. */
@@ -117,7 +134,7 @@ static bool queue_prepared(mp_pg *db, int slot, const char *text, const paramete
     (void)snprintf(name, sizeof name, "m%d", slot);
     if (!db->prepared[slot] &&
         !await(db, libpq.sendPrepare(db->conn, name, text, given->count, given->types),
-               (reply){UNWANTED, 0}))
+               (reply){PREPARED, (size_t)slot}))
         return false;
     db->prepared[slot] = text;
     return await(db,
@@ -211,11 +228,15 @@ static bool receive(mp_pg *db, reply next)
     if (!read_result(db, &result))
         return false;
     int status = libpq.resultStatus(result);
+    /* After a failure the server skips all that comes before the next sync. */
+    bool has_failed = status == PQ_PIPELINE_ABORTED || mp_pg_note_lock_timeout(db, result);
     bool ok = next.kind == SYNC ? status == PQ_PIPELINE_SYNC
-                                : status == PQ_COMMAND_OK || status == PQ_TUPLES_OK;
+                                : status == PQ_COMMAND_OK || status == PQ_TUPLES_OK || has_failed;
+    if (has_failed && next.kind == PREPARED)
+        db->prepared[next.place] = NULL;
     ok = (ok || mp_pg_fail_with(db, result)) &&
          (next.kind == SYNC || (read_result(db, &end) && (!end || mp_pg_fail_with(db, end))));
-    if (ok && next.kind == WANTED)
+    if (ok && !has_failed && next.kind == WANTED)
         MP_ITEMS(PGresult *, db->results)[next.place] = result;
     else
         libpq.clear(result);
@@ -229,6 +250,10 @@ bool mp_pg_collect(mp_pg *db)
     for (size_t i = 0; i < MP_LENGTH(reply, db->awaited); i++)
         receive(db, MP_ITEMS(reply, db->awaited)[i]);
     mp_buf_truncate(&db->awaited, 0);
+    if (db->conn && db->lock_timed_out) {
+        db->aborted = db->conn;
+        db->conn = NULL;
+    }
     return db->conn != NULL;
 }
 

@@ -4,29 +4,11 @@
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "base/ca_bundle.h"
-
-static const char *value_of(const PQconninfoOption *settings, const char *keyword)
-{
-    while (settings->keyword && strcmp(settings->keyword, keyword) != 0)
-        settings++;
-    return settings->val ? settings->val : "";
-}
-
-/* The URL's, with those from the environment and a service file. libpq shows them only for a
- * connection, so this starts one with a setting that fails it before any lookup or socket. */
-static PQconninfoOption *resolve(const char *url)
-{
-    static const char *const names[] = {"dbname", "channel_binding", NULL};
-    const char *values[] = {url, "invalid", NULL};
-    PGconn *conn = libpq.connectStartParams(names, values, true);
-    PQconninfoOption *settings = conn ? libpq.conninfo(conn) : NULL;
-    libpq.finish(conn);
-    return settings;
-}
 
 static bool is_local(const char *host, size_t size)
 {
@@ -55,13 +37,6 @@ static bool are_all_local(const char *hosts)
     }
 }
 
-/* `prefer` is what libpq fills in, so it counts only where it can be seen to have been given. */
-static bool has_mode(const PQconninfoOption *in_url, const PQconninfoOption *all)
-{
-    return *value_of(in_url, "sslmode") || getenv("PGSSLMODE") ||
-           strcmp(value_of(all, "sslmode"), "prefer") != 0;
-}
-
 static bool has_own_authorities(const char *home, mp_pg_tls *tls)
 {
     (void)snprintf(tls->sslrootcert, sizeof tls->sslrootcert, "%s/.postgresql/root.crt", home);
@@ -84,22 +59,14 @@ static void find_authorities(const char *ca_file, mp_pg_tls *tls)
     (void)snprintf(tls->sslrootcert, sizeof tls->sslrootcert, "%s", file ? file : "");
 }
 
-bool mp_pg_choose_tls(const mp_pg *db, mp_pg_tls *tls)
+void mp_pg_choose_tls(const mp_pg_settings *settings, const char *ca_file, mp_pg_tls *tls)
 {
-    PQconninfoOption *in_url = libpq.conninfoParse(db->url, NULL);
-    PQconninfoOption *all = resolve(db->url);
-    bool ok = in_url && all;
+    bool is_remote = !are_all_local(mp_pg_setting(settings, "host")) ||
+                     !are_all_local(mp_pg_setting(settings, "hostaddr"));
     *tls = (mp_pg_tls){0};
-    if (ok) {
-        bool is_remote =
-            !are_all_local(value_of(all, "host")) || !are_all_local(value_of(all, "hostaddr"));
-        tls->sslmode = is_remote && !has_mode(in_url, all) ? "verify-full" : NULL;
-        /* Never for verify-ca, which would then accept anyone who has a public certificate. */
-        if ((tls->sslmode || strcmp(value_of(all, "sslmode"), "verify-full") == 0) &&
-            !*value_of(all, "sslrootcert"))
-            find_authorities(db->base.ca_file, tls);
-    }
-    libpq.conninfoFree(in_url);
-    libpq.conninfoFree(all);
-    return ok;
+    tls->sslmode = is_remote && !mp_pg_setting_is_given(settings, "sslmode") ? "verify-full" : NULL;
+    /* Never for verify-ca, which would then accept anyone who has a public certificate. */
+    if ((tls->sslmode || strcmp(mp_pg_setting(settings, "sslmode"), "verify-full") == 0) &&
+        !*mp_pg_setting(settings, "sslrootcert"))
+        find_authorities(ca_file, tls);
 }

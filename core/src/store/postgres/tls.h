@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "store/postgres/driver.h"
+#include "store/postgres/settings.h"
 
 /* What to add to the URL. libpq ignores a setting that is NULL or empty. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     char sslrootcert[PATH_MAX];
 } mp_pg_tls;
 
-/* False only if memory runs out. */
-bool mp_pg_choose_tls(const mp_pg *db, mp_pg_tls *tls);
+/* `ca_file` may be NULL. */
+void mp_pg_choose_tls(const mp_pg_settings *settings, const char *ca_file, mp_pg_tls *tls);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "backends/own/embedding/embed.h"
 #include "backends/own/rows/find.h"
+#include "backends/own/transaction/locks.h"
 #include "base/array.h"
 
 /* With the probe, a request holds 32 texts at most, which is some servers' limit. */
@@ -177,10 +178,27 @@ static bool is_unchanged(mp_txn *txn, const mp_batch_member *it, bool *unchanged
     return ok;
 }
 
+static bool lock_batch(mp_txn *txn)
+{
+    const mp_embedding *embedding = txn->task->embedding;
+    const mp_batch_member *members = MP_ITEMS(mp_batch_member, embedding->batch);
+    mp_buf ids = {0};
+    for (size_t i = 0; i < batch_size(embedding); i++) {
+        if (!i || members[i].key.domain_id != members[i - 1].key.domain_id)
+            mp_buf_add(&ids, &members[i].key.domain_id, sizeof(int64_t));
+    }
+    bool ok = (!ids.failed || mp_no_memory(txn->err)) &&
+              mp_lock_for_upkeep(txn, MP_ITEMS(int64_t, ids), MP_LENGTH(int64_t, ids));
+    mp_buf_free(&ids);
+    return ok;
+}
+
 static json_t *store(mp_txn *txn)
 {
     const mp_embedding *embedding = txn->task->embedding;
     mp_model model = mp_embed_model(txn->task);
+    if (!lock_batch(txn))
+        return NULL;
     for (size_t i = 0, text = 0; i < batch_size(embedding); i++) {
         const mp_batch_member *it = &MP_ITEMS(mp_batch_member, embedding->batch)[i];
         const int8_t *vector = embedding->failures == STRIKES_TO_REFUSE

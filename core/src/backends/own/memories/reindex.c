@@ -5,6 +5,7 @@
 #include "backends/own/embedding/embed.h"
 #include "backends/own/learning/links.h"
 #include "backends/own/memories/memories.h"
+#include "backends/own/transaction/locks.h"
 
 static int64_t current_domain(const mp_embedding *embedding)
 {
@@ -32,6 +33,7 @@ static mp_step finish(mp_task *task)
 
 static json_t *drop_some(mp_txn *txn)
 {
+    int64_t id = current_domain(txn->task->embedding);
     mp_space space;
     int64_t missing = 0;
     bool done = false;
@@ -41,7 +43,8 @@ static json_t *drop_some(mp_txn *txn)
     /* In a room, the other models are the other members'. */
     if (!named.is_own)
         return json_true();
-    bool ok = mp_embed_count_missing(txn, current_domain(txn->task->embedding), &space, &missing) &&
+    bool ok = mp_lock_for_upkeep(txn, &id, 1) &&
+              mp_embed_count_missing(txn, id, &space, &missing) &&
               mp_vectors_purge(txn->db, space.domain_id, space.id, &done, txn->err);
     return flag_if(ok, done);
 }
@@ -85,7 +88,7 @@ static json_t *review(mp_txn *txn)
     int64_t id = current_domain(txn->task->embedding);
     mp_space space;
     int64_t missing = 0;
-    if (!mp_embed_count_missing(txn, id, &space, &missing))
+    if (!mp_lock_for_upkeep(txn, &id, 1) || !mp_embed_count_missing(txn, id, &space, &missing))
         return NULL;
     if (space.maker == MP_OTHER_MODEL)
         return txn->task->target->embedder ? flag_if(drop_swapped(txn, &space), false)
@@ -218,7 +221,8 @@ static json_t *rebuild(mp_txn *txn)
     int64_t id = current_domain(txn->task->embedding);
     int64_t exists = 0;
     mp_row_page page = {.domain_id = id};
-    bool ok = mp_db_int(txn->db, MP_SQL(sql, mp_int(id)), &exists, txn->err) &&
+    bool ok = mp_lock_for_upkeep(txn, &id, 1) &&
+              mp_db_int(txn->db, MP_SQL(sql, mp_int(id)), &exists, txn->err) &&
               (!exists || clear_links(txn, id));
     for (bool done = !exists; ok && !done;)
         ok = mp_index_purge(txn->db, id, &done, txn->err);

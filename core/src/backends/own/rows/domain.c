@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "backends/own/rows/expiry.h"
+#include "backends/own/transaction/locks.h"
 
 /* Joins the domains of the account named by $1, as `d`. */
 #define OWN_DOMAINS "account a JOIN domain d ON a.name = $1 AND d.account_id = a.id"
@@ -118,7 +119,8 @@ bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
 bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain)
 {
     *domain = (mp_domain){.writer = "", .is_own = true};
-    return read_domain(txn, MP_SQL(lock_sql, mp_int(id), mp_int(false), MP_EXPIRY(txn)), domain);
+    return mp_lock_for_upkeep(txn, &id, 1) &&
+           read_domain(txn, MP_SQL(lock_sql, mp_int(id), mp_int(false), MP_EXPIRY(txn)), domain);
 }
 
 bool mp_domain_lets_change(const mp_domain *domain, const json_t *memory)

@@ -1,5 +1,7 @@
 #include "backends/own/rows/find.h"
 
+#include "backends/own/transaction/locks.h"
+
 /* No row has expired by then. */
 #define BEFORE_ALL mp_int(MP_TIME_MIN - 1)
 
@@ -41,7 +43,8 @@ static bool find(mp_txn *txn, const char *domain, mp_id id, mp_value now, mp_val
     return find_keys(txn, IN_ACCOUNT(txn->task, id, now, cutoff), key, &count) &&
            (count < 2 || mp_fail(txn->err, MP_CONFLICT,
                                  "imports gave that id to a memory in each of several domains; "
-                                 "name the `domain`"));
+                                 "name the `domain`")) &&
+           (!count || mp_lock_confirm(txn, key->domain_id));
 }
 
 bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key)

@@ -2,13 +2,30 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+typedef enum {
+    OF_ACCOUNT, /* All of its domains. Whoever locks one of them shares this. */
+    OF_DOMAIN,
+    OF_ROOM,
+    OF_IMPORTED_IDS,
+    OF_ALL_ROOMS, /* Whoever locks a room shares this. */
+    OF_TABLES,    /* An account's keys, secrets and list of rooms. */
+    OF_APPROVAL,
+} kind;
 
-/* The server's table of locks is small, so a write to more domains locks their account, and one to
- * more rooms locks every room. */
-enum { MOST_OF_A_KIND = 16 };
+/* Past the most, the lock on the whole takes the place of its parts'. */
+typedef struct {
+    int64_t whole;
+    bool needs_whole;
+    int64_t parts[MP_MOST_LOCKS];
+    size_t count;
+} group;
 
-typedef enum { OF_ACCOUNT, OF_DOMAIN, OF_ROOM, OF_IMPORTED_IDS, OF_ALL_ROOMS, KINDS } kind;
+typedef struct {
+    group domains;
+    group rooms;
+    int64_t others[2];
+    size_t other_count;
+} wanted;
 
 /* Part of the format: two versions that named a lock differently would not exclude each other. */
 static int64_t name_of(kind what, const char *account, const char *name)
@@ -21,44 +38,50 @@ static int64_t name_of(kind what, const char *account, const char *name)
     return (int64_t)number;
 }
 
-static void take(mp_txn *txn, int64_t name, bool is_shared)
+static bool is_among(int64_t number, const int64_t *numbers, size_t count)
 {
-    txn->db->driver->remote->lock(txn->db, name, is_shared);
+    size_t i = 0;
+    while (i < count && numbers[i] != number)
+        i++;
+    return i < count;
 }
 
-void mp_lock_room(mp_txn *txn, const char *room_id)
+/* False if the set is full. */
+static bool add_to_set(int64_t number, int64_t set[MP_MOST_LOCKS], size_t *count)
 {
-    if (!txn->db->driver->remote)
-        return;
-    take(txn, name_of(OF_ALL_ROOMS, "", ""), true);
-    take(txn, name_of(OF_ROOM, "", room_id), false);
+    if (is_among(number, set, *count))
+        return true;
+    if (*count == MP_MOST_LOCKS)
+        return false;
+    set[(*count)++] = number;
+    return true;
 }
 
-typedef struct {
-    const char *account;
-    mp_buf names; /* Of int64_t. */
-    size_t of[KINDS];
-} wanted;
-
-static void want(wanted *locks, kind what, const char *name)
+static void want_part(group *locks, kind whole, kind part, const char *account, const char *name)
 {
-    if (locks->of[what] > MOST_OF_A_KIND)
-        return;
-    int64_t number = name_of(what, what == OF_ROOM ? "" : locks->account, name);
-    for (size_t i = 0; i < MP_LENGTH(int64_t, locks->names); i++) {
-        if (MP_ITEMS(int64_t, locks->names)[i] == number)
-            return;
-    }
-    mp_buf_add(&locks->names, &number, sizeof number);
-    locks->of[what]++;
+    if (!locks->count)
+        locks->whole = name_of(whole, account, "");
+    locks->needs_whole = locks->needs_whole ||
+                         !add_to_set(name_of(part, account, name), locks->parts, &locks->count);
 }
 
-static void want_domain(wanted *locks, const char *domain)
+static void want_room(wanted *locks, const char *room_id)
+{
+    if (room_id)
+        want_part(&locks->rooms, OF_ALL_ROOMS, OF_ROOM, "", room_id);
+}
+
+static void want_domain(wanted *locks, const char *account, const char *domain)
 {
     if (mp_domain_is_room(domain))
-        want(locks, OF_ROOM, domain + strlen(MP_ROOM_PREFIX));
+        want_room(locks, domain + strlen(MP_ROOM_PREFIX));
     else if (domain)
-        want(locks, OF_DOMAIN, domain);
+        want_part(&locks->domains, OF_ACCOUNT, OF_DOMAIN, account, domain);
+}
+
+static void want_other(wanted *locks, kind what, const char *account, const char *name)
+{
+    locks->others[locks->other_count++] = name_of(what, account, name);
 }
 
 static int ascending(const void *left, const void *right)
@@ -67,36 +90,169 @@ static int ascending(const void *left, const void *right)
            (*(const int64_t *)left < *(const int64_t *)right);
 }
 
+/* Gives the list's new end. */
+static mp_db_lock *list_group(group *locks, mp_db_lock *end)
+{
+    if (locks->needs_whole || locks->count)
+        *end++ = (mp_db_lock){locks->whole, locks->needs_whole ? MP_LOCK_WHOLE : MP_LOCK_SHARED};
+    qsort(locks->parts, locks->count, sizeof(int64_t), ascending);
+    for (size_t i = 0; !locks->needs_whole && i < locks->count; i++)
+        *end++ = (mp_db_lock){locks->parts[i], MP_LOCK_EXCLUSIVE};
+    return end;
+}
+
+/* Everyone takes them in one order, so that nobody deadlocks. */
+static void take(mp_txn *txn, wanted *locks)
+{
+    mp_db_lock list[MP_COUNT(locks->others) + 2 * (size_t)(1 + MP_MOST_LOCKS)];
+    mp_db_lock *end = list;
+    for (size_t i = 0; i < locks->other_count; i++)
+        *end++ = (mp_db_lock){locks->others[i], MP_LOCK_EXCLUSIVE};
+    end = list_group(&locks->rooms, list_group(&locks->domains, end));
+    txn->db->driver->remote->lock(txn->db, list, (size_t)(end - list));
+}
+
+static void want_named(const mp_task *task, wanted *locks)
+{
+    const char *account = task->target->account;
+    const json_t *items = json_object_get(task->args, "items");
+    const json_t *also_read = mp_task_also_reads(task);
+    want_domain(locks, account, task->domain);
+    /* A search stores the vectors that its domains lack. */
+    for (size_t i = 0; i < json_array_size(also_read); i++)
+        want_domain(locks, account, json_string_value(json_array_get(also_read, i)));
+    for (size_t i = 0; i < json_array_size(items); i++)
+        want_domain(locks, account, mp_json_text(json_array_get(items, i), "domain"));
+    want_room(locks, mp_json_text(task->args, "room_id"));
+}
+
+/* Goes through the task's `ids`, or its one `id`. False for one that is malformed. */
+static bool id_at(const mp_task *task, size_t index, mp_id *id)
+{
+    const json_t *ids = json_object_get(task->args, "ids");
+    return mp_id_parse(
+        ids ? json_string_value(json_array_get(ids, index)) : mp_json_text(task->args, "id"), id);
+}
+
+static bool want_holders_of_ids(mp_txn *txn, wanted *locks)
+{
+    /* With a join, the planner might start from the account's domains and not from the id. */
+    static const char sql[] =
+        "SELECT domain_id, (SELECT name FROM domain d WHERE d.id = m.domain_id"
+        " AND d.account_id + 0 = (SELECT id FROM account WHERE name = $2))"
+        " FROM memory m WHERE id = $1";
+    const char *account = txn->task->target->account;
+    const json_t *ids = json_object_get(txn->task->args, "ids");
+    size_t count = ids ? json_array_size(ids) : 1;
+    mp_id id;
+    mp_sql query = MP_SQL(sql, mp_blob(&id, sizeof id), mp_text(account));
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        if (id_at(txn->task, i, &id))
+            mp_db_expect(txn->db, query);
+    }
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!id_at(txn->task, i, &id))
+            continue;
+        mp_rows rows = mp_db_query(txn->db, query, txn->err);
+        while (mp_rows_next(&rows)) {
+            want_domain(locks, account, rows.column[1].data);
+            if (rows.column[1].data)
+                add_to_set(rows.column[0].number, txn->locked.domain_ids, &txn->locked.count);
+        }
+        ok = mp_rows_end(&rows);
+    }
+    txn->locked.reach = locks->domains.needs_whole ? MP_LOCKED_ALL_IT_NEEDS : MP_LOCKED_BY_ID;
+    return ok;
+}
+
+/* For a task that names neither a domain nor a room. */
+static bool want_unnamed(mp_txn *txn, wanted *locks)
+{
+    const char *account = txn->task->target->account;
+    switch (txn->task->op) {
+    case MP_OP_UPDATE:
+    case MP_OP_FORGET:
+    case MP_OP_RESTORE:
+    case MP_OP_FEEDBACK:
+        return want_holders_of_ids(txn, locks);
+    case MP_OP_SEARCH:
+    case MP_OP_REINDEX:
+    case MP_OP_CATCH_UP:
+    case MP_OP_EXTRACT:
+        txn->locked.reach = MP_LOCKED_NO_DOMAIN;
+        return true;
+    case MP_OP_CREATE_KEY:
+    case MP_OP_REVOKE_KEY:
+    case MP_OP_PUT_SECRET:
+    case MP_OP_DELETE_SECRET:
+    case MP_OP_CREATE_ROOM:
+    case MP_OP_JOIN_ROOM:
+    case MP_OP_REVOKE_INVITE:
+    case MP_OP_COPY_IN:
+        want_other(locks, OF_TABLES, account, "");
+        return true;
+    case MP_OP_USE_APPROVAL:
+        want_other(locks, OF_APPROVAL, account, mp_json_text(txn->task->args, "token"));
+        return true;
+    default:
+        locks->domains = (group){name_of(OF_ACCOUNT, account, ""), .needs_whole = true};
+        return true;
+    }
+}
+
 bool mp_lock_for_task(mp_txn *txn)
 {
-    const mp_task *task = txn->task;
-    const json_t *items = json_object_get(task->args, "items");
-    wanted locks = {.account = task->target->account};
-    if (!txn->db->driver->remote)
+    mp_task *task = txn->task;
+    const mp_remote *remote = txn->db->driver->remote;
+    if (!remote)
         return true;
-    want_domain(&locks, task->domain);
-    /* A search stores the vectors that its domains lack. */
-    for (size_t i = 0; i < json_array_size(mp_task_also_reads(task)); i++)
-        want_domain(&locks, json_string_value(json_array_get(mp_task_also_reads(task), i)));
-    for (size_t i = 0; i < json_array_size(items); i++)
-        want_domain(&locks, mp_json_text(json_array_get(items, i), "domain"));
-    if (mp_json_text(task->args, "room_id"))
-        want(&locks, OF_ROOM, mp_json_text(task->args, "room_id"));
-    /* An import may bring an id that another domain is being given just then. */
-    if (task->op == MP_OP_IMPORT || task->op == MP_OP_COPY_IN)
-        want(&locks, OF_IMPORTED_IDS, "");
+    wanted locks = {0};
+    remote->limit_waits(txn->db, &task->lock_history, task->target->pool_size);
+    want_named(task, &locks);
+    if (!locks.domains.count && !locks.rooms.count && !want_unnamed(txn, &locks))
+        return false;
+    /* It may bring an id that another domain is being given just then. A pinned one never asks. */
+    if ((task->op == MP_OP_IMPORT || task->op == MP_OP_COPY_IN) && !task->target->is_pinned)
+        want_other(&locks, OF_IMPORTED_IDS, task->target->account, "");
+    take(txn, &locks);
+    return true;
+}
 
-    /* Everyone takes them in one order, so that nobody deadlocks. */
-    size_t count = MP_LENGTH(int64_t, locks.names);
-    take(txn, name_of(OF_ACCOUNT, locks.account, ""),
-         count && locks.of[OF_DOMAIN] <= MOST_OF_A_KIND);
-    if (locks.of[OF_ROOM])
-        take(txn, name_of(OF_ALL_ROOMS, "", ""), locks.of[OF_ROOM] <= MOST_OF_A_KIND);
-    if (count)
-        qsort(locks.names.data, count, sizeof(int64_t), ascending);
+bool mp_lock_confirm(mp_txn *txn, int64_t domain_id)
+{
+    return txn->locked.reach != MP_LOCKED_BY_ID ||
+           is_among(domain_id, txn->locked.domain_ids, txn->locked.count) ||
+           mp_fail(txn->err, MP_STORE_BUSY, "an import was bringing that id to another domain");
+}
+
+bool mp_lock_for_upkeep(mp_txn *txn, const int64_t *domain_ids, size_t count)
+{
+    static const char sql[] = "SELECT (SELECT name FROM account a WHERE a.id = d.account_id), name"
+                              " FROM domain d WHERE id = $1";
+    if (txn->locked.reach == MP_LOCKED_ALL_IT_NEEDS)
+        return true;
+    wanted locks = {0};
     for (size_t i = 0; i < count; i++)
-        take(txn, MP_ITEMS(int64_t, locks.names)[i], false);
-    bool ok = !locks.names.failed || mp_no_memory(txn->err);
-    mp_buf_free(&locks.names);
-    return ok;
+        mp_db_expect(txn->db, MP_SQL(sql, mp_int(domain_ids[i])));
+    for (size_t i = 0; i < count; i++) {
+        mp_sql query = MP_SQL(sql, mp_int(domain_ids[i]));
+        mp_rows rows = mp_db_query(txn->db, query, txn->err);
+        while (mp_rows_next(&rows))
+            want_domain(&locks, rows.column[0].data ? rows.column[0].data : "",
+                        rows.column[1].data);
+        if (!mp_rows_end(&rows))
+            return false;
+    }
+    take(txn, &locks);
+    return true;
+}
+
+void mp_lock_room(mp_txn *txn, const char *room_id)
+{
+    if (!txn->db->driver->remote)
+        return;
+    wanted locks = {0};
+    want_room(&locks, room_id);
+    take(txn, &locks);
 }

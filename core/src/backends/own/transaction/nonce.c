@@ -36,8 +36,11 @@ bool mp_nonce_find(mp_txn *txn, mp_id hash, json_t **outcome)
 /* Each use clears away more than it adds, so the table needs no other upkeep. */
 bool mp_nonce_save(mp_txn *txn, mp_id hash, const json_t *outcome)
 {
-    static const char sweep[] = "DELETE FROM nonce WHERE hash IN (SELECT hash FROM nonce"
-                                " WHERE expires_at <= $1 ORDER BY expires_at LIMIT 8)";
+#define SWEEP                                                                                      \
+    "DELETE FROM nonce WHERE hash IN (SELECT hash FROM nonce"                                      \
+    " WHERE expires_at <= $1 ORDER BY expires_at LIMIT 8"
+    /* Writers of all domains would queue for the same oldest rows. */
+    const char *sweep = txn->db->driver->remote ? SWEEP " FOR UPDATE SKIP LOCKED)" : SWEEP ")";
     static const char save[] = "INSERT INTO nonce (hash, expires_at, outcome) VALUES ($1, $2, $3)"
                                " ON CONFLICT (hash) DO UPDATE SET expires_at = $2, outcome = $3";
     mp_time now = txn->task->now;

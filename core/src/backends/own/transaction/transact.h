@@ -6,6 +6,9 @@
 #include "base/fields.h"
 #include "base/time.h"
 
+/* A server's table of locks has room for about so many for each connection. */
+enum { MP_MOST_LOCKS = 64 };
+
 /* A task inside its transaction. */
 struct mp_txn {
     mp_task *task;
@@ -19,6 +22,13 @@ struct mp_txn {
     /* domain.c keeps the last domain that it found the task may read. */
     int64_t known_id;
     char known_name[MP_MAX_DOMAIN_SIZE + 1];
+
+    /* What locks.c has locked before the body, and so what is left to the body. */
+    struct {
+        enum { MP_LOCKED_ALL_IT_NEEDS, MP_LOCKED_BY_ID, MP_LOCKED_NO_DOMAIN } reach;
+        int64_t domain_ids[MP_MOST_LOCKS]; /* By id, those that held the task's memories. */
+        size_t count;
+    } locked;
 };
 
 typedef json_t *mp_body(mp_txn *txn);
