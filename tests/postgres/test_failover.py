@@ -101,7 +101,6 @@ def test_two_servers_go_on_with_the_new_primary(pair, stack, tmp_path, replicati
 
     stored = pair.stored()
     lost = set(answered) - stored.keys()
-    print(f"{len(answered)} answered, {len(lost)} lost")
     assert set(stored.values()) == {1}
     assert stored.keys() <= set(answered)
     if replication == "synchronous":

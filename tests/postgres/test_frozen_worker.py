@@ -21,7 +21,7 @@ def frozen(host, proxy):
     @contextmanager
     def freeze(*writes, op="write"):
         worker = host(url=proxy.url, pool_size=len(writes))
-        worker("stats")
+        worker("write", content="So that the account is there", domain="first")
         proxy.commits = ["is held"] * len(writes)
         calls = [worker.submit(op, **args) for args in writes]
         until(lambda: not proxy.commits)
@@ -59,7 +59,7 @@ def test_what_names_no_domain_needs_no_other(host, frozen):
         invite = program("invite_to_room", room_id=room, **SOON)
         program("join_room", code=invite["code"], **SOON)
         program("revoke_invite", invite_id=invite["invite_id"], **SOON)
-    program.assert_store_is_sound()
+    host().assert_store_is_sound()
 
 
 @pytest.mark.parametrize("kind", ["by id", "two domains", "an account", "all rooms"])
@@ -93,8 +93,8 @@ def test_a_frozen_import_holds_up_only_imports_with_no_pin(postgres, url, host, 
     with frozen({"items": [tea("ana")]}, op="import"):
         call = program.submit("import", items=[tea("ben")])
         until(lambda: postgres.sessions(url, WAITS_LONG))
-        assert neighbour("import", items=[{"content": "Milk"}], deadline_ms=1000)["stored"] == 1
-    assert program.result(call)["stored"] == 1
+        assert neighbour("import", items=[{"content": "Milk"}], deadline_ms=1000)["imported"] == 1
+    assert program.result(call)["imported"] == 1
 
 
 def test_an_id_that_moves_meanwhile_is_locked_where_it_is(postgres, url, host, frozen, stack):

@@ -91,13 +91,14 @@ static void ask_for_format(mp_pg *db)
         " CASE current_setting('synchronous_commit')"
         "  WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END,"
         " set_config('statement_timeout', CAST($1 AS text), true),"
-        " set_config('lock_timeout', '2s', true),"
+        " set_config('lock_timeout', CAST($4 AS text), true),"
         " set_config('idle_in_transaction_session_timeout', CAST($3 AS text), true),"
         " set_config('client_connection_check_interval', $2, true) FROM mempin.format";
     int64_t time_ms = db->base.time_left_ms > 0 ? db->base.time_left_ms + GRACE_MS : GRACE_MS;
     mp_pg_ask(db, MP_SQL(sql, mp_int(time_ms < INT32_MAX ? time_ms : INT32_MAX),
                          mp_text(db->server_sees_hangups ? "100" : "0"),
-                         mp_int(time_ms < LONGEST_IDLE_MS ? time_ms : LONGEST_IDLE_MS)));
+                         mp_int(time_ms < LONGEST_IDLE_MS ? time_ms : LONGEST_IDLE_MS),
+                         mp_int(mp_pg_first_wait_ms(db->access))));
     db->is_format_known = false;
 }
 

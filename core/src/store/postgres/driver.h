@@ -82,7 +82,10 @@ bool mp_pg_connect(mp_pg *db);
 /* Drops a connection to a second choice of host, unless it may serve the coming transaction. */
 void mp_pg_review_host(mp_pg *db);
 
-/* locks.c. For the first two, see mp_remote. The last must end every transaction. */
+/* locks.c. How long a transaction waits for a lock, unless the next function changes that. */
+int64_t mp_pg_first_wait_ms(mp_access access);
+
+/* For the first two, see mp_remote. The last must end every transaction. */
 void mp_pg_limit_waits(mp_db *base, mp_lock_history *history, size_t pool_size);
 void mp_pg_lock(mp_db *base, const mp_db_lock *locks, size_t count);
 void mp_pg_end_waits(mp_pg *db, bool has_committed);

@@ -20,17 +20,23 @@ static bool join_long_waiters(mp_remote_notes *notes, size_t pool_size)
     return false;
 }
 
+/* The others wait only for a whole table, and so would any call that took their place. */
+int64_t mp_pg_first_wait_ms(mp_access access)
+{
+    return access == MP_WRITING || access == MP_JOTTING ? FIRST_WAIT_MS : LONG_WAIT_MS;
+}
+
 void mp_pg_limit_waits(mp_db *base, mp_lock_history *history, size_t pool_size)
 {
+    static const char sql[] = "SELECT set_config('lock_timeout', CAST($1 AS text), true)";
     mp_pg *db = (mp_pg *)base;
-    int64_t limit_ms = history->has_timed_out ? LOOK_MS : FIRST_WAIT_MS;
+    int64_t long_ms = pool_size > 1 ? LONG_WAIT_MS : ONLY_CONNECTIONS_WAIT_MS;
     db->lock_history = history;
-    db->may_wait_long = history->has_timed_out && mp_time_monotonic() >= history->rests_until &&
-                        join_long_waiters(base->notes, pool_size);
-    if (db->may_wait_long)
-        limit_ms = pool_size > 1 ? LONG_WAIT_MS : ONLY_CONNECTIONS_WAIT_MS;
-    mp_pg_send(
-        db, MP_SQL("SELECT set_config('lock_timeout', CAST($1 AS text), true)", mp_int(limit_ms)));
+    if (!history->has_timed_out)
+        return;
+    db->may_wait_long =
+        mp_time_monotonic() >= history->rests_until && join_long_waiters(base->notes, pool_size);
+    mp_pg_send(db, MP_SQL(sql, mp_int(db->may_wait_long ? long_ms : LOOK_MS)));
 }
 
 void mp_pg_end_waits(mp_pg *db, bool has_committed)
