@@ -9,11 +9,14 @@
 enum { FIRST_WAIT_MS = 50, LOOK_MS = 5, LONG_WAIT_MS = 2000, ONLY_CONNECTIONS_WAIT_MS = 250 };
 #define REST (2 * MP_SECOND)
 
-static bool join_long_waiters(mp_remote_notes *notes, size_t pool_size)
+/* One that has waited long in vain is probably behind a frozen worker, and leaves room for those
+ * whose domains are only busy. */
+static bool join_long_waiters(mp_remote_notes *notes, const mp_lock_history *history,
+                              size_t pool_size)
 {
-    size_t most = pool_size > 1 ? pool_size / 2 : 1;
+    size_t most = pool_size / (history->rests_until ? 4 : 2);
     size_t count = atomic_load(&notes->long_waiters);
-    while (count < most) {
+    while (!count || count < most) {
         if (atomic_compare_exchange_weak(&notes->long_waiters, &count, count + 1))
             return true;
     }
@@ -34,8 +37,8 @@ void mp_pg_limit_waits(mp_db *base, mp_lock_history *history, size_t pool_size)
     db->lock_history = history;
     if (!history->has_timed_out)
         return;
-    db->may_wait_long =
-        mp_time_monotonic() >= history->rests_until && join_long_waiters(base->notes, pool_size);
+    db->may_wait_long = mp_time_monotonic() >= history->rests_until &&
+                        join_long_waiters(base->notes, history, pool_size);
     mp_pg_send(db, MP_SQL(sql, mp_int(db->may_wait_long ? long_ms : LOOK_MS)));
 }
 
