@@ -35,7 +35,7 @@ class Scene:
 
     def client(self, worker: object, url: str = "", **options: object) -> Mempin:
         url = f"{url or self.url + '?sslmode=disable'}&application_name={worker}"
-        store = Mempin(Path("unused"), backend="postgres", url=url, **options)
+        store = Mempin(Path("unused"), None, backend="postgres", url=url, **options)
         return self.stack.enter_context(closing(store))
 
     def writer(self, worker: object, domain: str) -> Call:
