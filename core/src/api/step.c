@@ -94,6 +94,7 @@ static mp_step take_step(mp_job *job)
     link->should_stop = should_stop;
     link->stop_context = job;
     link->time_left_ms = context.time_left_ms;
+    link->remote_notes = &pool->remote_notes;
     link->was_reached = pool->was_reached;
     link->take_turn = take_turn;
     job->was_turned_away = false;

@@ -162,6 +162,7 @@ struct mp_task {
         json_t *(*body)(mp_txn *txn);
     } doubt;
     json_t *grouped; /* The result of its write, if its group is committed. */
+    mp_lock_history lock_history;
 
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */

@@ -4,14 +4,19 @@
 #include "base/hash.h"
 #include "call/flow.h"
 
-static uint64_t key_of(const mp_config *config, const json_t *given)
+/* An id with no domain may be in any, so it has a queue of its own, where its wait holds up no
+ * other. */
+static uint64_t key_of(const mp_config *config, const json_t *args)
 {
+    const json_t *given = json_object_get(args, "domain");
+    const json_t *ids = json_object_get(args, "ids");
+    const char *id = ids ? json_string_value(json_array_get(ids, 0)) : mp_json_text(args, "id");
     const char *account = config->target.account;
     const char *domain = config->pin ? config->pin : json_string_value(given);
     char digits[24];
     if (!domain) {
         (void)snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(given));
-        domain = json_is_integer(given) ? digits : MP_DEFAULT_DOMAIN;
+        domain = json_is_integer(given) ? digits : id ? id : MP_DEFAULT_DOMAIN;
     }
     return mp_hash(mp_hash(0, account, strlen(account)), domain, strlen(domain));
 }
@@ -23,7 +28,7 @@ mp_footprint mp_call_footprint(const mp_call *call)
         mp_operation_find(tool ? tool->operation : mp_json_text(call->request, "op"));
     const json_t *args = json_object_get(call->request, "args");
     const json_t *domain = json_object_get(args, "domain");
-    mp_footprint print = {.key = key_of(call->config, domain)};
+    mp_footprint print = {.key = key_of(call->config, args)};
     if (!operation)
         return print;
     /* These start with a long read or a wait for a model, and no capture may queue behind that. */

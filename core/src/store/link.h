@@ -27,6 +27,7 @@ typedef struct mp_link {
     mp_group group;
     bool group_wants_scrub;
     int64_t time_left_ms;
+    mp_remote_notes *remote_notes;
     bool was_reached; /* This store has answered before. The step may set it too. */
     bool must_exist;  /* Set and cleared by a step that must not create a database's tables. */
 } mp_link;
