@@ -1,26 +1,27 @@
-"""Searches and writes in stores that many users share, at two sizes."""
+"""Searches and writes in stores that many users share, at two sizes, called from C."""
 
 import argparse
 import random
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import TypeVar
 
 from conversations import Conversation, Turn, read_sets
-from engines import Mempin, PrefixedFts5
+from from_c import SharedFts5, SharedMempin
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 from postgres import Postgres
 
-Store = Mempin | PrefixedFts5
-Job = Callable[[Store], object]
+Store = SharedMempin | SharedFts5
+Call = TypeVar("Call")
 HELD = 1000  # Domain 0 has this many memories at both sizes.
 ROUNDS_OF_FILLING = 2
 KINDS = ("fts5", "local", "postgres")
@@ -47,27 +48,22 @@ class Users:
                 first, end = (count * each // ROUNDS_OF_FILLING for each in (part, part + 1))
                 store.add(domain, self.turns(domain, end)[first:])
 
-    def search(self, domain: int, chance: random.Random) -> Job:
-        question = chance.choice(self.conversations[domain % len(self.conversations)].questions)
-        return lambda store: store.search(domain, question.text)
+    def search(self, domain: int, chance: random.Random) -> tuple[int, str]:
+        questions = self.conversations[domain % len(self.conversations)].questions
+        return domain, chance.choice(questions).text
 
-    def write(self, domain: int, chance: random.Random) -> Job:
-        turn = chance.choice(chance.choice(self.conversations).turns)
-        return lambda store: store.write(domain, turn)
-
-
-def milliseconds(job: Job, store: Store) -> float:
-    began = perf_counter()
-    job(store)
-    return (perf_counter() - began) * 1000
+    def write(self, domain: int, chance: random.Random) -> tuple[int, Turn]:
+        return domain, chance.choice(chance.choice(self.conversations).turns)
 
 
-def measure(jobs: list[Job], stores: list[Store]) -> list[list[float]]:
-    """The stores take turns, a few jobs each, so that a busy machine slows all alike."""
-    times: list[list[float]] = [[] for _ in stores]
-    for first in range(0, len(jobs), 50):
-        for store, taken in zip(stores, times, strict=True):
-            taken += [milliseconds(job, store) for job in jobs[first : first + 50]]
+def measure(
+    calls: list[Call], timers: Sequence[Callable[[list[Call]], list[float]]]
+) -> list[list[float]]:
+    """The stores take turns, a few calls each, so that a busy machine slows all alike."""
+    times: list[list[float]] = [[] for _ in timers]
+    for first in range(0, len(calls), 50):
+        for timer, taken in zip(timers, times, strict=True):
+            taken += timer(calls[first : first + 50])
     return times
 
 
@@ -84,10 +80,10 @@ def open_store(kind: str, path: Path, stack: ExitStack) -> Store:
     store: Store
     if kind == "postgres":
         server = stack.enter_context(Postgres())
-        store = Mempin(path, backend="postgres", url=server.create_database())
+        store = SharedMempin(path, backend="postgres", url=server.create_database())
         path.symlink_to(server.folder / "data/base")
     else:
-        store = PrefixedFts5(path) if kind == "fts5" else Mempin(path)
+        store = SharedFts5(path) if kind == "fts5" else SharedMempin(path)
     stack.callback(store.close)
     return store
 
@@ -99,31 +95,38 @@ def main() -> None:
     parser.add_argument("--domains", type=int, default=1000, help="default: %(default)s")
     parser.add_argument("--calls", type=int, default=1000, help="of each kind")
     parser.add_argument("--stores", nargs="+", choices=KINDS, default=KINDS)
+    parser.add_argument("--keep", type=Path, help="a folder in which the files stay, and are reused")
     args = parser.parse_args()
     users = Users(read_sets(args.folder)["locomo"], args.domains)
     chance = random.Random(1)
     anyone = partial(chance.randrange, 1, args.domains)
     rows = [(kind, size) for kind in args.stores for size in (args.memories // 10, args.memories)]
 
-    with TemporaryDirectory() as folder, ExitStack() as stack:
-        stores = [open_store(kind, Path(folder, f"{kind}{size}"), stack) for kind, size in rows]
-        for (kind, size), store in zip(rows, stores, strict=True):
-            taken = milliseconds(partial(users.fill, memories=size), store) / 1000
-            print(f"filled {kind} with {size:,} in {taken:.0f} s", file=sys.stderr)
-        calls = range(args.calls)
-        warm(Path(folder))
-        searches = measure([users.search(anyone(), chance) for _ in calls], stores)
-        held = measure([users.search(0, chance) for _ in calls], stores)
-        writes = measure([users.write(anyone(), chance) for _ in calls], stores)
+    with TemporaryDirectory() as temporary, ExitStack() as stack:
+        stores: list[Store] = []
+        for kind, size in rows:
+            path = Path(args.keep if args.keep and kind != "postgres" else temporary, f"{kind}{size}")
+            is_new, began = not path.exists(), perf_counter()
+            stores.append(open_store(kind, path, stack))
+            if is_new:
+                users.fill(stores[-1], size)
+                print(f"filled {path.name} in {perf_counter() - began:.0f} s", file=sys.stderr)
+        for folder in filter(None, (args.keep, temporary)):
+            warm(Path(folder))
+        calls, searchers = range(args.calls), [store.time_searches for store in stores]
+        searches = measure([users.search(anyone(), chance) for _ in calls], searchers)
+        held = measure([users.search(0, chance) for _ in calls], searchers)
+        writers = [store.time_writes for store in stores]
+        writes = measure([users.write(anyone(), chance) for _ in calls], writers)
 
     print(f"Milliseconds, over {args.domains:,} domains")
-    print(f"{'':20}{'search p50':>11}{'p99':>7}{'write p50':>11}{'p99':>7}{'one user p50':>14}")
+    print(f"{'':20} search p50    p99  write p50    p99   mean  one user p50")
     for i, (kind, size) in enumerate(rows):
         line = f"{kind:9}{size:>11,}"
         for times in (searches[i], writes[i]):
-            line += f"{median(times):11.2f}{quantiles(times, n=100)[98]:7.2f}"
+            line += f"{median(times):11.3f}{quantiles(times, n=100)[98]:7.2f}"
         growth = f"  {median(held[i]) / median(held[i - 1]):.2f} times" if i % 2 else ""
-        print(f"{line}{median(held[i]):14.2f}{growth}")
+        print(f"{line}{mean(writes[i]):7.2f}{median(held[i]):14.3f}{growth}")
 
 
 if __name__ == "__main__":

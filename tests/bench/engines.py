@@ -152,40 +152,5 @@ class Fts5:
         self.db.close()
 
 
-class PrefixedFts5:
-    """One table for all domains, in which each word starts with its domain's number."""
-
-    def __init__(self, path: Path) -> None:
-        self.db = sqlite3.connect(path)
-        self.db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA cache_size = -32768; PRAGMA synchronous = FULL;"
-            "CREATE VIRTUAL TABLE turn USING fts5"
-            "(ref UNINDEXED, text UNINDEXED, words, tokenize = 'porter unicode61')"
-        )
-
-    def add(self, domain: int, turns: Sequence[Turn]) -> None:
-        def prefixed(turn: Turn) -> str:
-            return " ".join(f"d{domain}x{word}" for word in words_of(f"{turn.speaker} {turn.text}"))
-
-        with self.db:
-            rows = ((turn.ref, turn.text, prefixed(turn)) for turn in turns)
-            self.db.executemany("INSERT INTO turn VALUES (?, ?, ?)", rows)
-
-    def write(self, domain: int, turn: Turn) -> None:
-        self.add(domain, [turn])
-
-    def search(self, domain: int, query: str) -> list[str]:
-        rows = self.db.execute(
-            "SELECT ref, text FROM (SELECT rowid AS id, bm25(turn) AS score FROM turn"
-            f" WHERE turn MATCH ? ORDER BY score LIMIT {HITS}) AS best"
-            " CROSS JOIN turn ON turn.rowid = best.id ORDER BY score",
-            [" OR ".join(f'"d{domain}x{word}"' for word in telling_words(query)) or '""'],
-        )
-        return [ref for ref, _ in rows]
-
-    def close(self) -> None:
-        self.db.close()
-
-
 Engine = Mempin | Fts5
 ENGINES: list[type[Engine]] = [Fts5, Mempin]

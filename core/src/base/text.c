@@ -100,11 +100,6 @@ bool mp_text_is_valid(const char *text, size_t size)
     return true;
 }
 
-bool mp_text_starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool mp_is_space(int32_t c)
 {
     return (c >= 0x09 && c <= 0x0D) || c == 0x20 || c == 0xA0 || c == 0x1680 ||

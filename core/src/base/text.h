@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Decodes the character at `*at`, which is before `end`, and steps past it.
  * An invalid byte gives -1 and is stepped over alone. */
@@ -25,7 +26,10 @@ const char *mp_text_trim(const char *text, size_t *size);
 
 bool mp_text_is_blank(const char *text, size_t size);
 bool mp_text_is_valid(const char *text, size_t size);
-bool mp_text_starts_with(const char *text, const char *prefix);
+static inline bool mp_text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* White space as JavaScript's trim() has it, so that every binding agrees on what is blank. */
 bool mp_is_space(int32_t c);

@@ -168,6 +168,8 @@ static mp_step after_batch(mp_call *call, bool succeeded)
         import->is_storing = true;
         import->is_at_end = false;
         import->listed = 0;
+        json_decref(import->chat); /* Both passes must come to the same text. */
+        import->chat = NULL;
         import->whole = import->chain;
         import->chain = (mp_id){{ 0 }};
         if (import->reader && !mp_reader_rewind(import->reader, &call->err))

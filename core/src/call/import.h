@@ -20,10 +20,9 @@ typedef struct mp_import {
     json_t *args;      /* The operation's. The task's own are one batch. */
     mp_reader *reader; /* NULL when the records are the list in `args`. */
     bool redacts;
-    json_t *chat;        /* For redacting: `{name, seen, said?}`, as of the last turn. */
+    json_t *chat;        /* For redacting: `{thread, seen, said?}`, as of the last turn. */
     const mp_zone *zone; /* For a list's times. A reader has seen to its own. */
     size_t listed;       /* How many of that list have been read. */
-    size_t checked;      /* And how many of it have been checked. */
 
     bool is_storing;
     bool is_at_end;

@@ -140,12 +140,8 @@ static bool check_one_person(mp_import *import, const mp_record *record, mp_erro
     return import->is_storing || mp_people_visit(record, named, note_person, &to, err);
 }
 
-/* A file is read again on each pass. A list is checked once. */
 static bool check(mp_import *import, const mp_record *record, mp_error *err)
 {
-    if (!import->reader && import->listed <= import->checked)
-        return true;
-    import->checked = import->listed;
     return mp_memory_check_record(record->memory, import->zone, record->repaired, err) &&
            check_one_person(import, record, err) && redirect(import, record->memory, err) &&
            mp_memory_place(record->memory, NULL, err);
@@ -178,17 +174,13 @@ static bool settle_repeats(mp_import *import, const mp_record *record, mp_error 
            mp_no_memory(err);
 }
 
-/* Both passes begin anew, so as to come to the same text. */
 static bool enter_chat(mp_import *import, const json_t *turn)
 {
-    json_t *name =
-        json_pack("[s,b]", mp_json_span(turn, "thread").size ? mp_json_text(turn, "thread") : "",
-                  import->is_storing);
-    if (!json_equal(name, json_object_get(import->chat, "name"))) {
-        json_decref(import->chat);
-        import->chat = json_pack("{s:O,s:[]}", "name", name, "seen");
-    }
-    json_decref(name);
+    const char *thread = mp_json_span(turn, "thread").start;
+    if (mp_json_is(json_object_get(import->chat, "thread"), thread))
+        return true;
+    json_decref(import->chat);
+    import->chat = json_pack("{s:s,s:[]}", "thread", thread, "seen");
     return import->chat != NULL;
 }
 
@@ -201,18 +193,16 @@ static bool redact(mp_import *import, const mp_record *record, mp_error *err)
     if (!import->redacts || !mp_memory_is_turn(memory) || is_backup)
         return true;
     return (enter_chat(import, memory) &&
-            mp_json_put(memory, "content",
-                        mp_redacted_after(json_object_get(memory, "content"),
-                                          mp_json_span(import->chat, "said"),
-                                          json_object_get(import->chat, "seen"))) &&
-            mp_json_carry(import->chat, "said", memory, "content") &&
-            mp_redact_memory(memory, NULL)) ||
+            mp_redact_turn(memory, mp_json_span(import->chat, "said"), json_object_get(import->chat, "seen")) &&
+            mp_json_carry(import->chat, "said", memory, "content")) ||
            mp_no_memory(err);
 }
 
 bool mp_import_prepare(mp_import *import, const mp_record *record, mp_error *err)
 {
-    return (check(import, record, err) && redact(import, record, err) &&
+    /* A file is read again on each pass. A list stays as the first has left it. */
+    bool is_clean = !import->reader && import->is_storing;
+    return ((is_clean || (check(import, record, err) && redact(import, record, err))) &&
             identify(import, record->memory, err) && settle_repeats(import, record, err)) ||
            mp_import_blame(import, (mp_record_place){record->file, record->line}, err);
 }

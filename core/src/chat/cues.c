@@ -93,6 +93,14 @@ static const struct {
     {MP_CUE_HEDGE,
         "user always usually generally really actually btw immer eigentlich nutzer benutzer "
         "toujours vraiment utilisateur siempre usuario sempre utente altijd gebruiker "},
+    {MP_CUE_PASSWORD,
+        "pw pwd passwd passcode passphrase mdp contrasena contrasenya senha haslo heslo salasana "
+        "jelszo sifre sifrem пароль "},
+    {MP_CUE_MAYBE_PASSWORD, "pass passwords clave parola "},
+    {MP_CUE_CODE, "pin cvv cvc geheimzahl pincode "},
+    {MP_CUE_KEY,
+        "key apikey token secret bearer credential credentials schlussel cle jeton chave chiave "
+        "sleutel klucz ключ токен "},
     {MP_CUE_EVERYDAY,
         "make get go come take put give find keep let know think want need like love use try work "
         "ask tell say see look show help write read start stop end run turn set add call mean "

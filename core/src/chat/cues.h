@@ -24,6 +24,12 @@ enum {
     MP_CUE_EVERYDAY = 1 << 13, /* make, good, thing: two texts share it by chance. */
     MP_CUE_HEDGE = 1 << 14,    /* always, really: a text says the same without it. */
     MP_CUE_SUBJECT = 1 << 15,  /* there, it: a verb that follows one opens no question. */
+
+    /* The names of secrets. */
+    MP_CUE_PASSWORD = 1 << 16,
+    MP_CUE_MAYBE_PASSWORD = 1 << 17, /* It more often means something else: a bus pass. */
+    MP_CUE_CODE = 1 << 18,
+    MP_CUE_KEY = 1 << 19,
 };
 
 /* A word as mp_plain_word has it, or up to three with `_` between them. */

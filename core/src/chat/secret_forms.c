@@ -33,10 +33,11 @@ bool mp_is_placeholder(mp_span value)
     return false;
 }
 
+enum { SHORTEST_KEY = 16 }; /* After its prefix. */
+
 /* The prefixes that services give their keys. */
 static mp_span find_key(const char *at)
 {
-    enum { SHORTEST = 16 };
     static const char *const prefixes[] = {
         "sk-",      "sk_",   "rk_live_", "rk_test_",    "whsec_", "ghp_",           "gho_",
         "ghu_",     "ghs_",  "ghr_",     "github_pat_", "glpat-", "xoxa-",          "xoxb-",
@@ -54,8 +55,8 @@ static mp_span find_key(const char *at)
         /* Not a name in code, such as hf_hub_download_v2. */
         bool is_random = (capitals >= 3 && mp_span_count(rest, MP_LOWER) >= 3) ||
                          mp_span_count(rest, MP_DIGITS) >= 3 ||
-                         (capitals + mp_span_count(rest, MP_DIGITS) == SHORTEST && *at == 'A');
-        if (rest.size >= SHORTEST && is_random)
+                         (capitals + mp_span_count(rest, MP_DIGITS) == SHORTEST_KEY && *at == 'A');
+        if (rest.size >= SHORTEST_KEY && is_random)
             return (mp_span){at, strlen(prefixes[i]) + rest.size};
     }
     return (mp_span){0};
@@ -142,7 +143,9 @@ static mp_span find_in_command(const char *text, const mp_plain_word *word)
             start++;
         start = *start == ':' ? start + 1 : NULL;
     }
-    mp_span value = start ? mp_piece_read(start).value : (mp_span){0};
+    if (!start)
+        return (mp_span){0};
+    mp_span value = mp_piece_read(start).value;
     bool is_word = mp_span_count(value, MP_LOWER) == value.size;
     return value.size >= SHORTEST && !mp_is_placeholder(value) && !is_word ? value : (mp_span){0};
 }
@@ -211,15 +214,27 @@ static mp_span find_card(const char *text, const char *at)
     }
 }
 
+static bool is_joint(char c)
+{
+    return c == '_' || c == '-';
+}
+
+/* Inside a longer token, keys would be read again and again. Most words are too short for one. */
+static bool may_start_key(const char *text, mp_span word)
+{
+    const char *at = word.start;
+    return !(at - text >= 2 && is_joint(at[-1]) && strchr(TOKEN, at[-2])) &&
+           (word.size >= SHORTEST_KEY || is_joint(at[word.size]) || at[word.size] == '.');
+}
+
 mp_span mp_secret_by_form(const char *text, const mp_plain_word *word)
 {
     const char *at = word->span.start;
     if (*at >= '2' && *at <= '6')
         return find_card(text, at);
-    /* Inside a longer token, these would be read again and again. */
-    bool is_inside = at - text >= 2 && strchr("_-", at[-1]) && strchr(TOKEN, at[-2]);
-    mp_span found = is_inside ? (mp_span){0} : find_key(at);
-    found = found.size || is_inside ? found : find_web_token(at);
+    bool may_be_key = may_start_key(text, word->span);
+    mp_span found = may_be_key ? find_key(at) : (mp_span){0};
+    found = found.size || !may_be_key ? found : find_web_token(at);
     found = found.size || *at != 'B' ? found : find_private_key(text, at);
     found = found.size ? found : find_in_command(text, word);
     return found.size ? found : find_url_password(at + word->span.size);

@@ -4,29 +4,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "chat/cues.h"
 #include "chat/secret_values.h"
 
-/* Words are as mp_plain_word has them. */
+/* Words are as mp_plain_word has them. The names themselves are among the cues. */
 /* clang-format off */
-static const char password_names[] =
-    " pw pwd passwd passcode passphrase mdp contrasena contrasenya senha haslo heslo salasana "
-    "jelszo sifre sifrem пароль ";
-
-/* These more often mean something else: a bus pass, a key date, a word. */
-static const char vague_names[] =
-    " pass passwords clave parola ";
-
-/* Also at the end of a compound. */
-static const char password_endings[] =
-    " password passwort kennwort wachtwoord losenord passord adgangskode ";
-
-static const char code_names[] =
-    " pin cvv cvc geheimzahl pincode ";
-
-static const char key_names[] =
-    " key apikey token secret bearer credential credentials schlussel cle jeton chave chiave "
-    "sleutel klucz ключ токен ";
-
 /* Before "key", they make it one that unlocks nothing. */
 static const char data_keys[] =
     " primary foreign unique composite partition sort cache object s3 redis map idempotency public ";
@@ -67,11 +49,16 @@ static const char predicates[] =
 
 typedef enum { NOT_A_NAME, PASSWORD, VAGUE, CODE, KEY } kind;
 
+/* Alone, or at the end of a compound. */
 static bool ends_in_password(const mp_plain_word *word)
 {
-    enum { SHORTEST = 7, LONGEST = 11 };
-    for (size_t size = SHORTEST; size <= LONGEST && size <= word->size; size++) {
-        if (mp_list_has(password_endings, word->text + word->size - size))
+    enum { SHORTEST = 7 };
+    static const char *const endings[] = {"password", "passwort", "kennwort", "wachtwoord",
+                                          "losenord", "passord", "adgangskode"};
+    for (size_t i = 0; word->size >= SHORTEST && i < MP_COUNT(endings); i++) {
+        size_t size = strlen(endings[i]);
+        const char *end = size <= word->size ? word->text + word->size - size : "";
+        if (*end == *endings[i] && strcmp(end, endings[i]) == 0)
             return true;
     }
     return false;
@@ -95,17 +82,18 @@ static const char *last_part(const mp_plain_word *word)
 static kind kind_of(const char *text, const mp_plain_word *word)
 {
     const char *at = word->span.start;
-    if (mp_list_has(password_names, word->text) || ends_in_password(word) ||
+    uint32_t cues = mp_cues_of(word->text, word->size);
+    if (cues & MP_CUE_PASSWORD || ends_in_password(word) ||
         (strcmp(word->text, "passe") == 0 &&
          (follows(text, at, "mot de ") || follows(text, at, "palavra-"))))
         return PASSWORD;
-    if (mp_list_has(vague_names, word->text))
+    if (cues & MP_CUE_MAYBE_PASSWORD)
         return VAGUE;
-    if (mp_list_has(code_names, word->text))
+    if (cues & MP_CUE_CODE)
         return CODE;
-    return mp_list_has(key_names, word->text) || mp_list_has(key_names, last_part(word))
-               ? KEY
-               : NOT_A_NAME;
+    const char *part = last_part(word);
+    cues |= *part ? mp_cues_of(part, strlen(part)) : 0;
+    return cues & MP_CUE_KEY ? KEY : NOT_A_NAME;
 }
 
 /* What has been seen around the name, up to a piece. */
@@ -181,10 +169,12 @@ static lead read_lead(const char *text, const mp_plain_word *name)
     enum { REACH = 24 };
     const char *at = name->span.start;
     lead l = {.kind = kind_of(text, name)};
+    if (!l.kind)
+        return l;
     mp_plain_word word;
     mp_plain_word last = {0};
     for (const char *from = at - text > REACH ? at - REACH : text;
-         l.kind && mp_plain_word_next(&from, at, &word); last = word)
+         mp_plain_word_next(&from, at, &word); last = word)
         l.is_owned |=
             l.kind != VAGUE && word.span.start > at - REACH && mp_list_has(owners, word.text);
     l.is_owned |= mp_list_has(owners, last.text) || mp_list_has(guarded, last.text);

@@ -99,20 +99,43 @@ bool mp_redact_list(json_t *list, bool *was_changed)
     return true;
 }
 
+static bool redact_field(json_t *memory, const char *key, bool *was_changed)
+{
+    json_t *text = json_object_get(memory, key);
+    if (!text)
+        return true;
+    json_t *redacted = mp_redacted(text);
+    *was_changed |= redacted != text;
+    return mp_json_put(memory, key, redacted);
+}
+
+static bool redact_all_but_content(json_t *memory, bool *was_changed)
+{
+    static const char *const keys[] = {"passage", "label", "heading", "shown", "query"};
+    bool ok = true;
+    for (size_t i = 0; ok && i < MP_COUNT(keys); i++)
+        ok = redact_field(memory, keys[i], was_changed);
+    return ok && mp_redact_list(json_object_get(memory, "concepts"), was_changed) &&
+           mp_redact_list(json_object_get(memory, "excerpts"), was_changed);
+}
+
 bool mp_redact_memory(json_t *memory, bool *was_changed)
 {
-    static const char *const keys[] = {"content", "passage", "label", "heading", "shown", "query"};
     bool ignored = false;
     bool ok = true;
     was_changed = was_changed ? was_changed : &ignored;
     for (size_t i = 0; ok && i < json_array_size(memory); i++)
         ok = mp_redact_memory(json_array_get(memory, i), was_changed);
-    for (size_t i = 0; ok && i < MP_COUNT(keys); i++) {
-        json_t *text = json_object_get(memory, keys[i]);
-        json_t *redacted = mp_redacted(text);
-        *was_changed |= redacted != text;
-        ok = !text || mp_json_put(memory, keys[i], redacted);
-    }
-    return ok && mp_redact_list(json_object_get(memory, "concepts"), was_changed) &&
-           mp_redact_list(json_object_get(memory, "excerpts"), was_changed);
+    return ok && redact_field(memory, "content", was_changed) &&
+           redact_all_but_content(memory, was_changed);
+}
+
+/* Taking one secret out may show another, so a text that had one is read again. */
+bool mp_redact_turn(json_t *turn, mp_span question, json_t *seen)
+{
+    json_t *text = json_object_get(turn, "content");
+    json_t *redacted = mp_redacted_after(text, question, seen);
+    bool was_changed = redacted != text;
+    return mp_json_put(turn, "content", redacted) &&
+           (was_changed ? mp_redact_memory : redact_all_but_content)(turn, &was_changed);
 }

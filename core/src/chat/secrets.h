@@ -25,4 +25,7 @@ bool mp_redact_memory(json_t *memory, bool *was_changed);
 /* The same for an array of strings. `was_changed` is not NULL. */
 bool mp_redact_list(json_t *list, bool *was_changed);
 
+/* mp_redact_memory() for a turn, whose content is read as by mp_redacted_after(). */
+bool mp_redact_turn(json_t *turn, mp_span question, json_t *seen);
+
 #endif

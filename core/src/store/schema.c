@@ -275,7 +275,8 @@ const char mp_sqlite_schema[] =
     "  domain_id INTEGER PRIMARY KEY,"
     "  memories INTEGER NOT NULL,"
     "  length INTEGER NOT NULL,"
-    "  further_passages INTEGER NOT NULL DEFAULT 0);";
+    "  further_passages INTEGER NOT NULL DEFAULT 0,"
+    "  pending BLOB);";
 
 /* ANALYZE would copy values to pg_stats, where they outlast an erasure. Giving a column the type
  * that it has drops its samples, rewrites nothing, and resets its storage. A view on the column
@@ -305,6 +306,7 @@ const char mp_schema_without_samples[] =
     UNSAMPLED("edge_moment", "source", "BLOB")
     UNSAMPLED("edge_moment", "target", "BLOB")
     UNSAMPLED("posting", "term", "BLOB")
+    UNSAMPLED("collection", "pending", "BLOB")
     UNSAMPLED("vector", "data", "BLOB")
     UNSAMPLED("passage_vector", "data", "BLOB")
     UNSAMPLED("sentence_vector", "data", "BLOB")
@@ -345,7 +347,7 @@ void mp_schema_for_postgres(mp_buf *script)
     mp_buf_printf(script,
                   "ALTER TABLE trait SET (toast_tuple_target = 8160);"
                   "ALTER TABLE domain SET (fillfactor = 50);"
-                  "ALTER TABLE collection SET (fillfactor = 50);"
+                  "ALTER TABLE collection SET (fillfactor = 50, toast_tuple_target = 8160);"
                   "ALTER TABLE posting SET (fillfactor = 80);"
                   "CREATE TABLE receipt ("
                   "  connection BYTEA PRIMARY KEY,"

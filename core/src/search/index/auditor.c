@@ -7,7 +7,7 @@
 #include "search/index/analyzer.h"
 #include "search/index/facets.h"
 #include "search/index/index.h"
-#include "search/index/postings.h"
+#include "search/index/pending.h"
 
 struct mp_auditor {
     mp_db *db;
@@ -96,6 +96,22 @@ static bool audit_postings(mp_auditor *auditor, mp_error *err)
     return mp_rows_end(&rows) && ok;
 }
 
+static bool audit_pending(mp_auditor *auditor, mp_totals *totals, mp_error *err)
+{
+    mp_buf all = {0};
+    mp_buf taken = {0};
+    bool ok = mp_totals_load(auditor->db, auditor->domain_id, totals, &all, err);
+    for (mp_pending next = mp_pending_of(&all); ok && next.at < next.end;) {
+        mp_value term = mp_pending_term(next);
+        mp_buf_truncate(&taken, 0);
+        if ((ok = mp_pending_take(&next, &taken, err)))
+            auditor->balance -= hash_posting(term.data, term.size, *MP_ITEMS(mp_posting, taken));
+    }
+    mp_buf_free(&taken);
+    mp_buf_free(&all);
+    return ok;
+}
+
 static bool audit_block(mp_auditor *auditor, const mp_value row[4])
 {
     static const uint8_t absent[MP_TRAITS_SIZE];
@@ -130,7 +146,7 @@ bool mp_auditor_finish(mp_auditor *auditor, bool *agrees, mp_error *err)
     mp_totals stored = {0};
     mp_error failure = {0};
     bool ok = audit_postings(auditor, &failure) && audit_traits(auditor, &failure) &&
-              mp_totals_load(auditor->db, auditor->domain_id, &stored, &failure);
+              audit_pending(auditor, &stored, &failure);
     *agrees = ok && !auditor->balance && stored.memories == auditor->totals.memories &&
               stored.length == auditor->totals.length &&
               stored.further_passages == auditor->totals.further_passages;

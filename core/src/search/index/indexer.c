@@ -5,7 +5,8 @@
 #include "search/index/analyzer.h"
 #include "search/index/facet_table.h"
 #include "search/index/index.h"
-#include "search/index/posting_table.h"
+#include "search/index/pending.h"
+#include "search/index/special_terms.h"
 
 typedef struct {
     int64_t seq;
@@ -21,6 +22,8 @@ struct mp_indexer {
     mp_buf removed;
     mp_facet_changes facets;
     mp_totals totals;
+    mp_buf pending;
+    bool defers; /* What it adds becomes pending. */
     int64_t postings_to_remove; /* As the stored traits count them. */
 };
 
@@ -107,6 +110,31 @@ static void invert(const mp_analyzer *analyzer, const change *changes, size_t co
     }
 }
 
+/* Only words may wait. A search looks for languages and dates in the table alone. */
+static bool may_wait(const posting_list *list)
+{
+    return list->count && !mp_is_place(list->postings->seq) &&
+           !strchr(MP_LANGUAGE_SIGN MP_TOLD_SIGN, *list->term);
+}
+
+/* Empties the lists that it adds to the pending postings. */
+static bool defer(mp_indexer *indexer, posting_list *lists, size_t count, mp_error *err)
+{
+    mp_pending rest = mp_pending_of(&indexer->pending);
+    mp_buf merged = {0};
+    for (posting_list *list = lists; list < lists + count; list++) {
+        if (!may_wait(list))
+            continue;
+        mp_pending_merge(&merged, &rest, mp_blob(list->term, strlen(list->term)), list->postings,
+                         list->count);
+        list->count = 0;
+    }
+    mp_buf_add(&merged, rest.at, (size_t)(rest.end - rest.at));
+    mp_buf_free(&indexer->pending);
+    indexer->pending = merged;
+    return !merged.failed || mp_no_memory(err);
+}
+
 /* Goes through the terms in the table's own order, so that each page is visited once. */
 static bool change_postings(mp_indexer *indexer, const mp_buf *changes, mp_posting_change *apply,
                             mp_error *err)
@@ -122,6 +150,7 @@ static bool change_postings(mp_indexer *indexer, const mp_buf *changes, mp_posti
     if (ok) {
         invert(analyzer, MP_ITEMS(change, *changes), MP_LENGTH(change, *changes), lists, postings);
         qsort(lists, count / 2, 2 * sizeof *lists, by_term);
+        ok = !indexer->defers || defer(indexer, lists, count, err);
     }
     for (size_t i = 0; ok && i < count; i++) {
         if (lists[i].count)
@@ -187,7 +216,9 @@ static bool flush_added(mp_indexer *indexer, mp_error *err)
 {
     indexer->table.was_empty = !indexer->totals.memories;
     return change_traits(indexer, &indexer->added, err) &&
-           change_postings(indexer, &indexer->added, mp_postings_append, err);
+           change_postings(indexer, &indexer->added, mp_postings_append, err) &&
+           (indexer->pending.size <= MP_PENDING_SIZE ||
+            mp_pending_drain(&indexer->pending, &indexer->table, err));
 }
 
 static bool flush_removed(mp_indexer *indexer, mp_error *err)
@@ -212,18 +243,31 @@ static bool flush_removed(mp_indexer *indexer, mp_error *err)
     return ok;
 }
 
+/* Whether the changes are a few new memories. Any others are made in the table, after all that is
+ * pending has joined it, so that a removal has one place to look. */
+static bool only_adds_a_few(const mp_indexer *indexer)
+{
+    enum { MOST_POSTINGS = 256 };
+    return !indexer->removed.size && indexer->totals.memories &&
+           MP_ITEMS(change, indexer->added)->seq >= indexer->totals.next_seq &&
+           MP_LENGTH(mp_occurrence, indexer->analyzer.occurrences) <= MOST_POSTINGS;
+}
+
 static bool flush_words(mp_indexer *indexer, mp_error *err)
 {
-    const mp_posting_table *table = &indexer->table;
+    mp_posting_table *table = &indexer->table;
     if (!indexer->added.size && !indexer->removed.size)
         return true;
     const change *first =
         MP_ITEMS(change, *(indexer->added.size ? &indexer->added : &indexer->removed));
     mp_traits_expect(table->db, table->domain_id, first->seq / MP_TRAITS_PER_BLOCK);
-    return mp_totals_load(table->db, table->domain_id, &indexer->totals, err) &&
+    if (!mp_totals_load(table->db, table->domain_id, &indexer->totals, &indexer->pending, err))
+        return false;
+    indexer->defers = only_adds_a_few(indexer);
+    return (indexer->defers || mp_pending_drain(&indexer->pending, table, err)) &&
            (!indexer->added.size || flush_added(indexer, err)) &&
            (!indexer->removed.size || flush_removed(indexer, err)) &&
-           mp_totals_save(table->db, table->domain_id, indexer->totals, err);
+           mp_totals_save(table->db, table->domain_id, indexer->totals, &indexer->pending, err);
 }
 
 bool mp_indexer_flush(mp_indexer *indexer, mp_error *err)
@@ -240,6 +284,7 @@ void mp_indexer_free(mp_indexer *indexer)
         return;
     mp_buf_free(&indexer->table.scratch);
     mp_analyzer_free(&indexer->analyzer);
+    mp_buf_free(&indexer->pending);
     mp_buf_free(&indexer->added);
     mp_buf_free(&indexer->removed);
     mp_facet_changes_free(&indexer->facets);

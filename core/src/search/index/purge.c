@@ -10,5 +10,5 @@ bool mp_index_purge(mp_db *db, int64_t domain_id, bool *done, mp_error *err)
     };
     return mp_db_revise(db, domain_id, err) &&
            mp_db_delete_some(db, statements, MP_COUNT(statements), domain_id, done, err) &&
-           (!*done || mp_totals_save(db, domain_id, (mp_totals){0}, err));
+           (!*done || mp_totals_save(db, domain_id, (mp_totals){0}, &(mp_buf){0}, err));
 }

@@ -39,7 +39,7 @@ mp_special_term mp_told_term(mp_told kind, mp_time time)
 {
     mp_special_term term = {""};
     mp_time unit = kind == MP_TOLD_INSTANT ? 15 * MP_MINUTE : MP_DAY;
-    (void)snprintf(term.text, sizeof term.text, "@%c%08" PRIx64, kind,
+    (void)snprintf(term.text, sizeof term.text, MP_TOLD_SIGN "%c%08" PRIx64, kind,
                    (uint64_t)((mp_time_clamp(time) - MP_TIME_MIN) / unit));
     return term;
 }

@@ -27,6 +27,7 @@ typedef enum {
     MP_TOLD_WEEK = 'w',
     MP_TOLD_MONTH = 'm'
 } mp_told;
+#define MP_TOLD_SIGN "@"
 mp_special_term mp_told_term(mp_told kind, mp_time time);
 
 /* Gives the terms for what a memory says at one place, and returns how many words that took. */

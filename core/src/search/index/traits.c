@@ -1,11 +1,11 @@
 #include "search/index/traits.h"
 
-#include "search/index/postings.h"
+#include "search/index/pending.h"
 
 static const char block_sql[] = "SELECT block, data FROM trait WHERE domain_id = $1 AND block = $2";
 static const char totals_sql[] =
     "SELECT memories, length, " MP_STATE_COLUMNS ", (SELECT next_seq FROM domain WHERE id = $1),"
-    " further_passages FROM collection WHERE domain_id = $1";
+    " further_passages, pending FROM collection WHERE domain_id = $1";
 const char mp_traits_between[] = "SELECT block, data, earliest, latest FROM trait"
                                  " WHERE domain_id = $1 AND block BETWEEN $2 AND $3 ORDER BY block";
 
@@ -77,35 +77,48 @@ void mp_totals_expect(mp_db *db, int64_t domain_id)
     mp_db_expect(db, MP_SQL(totals_sql, mp_int(domain_id)));
 }
 
-bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_error *err)
+static bool is_count(int64_t number)
 {
-    *totals = (mp_totals){0};
-    mp_rows rows = mp_db_query(db, MP_SQL(totals_sql, mp_int(domain_id)), err);
-    const mp_value *row = rows.column;
-    if (mp_rows_next(&rows))
-        *totals = (mp_totals){row[0].number,
-                              row[1].number,
-                              {domain_id, row[2].number, row[3].number},
-                              row[4].number,
-                              row[5].number};
-    return mp_rows_end(&rows) &&
-           ((totals->memories >= 0 && totals->memories <= MP_SEQ_MAX && totals->length >= 0 &&
-             totals->length <= MP_SEQ_MAX && totals->further_passages >= -MP_SEQ_MAX &&
-             totals->further_passages <= MP_SEQ_MAX) ||
-            mp_index_damaged(err));
+    return number >= 0 && number <= MP_SEQ_MAX;
 }
 
-bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, mp_error *err)
+static bool read_totals(const mp_value *row, mp_totals *totals, mp_buf *pending, mp_error *err)
+{
+    totals->memories = row[0].number;
+    totals->length = row[1].number;
+    totals->state.generation = row[2].number;
+    totals->state.revision = row[3].number;
+    totals->next_seq = row[4].number;
+    totals->further_passages = row[5].number;
+    if (!is_count(totals->memories) || !is_count(totals->length) ||
+        totals->further_passages < -MP_SEQ_MAX || totals->further_passages > MP_SEQ_MAX ||
+        !mp_pending_is_sound(row[6]))
+        return mp_index_damaged(err);
+    if (row[6].size)
+        mp_buf_add(pending, row[6].data, row[6].size);
+    return !pending->failed || mp_no_memory(err);
+}
+
+bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_buf *pending, mp_error *err)
+{
+    *totals = (mp_totals){.state.domain_id = domain_id};
+    mp_rows rows = mp_db_query(db, MP_SQL(totals_sql, mp_int(domain_id)), err);
+    bool ok = !mp_rows_next(&rows) || read_totals(rows.column, totals, pending, err);
+    return mp_rows_end(&rows) && ok;
+}
+
+bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, const mp_buf *pending, mp_error *err)
 {
     static const char drop[] = "DELETE FROM collection WHERE domain_id = $1";
     static const char put[] =
-        "INSERT INTO collection (domain_id, memories, length, further_passages)"
-        " VALUES ($1, $2, $3, $4) ON CONFLICT (domain_id)"
-        " DO UPDATE SET memories = $2, length = $3, further_passages = $4";
+        "INSERT INTO collection (domain_id, memories, length, further_passages, pending)"
+        " VALUES ($1, $2, $3, $4, $5) ON CONFLICT (domain_id)"
+        " DO UPDATE SET memories = $2, length = $3, further_passages = $4, pending = $5";
     if (!totals.memories)
         return mp_db_run(db, MP_SQL(drop, mp_int(domain_id)), err);
     return mp_db_run(db,
                      MP_SQL(put, mp_int(domain_id), mp_int(totals.memories), mp_int(totals.length),
-                            mp_int(totals.further_passages)),
+                            mp_int(totals.further_passages),
+                            mp_blob(pending->size ? pending->data : NULL, pending->size)),
                      err);
 }

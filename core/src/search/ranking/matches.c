@@ -13,23 +13,35 @@ static bool is_term(const mp_value *column, const mp_value *term)
     return column->size == term->size && memcmp(column->data, term->data, term->size) == 0;
 }
 
-/* Adds a row to the last list, or to a new one. */
-static bool add_row(mp_matches *matches, const mp_value row[2], size_t term, bool is_new,
-                    mp_error *err)
+/* These two add to the list that starts at `first` and ends the postings. */
+static bool add_row(mp_buf *postings, size_t first, const mp_value row[2], mp_error *err)
 {
-    size_t before = MP_LENGTH(mp_posting, matches->postings);
-    if (is_new)
-        mp_buf_add(&matches->lists, &(mp_match_list){term, before, 0}, sizeof(mp_match_list));
-    if (matches->lists.failed)
-        return mp_no_memory(err);
-    if (!is_new && MP_ITEMS(mp_posting, matches->postings)[before - 1].seq >= row[0].number)
+    size_t end = MP_LENGTH(mp_posting, *postings);
+    if (end > first && MP_ITEMS(mp_posting, *postings)[end - 1].seq >= row[0].number)
         return mp_index_damaged(err);
-    if (!mp_postings_decode(row, &matches->postings, err))
+    return mp_postings_decode(row, postings, err);
+}
+
+/* A pending posting goes after the list's seqs, and before its places. */
+static bool add_pending(mp_buf *postings, size_t first, mp_pending *pending, mp_error *err)
+{
+    size_t count = MP_LENGTH(mp_posting, *postings) - first;
+    if (!mp_pending_take(pending, postings, err))
         return false;
-    mp_match_list *list =
-        &MP_ITEMS(mp_match_list, matches->lists)[MP_LENGTH(mp_match_list, matches->lists) - 1];
-    list->count = MP_LENGTH(mp_posting, matches->postings) - list->first;
+    mp_posting *list = MP_ITEMS(mp_posting, *postings) + first;
+    mp_posting added = list[count];
+    size_t at = mp_postings_seek(list, count, added.seq);
+    if (at < count && !mp_is_place(list[at].seq))
+        return mp_index_damaged(err);
+    memmove(list + at + 1, list + at, (count - at) * sizeof *list);
+    list[at] = added;
     return true;
+}
+
+mp_pending mp_matches_pending(const mp_matches *matches, const mp_match_domain *domain)
+{
+    const uint8_t *first = mp_pending_of(&matches->pending).at + domain->first_pending;
+    return (mp_pending){first, first + domain->pending_size};
 }
 
 /* The postings of some of a question's terms. Places that no term fills stay NULL. */
@@ -70,33 +82,42 @@ static void expect_domain(mp_db *db, int64_t domain_id, const mp_question *quest
 }
 
 static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
-                       const mp_question *question, size_t first, mp_error *err)
+                       const mp_question *question, size_t first, mp_pending *pending, mp_error *err)
 {
     term_query query;
     mp_rows rows = mp_db_query(db, query_terms(&query, db, domain_id, question, first), err);
-    const mp_value *terms = query.params + 1;
-    size_t count = query.count;
+    bool has_row = mp_rows_next(&rows);
     bool ok = true;
-    for (size_t at = 0, previous = SIZE_MAX; ok && mp_rows_next(&rows); previous = at) {
-        while (at < count && !is_term(&rows.column[2], &terms[at]))
-            at++;
-        ok = (at < count || mp_index_damaged(err)) &&
-             add_row(matches, rows.column, first + at, at != previous, err);
+    for (size_t i = 0; ok && !rows.failed && i < query.count; i++) {
+        const mp_value *term = &query.params[1 + i];
+        mp_match_list list = {first + i, .first = MP_LENGTH(mp_posting, matches->postings)};
+        while (has_row && is_term(&rows.column[2], term)) {
+            ok = add_row(&matches->postings, list.first, rows.column, err);
+            has_row = ok && mp_rows_next(&rows);
+        }
+        for (mp_pending_seek(pending, *term); ok && mp_pending_is_at(*pending, *term);)
+            ok = add_pending(&matches->postings, list.first, pending, err);
+        list.count = MP_LENGTH(mp_posting, matches->postings) - list.first;
+        if (list.count)
+            mp_buf_add(&matches->lists, &list, sizeof list);
     }
-    return mp_rows_end(&rows) && ok;
+    return mp_rows_end(&rows) && ok && (!has_row || mp_index_damaged(err));
 }
 
 static bool load_domain(mp_matches *matches, mp_db *db, mp_match_domain domain,
                         const mp_question *question, mp_error *err)
 {
     domain.first_list = MP_LENGTH(mp_match_list, matches->lists);
+    domain.pending_size = matches->pending.size - domain.first_pending;
+    mp_pending pending = mp_matches_pending(matches, &domain);
     for (size_t i = 0; i < MP_LENGTH(mp_term, question->terms); i += terms_at_once(db)) {
-        if (!mp_db_may_continue(db, err) || !load_terms(matches, db, domain.id, question, i, err))
+        if (!mp_db_may_continue(db, err) ||
+            !load_terms(matches, db, domain.id, question, i, &pending, err))
             return false;
     }
     domain.list_count = MP_LENGTH(mp_match_list, matches->lists) - domain.first_list;
     mp_buf_add(&matches->domains, &domain, sizeof domain);
-    return !matches->domains.failed || mp_no_memory(err);
+    return !(matches->lists.failed || matches->domains.failed) || mp_no_memory(err);
 }
 
 static void weigh_terms(mp_matches *matches, const mp_question *question, double memories)
@@ -136,8 +157,8 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     for (size_t i = 0; i < domains; i++)
         expect_domain(db, query->domain_ids[i], question);
     for (size_t i = 0; i < domains; i++) {
-        mp_match_domain domain = {query->domain_ids[i], .place = i};
-        if (!mp_totals_load(db, domain.id, &domain.totals, err) ||
+        mp_match_domain domain = {query->domain_ids[i], .place = i, .first_pending = matches->pending.size};
+        if (!mp_totals_load(db, domain.id, &domain.totals, &matches->pending, err) ||
             (domain.totals.memories && !load_domain(matches, db, domain, question, err)))
             return false;
         memories += (double)domain.totals.memories;
@@ -198,4 +219,5 @@ void mp_matches_free(mp_matches *matches)
     mp_buf_free(&matches->lists);
     mp_buf_free(&matches->postings);
     mp_buf_free(&matches->passages);
+    mp_buf_free(&matches->pending);
 }

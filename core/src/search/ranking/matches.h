@@ -2,7 +2,7 @@
 #ifndef MP_MATCHES_H
 #define MP_MATCHES_H
 
-#include "search/index/postings.h"
+#include "search/index/pending.h"
 #include "search/index/traits.h"
 #include "search/ranking/rank.h"
 #include "search/text/question.h"
@@ -20,6 +20,8 @@ typedef struct {
     size_t first_list;
     size_t list_count;
     mp_totals totals;
+    size_t first_pending; /* Its bytes in `pending`. */
+    size_t pending_size;
 } mp_match_domain;
 
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
     mp_buf lists;    /* Of mp_match_list. */
     mp_buf postings; /* Of mp_posting. */
     mp_buf passages; /* Of mp_best_passage. */
+    mp_buf pending;
     int64_t memories;
     float mean_length;
     float worth[MP_QUESTION_TERMS_MAX]; /* By term: its weight times its rarity. */
@@ -35,6 +38,9 @@ typedef struct {
 /* The caller frees `matches`, also after a failure. */
 bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
                      const mp_question *question, mp_error *err);
+
+/* All of a domain's pending postings. Those of the question's terms are in its lists too. */
+mp_pending mp_matches_pending(const mp_matches *matches, const mp_match_domain *domain);
 
 /* Sets, by term, how much of it the memory holds, itself or through a variant. They start as 0. */
 void mp_matches_held(const mp_matches *matches, const mp_question *question, mp_hit hit,

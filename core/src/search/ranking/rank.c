@@ -152,8 +152,10 @@ static bool score_domain(mp_ranking *ranking, const mp_match_domain *domain)
         return false;
     if (!cached.count)
         return mp_scan(scorer, domain->id);
-    /* Meaning is weighed against the best of all candidates, so none of them can wait. */
-    if (mp_fusion_is_loaded(&ranking->fusion) || scorer->list_count > MP_BLOCK_MAX_TERMS)
+    if (mp_scorer_goes_by_time(scorer) && !mp_scan_times(scorer, domain->id, &cached))
+        return false;
+    /* Meaning and periods are weighed against the best of all candidates, so none can wait. */
+    if (mp_fusion_is_loaded(&ranking->fusion) || cached.periods || scorer->list_count > MP_BLOCK_MAX_TERMS)
         return mp_scorer_advance(scorer, cached, NULL) && mp_windows_score(scorer, 0, cached.count);
     return mp_scorer_advance(scorer, cached, &ranking->block_max);
 }
@@ -169,6 +171,8 @@ static bool gather(mp_ranking *ranking)
         mp_told_expect(scorer->db, &ranking->query, &ranking->question.periods, domains[i].id);
         if (!mp_slot_cache_expect(scorer, &domains[i]))
             mp_scan_expect(scorer, domains[i].id);
+        else if (mp_scorer_goes_by_time(scorer))
+            mp_scan_expect_times(scorer, domains[i].id);
     }
     for (size_t i = 0; i < count; i++) {
         size_t first = MP_LENGTH(mp_candidate, scorer->candidates);

@@ -1,6 +1,7 @@
 #include "search/ranking/scan.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "search/ranking/advance.h"
@@ -53,6 +54,36 @@ static bool is_told(const mp_scorer *scorer, int64_t seq)
 }
 
 /* A memory outside `since` and `until` still lends its words, but cannot be a hit. */
+static bool is_timely(const mp_query *query, const mp_traits *traits)
+{
+    mp_time time = traits->timestamp;
+    mp_time instant = traits->flags & MP_IS_DATE ? mp_zone_instant(query->zone, time) : time;
+    return instant >= query->since && instant <= query->until;
+}
+
+static float period_of(growing_range *range, int64_t seq, const mp_traits *traits)
+{
+    const mp_zone *zone = range->scorer->query->zone;
+    mp_time time = traits->timestamp;
+    if (is_told(range->scorer, seq))
+        return 1;
+    return period_nearness(range, traits->flags & MP_IS_DATE ? time : mp_zone_wall(zone, time));
+}
+
+/* The earliest and the latest that the memories in a row of `trait` can be, in any zone. */
+static stretch times_of(const mp_query *query, const mp_value row[4])
+{
+    mp_time margin = query->zone ? MP_OFFSET_LIMIT : 0;
+    return (stretch){mp_time_clamp(mp_time_clamp(row[2].number) - margin),
+                     mp_time_clamp(mp_time_clamp(row[3].number) + margin)};
+}
+
+static bool is_near_period(const mp_scorer *scorer, stretch times)
+{
+    return mp_periods_lag(&scorer->question->periods, times.first, times.last) <=
+           PERIOD_REACH + MP_HOUR;
+}
+
 static bool apply_times(growing_range *range, size_t first, const uint8_t *records)
 {
     const mp_query *query = range->scorer->query;
@@ -63,18 +94,13 @@ static bool apply_times(growing_range *range, size_t first, const uint8_t *recor
     if (!added)
         return false;
     memset(added, 0, more * sizeof *added);
+    float *periods = MP_ITEMS(float, range->periods);
     for (size_t at = first; at < end; at++, records += MP_TRAITS_SIZE) {
         mp_traits traits = mp_traits_unpack(records);
-        mp_time time = traits.timestamp;
-        bool is_date = traits.flags & MP_IS_DATE;
-        mp_time instant = is_date ? mp_zone_instant(query->zone, time) : time;
-        if (instant < query->since || instant > query->until)
+        if (!is_timely(query, &traits))
             slots[at].flags &= (uint8_t)~MP_IS_PRESENT;
         else if (range->scorer->question->periods.count && slots[at].flags)
-            MP_ITEMS(float, range->periods)
-        [at] = is_told(range->scorer, range->first_seq + (int64_t)at)
-                   ? 1
-                   : period_nearness(range, is_date ? time : mp_zone_wall(query->zone, time));
+            periods[at] = period_of(range, range->first_seq + (int64_t)at, &traits);
     }
     return true;
 }
@@ -146,12 +172,10 @@ static bool scan_stretch(growing_range *range, int64_t domain_id, stretch blocks
 {
     mp_db *db = range->scorer->db;
     mp_error *err = range->scorer->err;
-    const mp_periods *periods = &range->scorer->question->periods;
     mp_sql query = MP_TRAITS_BETWEEN(domain_id, blocks.first, blocks.last);
     mp_rows rows = mp_db_query(db, query, err);
     const mp_value *row = rows.column;
     int64_t least = blocks.first;
-    mp_time margin = range->scorer->query->zone ? MP_OFFSET_LIMIT : 0;
     bool ok = true;
     while (ok && mp_rows_next(&rows)) {
         ok = ((mp_traits_row_is_sound(row) && row[0].number >= least) || mp_index_damaged(err)) &&
@@ -161,9 +185,7 @@ static bool scan_stretch(growing_range *range, int64_t domain_id, stretch blocks
         int64_t block = row[0].number;
         least = block + 1;
         if (next_matching(range->scorer, block) == block ||
-            mp_periods_lag(periods, mp_time_clamp(mp_time_clamp(row[2].number) - margin),
-                           mp_time_clamp(mp_time_clamp(row[3].number) + margin)) <=
-                PERIOD_REACH + MP_HOUR)
+            is_near_period(range->scorer, times_of(range->scorer->query, row)))
             ok = add_block(range, block, row[1]);
     }
     return mp_rows_end(&rows) && ok;
@@ -186,4 +208,57 @@ bool mp_scan(mp_scorer *scorer, int64_t domain_id)
     mp_db_take_back(scorer->db, MP_FOR_SLOTS, &range.slots);
     mp_buf_free(&range.periods);
     return ok;
+}
+
+/* Most blocks lie far from any period, and wholly inside `since` and `until` or wholly outside. */
+static void add_times(growing_range *range, const mp_value row[4], size_t slots)
+{
+    mp_scorer *scorer = range->scorer;
+    const mp_query *query = scorer->query;
+    stretch times = times_of(query, row);
+    if (times.last < query->since || times.first > query->until)
+        return;
+    bool is_inside = times.first >= query->since && times.last <= query->until;
+    bool is_near = scorer->periods && is_near_period(scorer, times);
+    size_t first = (size_t)row[0].number * MP_TRAITS_PER_BLOCK;
+    size_t end = first + row[1].size / MP_TRAITS_SIZE;
+    for (size_t at = first; at < end && at < slots; at++) {
+        mp_traits traits = {0};
+        if (!is_inside || is_near)
+            traits = mp_traits_unpack((const uint8_t *)row[1].data + (at - first) * MP_TRAITS_SIZE);
+        if ((is_inside || is_timely(query, &traits)) &&
+            mp_scorer_allows(scorer, (int64_t)at, (int64_t)at))
+            mp_seq_set_add(&scorer->timely, (int64_t)at);
+        if (is_near && traits.flags)
+            scorer->periods[at] = period_of(range, (int64_t)at, &traits);
+    }
+}
+
+void mp_scan_expect_times(const mp_scorer *scorer, int64_t domain_id)
+{
+    mp_db_expect(scorer->db, MP_TRAITS_BETWEEN(domain_id, 0, NO_BLOCK));
+}
+
+bool mp_scan_times(mp_scorer *scorer, int64_t domain_id, mp_range *range)
+{
+    size_t words = range->count / 64 + 1;
+    bool has_periods = scorer->question->periods.count;
+    scorer->timely = (mp_seq_set){calloc(words, sizeof(uint64_t)), words};
+    range->periods = scorer->periods = has_periods ? calloc(range->count, sizeof(float)) : NULL;
+    if (!scorer->timely.words || (has_periods && !scorer->periods))
+        return mp_no_memory(scorer->err);
+    growing_range clock = {scorer, .cached_hour = -1};
+    mp_sql query = MP_TRAITS_BETWEEN(domain_id, 0, NO_BLOCK);
+    mp_rows rows = mp_db_query(scorer->db, query, scorer->err);
+    bool ok = true;
+    while (ok && mp_rows_next(&rows)) {
+        if ((ok = mp_traits_row_is_sound(rows.column) || mp_index_damaged(scorer->err)))
+            add_times(&clock, rows.column, range->count);
+    }
+    for (const mp_posting *told = scorer->told.first; has_periods && told != scorer->told.end; told++) {
+        if (told->seq < (int64_t)range->count)
+            scorer->periods[told->seq] = 1;
+    }
+    scorer->allowed = &scorer->timely;
+    return mp_rows_end(&rows) && ok;
 }

@@ -1,5 +1,7 @@
 #include "search/ranking/scorer.h"
 
+#include <stdlib.h>
+
 #include "base/array.h"
 
 static float factor_of(const mp_question *question, size_t form)
@@ -53,4 +55,6 @@ void mp_scorer_free(mp_scorer *scorer)
 {
     mp_buf_free(&scorer->candidates);
     mp_buf_free(&scorer->episodes);
+    free(scorer->timely.words);
+    free(scorer->periods);
 }

@@ -76,6 +76,8 @@ typedef struct {
 
     mp_range range;
     mp_buf episodes; /* Of float: their scores, by number. */
+    mp_seq_set timely; /* See mp_scan_times(). */
+    float *periods;
 } mp_scorer;
 
 /* Whether any memory from `first` to `last` may be a hit. */

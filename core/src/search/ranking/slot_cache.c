@@ -17,8 +17,7 @@ static bool is_worth_caching(const mp_scorer *scorer, const mp_match_domain *dom
     return MP_LENGTH(mp_match_domain, scorer->matches->domains) == 1 &&
            totals.memories >= FEWEST_CACHED &&
            totals.next_seq / MP_TRAITS_PER_BLOCK < MOST_BLOCKS &&
-           totals.next_seq <= totals.memories * MOST_SLOTS_PER_MEMORY &&
-           !mp_scorer_goes_by_time(scorer);
+           totals.next_seq <= totals.memories * MOST_SLOTS_PER_MEMORY;
 }
 
 /* It holds the slots, and after them their tail. */

@@ -1,5 +1,5 @@
-/* A connection's cache of all of a large domain's slots. With it, a search
- * reads no traits. */
+/* A connection's cache of all of a large domain's slots. With it, a search reads traits only if it
+ * goes by time. */
 #ifndef MP_SLOT_CACHE_H
 #define MP_SLOT_CACHE_H
 

@@ -33,7 +33,29 @@ typedef struct {
 
 typedef bool term_visitor(finder *f, sought *word, const char *term, int64_t size);
 
-/* Visits the terms that start with `prefix`, each with the size of its postings. */
+static bool visit_term(finder *f, term_visitor *visit, sought *word, mp_value term, int64_t size)
+{
+    char text[MP_WORD_MAX + 1] = "";
+    memcpy(text, term.data, term.size);
+    return visit(f, word, text, size) || mp_no_memory(f->err);
+}
+
+/* Visits the pending terms before `next`, and moves past that one. */
+static bool visit_pending(finder *f, term_visitor *visit, sought *word, mp_pending *pending,
+                          mp_value next)
+{
+    mp_pending before = *pending;
+    mp_pending_seek(pending, next);
+    for (before.end = pending->at; before.at < before.end; mp_pending_skip_term(&before)) {
+        if (!visit_term(f, visit, word, mp_pending_term(before), 0))
+            return false;
+    }
+    if (mp_pending_is_at(*pending, next))
+        mp_pending_skip_term(pending);
+    return true;
+}
+
+/* Visits in order the terms that start with `prefix`, each with its size in the table. */
 static bool scan(finder *f, const char *prefix, size_t prefix_size, term_visitor *visit,
                  sought *word)
 {
@@ -43,22 +65,27 @@ static bool scan(finder *f, const char *prefix, size_t prefix_size, term_visitor
     char end[MP_WORD_MAX + 1];
     memcpy(end, prefix, prefix_size);
     end[prefix_size] = (char)0x80;
+    mp_value first = mp_blob(prefix, prefix_size);
+    mp_value after = mp_blob(end, prefix_size + 1);
     bool ok = true;
     for (size_t i = 0; ok && i < MP_LENGTH(mp_match_domain, f->matches->domains); i++) {
-        mp_sql query = MP_SQL(sql, mp_int(MP_ITEMS(mp_match_domain, f->matches->domains)[i].id),
-                              mp_blob(prefix, prefix_size), mp_blob(end, prefix_size + 1));
+        const mp_match_domain *domain = &MP_ITEMS(mp_match_domain, f->matches->domains)[i];
+        mp_sql query = MP_SQL(sql, mp_int(domain->id), first, after);
         if (f->only_expects) {
             mp_db_expect(f->db, query);
             continue;
         }
+        mp_pending pending = mp_matches_pending(f->matches, domain);
+        mp_pending_seek(&pending, first);
         mp_rows rows = mp_db_query(f->db, query, f->err);
         while (ok && mp_rows_next(&rows)) {
-            char term[MP_WORD_MAX + 1] = "";
-            if (rows.column[0].size && rows.column[0].size <= MP_WORD_MAX)
-                memcpy(term, rows.column[0].data, rows.column[0].size);
-            ok = !*term || visit(f, word, term, rows.column[1].number) || mp_no_memory(f->err);
+            mp_value term = rows.column[0];
+            ok = !term.size || term.size > MP_WORD_MAX ||
+                 (visit_pending(f, visit, word, &pending, term) &&
+                  visit_term(f, visit, word, term, rows.column[1].number));
         }
-        ok = mp_rows_end(&rows) && ok && mp_db_may_continue(f->db, f->err);
+        ok = mp_rows_end(&rows) && ok && visit_pending(f, visit, word, &pending, after) &&
+             mp_db_may_continue(f->db, f->err);
     }
     return ok;
 }

@@ -75,7 +75,8 @@ static size_t rows_at_once(const mp_walk *walk)
     return walk->candidates.sets && walk->width < SCAN_WIDTH ? SCAN_WIDTH : walk->width;
 }
 
-/* Its last conditions only spare the reading of rows that would be left out. */
+/* Its last conditions only spare the reading of rows that would be left out. With a bare parameter
+ * for its limit, SQLite would prepare it anew each time. */
 static mp_sql newest_in(const mp_walk *walk, int64_t id, mp_time since, mp_place before,
                         mp_value params[7])
 {
@@ -83,7 +84,7 @@ static mp_sql newest_in(const mp_walk *walk, int64_t id, mp_time since, mp_place
         "SELECT timestamp, seq FROM memory"
         " WHERE domain_id = $1 AND timestamp >= $2 AND (timestamp, seq) < ($3, $4)"
         " AND ($5 = '' OR (coalesce(author, '') <> $5 AND writer <> $5))"
-        " AND ($7 = 0 OR is_hidden = 0) ORDER BY timestamp DESC, seq DESC LIMIT $6";
+        " AND ($7 = 0 OR is_hidden = 0) ORDER BY timestamp DESC, seq DESC LIMIT $6 + 0";
     const mp_task *task = walk->txn->task;
     const char *unwanted = mp_json_text(task->args, "exclude_author");
     params[0] = mp_int(id);
@@ -143,38 +144,73 @@ static bool is_sparse(const mp_walk *walk, const mp_seq_set *set)
     return count <= MOST_LOOK_UPS && count * count <= set->size * 64 * walk->width;
 }
 
-static bool collect_newest(mp_walk *walk)
+static void drop_scope(mp_walk *walk)
 {
-    mp_db *db = walk->txn->db;
+    mp_candidates_free(&walk->candidates);
+    free(walk->scope.ids);
+    walk->candidates = (mp_candidates){0};
+    walk->scope = (mp_scope){0};
+}
+
+/* Keeps the newest of what the batch has and what the scope has. Once the batch is full, `since`
+ * rises to its oldest. */
+static bool add_newest(mp_walk *walk, mp_time *since)
+{
     const mp_scope *scope = &walk->scope;
-    mp_time since = widened(walk->txn->task, "since", MP_TIME_MIN, -MP_OFFSET_LIMIT);
     mp_value params[7];
-    for (size_t first = 0, end = 0; first < scope->count; first = end) {
-        for (; end < scope->count && end - first < mp_db_stride(db); end++) {
-            if (!is_sparse(walk, set_at(walk, end)))
-                mp_db_expect(db, newest_in(walk, scope->ids[end], since, start_of(walk), params));
-        }
-        for (size_t i = first; i < end; i++) {
-            if (!(is_sparse(walk, set_at(walk, i)) ? look_up_each : scan_by_time)(walk, i, since))
-                return false;
-        }
-        /* Not after each domain, which may have added only one. */
-        if (end < scope->count && place_count(walk) < 2 * walk->width)
-            continue;
-        if (place_count(walk) > 1)
-            qsort(places_of(walk), place_count(walk), sizeof(mp_place), newest_first);
-        if (place_count(walk) >= walk->width) {
-            mp_buf_truncate(&walk->places, walk->width * sizeof(mp_place));
-            since = places_of(walk)[walk->width - 1].time;
-        }
+    for (size_t i = 0; i < scope->count; i++) {
+        if (!is_sparse(walk, set_at(walk, i)))
+            mp_db_expect(walk->txn->db, newest_in(walk, scope->ids[i], *since, start_of(walk), params));
+    }
+    for (size_t i = 0; i < scope->count; i++) {
+        if (!(is_sparse(walk, set_at(walk, i)) ? look_up_each : scan_by_time)(walk, i, *since))
+            return false;
+    }
+    if (place_count(walk) > 1)
+        qsort(places_of(walk), place_count(walk), sizeof(mp_place), newest_first);
+    if (place_count(walk) >= walk->width) {
+        mp_buf_truncate(&walk->places, walk->width * sizeof(mp_place));
+        *since = places_of(walk)[walk->width - 1].time;
     }
     return true;
+}
+
+/* A few domains at a time, the latest first, until the rest have nothing as new as the batch. */
+static bool add_newest_of_all(mp_walk *walk, mp_time *since)
+{
+    mp_txn *txn = walk->txn;
+    mp_scope *scope = &walk->scope;
+    const mp_dated_domain *all = MP_ITEMS(mp_dated_domain, walk->domains);
+    size_t count = MP_LENGTH(mp_dated_domain, walk->domains);
+    for (size_t next = 0; next < count && all[next].newest >= *since;) {
+        drop_scope(walk);
+        if (!(scope->ids = malloc(MP_MAX_STRIDE * sizeof *scope->ids)))
+            return mp_no_memory(txn->err);
+        while (next < count && scope->count < MP_MAX_STRIDE)
+            scope->ids[scope->count++] = all[next++].id;
+        if (!mp_db_may_continue(txn->db, txn->err) ||
+            !mp_candidates_find(txn, scope, &walk->candidates) || !add_newest(walk, since))
+            return false;
+    }
+    return true;
+}
+
+static bool collect_newest(mp_walk *walk, bool is_first)
+{
+    mp_txn *txn = walk->txn;
+    mp_time since = widened(txn->task, "since", MP_TIME_MIN, -MP_OFFSET_LIMIT);
+    if (!txn->task->domain)
+        return (!is_first || mp_scope_load_by_time(txn, start_of(walk).time, &walk->domains)) &&
+               add_newest_of_all(walk, &since);
+    return (!is_first || (mp_scope_load(txn, &walk->scope) &&
+                          mp_candidates_find(txn, &walk->scope, &walk->candidates))) &&
+           add_newest(walk, &since);
 }
 
 static bool scan_by_seq(mp_walk *walk, size_t domain)
 {
     static const char sql[] = "SELECT timestamp, seq FROM memory"
-                              " WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+                              " WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3 + 0";
     mp_txn *txn = walk->txn;
     const mp_seq_set *set = set_at(walk, domain);
     int64_t id = walk->scope.ids[domain];
@@ -198,14 +234,6 @@ static bool scan_by_seq(mp_walk *walk, size_t domain)
     if (place_count(walk) > walk->width)
         mp_buf_truncate(&walk->places, walk->width * sizeof(mp_place));
     return true;
-}
-
-static void drop_scope(mp_walk *walk)
-{
-    mp_candidates_free(&walk->candidates);
-    free(walk->scope.ids);
-    walk->candidates = (mp_candidates){0};
-    walk->scope = (mp_scope){0};
 }
 
 /* A few domains at a time, so that a page costs the same however many there are. */
@@ -240,11 +268,7 @@ bool mp_walk_on(mp_walk *walk, size_t width)
     }
     mp_buf_truncate(&walk->places, 0);
     walk->width = width;
-    if (!walk->is_newest_first)
-        return collect_as_written(walk);
-    return (!is_first || (mp_scope_load(walk->txn, &walk->scope) &&
-                          mp_candidates_find(walk->txn, &walk->scope, &walk->candidates))) &&
-           collect_newest(walk);
+    return walk->is_newest_first ? collect_newest(walk, is_first) : collect_as_written(walk);
 }
 
 size_t mp_walk_expect_rows(const mp_walk *walk, size_t at)
@@ -259,5 +283,6 @@ size_t mp_walk_expect_rows(const mp_walk *walk, size_t at)
 void mp_walk_free(mp_walk *walk)
 {
     drop_scope(walk);
+    mp_buf_free(&walk->domains);
     mp_buf_free(&walk->places);
 }

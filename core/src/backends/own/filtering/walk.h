@@ -22,6 +22,7 @@ typedef struct {
     bool is_rated; /* In order of writing: a domain so far has had feedback. */
 
     size_t width;
+    mp_buf domains; /* Of mp_dated_domain, if newest first over all of them. */
     mp_scope scope;
     mp_candidates candidates;
 } mp_walk;

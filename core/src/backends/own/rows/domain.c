@@ -3,9 +3,13 @@
 #include <stdlib.h>
 
 #include "backends/own/rows/expiry.h"
+#include "base/array.h"
 
 /* Joins the domains of the account named by $1, as `d`. */
 #define OWN_DOMAINS "account a JOIN domain d ON a.name = $1 AND d.account_id = a.id"
+
+/* Those of them that a task may read. $2 is whether it excludes private ones. */
+#define READABLE_DOMAINS OWN_DOMAINS " WHERE d.name IS NOT NULL AND ($2 = 0 OR d.is_private = 0)"
 
 /* Rooms' domains belong to an account that does not exist, so no account-wide read meets them. */
 #define NO_ACCOUNT 0
@@ -163,6 +167,8 @@ static bool note_private_domains(mp_txn *txn)
                               " AND d.is_private = 1 AND d.memories > 0 LIMIT 1";
     mp_task *task = txn->task;
     int64_t found = 0;
+    if (!mp_task_excludes_private(task) || mp_domain_is_room(task->domain))
+        return true;
     bool ok = mp_db_int(txn->db, MP_SQL(sql, mp_text(task->target->account)), &found, txn->err);
     task->left_out_private = found;
     return ok;
@@ -202,19 +208,62 @@ static bool load_named(mp_txn *txn, mp_scope *scope)
     return true;
 }
 
+static int ascending(const void *left, const void *right)
+{
+    return (*(const int64_t *)left > *(const int64_t *)right) -
+           (*(const int64_t *)left < *(const int64_t *)right);
+}
+
+/* Each domain has an index of its own, so a search takes a time in proportion to their number. */
+static bool load_all(mp_txn *txn, mp_scope *scope)
+{
+    enum { MOST_SEARCHED = 10000 };
+    static const char sql[] = "SELECT d.id, d.is_rated FROM " READABLE_DOMAINS " LIMIT $3 + 0";
+    const mp_task *task = txn->task;
+    int64_t most = task->op == MP_OP_SEARCH ? MOST_SEARCHED : INT64_MAX - 1;
+    if (!load_ids(txn, MP_SQL(sql, mp_text(task->target->account),
+                              mp_int(mp_task_excludes_private(task)), mp_int(most + 1)), scope))
+        return false;
+    if ((int64_t)scope->count > most)
+        return mp_fail(txn->err, MP_INVALID_DOMAIN,
+                       "a search with no `domain` covers at most 10,000 domains, and this account "
+                       "has more; name the `domain` to search");
+    if (scope->count)
+        qsort(scope->ids, scope->count, sizeof *scope->ids, ascending);
+    return true;
+}
+
 bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 {
-    static const char sql[] =
-        "SELECT d.id, d.is_rated FROM " OWN_DOMAINS
-        " WHERE d.name IS NOT NULL AND ($2 = 0 OR d.is_private = 0) ORDER BY d.id";
-    bool is_kept_out = mp_task_excludes_private(txn->task);
     *scope = (mp_scope){0};
-    if (is_kept_out && !mp_domain_is_room(txn->task->domain) && !note_private_domains(txn))
+    return note_private_domains(txn) && (txn->task->domain ? load_named : load_all)(txn, scope);
+}
+
+static int latest_first(const void *left, const void *right)
+{
+    return ascending(&((const mp_dated_domain *)right)->newest,
+                     &((const mp_dated_domain *)left)->newest);
+}
+
+bool mp_scope_load_by_time(mp_txn *txn, mp_time until, mp_buf *domains)
+{
+    static const char sql[] = "SELECT d.id, (SELECT max(timestamp) FROM memory"
+                              " WHERE domain_id = d.id AND timestamp <= $3) FROM " READABLE_DOMAINS;
+    const mp_task *task = txn->task;
+    if (!note_private_domains(txn))
         return false;
-    if (!txn->task->domain)
-        return load_ids(txn, MP_SQL(sql, mp_text(txn->task->target->account), mp_int(is_kept_out)),
-                        scope);
-    return load_named(txn, scope);
+    mp_sql query = MP_SQL(sql, mp_text(task->target->account),
+                          mp_int(mp_task_excludes_private(task)), mp_int(until));
+    mp_rows rows = mp_db_query(txn->db, query, txn->err);
+    while (mp_rows_next(&rows)) {
+        mp_dated_domain next = {rows.column[0].number, rows.column[1].number};
+        if (rows.column[1].type != MP_NULL)
+            mp_buf_add(domains, &next, sizeof next);
+    }
+    if (domains->size)
+        qsort(domains->data, MP_LENGTH(mp_dated_domain, *domains), sizeof(mp_dated_domain),
+              latest_first);
+    return mp_rows_end(&rows) && (!domains->failed || mp_no_memory(txn->err));
 }
 
 /* An account's domains are indexed by name, so finding the next by id means reading them all.

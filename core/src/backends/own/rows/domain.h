@@ -47,12 +47,21 @@ bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *me
 
 bool mp_domain_save(mp_txn *txn, const mp_domain *domain);
 
-/* The caller frees `scope->ids`, even after a failure. */
+/* The caller frees `scope->ids`, even after a failure. A search is refused over too many. */
 bool mp_scope_load(mp_txn *txn, mp_scope *scope);
 
 /* The same, but with no domain it starts at the id `from`, and may stop after one or more. Not
  * for a model. */
 bool mp_scope_load_some(mp_txn *txn, int64_t from, mp_scope *scope);
+
+typedef struct {
+    int64_t id;
+    mp_time newest;
+} mp_dated_domain;
+
+/* For a task with no domain: appends those of its scope that have a memory from `until` or before,
+ * each with the time of the newest such, and the latest of them first. */
+bool mp_scope_load_by_time(mp_txn *txn, mp_time until, mp_buf *domains);
 
 /* With no domain, that of every account and room. Only for work that shows none of it. */
 bool mp_scope_load_for_upkeep(mp_txn *txn, mp_scope *scope);

@@ -150,7 +150,7 @@ void mp_row_expect_some(mp_txn *txn, int64_t domain_id, const int64_t *seqs, siz
 bool mp_row_next_page(mp_txn *txn, mp_row_page *page)
 {
     static const char sql[] =
-        "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3";
+        "SELECT seq FROM memory WHERE domain_id = $1 AND seq > $2 ORDER BY seq LIMIT $3 + 0";
     int64_t after = page->count ? page->seqs[page->count - 1] : INT64_MIN;
     mp_sql query = MP_SQL(sql, mp_int(page->domain_id), mp_int(after), mp_int(MP_MAX_STRIDE));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
