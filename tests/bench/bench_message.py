@@ -9,11 +9,22 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench_search import timed
-from conversations import read_sets, repeated, sentences
+from conversations import Conversation, read_sets, repeated, sentences
 from engines import Fts5, Mempin
 
 LENGTHS = (100, 1000, 10_000, 100_000)
 BATCH, MESSAGES, PEER_MESSAGES = 10_000, 41, 3
+
+
+def messages_of(sets: dict[str, list[Conversation]], length: int) -> list[str]:
+    """Each has something pasted, and then a question."""
+    prose = " ".join(turn.text for turn in sentences(sets))
+    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    starts = range(0, len(prose) - length, (len(prose) - length) // MESSAGES + 1)
+    return [
+        f"{prose[start : start + length]}\n{question}"[-length:]
+        for start, question in zip(starts, asked[:: len(asked) // MESSAGES], strict=False)
+    ]
 
 
 def main() -> None:
@@ -22,16 +33,7 @@ def main() -> None:
     parser.add_argument("--memories", type=int, default=100_000, help="default: %(default)s")
     args = parser.parse_args()
     sets = read_sets(args.folder)
-    distinct = sentences(sets)
-    turns = repeated(distinct, args.memories)
-    prose = " ".join(turn.text for turn in distinct)
-    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
-
-    def message(number: int, length: int) -> str:
-        """Something pasted, and then a question."""
-        start = number * (len(prose) - length) // MESSAGES
-        return f"{prose[start : start + length]}\n{asked[number * len(asked) // MESSAGES]}"[-length:]
-
+    turns = repeated(sentences(sets), args.memories)
     gc.freeze()
     with (
         TemporaryDirectory() as folder,
@@ -45,7 +47,7 @@ def main() -> None:
         print(f"{'characters':>10}{'FTS5':>9}{'mempin':>9}{'growth':>8}")
         last = 0.0
         for length in LENGTHS:
-            texts = [message(number, length) for number in range(MESSAGES)]
+            texts = messages_of(sets, length)
             chats = [[{"role": "user", "text": text}] for text in texts]
             ms = median(timed(partial(own.call, "context", domain=0, messages=c)) for c in chats)
             sample = texts[:: MESSAGES // PEER_MESSAGES + 1] if length <= LENGTHS[2] else []

@@ -38,6 +38,14 @@ def install_peers() -> None:
     stamp.write_text(wanted)
 
 
+def use_peers() -> None:
+    """Starts this program again, in a Python that has the peers and the package."""
+    if Path(sys.prefix) != PEERS:
+        install_peers()
+        os.environ["PYTHONPATH"] = f"{ROOT}/bindings/python/src:{ROOT}/build/python"
+        os.execv(PEERS / "bin/python", [f"{PEERS}/bin/python", *sys.argv])
+
+
 @contextmanager
 def mock() -> Iterator[str]:
     script = "process.send = (port) => console.log(String(port)); import(process.argv[1])"
@@ -106,10 +114,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench python", description=__doc__)
     parser.add_argument("--rounds", type=int, default=7, help="after one to warm up; default: 7")
     count = max(parser.parse_args().rounds, 1) + 1
-    if Path(sys.prefix) != PEERS:
-        install_peers()
-        os.environ["PYTHONPATH"] = f"{ROOT}/bindings/python/src:{ROOT}/build/python"
-        os.execv(PEERS / "bin/python", [f"{PEERS}/bin/python", *sys.argv])
+    use_peers()
     # The contenders take turns in each round, so that a busy machine slows all alike.
     with mock() as origin:
         starts = [{name: time_start(STARTS[name], origin) for name in STARTS} for _ in range(count)]

@@ -95,6 +95,45 @@ START_TEST(any_history_ranks_as_a_rebuilt_index_does)
 }
 END_TEST
 
+/* By a word, a slip, another form, a compound, and a word that has places too. */
+START_TEST(pending_postings_rank_as_stored_ones_do)
+{
+    enum { FEW = 120 };
+    static const char *const others[] = {"zanzibar", "zanzibra", "die Katzen und Versicherung", "tea"};
+    static char long_text[2000];
+    static mp_hit expected[FEW];
+    static mp_hit found[FEW];
+    invent_memories(3);
+    for (size_t size = 0; size + 20 < sizeof long_text;)
+        size += (size_t)snprintf(long_text + size, 20, "More tea, %zu. ", size);
+    documents[10].content = long_text;
+    documents[FEW - 2].content = "A trip to Zanzibar";
+    documents[FEW - 1].content = "Die Katze hat eine Krankenversicherung und ist nicht alt";
+    mp_db *db = corpus_open();
+    mp_db *rebuilt = corpus_open();
+    for (size_t i = 0; i < FEW; i++)
+        corpus_add(db, 1, &documents[i], 1);
+    corpus_add(rebuilt, 1, documents, FEW);
+    static const char stored[] = "SELECT count(*) FROM posting WHERE term = CAST('zanzibar' AS BLOB)";
+    ck_assert_int_eq(corpus_sql(db, stored), 0);
+    ck_assert_int_eq(corpus_sql(rebuilt, stored), 1);
+    ck_assert(corpus_agrees(db, 1, documents, FEW));
+    for (size_t i = 0; i < MP_COUNT(others); i++) {
+        size_t count = corpus_rank(rebuilt, CORPUS_QUERY(1, others[i]), expected, FEW);
+        ck_assert_uint_gt(count, 0);
+        ck_assert_uint_eq(corpus_rank(db, CORPUS_QUERY(1, others[i]), found, FEW), count);
+        for (size_t k = 0; k < count; k++)
+            ck_assert(found[k].seq == expected[k].seq && found[k].score == expected[k].score);
+    }
+
+    corpus_remove(db, 1, &documents[FEW - 2], 1);
+    ck_assert_int_eq(corpus_sql(db, stored), 0);
+    ck_assert_int_eq(corpus_sql(db, "SELECT count(pending) FROM collection"), 0);
+    corpus_close(rebuilt);
+    corpus_close(db);
+}
+END_TEST
+
 START_TEST(another_domain_changes_no_score_and_purges_alone)
 {
     mp_db *alone = corpus_open();
@@ -144,6 +183,9 @@ static const struct {
     {"UPDATE trait SET data = x'00'", true},
     {"UPDATE trait SET data = zeroblob(16000)", true},
     {"UPDATE collection SET memories = -1", true},
+    {"UPDATE collection SET pending = x'03746561'", true},
+    {"UPDATE collection SET pending = x'037465610100'", true},
+    {"UPDATE collection SET pending = x'037a7a7a0100'", false},
     {"UPDATE collection SET length = length + 1", false},
     {"UPDATE posting SET block = block + 1000000000000", false},
     {"UPDATE trait SET latest = 0", false},
@@ -227,6 +269,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("index");
     TCase *tests = add_case(suite, "index");
     tcase_add_loop_test(tests, any_history_ranks_as_a_rebuilt_index_does, 1, 6);
+    tcase_add_test(tests, pending_postings_rank_as_stored_ones_do);
     tcase_add_test(tests, another_domain_changes_no_score_and_purges_alone);
     tcase_add_test(tests, forgetting_finds_words_that_another_stemmer_filed);
     tcase_add_loop_test(tests, damage_is_reported, 0, MP_COUNT(damages));

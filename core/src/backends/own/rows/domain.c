@@ -17,12 +17,11 @@
 /* clang-format off */
 #define COLUMNS(d) d "id, " d "memories, " d "next_seq, " d "is_rated, " d "is_private, 0"
 
-/* Raises the generation of the domain $1. $3 and $4 are MP_EXPIRY(). */
-static const char lock_sql[] =
-    "UPDATE domain SET generation = generation + 1,"
-    " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id = $1 AND name IS NOT NULL"
-    " RETURNING id, memories, next_seq, is_rated, is_private,"
-    " CASE WHEN EXISTS (" MP_EXPIRED_IN("$1", "$3", "$4") ") THEN 1 ELSE 0 END";
+/* The domain $1. $2 and $3 are MP_EXPIRY(). */
+static const char locked_sql[] =
+    "SELECT id, memories, next_seq, is_rated, is_private,"
+    " CASE WHEN EXISTS (" MP_EXPIRED_IN("$1", "$2", "$3") ") THEN 1 ELSE 0 END"
+    " FROM domain WHERE id = $1 AND name IS NOT NULL";
 /* clang-format on */
 
 bool mp_task_excludes_private(const mp_task *task)
@@ -108,21 +107,29 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
                     "the user to set `domain` or `all_domains` (--domain, --all-domains)"));
 }
 
+/* With RETURNING, SQLite would build a table for the one row. */
+static bool lock(mp_txn *txn, int64_t id, bool is_private, mp_domain *domain)
+{
+    static const char sql[] =
+        "UPDATE domain SET generation = generation + 1,"
+        " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id = $1 AND name IS NOT NULL";
+    return mp_db_run(txn->db, MP_SQL(sql, mp_int(id), mp_int(is_private)), txn->err) &&
+           read_domain(txn, MP_SQL(locked_sql, mp_int(id), MP_EXPIRY(txn)), domain);
+}
+
 bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
 {
     if (!mp_domain_find(txn, name, MP_TO_WRITE, domain))
         return false;
     bool is_private = makes_private(txn->task, name, !domain->id);
     return (domain->id || create(txn, name, domain)) &&
-           read_domain(txn,
-                       MP_SQL(lock_sql, mp_int(domain->id), mp_int(is_private), MP_EXPIRY(txn)),
-                       domain);
+lock(txn, domain->id, is_private, domain);
 }
 
 bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain)
 {
     *domain = (mp_domain){.writer = "", .is_own = true};
-    return read_domain(txn, MP_SQL(lock_sql, mp_int(id), mp_int(false), MP_EXPIRY(txn)), domain);
+    return lock(txn, id, false, domain);
 }
 
 bool mp_domain_lets_change(const mp_domain *domain, const json_t *memory)
