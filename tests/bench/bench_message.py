@@ -51,8 +51,12 @@ def main() -> None:
             chats = [[{"role": "user", "text": text}] for text in texts]
             ms = median(timed(partial(own.call, "context", domain=0, messages=c)) for c in chats)
             sample = texts[:: MESSAGES // PEER_MESSAGES + 1] if length <= LENGTHS[2] else []
-            peers = f"{median(timed(peer.search, 0, t) for t in sample) * 1000:.0f}" if sample else ""
-            print(f"{length:>10,}{peers:>9}{ms * 1000:>9.2f}" + (f"{ms / last:>8.2f}" if last else ""))
+            peers = (
+                f"{median(timed(peer.search, 0, t) for t in sample) * 1000:.0f}" if sample else ""
+            )
+            print(
+                f"{length:>10,}{peers:>9}{ms * 1000:>9.2f}" + (f"{ms / last:>8.2f}" if last else "")
+            )
             last = ms
 
 

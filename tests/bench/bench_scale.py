@@ -95,7 +95,9 @@ def main() -> None:
     parser.add_argument("--domains", type=int, default=1000, help="default: %(default)s")
     parser.add_argument("--calls", type=int, default=1000, help="of each kind")
     parser.add_argument("--stores", nargs="+", choices=KINDS, default=KINDS)
-    parser.add_argument("--keep", type=Path, help="a folder in which the files stay, and are reused")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder in which the files stay, and are reused"
+    )
     args = parser.parse_args()
     users = Users(read_sets(args.folder)["locomo"], args.domains)
     chance = random.Random(1)
@@ -105,7 +107,9 @@ def main() -> None:
     with TemporaryDirectory() as temporary, ExitStack() as stack:
         stores: list[Store] = []
         for kind, size in rows:
-            path = Path(args.keep if args.keep and kind != "postgres" else temporary, f"{kind}{size}")
+            path = Path(
+                args.keep if args.keep and kind != "postgres" else temporary, f"{kind}{size}"
+            )
             is_new, began = not path.exists(), perf_counter()
             stores.append(open_store(kind, path, stack))
             if is_new:

@@ -99,7 +99,8 @@ def report(turns: list[list[tuple[float, float]]]) -> None:
         for name, first in ("mem0", 0), ("mempin", 2):
             recall, store = ([turn[step][clock] for turn in turns] for step in (first, first + 1))
             wholes.append(median(a + b for a, b in zip(recall, store, strict=True)))
-            print(f"{f'{name}, {title}':<20}{median(recall):8.1f}{median(store):8.1f}{wholes[-1]:8.1f}")
+            figures = median(recall), median(store), wholes[-1]
+            print(f"{name}, {title}".ljust(20) + "".join(f"{ms:8.1f}" for ms in figures))
         print(f"  {wholes[0] / wholes[1]:.1f} times as fast")
 
 

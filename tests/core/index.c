@@ -99,7 +99,8 @@ END_TEST
 START_TEST(pending_postings_rank_as_stored_ones_do)
 {
     enum { FEW = 120 };
-    static const char *const others[] = {"zanzibar", "zanzibra", "die Katzen und Versicherung", "tea"};
+    static const char *const others[] = {"zanzibar", "zanzibra", "die Katzen und Versicherung",
+                                         "tea"};
     static char long_text[2000];
     static mp_hit expected[FEW];
     static mp_hit found[FEW];
@@ -114,7 +115,8 @@ START_TEST(pending_postings_rank_as_stored_ones_do)
     for (size_t i = 0; i < FEW; i++)
         corpus_add(db, 1, &documents[i], 1);
     corpus_add(rebuilt, 1, documents, FEW);
-    static const char stored[] = "SELECT count(*) FROM posting WHERE term = CAST('zanzibar' AS BLOB)";
+    static const char stored[] =
+        "SELECT count(*) FROM posting WHERE term = CAST('zanzibar' AS BLOB)";
     ck_assert_int_eq(corpus_sql(db, stored), 0);
     ck_assert_int_eq(corpus_sql(rebuilt, stored), 1);
     ck_assert(corpus_agrees(db, 1, documents, FEW));

@@ -208,6 +208,49 @@ START_TEST(paging_gives_each_memory_once_whatever_the_page_size)
 }
 END_TEST
 
+/* Each has one memory. Their times are in another order, and every tenth has a speaker. */
+static void add_domains(int count)
+{
+    mp_buf items = {0};
+    for (int i = 0; i < count; i++) {
+        int day = i * 7 % count / 2;
+        mp_buf_printf(&items, "%s{'content':'tea %d','domain':'d%d','timestamp':'%s'%s}",
+                      i ? "," : "", i, i, mp_time_format(day * MP_DAY).text,
+                      i % 10 ? "" : ",'speaker':'Ana'");
+    }
+    run(client, "import", "{'items':[%s]}", items.data);
+    mp_buf_free(&items);
+}
+
+START_TEST(paging_over_many_domains_gives_the_newest_first)
+{
+    static const char *const filters[] = {"", "'speaker':'Ana',"};
+    add_domains(500);
+    for (size_t i = 0; i < MP_COUNT(filters); i++) {
+        json_t *newest = walk("recent", filters[i], 1000);
+        ck_assert_uint_eq(json_array_size(newest), i ? 50 : 500);
+        for (size_t k = 1; k < json_array_size(newest); k++)
+            ck_assert_str_ge(text_at(json_array_get(newest, k - 1), "timestamp"),
+                             text_at(json_array_get(newest, k), "timestamp"));
+        ck_assert(json_equal(walk("recent", filters[i], 21), newest));
+    }
+}
+END_TEST
+
+START_TEST(a_search_of_too_many_domains_is_refused_and_nothing_else_is)
+{
+    add_domains(10000);
+    ck_assert_str_eq(contents(run(client, "search", "{'query':'9999'}")), "tea 9999");
+    run(client, "write", "{'content':'milk','domain':'last'}");
+    const char *error = dumped(run_failing(client, "search", "{'query':'milk'}"));
+    assert_contains(error, "invalid_domain");
+    assert_contains(error, "10,000 domains");
+    ck_assert_str_eq(contents(run(client, "search", "{'query':'milk','domain':'last'}")), "milk");
+    ck_assert_str_eq(contents(run(client, "recent", "{'limit':1}")), "milk");
+    ck_assert_int_eq(mp_json_int(run(client, "stats", "{}"), "memories"), 10001);
+}
+END_TEST
+
 START_TEST(a_cursor_outlives_changes_around_it)
 {
     run(client, "write_many", "{'items':[{'content':'1'},{'content':'2'},{'content':'3'}]}");
@@ -312,6 +355,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, write_many_keeps_order_and_is_all_or_nothing);
     tcase_add_test(tests, filters_apply_before_the_limit);
     tcase_add_test(tests, paging_gives_each_memory_once_whatever_the_page_size);
+    tcase_add_test(tests, paging_over_many_domains_gives_the_newest_first);
+    tcase_add_test(tests, a_search_of_too_many_domains_is_refused_and_nothing_else_is);
     tcase_add_test(tests, a_cursor_outlives_changes_around_it);
     tcase_add_test(tests, a_large_domain_is_erased_whole);
     tcase_add_test(tests, each_limit_is_refused_by_name);

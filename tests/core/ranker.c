@@ -197,26 +197,49 @@ static void add_long_talk(void)
     corpus_add(db, 1, documents, COUNT);
 }
 
+static void assert_cache_changes_nothing(const mp_query *query)
+{
+    static mp_hit by_table[5000];
+    static mp_hit by_cache[5000];
+    mp_cache_drop(&db->slot_cache);
+    size_t count = corpus_rank(db, query, by_table, MP_COUNT(by_table));
+    ck_assert(count > 10 && !db->slot_cache.data.size);
+    ck_assert_uint_eq(corpus_rank(db, query, by_cache, MP_COUNT(by_cache)), count);
+    ck_assert(db->slot_cache.data.size);
+    for (size_t k = 0; k < count; k++)
+        ck_assert_mem_eq(&by_cache[k], &by_table[k], offsetof(mp_hit, is_in_period) + 1);
+}
+
 START_TEST(the_slot_cache_gives_every_hit_in_the_order_that_the_table_does)
 {
     static char long_query[(MP_BLOCK_MAX_TERMS + 1) * sizeof "w100 "];
     static const char *const queries[] = {
         "w399", "w0",      "w1 w2 w3", "Ana w7 w300", "When did I w5?", "w390 w391 w392 w393",
         "Ben",  long_query};
-    static mp_hit by_table[5000];
-    static mp_hit by_cache[5000];
     for (int i = 0, size = 0; i <= MP_BLOCK_MAX_TERMS; i++)
         size += snprintf(long_query + size, sizeof long_query - size, "w%d ", 100 + i);
     add_long_talk();
+    for (size_t i = 0; i < MP_COUNT(queries); i++)
+        assert_cache_changes_nothing(CORPUS_QUERY(1, queries[i]));
+}
+END_TEST
+
+START_TEST(the_slot_cache_serves_dates_and_limits_of_time_alike)
+{
+    static const char *const queries[] = {"w1 w2", "w3 on 9 March 2024", "w4 on 20 March 2024"};
+    static uint64_t odd[1000];
+    memset(odd, 0xAA, sizeof odd);
+    add_long_talk();
+    ck_assert(corpus_sql(db, "INSERT INTO domain (id, account_id, next_seq) VALUES (1, 1, 20000)"
+                             " RETURNING 1"));
     for (size_t i = 0; i < MP_COUNT(queries); i++) {
-        mp_cache_drop(&db->slot_cache);
-        size_t count = corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_table, MP_COUNT(by_table));
-        ck_assert(count > 10 && !db->slot_cache.data.size);
-        ck_assert_uint_eq(
-            corpus_rank(db, CORPUS_QUERY(1, queries[i]), by_cache, MP_COUNT(by_cache)), count);
-        ck_assert(db->slot_cache.data.size);
-        for (size_t k = 0; k < count; k++)
-            ck_assert_mem_eq(&by_cache[k], &by_table[k], offsetof(mp_hit, is_turn) + 1);
+        mp_query *query = CORPUS_QUERY(1, queries[i]);
+        assert_cache_changes_nothing(query);
+        query->since = CORPUS_NOON + 3 * MP_DAY;
+        assert_cache_changes_nothing(query);
+        query->until = CORPUS_NOON + 13 * MP_DAY;
+        query->allowed = &(mp_seq_set){odd, MP_COUNT(odd)};
+        assert_cache_changes_nothing(query);
     }
 }
 END_TEST
@@ -396,6 +419,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_chat_scores_the_same_with_others_between_its_turns, 2, 17);
     tcase_add_test(tests, an_episode_is_summed_whole_while_another_has_the_word_too);
     tcase_add_test(tests, the_slot_cache_gives_every_hit_in_the_order_that_the_table_does);
+    tcase_add_test(tests, the_slot_cache_serves_dates_and_limits_of_time_alike);
     tcase_add_loop_test(tests, the_slot_cache_is_for_a_large_domain_that_is_not_mostly_forgotten, 0,
                         MP_COUNT(sizes));
     tcase_add_test(tests, scoring_stops_when_asked);

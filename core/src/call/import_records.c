@@ -193,7 +193,8 @@ static bool redact(mp_import *import, const mp_record *record, mp_error *err)
     if (!import->redacts || !mp_memory_is_turn(memory) || is_backup)
         return true;
     return (enter_chat(import, memory) &&
-            mp_redact_turn(memory, mp_json_span(import->chat, "said"), json_object_get(import->chat, "seen")) &&
+            mp_redact_turn(memory, mp_json_span(import->chat, "said"),
+                           json_object_get(import->chat, "seen")) &&
             mp_json_carry(import->chat, "said", memory, "content")) ||
            mp_no_memory(err);
 }

@@ -53,8 +53,8 @@ typedef enum { NOT_A_NAME, PASSWORD, VAGUE, CODE, KEY } kind;
 static bool ends_in_password(const mp_plain_word *word)
 {
     enum { SHORTEST = 7 };
-    static const char *const endings[] = {"password", "passwort", "kennwort", "wachtwoord",
-                                          "losenord", "passord", "adgangskode"};
+    static const char *const endings[] = {"password", "passwort", "kennwort",   "wachtwoord",
+                                          "losenord", "passord",  "adgangskode"};
     for (size_t i = 0; word->size >= SHORTEST && i < MP_COUNT(endings); i++) {
         size_t size = strlen(endings[i]);
         const char *end = size <= word->size ? word->text + word->size - size : "";

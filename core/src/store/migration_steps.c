@@ -113,7 +113,8 @@ const mp_migration_step mp_migration_steps[] = {
                   "  WHERE data IS NULL;"},
     {2, .script = MP_SCHEMA_SHARE("passage_vector"), .is_for_postgres = true},
     {2, .script = "ALTER TABLE collection ADD COLUMN pending BLOB;"},
-    {2, .script = "ALTER TABLE collection SET (toast_tuple_target = 8160);", .is_for_postgres = true},
+    {2, .script = "ALTER TABLE collection SET (toast_tuple_target = 8160);",
+     .is_for_postgres = true},
     {2, .script = "CREATE TABLE sentence_vector ("
                   "  domain_id INTEGER NOT NULL,"
                   "  space_id INTEGER NOT NULL,"

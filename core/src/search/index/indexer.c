@@ -23,7 +23,7 @@ struct mp_indexer {
     mp_facet_changes facets;
     mp_totals totals;
     mp_buf pending;
-    bool defers; /* What it adds becomes pending. */
+    bool defers;                /* What it adds becomes pending. */
     int64_t postings_to_remove; /* As the stored traits count them. */
 };
 

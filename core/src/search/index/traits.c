@@ -107,7 +107,8 @@ bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_buf *pen
     return mp_rows_end(&rows) && ok;
 }
 
-bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, const mp_buf *pending, mp_error *err)
+bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, const mp_buf *pending,
+                    mp_error *err)
 {
     static const char drop[] = "DELETE FROM collection WHERE domain_id = $1";
     static const char put[] =

@@ -72,7 +72,9 @@ typedef struct {
 void mp_totals_expect(mp_db *db, int64_t domain_id);
 
 /* The row also has the domain's pending postings: see pending.h. Loading appends them. */
-bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_buf *pending, mp_error *err);
-bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, const mp_buf *pending, mp_error *err);
+bool mp_totals_load(mp_db *db, int64_t domain_id, mp_totals *totals, mp_buf *pending,
+                    mp_error *err);
+bool mp_totals_save(mp_db *db, int64_t domain_id, mp_totals totals, const mp_buf *pending,
+                    mp_error *err);
 
 #endif

@@ -82,7 +82,8 @@ static void expect_domain(mp_db *db, int64_t domain_id, const mp_question *quest
 }
 
 static bool load_terms(mp_matches *matches, mp_db *db, int64_t domain_id,
-                       const mp_question *question, size_t first, mp_pending *pending, mp_error *err)
+                       const mp_question *question, size_t first, mp_pending *pending,
+                       mp_error *err)
 {
     term_query query;
     mp_rows rows = mp_db_query(db, query_terms(&query, db, domain_id, question, first), err);
@@ -157,7 +158,8 @@ bool mp_matches_load(mp_matches *matches, mp_db *db, const mp_query *query,
     for (size_t i = 0; i < domains; i++)
         expect_domain(db, query->domain_ids[i], question);
     for (size_t i = 0; i < domains; i++) {
-        mp_match_domain domain = {query->domain_ids[i], .place = i, .first_pending = matches->pending.size};
+        mp_match_domain domain = {query->domain_ids[i], .place = i,
+                                  .first_pending = matches->pending.size};
         if (!mp_totals_load(db, domain.id, &domain.totals, &matches->pending, err) ||
             (domain.totals.memories && !load_domain(matches, db, domain, question, err)))
             return false;

@@ -155,7 +155,8 @@ static bool score_domain(mp_ranking *ranking, const mp_match_domain *domain)
     if (mp_scorer_goes_by_time(scorer) && !mp_scan_times(scorer, domain->id, &cached))
         return false;
     /* Meaning and periods are weighed against the best of all candidates, so none can wait. */
-    if (mp_fusion_is_loaded(&ranking->fusion) || cached.periods || scorer->list_count > MP_BLOCK_MAX_TERMS)
+    if (mp_fusion_is_loaded(&ranking->fusion) || cached.periods ||
+        scorer->list_count > MP_BLOCK_MAX_TERMS)
         return mp_scorer_advance(scorer, cached, NULL) && mp_windows_score(scorer, 0, cached.count);
     return mp_scorer_advance(scorer, cached, &ranking->block_max);
 }

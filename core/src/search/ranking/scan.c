@@ -255,7 +255,8 @@ bool mp_scan_times(mp_scorer *scorer, int64_t domain_id, mp_range *range)
         if ((ok = mp_traits_row_is_sound(rows.column) || mp_index_damaged(scorer->err)))
             add_times(&clock, rows.column, range->count);
     }
-    for (const mp_posting *told = scorer->told.first; has_periods && told != scorer->told.end; told++) {
+    for (const mp_posting *told = scorer->told.first; has_periods && told != scorer->told.end;
+         told++) {
         if (told->seq < (int64_t)range->count)
             scorer->periods[told->seq] = 1;
     }

@@ -75,7 +75,7 @@ typedef struct {
     const mp_seq_set *allowed; /* The same, or NULL. */
 
     mp_range range;
-    mp_buf episodes; /* Of float: their scores, by number. */
+    mp_buf episodes;   /* Of float: their scores, by number. */
     mp_seq_set timely; /* See mp_scan_times(). */
     float *periods;
 } mp_scorer;

@@ -160,7 +160,8 @@ static bool add_newest(mp_walk *walk, mp_time *since)
     mp_value params[7];
     for (size_t i = 0; i < scope->count; i++) {
         if (!is_sparse(walk, set_at(walk, i)))
-            mp_db_expect(walk->txn->db, newest_in(walk, scope->ids[i], *since, start_of(walk), params));
+            mp_db_expect(walk->txn->db,
+                         newest_in(walk, scope->ids[i], *since, start_of(walk), params));
     }
     for (size_t i = 0; i < scope->count; i++) {
         if (!(is_sparse(walk, set_at(walk, i)) ? look_up_each : scan_by_time)(walk, i, *since))

@@ -110,9 +110,9 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 /* With RETURNING, SQLite would build a table for the one row. */
 static bool lock(mp_txn *txn, int64_t id, bool is_private, mp_domain *domain)
 {
-    static const char sql[] =
-        "UPDATE domain SET generation = generation + 1,"
-        " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id = $1 AND name IS NOT NULL";
+    static const char sql[] = "UPDATE domain SET generation = generation + 1,"
+                              " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id "
+                              "= $1 AND name IS NOT NULL";
     return mp_db_run(txn->db, MP_SQL(sql, mp_int(id), mp_int(is_private)), txn->err) &&
            read_domain(txn, MP_SQL(locked_sql, mp_int(id), MP_EXPIRY(txn)), domain);
 }
@@ -122,8 +122,7 @@ bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain)
     if (!mp_domain_find(txn, name, MP_TO_WRITE, domain))
         return false;
     bool is_private = makes_private(txn->task, name, !domain->id);
-    return (domain->id || create(txn, name, domain)) &&
-lock(txn, domain->id, is_private, domain);
+    return (domain->id || create(txn, name, domain)) && lock(txn, domain->id, is_private, domain);
 }
 
 bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain)
@@ -228,8 +227,10 @@ static bool load_all(mp_txn *txn, mp_scope *scope)
     static const char sql[] = "SELECT d.id, d.is_rated FROM " READABLE_DOMAINS " LIMIT $3 + 0";
     const mp_task *task = txn->task;
     int64_t most = task->op == MP_OP_SEARCH ? MOST_SEARCHED : INT64_MAX - 1;
-    if (!load_ids(txn, MP_SQL(sql, mp_text(task->target->account),
-                              mp_int(mp_task_excludes_private(task)), mp_int(most + 1)), scope))
+    if (!load_ids(txn,
+                  MP_SQL(sql, mp_text(task->target->account),
+                         mp_int(mp_task_excludes_private(task)), mp_int(most + 1)),
+                  scope))
         return false;
     if ((int64_t)scope->count > most)
         return mp_fail(txn->err, MP_INVALID_DOMAIN,
