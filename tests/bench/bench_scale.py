@@ -99,6 +99,8 @@ def main() -> None:
         "--keep", type=Path, help="a folder in which the files stay, and are reused"
     )
     args = parser.parse_args()
+    if args.keep:
+        args.keep.mkdir(parents=True, exist_ok=True)
     users = Users(read_sets(args.folder)["locomo"], args.domains)
     chance = random.Random(1)
     anyone = partial(chance.randrange, 1, args.domains)
