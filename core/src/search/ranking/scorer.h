@@ -75,7 +75,9 @@ typedef struct {
     const mp_seq_set *allowed; /* The same, or NULL. */
 
     mp_range range;
-    mp_buf episodes; /* Of float: their scores, by number. */
+    mp_buf episodes;   /* Of float: their scores, by number. */
+    mp_seq_set timely; /* See mp_scan_times(). */
+    float *periods;
 } mp_scorer;
 
 /* Whether any memory from `first` to `last` may be a hit. */

@@ -186,6 +186,8 @@ static mp_sqlite *open_handle(const char *path, const char *name, mp_error *err)
         sqlite3_file_control(db->handle, NULL, SQLITE_FCNTL_FILE_POINTER, (void *)&db->file);
     sqlite3_extended_result_codes(db->handle, 1);
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    /* Or a statement with a bound LIMIT would be prepared again for each value. */
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
     sqlite3_progress_handler(db->handle, 2000, on_progress, db);
     return db;
 }

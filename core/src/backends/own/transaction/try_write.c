@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "backends/own/transaction/transact.h"
-#include "store/sqlite_file.h"
+#include "store/sqlite/file.h"
 
 /* Returns 0, or an `errno`. The file loses its name at once, so its bytes need never be synced. */
 static int fill_scratch_file(char *pattern)
