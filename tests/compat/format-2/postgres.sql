@@ -19,7 +19,8 @@ CREATE TABLE mempin.access_key (
     label text COLLATE pg_catalog."C",
     max_memories bigint,
     created_at bigint NOT NULL,
-    revoked bigint DEFAULT 0 NOT NULL
+    revoked bigint DEFAULT 0 NOT NULL,
+    max_bytes bigint
 );
 CREATE TABLE mempin.account (
     id bigint NOT NULL,
@@ -51,9 +52,11 @@ CREATE TABLE mempin.collection (
     domain_id bigint NOT NULL,
     memories bigint NOT NULL,
     length bigint NOT NULL,
-    further_passages bigint DEFAULT 0 NOT NULL
+    further_passages bigint DEFAULT 0 NOT NULL,
+    pending bytea
 )
-WITH (fillfactor='50');
+WITH (fillfactor='50', toast_tuple_target='8160');
+ALTER TABLE ONLY mempin.collection ALTER COLUMN pending SET STATISTICS 0;
 CREATE TABLE mempin.concept (
     domain_id bigint NOT NULL,
     seq bigint NOT NULL,
@@ -72,7 +75,8 @@ CREATE TABLE mempin.domain (
     is_rated bigint DEFAULT 0 NOT NULL,
     is_private bigint DEFAULT 0 NOT NULL,
     trail_key bytea,
-    first_unread bigint DEFAULT 0 NOT NULL
+    first_unread bigint DEFAULT 0 NOT NULL,
+    bytes bigint DEFAULT 0 NOT NULL
 )
 WITH (fillfactor='50');
 ALTER TABLE ONLY mempin.domain ALTER COLUMN trail_key SET STATISTICS 0;
@@ -273,10 +277,10 @@ CREATE TABLE mempin.vector_space (
     first_gap bigint DEFAULT 0 NOT NULL,
     probe bytea
 );
-COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked) FROM stdin;
-key_01MB6ZQPYSF70AEQTTEJG8MDGZ	\\x700b693a179b0ca13682679ed142385237ca4f36358d74d5f2d50ec4d5f1697d	1	ana	laptop	100	1798752164824000	0
-key_01MB6ZQPYZE9ERQ12E8K2SQVPM	\\x7bae74ca6f6f354c636b354fe96e5be3f61091ad9017f3c27d6062aa741bf186	2	\N	\N	\N	1798752164830000	0
-key_01MB6ZQPZ2FTXR72PP61XT3H7Q	\\xb700f55a3200a1c699afc31c4b24fc6dfe1b8b4d16eed5285011e88589638d95	1	claimed	\N	\N	1798752164834000	1
+COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked, max_bytes) FROM stdin;
+key_01MB710P81FVDTA1WNC9BC4DTT	\\x74d7b02eba8cedb615a7de536893017a29cde32d9a5d5567f22f2f3af80be23b	1	ana	laptop	100	1798753507585000	0	10000000
+key_01MB710P83ETQSQM5E3JFTEJ6S	\\x1b7c6d34fb508ae1ded8dd6441ca092bcef355c4399e831a5d6d12e30fa8bb65	2	\N	\N	\N	1798753507586000	0	\N
+key_01MB710P84E0K90GHHVGKM2SE0	\\x7c1e56850dfc66c46d98066f01584c899ce39c3ad471068258761f061a255727	1	claimed	\N	\N	1798753507588000	1	\N
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -294,16 +298,16 @@ COPY mempin.claim (domain_hash, account_id) FROM stdin;
 \\x5871908850cb60f7eb5c6f1d5780e8b95a70a68e2fbf40daa81ce7e40fa31b74	1
 \\x61b73d326b3ceab996b8929964e5b8fecdf3aeeb1ce4bb81cd0dce8749bb41d2	1
 \.
-COPY mempin.collection (domain_id, memories, length, further_passages) FROM stdin;
-1	5	25	0
-2	1	3	0
-3	1	5	0
-4	1	3	7
-5	1	2	0
-6	8	19	2
-7	7	24	0
-8	2	5	0
-9	1	1	0
+COPY mempin.collection (domain_id, memories, length, further_passages, pending) FROM stdin;
+1	5	25	0	\N
+2	1	3	0	\N
+3	1	5	0	\N
+4	1	3	7	\N
+5	1	2	0	\N
+6	8	19	2	\N
+7	7	24	0	\N
+8	2	5	0	\N
+9	1	1	0	\N
 \.
 COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 1	0	0	\\x6d656574696e6773
@@ -313,16 +317,16 @@ COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 1	2	0	\\x73706f7274
 1	2	1	\\x6d6f726e696e6773
 \.
-COPY mempin.domain (id, account_id, name, generation, revision, memories, next_seq, is_rated, is_private, trail_key, first_unread) FROM stdin;
-6	20	ivo	1	0	11	11	0	1	\N	0
-1	1	ana	1	0	5	5	1	1	\N	0
-2	1	general	1	0	1	1	0	0	\N	0
-3	2	ana	1	0	1	1	0	1	\N	0
-7	21	zoe	1	0	7	7	0	1	\N	0
-4	18	general	1	0	1	1	0	0	\N	0
-5	19	general	1	0	1	261	0	0	\N	0
-8	0	xroom:room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	0	2	2	0	0	\N	0
-9	0	xroom:room_01MB6ZQPKBEG6T840HH780XS49	1	0	1	1	0	0	\N	0
+COPY mempin.domain (id, account_id, name, generation, revision, memories, next_seq, is_rated, is_private, trail_key, first_unread, bytes) FROM stdin;
+8	0	xroom:room_01MB710P4KFKBRW8W64JJZAT6X	1	0	2	2	0	0	\N	0	561
+6	20	ivo	1	0	11	11	0	1	\N	0	4283
+1	1	ana	1	0	5	5	1	1	\N	0	1544
+9	0	xroom:room_01MB710P5AE8M8QTBB03R1D0S5	1	0	1	1	0	0	\N	0	267
+2	1	general	1	0	1	1	0	0	\N	0	284
+3	2	ana	1	0	1	1	0	1	\N	0	291
+4	18	general	1	0	1	1	0	0	\N	0	5202
+5	19	general	1	0	1	261	0	0	\N	0	266
+7	21	zoe	1	0	7	7	0	1	\N	0	1967
 \.
 COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	2	750000	-250000
@@ -332,12 +336,12 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798752163300000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798752163219000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798752163230000	1
-1	\\x6472696e6b73	\\x73706f7274	1798752163290000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798752163290000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798752163290000	2
+1	\\x6d656574696e6773	\\x776f726b	1798753507284000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798753507259000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798753507263000	1
+1	\\x6472696e6b73	\\x73706f7274	1798753507282000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798753507282000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798753507282000	2
 \.
 COPY mempin.format (version) FROM stdin;
 2
@@ -345,48 +349,48 @@ COPY mempin.format (version) FROM stdin;
 COPY mempin.given (domain_hash, thread_hash, given_at, record) FROM stdin;
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	inv_01MB6ZQPE1E02RRYB6KKF3G4PS	\\xb58ec9eb01bf950cba697cee9b687032f62b053b13e5cc2b4fa47367d940a261	1	7258118400000000	5	2	0
-room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	2	inv_01MB6ZQPF3EMSARCSXJXH6MREP	\\xaa61f026a5d84bb38f30806d12fc35d7a284cc98b96fb0f5d53d44b5af60a4ce	0	7258118400000000	1	1	0
-room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	3	inv_01MB6ZQPFHFKESYE3314XHRAT3	\\xc798c5da309417bb50d5b99a7c07c664a1628027647a82e39e15ca43dea2ac76	1	7258118400000000	1	0	1
+room_01MB710P4KFKBRW8W64JJZAT6X	1	inv_01MB710P4MFX7S95AJYAY6NEVM	\\x1ef3a5ae326721a8c309c96f32ad6688e78fb3b4f0347153a955b7f22dbba1ec	1	7258118400000000	5	2	0
+room_01MB710P4KFKBRW8W64JJZAT6X	2	inv_01MB710P4PF4WBK72PW4FVKWKW	\\x52c8c157a308873013a9cfee483d54890946aec72c6d386131aa80cbe4464594	0	7258118400000000	1	1	0
+room_01MB710P4KFKBRW8W64JJZAT6X	3	inv_01MB710P4QE5GSS2FH2J2XSSER	\\x0817301720a391fb906b88327fffc8554976df67425955792650fcf9e5e42a0c	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	1798752164265000	1	0
-2	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	1798752164355000	1	0
-10	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	0	1798752164374000	1	0
-11	room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	1798752164396000	0	3
-1	room_01MB6ZQPKBEG6T840HH780XS49	1	1798752164458000	1	0
+1	room_01MB710P4KFKBRW8W64JJZAT6X	1	1798753507474000	1	0
+2	room_01MB710P4KFKBRW8W64JJZAT6X	1	1798753507483000	1	0
+10	room_01MB710P4KFKBRW8W64JJZAT6X	0	1798753507485000	1	0
+11	room_01MB710P4KFKBRW8W64JJZAT6X	1	1798753507487000	0	3
+1	room_01MB710P5AE8M8QTBB03R1D0S5	1	1798753507498000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content, thread, is_document, is_hidden, is_date, updated_at, expires_at, is_standing) FROM stdin;
-1	0	\\x01a2cdfbd5877f179cc1947bea28fe4f	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
-1	1	\\x01a2cdfbd5967b09a71cc6729283c3c9	1798752163219000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
-1	2	\\x01a2cdfbd5a07983aaa1d28bae64b6a2	1798752163230000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
-1	3	\\x01a2cdfbd5a676bf926dcd07d2b80680	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2cdfbd5aa7b269d6fd14a2765fe88		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
-1	4	\\x01a2cdfbd5aa7b269d6fd14a2765fe88	1798752163241000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798752163252000	\N	0
-2	0	\\x01a2cdfbd5f174caaadb08a30e7a54ea	1798752163311000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
-3	0	\\x01a2cdfbd6347ae9a581e9ad2c2264ad	1798752163379000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
-4	0	\\x01a2cdfbd6417151a5ae72e0b020674a	1798752163392000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
-5	260	\\x01a2cdfbd7b4731b9fae0edf057ff2a1	1798752163763000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
-6	0	\\x01a2cdfbd7c374aaac41bac8ac5d67e6	1798752163778000	\N	\N		turn-01a2cdfb-d7c3-74aa-ac41-bac8ac5d67e6	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
-6	1	\\x01a2cdfbd7c37b3bb239df3fa2e47aec	1798752163778000	\N	\\x01a2cdfbd7d3707296479012aed06b72		turn-01a2cdfb-d7c3-7b3b-b239-df3fa2e47aec	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
-6	2	\\x01a2cdfbd7d3707296479012aed06b72	1798752163794000	\N	\N		turn-01a2cdfb-d7d3-7072-9647-9012aed06b72	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
-6	3	\\x01a2cdfbd7e57000990bad3a01748b4c	1798752163812000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
-6	4	\\x01a2cdfbd7e57001a00cce897e68cafc	1798752163812000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
-6	5	\\x01a2cdfbd7ef7359924d061b0ea3efd6	1798752163822000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
-6	6	\\x01a2cdfbd7f97d03a4f4470ac82b10ba	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
-6	7	\\x01a2cdfbd8087fc1ac5c40abbc2d1004	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
-6	8	\\x01a2cdfbd819741793a164b09ef98d71	1798752163864000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
-6	9	\\x01a2cdfbd832716e8e84a19e55b9164e	1798752163889000	\\x362cd212cec88723959014741c59f610	\\x01a2cdfbd8487678b9a56891ab384c83		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
-6	10	\\x01a2cdfbd8487678b9a56891ab384c83	1798752163912000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798752163951000	\N	0
-7	0	\\x01a2cdfbd8907b2097e4351371283c11	1798752163983000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
-7	1	\\x01a2cdfbd8b176708e94ab53c06e566b	1798752164016000	\N	\N		turn-01a2cdfb-d8b1-7670-8e94-ab53c06e566b	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
-7	2	\\x01a2cdfbd8b17826bb41013cb70b8f93	1798752164016000	\N	\N		turn-01a2cdfb-d8b1-7826-bb41-013cb70b8f93	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
-7	3	\\x01a2cdfbd8dd7e99871487d091b401b9	1798752164016000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798752164091000	\N	0
-7	4	\\x01a2cdfbd9027946a99175ac7c1dd6a2	1798752164091000	\N	\N		turn-01a2cdfb-d902-7946-a991-75ac7c1dd6a2	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
-7	5	\\x01a2cdfbd90379f38d9b88dbdc3a19de	1798752164091000	\N	\N		turn-01a2cdfb-d903-79f3-8d9b-88dbdc3a19de	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
-7	6	\\x01a2cdfbd9507b95a55f68ee103f0257	1798752164175000	\N	\N		turn-01a2cdfb-d950-7b95-a55f-68ee103f0257	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
-8	0	\\x01a2cdfbda42768983fbaabbe576ef1b	1798752164415000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
-8	1	\\x01a2cdfbda547d40aca8c6011bca78d2	1798752164435000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
-9	0	\\x01a2cdfbda7f71389fe58cc72d2776a2	1798752164478000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
+1	0	\\x01a2ce1057b671848d64792e4717e9ea	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
+1	1	\\x01a2ce1057bb7510a28cfb89e29804c9	1798753507259000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
+1	2	\\x01a2ce1057bf75acb0a63a91f68e887c	1798753507263000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
+1	3	\\x01a2ce1057c379ff806499205f2357dc	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2ce1057c67e818663391484f5a26a		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
+1	4	\\x01a2ce1057c67e818663391484f5a26a	1798753507269000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798753507273000	\N	0
+2	0	\\x01a2ce1057d6733a9afbc9c64fc25425	1798753507286000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
+3	0	\\x01a2ce1057e0768b98bf84884bfae87e	1798753507296000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
+4	0	\\x01a2ce1057e47b38bc3cd72f178cd98b	1798753507299000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
+5	260	\\x01a2ce1058477625b43836acd712e142	1798753507398000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
+6	0	\\x01a2ce10584b72babbff76dc51605195	1798753507402000	\N	\N		turn-01a2ce10-584b-72ba-bbff-76dc51605195	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
+6	1	\\x01a2ce10584b7ac5a3c2708fe91b1f4c	1798753507402000	\N	\\x01a2ce10584f75e1846d5fac5d606513		turn-01a2ce10-584b-7ac5-a3c2-708fe91b1f4c	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
+6	2	\\x01a2ce10584f75e1846d5fac5d606513	1798753507406000	\N	\N		turn-01a2ce10-584f-75e1-846d-5fac5d606513	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
+6	3	\\x01a2ce1058537d008a56be595adec392	1798753507410000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
+6	4	\\x01a2ce1058537d01b1bc4fd823194ec9	1798753507410000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
+6	5	\\x01a2ce105855736684c9439ee01fbe70	1798753507412000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
+6	6	\\x01a2ce1058577d48a64b090d081dda97	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
+6	7	\\x01a2ce10585b7da4a93ec019fc988ae7	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
+6	8	\\x01a2ce10585e7baf967437ba3e67ad70	1798753507421000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
+6	9	\\x01a2ce1058637d869407852f276ccd35	1798753507426000	\\x362cd212cec88723959014741c59f610	\\x01a2ce105866760dbb6eac298c2d61e3		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
+6	10	\\x01a2ce105866760dbb6eac298c2d61e3	1798753507429000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798753507432000	\N	0
+7	0	\\x01a2ce10586b70f8af4754f2ecb9f3ae	1798753507434000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
+7	1	\\x01a2ce10586f7e59b0452f13dcbb9ec3	1798753507438000	\N	\N		turn-01a2ce10-586f-7e59-b045-2f13dcbb9ec3	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
+7	2	\\x01a2ce10586f720b9ce210f40969c174	1798753507438000	\N	\N		turn-01a2ce10-586f-720b-9ce2-10f40969c174	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
+7	3	\\x01a2ce105877738bba0d9a455d6b4042	1798753507438000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798753507451000	\N	0
+7	4	\\x01a2ce10587c7c89b0637a6b2da73156	1798753507451000	\N	\N		turn-01a2ce10-587c-7c89-b063-7a6b2da73156	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
+7	5	\\x01a2ce10587c78c38d1306ad44c95958	1798753507451000	\N	\N		turn-01a2ce10-587c-78c3-8d13-06ad44c95958	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
+7	6	\\x01a2ce10588677ca9d8f5ddc5a6f1d60	1798753507462000	\N	\N		turn-01a2ce10-5886-77ca-9d8f-5ddc5a6f1d60	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
+8	0	\\x01a2ce1058a37cddba3d5930728d9f7a	1798753507491000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
+8	1	\\x01a2ce1058a7771480c6ac4def5dc1e4	1798753507494000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
+9	0	\\x01a2ce1058ac76258cd07c4e7f695bac	1798753507499000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
 \.
 COPY mempin.nonce (hash, expires_at, outcome) FROM stdin;
 \.
@@ -519,42 +523,42 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 9	\\xff6b66	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798752163300000
-1	1	1	1	500000	1798752163290000
-1	2	2	1	500000	1798752163290000
-1	2	1	1	500000	1798752163290000
+1	0	0	1	-250000	1798753507284000
+1	1	1	1	500000	1798753507282000
+1	2	2	1	500000	1798753507282000
+1	2	1	1	500000	1798753507282000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2cdfbe99b74c581e130fc83017510	15	2026-12-31 21:22:48.693322+00
+\\x01a2ce105ba875dfb5282b4865b58039	15	2026-12-31 21:45:08.314896+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MB6ZQPDAEJ68Z7WMYFPXXE2T	1	Launch	Plans for the launch	1798752164265000	0
-room_01MB6ZQPKBEG6T840HH780XS49	1	Last year	\N	1798752164458000	1
+room_01MB710P4KFKBRW8W64JJZAT6X	1	Launch	Plans for the launch	1798753507474000	0
+room_01MB710P5AE8M8QTBB03R1D0S5	1	Last year	\N	1798753507498000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798752164532000	[]		\\x011fa918161b78788097fc403b2111226085abf4842d4e9ef143e9456cdf9002a1266c9e87fc8fa88bc2e2f90347815a6389bf09eba8dc3aa96f01dc06
-1	shop	1798752164515000	["pay"]	Refunds	\\x016c4bc0c88ad2aed7b044d2bcf130a156ef91d7044631295cea6058b8ae9d9d0a0e33807ad9e7e43a80774e282a2c199fa66363f66eee96267bef181307ecd1
+2	door	1798753507506000	[]		\\x01fb8c06390903f385c57fe42b0eaea42a066944082fe871e2037d1c3780a76350169c00f551f5a46eab5cb681c50c44caf0b8d1c59ab87d21bedcee17
+1	shop	1798753507504000	["pay"]	Refunds	\\x019651ef1f3dce7304c5805e104888ba6159d08efb6556ce014d3713d9baa21b972d080058d71a210dede248e6f70b522e9cee88a8908f05a7ea5b2144edaa46
 \.
 COPY mempin.sentence_vector (domain_id, space_id, seq, data) FROM stdin;
 \.
 COPY mempin.setting (name, value) FROM stdin;
 \.
 COPY mempin.source (domain_id, seq, place, turn_id, quote) FROM stdin;
-7	3	0	\\x01a2cdfbd8b176708e94ab53c06e566b	I keep two ferrets
-7	3	1	\\x01a2cdfbd9027946a99175ac7c1dd6a2	I keep two ferrets
+7	3	0	\\x01a2ce10586f7e59b0452f13dcbb9ec3	I keep two ferrets
+7	3	1	\\x01a2ce10587c7c89b0637a6b2da73156	I keep two ferrets
 \.
 COPY mempin.trail (domain_id, thread, number, parent, flags, text_hash, id_hash, memory_id, said_at, expires_at) FROM stdin;
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798752163241000	\\x1426d67b83d2e200030c00a57e100000000000003806e69ef323e3000105000000060000000000003031e69ef323e30001040000000500000000000000e05ac307b3dc00410200000002000000000000285ce69ef323e300010200000002000000000000
-2	0	1798752163311000	1798752163311000	\\x986de79ef323e300210300000006000000000000
-3	0	1798752163379000	1798752163379000	\\x3877e89ef323e300010500000006000000000000
-4	0	1798752163392000	1798752163392000	\\x00aae89ef323e30001030000008b020000000000
-5	1	1798752163763000	1798752163763000	\\x0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000003853ee9ef323e300010200000002000000000000
-6	0	1709942400000000	1798752163912000	\\xd08dee9ef323e3002703003246040000fb9aa1dad08dee9ef323e300030200088e020000fb9aa1da50ccee9ef323e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000c0ddef9ef323e3000103000000ce000000000000683ff09ef323e3000102000000030000000000004099f09ef323e300010200000003000000000000
-7	0	1798752163983000	1798752164175000	\\x98aef19ef323e300010200000004000000000000802ff29ef323e300070400324605000064548526802ff29ef323e300030400088e04000064548526802ff29ef323e3000103000000030000000000007854f39ef323e30007040032460500004f14732d7854f39ef323e300030400088e0400004f14732d989cf49ef323e300070300324605000000000000
-8	0	1798752164415000	1798752164435000	\\x1846f89ef323e3000101000000060000000000003894f89ef323e300010400000005000000000000
-9	0	1798752164478000	1798752164478000	\\x303cf99ef323e300010100000002000000000000
+1	0	-14256000000000	1798753507269000	\\x1426d67b83d2e200030c00a57e10000000000000787202eff323e300010500000006000000000000188202eff323e30001040000000500000000000000e05ac307b3dc00410200000002000000000000889902eff323e300010200000002000000000000
+2	0	1798753507286000	1798753507286000	\\xf0db02eff323e300210300000006000000000000
+3	0	1798753507296000	1798753507296000	\\x000303eff323e300010500000006000000000000
+4	0	1798753507299000	1798753507299000	\\xb80e03eff323e30001030000008b020000000000
+5	1	1798753507398000	1798753507398000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000709104eff323e300010200000002000000000000
+6	0	1709942400000000	1798753507429000	\\x10a104eff323e3002703003246040000fb9aa1da10a104eff323e300030200088e020000fb9aa1dab0b004eff323e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e20041040000000700000000000048eb04eff323e3000103000000ce000000000000d0fe04eff323e300010200000003000000000000880a05eff323e300010200000003000000000000
+7	0	1798753507434000	1798753507462000	\\x101e05eff323e300010200000004000000000000b02d05eff323e300070400324605000064548526b02d05eff323e300030400088e04000064548526b02d05eff323e300010300000003000000000000786005eff323e30007040032460500004f14732d786005eff323e300030400088e0400004f14732d708b05eff323e300070300324605000000000000
+8	0	1798753507491000	1798753507494000	\\xb8fc05eff323e300010100000006000000000000700806eff323e300010400000005000000000000
+9	0	1798753507499000	1798753507499000	\\xf81b06eff323e300010100000002000000000000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 7	1	0	\\x04fc0000000000007f0000000000000000000000000000000000007f00000000000000000000007f0000000000000000000000000000000000000000000000000000007f053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000003bd000000000000000000000000007f0000007f000000000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b010000000000000000007f7f00000000000000000000000000000000007f000000000000000000000000000000007f000000007f0000000000000000000000000000
