@@ -37,6 +37,12 @@ def test_the_program(reader, example):
     assert "Uses Neovim." in (reader.folder / "backup.jsonl").read_text()
 
 
+@runs("docs/damage.md", "recover")
+def test_recover(reader, example):
+    reader.shell("mempin write Neovim.\n" + example)
+    assert reader.contents("--path saved.db") == ["Neovim."]
+
+
 @runs("docs/tools.md", "tools --json")
 def test_tools(reader, example):
     assert json.loads(reader.shell(example))["tools"][0]["name"] == "memory_write"
