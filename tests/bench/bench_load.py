@@ -100,7 +100,7 @@ def delete_beside(store: Path, *command: str) -> None:
             raise SystemExit(f"{command[0]} failed")
     taken = time.perf_counter() - began
     print(
-        f"The slowest of {len(times)} deletions in {taken:.1f} s of {command[0]}: {max(times):.3f} s"
+        f"The slowest of {len(times)} deletions, {taken:.1f} s of {command[0]}: {max(times):.3f} s"
     )
 
 

@@ -1,4 +1,4 @@
-"""A long mixed load on each own store, with kills, restarts and erasures. Fails if anything is lost.
+"""A long mixed load on each own store, with kills, restarts and erasures. A loss fails it.
 
 Two servers share a store. One is killed again and again, and the other's memory is watched.
 Every user knows what their domain must hold, and repeats a call until it is answered.
@@ -127,7 +127,8 @@ class User:
     def text(self) -> str:
         """Its first word is in no other."""
         words = self.chance.choices(WORDS, k=self.chance.randrange(3, 60))
-        return " ".join([f"u{self.number}x{self.chance.getrandbits(48)}z", *words])
+        first = f"u{self.number}x" + "".join(self.chance.choices("bcdfghjklm", k=12))
+        return " ".join([first, *words])
 
     def put(self) -> None:
         ref, content = f"r{self.chance.randrange(REFS)}", self.text()
@@ -140,7 +141,7 @@ class User:
             content = self.chance.choice(list(self.held.values()))
             hits = [hit["content"] for hit in self.call("search", query=content)["items"]]
             assert content in hits
-            assert all(hit.startswith(f"u{self.number}x") for hit in hits)
+            assert all(hit.startswith(f"u{self.number}x") for hit in hits), hits
 
     def chat(self) -> None:
         messages = [{"role": "user", "content": self.text()}]

@@ -4,12 +4,13 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from postgres import PASSWORD, Postgres
-from sealing import edited
 from test_transfer import Terminal
 
 OWN = "home/.local/share/mempin/memory.db"
@@ -184,7 +185,7 @@ def test_any_other_variable_is_refused(mempin, name):
 def old_store(mempin):
     """Of format 1, with enough domains for several batches."""
     shutil.copy(Path(__file__).parents[1] / "compat/format-1/memory.db", mempin.store)
-    with edited(mempin.store) as store:
+    with closing(sqlite3.connect(mempin.store)) as store, store:
         names = ((f"user{n}",) for n in range(16000))
         store.executemany("INSERT INTO domain (account_id, name) VALUES (1, ?)", names)
 

@@ -115,6 +115,53 @@ START_TEST(a_failure_in_a_group_takes_only_itself)
 }
 END_TEST
 
+START_TEST(a_failure_in_a_group_leaves_no_text_in_free_pages)
+{
+    mempin_client *client = open_as("ana");
+    mp_buf items = {0};
+    for (int i = 0; i < 200; i++)
+        run(client, "write", "{'content':'Filler %d %s'}", i, repeated("lorem ", 200));
+    run(client, "erase", "{}");
+    run(client, "write", "{'content':'Taken','ref':'r'}");
+    close_client(client);
+    for (int i = 0; i < 40; i++)
+        mp_buf_printf(&items, "{'content':'Refused %d %s'},", i, repeated("word ", 60));
+
+    pid_t holder = hold_with_sql(STORE, "BEGIN IMMEDIATE");
+    burst b = {0};
+    client = open_as("ana");
+    for (int i = 0; i < 3; i++)
+        add(&b, client, jsonf("{'op':'write','args':{'content':'Note %d'}}", i));
+    size_t refused =
+        add(&b, client,
+            jsonf("{'op':'write_many','args':{'items':[%s{'content':'Other','ref':'r'}]}}",
+                  items.data));
+    kill_child(holder);
+    collect(&b);
+    ck_assert_str_eq(text_at(b.events[refused], "error.code"), "conflict");
+    ck_assert_int_eq(count_memories(client), 4);
+    close_client(client);
+    ck_assert(!store_holds("Refused"));
+    mp_buf_free(&items);
+}
+END_TEST
+
+/* The first of each two waits for a read of its domain, and the second has no such reason. */
+START_TEST(a_clients_writes_keep_their_order_across_domains)
+{
+    mempin_client *client = open_store();
+    burst b = {0};
+    for (int i = 0; i < MOST_CALLS / 3; i++) {
+        add(&b, client, jsonf("{'op':'search','args':{'domain':'ana','query':'note'}}"));
+        add(&b, client, jsonf("{'op':'write','args':{'domain':'ana','content':'Note %d'}}", i));
+        add(&b, client, jsonf("{'op':'write','args':{'domain':'ben','content':'Note %d'}}", i));
+    }
+    collect(&b);
+    for (size_t i = 0; i < MOST_CALLS; i += 3)
+        ck_assert_int_lt(b.places[i + 1], b.places[i + 2]);
+}
+END_TEST
+
 START_TEST(writers_share_their_commits)
 {
     enum { WRITES = 64, FRAME = 4120 };
@@ -173,6 +220,8 @@ Suite *test_suite(void)
     TCase *tests = add_case(suite, "concurrency");
     tcase_add_loop_test(tests, a_read_sees_the_writes_before_it_and_no_others, 0, 6);
     tcase_add_test(tests, a_failure_in_a_group_takes_only_itself);
+    tcase_add_test(tests, a_failure_in_a_group_leaves_no_text_in_free_pages);
+    tcase_add_test(tests, a_clients_writes_keep_their_order_across_domains);
     tcase_add_test(tests, writers_share_their_commits);
     tcase_add_test(tests, a_domain_with_many_writes_keeps_no_other_waiting);
     tcase_add_test(tests, a_write_that_is_cancelled_in_a_group_is_stored_or_says_that_it_is_not);

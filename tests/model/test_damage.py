@@ -168,6 +168,31 @@ def test_memories_whose_owner_is_lost_reach_no_other_user(tmp_path):
     assert ask(tmp_path / "saved.db", {"op": "stats"})[0]["result"]["memories"] == 0
 
 
+def test_a_new_account_inherits_nothing_from_a_lost_one(tmp_path):
+    path = tmp_path / "store.db"
+    ask(path, {"op": "create_room", "args": {"name": "Plans"}}, {"op": "create_key"})
+    with path.open("r+b") as file:
+        file.seek(PAGE)
+        file.write(bytes(2 * PAGE))  # The accounts, and their index.
+    assert "account" in recover(path, tmp_path / "saved.db")["tables"]
+    with closing(Client({"path": str(tmp_path / "saved.db"), "account": "newcomer"})) as client:
+        client.call({"op": "write", "args": {"content": "Hello."}})
+        assert client.call({"op": "list_rooms"})["result"]["rooms"] == []
+        assert client.call({"op": "list_keys"})["result"]["keys"] == []
+
+
+def test_a_page_in_anothers_place_is_damage(tmp_path):
+    path = tmp_path / "store.db"
+    for name in ("ana", "ben"):
+        ask(path, {"op": "write", "args": {"domain": name, "content": f"{name} " * 4000}})
+    data = bytearray(path.read_bytes())
+    anas, bens = (data.index(name * 1000) // PAGE * PAGE for name in (b"ana ", b"ben "))
+    data[anas : anas + PAGE] = data[bens : bens + PAGE]
+    path.write_bytes(data)
+    [answer] = ask(path, {"op": "recent", "args": {"domain": "ana"}})
+    assert answer["error"]["code"] == "store_corrupt"
+
+
 def test_recover_reads_format_1_and_survives_any_bytes_there(tmp_path):
     path = Path(shutil.copyfile(FORMAT_1, tmp_path / "store.db"))
     report = recover(path, tmp_path / "saved.db")

@@ -1,10 +1,9 @@
 """What stands between a request and any service: Host, Origin, the path and the key."""
 
 import socket
-import sqlite3
-from contextlib import closing
 
 import pytest
+from sealing import lose_table
 
 HEALTH, STATS = "/api/v1/health", "/api/v1/memory/stats"
 WRITE, READ = "/api/v1/memory/write", "/api/v1/memory/read"
@@ -134,8 +133,7 @@ def test_no_response_is_cached_sniffed_or_passed_on(site):
 
 def test_the_stores_failure_is_told_to_the_log_and_not_to_the_caller(site):
     key, server = site.key(), site.serve()
-    with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
-        store.execute("ALTER TABLE domain RENAME TO lost")
+    lose_table(site.store, "domain")
     reply = server.request("GET", STATS, key=key)
     assert reply.status >= 500
     assert site.store.name.encode() not in reply.body

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 
 import pytest
+from sealing import lose_table
 from serving import eventually
 from speaking import (
     Sse,
@@ -358,8 +359,7 @@ def test_an_approval_that_cannot_be_recorded_does_nothing(site):
     room, key = site.run("rooms", "create", "Team")["address"], site.key()
     server = site.serve()
     repeat = approved(server, key, call("memory_write", content="Ship it.", domain=room))
-    with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
-        store.execute("ALTER TABLE nonce RENAME TO lost")
+    lose_table(site.store, "nonce")
     reply = post(server, key, repeat).json
     assert reply["result"]["isError"]
     assert "could not be recorded" in text_of(reply)
@@ -404,8 +404,7 @@ def test_a_user_in_the_query_string_is_refused(site):
 def test_the_stores_path_goes_to_the_log_and_not_to_the_model(site, kind):
     site.run("write", "Uses Neovim.")
     key, server = site.key(), site.serve()
-    with closing(sqlite3.connect(site.store, isolation_level=None)) as store:
-        store.execute("ALTER TABLE memory RENAME TO lost")
+    lose_table(site.store, "memory")
     talk = kind(server, key)
     talk.ask(initialize())
     reply = talk.ask(call("memory_list_recent"))

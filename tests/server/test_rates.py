@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from browsing import Visitor, signed_up
 from rest_caller import Caller
+from sealing import edited
 from speaking import Sse, call, headers_for, stateless
 
 KIB, STATS = 1024, "/api/v1/memory/stats"
@@ -136,15 +137,17 @@ def test_good_keys_get_through_a_flood_from_their_own_address(site):
 
 
 def test_probes_of_health_cause_only_a_write_now_and_then(site):
-    server = site.serve()
-    with closing(sqlite3.connect(site.store)) as store:
+    site.key()
+    with edited(site.store) as store:
         store.executescript(
             "CREATE TABLE probes (at); CREATE TRIGGER counts BEFORE INSERT ON setting"
             " BEGIN INSERT INTO probes VALUES (julianday('now') * 86400); END"
         )
-        with ThreadPoolExecutor(8) as pool:
-            replies = pool.map(lambda _: server.request("GET", "/api/v1/ready"), range(200))
-            assert {reply.status for reply in replies} == {200}
+    server = site.serve()
+    with ThreadPoolExecutor(8) as pool:
+        replies = pool.map(lambda _: server.request("GET", "/api/v1/ready"), range(200))
+        assert {reply.status for reply in replies} == {200}
+    with closing(sqlite3.connect(site.store)) as store:
         count, seconds = store.execute("SELECT count(*), max(at) - min(at) FROM probes").fetchone()
     assert 1 <= count <= 1.1 + seconds / 2
     assert {file.name for file in site.folder.glob("store*")} <= {

@@ -1,13 +1,12 @@
 """The REST API, route by route: what it answers, and what it says of bad input."""
 
 import re
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from urllib.parse import quote, urlsplit
 
 import pytest
 from rest_caller import Caller, callers, contents
+from sealing import lose_table
 from serving import Site
 
 NO_ID = "00000000-0000-7000-8000-000000000000"
@@ -241,8 +240,7 @@ def test_health_needs_no_key_and_a_broken_store_shows_no_path(ana, site):
         {"database": True, "writable": True},
     )
 
-    with closing(sqlite3.connect(site.store)) as store:
-        store.execute("ALTER TABLE memory RENAME TO lost")
+    lose_table(site.store, "memory")
     failed = ana.send("POST /memory/write", {"content": "Likes tea."})
     ill = health()
     assert [reply.status for reply in (failed, *ill)] == [500, 503, 503, 503]

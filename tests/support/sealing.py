@@ -14,7 +14,7 @@ def mix(state: int, word: int) -> int:
     return (state << 29 | state >> 35) & MASK
 
 
-def checksum(data: bytes) -> bytes:
+def checksum(data: bytes, number: int) -> bytes:
     page = bytearray(data[:COVERED])
     if page.startswith(b"SQLite format 3\0"):
         for start, end in ((18, 21), (24, 32), (40, 44), (60, 72), (92, 100)):
@@ -28,7 +28,7 @@ def checksum(data: bytes) -> bytes:
         sums[at % 6] = mix(sums[at % 6], word)
     for other in sums[1:]:
         sums[0] = mix(sums[0], other)
-    return sums[0].to_bytes(8, "little")
+    return (sums[0] ^ number).to_bytes(8, "little")
 
 
 @contextmanager
@@ -36,7 +36,22 @@ def edited(path: Path | str) -> Iterator[sqlite3.Connection]:
     """For a store that nobody has open."""
     with closing(sqlite3.connect(path)) as db, db:
         yield db
+    seal(path)
+
+
+def seal(path: Path | str) -> None:
     data = bytearray(Path(path).read_bytes())
-    for at in range(0, len(data), PAGE):
-        data[at + COVERED : at + COVERED + 8] = checksum(bytes(data[at : at + PAGE]))
-    Path(path).write_bytes(data)
+    for number, at in enumerate(range(0, len(data), PAGE), 1):
+        data[at + COVERED : at + COVERED + 8] = checksum(
+            bytes(data[at : at + PAGE]), at // PAGE + 1
+        )
+    with Path(path).open("r+b") as file:
+        file.write(data)
+
+
+def lose_table(path: Path | str, table: str) -> None:
+    """Makes the statements on one table fail, also in a process that has the store open."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.execute(f"ALTER TABLE {table} RENAME TO lost")
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    seal(path)

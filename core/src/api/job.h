@@ -32,8 +32,9 @@ struct mp_job {
     mp_lane *lanes[2]; /* Its client's and perhaps its domain's, until it has taken effect. */
     size_t lanes_passed;
     mp_job *next_in_lane;
+    bool holds_back_writes;
     uint64_t rounds[2]; /* Its places among those that wait for a slot, and to write. */
-    bool has_stepped;
+    bool has_stepped;   /* Further than to find that it is not its turn to write. */
     bool wants_lock;
     bool was_turned_away; /* In its last step, since another call of this process was writing. */
     int64_t busy_since;

@@ -1,5 +1,5 @@
-/* A call sees the writes that its client, or any client of its domain, submitted before it, and
- * none of those after it. Calls that could not tell the difference run at once.
+/* A call sees the writes that its client submitted before it, and none of those after it. So do
+ * clients that keep to the same domain, among themselves. Other calls run at once.
  *
  * This is locking with intentions, in order of arrival: a call passes its client's lane, and if it
  * keeps to one domain then that one's too. Writes pass together, since the write queue orders
@@ -21,13 +21,18 @@ static bool may_pass(const mp_job *job, const mp_lane *lane)
 {
     const size_t *in = lane->admitted;
     bool is_domains = lane != &job->client->lane;
+    /* However slow one user's reads are, they leave a connection to the others. */
+    size_t most_reads = mp_workers_capacity() - 1;
+    if (job->footprint.writes && lane->held_writes && lane->held_in != mp_order_lane_of(job))
+        return false;
     switch (job->mode) {
     case MP_READS_ONE:
-        return !in[is_domains ? MP_WRITES_ONE : MP_WRITES_ANY];
+        return is_domains ? !in[MP_WRITES_ONE] && in[MP_READS_ONE] < most_reads
+                          : !in[MP_WRITES_ANY];
     case MP_WRITES_ONE:
         return is_domains ? !in[MP_READS_ONE] : !in[MP_READS_ANY] && !in[MP_WRITES_ANY];
     case MP_READS_ANY:
-        return !in[MP_WRITES_ONE] && !in[MP_WRITES_ANY];
+        return !in[MP_WRITES_ONE] && !in[MP_WRITES_ANY] && in[MP_READS_ANY] < most_reads;
     case MP_WRITES_ANY:
         return !in[MP_READS_ONE] && !in[MP_WRITES_ONE] && !in[MP_READS_ANY];
     default:
@@ -56,6 +61,11 @@ static void advance(mp_lane *lane)
         } else {
             wait_in(next, job);
             advance(next);
+            job->holds_back_writes = job->footprint.writes && job->lanes_passed == 1;
+            if (job->holds_back_writes) {
+                lane->held_writes++;
+                lane->held_in = next;
+            }
         }
     }
 }
@@ -99,8 +109,17 @@ static void stop_waiting(mp_lane *lane, const mp_job *job)
         lane->last = before;
 }
 
+static bool stop_holding_back(mp_job *job)
+{
+    bool was_holding = job->holds_back_writes;
+    job->client->lane.held_writes -= was_holding;
+    job->holds_back_writes = false;
+    return was_holding;
+}
+
 void mp_order_leave(mp_job *job)
 {
+    stop_holding_back(job);
     for (size_t i = MP_COUNT(job->lanes); i-- > 0;) {
         mp_lane *lane = job->lanes[i];
         if (!lane)
@@ -117,7 +136,10 @@ void mp_order_leave(mp_job *job)
 mp_job *mp_order_next(void)
 {
     mp_job *job = TAILQ_FIRST(&admitted);
-    if (job)
-        TAILQ_REMOVE(&admitted, job, in_state);
+    if (!job)
+        return NULL;
+    TAILQ_REMOVE(&admitted, job, in_state);
+    if (stop_holding_back(job))
+        advance(&job->client->lane);
     return job;
 }

@@ -43,10 +43,14 @@ mempin_event *mp_event_from(mp_buf *text);
 /* order.c. The calls of one client or one domain that have not yet taken effect. Starts as zero. */
 typedef enum { MP_READS_ONE, MP_WRITES_ONE, MP_READS_ANY, MP_WRITES_ANY, MP_UNREAD } mp_mode;
 
-typedef struct {
+typedef struct mp_lane {
     mp_job *first, *last; /* Of those that wait. */
     size_t admitted[MP_UNREAD];
     uint64_t last_round[2]; /* See fairness.c. */
+
+    /* A client's writes that wait in a domain's lane. None of its later ones may go around them. */
+    size_t held_writes;
+    const struct mp_lane *held_in;
 } mp_lane;
 
 /* client.c */

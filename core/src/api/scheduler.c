@@ -93,6 +93,15 @@ static void leave_write_queue(mp_job *job)
         request_slot(first);
 }
 
+/* Reads go past a write that waits for another process. It takes a step even so, since it may be
+ * one that is refused, and need not wait at all. */
+static void step_aside(mp_job *job)
+{
+    mp_order_leave(job);
+    if (job->state == MP_PARKED && !job->has_stepped)
+        request_slot(job);
+}
+
 /* With several slots, writes would pass each other, and could take up all of them. */
 static void start_admitted(void)
 {
@@ -102,8 +111,10 @@ static void start_admitted(void)
             join_write_queue(job, request_slot);
         else
             request_slot(job);
-        if (pool->is_remote || (pool->is_locked_out && job->state == MP_PARKED))
+        if (pool->is_remote)
             mp_order_leave(job);
+        else if (pool->is_locked_out && job->state == MP_PARKED)
+            step_aside(job);
     }
 }
 
@@ -322,7 +333,7 @@ static void update_order(mp_job *job, mp_step step)
     pool->is_locked_out = step == MP_STEP_LOCKED;
     for (mp_job *next = job; next && pool->is_locked_out && !was_locked_out;
          next = TAILQ_NEXT(next, in_write_queue))
-        mp_order_leave(next);
+        step_aside(next);
 }
 
 static void end_step(mp_job *job, mp_step step)
@@ -373,7 +384,7 @@ static void take_step(mp_job *job)
 {
     mp_pool_slot *slot = job->slot;
     bool is_remote = slot->pool->is_remote;
-    slot->link.group = mp_group_next(job) ? MP_GROUP_OFFERED : MP_NO_GROUP;
+    slot->link.group = !job->has_stepped && mp_group_next(job) ? MP_GROUP_OFFERED : MP_NO_GROUP;
     remote_count += is_remote;
     mp_jobs_wake_worker();
     mp_step step = mp_job_step(job);

@@ -98,7 +98,6 @@ static mp_step take_step(mp_job *job)
     link->was_reached = pool->was_reached;
     link->take_turn = take_turn;
     job->was_turned_away = false;
-    job->has_stepped = true;
     mp_unlock();
 
     mp_step step = mp_call_step(job->call, &context);
@@ -107,6 +106,7 @@ static mp_step take_step(mp_job *job)
         mp_job_take_reply(job);
 
     mp_lock();
+    job->has_stepped |= !job->was_turned_away || step != MP_STEP_LOCKED;
     pool->was_reached |= link->was_reached;
     if (job->call)
         job->deadline = mp_call_deadline(job->call);

@@ -53,14 +53,16 @@ size_t mp_workers_capacity(void)
     return known;
 }
 
-/* A thread that waits for a database is not counted among the busy. */
+/* A thread that waits for a database is not counted among the busy. One more than a file can keep
+ * busy is left for deadlines and other stores. */
 bool mp_workers_wake(void)
 {
     if (is_stopped)
         return true;
     if (idle_count)
         mp_signal_one();
-    else if (worker_count < MAX_WORKERS && worker_count < mp_workers_capacity() + mp_remote_steps())
+    else if (worker_count < MAX_WORKERS &&
+             worker_count <= mp_workers_capacity() + mp_remote_steps())
         start_worker();
     return worker_count > 0;
 }

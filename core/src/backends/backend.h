@@ -163,6 +163,7 @@ struct mp_task {
     } doubt;
     json_t *grouped; /* The result of its write, if its group is committed. */
     mp_lock_history lock_history;
+    mp_scrub_tries scrub_tries;
 
     json_t *result;
     json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */

@@ -103,6 +103,13 @@ typedef struct {
     int64_t rests_until; /* On the monotonic clock. It leaves the long waits to others meanwhile. */
 } mp_lock_history;
 
+/* How a call's earlier tries to scrub have fared with readers. Starts as zero. */
+typedef struct {
+    uint64_t progress;
+    bool is_advancing;
+    int doublings;
+} mp_scrub_tries;
+
 typedef struct {
     int64_t name; /* Any number. */
     /* The third is exclusive too, on a lock that others share. Each of those must also hold an
@@ -154,7 +161,7 @@ typedef struct {
     bool (*set_format)(mp_db *db, int64_t format, mp_error *err);
 
     /* Removes deleted data from every file that the engine keeps. */
-    bool (*scrub)(mp_db *db, mp_error *err);
+    bool (*scrub)(mp_db *db, mp_scrub_tries *tries, mp_error *err);
     /* Adds facts about the engine to `report`, and a sentence to `problems` for each fault. */
     bool (*check)(mp_db *db, json_t *report, json_t *problems, mp_error *err);
 

@@ -24,11 +24,12 @@ mp_db *mp_link_connect(mp_link *link, mp_error *err)
 void mp_link_commit_group(mp_link *link)
 {
     mp_error ignored;
-    bool is_committed = link->driver->commit(link->db, &ignored) == MP_COMMITTED;
+    bool is_committed =
+        link->group != MP_GROUP_SPOILED && link->driver->commit(link->db, &ignored) == MP_COMMITTED;
     if (!is_committed)
         link->driver->rollback(link->db);
     else if (link->group_wants_scrub)
-        link->driver->scrub(link->db, &ignored);
+        link->driver->scrub(link->db, &(mp_scrub_tries){0}, &ignored);
     link->group = is_committed ? MP_GROUP_COMMITTED : MP_NO_GROUP;
     link->group_wants_scrub = false;
 }

@@ -9,7 +9,8 @@ typedef enum {
     MP_NO_GROUP,
     MP_GROUP_OFFERED, /* Other writers wait, so this step's first transaction may stay open. */
     MP_GROUP_OPEN,
-    MP_GROUP_FULL, /* The last call could not join, so none after it may. */
+    MP_GROUP_FULL,    /* The last call could not join, so none after it may. */
+    MP_GROUP_SPOILED, /* The last call failed part of the way, so all must be rolled back. */
     MP_GROUP_COMMITTED,
 } mp_group;
 
@@ -34,7 +35,7 @@ typedef struct mp_link {
 
 mp_db *mp_link_connect(mp_link *link, mp_error *err);
 
-/* Ends a group that is open or full. If that fails, its calls write again, each by itself. */
+/* Ends a group. If it is not committed, its calls write again, each by itself. */
 void mp_link_commit_group(mp_link *link);
 
 void mp_link_disconnect(mp_link *link, mp_closing how);

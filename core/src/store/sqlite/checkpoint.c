@@ -1,24 +1,56 @@
 /* When the WAL is copied into the store's file and emptied, and the reads that would prevent it. */
 #include <errno.h>
 
+#include "base/time.h"
 #include "store/sqlite/connection.h"
 #include "store/sqlite/page.h"
 
-static int checkpoint_with_patience(mp_sqlite *db, int mode)
+/* Long enough for other connections' reads to drain while a checkpoint holds writers back. */
+#define DRAIN_TIME (20 * MP_MILLISECOND)
+enum { MOST_DOUBLINGS = 7 };
+
+typedef struct {
+    mp_db *db;
+    int64_t until;
+} drain;
+
+static int wait_for_readers(void *context, int count)
 {
-    /* Long enough for other connections' reads to drain while this holds their writers back. */
-    enum { DRAIN_MS = 20 };
-    sqlite3_busy_timeout(db->handle, DRAIN_MS);
+    const drain *wait = context;
+    (void)count;
+    if (mp_time_monotonic() >= wait->until || mp_db_should_stop(wait->db))
+        return false;
+    sqlite3_sleep(1);
+    return true;
+}
+
+static int checkpoint_with_patience(mp_sqlite *db, int mode, int64_t patience)
+{
+    drain wait = {&db->base, mp_time_monotonic() + patience};
+    sqlite3_busy_handler(db->handle, wait_for_readers, &wait);
     errno = 0;
     int rc = sqlite3_wal_checkpoint_v2(db->handle, NULL, mode, NULL, NULL);
-    sqlite3_busy_timeout(db->handle, 0);
+    sqlite3_busy_handler(db->handle, NULL, NULL);
     return rc;
 }
 
-bool mp_sqlite_scrub(mp_db *base, mp_error *err)
+/* Slow reads that overlap never leave a gap, unless writers are held back for longer. That is tried
+ * only while the oldest read keeps changing, since it would not help against one that stays. */
+static void note_try(mp_scrub_tries *tries, mp_wal_state wal)
+{
+    uint64_t progress = wal.salt + wal.backfilled;
+    tries->is_advancing = tries->progress && tries->progress != progress;
+    tries->doublings += tries->is_advancing && tries->doublings < MOST_DOUBLINGS;
+    tries->progress = progress;
+}
+
+bool mp_sqlite_scrub(mp_db *base, mp_scrub_tries *tries, mp_error *err)
 {
     mp_sqlite *db = (mp_sqlite *)base;
-    int rc = checkpoint_with_patience(db, SQLITE_CHECKPOINT_TRUNCATE);
+    int rc = checkpoint_with_patience(db, SQLITE_CHECKPOINT_TRUNCATE,
+                                      DRAIN_TIME << (tries->is_advancing ? tries->doublings : 0));
+    if (rc == SQLITE_BUSY && db->wal)
+        note_try(tries, mp_wal_state_of(db->file));
     bool ok = rc == SQLITE_OK || mp_sqlite_fail(db, rc, err);
     /* Cached pages still have their gaps, and would carry them into the next WAL. */
     sqlite3_db_release_memory(db->handle);
@@ -34,7 +66,7 @@ int mp_sqlite_after_commit(void *context, sqlite3 *handle, const char *name, int
         db->frames_at_last_restart = 0;
     if (frames >= db->frames_at_last_restart + TO_RESTART) {
         db->frames_at_last_restart = frames;
-        checkpoint_with_patience(db, SQLITE_CHECKPOINT_RESTART);
+        checkpoint_with_patience(db, SQLITE_CHECKPOINT_RESTART, DRAIN_TIME);
     } else if (frames >= TO_COPY && frames - (int)mp_wal_state_of(db->file).backfilled >= TO_COPY) {
         sqlite3_wal_checkpoint(handle, name);
     }

@@ -52,7 +52,7 @@ bool mp_sqlite_add_checksums(mp_db *db, mp_error *err);
 
 /* checkpoint.c */
 
-bool mp_sqlite_scrub(mp_db *db, mp_error *err);
+bool mp_sqlite_scrub(mp_db *db, mp_scrub_tries *tries, mp_error *err);
 
 /* SQLite's hook for each commit. */
 int mp_sqlite_after_commit(void *db, sqlite3 *handle, const char *name, int frames);

@@ -33,7 +33,7 @@ static void zero_changing_fields(uint8_t *page)
         memset(page + fields[i][0], 0, fields[i][1]);
 }
 
-/* Each round can be undone, so a change within one word always shows. */
+/* Each round can be undone, so a change within one word always changes the sum. */
 static uint64_t mix(uint64_t state, uint64_t word)
 {
     state = (state ^ word) * UINT64_C(0x9E3779B97F4A7C15);
@@ -64,11 +64,11 @@ static uint64_t checksum(const uint8_t *page)
 /* A page is sealed on its way into the WAL, so that any program may copy it on into the file.
  * SQLite has summed it by then, as `a += x + b; b += y + a` over pairs of words. The last two words
  * take back what the checksum adds to that. */
-void mp_page_seal(uint8_t *page)
+void mp_page_seal(uint8_t *page, int64_t number)
 {
     uint32_t old[4];
     uint32_t new[4];
-    uint64_t sum = checksum(page);
+    uint64_t sum = checksum(page) ^ (uint64_t)number;
     memcpy(old, page + COVERED, sizeof old);
     for (size_t i = 0; i < sizeof sum; i++)
         page[COVERED + i] = (uint8_t)(sum >> 8 * i);
@@ -80,7 +80,8 @@ void mp_page_seal(uint8_t *page)
     memcpy(page + COVERED, new, sizeof new);
 }
 
-bool mp_page_is_sealed(const uint8_t *page)
+int64_t mp_page_number(const uint8_t *page)
 {
-    return mp_little_endian(page + COVERED) == checksum(page);
+    uint64_t number = mp_little_endian(page + COVERED) ^ checksum(page);
+    return number <= MP_MOST_PAGES ? (int64_t)number : 0;
 }

@@ -35,8 +35,12 @@ bool mp_page_is_first(const uint8_t *page);
 
 void mp_page_zero_gap(uint8_t *page, size_t size);
 
-/* Gives a page its checksum, without changing the one that SQLite has worked out for its frame. */
-void mp_page_seal(uint8_t *page);
-bool mp_page_is_sealed(const uint8_t *page);
+/* Gives a page its checksum, without changing the one that SQLite has worked out for its frame. It
+ * covers the page's number, or one that landed in another's place could show another user's text.
+ */
+void mp_page_seal(uint8_t *page, int64_t number);
+
+/* The number with which it was sealed, or 0 if it is damaged or has no checksum. */
+int64_t mp_page_number(const uint8_t *page);
 
 #endif

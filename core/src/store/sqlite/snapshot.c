@@ -56,7 +56,7 @@ static bool take_page(reader *r, int64_t number, uint8_t *page, uint8_t origin)
         r->page_count = mp_big_endian(page + MP_HEADER_PAGE_COUNT, 4);
         page[MP_HEADER_JOURNAL] = page[MP_HEADER_JOURNAL + 1] = 1; /* The copy has no WAL. */
     }
-    *mark = origin | (number == LOCK_PAGE || mp_page_is_sealed(page) ? 0 : DAMAGED);
+    *mark = origin | (number == LOCK_PAGE || mp_page_number(page) == number ? 0 : DAMAGED);
     mp_page_zero_gap(page, MP_PAGE_SIZE);
     errno = ENOSPC; /* For a write that falls short. */
     return r->fd < 0 ||

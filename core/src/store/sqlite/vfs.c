@@ -84,7 +84,11 @@ static int stat_keeping_reason(const char *path, struct stat *status)
 typedef struct file_tail {
     sqlite3_io_methods methods;
     const sqlite3_io_methods *system;
-    struct file_tail *store; /* Itself, or for a WAL its store's file. The rest is only there. */
+    struct file_tail *store; /* Itself, or for a WAL its store's file. */
+    int64_t frame_offset;    /* Of the frame's header that was written last, or 0. */
+    uint8_t frame_start[4];
+
+    /* Only in the store's. */
     mp_wal_guard guard;
     bool has_wal;
     bool verifies; /* As the first page said when it was last read or written. */
@@ -96,15 +100,21 @@ static file_tail *tail_of(sqlite3_file *file)
     return (file_tail *)((char *)file + store_vfs.szOsFile - sizeof(file_tail));
 }
 
-/* A store whose header has lost the mark of its checksums must not pass for one that has none. */
-static bool is_sound(file_tail *store, const uint8_t *page)
+/* A store whose header has lost the mark of its checksums must not pass for one that has none. A
+ * page of the WAL may have any number. */
+static bool is_sound(file_tail *tail, const uint8_t *page, int64_t offset)
 {
-    if (mp_page_is_first(page)) {
+    file_tail *store = tail->store;
+    if (mp_page_is_first(page) && (tail != store || offset == 0)) {
         store->verifies = page[MP_HEADER_RESERVE] != 0;
-        return store->verifies ? page[MP_HEADER_RESERVE] == MP_PAGE_RESERVE && mp_page_is_sealed(page)
-                               : !mp_page_is_sealed(page);
+        return store->verifies
+                   ? page[MP_HEADER_RESERVE] == MP_PAGE_RESERVE && mp_page_number(page) == 1
+                   : !mp_page_number(page);
     }
-    return !store->verifies || mp_page_is_sealed(page);
+    if (!store->verifies)
+        return true;
+    int64_t number = mp_page_number(page);
+    return tail == store ? number == offset / MP_PAGE_SIZE + 1 : number != 0;
 }
 
 static int read_verified(sqlite3_file *file, void *data, int size, sqlite3_int64 offset)
@@ -114,27 +124,45 @@ static int read_verified(sqlite3_file *file, void *data, int size, sqlite3_int64
     /* SQLite reads the pages of a long value without their ends. */
     bool is_part = tail == tail->store && tail->verifies && offset && offset % MP_PAGE_SIZE == 0 &&
                    size < MP_PAGE_SIZE;
-    int rc = tail->system->xRead(file, is_part ? page : data, is_part ? MP_PAGE_SIZE : size, offset);
+    int rc =
+        tail->system->xRead(file, is_part ? page : data, is_part ? MP_PAGE_SIZE : size, offset);
     if (is_part)
         memcpy(data, page, (size_t)size);
     if ((rc != SQLITE_OK && (rc != SQLITE_IOERR_SHORT_READ || !offset)) ||
         (!is_part && size != MP_PAGE_SIZE))
         return rc;
-    return is_sound(tail->store, is_part ? page : data) ? rc : SQLITE_IOERR_DATA;
+    return is_sound(tail, is_part ? page : data, offset) ? rc : SQLITE_IOERR_DATA;
+}
+
+/* A frame's header names its page. It has just been written, unless the frame is written again. */
+static int read_page_number(sqlite3_file *wal, int64_t offset, int64_t *number)
+{
+    file_tail *tail = tail_of(wal);
+    int64_t header = offset - MP_FRAME_HEADER_SIZE;
+    int rc = tail->frame_offset == header
+                 ? SQLITE_OK
+                 : tail->system->xRead(wal, tail->frame_start, sizeof tail->frame_start, header);
+    tail->frame_offset = 0;
+    *number = mp_big_endian(tail->frame_start, sizeof tail->frame_start);
+    return rc;
 }
 
 /* In SQLite's own copy of the page, which a rollback journal may take later. What a checkpoint
  * copies is sealed already. */
-static void seal(file_tail *tail, const void *data)
+static int seal(sqlite3_file *file, const void *data, int64_t offset)
 {
-    file_tail *store = tail->store;
+    file_tail *store = tail_of(file)->store;
+    bool is_wal = tail_of(file) != store;
     uint8_t *page = (uint8_t *)data;
-    if (tail == store && store->has_wal)
-        return;
+    int64_t number = offset / MP_PAGE_SIZE + 1;
+    if (!is_wal && store->has_wal)
+        return SQLITE_OK;
+    int rc = is_wal ? read_page_number(file, offset, &number) : SQLITE_OK;
     if (mp_page_is_first(page))
         store->seals = store->verifies = page[MP_HEADER_RESERVE] == MP_PAGE_RESERVE;
     if (store->seals)
-        mp_page_seal(page);
+        mp_page_seal(page, number);
+    return rc;
 }
 
 /* secure_delete zeroes a row where it is deleted, but not the copies that it left behind when
@@ -144,9 +172,15 @@ static int write_sealed(sqlite3_file *file, const void *data, int size, sqlite3_
     enum { SMALLEST_PAGE = 512, LARGEST_PAGE = 32768 };
     file_tail *tail = tail_of(file);
     uint8_t page[LARGEST_PAGE];
-    if (size == MP_PAGE_SIZE)
-        seal(tail, data);
-    if (tail == tail->store && size >= SMALLEST_PAGE && size <= LARGEST_PAGE && offset % size == 0) {
+    int rc = size == MP_PAGE_SIZE ? seal(file, data, offset) : SQLITE_OK;
+    if (rc != SQLITE_OK)
+        return rc;
+    if (size == MP_FRAME_HEADER_SIZE) {
+        tail->frame_offset = offset;
+        memcpy(tail->frame_start, data, sizeof tail->frame_start);
+    }
+    if (tail == tail->store && size >= SMALLEST_PAGE && size <= LARGEST_PAGE &&
+        offset % size == 0) {
         data = memcpy(page, data, (size_t)size);
         mp_page_zero_gap(page, (size_t)size);
     }

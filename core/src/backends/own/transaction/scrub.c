@@ -8,7 +8,7 @@ static mp_step scrub(mp_task *task)
     if (!mp_own_take_turn(task))
         return MP_STEP_LOCKED;
     mp_db *db = mp_link_connect(task->link, task->err);
-    if (db && db->driver->scrub(db, task->err))
+    if (db && db->driver->scrub(db, &task->scrub_tries, task->err))
         return MP_STEP_DONE;
     return task->err->code == MP_STORE_BUSY ? MP_STEP_RETRY : MP_STEP_FAILED;
 }

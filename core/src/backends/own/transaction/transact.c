@@ -36,32 +36,26 @@ static mp_step after_failure(mp_task *task, const mp_db *db, mp_access access)
     return MP_STEP_FAILED;
 }
 
-static mp_step wait_for_group(const mp_txn *txn, json_t *result)
+static mp_step wait_for_group(const mp_txn *txn, json_t *result, mp_group group)
 {
     mp_link *link = txn->task->link;
-    link->group = result ? MP_GROUP_OPEN : MP_GROUP_FULL;
+    link->group = group;
     link->group_wants_scrub |= txn->wants_scrub;
     txn->task->grouped = result;
     return MP_STEP_GROUPED;
 }
 
-/* A failure may rest on writes that are not yet committed, so that call runs again after them. If
- * even its undoing fails, the transaction is gone, and so the group's commit fails. */
+/* A failure may rest on writes that are not yet committed, so that call runs again after them. A
+ * savepoint would not do to undo it: pages that it took from the free list would keep its text. */
 static mp_step join_group(mp_task *task, mp_access access, mp_body *body)
 {
-    mp_db *db = mp_link_connect(task->link, task->err);
-    mp_txn txn = {.task = task, .db = db, .err = task->err};
+    mp_txn txn = {.task = task, .db = mp_link_connect(task->link, task->err), .err = task->err};
     if (access != MP_WRITING)
-        return wait_for_group(&txn, NULL);
-    bool is_marked = mp_db_run(db, MP_SQL_PLAIN("SAVEPOINT member"), task->err);
-    json_t *result = is_marked ? body(&txn) : NULL;
-    if (result && mp_db_run(db, MP_SQL_PLAIN("RELEASE member"), task->err))
-        return wait_for_group(&txn, result);
-    json_decref(result);
-    task->failed_item = 0;
-    if (is_marked && !mp_db_run(db, MP_SQL_PLAIN("ROLLBACK TO member"), task->err))
-        db->driver->rollback(db);
-    return wait_for_group(&txn, NULL);
+        return wait_for_group(&txn, NULL, MP_GROUP_FULL);
+    json_t *result = body(&txn);
+    if (!result)
+        task->failed_item = 0;
+    return wait_for_group(&txn, result, result ? MP_GROUP_OPEN : MP_GROUP_SPOILED);
 }
 
 static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *body)
@@ -76,12 +70,12 @@ static mp_step try_once(mp_task *task, mp_db *db, mp_access access, mp_body *bod
         result = run(&txn, access, body);
     }
     if (result && starts_group)
-        return wait_for_group(&txn, result);
+        return wait_for_group(&txn, result, MP_GROUP_OPEN);
     mp_commit outcome = result ? db->driver->commit(db, task->err) : MP_NOT_COMMITTED;
     if (outcome == MP_COMMITTED) {
         mp_error ignored;
         if (txn.wants_scrub && db->driver->scrub)
-            db->driver->scrub(db, &ignored);
+            db->driver->scrub(db, &(mp_scrub_tries){0}, &ignored);
         drop_doubt(task);
         return mp_task_finish(task, result);
     }

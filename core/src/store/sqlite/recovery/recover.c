@@ -56,7 +56,10 @@ static bool take_root(recovery *r, size_t table, const mp_record *record)
 static bool take_row(recovery *r, size_t table, const mp_record *record)
 {
     for (size_t i = 0; table == TABLES && i < TABLES; i++)
-        table = r->tables[i].has_rowid && mp_new_table_fits(&r->tables[i], record) ? i : table;
+        table = r->is_incomplete[i] && r->tables[i].has_rowid &&
+                        mp_new_table_fits(&r->tables[i], record)
+                    ? i
+                    : table;
     if (table == TABLES)
         return true;
     if (mp_new_table_fits(&r->tables[table], record))
@@ -135,14 +138,17 @@ static bool take_all(recovery *r)
     return ok;
 }
 
-/* Memories whose owner is lost get a private domain in an account that no key opens. */
+/* Memories whose domain is lost get a private one, in an account that no key opens. A lost account
+ * keeps its id, or the next new one would inherit its rooms, secrets and keys. */
 static const char give_owners[] =
     "INSERT INTO domain (id, account_id, name, memories, is_private)"
     " SELECT DISTINCT domain_id, -1, 'lost-' || domain_id, -1, 1 FROM memory"
     " WHERE domain_id NOT IN (SELECT id FROM domain);"
-    "INSERT OR IGNORE INTO account (id, name) SELECT DISTINCT account_id, 'lost-' || "
-    "abs(account_id + 1)"
-    " FROM domain WHERE account_id <> 0 AND account_id NOT IN (SELECT id FROM account);"
+    "INSERT OR IGNORE INTO account (id, name) SELECT id, 'lost-' || abs(id + 1) FROM"
+    " (SELECT account_id AS id FROM domain UNION SELECT owner_id FROM room"
+    "  UNION SELECT account_id FROM member UNION SELECT account_id FROM secret"
+    "  UNION SELECT account_id FROM access_key UNION SELECT account_id FROM claim)"
+    " WHERE id <> 0 AND id NOT IN (SELECT id FROM account);"
     "DELETE FROM memory WHERE domain_id IN (SELECT id FROM domain WHERE name IS NULL);"
     "DELETE FROM domain WHERE name IS NULL;"
     "DELETE FROM trail WHERE domain_id NOT IN (SELECT id FROM domain WHERE trail_key IS NOT NULL);"
@@ -199,7 +205,8 @@ static bool fill(void *context, int fd, const char *draft, mp_error *err)
               mp_sqlite_execute(r->db, recount, err) &&
               (r->wreck.has_checksums ||
                mp_sqlite_execute(r->db, "UPDATE domain SET is_private = 1", err)) &&
-              db->driver->commit(db, err) == MP_COMMITTED && db->driver->scrub(db, err);
+              db->driver->commit(db, err) == MP_COMMITTED &&
+              db->driver->scrub(db, &(mp_scrub_tries){0}, err);
     for (size_t i = 0; i < TABLES; i++)
         sqlite3_finalize(r->tables[i].insert);
     mp_db_close(db, MP_CLOSE_CLEAN);

@@ -84,7 +84,7 @@ bool mp_wreck_read(const mp_wreck *wreck, int64_t number, uint8_t page[MP_PAGE_S
     int64_t frame = is_listed ? MP_ITEMS(int64_t, wreck->frames)[number] : 0;
     return pread(frame ? wreck->wal_fd : wreck->fd, page, MP_PAGE_SIZE,
                  frame ? frame : (number - 1) * MP_PAGE_SIZE) == MP_PAGE_SIZE &&
-           (!wreck->has_checksums || mp_page_is_sealed(page));
+           (!wreck->has_checksums || mp_page_number(page) == number);
 }
 
 /* The header may be what is damaged, so the pages themselves say whether they have checksums. */
@@ -96,7 +96,7 @@ static bool survey(mp_wreck *wreck, const char *path, mp_db *caller, mp_error *e
     for (int64_t number = 1; number <= wreck->page_count; number++) {
         if (!mp_db_may_continue(caller, err))
             return false;
-        sealed += mp_wreck_read(wreck, number, page) && mp_page_is_sealed(page);
+        sealed += mp_wreck_read(wreck, number, page) && mp_page_number(page) == number;
     }
     wreck->has_checksums = sealed > 0;
     wreck->damaged_pages = sealed ? all - sealed : 0;
@@ -104,7 +104,8 @@ static bool survey(mp_wreck *wreck, const char *path, mp_db *caller, mp_error *e
     int64_t format = has_header ? mp_big_endian(page + MP_HEADER_USER_VERSION, 4) : 1;
     int64_t owner = has_header && !sealed ? mp_big_endian(page + MP_HEADER_APPLICATION_ID, 4)
                                           : MP_APPLICATION_ID;
-    return mp_sqlite_file_accept(path, owner, format ? format : 1, false, err);
+    /* No checksum covers the format, and one that no mempin will reach is damage. */
+    return mp_sqlite_file_accept(path, owner, format && format < 64 ? format : 1, false, err);
 }
 
 bool mp_wreck_open(mp_wreck *wreck, const char *path, mp_db *caller, mp_error *err)
