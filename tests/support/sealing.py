@@ -43,7 +43,7 @@ def seal(path: Path | str) -> None:
     data = bytearray(Path(path).read_bytes())
     for number, at in enumerate(range(0, len(data), PAGE), 1):
         data[at + COVERED : at + COVERED + 8] = checksum(
-            bytes(data[at : at + PAGE]), at // PAGE + 1
+            bytes(data[at : at + PAGE]), number
         )
     with Path(path).open("r+b") as file:
         file.write(data)

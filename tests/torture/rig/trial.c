@@ -145,6 +145,8 @@ static void look_back(const trial *t, stage *on, bool may_repeat, outcome *out)
     inspect(on, !may_do_less(t) && !is_first, out);
     if (may_repeat && (!*out->call.reply || is_failure(&out->call)) && is_safe_to_repeat(t, out))
         stage_play(on, t->options, t->request, &out->again);
+    if (uses_file(t) && !on->link.db) /* `recover` leaves the -wal for the next connection. */
+        play_plainly(on, "{\"op\":\"stats\"}");
     if (uses_file(t))
         play_plainly(on, CLOSE);
     mp_link_disconnect(&on->link, MP_CLOSE_CLEAN);
@@ -230,14 +232,16 @@ static const char *fault_in_store(bool was_acknowledged)
     return NULL;
 }
 
-/* A refusal may lose some of its words, but not its code. */
+/* A refusal may lose some of its words, but not its code. A result may gain a warning. */
 static bool is_as_good(const trial *t, const char *reply)
 {
     const char *best = whole->call.reply;
     const char *words = strstr(best, strstr(best, "isError") ? "): " : "\"message\"");
     if (t->scene->traits & REFUSED)
         return strncmp(reply, best, words - best) == 0;
-    return !strcmp(reply, best) || (may_do_less(t) && strstr(reply, "\"degraded\":true"));
+    bool only_warns = strstr(reply, "},\"warning\":") && !strncmp(reply, best, strlen(best) - 1);
+    return !strcmp(reply, best) || only_warns ||
+           (may_do_less(t) && strstr(reply, "\"degraded\":true"));
 }
 
 static void show_difference(const char *what, const char *expected, const char *actual)
