@@ -50,6 +50,25 @@ def test_a_change_supersedes_and_can_be_undone(memory):
     assert facts(memory) == ["Lives in Lyon."]
 
 
+def test_a_change_reaches_the_next_chat_before_it_is_extracted(memory):
+    say(memory, "I live in Lyon.", thread="january")
+    memory.extract()
+    say(memory, "So we moved to Porto.", thread="march")
+    say(memory, "The tomatoes look fine.", thread="march")
+    request = "Any idea for a Sunday walk?"
+    assert [line.text.partition("] ")[2] for line in memory.context(request).lines] == [
+        "So we moved to Porto."
+    ]
+    assert block(memory, "Hello!") == ""
+    memory.extract()
+    assert block(memory, request) == ""
+
+
+def test_with_no_extraction_a_change_waits_for_a_message_that_it_bears_on(memory):
+    say(memory, "So we moved to Porto.")
+    assert block(memory, "Any idea for a Sunday walk?") == ""
+
+
 def test_an_old_chat_that_arrives_late_does_not_win(store):
     lyon = LYON | {"replaces": ["Lives in Porto."]}
     memory = store.open(extractor=Extractor(lyon, PORTO))

@@ -355,6 +355,8 @@ static bool list_chosen(const mp_choice *c, json_t *items)
 static bool choose(mp_choice *c, reader *r, mp_buf *answers)
 {
     size_t limit = c->limit;
+    if (!note_held(c) || !mp_choice_add_news(c))
+        return false;
     if (!r->candidates.size && !r->guess_count)
         return true;
     for (size_t i = 0; i < c->query->domain_count && !c->has_sources; i++) {
@@ -363,8 +365,7 @@ static bool choose(mp_choice *c, reader *r, mp_buf *answers)
     }
     /* What the message asks for by name keeps a place. */
     c->limit -= limit > 1 && c->relevance.said.cues & MP_CUE_YOU_SAID;
-    bool ok = note_held(c) && take_candidates(c, r, answers) && take_guesses(c, r) &&
-              mp_choice_add_updates(c);
+    bool ok = take_candidates(c, r, answers) && take_guesses(c, r) && mp_choice_add_updates(c);
     c->limit = limit;
     return ok && take_answers(c, answers);
 }

@@ -29,12 +29,12 @@ typedef struct {
     bool has_sources;
     const json_t *session; /* Of a coding agent, or NULL. See chat/dialogue.h. */
 
-    mp_buf chosen;     /* Of mp_chosen. */
-    size_t count;      /* Those of them that have a memory. */
-    mp_buf stale;      /* Of mp_stale_fact. */
-    mp_buf requests;   /* Of mp_hit: the user's turns whose answers may be wanted. */
-    bool is_answered;  /* One of the chosen has all that the message asks about. */
-    bool is_following; /* What is added now tells of a change to one of the chosen. */
+    mp_buf chosen;      /* Of mp_chosen. */
+    size_t count;       /* Those of them that have a memory. */
+    mp_buf stale;       /* Of mp_stale_fact. */
+    mp_buf requests;    /* Of mp_hit: the user's turns whose answers may be wanted. */
+    bool is_answered;   /* One of the chosen has all that the message asks about. */
+    const char *reason; /* For what is added now, if it need not match the message. */
 } mp_choice;
 
 /* choice.c */
@@ -64,6 +64,11 @@ bool mp_choice_add_answer(mp_choice *c, mp_hit hit, json_t *turn, bool is_answer
 
 /* Sets the memory's `why`. */
 bool mp_choice_explain(const mp_choice *c, mp_hit hit, json_t *memory);
+
+/* news.c */
+
+/* Adds the user's turns that tell of a change, and that extraction has not read. */
+bool mp_choice_add_news(mp_choice *c);
 
 /* updates.c */
 

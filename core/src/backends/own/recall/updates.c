@@ -93,7 +93,7 @@ bool mp_choice_add_updates(mp_choice *c)
     size_t limit = c->limit;
     size_t count = MP_LENGTH(mp_chosen, c->chosen);
     bool ok = true;
-    c->is_following = true;
+    c->reason = "tells of a later change to another line";
     for (size_t i = 0, followed = 0; ok && i < count && followed < MOST_FOLLOWED; i++) {
         mp_chosen old = MP_ITEMS(mp_chosen, c->chosen)[i];
         bool is_found = false;
@@ -109,6 +109,6 @@ bool mp_choice_add_updates(mp_choice *c)
     while (c->count > limit)
         drop_weakest(c);
     c->limit = limit;
-    c->is_following = false;
+    c->reason = NULL;
     return ok;
 }

@@ -34,8 +34,8 @@ bool mp_choice_explain(const mp_choice *c, mp_hit hit, json_t *memory)
     }
     if (hit.is_in_period)
         add_reason(&why, "is of a time that the message names");
-    if (c->is_following)
-        add_reason(&why, "tells of a later change to another line");
+    if (c->reason)
+        add_reason(&why, c->reason);
     if (mp_memory_is_assistants(memory))
         add_reason(&why, c->relevance.said.cues & MP_CUE_YOU_SAID
                              ? "the message asks what the assistant said"
