@@ -391,7 +391,7 @@ results:
       passage:
         type: string
         optional: true
-        doc: Of a long memory, the [part that matched](passages.md).
+        doc: Of a long memory, the [part that matched](ranking.md#long-texts).
       heading: {type: string, optional: true, doc: The headings that this passage stands under.}
       excerpts: {type: [string], optional: true, doc: The quotations behind it. past.dev only.}
 

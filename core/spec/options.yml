@@ -199,11 +199,11 @@ groups:
       private:
         type: boolean
         default: "`true`"
-        doc: On [past.dev](past.md#isolation), each domain writes to an audience of its own.
+        doc: On [past.dev](backends.md#pastdev), each domain writes to an audience of its own.
       verbatim_ids:
         type: boolean
         default: "`false`"
-        doc: On past.dev, a `ref` is the [id as it is](past.md#ids).
+        doc: On past.dev, a `ref` is the [id as it is](backends.md#pastdev).
       level:
         choices: [low, medium, high, extra-high]
         default: the service's

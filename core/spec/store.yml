@@ -126,7 +126,7 @@ operations:
       example: recover saved.db
 
   copy_out:
-    doc: Read the next parts of a [copy](copy.md#from-c).
+    doc: Read the next parts of a [copy](c-api.md#copying).
     scope: store
     effect: read
     step: recent
@@ -145,7 +145,7 @@ operations:
       limit: {type: integer, min: 1, max: part_items, default: 500, doc: The most items in a part.}
 
   copy_in:
-    doc: Store one part of a [copy](copy.md#from-c).
+    doc: Store one part of a [copy](c-api.md#copying).
     scope: store
     effect: create
     step: write

@@ -1,4 +1,4 @@
-"""Holds the C code's includes to the order that docs/architecture.md gives."""
+"""Holds the C code's includes to the order that core/README.md gives."""
 
 import re
 from collections import Counter
@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 CORE, SRC = ROOT / "core", ROOT / "core/src"
-PAGE = (ROOT / "docs/architecture.md").read_text()
+PAGE = (ROOT / "core/README.md").read_text()
 LAYERS = re.findall(r"^\| `([a-z]+)` \|", PAGE, re.MULTILINE)
 SPLIT = ("import", "backends/own", "encoder", "search")
 MOST_FILES = 30

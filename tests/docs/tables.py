@@ -1,8 +1,10 @@
-"""Writes the manual's tables that only the built core can tell: its tools, and what each backend
-supports. Run it through scripts/generate. Asking the core opens and sends nothing.
+"""Writes the manual's tables that only the built core can tell: its tools, its flags, and what each
+backend supports. Run it through scripts/generate. Asking the core opens and sends nothing.
 """
 
 import json
+import re
+import subprocess
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -134,8 +136,15 @@ def backends() -> str:
     return table(["", *(f"`{name}`" for name in names)], body)
 
 
-WRITERS = {writer.__name__: writer for writer in (tools, arguments, backends)}
-PAGES = ("docs/tools.md", "docs/backends.md")
+def flags() -> str:
+    """The options that every command takes, as the program's help words them."""
+    text = subprocess.check_output([ROOT / "build/mempin", "--help"], text=True)
+    found = re.findall(r"^  (--[a-z-]+(?: [A-Z,]+)?) +(.*)$", text, re.MULTILINE)
+    return table(["Option", "Does"], [[f"`{flag}`", words] for flag, words in found])
+
+
+WRITERS = {writer.__name__: writer for writer in (tools, arguments, backends, flags)}
+PAGES = ("docs/tools.md", "docs/backends.md", "docs/cli.md")
 
 
 def current(page: str) -> str:

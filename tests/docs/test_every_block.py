@@ -11,40 +11,41 @@ import test_shell_examples  # noqa: F401
 from manual import PAGES, ROOT, block, blocks, read
 from reader import RUN
 
-# These tests take every block of that language from the page. The README has one in `js`.
+# These tests take every block of that language from the page.
 RUN_ELSEWHERE = {
-    ("docs/node.md", "js"): "bindings/node/tests/package.test.mjs",
-    ("docs/node-frameworks.md", "js"): "bindings/node/tests/package.test.mjs",
-    ("docs/recall.md", "js"): "bindings/node/tests/package.test.mjs",
-    ("README.md", "python"): "bindings/python/tests/memory/test_package.py",
+    **{
+        (f"docs/{page}.md", "js"): "bindings/node/tests/package.test.mjs"
+        for page in ("node", "node-frameworks", "memory-tool", "recipes")
+    },
     ("docs/python.md", "python"): "bindings/python/tests/memory/test_package.py",
     **{
         (f"docs/{page}.md", "python"): "bindings/python/tests/frameworks/test_framework_examples.py"
-        for page in ("python-frameworks", "adk", "llamaindex")
+        for page in ("python-frameworks", "adk", "llamaindex", "memory-tool")
     },
     ("docs/local-model.md", "python"): "tests/meaning/test_real_model.py",
     ("docs/local-model.md", "sh"): "tests/meaning/test_real_model.py",
-    ("README.md", "ruby"): "bindings/ruby/test/guide_test.rb",
     ("docs/ruby.md", "ruby"): "bindings/ruby/test/guide_test.rb",
     ("README.md", "js"): "tests/package/test_npm.py",
+    **{
+        ("docs/quickstart.md", language): "tests/package/user_folder.py"
+        for language in ("js", "python", "ruby")
+    },
 }
 
 INSTALLS = "It installs for the whole user. tests/package does the same in a folder of its own"
 ONLY_PARSED = {
-    block("README.md", "npm install"): INSTALLS,
-    block("docs/install.md", "npm install ./dist"): INSTALLS,
-    block("docs/install.md", "npm install git+"): INSTALLS,
-    block("docs/install.md", "pip install"): INSTALLS,
-    block("docs/install.md", "gem install"): INSTALLS,
+    block("docs/install.md", "npm install"): INSTALLS,
     block("docs/mcp.md", "claude mcp add"): "It changes another application's settings",
-    block("docs/performance.md", '"evidence"'): "It shows the format of a benchmark's data",
-    block("docs/architecture.md", "submit"): "It is a diagram",
+    block("tests/bench/README.md", '"evidence"'): "It shows the format of a benchmark's data",
+    block("core/README.md", "submit"): "It is a diagram",
 }
 
 # A block of nothing but these is only parsed too: they are CI itself, or take minutes, or change
 # the checkout.
 DEVELOPING = re.compile(r"([A-Z_]+=\S+ )*(scripts/|ninja -C |\.tools/python/bin/pytest )")
-BLOCKS = [found for page in PAGES for found in blocks(page)]
+FOR_DEVELOPERS = [f"{folder}/README.md" for folder in ("core", "tests", "tests/bench", "scripts")]
+CHECKED = [*PAGES, *FOR_DEVELOPERS]
+BLOCKS = [found for page in CHECKED for found in blocks(page)]
 
 
 def commands(found):
@@ -67,7 +68,7 @@ def test_no_block_is_left_out():
 
 
 def test_every_fence_is_seen():
-    fences = sum(len(re.findall(r"^[ >]*(?:```|~~~)", read(page), re.M)) for page in PAGES)
+    fences = sum(len(re.findall(r"^[ >]*(?:```|~~~)", read(page), re.M)) for page in CHECKED)
     assert fences == 2 * len(BLOCKS)
 
 

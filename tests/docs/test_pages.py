@@ -8,7 +8,8 @@ import pytest
 import tables
 from manual import PAGES, ROOT, prose, quoted, read, rows
 
-ALL_PAGES = [*PAGES, "conformance/README.md", "tests/live/README.md"]
+LISTING = ["git", "ls-files", "--cached", "--others", "--exclude-standard", "*.md"]
+ALL_PAGES = subprocess.check_output(LISTING, cwd=ROOT, text=True).split()
 
 
 def links(page):
@@ -40,7 +41,9 @@ def test_the_readme_lists_every_page():
 
 def test_the_paths_that_are_named_exist():
     pattern = r"(?:core|bindings|cmake|conformance|scripts|swig|tests)/[\w./-]+"
-    named = {name for page in PAGES for name in quoted(prose(page)) if re.fullmatch(pattern, name)}
+    named = {
+        name for page in ALL_PAGES for name in quoted(prose(page)) if re.fullmatch(pattern, name)
+    }
     missing = {name for name in named if not (ROOT / name).exists()}
     ask_git = ["git", "check-ignore", "--stdin"]
     folders = "".join(f"{name}/\n" for name in missing)

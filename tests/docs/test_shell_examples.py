@@ -21,11 +21,34 @@ HELLO = {
 IS_READY = 'curl -fsS "$SERVER/api/v1/ready"\n'
 
 
-@runs("README.md", "mempin mcp")
-def test_the_readme(reader, example):
-    shown = reader.shell(example + 'curl -fsS "$SERVER"')
-    assert "Switched to Neovim." in shown
-    assert "<html" in shown
+@runs("docs/quickstart.md", "setup")
+def test_the_quick_start_for_a_coding_agent(reader, example):
+    assert "] We deploy with Kamal." in reader.shell(example)
+    assert "hook claude-code" in (reader.folder / "home/.claude/settings.json").read_text()
+
+
+@runs("docs/recipes.md", "handbook/")
+def test_a_handbook(reader, example):
+    (reader.folder / "handbook").mkdir()
+    rule = "Holidays are booked two weeks ahead, so that the team can plan around them."
+    (reader.folder / "handbook/leave.md").write_text(f"# Leave\n\n{rule}\n")
+    shown = reader.shell(example)
+    assert rule in shown
+    assert 'shared from "handbook"' in shown
+
+
+@runs("docs/recipes.md", "erase --yes")
+def test_exporting_and_erasing_a_person(reader, example):
+    reader.shell("mempin --domain ana write Bees.; mempin --domain ben write Boats.\n" + example)
+    assert "Bees." in (reader.folder / "ana.jsonl").read_text()
+    assert reader.contents() == ["Boats."]
+
+
+@runs("docs/troubleshooting.md", "doctor")
+def test_the_first_steps_of_troubleshooting(reader, example):
+    shown = reader.shell("mempin --domain ana write Bees.\n" + example)
+    assert "] Bees." in shown
+    assert "memory.db" in shown
 
 
 @runs("docs/cli.md", "--concept editor")
@@ -73,7 +96,7 @@ def test_the_profile(reader, example, profile):
     assert shown.endswith(profile)
 
 
-@runs("docs/extraction.md", "--dry-run")
+@runs("docs/recipes.md", "--dry-run")
 def test_extraction(reader, example):
     said = [{"uuid": "m", "sender": "human", "text": "Thanks!"}]  # Which needs no model.
     (reader.folder / "conversations.json").write_text(
@@ -103,17 +126,17 @@ def check_search(reader, example, found):
     assert found in reader.shell(replaced(example, {"=...": "=the-readers-key"}))
 
 
-@runs("docs/mnemoverse.md", "--backend")
+@runs("docs/backends.md", "--backend mnemoverse")
 def test_mnemoverse(reader, example):
     check_search(reader, example, "From Mnemoverse.")
 
 
-@runs("docs/past.md", "--backend")
+@runs("docs/backends.md", "--backend past")
 def test_past(reader, example):
     check_search(reader, example, "Desk: floor 6.")
 
 
-@runs("docs/supermemory.md", "--backend")
+@runs("docs/backends.md", "--backend supermemory")
 def test_supermemory(reader, example):
     check_search(reader, example, "From Supermemory.")
 

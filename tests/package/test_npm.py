@@ -15,7 +15,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from user_folder import SHARED_BUILD, check_sqlite
+from user_folder import SHARED_BUILD, check_quick_start, check_sqlite, quick_start
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -74,23 +74,22 @@ def npm_install(folder, *packages):
     return [folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", *packages]
 
 
-def check_readme_example(folder, node):
+def check_examples(folder, node):
+    """The quick start as it stands, and the README's with a stand-in for the model."""
+    shutil.rmtree(folder / ".mempin", ignore_errors=True)
+    (folder / "start.mjs").write_text(quick_start("js"))
+    check_quick_start(run(folder, node, "start.mjs"))
+
     example = re.search(r"^```js\n(.*?)^```", (ROOT / "README.md").read_text(), re.M | re.S)[1]
     shutil.copy(HERE / "npm/model.mjs", folder)
     (folder / "example.mjs").write_text(
-        "import { model } from './model.mjs';\n"
-        "const [user, prompt] = [{ id: process.argv[2] }, process.argv[3]];\n"
-        f"{example}"
-        "console.log(model.doGenerateCalls.at(-1).prompt.at(-1).content[0].output.value);\n"
+        "import { chats, model } from './model.mjs';\n"
+        f"const user = {{ id: 7 }};\n{example}"
+        "console.log(JSON.stringify(chats.at(-1)));\n"
     )
-    shutil.rmtree(folder / ".mempin", ignore_errors=True)
-
-    def turn(user, *call):
-        return run(folder, node, "example.mjs", user, json.dumps(call))
-
-    turn("ana", "memory_write", {"content": "Likes oolong tea."})
-    assert "Likes oolong tea." in turn("ana", "memory_read", {"query": "tea"})
-    assert "oolong" not in turn("ben", "memory_read", {"query": "tea"})
+    last_prompt = run(folder, node, "example.mjs")
+    assert "Lives in Porto." in last_prompt
+    assert "Lyon" not in last_prompt
 
 
 def bindings(folder, logs, *command, **options):
@@ -158,8 +157,8 @@ def test_the_types_are_right(tarball, tmp_path):
 
 
 @each_node
-def test_the_readme_example_remembers(app, node):
-    check_readme_example(app, node)
+def test_the_first_examples_remember(app, node):
+    check_examples(app, node)
 
 
 @pytest.fixture
@@ -335,7 +334,7 @@ def test_a_git_url_builds_from_source(git_url, tmp_path):
     # npm clones into its cache, under a new name each time.
     clones = run(tmp_path, "npm", "config", "get", "cache").strip()
     run(*npm_install(tmp_path, git_url, *AI), CCACHE_BASEDIR=clones, **SHARED_BUILD)
-    check_readme_example(tmp_path, NODES[22])
+    check_examples(tmp_path, NODES[22])
     assert "Likes oolong tea." in run(
         tmp_path, "npx", "--offline", "mempin", "--domain", "ana", "search", "tea"
     )

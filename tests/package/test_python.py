@@ -13,8 +13,9 @@ from user_folder import (
     NO_MICROHTTPD,
     UserFolder,
     apt_packages,
+    check_quick_start,
     packaged,
-    readme_example,
+    quick_start,
 )
 
 REPORT = """
@@ -51,9 +52,10 @@ def pip_install(user, python=sys.executable):
 
 def check_installed(user, *, is_prebuilt):
     for loader in ("swig", "cffi"):
-        source = readme_example("python") + REPORT
+        source = quick_start("python") + REPORT
         shown = user.run("venv/bin/python", "-c", source, MEMPIN_LOADER=loader)
-        assert shown.startswith(f"Switched to Neovim.\n{loader} ")
+        check_quick_start(shown)
+        assert f"</memories>\n{loader} " in shown
         user.check_maps(shown, is_prebuilt=is_prebuilt)
     assert list(user.path.glob("venv/lib/*/site-packages/mempin/py.typed"))
 

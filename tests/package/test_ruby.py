@@ -10,18 +10,20 @@ from user_folder import (
     ROOT,
     UserFolder,
     apt_packages,
+    check_quick_start,
     packaged,
-    readme_example,
+    quick_start,
 )
 
 PLATFORM_GEM, SOURCE_GEM = "mempin-*-linux.gem", "mempin-*[0-9].gem"
 INSTALL = ("gem", "install", "--local", "--no-document")
 # Debian names the command after Ruby's version.
 BUNDLE = ("ruby", "-e", 'load Gem.bin_path("bundler", "bundle")', "--")
-PRELUDE = 'require "mempin"; require "ruby_llm"; user = Struct.new(:id).new(7)\n'
 REPORT = """
 memory = Mempin::Memory.new(domain: 7)
 memory.write("Uses Neovim.")
+require "ruby_llm"
+RubyLLM.chat.with_tools(*Mempin::RubyLLM.tools(memory))
 puts memory.search("neovim").first.content
 puts Gem.loaded_specs["mempin"].version == Gem::Version.new(Mempin::VERSION)
 puts File.read("/proc/self/maps")
@@ -44,8 +46,9 @@ def user(tmp_path):
 
 
 def check_installed(user, *options, is_prebuilt):
-    shown = user.run("ruby", "-I.", *options, "-e", PRELUDE + readme_example("ruby") + REPORT)
-    assert shown.startswith("Uses Neovim.\ntrue\n")
+    shown = user.run("ruby", "-I.", *options, "-e", quick_start("ruby") + REPORT)
+    check_quick_start(shown)
+    assert "</memories>\nUses Neovim.\ntrue\n" in shown
     user.check_maps(shown, is_prebuilt=is_prebuilt)
     extension = next(user.path.glob("*/**/extensions/**/mempin/native.so"))
     assert user.run("nm", "-Dj", "--defined-only", extension) == "Init_native"

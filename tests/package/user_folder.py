@@ -28,8 +28,16 @@ def packaged(pattern: str) -> Path:
     return found
 
 
-def readme_example(language: str) -> str:
-    return str(re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[0])
+def quick_start(language: str) -> str:
+    page = (ROOT / "docs/quickstart.md").read_text()
+    (example,) = re.findall(rf"```{language}\n(.*?)```", page, re.S)
+    return str(example)
+
+
+def check_quick_start(shown: str) -> None:
+    profile, block = re.findall(r"<memories>.*?</memories>", shown, re.S)
+    assert "Is allergic to peanuts." in profile
+    assert "I keep bees." in block
 
 
 def check_sqlite(report: str) -> None:

@@ -1,15 +1,13 @@
-import { convertToModelMessages, stepCountIs, streamText } from 'ai';
+import { convertToModelMessages, streamText, wrapLanguageModel } from 'ai';
 import { createMemory } from 'mempin';
 
 export async function chat(model, user, request) {
-  const { tools, instructions } = createMemory({ domain: user.id });
-  const { messages } = await request.json();
+  const { id, messages } = await request.json();
+  const memory = createMemory({ domain: user.id });
+  const middleware = memory.middleware({ thread: id, learn: true });
   return streamText({
-    model,
-    system: instructions,
-    tools,
-    messages: await convertToModelMessages(messages, { tools }),
-    stopWhen: stepCountIs(5),
+    model: wrapLanguageModel({ model, middleware }),
+    messages: await convertToModelMessages(messages),
     abortSignal: request.signal,
   }).toUIMessageStreamResponse();
 }

@@ -98,7 +98,7 @@ describe('the examples', () => {
   process.env.MEMPIN_PATH = newPath();
 
   test('are the code in the docs', () => {
-    const page = ['node', 'node-frameworks', 'recall']
+    const page = ['node', 'node-frameworks', 'memory-tool', 'recipes']
       .map((name) => readFileSync(join(root, `docs/${name}.md`)))
       .join('');
     const blocks = Array.from(page.matchAll(/^```js\n(.*?)^```/gms), (match) => match[1]);
@@ -120,28 +120,18 @@ describe('the examples', () => {
     assert.match(shownTo(model)[0].value, /Likes tea/);
   });
 
-  test('chat-route.mjs streams, and shows past results as text', async () => {
+  test('chat-route.mjs streams, and recalls only its own user', async () => {
     const { chat } = await import('../examples/chat-route.mjs');
-    const output = await mempin
-      .createMemory({ domain: 2 })
-      .call('memory_write', { content: 'tea' });
-    const past = {
-      type: 'tool-memory_write',
-      toolCallId: 'a',
-      state: 'output-available',
-      input: {},
-      output,
-    };
-    const user = { role: 'user', parts: [{ type: 'text', text: 'Hi.' }] };
-    const body = JSON.stringify({ messages: [user, { role: 'assistant', parts: [past] }, user] });
-    const model = modelOf('Welcome back.');
-    const response = await chat(
-      model,
-      { id: 2 },
-      new Request('http://localhost/', { method: 'POST', body }),
-    );
-    assert.match(await response.text(), /Welcome back\./);
-    assert.deepEqual(shownTo(model), [{ type: 'text', value: output.content[0].text }]);
+    await mempin.createMemory({ domain: 2 }).write('Likes oolong.');
+    const messages = [{ role: 'user', parts: [{ type: 'text', text: 'Hi.' }] }];
+    const body = JSON.stringify({ id: 'first', messages });
+    const model = modelOf('Welcome back.', 'Welcome.');
+    for (const id of [2, 22]) {
+      const request = new Request('http://localhost/', { method: 'POST', body });
+      assert.match(await (await chat(model, { id }, request)).text(), /Welcome/);
+    }
+    const knows = promptsOf(model).map((prompt) => JSON.stringify(prompt).includes('oolong'));
+    assert.deepEqual(knows, [true, false]);
   });
 
   test('recall.mjs shows one chat what another said', async () => {

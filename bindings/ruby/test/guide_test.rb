@@ -2,10 +2,10 @@
 
 require_relative "support/helper"
 
-# Runs each example of the guide and the README, and checks every value that it shows after `# =>`.
+# Runs each example of the guide, and checks every value that it shows after `# =>`.
 class GuideTest < MempinTest
-  PAGES = %w[docs/ruby.md README.md].map { File.read(File.join(ROOT, _1), encoding: "UTF-8") }
-  EXAMPLES = PAGES.join.scan(/^```ruby\n(.*?)^```/m).flatten
+  PAGE = File.read(File.join(ROOT, "docs/ruby.md"), encoding: "UTF-8")
+  EXAMPLES = PAGE.scan(/^```ruby\n(.*?)^```/m).flatten
   PRELUDE = <<~RUBY
     require "langchain"
     require "ruby_llm"

@@ -45,7 +45,7 @@ def takes(field: Field) -> str:
         return ", ".join(f"`{choice}`" for choice in field.choices)
     kind = spec.values[field.type].takes if field.type in spec.values else link(field.type)
     if field.is_list:
-        kind = f"a list of {re.sub(r'^an? (.*)', lambda m: m[1] + 's', kind)}"
+        kind = "a list of " + re.sub(r"\ban? ([^,]+?)(?= or an? |,|$)", r"\1s", kind)
     return kind + bounds(field)
 
 

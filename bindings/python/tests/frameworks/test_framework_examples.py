@@ -13,7 +13,7 @@ EXAMPLES = ROOT / "bindings/python/examples/frameworks"
 
 
 def test_the_page_shows_the_examples_and_no_other_code():
-    names = ("python-frameworks.md", "adk.md", "llamaindex.md")
+    names = ("python-frameworks.md", "adk.md", "llamaindex.md", "memory-tool.md")
     page = "".join((ROOT / "docs" / name).read_text() for name in names)
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
     assert sorted(blocks) == sorted(path.read_text() for path in EXAMPLES.glob("*.py"))

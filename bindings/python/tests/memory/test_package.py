@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 from python_support import ROOT, finish, start
 
-PAGES = "".join((ROOT / page).read_text() for page in ("docs/python.md", "README.md"))
-EXAMPLES = re.findall(r"```python\n(.*?)```", PAGES, re.S)
+EXAMPLES = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
 
 
 def run(*command, **options):
