@@ -202,6 +202,24 @@ def test_a_memory_that_is_refused_keeps_no_other_out(mempin, cloud, name):
     assert [memory["content"] for memory in cloud.held[name]] == ["First.", "Last."]
 
 
+@pytest.mark.parametrize("name", KEYS)
+def test_standing_and_extracted_facts_arrive_as_plain_ones(mempin, cloud, name):
+    for content in ("Is allergic to nuts.", "Lives in Turku."):
+        mempin("--path=seed.db", "write", content)
+    facts = mempin.exported("--path=seed.db")
+    facts[0]["standing"] = True
+    facts[1]["source"] = {"id": "01900000-0000-7000-8000-000000000001", "quote": "moved to turku"}
+    path = mempin.folder / "facts.jsonl"
+    path.write_text("".join(json.dumps(fact) + "\n" for fact in facts))
+    mempin("import", path)
+    assert mempin.exported() == facts
+
+    result = mempin.json("copy", *cloud.target(name))
+    assert result["copied"] == 2
+    assert [held["content"] for held in cloud.held[name]] == [fact["content"] for fact in facts]
+    assert any("standing" in note for note in result["left_behind"])
+
+
 def test_a_source_that_lists_less_than_it_counts_is_short(mempin, cloud):
     for domain in ("ana", "ben@example.com"):
         mempin(*cloud.source("supermemory"), "--domain", domain, "write", "Likes tea.")

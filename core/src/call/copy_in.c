@@ -20,8 +20,9 @@ static json_t *items_of(const mp_task *task)
 /* A room's refs are each writer's own, and so may repeat. */
 static json_t *as_write(const json_t *item)
 {
-    static const char *const dropped[] = {"id",   "domain", "writer",    "feedback",
-                                          "kind", "thread", "date_only", "updated_at"};
+    static const char *const dropped[] = {"id",       "domain", "writer",    "feedback",
+                                          "kind",     "thread", "date_only", "updated_at",
+                                          "standing", "source"};
     json_t *memory = json_object_get(item, "memory");
     json_t *write = mp_json_shallow_copy(memory);
     bool keeps_ref = json_object_get(memory, "ref") && !json_object_get(memory, "writer");

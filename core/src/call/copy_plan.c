@@ -98,6 +98,8 @@ static bool note_losses(const route *r, json_t *notes)
            note_if(notes, target, "Ids. A memory with no ref gets its old id as its ref") &&
            note_if(notes, target && !source,
                    "Superseded memories, feedback, the links that it made, and vectors") &&
+           note_if(notes, target && !source,
+                   "Which facts are standing, and the quotes that facts rest on") &&
            (!target || add_notes(notes, target->lost_when_written)) &&
            note_if(notes, source || target,
                    "Erasures. What was copied before and has since left the source stays in the "
