@@ -1,5 +1,8 @@
 /* Search by meaning, with a host's function for the embedder. It knows a few topics, and gives
  * every other text a direction of its own. */
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "base/hash.h"
 #include "search/vectors/vector.h"
 #include "support/host.h"
@@ -132,6 +135,42 @@ START_TEST(finds_other_words_and_nothing_unrelated_at_any_scale)
     ck_assert_str_eq(found(client, "which editor"), "Switched to Neovim");
     ck_assert_str_eq(found(client, "which city"), "");
     ck_assert_str_eq(found(client, "17"), "record 17");
+}
+END_TEST
+
+static pthread_t test_thread;
+static atomic_int growths_left;
+
+/* Fails one of the library's allocations of the size to which a JSON array first grows. */
+static void *failing_to_grow_once(size_t size)
+{
+    bool is_growth = size == 16 * sizeof(json_t *) && !pthread_equal(pthread_self(), test_thread);
+    return is_growth && --growths_left == 0 ? NULL : malloc(size);
+}
+
+START_TEST(running_out_of_memory_gives_no_memory_the_vector_of_another)
+{
+    static const char items[] =
+        "[{'content':'a1'},{'content':'a2'},{'content':'a3'},{'content':'a4'},{'content':'a5'},"
+        "{'content':'a6'},{'content':'a7'},{'content':'a8'},{'content':'Has a beagle'},"
+        "{'content':'Switched to Neovim'}]";
+    mempin_client *client = open_fake();
+    test_thread = pthread_self();
+    json_set_alloc_funcs(failing_to_grow_once, free);
+
+    for (int nth = 1; growths_left <= 0; nth++) {
+        op(client, "erase", "{'domain':'general'}");
+        growths_left = nth;
+        json_t *event = request(client, jsonf("{'op':'write_many','args':{'items':%s}}", items));
+        int left = atomic_exchange(&growths_left, 0);
+        op(client, "reindex", "{}");
+        if (at(event, "result")) {
+            ck_assert_str_eq(found(client, "which pet"), "Has a beagle");
+            ck_assert_str_eq(found(client, "which editor"), "Switched to Neovim");
+        }
+        growths_left = left;
+    }
+    json_set_alloc_funcs(malloc, free);
 }
 END_TEST
 
@@ -661,6 +700,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, a_model_swapped_behind_its_name_is_noticed_at_once_and_mended, 0, 2);
     tcase_add_test(tests, a_swap_in_the_midst_of_a_call_stores_nothing);
     tcase_add_test(tests, noise_is_no_swap);
+    tcase_add_test(tests, running_out_of_memory_gives_no_memory_the_vector_of_another);
     tcase_add_loop_test(tests, vectors_with_no_probe_are_verified_once_and_kept, 0, 4);
     tcase_add_test(tests, vectors_with_no_probe_serve_a_store_that_is_locked);
     tcase_add_test(tests, vectors_that_two_models_made_before_probes_are_not_adopted);

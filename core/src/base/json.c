@@ -58,10 +58,11 @@ size_t mp_json_size(const json_t *value)
     return total;
 }
 
-json_t *mp_json_shallow_copy(json_t *object)
+json_t *mp_json_shallow_copy(json_t *container)
 {
-    json_t *copy = json_object();
-    if (json_object_update(copy, object) == 0)
+    bool is_array = json_is_array(container);
+    json_t *copy = is_array ? json_array() : json_object();
+    if ((is_array ? json_array_extend : json_object_update)(copy, container) == 0)
         return copy;
     json_decref(copy);
     return NULL;

@@ -64,7 +64,7 @@ static inline bool mp_json_copy(json_t *to, const char *as, const json_t *from, 
 
 /* These two stand in for json_copy() and json_object_update_missing(), which hide a failed
  * allocation by leaving members out. */
-json_t *mp_json_shallow_copy(json_t *object);
+json_t *mp_json_shallow_copy(json_t *container);
 bool mp_json_add_missing(json_t *to, json_t *from);
 
 /* NULL when absent or not a string. */

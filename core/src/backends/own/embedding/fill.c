@@ -370,11 +370,12 @@ static mp_step next_batch(mp_task *task)
         return run_out_of_time(task, true);
     /* A search cannot go by meaning without the answer, so this gets as long as its query did. */
     if (embedding->samples.size && task->op == MP_OP_SEARCH)
-        return mp_embed_ask(task, json_copy(task->state), task->time_left_ms / 2, after_batch);
+        return mp_embed_ask(task, mp_json_shallow_copy(task->state), task->time_left_ms / 2,
+                            after_batch);
     /* One call at a time, or all would send the same texts. It stays so if this one fails. */
     if (embedding->fill == MP_FILL_BACKLOG)
         mp_embed_health(task)->backlog_rests_until = embedding->until;
-    return mp_embed_ask(task, json_copy(task->state), time_left_ms(task), after_batch);
+    return mp_embed_ask(task, mp_json_shallow_copy(task->state), time_left_ms(task), after_batch);
 }
 
 mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_then *then)
