@@ -22,9 +22,6 @@ bool mp_zone_from_offsets(const json_t *offsets, mp_zone **zone, mp_error *err);
 
 void mp_zone_free(mp_zone *zone);
 
-/* How far its clocks are ahead of UTC. */
-mp_time mp_zone_offset(const mp_zone *zone, mp_time instant);
-
 /* These two stay within the years 1 to 9999. A wall time that the clocks skip or show twice goes
  * by the offset before the change, so midnight always gives the start of its day. */
 mp_time mp_zone_wall(const mp_zone *zone, mp_time instant);

@@ -96,7 +96,8 @@ void mp_print_figure(mp_buf *out, const char *label, const json_t *number)
                   hundredths / 100, hundredths % 100);
 }
 
-void mp_print_time(mp_buf *out, const char *time)
+/* One of the library's own ISO 8601 texts, to the minute and with its offset, or a bare date. */
+static void print_time(mp_buf *out, const char *time)
 {
     const char *offset = strlen(time) > MP_DATE_SIZE ? strpbrk(time + MP_DATE_SIZE, "Z+-") : NULL;
     mp_buf_printf(out, "%.10s", time);
@@ -155,7 +156,7 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
     const json_t *concepts = json_object_get(memory, "concepts");
     mp_buf_puts(out, "[");
     if (time)
-        mp_print_time(out, time);
+        print_time(out, time);
     else
         mp_buf_puts(out, "undated");
     if (mp_memory_is_superseded(memory))

@@ -32,9 +32,6 @@ void mp_print_id(mp_buf *out, const char *id);
 /* The label, then the number to two decimals. Nothing if `number` is not one. */
 void mp_print_figure(mp_buf *out, const char *label, const json_t *number);
 
-/* One of the library's own ISO 8601 texts, to the minute and with its offset, or a bare date. */
-void mp_print_time(mp_buf *out, const char *time);
-
 /* A room's name, if it has one, and its address. */
 void mp_print_room(mp_buf *out, const json_t *room);
 

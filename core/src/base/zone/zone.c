@@ -34,7 +34,8 @@ void mp_zone_free(mp_zone *zone)
     free(zone);
 }
 
-mp_time mp_zone_offset(const mp_zone *zone, mp_time instant)
+/* How far its clocks are ahead of UTC. */
+static mp_time offset_at(const mp_zone *zone, mp_time instant)
 {
     if (!zone)
         return 0;
@@ -54,14 +55,14 @@ mp_time mp_zone_offset(const mp_zone *zone, mp_time instant)
 
 mp_time mp_zone_wall(const mp_zone *zone, mp_time instant)
 {
-    return mp_time_clamp(mp_time_clamp(instant) + mp_zone_offset(zone, instant));
+    return mp_time_clamp(mp_time_clamp(instant) + offset_at(zone, instant));
 }
 
 mp_time mp_zone_instant(const mp_zone *zone, mp_time wall)
 {
-    mp_time before = mp_zone_offset(zone, wall - MP_OFFSET_LIMIT);
-    mp_time after = mp_zone_offset(zone, wall - before);
-    return mp_time_clamp(wall - (mp_zone_offset(zone, wall - after) == after ? after : before));
+    mp_time before = offset_at(zone, wall - MP_OFFSET_LIMIT);
+    mp_time after = offset_at(zone, wall - before);
+    return mp_time_clamp(wall - (offset_at(zone, wall - after) == after ? after : before));
 }
 
 mp_time mp_zone_end_of_day(const mp_zone *zone, mp_time instant)

@@ -47,20 +47,14 @@ json_t *mp_sources_of_fact(mp_txn *txn, mp_row_key fact)
     return mp_table_list(txn, "items", MP_SQL(sql, KEY(fact)), columns);
 }
 
-static const char of_turn[] =
-    "SELECT seq, place, quote FROM source WHERE domain_id = $1 AND turn_id = $2 ORDER BY seq + 0";
-#define OF_TURN(domain_id, turn) MP_SQL(of_turn, mp_int(domain_id), mp_blob(&(turn), sizeof(turn)))
-
 json_t *mp_sources_of_turn(mp_txn *txn, int64_t domain_id, mp_id turn)
 {
+    static const char sql[] = "SELECT seq, place, quote FROM source"
+                              " WHERE domain_id = $1 AND turn_id = $2 ORDER BY seq + 0";
     static const mp_column columns[] = {
         {"seq", .form = MP_AS_INTEGER}, {"place", .form = MP_AS_INTEGER}, {.key = "quote"}, {0}};
-    return mp_table_list(txn, "items", OF_TURN(domain_id, turn), columns);
-}
-
-void mp_sources_expect_of_turn(mp_txn *txn, int64_t domain_id, mp_id turn)
-{
-    mp_db_expect(txn->db, OF_TURN(domain_id, turn));
+    mp_sql query = MP_SQL(sql, mp_int(domain_id), mp_blob(&turn, sizeof turn));
+    return mp_table_list(txn, "items", query, columns);
 }
 
 bool mp_sources_drop(mp_txn *txn, mp_row_key fact)

@@ -22,7 +22,6 @@ bool mp_sources_exist(mp_txn *txn, int64_t domain_id, bool *exist);
 /* `{items: [{id, quote, place}]}`, and `{items: [{seq, place, quote}]}`. */
 json_t *mp_sources_of_fact(mp_txn *txn, mp_row_key fact);
 json_t *mp_sources_of_turn(mp_txn *txn, int64_t domain_id, mp_id turn);
-void mp_sources_expect_of_turn(mp_txn *txn, int64_t domain_id, mp_id turn);
 
 bool mp_sources_drop(mp_txn *txn, mp_row_key fact);
 

@@ -148,7 +148,9 @@ static void plan_kind(plan *p, const char *kind, const char *speaker)
     end_clause(p, false);
 }
 
-void mp_prefix_end(const char *prefix, mp_buf *end)
+/* Sets `end` to the least text that is past all that start with `prefix`, or leaves it empty if
+ * there is none. */
+static void find_prefix_end(const char *prefix, mp_buf *end)
 {
     enum { LAST = 0x10FFFF, BEFORE_SURROGATES = 0xD7FF, AFTER_SURROGATES = 0xE000 };
     const char *stop = prefix + strlen(prefix);
@@ -178,7 +180,7 @@ static bool make_plan(plan *p)
     if (json_object_get(task->args, "thread"))
         mp_buf_add(&p->probes, &(probe){BY_THREAD, .ends_clause = true}, sizeof(probe));
     if (prefix)
-        mp_prefix_end(prefix, &p->prefix_end);
+        find_prefix_end(prefix, &p->prefix_end);
     if (p->prefix_end.size)
         mp_buf_add(&p->probes, &(probe){BY_REF, .ends_clause = true}, sizeof(probe));
     plan_kind(p, mp_json_text(task->args, "kind"), mp_json_text(task->args, "speaker"));

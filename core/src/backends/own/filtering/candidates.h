@@ -21,8 +21,4 @@ const mp_seq_set *mp_candidates_in(const mp_candidates *candidates, int64_t doma
 
 void mp_candidates_free(mp_candidates *candidates);
 
-/* Sets `end` to the least text that is past all that start with `prefix`, or leaves it empty if
- * there is none. */
-void mp_prefix_end(const char *prefix, mp_buf *end);
-
 #endif
