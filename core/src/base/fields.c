@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -292,7 +293,7 @@ static bool check_field(const check *c, json_t *value, json_t *checked)
 static bool refuse_key(const mp_field *fields, const char *key, mp_checking how, mp_error *err)
 {
     /* A key may be anything, a misplaced secret included: repeat only what looks like a name. */
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_-";
+    static const char letters[] = MP_LETTERS "_-";
     bool is_plain = strlen(key) <= 28 && !key[strspn(key, letters)];
     mp_buf known = {0};
     for (const mp_field *field = fields; field->name; field++) {

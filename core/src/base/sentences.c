@@ -4,6 +4,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 enum { HEADING_MAX = 160 };
@@ -46,14 +47,9 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_word_byte(char c)
 {
-    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (unsigned char)c >= 0x80;
+    return mp_is_digit(c) || mp_is_letter(c) || (unsigned char)c >= 0x80;
 }
 
 static int32_t peek(const char *at, const char *end)
@@ -107,7 +103,7 @@ static bool abbreviates(const char *start, const char *dot, int32_t next)
     if (length == 4 || (length == 3 && !is_lower(next)))
         return memcmp(word, "Prof", 4) == 0 || memcmp(word, "Mrs.", 4) == 0;
     int32_t first = peek(word, dot);
-    if (is_digit(*word))
+    if (mp_is_digit(*word))
         return word == start || word[-1] == ' ';
     if (is_lower(first))
         return length == 1 || is_lower(next);

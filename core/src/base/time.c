@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include "base/ascii.h"
+
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now = {0};
@@ -67,22 +69,10 @@ bool mp_time_from_date(int year, int month, int day, mp_time *time)
     return true;
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool take(const char **at, char expected)
-{
-    bool found = **at == expected;
-    *at += found;
-    return found;
-}
-
 static bool take_number(const char **at, int digits, int most, int *number)
 {
     for (*number = 0; digits > 0; digits--, ++*at) {
-        if (!is_digit(**at))
+        if (!mp_is_digit(**at))
             return false;
         *number = *number * 10 + (**at - '0');
     }
@@ -94,31 +84,31 @@ static bool take_time_of_day(const char **at, mp_time *time)
     int hour = 0;
     int minute = 0;
     int second = 0;
-    if (!take_number(at, 2, 23, &hour) || !take(at, ':') || !take_number(at, 2, 59, &minute))
+    if (!take_number(at, 2, 23, &hour) || !mp_take(at, ':') || !take_number(at, 2, 59, &minute))
         return false;
-    bool has_seconds = take(at, ':');
+    bool has_seconds = mp_take(at, ':');
     if (has_seconds && !take_number(at, 2, 60, &second))
         return false;
     *time += hour * MP_HOUR + minute * MP_MINUTE + second * MP_SECOND;
-    if (!has_seconds || !(take(at, '.') || take(at, ',')))
+    if (!has_seconds || !(mp_take(at, '.') || mp_take(at, ',')))
         return true;
     const char *fraction = *at;
-    for (int64_t unit = MP_SECOND / 10; is_digit(**at); unit /= 10, ++*at)
+    for (int64_t unit = MP_SECOND / 10; mp_is_digit(**at); unit /= 10, ++*at)
         *time += (**at - '0') * unit;
     return *at > fraction;
 }
 
 static bool take_offset(const char **at, mp_time *time)
 {
-    if (!**at || take(at, 'Z') || take(at, 'z'))
+    if (!**at || mp_take(at, 'Z') || mp_take(at, 'z'))
         return true;
-    take(at, ' '); /* As a model reads it, and may write it back. */
-    int sign = take(at, '+') ? 1 : -1;
+    mp_take(at, ' '); /* As a model reads it, and may write it back. */
+    int sign = mp_take(at, '+') ? 1 : -1;
     int hours = 0;
     int minutes = 0;
-    if ((sign < 0 && !take(at, '-')) || !take_number(at, 2, 23, &hours))
+    if ((sign < 0 && !mp_take(at, '-')) || !take_number(at, 2, 23, &hours))
         return false;
-    if ((take(at, ':') || **at) && !take_number(at, 2, 59, &minutes))
+    if ((mp_take(at, ':') || **at) && !take_number(at, 2, 59, &minutes))
         return false;
     *time -= sign * (hours * MP_HOUR + minutes * MP_MINUTE);
     return true;
@@ -130,16 +120,17 @@ bool mp_time_parse(const char *text, mp_time *time, bool *date_only)
     int year = 0;
     int month = 0;
     int day = 0;
-    if (!take_number(at, 4, 9999, &year) || !take(at, '-') || !take_number(at, 2, 12, &month) ||
-        !take(at, '-') || !take_number(at, 2, 31, &day) ||
+    if (!take_number(at, 4, 9999, &year) || !mp_take(at, '-') || !take_number(at, 2, 12, &month) ||
+        !mp_take(at, '-') || !take_number(at, 2, 31, &day) ||
         !mp_time_from_date(year, month, day, time))
         return false;
     if (date_only)
         *date_only = !*text;
     if (!*text)
         return true;
-    return (take(at, 'T') || take(at, 't') || take(at, ' ')) && take_time_of_day(at, time) &&
-           take_offset(at, time) && !*text && *time >= MP_TIME_MIN && *time <= MP_TIME_MAX;
+    return (mp_take(at, 'T') || mp_take(at, 't') || mp_take(at, ' ')) &&
+           take_time_of_day(at, time) && take_offset(at, time) && !*text && *time >= MP_TIME_MIN &&
+           *time <= MP_TIME_MAX;
 }
 
 /* Over the zeros that end at `end`. */

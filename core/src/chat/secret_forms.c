@@ -1,11 +1,12 @@
 /* Secrets that show by their form alone. */
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "chat/secret_values.h"
 
-#define TOKEN MP_DIGITS MP_UPPER MP_LOWER "_-"
+#define TOKEN MP_ALPHANUMERIC "_-"
 
 size_t mp_span_count(mp_span span, const char *set)
 {
@@ -87,7 +88,7 @@ static mp_span find_private_key(const char *text, const char *at)
     end += strspn(end, "-");
     for (size_t gap = 0, line = 0; !is_whole; end += gap + line) {
         gap = strspn(end, " \t\r\n\\");
-        line = strspn(end + gap, MP_DIGITS MP_UPPER MP_LOWER "+/=");
+        line = strspn(end + gap, MP_ALPHANUMERIC "+/=");
         if (line < SHORTEST_LINE)
             break;
     }
@@ -202,7 +203,7 @@ static mp_span find_card(const char *text, const char *at)
     for (const char *end = at;; end++) {
         size_t group = strspn(end, MP_DIGITS);
         if (group < SHORTEST_GROUP || count + group > MOST ||
-            (end[group] && strchr(MP_UPPER MP_LOWER "_", end[group])))
+            (end[group] && strchr(MP_LETTERS "_", end[group])))
             return (mp_span){0};
         memcpy(digits + count, end, group);
         count += group;

@@ -3,11 +3,8 @@
 #ifndef MP_SECRET_KINDS_H
 #define MP_SECRET_KINDS_H
 
+#include "base/ascii.h"
 #include "chat/words.h"
-
-#define MP_DIGITS "0123456789"
-#define MP_UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define MP_LOWER "abcdefghijklmnopqrstuvwxyz"
 
 mp_span mp_secret_by_form(const char *text, const mp_plain_word *word);
 mp_span mp_secret_by_name(const char *text, const mp_plain_word *word);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -9,7 +10,7 @@
 static bool starts_next_field(const char *at)
 {
     enum { SHORTEST_NAME = 2 };
-    size_t name = *at == ';' || *at == '&' ? strspn(at + 1, MP_UPPER MP_LOWER "_") : 0;
+    size_t name = *at == ';' || *at == '&' ? strspn(at + 1, MP_LETTERS "_") : 0;
     return (name >= SHORTEST_NAME && at[1 + name] == '=') || mp_text_starts_with(at, "</");
 }
 
@@ -64,8 +65,8 @@ bool mp_looks_technical(mp_span value)
     static const char technical[] = " sha aes rsa md pbkdf argon oauth base utf tls wpa iso rfc "
                                     "http https www ios windows ";
     char start[8] = "";
-    for (size_t i = 0;
-         i < value.size && i + 1 < sizeof start && strchr(MP_UPPER MP_LOWER, value.start[i]); i++)
+    for (size_t i = 0; i < value.size && i + 1 < sizeof start && strchr(MP_LETTERS, value.start[i]);
+         i++)
         start[i] = (char)(value.start[i] | 0x20);
     return mp_list_has(technical, start);
 }
@@ -76,7 +77,7 @@ bool mp_looks_made_up(mp_span value)
     if (mp_is_number(value))
         return value.size >= SHORTEST_NUMBER;
     mp_span inner = {value.start, value.size - 1};
-    return value.size >= SHORTEST && mp_span_count(value, MP_UPPER MP_LOWER) >= 2 &&
+    return value.size >= SHORTEST && mp_span_count(value, MP_LETTERS) >= 2 &&
            !mp_looks_like_address(value) && !mp_looks_technical(value) &&
            (mp_span_count(value, MP_DIGITS) || mp_span_count(inner, "!@#$%^&+") ||
             mp_span_count(value, "-") >= 2);

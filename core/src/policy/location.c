@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define DEFAULT_PATH ".mempin/memory.db"
@@ -61,7 +62,7 @@ static bool check_path(const char *path, const char *name, mp_error *err)
         return mp_fail(err, MP_INVALID_OPTION,
                        "%s holds a variable, which only a shell expands; give the whole path",
                        name);
-    if (mp_text_starts_with(path + strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+"), "://"))
+    if (mp_text_starts_with(path + strspn(path, MP_LOWER MP_DIGITS "+"), "://"))
         return mp_fail(err, MP_INVALID_OPTION,
                        "%s is a URL; name a file, or give a database's `url` with the postgres "
                        "`backend`",

@@ -1,4 +1,5 @@
 /* What operations check and fill in beyond their fields. core/spec names each as a `refine`. */
+#include "base/ascii.h"
 #include "base/text.h"
 #include "policy/memory.h"
 #include "policy/pin.h"
@@ -101,7 +102,7 @@ bool mp_refine_erase(mp_admission *a)
 bool mp_refine_alias(mp_admission *a)
 {
     const char *alias = mp_json_text(a->args, "alias");
-    if (alias[strspn(alias, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-")])
+    if (alias[strspn(alias, MP_ALPHANUMERIC "._-")])
         return mp_fail(a->err, MP_INVALID_ARGUMENT,
                        "`alias` may hold only ASCII letters, digits, \".\", \"_\" and \"-\"");
     return true;

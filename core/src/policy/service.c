@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "policy/url.h"
 
@@ -121,8 +122,7 @@ static bool read_base_url(mp_config *config, mp_error *err)
 
 static bool is_header_name(const char *name)
 {
-    static const char token[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
-                                "!#$%&'*+-.^_`|~";
+    static const char token[] = MP_ALPHANUMERIC "!#$%&'*+-.^_`|~";
     return *name && !name[strspn(name, token)];
 }
 

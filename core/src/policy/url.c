@@ -4,10 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
-
-#define DIGITS "0123456789"
-#define ALPHANUMERIC "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz" DIGITS
 
 const char *mp_url_trim(const char *text, size_t *size)
 {
@@ -28,8 +26,8 @@ static bool skip(const char **at, const char *prefix)
 static size_t host_size(const char *host)
 {
     if (*host != '[')
-        return strspn(host, ALPHANUMERIC "-._");
-    size_t inside = strspn(host + 1, DIGITS "abcdefABCDEF:.");
+        return strspn(host, MP_ALPHANUMERIC "-._");
+    size_t inside = strspn(host + 1, MP_DIGITS "abcdefABCDEF:.");
     return inside && host[inside + 1] == ']' ? inside + 2 : 0;
 }
 
@@ -46,12 +44,12 @@ static bool names_loopback(const char *host, size_t size)
 static bool is_port_and_path(const char *rest)
 {
     if (skip(&rest, ":")) {
-        size_t digits = strspn(rest, DIGITS);
+        size_t digits = strspn(rest, MP_DIGITS);
         if (digits < 1 || digits > 5 || strtol(rest, NULL, 10) > 65535)
             return false;
         rest += digits;
     }
-    return !*rest || (*rest == '/' && !rest[strspn(rest, ALPHANUMERIC "/-._~%:@!$&'()*+,;=")]);
+    return !*rest || (*rest == '/' && !rest[strspn(rest, MP_ALPHANUMERIC "/-._~%:@!$&'()*+,;=")]);
 }
 
 bool mp_url_check(const char *text, const char *source, mp_plain_http http, bool *is_direct,
@@ -81,5 +79,5 @@ bool mp_url_is_api_version(const char *query, size_t size)
 {
     const char *version = query;
     return skip(&version, "?api-version=") && version < query + size &&
-           version + strspn(version, ALPHANUMERIC "-._") == query + size;
+           version + strspn(version, MP_ALPHANUMERIC "-._") == query + size;
 }

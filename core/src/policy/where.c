@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
+
 #define OPERATORS "$eq, $ne, $gt, $gte, $lt, $lte, $in or $nin"
 
 enum { MAX_SIZE = 1 << 16, MAX_LISTED = 1000, MAX_CONDITIONS = 256 };
@@ -46,7 +48,7 @@ static bool is_named(void *member, const char *name)
 /* A key may be anything, so only what looks like an operator is repeated. */
 static bool refuse_operator(const reader *r, const char *key)
 {
-    size_t size = 1 + strspn(key + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    size_t size = 1 + strspn(key + 1, MP_LETTERS "_");
     return mp_fail(r->err, MP_INVALID_ARGUMENT,
                    "`where` has the unknown operator `%s`; give each key a value, or an object of "
                    "the operators " OPERATORS ". All keys must match",

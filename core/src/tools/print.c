@@ -1,6 +1,7 @@
 #include "tools/print.h"
 
 #include "backends/backend.h"
+#include "base/ascii.h"
 #include "base/text.h"
 #include "json/text.h"
 
@@ -75,8 +76,7 @@ void mp_print_name(mp_buf *out, const char *name)
 void mp_print_id(mp_buf *out, const char *id)
 {
     enum { ID_LENGTH = 512 };
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.@:+/=-";
+    static const char alphabet[] = MP_ALPHANUMERIC "_.@:+/=-";
     size_t size = strspn(id, alphabet);
     if (size && size <= ID_LENGTH && !id[size])
         mp_buf_puts(out, id);

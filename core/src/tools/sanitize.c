@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 typedef struct {
@@ -34,7 +35,7 @@ static bool is_gap(const rule *how, int32_t c)
     if (!how->is_token)
         return c < 0 || mp_is_control(c) || mp_is_space(c);
     bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    return !is_letter && !(c > 0 && c < 0x80 && strchr("0123456789_.@:+/-", c));
+    return !is_letter && !(c > 0 && c < 0x80 && strchr(MP_DIGITS "_.@:+/-", c));
 }
 
 static json_t *sanitize_string(const json_t *string, const rule *how)

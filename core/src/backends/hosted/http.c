@@ -7,6 +7,7 @@
 
 #include "backends/hosted/failure.h"
 #include "backends/hosted/secret.h"
+#include "base/ascii.h"
 #include "base/text.h"
 #include "encoder/hub/fetch.h"
 
@@ -75,7 +76,7 @@ mp_step mp_http_unreadable(mp_task *task, const char *what)
 static int64_t asked_wait(const mp_http_state *c, int64_t otherwise)
 {
     const char *seconds = c->response.retry_after;
-    size_t digits = strspn(seconds, "0123456789");
+    size_t digits = strspn(seconds, MP_DIGITS);
     if (!digits || (seconds[digits] && seconds[digits] != '.'))
         return otherwise;
     int64_t wait = digits > 6 ? INT32_MAX : 1000 * strtoll(seconds, NULL, 10);
@@ -193,8 +194,7 @@ mp_number mp_number_of(int64_t number)
 
 static bool add_encoded(const mp_task *task, const mp_target *target, mp_buf *url, const char *text)
 {
-    static const char unreserved[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
+    static const char unreserved[] = MP_ALPHANUMERIC "-._~";
     /* No encoding saves these from URL parsers, and the request would go to the parent route. */
     bool is_segment = url->size && url->data[url->size - 1] == '/';
     if (is_segment && (!*text || strcmp(text, ".") == 0 || strcmp(text, "..") == 0))

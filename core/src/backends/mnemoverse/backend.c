@@ -1,4 +1,5 @@
 #include "backends/mnemoverse/mnemoverse.h"
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define KEY_PREFIX "mk_live_"
@@ -10,7 +11,7 @@ static bool is_placeholder(const char *key)
         return false;
     const char *rest = key + strlen(KEY_PREFIX);
     size_t size = strlen(rest);
-    return (size && *rest != '_' && strspn(rest, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == size) ||
+    return (size && *rest != '_' && strspn(rest, MP_UPPER "_") == size) ||
            (size >= 4 && strspn(rest, "xX") == size);
 }
 

@@ -1,5 +1,6 @@
 /* The service's error bodies, and what to do about each cause. */
 #include "backends/mnemoverse/mnemoverse.h"
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define CONSOLE "https://console.mnemoverse.com/"
@@ -92,7 +93,7 @@ static void list_faults(const json_t *faults, mp_service_error *reported)
 /* People are sent to fetch a key from this link, so it must lead to the vendor's own console. */
 static void add_keys_link(const char *url, mp_service_error *reported)
 {
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789:/._-";
+    static const char plain[] = MP_LOWER MP_DIGITS ":/._-";
     if (!url || !mp_text_starts_with(url, CONSOLE) || url[strspn(url, plain)])
         return;
     mp_buf_printf(&reported->scratch, "%s (keys are at %.100s)", reported->advice, url);

@@ -3,6 +3,7 @@
  * `state` is the size of the last. */
 #include "backends/mnemoverse/atom.h"
 #include "backends/mnemoverse/mnemoverse.h"
+#include "base/ascii.h"
 
 /* A model's page is small, and small batches fill it more closely. */
 enum { BATCH_FOR_MODEL = 10, BATCH_FOR_CODE = 100, MAX_REQUESTS = 16, LONGEST_CURSOR = 512 };
@@ -23,8 +24,7 @@ static size_t still_wanted(const mp_task *task)
 
 static bool is_usable(const json_t *cursor)
 {
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_=-";
+    static const char alphabet[] = MP_ALPHANUMERIC "_=-";
     size_t size = json_string_length(cursor);
     return size && size <= LONGEST_CURSOR && strspn(json_string_value(cursor), alphabet) == size;
 }

@@ -1,10 +1,9 @@
 /* Between our memories and the service's documents. Stored data depends on every detail. */
 #include "backends/supermemory/supermemory.h"
+#include "base/ascii.h"
 #include "base/id.h"
 #include "base/text.h"
 
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-#define DIGITS "0123456789"
 #define LINK_MARK "(link) "
 #define NESTED_KEY "mempin_json"
 #define DIGEST_KEY "mempin_digest"
@@ -17,7 +16,7 @@ static bool may_be_fetched(const char *text)
         text += strlen(LINK_MARK);
     size_t size = strlen(text);
     text = mp_text_trim(text, &size);
-    size_t scheme = strspn(text, LETTERS DIGITS "+.-");
+    size_t scheme = strspn(text, MP_ALPHANUMERIC "+.-");
     if (scheme && text[scheme] == ':' && text[scheme + 1] == '/')
         return true;
     /* One word, such as example.com/page or data:text. */
@@ -30,7 +29,7 @@ static bool is_flat(const char *key, const json_t *value)
         if (!json_is_string(json_array_get(value, i)))
             return false;
     }
-    return *key && !key[strspn(key, LETTERS DIGITS "_-")] && !json_is_object(value) &&
+    return *key && !key[strspn(key, MP_ALPHANUMERIC "_-")] && !json_is_object(value) &&
            !json_is_null(value);
 }
 

@@ -2,14 +2,14 @@
 #include <stdio.h>
 
 #include "backends/supermemory/supermemory.h"
+#include "base/ascii.h"
 #include "base/text.h"
 
 #define HASHED "mempin-"
 
 mp_namespace mp_supermemory_namespace(const char *domain)
 {
-    static const char allowed[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_:-";
+    static const char allowed[] = MP_ALPHANUMERIC "_:-";
     mp_namespace name;
     size_t size = strspn(domain, allowed);
     if (!domain[size] && size < sizeof name.text && !mp_text_starts_with(domain, HASHED))

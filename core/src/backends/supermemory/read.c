@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "backends/supermemory/supermemory.h"
+#include "base/ascii.h"
 #include "base/text.h"
 
 static json_t *memory_of(const mp_task *task, const json_t *document)
@@ -168,7 +169,7 @@ mp_step mp_supermemory_recent(mp_task *task)
 {
     enum { MAX_DIGITS = 10 };
     const char *cursor = mp_json_text(task->args, "cursor");
-    if (cursor && (cursor[strspn(cursor, "0123456789")] || strlen(cursor) > MAX_DIGITS)) {
+    if (cursor && (cursor[strspn(cursor, MP_DIGITS)] || strlen(cursor) > MAX_DIGITS)) {
         mp_error_set(task->err, MP_INVALID_ARGUMENT,
                      "`cursor` is not one that an earlier page gave; leave it out to start again");
         return MP_STEP_FAILED;

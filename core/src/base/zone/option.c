@@ -3,10 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/zone/table.h"
-
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DIGITS "0123456789"
 
 /* +05:30, +0530 or +5. East is positive. */
 static bool read_offset(const char *text, mp_time *offset)
@@ -15,14 +13,14 @@ static bool read_offset(const char *text, mp_time *offset)
     if (*text != '+' && *text != '-')
         return false;
     int sign = *text++ == '-' ? -1 : 1;
-    size_t digits = strspn(text, DIGITS);
+    size_t digits = strspn(text, MP_DIGITS);
     if (digits < 1 || digits > 4)
         return false;
     long number = strtol(text, NULL, 10);
     long hours = digits > 2 ? number / 100 : number;
     long minutes = digits > 2 ? number % 100 : 0;
     text += digits;
-    if (digits <= 2 && *text == ':' && strspn(text + 1, DIGITS) == 2) {
+    if (digits <= 2 && *text == ':' && strspn(text + 1, MP_DIGITS) == 2) {
         minutes = strtol(text + 1, NULL, 10);
         text += strlen(":00");
     }
@@ -35,8 +33,8 @@ static bool read_offset(const char *text, mp_time *offset)
 static bool is_name(const char *text)
 {
     enum { LONGEST = 64 };
-    size_t size = strspn(text, CAPITALS DIGITS "abcdefghijklmnopqrstuvwxyz/_+-");
-    return strspn(text, CAPITALS) && size <= LONGEST && !text[size];
+    size_t size = strspn(text, MP_ALPHANUMERIC "/_+-");
+    return strspn(text, MP_UPPER) && size <= LONGEST && !text[size];
 }
 
 bool mp_zone_load(const char *name, mp_zone **zone, mp_error *err)

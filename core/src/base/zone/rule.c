@@ -3,21 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/zone.h"
-
-#define DIGITS "0123456789"
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-
-static bool take(const char **at, char expected)
-{
-    bool found = **at == expected;
-    *at += found;
-    return found;
-}
 
 static bool take_number(const char **at, int least, int most, int *number)
 {
-    size_t digits = strspn(*at, DIGITS);
+    size_t digits = strspn(*at, MP_DIGITS);
     if (digits < 1 || digits > 3)
         return false;
     *number = (int)strtol(*at, NULL, 10);
@@ -28,22 +19,22 @@ static bool take_number(const char **at, int least, int most, int *number)
 /* CET, or <+0545>. */
 static bool skip_abbreviation(const char **at)
 {
-    bool is_quoted = take(at, '<');
-    size_t size = strspn(*at, is_quoted ? LETTERS DIGITS "+-" : LETTERS);
+    bool is_quoted = mp_take(at, '<');
+    size_t size = strspn(*at, is_quoted ? MP_ALPHANUMERIC "+-" : MP_LETTERS);
     *at += size;
-    return size >= 3 && (!is_quoted || take(at, '>'));
+    return size >= 3 && (!is_quoted || mp_take(at, '>'));
 }
 
 static bool take_duration(const char **at, mp_time *duration)
 {
     enum { MOST_HOURS = 167 };
-    int sign = !take(at, '+') && take(at, '-') ? -1 : 1;
+    int sign = !mp_take(at, '+') && mp_take(at, '-') ? -1 : 1;
     int hours = 0;
     int minutes = 0;
     int seconds = 0;
     bool ok = take_number(at, 0, MOST_HOURS, &hours) &&
-              (!take(at, ':') || take_number(at, 0, 59, &minutes)) &&
-              (!take(at, ':') || take_number(at, 0, 59, &seconds));
+              (!mp_take(at, ':') || take_number(at, 0, 59, &minutes)) &&
+              (!mp_take(at, ':') || take_number(at, 0, 59, &seconds));
     *duration = sign * (hours * MP_HOUR + minutes * MP_MINUTE + seconds * MP_SECOND);
     return ok;
 }
@@ -58,13 +49,13 @@ static bool take_offset(const char **at, mp_time *offset)
 
 static bool take_day(const char **at, mp_clock_change *change)
 {
-    if (take(at, 'M')) {
+    if (mp_take(at, 'M')) {
         change->counted = MP_BY_WEEKDAY;
-        return take_number(at, 1, 12, &change->month) && take(at, '.') &&
-               take_number(at, 1, 5, &change->week) && take(at, '.') &&
+        return take_number(at, 1, 12, &change->month) && mp_take(at, '.') &&
+               take_number(at, 1, 5, &change->week) && mp_take(at, '.') &&
                take_number(at, 0, 6, &change->day);
     }
-    bool skips_leap_day = take(at, 'J');
+    bool skips_leap_day = mp_take(at, 'J');
     change->counted = skips_leap_day ? MP_BY_DAY_OF_COMMON_YEAR : MP_BY_DAY_OF_YEAR;
     return take_number(at, skips_leap_day, 365, &change->day);
 }
@@ -72,8 +63,8 @@ static bool take_day(const char **at, mp_clock_change *change)
 static bool take_change(const char **at, mp_clock_change *change)
 {
     change->time = 2 * MP_HOUR;
-    return take(at, ',') && take_day(at, change) &&
-           (!take(at, '/') || take_duration(at, &change->time));
+    return mp_take(at, ',') && take_day(at, change) &&
+           (!mp_take(at, '/') || take_duration(at, &change->time));
 }
 
 static bool take_daylight_time(const char **at, mp_zone_rule *rule)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/id.h"
 #include "encoder/hub/hub.h"
 
@@ -31,7 +32,7 @@ void mp_hub_read_main(const mp_hub *hub, const char *repository, char commit[MP_
     int fd = open(mp_buf_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     memset(commit, 0, MP_COMMIT_SIZE);
     if (fd < 0 || read(fd, commit, MP_COMMIT_SIZE - 1) < 0 ||
-        strspn(commit, "0123456789abcdef") != MP_COMMIT_SIZE - 1)
+        strspn(commit, MP_DIGITS "abcdef") != MP_COMMIT_SIZE - 1)
         *commit = '\0';
     if (fd >= 0)
         close(fd);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "encoder/model/bert.h"
 
@@ -151,7 +152,7 @@ static step open_blob(mp_download *d, mp_error *err)
 
 static bool is_hexadecimal(const char *text, size_t size)
 {
-    return strlen(text) == size && strspn(text, "0123456789abcdef") == size;
+    return strlen(text) == size && strspn(text, MP_DIGITS "abcdef") == size;
 }
 
 /* A large file's are those of what it is linked to. */

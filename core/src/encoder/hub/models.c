@@ -1,6 +1,7 @@
 /* The models that mempin knows by name, each pinned by its revision and its files' hashes. */
 #include <string.h>
 
+#include "base/ascii.h"
 #include "encoder/hub/hub.h"
 
 #define FILES(...) ((const mp_hub_file[]){__VA_ARGS__, {0}})
@@ -45,7 +46,7 @@ const mp_hub_model *mp_hub_model_named(const char *name)
 static size_t part_at(const char *text)
 {
     enum { LONGEST = 96 };
-    size_t size = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._");
+    size_t size = strspn(text, MP_ALPHANUMERIC "-._");
     return *text != '.' && size <= LONGEST ? size : 0;
 }
 

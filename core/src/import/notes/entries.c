@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 enum { LEVELS = 7, LONGEST_HEADING = 200, WRAPPED_LINE = 60, SHORT_LINE = 300 };
@@ -49,7 +50,7 @@ static bool ends_with_any(mp_span text, const char *set)
 
 static size_t bullet_size(mp_span line)
 {
-    size_t digits = run_of(line, "0123456789");
+    size_t digits = run_of(line, MP_DIGITS);
     size_t size = opens_with(line, "•")   ? strlen("•")
                   : digits && digits <= 3 ? (run_of(after(line, digits), ".)") == 1) * (digits + 1)
                                           : run_of(line, "-*+") == 1;

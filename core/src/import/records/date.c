@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 enum { MAX_SIZE = 120, PARTS = 3 };
@@ -31,16 +32,6 @@ typedef struct {
     mp_time offset;
 } spelling;
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 static bool take(spelling *s, char expected)
 {
     bool found = *s->at == expected;
@@ -51,7 +42,7 @@ static bool take(spelling *s, char expected)
 static number take_number(spelling *s)
 {
     number n = {0};
-    for (; is_digit(*s->at) && n.value < INT64_MAX / 10; n.digits++)
+    for (; mp_is_digit(*s->at) && n.value < INT64_MAX / 10; n.digits++)
         n.value = n.value * 10 + (*s->at++ - '0');
     return n;
 }
@@ -62,7 +53,7 @@ static mp_time take_fraction(spelling *s)
     if (*s->at != '.' && *s->at != ',')
         return 0;
     s->at++;
-    for (int64_t unit = MP_SECOND / 10; is_digit(*s->at); unit /= 10)
+    for (int64_t unit = MP_SECOND / 10; mp_is_digit(*s->at); unit /= 10)
         fraction += (*s->at++ - '0') * unit;
     return fraction;
 }
@@ -122,7 +113,7 @@ static bool read_digits(spelling *s)
     if (s->count < PARTS)
         return add_part(s, n);
     if (n.digits <= 2) /* 3 PM */
-        return *s->at && is_letter(s->at[*s->at == ' ']) && set_clock(s, n.value, 0, 0);
+        return *s->at && mp_is_letter(s->at[*s->at == ' ']) && set_clock(s, n.value, 0, 0);
     if (n.digits != 6 || !set_packed_clock(s, n.value))
         return false;
     s->past_hour += take_fraction(s);
@@ -191,7 +182,7 @@ static bool read_word(spelling *s)
         "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "t",
         "at",     "on",      "of",        "st",       "nd",     "rd",       "th",     NULL};
     char word[12] = "";
-    for (size_t size = 0; is_letter(*s->at) && size < sizeof word - 1;) {
+    for (size_t size = 0; mp_is_letter(*s->at) && size < sizeof word - 1;) {
         word[size++] = (char)(*s->at++ | 0x20);
         if (size == 1)
             take(s, '.'); /* p.m. */
@@ -211,11 +202,11 @@ static bool read_word(spelling *s)
 static bool read_piece(spelling *s)
 {
     char c = *s->at;
-    if (is_digit(c))
+    if (mp_is_digit(c))
         return read_digits(s);
-    if (is_letter(c))
+    if (mp_is_letter(c))
         return read_word(s);
-    if ((c == '+' || c == '-') && s->has_clock && !s->inside_date && is_digit(s->at[1]))
+    if ((c == '+' || c == '-') && s->has_clock && !s->inside_date && mp_is_digit(s->at[1]))
         return read_offset(s);
     if ((c == '(' || c == '[') && (s->has_offset || s->has_zone)) {
         s->at = s->end; /* The zone's name once more: (Central European Time), [Europe/Paris]. */

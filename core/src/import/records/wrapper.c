@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/fields.h"
 #include "import/people.h"
 #include "import/records/graph.h"
@@ -15,7 +16,7 @@ enum { PERSON = 1, TEXT = 2, RECORD = 4 };
 
 static bool is_letter(char c)
 {
-    return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c & 0x80);
+    return mp_is_letter(c) || (c & 0x80);
 }
 
 static bool has_words(const char *text)

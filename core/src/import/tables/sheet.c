@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/array.h"
+#include "base/ascii.h"
 #include "base/text.h"
 #include "import/people.h"
 #include "import/records/keys.h"
@@ -166,9 +167,9 @@ static json_t *split_tags(mp_cell cell, mp_error *err)
 /* 1.23457E+17 is what a spreadsheet makes of a long number, and of those near it. */
 static bool is_rounded(mp_cell cell)
 {
-    const char *rest = cell.text + strspn(cell.text, "0123456789.,");
+    const char *rest = cell.text + strspn(cell.text, MP_DIGITS ".,");
     return rest > cell.text && mp_text_starts_with(rest, "E+") &&
-           rest + 2 + strspn(rest + 2, "0123456789") == cell.text + cell.size;
+           rest + 2 + strspn(rest + 2, MP_DIGITS) == cell.text + cell.size;
 }
 
 static bool is_missing(const column *in, mp_cell cell)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/ascii.h"
 #include "search/text/date_words.h"
 #include "search/text/fold.h"
 #include "search/text/stemmer.h"
@@ -284,7 +285,7 @@ bool mp_question_read(mp_question *question, const char *text, mp_time now, mp_e
     bool ok = tokenize(text, strlen(text), &tokens);
     if (ok) {
         sentence words = {MP_ITEMS(mp_token, tokens), MP_LENGTH(mp_token, tokens),
-                          .has_lower_case = strpbrk(text, "abcdefghijklmnopqrstuvwxyz") != NULL};
+                          .has_lower_case = strpbrk(text, MP_LOWER) != NULL};
         question->languages = words.languages = find_languages(&words, text);
         read_cues(question, &words);
         read_periods(&question->periods, &words, now);

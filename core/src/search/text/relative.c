@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "search/text/date_words.h"
 #include "search/text/words.h"
 
@@ -27,7 +28,7 @@ static int take(reader *r, const char *list)
 static int take_count(reader *r)
 {
     const char *word = r->at->words[r->taken];
-    size_t digits = strspn(word, "0123456789");
+    size_t digits = strspn(word, MP_DIGITS);
     if (!digits || digits > 3 || word[digits])
         return take(r, r->in->counts) + 1;
     r->taken++;

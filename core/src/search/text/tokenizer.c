@@ -3,6 +3,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -16,11 +17,6 @@ typedef struct {
     void *context;
 } scanner;
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_capital(char c)
 {
     return c >= 'A' && c <= 'Z';
@@ -28,7 +24,7 @@ static bool is_capital(char c)
 
 static bool is_alphanumeric(char c)
 {
-    return (c >= 'a' && c <= 'z') || is_capital(c) || is_digit(c);
+    return (c >= 'a' && c <= 'z') || is_capital(c) || mp_is_digit(c);
 }
 
 static char_class script_of(int32_t c)
@@ -175,7 +171,7 @@ static bool is_tie(const scanner *scan, const char *at)
 {
     if (*at == '-' || *at == '_')
         return is_letter_at(scan, at + 1);
-    return (*at == '.' || *at == ',' || *at == ':') && is_digit(at[-1]) && is_digit(at[1]);
+    return (*at == '.' || *at == ',' || *at == ':') && mp_is_digit(at[-1]) && mp_is_digit(at[1]);
 }
 
 /* The size of the signs that belong to a name such as C++ or F#. */
@@ -330,7 +326,7 @@ bool mp_tokenize(const char *text, size_t size, mp_token_sink *sink, void *conte
             ok = scan_grams(&scan);
         } else if (scan.at[0] == '\x1B' && scan.at[1] == '[') {
             /* A terminal's code, whose last letter would join the word after it. */
-            scan.at += 2 + strspn(scan.at + 2, "0123456789;:?");
+            scan.at += 2 + strspn(scan.at + 2, MP_DIGITS ";:?");
             scan.at += is_alphanumeric(*scan.at);
         } else {
             char c = *scan.at;

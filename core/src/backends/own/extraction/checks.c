@@ -4,6 +4,7 @@
 
 #include "backends/own/extraction/extraction.h"
 #include "base/array.h"
+#include "base/ascii.h"
 #include "base/text.h"
 #include "chat/words.h"
 #include "search/text/date_words.h"
@@ -103,17 +104,15 @@ typedef struct {
     char digits[MOST_DIGITS + 1]; /* Without the marks, and without zeros before them. */
 } number;
 
-#define DIGITS "0123456789"
-
 static bool next_number(const char **at, const char *marks, number *found)
 {
-    const char *start = *at + strcspn(*at, DIGITS);
-    const char *end = start + strspn(start, DIGITS);
-    while (*end && strchr(marks, *end) && strspn(end + 1, DIGITS))
-        end += 1 + strspn(end + 1, DIGITS);
+    const char *start = *at + strcspn(*at, MP_DIGITS);
+    const char *end = start + strspn(start, MP_DIGITS);
+    while (*end && strchr(marks, *end) && strspn(end + 1, MP_DIGITS))
+        end += 1 + strspn(end + 1, MP_DIGITS);
     size_t size = 0;
     for (const char *c = start; c < end && size < MOST_DIGITS; c++) {
-        if (strchr(DIGITS, *c) && (size || *c != '0'))
+        if (strchr(MP_DIGITS, *c) && (size || *c != '0'))
             found->digits[size++] = *c;
     }
     found->digits[size] = '\0';
@@ -177,8 +176,8 @@ static bool is_whole_date(mp_span run)
     long parts[4] = {0};
     size_t count = 0;
     for (const char *at = run.start; at < run.start + run.size && count < MP_COUNT(parts);
-         at += strspn(at, DIGITS) + 1)
-        parts[count++] = strspn(at, DIGITS) <= 4 ? strtol(at, NULL, 10) : 0;
+         at += strspn(at, MP_DIGITS) + 1)
+        parts[count++] = strspn(at, MP_DIGITS) <= 4 ? strtol(at, NULL, 10) : 0;
     bool is_iso = parts[0] >= 1900 && parts[0] <= 2200 && run.start[4] == '-' && parts[1] >= 1 &&
                   parts[1] <= 12;
     return (is_iso && (count == 2 || (count == 3 && parts[2] <= 31))) ||

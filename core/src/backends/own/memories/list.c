@@ -7,6 +7,7 @@
 #include "backends/own/learning/rating.h"
 #include "backends/own/transaction/table.h"
 #include "base/array.h"
+#include "base/ascii.h"
 
 typedef struct {
     mp_txn *txn;
@@ -35,7 +36,7 @@ static bool read_cursor(mp_txn *txn, mp_walk *walk)
     if (!text)
         return true;
     for (size_t i = 0; i < MP_COUNT(parts); i++) {
-        size_t digits = strspn(text, "0123456789abcdef");
+        size_t digits = strspn(text, MP_DIGITS "abcdef");
         if (digits < 1 || digits > 15 || text[digits] != (i + 1 < MP_COUNT(parts) ? '_' : '\0'))
             return mp_fail(txn->err, MP_INVALID_ARGUMENT,
                            "`cursor` is not one that an earlier page gave; leave it out to start "
