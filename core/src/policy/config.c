@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "policy/also_read.h"
 #include "policy/location.h"
@@ -45,8 +46,8 @@ static bool check_backend_is_built(const mp_backend *backend, mp_error *err)
 
 static bool read_vault_key(mp_config *config, const json_t *given, mp_error *err)
 {
-    const char *key = json_object_get(given, "vault_key") ? NULL : getenv("MEMPIN_VAULT_KEY");
-    if (key && *key && !mp_json_put(config->options, "vault_key", json_string_nocheck(key)))
+    const char *key = json_object_get(given, "vault_key") ? NULL : mp_getenv("MEMPIN_VAULT_KEY");
+    if (key && !mp_json_put(config->options, "vault_key", json_string_nocheck(key)))
         return mp_no_memory(err);
     config->target.vault_key = mp_json_text(config->options, "vault_key");
     return true;

@@ -6,20 +6,15 @@
 #include <unistd.h>
 
 #include "base/ascii.h"
+#include "base/environment.h"
 #include "base/text.h"
 
 #define DEFAULT_PATH ".mempin/memory.db"
 #define IN_DATA_FOLDER "/mempin/memory.db"
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool variable_is(const char *name, const char *value)
 {
-    return variable(name) && strcmp(variable(name), value) == 0;
+    return mp_getenv(name) && strcmp(mp_getenv(name), value) == 0;
 }
 
 /* The name of the host, if the environment shows one whose disk does not last. Otherwise NULL. */
@@ -42,11 +37,11 @@ static const char *ephemeral_host(void)
         {"DYNO", "Heroku"},
     };
     /* These hosts' tools set the same variables on a developer's own machine. */
-    if (variable_is("VERCEL_ENV", "development") || variable("NETLIFY_DEV") ||
+    if (variable_is("VERCEL_ENV", "development") || mp_getenv("NETLIFY_DEV") ||
         variable_is("AZURE_FUNCTIONS_ENVIRONMENT", "Development"))
         return NULL;
     for (size_t i = 0; i < MP_COUNT(hosts); i++) {
-        if (variable(hosts[i].sign))
+        if (mp_getenv(hosts[i].sign))
             return hosts[i].name;
     }
     return NULL;
@@ -76,7 +71,7 @@ static bool check_default_path(const json_t *options, mp_error *err)
     const char *host = ephemeral_host();
     const char *hosted = json_object_get(options, "base_url") ? "base_url" : "api_key";
     bool has_backend = json_object_get(options, "backend") != NULL;
-    if (!has_backend && variable("MEMPIN_URL"))
+    if (!has_backend && mp_getenv("MEMPIN_URL"))
         return mp_fail(err, MP_INVALID_OPTION,
                        "MEMPIN_URL names a database, but memories would go to a local file; add "
                        "`backend: \"postgres\"`, or `backend: \"local\"` if the file is meant");
@@ -96,7 +91,7 @@ static bool check_default_path(const json_t *options, mp_error *err)
 static bool is_in_data_folder(const char *path)
 {
     static const char usual[] = "/.local/share" IN_DATA_FOLDER;
-    const char *folder = variable("XDG_DATA_HOME");
+    const char *folder = mp_getenv("XDG_DATA_HOME");
     size_t size = strlen(path);
     return (size >= strlen(usual) && strcmp(path + size - strlen(usual), usual) == 0) ||
            (folder && mp_text_starts_with(path, folder) &&
@@ -109,7 +104,7 @@ static bool locate_file(mp_config *config, mp_error *err)
     char folder[PATH_MAX];
     const char *path = mp_json_text(config->options, "path");
     const char *name = path ? "`path`" : "MEMPIN_PATH";
-    path = path ? path : variable("MEMPIN_PATH");
+    path = path ? path : mp_getenv("MEMPIN_PATH");
     if (!(path ? check_path(path, name, err) : check_default_path(config->options, err)))
         return false;
     path = path ? path : DEFAULT_PATH;
@@ -129,7 +124,7 @@ static bool locate_file(mp_config *config, mp_error *err)
 static bool locate_database(mp_config *config, mp_error *err)
 {
     const char *url = mp_json_text(config->options, "url");
-    url = url ? url : variable("MEMPIN_URL");
+    url = url ? url : mp_getenv("MEMPIN_URL");
     /* libpq would take a blank for the local server, and a bare word for a database's name. */
     if (!url || !(mp_text_starts_with(url, "postgres://") ||
                   mp_text_starts_with(url, "postgresql://") || strchr(url, '=')))
@@ -156,8 +151,8 @@ bool mp_location_choose(mp_config *config, mp_error *err)
     const mp_backend *backend = config->target.backend;
     if (!backend->driver)
         return true;
-    if (variable("TMPDIR"))
-        mp_buf_puts(&config->temporary_folder, variable("TMPDIR"));
+    if (mp_getenv("TMPDIR"))
+        mp_buf_puts(&config->temporary_folder, mp_getenv("TMPDIR"));
     return (!config->temporary_folder.failed || mp_no_memory(err)) &&
            check_url(config->options, err) &&
            (backend->is_database_server ? locate_database : locate_file)(config, err);

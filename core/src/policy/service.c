@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/ascii.h"
+#include "base/environment.h"
 #include "base/text.h"
 #include "policy/url.h"
 
@@ -19,12 +20,10 @@ static const char *keep(mp_config *config, const char *text, size_t size, bool *
 }
 
 /* The first of these variables that is set and not empty. */
-static const char *variable(const char *name, const char *other_name)
+static const char *either_variable(const char *name, const char *other_name)
 {
-    const char *value = getenv(name);
-    if (!value || !*value)
-        value = other_name ? getenv(other_name) : NULL;
-    return value && *value ? value : NULL;
+    const char *value = mp_getenv(name);
+    return value ? value : mp_getenv(other_name);
 }
 
 /* As fetch() does it: trims HTTP's white space, and accepts Latin-1 with no control but a tab. */
@@ -80,16 +79,16 @@ static bool read_key(mp_config *config, const json_t *given, mp_error *err)
 
 static bool read_route(mp_config *config, bool is_direct, mp_route *route)
 {
-    const char *proxy = variable("https_proxy", "HTTPS_PROXY");
+    const char *proxy = either_variable("https_proxy", "HTTPS_PROXY");
     const char *ca_file = mp_json_text(config->options, "ca_file");
     const struct {
         const char **field;
         const char *value;
     } parts[] = {
-        {&route->proxy, proxy ? proxy : variable("all_proxy", "ALL_PROXY")},
-        {&route->no_proxy, variable("no_proxy", "NO_PROXY")},
-        {&route->ca_file, ca_file ? ca_file : variable("SSL_CERT_FILE", "CURL_CA_BUNDLE")},
-        {&route->extra_ca_file, ca_file ? NULL : variable("NODE_EXTRA_CA_CERTS", NULL)},
+        {&route->proxy, proxy ? proxy : either_variable("all_proxy", "ALL_PROXY")},
+        {&route->no_proxy, either_variable("no_proxy", "NO_PROXY")},
+        {&route->ca_file, ca_file ? ca_file : either_variable("SSL_CERT_FILE", "CURL_CA_BUNDLE")},
+        {&route->extra_ca_file, ca_file ? NULL : mp_getenv("NODE_EXTRA_CA_CERTS")},
     };
     bool ok = true;
     for (size_t i = 0; i < MP_COUNT(parts); i++) {
@@ -105,7 +104,7 @@ static bool read_base_url(mp_config *config, mp_error *err)
 {
     const mp_service *service = config->target.backend->service;
     const json_t *option = json_object_get(config->options, "base_url");
-    const char *text = option ? json_string_value(option) : variable(service->url_variable, NULL);
+    const char *text = option ? json_string_value(option) : mp_getenv(service->url_variable);
     if (option && (!text || strlen(text) != json_string_length(option)))
         return mp_fail(err, MP_INVALID_OPTION, "`base_url` must be a string");
     size_t size = 0;

@@ -5,19 +5,14 @@
 #include <strings.h>
 #include <sys/stat.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "policy/service.h"
 #include "policy/tables.gen.h"
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static bool is_on(const char *name)
 {
-    const char *value = variable(name);
+    const char *value = mp_getenv(name);
     return value && (strcmp(value, "1") == 0 || strcasecmp(value, "true") == 0 ||
                      strcasecmp(value, "yes") == 0 || strcasecmp(value, "on") == 0);
 }
@@ -31,11 +26,11 @@ static bool find_cache(mp_config *config, mp_error *err)
         {"HOME", "/.cache/huggingface/hub"},
     };
     for (size_t i = 0; i < MP_COUNT(places); i++) {
-        const char *start = variable(places[i][0]);
+        const char *start = mp_getenv(places[i][0]);
         if (!start)
             continue;
         mp_buf path = {0};
-        const char *home = mp_text_starts_with(start, "~/") ? variable("HOME") : NULL;
+        const char *home = mp_text_starts_with(start, "~/") ? mp_getenv("HOME") : NULL;
         mp_buf_printf(&path, "%s%s%s", home ? home : "", start + (home != NULL), places[i][1]);
         json_t *kept = path.failed ? NULL : json_stringn_nocheck(path.data, path.size);
         mp_buf_free(&path);
@@ -49,9 +44,9 @@ static bool find_cache(mp_config *config, mp_error *err)
 static bool allow_download(mp_config *config, mp_error *err)
 {
     mp_hub *hub = &config->target.hub;
-    const char *endpoint = variable("HF_ENDPOINT");
-    const char *token = variable("HF_TOKEN");
-    const char *seconds = variable("HF_HUB_DOWNLOAD_TIMEOUT");
+    const char *endpoint = mp_getenv("HF_ENDPOINT");
+    const char *token = mp_getenv("HF_TOKEN");
+    const char *seconds = mp_getenv("HF_HUB_DOWNLOAD_TIMEOUT");
     int64_t asked_ms = seconds ? INT64_C(1000) * (int32_t)strtol(seconds, NULL, 10) : 0;
     size_t size = 0;
     endpoint = mp_url_trim(endpoint ? endpoint : "https://huggingface.co", &size);

@@ -37,12 +37,6 @@ void mp_facets_prepare(mp_db *db, int64_t domain_id, mp_facet_changes *changes)
     prepare(&table, &changes->removed);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 /* Sets `*distinct` to how many postings there were. */
 static bool change(mp_posting_table *table, const mp_buf *changes, mp_posting_change *apply,
                    int64_t *distinct, mp_error *err)
@@ -75,7 +69,7 @@ static bool remove_all(mp_posting_table *table, const mp_buf *removed, mp_error 
         return mp_no_memory(err);
     for (size_t i = 0; i < count; i++)
         seqs[i] = MP_ITEMS(mp_facet_posting, *removed)[i].seq;
-    qsort(seqs, count, sizeof *seqs, ascending);
+    qsort(seqs, count, sizeof *seqs, mp_compare_int64);
     table->forgotten = seqs;
     table->forgotten_count = count;
     /* A value must not stay behind because the index had it under another facet. */

@@ -97,12 +97,6 @@ bool mp_postings_append(mp_posting_table *table, mp_value term, const mp_posting
     }
 }
 
-static int compare_seqs(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 /* Drops the forgotten from the scratch, and says whether there were any. */
 static bool drop_forgotten(mp_posting_table *table)
 {
@@ -111,7 +105,8 @@ static bool drop_forgotten(mp_posting_table *table)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         int64_t seq = mp_place_seq(postings[i].seq);
-        if (!bsearch(&seq, table->forgotten, table->forgotten_count, sizeof(int64_t), compare_seqs))
+        if (!bsearch(&seq, table->forgotten, table->forgotten_count, sizeof(int64_t),
+                     mp_compare_int64))
             postings[kept++] = postings[i];
     }
     table->removed += (int64_t)(count - kept);

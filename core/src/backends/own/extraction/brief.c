@@ -137,17 +137,11 @@ static bool choose_known(knowledge *k, const json_t *turns)
     return ok;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 static bool add_known(mp_txn *txn, int64_t domain_id, json_t *brief)
 {
     knowledge k = {txn, .domain_id = domain_id};
     bool ok = choose_known(&k, json_object_get(brief, "turns"));
-    qsort(k.seqs, k.count, sizeof *k.seqs, ascending);
+    qsort(k.seqs, k.count, sizeof *k.seqs, mp_compare_int64);
     for (size_t i = 0; ok && i < k.count; i++) {
         mp_row_expect_some(txn, domain_id, k.seqs, k.count, i);
         json_t *fact = mp_row_load(txn, (mp_row_key){domain_id, k.seqs[i]});

@@ -88,12 +88,6 @@ static bool erase_source(mp_txn *txn, const mp_domain *domain, const json_t *sou
     return ok;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 /* Adds a memory's seq once for each of the text's terms that it holds, in order. */
 static bool list_holders(mp_txn *txn, int64_t domain_id, const char *text, mp_buf *seqs)
 {
@@ -110,7 +104,7 @@ static bool list_holders(mp_txn *txn, int64_t domain_id, const char *text, mp_bu
                        sizeof(int64_t));
     }
     if (seqs->size && !seqs->failed)
-        qsort(seqs->data, MP_LENGTH(int64_t, *seqs), sizeof(int64_t), ascending);
+        qsort(seqs->data, MP_LENGTH(int64_t, *seqs), sizeof(int64_t), mp_compare_int64);
     mp_matches_free(&matches);
     mp_question_free(&question);
     return ok && (!seqs->failed || mp_no_memory(txn->err));

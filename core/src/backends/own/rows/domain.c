@@ -240,12 +240,6 @@ static bool load_named(mp_txn *txn, mp_scope *scope)
     return true;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 /* Each domain has an index of its own, so a search takes a time in proportion to their number. */
 static bool load_all(mp_txn *txn, mp_scope *scope)
 {
@@ -263,7 +257,7 @@ static bool load_all(mp_txn *txn, mp_scope *scope)
                        "a search with no `domain` covers at most 10,000 domains, and this account "
                        "has more; name the `domain` to search");
     if (scope->count)
-        qsort(scope->ids, scope->count, sizeof *scope->ids, ascending);
+        qsort(scope->ids, scope->count, sizeof *scope->ids, mp_compare_int64);
     return true;
 }
 
@@ -275,8 +269,8 @@ bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 
 static int latest_first(const void *left, const void *right)
 {
-    return ascending(&((const mp_dated_domain *)right)->newest,
-                     &((const mp_dated_domain *)left)->newest);
+    return mp_compare_int64(&((const mp_dated_domain *)right)->newest,
+                            &((const mp_dated_domain *)left)->newest);
 }
 
 bool mp_scope_load_by_time(mp_txn *txn, mp_time until, mp_buf *domains)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
+
 typedef enum {
     OF_ACCOUNT, /* All of its domains. Whoever locks one of them shares this. */
     OF_DOMAIN,
@@ -84,18 +86,12 @@ static void want_other(wanted *locks, kind what, const char *account, const char
     locks->others[locks->other_count++] = name_of(what, account, name);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 /* Gives the list's new end. */
 static mp_db_lock *list_group(group *locks, mp_db_lock *end)
 {
     if (locks->needs_whole || locks->count)
         *end++ = (mp_db_lock){locks->whole, locks->needs_whole ? MP_LOCK_WHOLE : MP_LOCK_SHARED};
-    qsort(locks->parts, locks->count, sizeof(int64_t), ascending);
+    qsort(locks->parts, locks->count, sizeof(int64_t), mp_compare_int64);
     for (size_t i = 0; !locks->needs_whole && i < locks->count; i++)
         *end++ = (mp_db_lock){locks->parts[i], MP_LOCK_EXCLUSIVE};
     return end;
