@@ -42,12 +42,6 @@ static json_t *made(const check *c, json_t *value)
     return value;
 }
 
-static bool is_blank(const json_t *value)
-{
-    return json_is_string(value) &&
-           mp_text_is_blank(json_string_value(value), json_string_length(value));
-}
-
 /* Models often send a number or a list as its JSON text. Gives `value` itself if it is not that. */
 static json_t *unquoted(const check *c, json_t *value)
 {
@@ -141,7 +135,7 @@ static json_t *check_name(const check *c, json_t *value)
 
 static json_t *check_domain(const check *c, json_t *value)
 {
-    if (json_is_null(value) || is_blank(value))
+    if (json_is_null(value) || mp_json_is_blank(value))
         return refuse(c, "is given but has no value; pass the user's id, or no `domain` at all");
     if (json_string_length(value) > MP_MAX_DOMAIN_SIZE)
         return refuse_over(c, MP_MAX_DOMAIN_SIZE, "bytes");
@@ -184,7 +178,7 @@ static json_t *check_number(const check *c, json_t *value)
 static bool add_string(const check *c, json_t *list, json_t *item)
 {
     /* In code, a null id is one gone missing, and forgetting "none" would look like success. */
-    if (is_blank(item) || (json_is_null(item) && c->how.source == MP_FROM_MODEL))
+    if (mp_json_is_blank(item) || (json_is_null(item) && c->how.source == MP_FROM_MODEL))
         return true;
     json_t *text = NULL;
     if (is_whole(item))
@@ -264,7 +258,7 @@ static bool is_left_out(const check *c, const json_t *value)
         return false;
     bool may_be_empty =
         c->how.source != MP_FROM_SETTINGS && !c->field->required && c->field->type != MP_ANY;
-    return json_is_null(value) || (may_be_empty && is_blank(value));
+    return json_is_null(value) || (may_be_empty && mp_json_is_blank(value));
 }
 
 static bool check_field(const check *c, json_t *value, json_t *checked)
@@ -336,10 +330,7 @@ static bool check_fields(const mp_field *fields, json_t *given, json_t *checked,
 json_t *mp_fields_check(const mp_field *fields, const json_t *given, mp_checking how, mp_error *err)
 {
     json_t *checked = json_object();
-    if (check_fields(fields, (json_t *)given, checked, how, err))
-        return checked;
-    json_decref(checked);
-    return NULL;
+    return mp_json_keep_if(check_fields(fields, (json_t *)given, checked, how, err), checked);
 }
 
 bool mp_fields_check_in_place(const mp_field *fields, json_t *given, mp_checking how, mp_error *err)

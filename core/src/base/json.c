@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "json/text.h"
 
 bool mp_json_fits(size_t size, mp_error *err)
@@ -62,10 +63,8 @@ json_t *mp_json_shallow_copy(json_t *container)
 {
     bool is_array = json_is_array(container);
     json_t *copy = is_array ? json_array() : json_object();
-    if ((is_array ? json_array_extend : json_object_update)(copy, container) == 0)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(
+        (is_array ? json_array_extend : json_object_update)(copy, container) == 0, copy);
 }
 
 bool mp_json_add_missing(json_t *to, json_t *from)
@@ -89,6 +88,27 @@ bool mp_json_is(const json_t *value, const char *text)
 {
     return json_is_string(value) && json_string_length(value) == strlen(text) &&
            strcmp(json_string_value(value), text) == 0;
+}
+
+bool mp_json_is_blank(const json_t *value)
+{
+    return json_is_string(value) &&
+           mp_text_is_blank(json_string_value(value), json_string_length(value));
+}
+
+bool mp_json_contains(const json_t *array, const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        if (json_equal(json_array_get(array, i), value))
+            return true;
+    }
+    return false;
+}
+
+bool mp_json_agree_on(const json_t *a, const json_t *b, const char *key)
+{
+    const json_t *value = json_object_get(a, key);
+    return value ? json_equal(value, json_object_get(b, key)) : !json_object_get(b, key);
 }
 
 json_t *mp_json_from_buf(const mp_buf *buf)

@@ -67,6 +67,21 @@ static inline bool mp_json_copy(json_t *to, const char *as, const json_t *from, 
 json_t *mp_json_shallow_copy(json_t *container);
 bool mp_json_add_missing(json_t *to, json_t *from);
 
+/* Ends the building of `value`: gives it if `ok`, and otherwise releases it and gives NULL. */
+static inline json_t *mp_json_keep_if(bool ok, json_t *value)
+{
+    if (ok)
+        return value;
+    json_decref(value);
+    return NULL;
+}
+
+/* NULL for an empty array. */
+static inline json_t *mp_json_last(const json_t *array)
+{
+    return json_array_get(array, json_array_size(array) - 1);
+}
+
 /* NULL when absent or not a string. */
 static inline const char *mp_json_text(const json_t *object, const char *key)
 {
@@ -92,6 +107,15 @@ mp_time mp_json_time(const json_t *object, const char *key, mp_time fallback);
 
 /* Whether `value` is exactly this string: a NUL inside it cannot fake a match. */
 bool mp_json_is(const json_t *value, const char *text);
+
+/* Whether it is a string that is empty or all white space. */
+bool mp_json_is_blank(const json_t *value);
+
+/* Whether an item of `array` equals `value`. */
+bool mp_json_contains(const json_t *array, const json_t *value);
+
+/* Whether two objects have equal values for `key`, or both lack it. */
+bool mp_json_agree_on(const json_t *a, const json_t *b, const char *key);
 
 /* The buffer's text as a JSON string, or NULL if the buffer has failed. */
 json_t *mp_json_from_buf(const mp_buf *buf);

@@ -100,10 +100,7 @@ static json_t *describe_client(const mp_config *config)
     bool ok = result && (!is_file || mp_json_put(result, "path", path_as_text(target->location))) &&
               mp_json_put_text(result, "account", mp_json_text(config->options, "account")) &&
               mp_json_put_text(result, "domain", config->pin);
-    if (ok)
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(ok, result);
 }
 
 /* An adapter serves whoever is chatting, so with no domain all of its users would share one. */

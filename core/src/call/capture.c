@@ -70,8 +70,7 @@ static bool redact(json_t *conversation, const json_t *stored)
     bool ok = seen != NULL;
     for (size_t i = 0; ok && i < json_array_size(turns); i++) {
         json_t *turn = json_array_get(turns, i);
-        const json_t *before =
-            i ? json_array_get(turns, i - 1) : json_array_get(stored, json_array_size(stored) - 1);
+        const json_t *before = i ? json_array_get(turns, i - 1) : mp_json_last(stored);
         mp_span question = mp_json_span(mp_turn_is_users(turn) ? before : NULL, "text");
         ok = mp_json_put(turn, "text",
                          mp_redacted_after(json_object_get(turn, "text"), question, seen)) &&

@@ -89,10 +89,8 @@ static json_t *describe(const mp_call *call, const json_t *lines, const json_t *
         mp_profile_frame(json_object_get(call->given, "profile")), "earlier", "message_index",
         json_object_get(last, "index"), "items", mp_recall_items(call, lines), "degraded",
         mp_json_flag(found, "degraded"), "loading", json_object_get(found, "loading"));
-    if (result && add_earlier(call, result) && explain(call, lines, result))
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(result && add_earlier(call, result) && explain(call, lines, result),
+                           result);
 }
 
 static mp_step after_keeping(mp_call *call, bool succeeded)

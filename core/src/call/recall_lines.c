@@ -7,14 +7,6 @@
 #include "tools/block.h"
 #include "tools/excerpt.h"
 
-static json_t *kept_if(bool ok, json_t *value)
-{
-    if (ok)
-        return value;
-    json_decref(value);
-    return NULL;
-}
-
 /* A copy, in the user's time. */
 static json_t *as_shown(const mp_call *call, const json_t *memories)
 {
@@ -26,7 +18,8 @@ static json_t *as_shown(const mp_call *call, const json_t *memories)
             json_object_del(memory, "passage");
         ok = mp_json_carry(memory, "content", memory, "shown");
     }
-    return kept_if(ok && (!call->config->target.redacts || mp_redact_memory(shown, NULL)), shown);
+    return mp_json_keep_if(ok && (!call->config->target.redacts || mp_redact_memory(shown, NULL)),
+                           shown);
 }
 
 /* Takes over `texts`. */
@@ -46,7 +39,7 @@ static json_t *join(json_t *texts, const json_t *memories)
         json_object_del(memory, "why");
     }
     json_decref(texts);
-    return kept_if(ok, lines);
+    return mp_json_keep_if(ok, lines);
 }
 
 /* past.dev has counted the tokens itself. */
@@ -85,7 +78,8 @@ json_t *mp_recall_items(const mp_call *call, const json_t *lines)
         const json_t *item = json_object_get(json_array_get(lines, i), "item");
         ok = !item || mp_json_push(items, json_deep_copy(item));
     }
-    return kept_if(ok && (!call->config->target.redacts || mp_redact_memory(items, NULL)), items);
+    return mp_json_keep_if(ok && (!call->config->target.redacts || mp_redact_memory(items, NULL)),
+                           items);
 }
 
 static const char *reason_for(const mp_call *call, const json_t *line, bool is_profile)
@@ -114,5 +108,5 @@ json_t *mp_recall_explained(const mp_call *call, const json_t *lines, bool is_pr
                                                text.size, "score", json_object_get(item, "score"),
                                                "why", reason_for(call, line, is_profile)));
     }
-    return kept_if(ok, explained);
+    return mp_json_keep_if(ok, explained);
 }

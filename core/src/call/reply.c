@@ -27,10 +27,7 @@ static json_t *error_json(const mp_error *err)
         mp_json_put_text(error, "request_id", unless_empty(http->request_id)) &&
         mp_json_put_text(error, "service_code", unless_empty(http->service_code)) &&
         mp_json_put_text(error, "service_message", unless_empty(http->service_message));
-    if (ok)
-        return error;
-    json_decref(error);
-    return NULL;
+    return mp_json_keep_if(ok, error);
 }
 
 void mp_write_outcome(mp_buf *out, const json_t *result, const mp_error *err)
@@ -52,10 +49,9 @@ void mp_call_write_progress(mp_call *call, mp_buf *out)
 static json_t *failure_for_model(const mp_call *call)
 {
     json_t *result = mp_tool_failure(call->tool, &call->err);
-    if (!mp_json_flag(call->request, "raw") || mp_json_put(result, "error", error_json(&call->err)))
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(!mp_json_flag(call->request, "raw") ||
+                               mp_json_put(result, "error", error_json(&call->err)),
+                           result);
 }
 
 /* A host may pass a tool's result on whole, and a service's answer holds what a model must not

@@ -4,11 +4,6 @@
 #include "chat/message.h"
 #include "chat/spoken.h"
 
-static json_t *last_of(const json_t *turns)
-{
-    return json_array_get(turns, json_array_size(turns) - 1);
-}
-
 static json_t *id_of(const json_t *message)
 {
     json_t *id = json_object_get(message, "id");
@@ -27,19 +22,19 @@ static bool add_turn(json_t *turns, const json_t *message, bool is_user)
     text.failed |= raw.failed;
     if (mp_text_is_blank(mp_buf_text(&text), text.size))
         mp_buf_truncate(&text, 0);
-    bool follows_user = is_user && mp_turn_is_users(last_of(turns));
+    bool follows_user = is_user && mp_turn_is_users(mp_json_last(turns));
     /* The same words again, with no answer between, were resent after a failure. */
     bool is_resent = follows_user && !json_object_get(message, "id") &&
-                     mp_json_is(json_object_get(last_of(turns), "text"), mp_buf_text(&text));
+                     mp_json_is(json_object_get(mp_json_last(turns), "text"), mp_buf_text(&text));
     bool is_kept = !is_resent && (text.size || (is_user && !follows_user));
-    if (is_kept && follows_user && !mp_turn_has_words(last_of(turns)))
+    if (is_kept && follows_user && !mp_turn_has_words(mp_json_last(turns)))
         json_array_remove(turns, json_array_size(turns) - 1);
     const json_t *id = json_object_get(message, "id");
     bool has_id = json_is_integer(id) || json_string_length(id);
     bool ok = !text.failed &&
               (!is_kept || (mp_json_push(turns, json_pack("{s:b,s:o}", "is_user", is_user, "text",
                                                           mp_json_from_buf(&text))) &&
-                            (!has_id || mp_json_put(last_of(turns), "id", id_of(message)))));
+                            (!has_id || mp_json_put(mp_json_last(turns), "id", id_of(message)))));
     mp_buf_free(&raw);
     mp_buf_free(&text);
     return ok;

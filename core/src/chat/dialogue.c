@@ -68,7 +68,7 @@ static bool add_message(reading *r, const json_t *message, size_t index, const j
 {
     enum { TELLING_START = 256 };
     mp_role role = mp_message_role(message);
-    json_t *last_user = json_array_get(r->users, json_array_size(r->users) - 1);
+    json_t *last_user = mp_json_last(r->users);
     if (role == MP_ROLE_OTHER)
         return true;
     bool ok = role == MP_ROLE_USER || !r->is_in_run ||

@@ -40,7 +40,7 @@ bool mp_given_visit(json_t *record, bool (*each)(void *context, json_t *line), v
 static const json_t *last_user(const json_t *dialogue)
 {
     const json_t *users = json_object_get(dialogue, "users");
-    return json_array_get(users, json_array_size(users) - 1);
+    return mp_json_last(users);
 }
 
 static json_t *block_of(const json_t *record, const json_t *user)
@@ -159,10 +159,7 @@ json_t *mp_given_held(const json_t *record, const json_t *dialogue)
                           : json_object_get(record, "profile");
         ok = !json_is_array(lines) || json_array_extend(held, lines) == 0;
     }
-    if (ok)
-        return held;
-    json_decref(held);
-    return NULL;
+    return mp_json_keep_if(ok, held);
 }
 
 /* The last message that has one. */

@@ -5,22 +5,11 @@
 
 enum { MAX_DOMAINS = 16 };
 
-static bool is_listed(const json_t *domains, const json_t *domain)
-{
-    for (size_t i = 0; i < json_array_size(domains); i++) {
-        if (json_equal(json_array_get(domains, i), domain))
-            return true;
-    }
-    return false;
-}
-
 static bool add_domain(const mp_config *config, json_t *domains, json_t *given, bool repaired,
                        mp_error *err)
 {
     static const mp_field fields[] = {{"also_read", .type = MP_DOMAIN}, {0}};
-    if (json_is_null(given) ||
-        (json_is_string(given) &&
-         mp_text_is_blank(json_string_value(given), json_string_length(given))))
+    if (json_is_null(given) || mp_json_is_blank(given))
         return mp_fail(err, MP_INVALID_DOMAIN,
                        "`also_read` has an entry with no value; pass a domain's name, or leave "
                        "that entry out");
@@ -28,7 +17,7 @@ static bool add_domain(const mp_config *config, json_t *domains, json_t *given, 
     mp_checking how = {.source = MP_FROM_SETTINGS, .repaired = repaired};
     json_t *checked = entry || mp_no_memory(err) ? mp_fields_check(fields, entry, how, err) : NULL;
     json_t *domain = json_object_get(checked, "also_read");
-    bool ok = domain && (mp_json_is(domain, config->pin) || is_listed(domains, domain) ||
+    bool ok = domain && (mp_json_is(domain, config->pin) || mp_json_contains(domains, domain) ||
                          json_array_append(domains, domain) == 0 || mp_no_memory(err));
     json_decref(checked);
     json_decref(entry);

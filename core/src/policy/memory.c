@@ -41,14 +41,6 @@ static bool check_sizes(const json_t *memory, bool is_hosted, mp_error *err)
     return mp_metadata_check(json_object_get(memory, "metadata"), MP_TOO_LARGE, err);
 }
 
-static json_t *kept_if(bool ok, json_t *memory)
-{
-    if (ok)
-        return memory;
-    json_decref(memory);
-    return NULL;
-}
-
 static bool put_if_absent(json_t *memory, const char *key, const char *text)
 {
     return json_object_get(memory, key) || mp_json_put_text(memory, key, text);
@@ -102,7 +94,7 @@ json_t *mp_memory_admit(const mp_config *config, json_t *given, bool repaired, c
         return NULL;
     mp_checking how = {MP_FROM_CODE, config->offer.features, repaired, config->zone};
     json_t *memory = mp_fields_check(mp_write_item_fields, given, how, err);
-    return kept_if(memory && mp_memory_complete(config, memory, domain, err), memory);
+    return mp_json_keep_if(memory && mp_memory_complete(config, memory, domain, err), memory);
 }
 
 bool mp_memory_check_changes(const mp_config *config, json_t *changes, mp_error *err)
@@ -132,7 +124,7 @@ static bool check_past(const json_t *memory, mp_checking how, mp_error *err)
     for (size_t i = 0; i < json_array_size(feedback); i++) {
         json_t *rating =
             mp_fields_check(mp_feedback_entry_fields, json_array_get(feedback, i), how, err);
-        if (!kept_if(rating && check_uuid(rating, "with", err), rating)) {
+        if (!mp_json_keep_if(rating && check_uuid(rating, "with", err), rating)) {
             mp_error_prefix(err, "feedback[%zu]: ", i);
             return false;
         }

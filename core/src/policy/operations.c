@@ -46,11 +46,10 @@ static json_t *check_and_pin(const mp_operation *operation, json_t *given, mp_ad
     if (!operation->refuses_null_domain && !mp_pin_require(config, given, a->err))
         return NULL;
     json_t *args = mp_fields_check(operation->fields, given, how, a->err);
-    if (args && mp_pin_require(config, args, a->err) && check_one_of(operation, args, a->err) &&
-        (mp_pin_apply(config, args) || mp_no_memory(a->err)))
-        return args;
-    json_decref(args);
-    return NULL;
+    return mp_json_keep_if(args && mp_pin_require(config, args, a->err) &&
+                               check_one_of(operation, args, a->err) &&
+                               (mp_pin_apply(config, args) || mp_no_memory(a->err)),
+                           args);
 }
 
 bool mp_operation_admit(const mp_config *config, const mp_operation *operation, json_t *args,

@@ -23,8 +23,7 @@ static bool names_another(const json_t *domain, const char *pin)
 {
     char digits[32];
     if (json_is_string(domain))
-        return !mp_json_is(domain, pin) &&
-               !mp_text_is_blank(json_string_value(domain), json_string_length(domain));
+        return !mp_json_is(domain, pin) && !mp_json_is_blank(domain);
     if (json_is_integer(domain))
         (void)snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(domain));
     else

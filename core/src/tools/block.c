@@ -124,14 +124,6 @@ static size_t share_out(const claim *claims, size_t *count, mp_block_budget budg
     return cap;
 }
 
-static json_t *kept_if(bool ok, json_t *value)
-{
-    if (ok)
-        return value;
-    json_decref(value);
-    return NULL;
-}
-
 json_t *mp_block_lines(const json_t *memories, const char *query, mp_block_budget budget)
 {
     size_t count = json_array_size(memories);
@@ -152,7 +144,7 @@ json_t *mp_block_lines(const json_t *memories, const char *query, mp_block_budge
     }
     mp_buf_free(&line);
     free(claims);
-    return kept_if(ok, lines);
+    return mp_json_keep_if(ok, lines);
 }
 
 /* It goes with every request, so a line has no more than the day. */
@@ -183,7 +175,7 @@ json_t *mp_profile_lines(const json_t *facts, size_t length)
     }
     ok = ok && !line.failed;
     mp_buf_free(&line);
-    return kept_if(ok, lines);
+    return mp_json_keep_if(ok, lines);
 }
 
 static json_t *frame(const char *start, const json_t *lines, bool is_numbered)

@@ -217,10 +217,7 @@ json_t *mp_hit_excerpt(json_t *hit, const char *query, size_t most)
     json_t *copy = mp_json_shallow_copy(hit);
     bool ok = mp_json_put(copy, "content", mp_json_from_buf(&text));
     mp_buf_free(&text);
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }
 
 bool mp_show_passages(json_t *result)

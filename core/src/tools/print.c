@@ -209,10 +209,7 @@ static json_t *cleaned(json_t *value)
         ok = mp_json_push(copy, cleaned(json_array_get(value, i)));
     for (void *it = json_object_iter(value); ok && it; it = json_object_iter_next(value, it))
         ok = mp_json_put(copy, json_object_iter_key(it), cleaned(json_object_iter_value(it)));
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }
 
 void mp_print_json(mp_buf *out, json_t *structured)

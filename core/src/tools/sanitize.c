@@ -75,10 +75,7 @@ static json_t *sanitize(json_t *value, const rule *how)
         const char *key = json_object_iter_key(it);
         ok = mp_json_put(copy, key, sanitize(json_object_iter_value(it), rule_for(key)));
     }
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }
 
 json_t *mp_sanitized(const json_t *value)

@@ -49,10 +49,7 @@ json_t *mp_record_metadata(const json_t *memory, const char *const *fields)
         if (!json_is_array(value) || json_array_size(value))
             ok = mp_json_carry(metadata, key, memory, *fields);
     }
-    if (ok)
-        return metadata;
-    json_decref(metadata);
-    return NULL;
+    return mp_json_keep_if(ok, metadata);
 }
 
 static bool put_time(json_t *memory, const char *text)
@@ -105,10 +102,7 @@ json_t *mp_record_memory(const char *id, json_t *content, const char *domain, co
 {
     json_t *memory = id ? json_pack("{s:s,s:O,s:s}", "id", id, "content", content, "domain", domain)
                         : json_pack("{s:O,s:s}", "content", content, "domain", domain);
-    if (memory && put_time(memory, time) && unpack(memory, metadata))
-        return memory;
-    json_decref(memory);
-    return NULL;
+    return mp_json_keep_if(memory && put_time(memory, time) && unpack(memory, metadata), memory);
 }
 
 json_t *mp_record_ids(const mp_task *task)

@@ -35,10 +35,7 @@ json_t *mp_atom_filtered(const mp_task *task, json_t *body)
               mp_json_put(body, "domain", json_string(mp_atom_domain(task->domain, &alias)));
     for (size_t i = 0; ok && i < MP_COUNT(filters); i++)
         ok = mp_json_carry(body, filters[i], task->args, filters[i]);
-    if (ok)
-        return body;
-    json_decref(body);
-    return NULL;
+    return mp_json_keep_if(ok, body);
 }
 
 /* Never `principal`, which may be a person's e-mail address. In a room anyone can claim any name
@@ -72,11 +69,9 @@ json_t *mp_atom_memory(const mp_task *task, const json_t *atom, const char *id_k
                          mp_json_text(atom, "created_at"), json_object_get(atom, "metadata"));
     if (!json_array_size(json_object_get(more, "concepts")))
         json_object_del(more, "concepts");
-    if (json_object_update_new(memory, more) == 0 &&
-        put_author(memory, json_object_get(atom, "provenance")))
-        return memory;
-    json_decref(memory);
-    return NULL;
+    return mp_json_keep_if(json_object_update_new(memory, more) == 0 &&
+                               put_author(memory, json_object_get(atom, "provenance")),
+                           memory);
 }
 
 /* The service compares `exclude_author` with the principal, which a caller is never shown. */

@@ -52,10 +52,7 @@ static json_t *write_body(const json_t *memory)
         metadata && mp_json_carry(body, "concepts", memory, "concepts") &&
         (!mp_json_text(memory, "ref") || mp_json_put(body, "external_ref", external_ref(memory)));
     json_decref(metadata);
-    if (ok)
-        return body;
-    json_decref(body);
-    return NULL;
+    return mp_json_keep_if(ok, body);
 }
 
 static bool add_outcome(mp_task *task, json_t *outcome)

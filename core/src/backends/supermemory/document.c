@@ -98,10 +98,7 @@ json_t *mp_supermemory_document(const json_t *memory, mp_time now)
         ref ? mp_digest_of(mp_json_text(memory, "domain"), ref).text
             : mp_id_format(mp_id_new()).text,
         "date", mp_time_format(mp_json_time(memory, "timestamp", now)).text);
-    if (document && add_metadata(document, memory))
-        return document;
-    json_decref(document);
-    return NULL;
+    return mp_json_keep_if(document && add_metadata(document, memory), document);
 }
 
 /* The service shows content only once it has processed it, and may have reformatted it by then. */

@@ -37,8 +37,5 @@ json_t *mp_with_local_times(const mp_zone *zone, const json_t *value)
         const char *key = json_object_iter_key(it);
         ok = mp_json_put(copy, key, local_member(zone, value, key, json_object_iter_value(it)));
     }
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }

@@ -77,8 +77,7 @@ static void add_text(mp_buf *out, const json_t *text)
 
 static bool has_text(const json_t *value)
 {
-    return json_is_string(value) &&
-           !mp_text_is_blank(json_string_value(value), json_string_length(value));
+    return json_is_string(value) && !mp_json_is_blank(value);
 }
 
 /* Renames a part, or removes it if `as` is NULL. A name that is taken leaves it as it was. */

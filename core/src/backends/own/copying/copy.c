@@ -39,10 +39,7 @@ static json_t *store_part(mp_txn *txn)
     bool (*store)(mp_txn *, json_t *) =
         txn->task->domain ? mp_copy_store_memories : mp_copy_store_table;
     json_t *tally = mp_own_made(txn, json_deep_copy(txn->task->state));
-    if (tally && store(txn, tally))
-        return tally;
-    json_decref(tally);
-    return NULL;
+    return mp_json_keep_if(tally && store(txn, tally), tally);
 }
 
 mp_step mp_copy_read(mp_task *task, mp_body *body)

@@ -245,11 +245,9 @@ static json_t *read_page(mp_txn *txn)
 {
     const json_t *cursor = json_object_get(txn->task->args, "cursor");
     json_t *page = read_on(txn, cursor);
-    if (page && (cursor || put_total(txn, page)) &&
-        (!lists_ids(txn->task) || add_leftovers(txn, page)))
-        return page;
-    json_decref(page);
-    return NULL;
+    return mp_json_keep_if(page && (cursor || put_total(txn, page)) &&
+                               (!lists_ids(txn->task) || add_leftovers(txn, page)),
+                           page);
 }
 
 mp_step mp_own_copy_out(mp_task *task)

@@ -190,16 +190,13 @@ json_t *mp_copy_read_table(mp_txn *txn, size_t table_index, const json_t *after)
     bool ok = part && (!after || decode_row(after, from->types, 2, &last, txn->err)) &&
               read_rows(txn, from, &last, json_object_get(part, "items"));
     mp_buf_free(&last.blob);
-    if (ok)
-        return part;
-    json_decref(part);
-    return NULL;
+    return mp_json_keep_if(ok, part);
 }
 
 json_t *mp_copy_table_place(const json_t *part)
 {
     const json_t *items = json_object_get(part, "items");
-    const json_t *last = json_array_get(items, json_array_size(items) - 1);
+    const json_t *last = mp_json_last(items);
     return json_pack("[O,O]", json_array_get(last, 0), json_array_get(last, 1));
 }
 

@@ -207,10 +207,8 @@ static json_t *make_body(const mp_embedder *embedder, json_t *texts)
     const char *key =
         mp_text_starts_with(embedder->model, "voyage-") ? "output_dimension" : "dimensions";
     json_t *body = json_pack("{s:s,s:o}", "model", embedder->model, "input", texts);
-    if (!embedder->dimensions || mp_json_put(body, key, json_integer(embedder->dimensions)))
-        return body;
-    json_decref(body);
-    return NULL;
+    return mp_json_keep_if(
+        !embedder->dimensions || mp_json_put(body, key, json_integer(embedder->dimensions)), body);
 }
 
 static mp_step send_next(mp_task *task)

@@ -167,10 +167,8 @@ json_t *mp_brief_make(mp_txn *txn, const mp_batch *batch)
                       json_object_get(brief, "turns"));
     }
     mp_buf_free(&seqs);
-    if (ok && (!mp_brief_has_substance(brief) || add_known(txn, batch->domain_id, brief)))
-        return brief;
-    json_decref(brief);
-    return NULL;
+    return mp_json_keep_if(
+        ok && (!mp_brief_has_substance(brief) || add_known(txn, batch->domain_id, brief)), brief);
 }
 
 /* A "yes" may answer a question about the user. */

@@ -107,8 +107,5 @@ json_t *mp_extraction_messages(const mp_target *target, const json_t *brief)
         say(messages, "system", json_sprintf("%s%s%s", rules, own ? "\n\n" : "", own ? own : ""));
     for (size_t i = 0; ok && i < MP_COUNT(examples); i++)
         ok = say(messages, i % 2 ? "assistant" : "user", json_string(examples[i]));
-    if (ok && say(messages, "user", describe(target->zone, brief)))
-        return messages;
-    json_decref(messages);
-    return NULL;
+    return mp_json_keep_if(ok && say(messages, "user", describe(target->zone, brief)), messages);
 }

@@ -110,10 +110,7 @@ static json_t *list_facts(mp_txn *txn)
         ok = add_fact(txn, (mp_row_key){all[i].domain_id, all[i].seq},
                       json_object_get(result, "items"));
     mp_buf_free(&found);
-    if (ok)
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(ok, result);
 }
 
 mp_step mp_own_profile(mp_task *task)

@@ -12,11 +12,10 @@ static json_t *get(mp_txn *txn)
 {
     mp_row_key key;
     json_t *memory = mp_row_require(txn, &key);
-    if (memory && mp_rating_describe(txn, key, memory) &&
-        (!json_object_get(txn->task->args, "ref") || mp_row_add_etag(txn, memory)))
-        return memory;
-    json_decref(memory);
-    return NULL;
+    return mp_json_keep_if(
+        memory && mp_rating_describe(txn, key, memory) &&
+            (!json_object_get(txn->task->args, "ref") || mp_row_add_etag(txn, memory)),
+        memory);
 }
 
 mp_step mp_own_get(mp_task *task)
@@ -184,10 +183,7 @@ static json_t *check(mp_txn *txn)
     if (ok && json_array_size(problems))
         ok = mp_json_put(report, "ok", json_false()) || mp_no_memory(txn->err);
     json_decref(problems);
-    if (ok)
-        return report;
-    json_decref(report);
-    return NULL;
+    return mp_json_keep_if(ok, report);
 }
 
 mp_step mp_own_check(mp_task *task)

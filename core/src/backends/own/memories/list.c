@@ -171,10 +171,7 @@ static json_t *list_page(mp_txn *txn)
     json_decref(list.items);
     mp_walk_free(&list.walk);
     bool ends_account = page && task->op == MP_OP_EXPORT && !task->domain && !list.has_more;
-    if (!ends_account || note_left_out(txn, page))
-        return page;
-    json_decref(page);
-    return NULL;
+    return mp_json_keep_if(!ends_account || note_left_out(txn, page), page);
 }
 
 mp_step mp_own_list(mp_task *task)

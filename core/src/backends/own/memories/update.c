@@ -23,18 +23,11 @@ static bool check_distinct(mp_txn *txn, mp_row_key key, const mp_id *fingerprint
     return mp_rows_end(&rows) && ok;
 }
 
-static bool differ_in(const json_t *a, const json_t *b, const char *field)
-{
-    const json_t *value = json_object_get(a, field);
-    return value ? !json_equal(value, json_object_get(b, field))
-                 : json_object_get(b, field) != NULL;
-}
-
 /* Vectors that still hold are kept, since this client may be unable to make them again. */
 static bool unindex(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
 {
-    bool is_stale = differ_in(old, memory, "content") || differ_in(old, memory, "speaker") ||
-                    mp_memory_is_hidden(memory);
+    bool is_stale = !mp_json_agree_on(old, memory, "content") ||
+                    !mp_json_agree_on(old, memory, "speaker") || mp_memory_is_hidden(memory);
     mp_document document = mp_row_document(key.seq, old);
     mp_indexer *indexer = mp_indexer_new(txn->db, key.domain_id, txn->err);
     bool ok = indexer && mp_indexer_remove(indexer, &document, txn->err) &&
@@ -52,7 +45,7 @@ static bool follow_with_sources(mp_txn *txn, mp_row_key key, const json_t *old,
     if (mp_memory_is_fact(old) &&
         (!mp_memory_is_fact(memory) || (mp_memory_is_hidden(memory) && !mp_memory_is_hidden(old))))
         return mp_sources_drop(txn, key);
-    if (!differ_in(old, memory, "content"))
+    if (mp_json_agree_on(old, memory, "content"))
         return true;
     if (mp_memory_is_turn(old))
         return mp_sources_prune(txn, key.domain_id, mp_row_id(old),

@@ -55,12 +55,6 @@ static mp_time said_at(const mp_task *task, const json_t *memory)
                         task->op == MP_OP_IMPORT ? MP_TIME_MIN : task->now);
 }
 
-static bool agree_on(const json_t *given, const json_t *stored, const char *key)
-{
-    const json_t *value = json_object_get(given, key);
-    return value ? json_equal(value, json_object_get(stored, key)) : !json_object_get(stored, key);
-}
-
 static bool replace_if_changed(mp_intake *intake, const mp_repeat *repeat, item *it)
 {
     mp_txn *txn = intake->txn;
@@ -69,8 +63,8 @@ static bool replace_if_changed(mp_intake *intake, const mp_repeat *repeat, item 
     json_t *stored = mp_row_load(txn, repeat->key);
     mp_time time = mp_json_time(stored, "timestamp", 0);
     it->is_updated =
-        stored && (repeat->has_other_content || !agree_on(it->memory, stored, "label") ||
-                   !agree_on(it->memory, stored, "concepts") ||
+        stored && (repeat->has_other_content || !mp_json_agree_on(it->memory, stored, "label") ||
+                   !mp_json_agree_on(it->memory, stored, "concepts") ||
                    mp_json_time(it->memory, "timestamp", time) != time);
     if (it->is_updated)
         mp_db_forget_expected(txn->db);

@@ -22,8 +22,7 @@ bool mp_row_add_etag(mp_txn *txn, json_t *memory)
 json_t *mp_row_answer(mp_txn *txn, mp_row_key key)
 {
     json_t *memory = mp_row_load(txn, key);
-    if (!memory || !json_object_get(txn->task->args, "ref") || mp_row_add_etag(txn, memory))
-        return memory;
-    json_decref(memory);
-    return NULL;
+    return mp_json_keep_if(!memory || !json_object_get(txn->task->args, "ref") ||
+                               mp_row_add_etag(txn, memory),
+                           memory);
 }

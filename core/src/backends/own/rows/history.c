@@ -142,11 +142,8 @@ static bool check_successor(const succession *s)
 
 static bool note(const succession *s, json_t *id)
 {
-    for (size_t i = 0; i < json_array_size(s->replaced); i++) {
-        if (json_equal(json_array_get(s->replaced, i), id))
-            return true;
-    }
-    return json_array_append(s->replaced, id) == 0 || mp_no_memory(s->txn->err);
+    return mp_json_contains(s->replaced, id) || json_array_append(s->replaced, id) == 0 ||
+           mp_no_memory(s->txn->err);
 }
 
 static bool replace(const succession *s, mp_row_key key, const json_t *target)

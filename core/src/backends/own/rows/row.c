@@ -203,10 +203,8 @@ json_t *mp_row_load(mp_txn *txn, mp_row_key key)
     bool has_expired_successor = found && rows.column[MP_COUNT(columns) - 1].type != MP_NULL;
     bool ok = memory && add_source(memory, rows.column + MP_COUNT(columns), txn->err);
     mp_rows_end(&rows);
-    if (ok && mp_expiry_apply(txn, key.domain_id, memory, has_expired_successor))
-        return memory;
-    json_decref(memory);
-    return NULL;
+    return mp_json_keep_if(ok && mp_expiry_apply(txn, key.domain_id, memory, has_expired_successor),
+                           memory);
 }
 
 bool mp_row_list_seqs(mp_txn *txn, mp_sql query, mp_buf *seqs)

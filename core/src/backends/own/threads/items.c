@@ -59,10 +59,7 @@ static json_t *after_removing(mp_txn *txn, mp_domain *domain, const mp_buf *seqs
     bool ok = result && (!seqs->size || (mp_domain_lock(txn, txn->task->domain, domain) &&
                                          mp_remove_rows(txn, domain, MP_ITEMS(int64_t, *seqs),
                                                         MP_LENGTH(int64_t, *seqs))));
-    if (ok)
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(ok, result);
 }
 
 static json_t *list(mp_txn *txn)

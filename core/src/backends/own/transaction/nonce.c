@@ -67,10 +67,7 @@ static json_t *use_approval(mp_txn *txn)
                mp_fail(txn->err, MP_CONFLICT, "that approval has been used; ask the user again")) &&
               mp_nonce_save(txn, hash, result);
     json_decref(earlier);
-    if (ok)
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(ok, result);
 }
 
 mp_step mp_own_use_approval(mp_task *task)

@@ -47,10 +47,7 @@ json_t *mp_table_row(const mp_rows *rows, const mp_column *columns)
         json_t *value = decode(&rows->column[i], columns[i].form, rows->err);
         ok = value && (mp_json_put(object, columns[i].key, value) || mp_no_memory(rows->err));
     }
-    if (ok)
-        return object;
-    json_decref(object);
-    return NULL;
+    return mp_json_keep_if(ok, object);
 }
 
 json_t *mp_table_list(mp_txn *txn, const char *key, mp_sql query, const mp_column *columns)
@@ -64,8 +61,5 @@ json_t *mp_table_list(mp_txn *txn, const char *key, mp_sql query, const mp_colum
         json_t *row = mp_table_row(&rows, columns);
         ok = row && (mp_json_push(json_object_get(result, key), row) || mp_no_memory(txn->err));
     }
-    if (mp_rows_end(&rows) && ok)
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(mp_rows_end(&rows) && ok, result);
 }

@@ -232,8 +232,5 @@ json_t *mp_sqlite_recover(const char *from, const char *to, mp_db *caller, mp_er
     mp_wreck_close(&r->wreck);
     free(r->visited);
     free(r);
-    if (ok)
-        return report;
-    json_decref(report);
-    return NULL;
+    return mp_json_keep_if(ok, report);
 }
