@@ -44,6 +44,11 @@ mp_id mp_id_derive(mp_id parent, const void *bytes, size_t size)
     return with_version(id, 8);
 }
 
+mp_id mp_id_derive_text(mp_id parent, const char *text)
+{
+    return mp_id_derive(parent, text, text ? strlen(text) : 0);
+}
+
 bool mp_id_parse(const char *text, mp_id *id)
 {
     size_t size = 0;

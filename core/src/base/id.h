@@ -24,6 +24,9 @@ void mp_ids_new(mp_id *ids, size_t count);
 /* Version 8: a hash of `parent` and the bytes, the same on every machine. */
 mp_id mp_id_derive(mp_id parent, const void *bytes, size_t size);
 
+/* The same for a string. NULL counts as an empty one. */
+mp_id mp_id_derive_text(mp_id parent, const char *text);
+
 bool mp_id_parse(const char *text, mp_id *id);
 mp_id_text mp_id_format(mp_id id);
 

@@ -29,7 +29,7 @@ static bool list_turns(const mp_call *call, const json_t *conversation, json_t *
     bool is_hosted = task->target->backend->service != NULL;
     /* With `verbatim_ids` refs span domains, and two users who say the same must not share one. */
     const char *domain = task->domain ? task->domain : MP_DEFAULT_DOMAIN;
-    mp_id start = mp_id_derive((mp_id){{0}}, domain, strlen(domain));
+    mp_id start = mp_id_derive_text((mp_id){{0}}, domain);
     start = thread ? extend(mp_id_derive(start, "", 1), thread) : start;
     mp_id history = start;
     for (size_t i = 0; i < json_array_size(turns); i++) {

@@ -24,8 +24,7 @@ static bool make_uuid(json_t *memory, const char *key)
     const char *text = mp_json_text(memory, key);
     mp_id id;
     return !text || mp_id_parse(text, &id) ||
-           mp_json_put_text(memory, key,
-                            mp_id_format(mp_id_derive((mp_id){{0}}, text, strlen(text))).text);
+           mp_json_put_text(memory, key, mp_id_format(mp_id_derive_text((mp_id){{0}}, text)).text);
 }
 
 static json_t *part_for(mp_call *call, json_t *domain)

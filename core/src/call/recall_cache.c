@@ -9,22 +9,20 @@ typedef struct {
     char text[3 * sizeof(mp_id_text)];
 } name;
 
-static mp_id extend(mp_id hash, const char *text)
-{
-    return mp_id_derive(hash, text ? text : "", text ? strlen(text) : 0);
-}
-
 /* Ends after the first part that is NULL, and is then a prefix. */
 static name name_of(const mp_config *config, const char *domain, const char *kind, const char *chat)
 {
     const mp_target *target = &config->target;
-    mp_id store = extend(extend(extend(config->identity, target->location), target->account),
-                         target->base_url);
+    mp_id store = mp_id_derive_text(
+        mp_id_derive_text(mp_id_derive_text(config->identity, target->location), target->account),
+        target->base_url);
     name made;
     (void)snprintf(made.text, sizeof made.text, "%s%s%s",
-                   mp_id_format(extend(store, target->api_key)).text,
-                   domain ? mp_id_format(extend(store, domain)).text : "",
-                   domain && kind ? mp_id_format(extend(extend(store, kind), chat)).text : "");
+                   mp_id_format(mp_id_derive_text(store, target->api_key)).text,
+                   domain ? mp_id_format(mp_id_derive_text(store, domain)).text : "",
+                   domain && kind
+                       ? mp_id_format(mp_id_derive_text(mp_id_derive_text(store, kind), chat)).text
+                       : "");
     return made;
 }
 

@@ -86,7 +86,7 @@ static mp_id_text name_follow_up(const mp_call *call)
     const char *parts[] = {target->location, target->account, call->task.domain};
     mp_id name = {{0}};
     for (size_t i = 0; i < MP_COUNT(parts) && parts[i]; i++)
-        name = mp_id_derive(name, parts[i], strlen(parts[i]));
+        name = mp_id_derive_text(name, parts[i]);
     return mp_id_format(name);
 }
 

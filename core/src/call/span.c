@@ -48,8 +48,7 @@ static bool add_store(const mp_call *call, json_t *attributes)
             mp_json_text(json_array_get(json_object_get(call->task.args, "items"), 0), "domain");
     if (!domain)
         return true;
-    mp_id id =
-        mp_id_derive(mp_id_derive((mp_id){{0}}, account, strlen(account)), domain, strlen(domain));
+    mp_id id = mp_id_derive_text(mp_id_derive_text((mp_id){{0}}, account), domain);
     return mp_json_put_text(attributes, "gen_ai.memory.store.id", mp_id_format(id).text);
 }
 

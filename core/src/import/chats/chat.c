@@ -23,7 +23,7 @@ static bool note_time(mp_chat *chat, const json_t *time, mp_date_style *dates, m
 bool mp_chat_begin(mp_chat *chat, const char *thread, json_t *title, const json_t *time,
                    mp_date_style *dates, mp_error *err)
 {
-    mp_id_text hash = mp_id_format(mp_id_derive((mp_id){{0}}, thread, strlen(thread)));
+    mp_id_text hash = mp_id_format(mp_id_derive_text((mp_id){{0}}, thread));
     bool fits = strlen(thread) <= MP_THREAD_LENGTH && !mp_text_is_blank(thread, strlen(thread));
     mp_chat_close(chat);
     chat->thread = json_string(fits ? thread : hash.text);
@@ -62,7 +62,7 @@ bool mp_chat_add(mp_chat *chat, mp_chat_turn turn, mp_date_style *dates, mp_erro
     bool ok = !said.failed;
     for (size_t at = 0, size = 0; ok && at < said.size; at += size) {
         size = mp_record_part(said.data + at, said.size - at);
-        name = mp_id_derive(name, turn.id, strlen(turn.id));
+        name = mp_id_derive_text(name, turn.id);
         ok = mp_text_is_blank(said.data + at, size) ||
              add_entry(chat, &turn, said.data + at, size, name);
     }

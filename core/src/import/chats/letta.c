@@ -82,7 +82,7 @@ static bool add_turn(const mp_letta *letta, mp_chat *chat, const json_t *agent, 
         read_users(message, &text);
     else if (mp_key_says(message, "role", "assistant"))
         read_agents(message, agent, &text);
-    mp_id name = time ? mp_id_derive((mp_id){{0}}, time, strlen(time))
+    mp_id name = time ? mp_id_derive_text((mp_id){{0}}, time)
                       : mp_id_derive((mp_id){{0}}, &(uint64_t){place}, sizeof(uint64_t));
     mp_id_text id = mp_id_format(mp_id_derive(name, mp_buf_text(&text), text.size));
     mp_chat_turn turn = {is_users, id.text, &text, mp_key_get(message, "created_at"), letta->line};

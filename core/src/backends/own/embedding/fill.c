@@ -74,11 +74,10 @@ static bool gather_written(mp_txn *txn, json_t *texts)
     mp_model model = mp_embed_model(task);
     for (size_t i = embedding->position;
          written(task, task->result, i) && batch_size(embedding) < embedding->width; i++) {
-        mp_id id = {{0}};
+        mp_id id = mp_row_id(written(task, task->result, i));
         mp_row_key key = {0};
         mp_space space = {0};
         bool is_done = true;
-        mp_id_parse(mp_json_text(written(task, task->result, i), "id"), &id);
         const json_t *given = written(task, task->args, i);
         if (!mp_memory_is_hidden(given) &&
             !mp_row_find(txn, mp_json_text(given, "domain"), id, &key))

@@ -10,10 +10,8 @@ mp_id mp_embed_print(const json_t *memory)
 {
     static const char *const parts[] = {"id", "speaker", "content"};
     mp_id print = {{0}};
-    for (size_t i = 0; i < MP_COUNT(parts); i++) {
-        const char *text = mp_json_text(memory, parts[i]);
-        print = mp_id_derive(print, text ? text : "", text ? strlen(text) : 0);
-    }
+    for (size_t i = 0; i < MP_COUNT(parts); i++)
+        print = mp_id_derive_text(print, mp_json_text(memory, parts[i]));
     return print;
 }
 

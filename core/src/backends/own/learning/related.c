@@ -90,8 +90,7 @@ static bool try_seed(reach *r, const char *domain, const char *concept)
     char *name = mp_concept_name(concept, err);
     if (!name)
         return false;
-    mp_id_text key = mp_id_format(
-        mp_id_derive(mp_id_derive((mp_id){{0}}, domain, strlen(domain)), name, strlen(name)));
+    mp_id_text key = mp_id_format(mp_id_derive_text(mp_id_derive_text((mp_id){{0}}, domain), name));
     bool ok = true;
     if (!json_object_get(r->tried, key.text)) {
         bool has_question = json_object_size(r->tried) > 0;

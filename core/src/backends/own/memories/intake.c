@@ -60,13 +60,12 @@ bool mp_intake_make_way(mp_intake *intake, const json_t *memory, const char *wri
     /* clang-format on */
     mp_txn *txn = intake->txn;
     const char *name = mp_json_text(memory, "domain");
-    mp_id id = {{0}};
+    mp_id id = mp_row_id(memory);
     mp_id print = {{0}};
     if (!intake->domain.has_expired)
         return true;
     if (mp_row_is_fact(memory) && !mp_row_fingerprint(memory, &print, txn->err))
         return false;
-    mp_id_parse(mp_json_text(memory, "id"), &id);
     mp_id stand_in = mp_row_stand_in(id, name ? name : "");
     mp_buf seqs = {0};
     bool ok =

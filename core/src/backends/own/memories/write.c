@@ -203,8 +203,7 @@ static bool store(mp_intake *intake, item *it)
 static mp_id_text digest_of(const item *it, const char *key)
 {
     const char *content = mp_json_text(it->memory, "content");
-    return mp_id_format(
-        mp_id_derive(mp_id_derive((mp_id){{0}}, key, strlen(key)), content, strlen(content)));
+    return mp_id_format(mp_id_derive_text(mp_id_derive_text((mp_id){{0}}, key), content));
 }
 
 static bool replay(mp_txn *txn, const json_t *outcome, const char *digest, item *it)

@@ -29,9 +29,8 @@ typedef struct {
 static names names_of(const mp_task *task, const char *thread)
 {
     const char *account = task->target->account;
-    mp_id domain = mp_id_derive(mp_id_derive((mp_id){{0}}, account, strlen(account)), task->domain,
-                                strlen(task->domain));
-    return (names){domain, mp_id_derive(domain, thread, thread ? strlen(thread) : 0)};
+    mp_id domain = mp_id_derive_text(mp_id_derive_text((mp_id){{0}}, account), task->domain);
+    return (names){domain, mp_id_derive_text(domain, thread)};
 }
 #define KEY(n) mp_blob(&(n).domain, sizeof(mp_id)), mp_blob(&(n).thread, sizeof(mp_id))
 

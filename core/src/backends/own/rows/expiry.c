@@ -1,5 +1,7 @@
 #include "backends/own/rows/expiry.h"
 
+#include "backends/own/rows/row.h"
+
 mp_time mp_expiry_cutoff(const mp_task *task)
 {
     mp_time retention = task->target->retention;
@@ -32,8 +34,7 @@ static bool find_heir(mp_txn *txn, int64_t domain_id, json_t *memory)
         "  AND t.superseded_by IS NULL AND " MP_UNEXPIRED("t", "$3", "$4") " ORDER BY 2";
     /* clang-format on */
     mp_id id = {{0}};
-    mp_id own = {{0}};
-    mp_id_parse(mp_json_text(memory, "id"), &own);
+    mp_id own = mp_row_id(memory);
     mp_id_parse(mp_json_text(memory, "superseded_by"), &id);
     json_object_del(memory, "superseded_by");
     mp_sql query = MP_SQL(sql, mp_blob(&id, sizeof id), mp_int(domain_id), MP_EXPIRY(txn),

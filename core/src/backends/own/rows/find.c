@@ -96,7 +96,7 @@ json_t *mp_row_require(mp_txn *txn, mp_row_key *key)
 
 mp_id mp_row_stand_in(mp_id id, const char *domain)
 {
-    return mp_id_derive(id, domain, strlen(domain));
+    return mp_id_derive_text(id, domain);
 }
 
 void mp_row_expect_translation(mp_txn *txn, const char *domain, int64_t domain_id, mp_id id)

@@ -77,9 +77,8 @@ bool mp_history_revive(mp_txn *txn, mp_row_key key)
 bool mp_history_step_aside(mp_txn *txn, int64_t domain_id, const json_t *memory)
 {
     static const char revive[] = REVIVE " WHERE domain_id = $1 AND superseded_by = $2";
-    mp_id id = {{0}};
+    mp_id id = mp_row_id(memory);
     mp_id successor;
-    mp_id_parse(mp_json_text(memory, "id"), &id);
     if (mp_id_parse(mp_json_text(memory, "superseded_by"), &successor))
         return mp_history_redirect(txn, domain_id, NULL, id, successor);
     return mp_db_run(txn->db, MP_SQL(revive, mp_int(domain_id), mp_blob(&id, sizeof id)), txn->err);

@@ -56,8 +56,7 @@ bool mp_trail_load(mp_trail *trail, mp_txn *txn, const mp_domain *domain, const 
         !load_secret(trail))
         return false;
     /* In a room, each member's chats are their own. */
-    trail->name = mp_id_derive(mp_id_derive(trail->secret, domain->writer, strlen(domain->writer)),
-                               name, strlen(name));
+    trail->name = mp_id_derive_text(mp_id_derive_text(trail->secret, domain->writer), name);
     mp_sql query = MP_SQL(sql, mp_int(domain->id), mp_blob(&trail->name, sizeof trail->name));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     bool ok = true;
@@ -85,8 +84,8 @@ bool mp_trail_clear(mp_trail *trail)
 /* Never 0. The same words hash differently in each thread. */
 static int64_t hash_of(const mp_trail *trail, const char *text)
 {
-    mp_id hash = mp_id_derive(mp_id_derive(trail->secret, &trail->name, sizeof trail->name), text,
-                              strlen(text));
+    mp_id hash =
+        mp_id_derive_text(mp_id_derive(trail->secret, &trail->name, sizeof trail->name), text);
     return (int64_t)(mp_little_endian(hash.bytes + 8) >> 1 | 1);
 }
 

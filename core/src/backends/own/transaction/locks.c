@@ -32,8 +32,8 @@ typedef struct {
 /* Part of the format: two versions that named a lock differently would not exclude each other. */
 static int64_t name_of(kind what, const char *account, const char *name)
 {
-    mp_id hash = mp_id_derive((mp_id){{(uint8_t)what}}, account, strlen(account));
-    hash = mp_id_derive(hash, name, strlen(name));
+    mp_id hash = mp_id_derive_text((mp_id){{(uint8_t)what}}, account);
+    hash = mp_id_derive_text(hash, name);
     uint64_t number = 0;
     for (size_t i = sizeof number; i < sizeof hash; i++)
         number = number << 8 | hash.bytes[i];

@@ -9,7 +9,7 @@ mp_id mp_nonce_hash(const mp_task *task, const char *domain, const char *token)
     const char *parts[] = {task->target->account, domain, token};
     mp_id hash = {{0}};
     for (size_t i = 0; i < MP_COUNT(parts); i++)
-        hash = mp_id_derive(hash, parts[i], strlen(parts[i]));
+        hash = mp_id_derive_text(hash, parts[i]);
     return hash;
 }
 
