@@ -6,6 +6,7 @@
 #include "backends/hosted/http.h"
 #include "backends/search.h"
 #include "base/text.h"
+#include "chat/secrets.h"
 
 const mp_backend *const mp_backends[] = {
     &mp_local_backend, &mp_postgres_backend,    &mp_mnemoverse_backend,
@@ -71,6 +72,11 @@ bool mp_target_require(const mp_target *target, mp_error *err)
 {
     return !is_absent(target) ||
            mp_fail(err, MP_NOT_FOUND, "there is no store at %s; check `path`", target->location);
+}
+
+json_t *mp_target_redact(const mp_target *target, json_t *text)
+{
+    return target->redacts ? mp_redacted(text) : json_incref(text);
 }
 
 bool mp_task_adds_text(const mp_task *task)

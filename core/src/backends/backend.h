@@ -265,6 +265,15 @@ bool mp_task_awaits_change(const mp_task *task);
 /* Fails if the store is a file that is not there yet, which opening it would create. */
 bool mp_target_require(const mp_target *target, mp_error *err);
 
+/* A new reference to `text`, with its secrets taken out unless the option `redact` is off. */
+json_t *mp_target_redact(const mp_target *target, json_t *text);
+
+/* A member of the task's `state`, or NULL. */
+static inline json_t *mp_task_state(const mp_task *task, const char *key)
+{
+    return json_object_get(task->state, key);
+}
+
 /* Whether it stores text that its caller gives, as a copy does not. */
 bool mp_task_adds_text(const mp_task *task);
 

@@ -72,9 +72,7 @@ static bool explain(const mp_call *call, const json_t *lines, json_t *result)
 {
     json_t *query = json_object_get(call->dialogue, "query");
     return mp_json_put(result, "query",
-                       !query                         ? json_string("")
-                       : call->config->target.redacts ? mp_redacted(query)
-                                                      : json_incref(query)) &&
+                       query ? mp_target_redact(&call->config->target, query) : json_string("")) &&
            mp_json_put(result, "lines", mp_recall_explained(call, lines, false)) &&
            mp_json_put(result, "profile_lines",
                        mp_recall_explained(call, json_object_get(call->given, "profile"), true));

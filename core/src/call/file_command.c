@@ -91,11 +91,6 @@ static mp_step list(mp_call *call, const char *folder, int limit, mp_continuatio
                then);
 }
 
-static json_t *without_secrets(const mp_call *call, json_t *text)
-{
-    return text && call->config->target.redacts ? mp_redacted(text) : json_incref(text);
-}
-
 static mp_span span_of(const json_t *text)
 {
     return (mp_span){json_string_value(text), json_string_length(text)};
@@ -125,7 +120,8 @@ static mp_step view(mp_call *call, bool succeeded)
         return fail(call);
     if (!is_file(call, succeeded))
         return note(call, "sizes", json_object()) ? list(call, path, PAGE, after_page) : fail(call);
-    json_t *text = without_secrets(call, json_object_get(call->task.result, "content"));
+    json_t *text =
+        mp_target_redact(&call->config->target, json_object_get(call->task.result, "content"));
     const json_t *range = json_object_get(input_of(call), "view_range");
     mp_buf out = {0};
     bool ok = (text || mp_no_memory(&call->err)) &&
@@ -152,7 +148,7 @@ static mp_step save(mp_call *call, json_t *old, json_t *text, size_t changed_at)
 {
     static const char *const kept[] = {"label", "concepts", "metadata", "expires_at"};
     const char *path = noted(call, "path");
-    json_t *stored = without_secrets(call, text);
+    json_t *stored = mp_target_redact(&call->config->target, text);
     mp_buf out = {0};
     if (is_command(call, "create")) {
         mp_buf_printf(&out, "File created successfully at: %s", path);
@@ -163,8 +159,7 @@ static mp_step save(mp_call *call, json_t *old, json_t *text, size_t changed_at)
         mp_file_view_around(&out, span_of(stored), changed_at);
     }
     if (!json_equal(stored, text))
-        mp_buf_puts(&out, "\nA password, key or card number in it was not stored: " MP_SECRET_MARK
-                          " stands in its place.");
+        mp_buf_puts(&out, "\n" MP_SECRET_NOTICE);
     json_t *args =
         json_pack("{s:s,s:o,s:s,s:b,s:O*}", "ref", path, "content", stored, "kind", "document",
                   "if_absent", !old, "if_match", json_object_get(old, "etag"));
@@ -184,7 +179,8 @@ static mp_step edit(mp_call *call, bool succeeded)
     if (!is_file(call, succeeded))
         return get_has_failed(call, succeeded) ? fail(call) : refuse_missing(call);
     mp_file_editor *editor = is_command(call, "insert") ? mp_file_insert : mp_file_replace;
-    json_t *text = without_secrets(call, json_object_get(call->task.result, "content"));
+    json_t *text =
+        mp_target_redact(&call->config->target, json_object_get(call->task.result, "content"));
     mp_buf edited = {0};
     size_t changed_at = 0;
     bool ok = (text || mp_no_memory(&call->err)) &&
@@ -279,7 +275,7 @@ static mp_step delete_path(mp_call *call, bool succeeded)
 static bool read_path(mp_call *call, const char *key, const char *as)
 {
     json_t *path = mp_file_path(input_of(call), key, &call->err);
-    json_t *clean = without_secrets(call, path);
+    json_t *clean = mp_target_redact(&call->config->target, path);
     bool has_secret = clean && !json_equal(clean, path);
     json_decref(clean);
     return path && note(call, as, path) && (clean || mp_no_memory(&call->err)) &&

@@ -65,11 +65,6 @@ static bool add_service(const mp_target *target, json_t *attributes)
            mp_json_put(attributes, "server.port", json_integer(port));
 }
 
-static json_t *shown(const mp_call *call, json_t *text)
-{
-    return call->config->target.redacts ? mp_redacted(text) : json_incref(text);
-}
-
 /* As JSON text, since an attribute cannot be a list of objects in every language. */
 static bool add_texts(const mp_call *call, const json_t *memories, json_t *attributes)
 {
@@ -79,8 +74,9 @@ static bool add_texts(const mp_call *call, const json_t *memories, json_t *attri
         const json_t *memory = json_array_get(memories, i);
         json_t *content = json_object_get(memory, "content");
         ok = !json_is_string(content) || mp_json_flag(memory, "hidden") ||
-             mp_json_push(records, json_pack("{s:o,s:O*,s:O*}", "content", shown(call, content),
-                                             "id", json_object_get(memory, "id"), "score",
+             mp_json_push(records, json_pack("{s:o,s:O*,s:O*}", "content",
+                                             mp_target_redact(&call->config->target, content), "id",
+                                             json_object_get(memory, "id"), "score",
                                              json_object_get(memory, "score")));
     }
     mp_buf text = {0};
@@ -115,7 +111,8 @@ static bool add_records(const mp_call *call, bool is_search, json_t *attributes)
               (!call->config->traces_content ||
                (add_texts(call, memories, attributes) &&
                 (!json_string_length(query) ||
-                 mp_json_put(attributes, "gen_ai.memory.query.text", shown(call, query)))));
+                 mp_json_put(attributes, "gen_ai.memory.query.text",
+                             mp_target_redact(&call->config->target, query)))));
     json_decref(memories);
     return ok;
 }

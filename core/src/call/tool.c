@@ -39,8 +39,7 @@ static bool note_secret(const mp_call *call, mp_answer *answer)
         return true;
     mp_buf_puts(&answer->text,
                 answer->text.size && answer->text.data[answer->text.size - 1] != '\n' ? "\n" : "");
-    mp_answer_say(answer, "A password, key or card number in it was not stored: " MP_SECRET_MARK
-                          " stands in its place.");
+    mp_answer_say(answer, MP_SECRET_NOTICE);
     return !answer->text.failed;
 }
 

@@ -6,6 +6,10 @@
 
 #define MP_SECRET_MARK "[secret]"
 
+/* What a model is told when a text that it saved had one. */
+#define MP_SECRET_NOTICE                                                                           \
+    "A password, key or card number in it was not stored: " MP_SECRET_MARK " stands in its place."
+
 /* A new reference to the string with MP_SECRET_MARK for each secret, which is the same value if it
  * has none. NULL when memory has run out. Takes linear time. */
 json_t *mp_redacted(json_t *text);

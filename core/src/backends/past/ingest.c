@@ -6,11 +6,6 @@
 
 enum { MAX_BATCH = 1000 };
 
-static json_t *part(const mp_task *task, const char *name)
-{
-    return json_object_get(task->state, name);
-}
-
 static bool add_metadata(const mp_task *task, json_t *point, const json_t *memory)
 {
     static const char *const carried[] = {"ref", "speaker", "author", "concepts", NULL};
@@ -31,7 +26,7 @@ static bool add_readers(const mp_task *task, json_t *point, const char *domain)
     if (json_object_get(options, "audience") || json_is_false(json_object_get(options, "private")))
         return mp_json_copy(point, "audience", options, "audience");
     return mp_json_put(point, "audience", mp_past_private_audience(domain)) &&
-           mp_json_put(part(task, "audiences"), mp_json_text(point, "audience"),
+           mp_json_put(mp_task_state(task, "audiences"), mp_json_text(point, "audience"),
                        mp_past_identity(domain));
 }
 
@@ -66,16 +61,16 @@ static bool plan_memory(mp_task *task, const json_t *memory, bool is_alone)
 {
     json_t *content = json_object_get(memory, "content");
     json_t *result = json_pack("{s:b,s:o}", "stored", false, "id", mp_past_source_id(task, memory));
-    if (!mp_json_push(part(task, "results"), result))
+    if (!mp_json_push(mp_task_state(task, "results"), result))
         return mp_no_memory(task->err);
     const char *id = mp_json_text(result, "id");
-    json_t *point = json_object_get(part(task, "points"), id);
+    json_t *point = json_object_get(mp_task_state(task, "points"), id);
     if (point)
         return json_equal(content, json_object_get(point, "content")) ||
                mp_fail(task->err, MP_CONFLICT, "an earlier item has this `ref` and other content");
     point = json_pack("{s:O,s:s,s:O*}", "content", content, "id", id, "label",
                       json_object_get(memory, "label"));
-    return (mp_json_put(part(task, "points"), id, point) &&
+    return (mp_json_put(mp_task_state(task, "points"), id, point) &&
             add_readers(task, point, mp_json_text(memory, "domain")) &&
             add_time(task, point, memory) && add_metadata(task, point, memory) &&
             (!is_alone || add_key(point, memory))) ||
@@ -84,22 +79,22 @@ static bool plan_memory(mp_task *task, const json_t *memory, bool is_alone)
 
 static mp_step finish(mp_task *task)
 {
-    return mp_task_finish(task, json_pack("{s:O}", "items", part(task, "results")));
+    return mp_task_finish(task, json_pack("{s:O}", "items", mp_task_state(task, "results")));
 }
 
 static bool is_batch(const mp_task *task)
 {
-    return json_array_size(part(task, "results")) > 1;
+    return json_array_size(mp_task_state(task, "results")) > 1;
 }
 
 /* Receipts come in the order of the points, each of which belongs to the first result of its id. */
 static mp_step take_receipt(mp_task *task, json_t *answer)
 {
     const json_t *memories = json_object_get(task->args, "items");
-    json_t *points = part(task, "points");
+    json_t *points = mp_task_state(task, "points");
     size_t taken = 0;
     for (size_t i = 0; i < json_array_size(memories); i++) {
-        json_t *result = json_array_get(part(task, "results"), i);
+        json_t *result = json_array_get(mp_task_state(task, "results"), i);
         if (json_object_del(points, mp_json_text(result, "id")) != 0)
             continue;
         const json_t *receipt =
@@ -122,7 +117,7 @@ static mp_step after_audience(mp_task *task, json_t *answer);
 
 static mp_step make_next_audience(mp_task *task)
 {
-    void *next = json_object_iter(part(task, "audiences"));
+    void *next = json_object_iter(mp_task_state(task, "audiences"));
     if (!next)
         return send_points(task);
     json_t *body =
@@ -133,7 +128,7 @@ static mp_step make_next_audience(mp_task *task)
 
 static mp_step after_audience(mp_task *task, json_t *answer)
 {
-    json_t *audiences = part(task, "audiences");
+    json_t *audiences = mp_task_state(task, "audiences");
     (void)answer;
     json_object_del(audiences, json_object_iter_key(json_object_iter(audiences)));
     return make_next_audience(task);
@@ -143,7 +138,7 @@ static mp_step after_audience(mp_task *task, json_t *answer)
 static mp_step make_audiences_if_unknown(mp_task *task)
 {
     if (strcmp(task->err->http.service_code, "audience-unknown") != 0 ||
-        !json_object_size(part(task, "audiences")))
+        !json_object_size(mp_task_state(task, "audiences")))
         return MP_STEP_FAILED;
     return make_next_audience(task);
 }
@@ -162,7 +157,7 @@ static json_t *batch_of(json_t *points)
 
 static mp_step send_points(mp_task *task)
 {
-    json_t *points = part(task, "points");
+    json_t *points = mp_task_state(task, "points");
     mp_http http = {"POST", NULL, MP_REPEATABLE_CHANGE, take_receipt,
                     .otherwise = make_audiences_if_unknown};
     if (is_batch(task)) {

@@ -5,16 +5,11 @@
  *   erased                how many have gone */
 #include "backends/supermemory/supermemory.h"
 
-static json_t *part(const mp_task *task, const char *name)
-{
-    return json_object_get(task->state, name);
-}
-
 static mp_step go_on(mp_task *task);
 
 static mp_step finish(mp_task *task)
 {
-    return mp_task_finish(task, json_pack("{s:O}", "erased", part(task, "erased")));
+    return mp_task_finish(task, json_pack("{s:O}", "erased", mp_task_state(task, "erased")));
 }
 
 static mp_step after_failure(mp_task *task)
@@ -27,7 +22,8 @@ static bool add_count(mp_task *task, const json_t *answer)
     const json_t *count = json_object_get(answer, "count");
     json_int_t more = json_integer_value(count);
     return json_is_integer(count) && more >= 0 && more <= MP_SUPERMEMORY_PAGE &&
-           json_integer_set(part(task, "erased"), mp_json_int(task->state, "erased") + more) == 0;
+           json_integer_set(mp_task_state(task, "erased"),
+                            mp_json_int(task->state, "erased") + more) == 0;
 }
 
 static mp_step take_forgotten(mp_task *task, json_t *answer)
@@ -43,7 +39,7 @@ static mp_step take_deleted(mp_task *task, json_t *answer)
     for (size_t i = 0; i < json_array_size(errors); i++) {
         if (!mp_json_text(json_array_get(errors, i), "id") || i == MP_SUPERMEMORY_PAGE)
             return mp_http_unreadable(task, "an `id` for each of its `errors`");
-        if (json_array_append(part(task, "refused"), json_array_get(errors, i)) != 0)
+        if (json_array_append(mp_task_state(task, "refused"), json_array_get(errors, i)) != 0)
             return mp_task_finish(task, NULL);
     }
     return go_on(task);
@@ -51,7 +47,7 @@ static mp_step take_deleted(mp_task *task, json_t *answer)
 
 static mp_step fail_as_still_there(mp_task *task, json_t *answer)
 {
-    const json_t *refusal = json_array_get(part(task, "refused"), 0);
+    const json_t *refusal = json_array_get(mp_task_state(task, "refused"), 0);
     const char *reason = mp_json_text(refusal, "error");
     (void)answer;
     mp_error_set(task->err, MP_SERVICE_ERROR,
@@ -64,10 +60,10 @@ static mp_step note_if_missing(mp_task *task)
 {
     if (!mp_supermemory_was_missing(task))
         return MP_STEP_FAILED;
-    json_t *id = json_object_get(json_array_get(part(task, "refused"), 0), "id");
-    if (json_array_append(part(task, "facts"), id) != 0)
+    json_t *id = json_object_get(json_array_get(mp_task_state(task, "refused"), 0), "id");
+    if (json_array_append(mp_task_state(task, "facts"), id) != 0)
         return mp_task_finish(task, NULL);
-    json_array_remove(part(task, "refused"), 0);
+    json_array_remove(mp_task_state(task, "refused"), 0);
     return go_on(task);
 }
 
@@ -89,16 +85,16 @@ static mp_step delete_some(mp_task *task, json_t *ids, const char *kind,
 
 static mp_step go_on(mp_task *task)
 {
-    const char *refused = mp_json_text(json_array_get(part(task, "refused"), 0), "id");
-    if (json_array_size(part(task, "ids")))
-        return delete_some(task, part(task, "ids"), "document", take_deleted);
+    const char *refused = mp_json_text(json_array_get(mp_task_state(task, "refused"), 0), "id");
+    if (json_array_size(mp_task_state(task, "ids")))
+        return delete_some(task, mp_task_state(task, "ids"), "document", take_deleted);
     if (refused) {
         mp_http http = {"GET", MP_NO_BODY, MP_READ, fail_as_still_there,
                         .otherwise = note_if_missing};
         return mp_http_send(task, http, "/ns/%s/document/%s", MP_NAMESPACE_OF(task), refused);
     }
-    if (json_array_size(part(task, "facts")))
-        return delete_some(task, part(task, "facts"), "memories", take_forgotten);
+    if (json_array_size(mp_task_state(task, "facts")))
+        return delete_some(task, mp_task_state(task, "facts"), "memories", take_forgotten);
     return finish(task);
 }
 

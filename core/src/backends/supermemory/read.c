@@ -49,14 +49,9 @@ mp_step mp_supermemory_get(mp_task *task)
                         mp_json_text(task->args, "id"));
 }
 
-static json_t *part(const mp_task *task, const char *name)
-{
-    return json_object_get(task->state, name);
-}
-
 static int64_t raise_by(const mp_task *task, const char *name, int64_t amount)
 {
-    json_integer_set(part(task, name), mp_json_int(task->state, name) + amount);
+    json_integer_set(mp_task_state(task, name), mp_json_int(task->state, name) + amount);
     return mp_json_int(task->state, name);
 }
 
@@ -65,13 +60,13 @@ static mp_step finish_page(mp_task *task)
     int64_t offset = mp_json_int(task->state, "offset");
     bool has_more = offset < mp_json_int(task->state, "total");
     return mp_task_finish(
-        task, json_pack("{s:O,s:o}", "items", part(task, "items"), "next_cursor",
+        task, json_pack("{s:O,s:o}", "items", mp_task_state(task, "items"), "next_cursor",
                         has_more ? json_string(mp_number_of(offset).text) : json_null()));
 }
 
 static void pass_document(mp_task *task)
 {
-    json_array_remove(part(task, "documents"), 0);
+    json_array_remove(mp_task_state(task, "documents"), 0);
     raise_by(task, "offset", 1);
 }
 
@@ -79,12 +74,12 @@ static bool add_memory(mp_task *task, const json_t *document)
 {
     json_t *memory = memory_of(task, document);
     const json_t *content = json_object_get(memory, "content");
-    if (!mp_json_push(part(task, "items"), memory))
+    if (!mp_json_push(mp_task_state(task, "items"), memory))
         return false;
     size_t length = mp_text_length(json_string_value(content), json_string_length(content));
     pass_document(task);
     if (raise_by(task, "characters", (int64_t)length) >= mp_json_int(task->args, "max_chars"))
-        json_array_clear(part(task, "documents"));
+        json_array_clear(mp_task_state(task, "documents"));
     return true;
 }
 
@@ -107,7 +102,7 @@ static mp_step pass_if_deleted(mp_task *task)
 
 static mp_step read_on(mp_task *task)
 {
-    for (const json_t *next; (next = json_array_get(part(task, "documents"), 0));) {
+    for (const json_t *next; (next = json_array_get(mp_task_state(task, "documents"), 0));) {
         if (!mp_json_text(next, "content")) {
             mp_http http = {"GET", MP_NO_BODY, MP_READ, take_content, .otherwise = pass_if_deleted};
             return mp_http_send(task, http, "/ns/%s/document/%s", MP_NAMESPACE_OF(task),
@@ -136,11 +131,11 @@ static mp_step take_list(mp_task *task, json_t *answer)
          i < json_array_size(documents) && i < size; i++) {
         if (!mp_json_text(json_array_get(documents, i), "id"))
             return mp_http_unreadable(task, "each document's `id`");
-        if (json_array_append(part(task, "documents"), json_array_get(documents, i)) != 0)
+        if (json_array_append(mp_task_state(task, "documents"), json_array_get(documents, i)) != 0)
             return mp_task_finish(task, NULL);
     }
     /* An empty page is the last, or its cursor would lead back to it. */
-    raise_by(task, "total", json_array_size(part(task, "documents")) ? total : 0);
+    raise_by(task, "total", json_array_size(mp_task_state(task, "documents")) ? total : 0);
     return read_on(task);
 }
 

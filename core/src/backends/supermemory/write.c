@@ -11,14 +11,9 @@
 
 enum { MAX_BATCH = 600 };
 
-static json_t *part(const mp_task *task, const char *name)
-{
-    return json_object_get(task->state, name);
-}
-
 static json_t *entry(const mp_task *task, const char *name, json_int_t place)
 {
-    return json_array_get(part(task, name), (size_t)place);
+    return json_array_get(mp_task_state(task, name), (size_t)place);
 }
 
 static const json_t *memory_at(const mp_task *task, int place)
@@ -28,7 +23,8 @@ static const json_t *memory_at(const mp_task *task, int place)
 
 static json_int_t first_place(const mp_task *task, json_int_t place)
 {
-    return mp_json_int(part(task, "places"), mp_json_text(entry(task, "documents", place), "id"));
+    return mp_json_int(mp_task_state(task, "places"),
+                       mp_json_text(entry(task, "documents", place), "id"));
 }
 
 static mp_step finish(mp_task *task)
@@ -38,7 +34,7 @@ static mp_step finish(mp_task *task)
                            entry(task, "results", first_place(task, i)), "id"))
             return mp_task_finish(task, NULL);
     }
-    return mp_task_finish(task, json_pack("{s:O}", "items", part(task, "results")));
+    return mp_task_finish(task, json_pack("{s:O}", "items", mp_task_state(task, "results")));
 }
 
 static mp_step add_next_domain(mp_task *task);
@@ -56,7 +52,7 @@ static mp_step fail_in_part(mp_task *task, const json_t *receipt)
 
 static mp_step take_receipts(mp_task *task, json_t *answer)
 {
-    void *domain = json_object_iter(part(task, "new"));
+    void *domain = json_object_iter(mp_task_state(task, "new"));
     const json_t *places = json_object_iter_value(domain);
     size_t count = json_array_size(places);
     for (size_t i = 0; i < count; i++) {
@@ -72,7 +68,7 @@ static mp_step take_receipts(mp_task *task, json_t *answer)
             !mp_json_put(result, "stored", json_true()))
             return mp_task_finish(task, NULL);
     }
-    json_object_del(part(task, "new"), json_object_iter_key(domain));
+    json_object_del(mp_task_state(task, "new"), json_object_iter_key(domain));
     return add_next_domain(task);
 }
 
@@ -100,7 +96,7 @@ static json_t *batch_of(const mp_task *task, const json_t *places)
 
 static mp_step add_next_domain(mp_task *task)
 {
-    void *domain = json_object_iter(part(task, "new"));
+    void *domain = json_object_iter(mp_task_state(task, "new"));
     if (!domain)
         return finish(task);
     const json_t *places = json_object_iter_value(domain);
@@ -117,9 +113,9 @@ static mp_step add_next_domain(mp_task *task)
 
 static void *counted_domain(const mp_task *task)
 {
-    void *domain = json_object_iter(part(task, "new"));
+    void *domain = json_object_iter(mp_task_state(task, "new"));
     for (int i = 0; i < task->phase; i++)
-        domain = json_object_iter_next(part(task, "new"), domain);
+        domain = json_object_iter_next(mp_task_state(task, "new"), domain);
     return domain;
 }
 
@@ -163,7 +159,7 @@ static mp_step count_next_domain(mp_task *task)
 static bool note_as_new(mp_task *task)
 {
     const char *domain = mp_json_text(memory_at(task, task->phase), "domain");
-    json_t *new = part(task, "new");
+    json_t *new = mp_task_state(task, "new");
     return (json_object_get(new, domain) || mp_json_put(new, domain, json_array())) &&
            mp_json_push(json_object_get(new, domain), json_integer(task->phase));
 }
@@ -226,10 +222,10 @@ static bool plan(mp_task *task, int place)
 {
     json_t *document = mp_supermemory_document(memory_at(task, place), task->now);
     const char *id = mp_json_text(document, "id");
-    return mp_json_push(part(task, "documents"), document) &&
-           mp_json_push(part(task, "results"), json_pack("{s:b}", "stored", false)) &&
-           (json_object_get(part(task, "places"), id) ||
-            mp_json_put(part(task, "places"), id, json_integer(place)));
+    return mp_json_push(mp_task_state(task, "documents"), document) &&
+           mp_json_push(mp_task_state(task, "results"), json_pack("{s:b}", "stored", false)) &&
+           (json_object_get(mp_task_state(task, "places"), id) ||
+            mp_json_put(mp_task_state(task, "places"), id, json_integer(place)));
 }
 
 mp_step mp_supermemory_write(mp_task *task)

@@ -18,7 +18,7 @@ enum { MOST_KNOWN = 100, MOST_STANDING = 40, NEAREST = 4, FACT_SHOWN = 500 };
 static json_t *shown(const mp_txn *txn, const json_t *memory, size_t most)
 {
     json_t *content = json_object_get(memory, "content");
-    json_t *whole = txn->task->target->redacts ? mp_redacted(content) : json_incref(content);
+    json_t *whole = mp_target_redact(txn->task->target, content);
     const char *text = json_string_value(whole);
     size_t size = json_string_length(whole);
     size_t length = mp_text_length(text, size);
