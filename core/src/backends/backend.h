@@ -3,6 +3,7 @@
 #ifndef MP_BACKEND_H
 #define MP_BACKEND_H
 
+#include "backends/memory.h"
 #include "backends/steps.gen.h"
 #include "base/zone.h"
 #include "encoder/hub/hub.h"
@@ -291,22 +292,6 @@ bool mp_fail_as_unknown_id(mp_error *err);
 
 /* The same for a part of a copy that `copy_out` cannot have given. */
 bool mp_fail_as_altered_part(mp_error *err);
-
-bool mp_memory_is_among(const json_t *memory, const json_t *memories);
-bool mp_memory_is_superseded(const json_t *memory);
-bool mp_memory_is_document(const json_t *memory);
-bool mp_memory_is_hidden(const json_t *memory);
-bool mp_memory_is_turn(const json_t *memory);
-bool mp_memory_is_fact(const json_t *memory);
-bool mp_memory_is_assistants(const json_t *memory);
-bool mp_memory_has_date_only(const json_t *memory);
-
-/* Fails if its `kind`, its `speaker` and its `standing` disagree. */
-bool mp_memory_check_kind(const json_t *memory, mp_error *err);
-
-/* The key of the time that a reader is shown. A turn was said when it was said. */
-const char *mp_memory_date_key(const json_t *memory);
-mp_time mp_memory_date(const json_t *memory);
 
 /* Shares `hit`, the best not yet added, in the place that the task's `order_by` gives it. */
 bool mp_hits_add(const mp_task *task, json_t *hits, json_t *hit);

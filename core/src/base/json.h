@@ -7,7 +7,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
-#include "base/sentences.h"
+#include "base/text.h"
 #include "base/time.h"
 
 enum { MP_JSON_MAX_SIZE = 32 << 20 };

@@ -6,16 +6,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/text.h"
+
 /* In bytes. A longer one is parted at a clause, a space, or at worst between two graphemes. */
 enum { MP_SENTENCE_MAX = 350 };
 
 /* Markdown's six levels, and below them a line that is all in bold. */
 enum { MP_HEADING_LEVELS = 7 };
-
-typedef struct {
-    const char *start;
-    size_t size;
-} mp_span;
 
 typedef enum { MP_OPENS_NOTHING, MP_OPENS_LINE, MP_OPENS_PARAGRAPH } mp_opening;
 

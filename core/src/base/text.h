@@ -7,6 +7,12 @@
 #include <stdint.h>
 #include <string.h>
 
+/* A part of a text, which it borrows. No NUL need follow it. */
+typedef struct {
+    const char *start;
+    size_t size;
+} mp_span;
+
 /* Decodes the character at `*at`, which is before `end`, and steps past it.
  * An invalid byte gives -1 and is stepped over alone. */
 int32_t mp_text_next(const char **at, const char *end);

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/id.h"
+#include "base/sentences.h"
 #include "base/text.h"
 #include "chat/message.h"
 #include "chat/secrets.h"

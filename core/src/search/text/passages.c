@@ -1,6 +1,8 @@
 /* Where passages end decides what is stored in the index, so it is part of the format. */
 #include "search/text/passages.h"
 
+#include "base/sentences.h"
+
 enum {
     WORTH_A_PASSAGE = 200, /* Less does not end at a paragraph or a line. */
     HEADINGS_SIZE = 160,   /* Each passage repeats its headings in the index. */

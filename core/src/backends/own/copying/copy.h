@@ -50,7 +50,7 @@ const char *mp_copy_account(const mp_task *task, const char *name);
 json_t *mp_copy_encode(const void *bytes, size_t size);
 bool mp_copy_decode(const json_t *hex, mp_buf *bytes, mp_error *err);
 
-/* The one step that only a file has. */
+/* backup.c. The steps that only a store in a file has. */
 mp_step mp_own_backup(mp_task *task);
 mp_step mp_own_recover(mp_task *task);
 

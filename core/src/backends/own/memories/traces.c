@@ -8,6 +8,7 @@
 #include "backends/own/memories/memories.h"
 #include "backends/own/rows/find.h"
 #include "base/array.h"
+#include "base/sentences.h"
 #include "chat/secrets.h"
 #include "search/ranking/matches.h"
 

@@ -3,6 +3,7 @@
 #include "backends/own/recall/choice.h"
 #include "backends/own/recall/hit.h"
 #include "base/array.h"
+#include "base/sentences.h"
 
 /* Some of a text's sentences, with a gap for the others. */
 typedef struct {
