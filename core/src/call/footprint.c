@@ -28,19 +28,20 @@ mp_footprint mp_call_footprint(const mp_call *call)
         mp_operation_find(tool ? tool->operation : mp_json_text(call->request, "op"));
     const json_t *args = json_object_get(call->request, "args");
     const json_t *domain = json_object_get(args, "domain");
-    mp_footprint print = {.key = key_of(call->config, args)};
+    mp_footprint footprint = {.key = key_of(call->config, args)};
     if (!operation)
-        return print;
+        return footprint;
     /* These start with a long read or a wait for a model, and no capture may queue behind that. */
-    print.writes = operation->effect != MP_EFFECT_READ && operation->op != MP_OP_EXTRACT &&
-                   operation->op != MP_OP_REINDEX && !mp_call_is_follow_up(call);
-    print.may_be_in_one = operation->scope == MP_SCOPE_DOMAIN;
-    print.only_adds = print.writes && (operation->op == MP_OP_WRITE || operation->op == MP_OP_PUT ||
-                                       operation->op == MP_OP_APPEND_ITEMS);
+    footprint.writes = operation->effect != MP_EFFECT_READ && operation->op != MP_OP_EXTRACT &&
+                       operation->op != MP_OP_REINDEX && !mp_call_is_follow_up(call);
+    footprint.may_be_in_one = operation->scope == MP_SCOPE_DOMAIN;
+    footprint.only_adds =
+        footprint.writes && (operation->op == MP_OP_WRITE || operation->op == MP_OP_PUT ||
+                             operation->op == MP_OP_APPEND_ITEMS);
     /* Each of a list's items may name a domain of its own. */
-    print.is_in_domain =
-        print.may_be_in_one &&
+    footprint.is_in_domain =
+        footprint.may_be_in_one &&
         (call->config->pin || ((json_is_string(domain) || json_is_integer(domain)) &&
                                !json_object_get(args, "items") && operation->op != MP_OP_IMPORT));
-    return print;
+    return footprint;
 }

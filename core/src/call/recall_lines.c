@@ -34,7 +34,7 @@ static json_t *join(json_t *texts, const json_t *memories)
         ok = json_is_null(text) ||
              mp_json_push(lines,
                           json_pack("{s:O*,s:s,s:O,s:O*,s:O}", "id", json_object_get(memory, "id"),
-                                    "print", mp_given_print(memory).text, "text", text, "why",
+                                    "digest", mp_given_digest(memory).text, "text", text, "why",
                                     json_object_get(memory, "why"), "item", memory));
         json_object_del(memory, "why");
     }

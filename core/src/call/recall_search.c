@@ -71,7 +71,8 @@ static bool is_needless(const mp_call *call, const json_t *hits, size_t at)
     const json_t *content = json_object_get(hit, "content");
     const json_t *held = json_object_get(call->dialogue, "held");
     for (size_t i = 0; i < json_array_size(held); i++) {
-        if (mp_json_is(json_object_get(json_array_get(held, i), "print"), mp_given_print(hit).text))
+        if (mp_json_is(json_object_get(json_array_get(held, i), "digest"),
+                       mp_given_digest(hit).text))
             return true;
     }
     for (size_t i = 0; is_captured(hit) && i < at; i++) {

@@ -3,18 +3,18 @@
 /* With a thread, a message that has had no answer is a retry for this long. */
 #define RETRY_TIME (10 * MP_MINUTE)
 
-mp_id_text mp_given_print(const json_t *memory)
+mp_id_text mp_given_digest(const json_t *memory)
 {
     static const char *const keys[] = {"id", "content", "label", "speaker", "author"};
     const json_t *concepts = json_object_get(memory, "concepts");
-    mp_id print = {{0}};
+    mp_id digest = {{0}};
     for (size_t i = 0; i < MP_COUNT(keys) + json_array_size(concepts); i++) {
         const json_t *text = i < MP_COUNT(keys) ? json_object_get(memory, keys[i])
                                                 : json_array_get(concepts, i - MP_COUNT(keys));
-        print =
-            text ? mp_id_derive(print, json_string_value(text), json_string_length(text)) : print;
+        digest =
+            text ? mp_id_derive(digest, json_string_value(text), json_string_length(text)) : digest;
     }
-    return mp_id_format(print);
+    return mp_id_format(digest);
 }
 
 static bool visit_lines(const json_t *lines, bool (*each)(void *, json_t *), void *context)
@@ -90,17 +90,17 @@ static bool tidy(json_t *record, const json_t *users)
     return has_lost;
 }
 
-static bool add_to_digest(void *digest, json_t *line)
+static bool add_to_hash(void *digest, json_t *line)
 {
     mp_span text = mp_json_span(line, "text");
     *(mp_id *)digest = mp_id_derive(*(mp_id *)digest, text.size ? text.start : "", text.size);
     return true;
 }
 
-static mp_id_text digest_of(json_t *record)
+static mp_id_text hash_of_lines(json_t *record)
 {
     mp_id digest = {{mp_json_flag(record, "is_mixed")}};
-    mp_given_visit(record, add_to_digest, &digest);
+    mp_given_visit(record, add_to_hash, &digest);
     return mp_id_format(digest);
 }
 
@@ -119,7 +119,7 @@ json_t *mp_given_resume(json_t *old, const json_t *dialogue, bool has_thread, mp
     bool has_lost = tidy(record, users) || mp_json_flag(record, "is_mixed");
     json_object_del(record, "is_mixed");
     bool ok = record && (has_thread || !old || old == record ||
-                         mp_json_put_text(record, "rival", digest_of(old).text));
+                         mp_json_put_text(record, "rival", hash_of_lines(old).text));
     if (last && !mp_json_flag(last, "was_answered") && (!is_retry || has_lost))
         json_object_del(blocks, mp_json_text(last, "key"));
     /* A model has answered these, and nobody knows what it was given then. */
@@ -183,7 +183,7 @@ bool mp_given_close(json_t *record, const json_t *dialogue, json_t *lines, size_
                                     json_pack("{s:O}", "lines", lines)));
     const json_t *cut = NULL;
     const json_t *rival = json_object_get(record, "rival");
-    ok = ok && (!rival || mp_json_is(rival, digest_of(record).text) ||
+    ok = ok && (!rival || mp_json_is(rival, hash_of_lines(record).text) ||
                 mp_json_put(record, "is_mixed", json_true()));
     json_object_del(record, "rival");
     json_decref(lines);

@@ -3,7 +3,7 @@
  *   {at, changes, profile?: [line], blocks: {key: {lines: [line], cut?: {changes, after}}}}
  *
  * A block is under the key of the user's message that it ends: see dialogue.h. A line is
- * `{id?, print, text, why?, item?}`. `changes` counts the times that what was given before could
+ * `{id?, digest, text, why?, item?}`. `changes` counts the times that what was given before could
  * not be given again. A cut says that this was last noticed `after` so many further messages, so
  * the reasoning before there was done on another prompt.
  *
@@ -16,7 +16,7 @@
 #include "base/json.h"
 
 /* A hash of all the text that a memory's line can show. */
-mp_id_text mp_given_print(const json_t *memory);
+mp_id_text mp_given_digest(const json_t *memory);
 
 /* Stops when `each` gives false. */
 bool mp_given_visit(json_t *record, bool (*each)(void *context, json_t *line), void *context);

@@ -72,9 +72,9 @@ typedef struct {
 typedef enum {
     MP_READING,
     MP_WRITING,
-    MP_JOTTING, /* A write that is safe to repeat and that a power cut may lose, so it needs no
-                   sync. */
-    MP_CHANGING_SCHEMA /* Excludes every other writer, and accepts an earlier format. */
+    MP_WRITING_UNSYNCED, /* A write that is safe to repeat and that a power cut may lose, so it
+                   needs no sync. */
+    MP_CHANGING_SCHEMA   /* Excludes every other writer, and accepts an earlier format. */
 } mp_access;
 typedef enum {
     MP_CLOSE_CLEAN,
@@ -187,7 +187,7 @@ typedef struct {
 typedef enum {
     MP_FOR_POSTINGS,
     MP_FOR_SLOTS,
-    MP_FOR_LIKENESSES,
+    MP_FOR_SIMILARITIES,
     MP_FOR_CANDIDATES,
     MP_SPARE_COUNT
 } mp_spare;

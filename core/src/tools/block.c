@@ -53,7 +53,7 @@ typedef struct {
     size_t heading; /* The length of all but its text. */
     size_t length;
     size_t cost;
-} claim;
+} line_size;
 
 static void write_line(mp_buf *line, const json_t *memory)
 {
@@ -62,7 +62,7 @@ static void write_line(mp_buf *line, const json_t *memory)
     defuse_tags(line);
 }
 
-static bool measure(json_t *hit, size_t number, mp_buf *line, claim *taken)
+static bool measure(json_t *hit, size_t number, mp_buf *line, line_size *taken)
 {
     json_t *shown = mp_hit_excerpt(hit, NULL, SIZE_MAX);
     json_t *bare = mp_json_shallow_copy(hit);
@@ -87,11 +87,11 @@ static size_t smaller(size_t a, size_t b)
 }
 
 /* With no text costing more than `cap`. */
-static bool all_fit(const claim *claims, size_t count, size_t cap, mp_block_budget budget)
+static bool all_fit(const line_size *sizes, size_t count, size_t cap, mp_block_budget budget)
 {
     size_t length = strlen(opening) + strlen(closing);
     size_t cost = 0;
-    for (const claim *next = claims; next < claims + count; next++) {
+    for (const line_size *next = sizes; next < sizes + count; next++) {
         length +=
             next->heading + (next->cost <= cap ? next->length : smaller(next->length + 2, cap));
         cost += smaller(next->cost, cap);
@@ -100,12 +100,12 @@ static bool all_fit(const claim *claims, size_t count, size_t cap, mp_block_budg
 }
 
 /* The highest that fits, up to what a tool shows of a text, or 0 if none does. */
-static size_t find_cap(const claim *claims, size_t count, mp_block_budget budget)
+static size_t find_cap(const line_size *sizes, size_t count, mp_block_budget budget)
 {
     size_t low = 0;
     for (size_t high = MP_CONTENT_LENGTH; low < high;) {
         size_t middle = (low + high + 1) / 2;
-        if (all_fit(claims, count, middle, budget))
+        if (all_fit(sizes, count, middle, budget))
             low = middle;
         else
             high = middle - 1;
@@ -114,12 +114,12 @@ static size_t find_cap(const claim *claims, size_t count, mp_block_budget budget
 }
 
 /* The best memory is cut further rather than dropped, since no lesser one can stand in for it. */
-static size_t share_out(const claim *claims, size_t *count, mp_block_budget budget)
+static size_t share_out(const line_size *sizes, size_t *count, mp_block_budget budget)
 {
-    while (*count > 1 && !all_fit(claims, *count, FAIR_COST, budget))
+    while (*count > 1 && !all_fit(sizes, *count, FAIR_COST, budget))
         --*count;
     budget.cost = budget.cost < LEAST_WORTH_SHOWING ? LEAST_WORTH_SHOWING : budget.cost;
-    size_t cap = find_cap(claims, *count, budget);
+    size_t cap = find_cap(sizes, *count, budget);
     *count = cap < LEAST_WORTH_SHOWING ? 0 : *count;
     return cap;
 }
@@ -127,23 +127,23 @@ static size_t share_out(const claim *claims, size_t *count, mp_block_budget budg
 json_t *mp_block_lines(const json_t *memories, const char *query, mp_block_budget budget)
 {
     size_t count = json_array_size(memories);
-    claim *claims = calloc(count + 1, sizeof *claims);
+    line_size *sizes = calloc(count + 1, sizeof *sizes);
     json_t *lines = json_array();
     mp_buf line = {0};
-    bool ok = claims && lines;
+    bool ok = sizes && lines;
     for (size_t i = 0; ok && i < count; i++)
-        ok = measure(json_array_get(memories, i), i + 1, &line, &claims[i]);
-    size_t cap = ok ? share_out(claims, &count, budget) : 0;
+        ok = measure(json_array_get(memories, i), i + 1, &line, &sizes[i]);
+    size_t cap = ok ? share_out(sizes, &count, budget) : 0;
     for (size_t i = 0; ok && i < count; i++) {
         json_t *shown = mp_hit_excerpt(json_array_get(memories, i), query,
-                                       claims[i].cost <= cap ? SIZE_MAX : cap);
+                                       sizes[i].cost <= cap ? SIZE_MAX : cap);
         if (shown)
             write_line(&line, shown);
         ok = shown && mp_json_push(lines, mp_json_from_buf(&line));
         json_decref(shown);
     }
     mp_buf_free(&line);
-    free(claims);
+    free(sizes);
     return mp_json_keep_if(ok, lines);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     mp_question words;
     size_t size; /* How many words. */
     double score;
-    double likeness; /* To the most like of those picked. */
+    double similarity; /* To the most similar of those picked. */
     bool is_picked;
 } option;
 
@@ -44,7 +44,7 @@ static void pick_one(option *options, size_t count, double diversity)
     option *best = options;
     double best_worth = -INFINITY;
     for (option *o = options; o < options + count; o++) {
-        double worth = (1 - diversity) * o->score - diversity * o->likeness;
+        double worth = (1 - diversity) * o->score - diversity * o->similarity;
         if (!o->is_picked &&
             (worth > best_worth || (worth == best_worth && o->score > best->score))) {
             best = o;
@@ -54,8 +54,9 @@ static void pick_one(option *options, size_t count, double diversity)
     best->is_picked = true;
     for (option *o = options; best->size && o < options + count; o++) {
         if (!o->is_picked && o->size)
-            o->likeness = fmax(o->likeness, (double)mp_question_overlap(&o->words, &best->words) /
-                                                sqrt((double)(o->size * best->size)));
+            o->similarity =
+                fmax(o->similarity, (double)mp_question_overlap(&o->words, &best->words) /
+                                        sqrt((double)(o->size * best->size)));
     }
 }
 

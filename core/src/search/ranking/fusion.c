@@ -16,8 +16,8 @@ static void find_background(mp_fusion *fusion)
     enum { BINS = 1024, FEW = 8 };
     uint32_t bins[BINS + 1] = {0};
     size_t count = 0;
-    for (size_t i = 0; i < MP_LENGTH(mp_likenesses, fusion->likenesses); i++) {
-        const float *similarity = MP_ITEMS(mp_likenesses, fusion->likenesses)[i].similarity;
+    for (size_t i = 0; i < MP_LENGTH(mp_similarities, fusion->similarities); i++) {
+        const float *similarity = MP_ITEMS(mp_similarities, fusion->similarities)[i].similarity;
         for (size_t k = 0; k < MP_VECTORS_PER_BLOCK; k++) {
             bins[similarity[k] > 0 ? (size_t)(similarity[k] * BINS) : 0] += similarity[k] >= 0;
             count += similarity[k] >= 0;
@@ -74,7 +74,8 @@ static float trust_in_words(const mp_scorer *scorer)
 
 /* Of many parts one is close by chance, so the whole still counts. But one close part makes a hit.
  */
-static void add_part(mp_fusion *fusion, mp_likenesses *block, int64_t seq, float part, float share)
+static void add_part(mp_fusion *fusion, mp_similarities *block, int64_t seq, float part,
+                     float share)
 {
     float *whole = &block->similarity[seq % MP_VECTORS_PER_BLOCK];
     *whole += *whole < 0 ? 0 : share * mp_larger(part - *whole, 0);
@@ -89,7 +90,7 @@ static bool add_passages(mp_fusion *fusion, mp_db *db, const mp_space *space, co
 {
     mp_buf found = {0};
     bool ok = mp_passages_scan(db, space, query, &found, err);
-    mp_likenesses *blocks = MP_ITEMS(mp_likenesses, fusion->likenesses);
+    mp_similarities *blocks = MP_ITEMS(mp_similarities, fusion->similarities);
     size_t first = domain ? MP_ITEMS(size_t, fusion->ends)[domain - 1] : 0;
     size_t end = MP_ITEMS(size_t, fusion->ends)[domain];
     for (size_t i = 0; ok && i < MP_LENGTH(mp_closest_passage, found); i++) {
@@ -116,11 +117,11 @@ static bool add_sentences(mp_fusion *fusion, mp_db *db, const mp_space *spaces, 
     struct {
         const mp_space *space;
         int64_t seq;
-        mp_likenesses *block;
+        mp_similarities *block;
     } closest[MP_SENTENCE_CANDIDATES];
     size_t count = 0;
-    mp_likenesses *blocks = MP_ITEMS(mp_likenesses, fusion->likenesses);
-    for (size_t i = 0, domain = 0; i < MP_LENGTH(mp_likenesses, fusion->likenesses); i++) {
+    mp_similarities *blocks = MP_ITEMS(mp_similarities, fusion->similarities);
+    for (size_t i = 0, domain = 0; i < MP_LENGTH(mp_similarities, fusion->similarities); i++) {
         while (i == MP_ITEMS(size_t, fusion->ends)[domain])
             domain++;
         for (int64_t k = 0; k < MP_VECTORS_PER_BLOCK && count < MP_COUNT(closest); k++) {
@@ -163,8 +164,8 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
     }
     for (size_t i = 0; ok && is_enough && i < query->domain_count; i++) {
         const mp_space *space = &MP_ITEMS(mp_space, spaces)[i];
-        ok = !space->id || mp_space_scan(db, space, query->vector, &fusion->likenesses, err);
-        size_t end = MP_LENGTH(mp_likenesses, fusion->likenesses);
+        ok = !space->id || mp_space_scan(db, space, query->vector, &fusion->similarities, err);
+        size_t end = MP_LENGTH(mp_similarities, fusion->similarities);
         mp_buf_add(&fusion->ends, &end, sizeof end);
     }
     if (ok && is_enough && !fusion->ends.failed) {
@@ -177,24 +178,24 @@ bool mp_fusion_load(mp_fusion *fusion, mp_db *db, const mp_scorer *scorer, mp_er
         fusion->trust = trust_in_words(scorer);
     }
     mp_buf_free(&spaces);
-    return ok && (!(fusion->likenesses.failed || fusion->ends.failed || fusion->parts.failed) ||
+    return ok && (!(fusion->similarities.failed || fusion->ends.failed || fusion->parts.failed) ||
                   mp_no_memory(err));
 }
 
-/* One domain's likenesses, and a place among them. */
+/* One domain's similarities, and a place among them. */
 typedef struct {
-    const mp_likenesses *first;
-    const mp_likenesses *end;
-    const mp_likenesses *at;
+    const mp_similarities *first;
+    const mp_similarities *end;
+    const mp_similarities *at;
 } cursor;
 
 static cursor cursor_for(const mp_fusion *fusion, size_t domain)
 {
     const size_t *ends = MP_ITEMS(size_t, fusion->ends);
-    const mp_likenesses *all = MP_ITEMS(mp_likenesses, fusion->likenesses);
+    const mp_similarities *all = MP_ITEMS(mp_similarities, fusion->similarities);
     if (!all)
         return (cursor){0};
-    const mp_likenesses *first = all + (domain ? ends[domain - 1] : 0);
+    const mp_similarities *first = all + (domain ? ends[domain - 1] : 0);
     return (cursor){first, all + ends[domain], first};
 }
 
@@ -289,7 +290,7 @@ float mp_fusion_blend(const mp_fusion *fusion, mp_candidate *candidates, size_t 
 
 void mp_fusion_free(mp_fusion *fusion)
 {
-    mp_buf_free(&fusion->likenesses);
+    mp_buf_free(&fusion->similarities);
     mp_buf_free(&fusion->ends);
     mp_buf_free(&fusion->close);
     mp_buf_free(&fusion->passages);

@@ -8,15 +8,15 @@
 
 /* A memory's closest sentence or passage. */
 typedef struct {
-    const mp_likenesses *block;
+    const mp_similarities *block;
     int64_t seq;
     float similarity;
 } mp_close_part;
 
 /* Starts as zero. */
 typedef struct {
-    mp_buf likenesses;   /* Of mp_likenesses, by domain and then by block. */
-    mp_buf ends;         /* Of size_t: by the query's domain, where its likenesses end. */
+    mp_buf similarities; /* Of mp_similarities, by domain and then by block. */
+    mp_buf ends;         /* Of size_t: by the query's domain, where its similarities end. */
     mp_buf close;        /* Of mp_posting: what mp_fusion_find_close() last found. */
     mp_buf passages;     /* Of mp_best_passage: each long memory's closest. */
     mp_buf parts;        /* Of mp_close_part. */

@@ -44,7 +44,7 @@ static bool precedes(const mp_hit *a, const mp_hit *b)
     return a->seq != b->seq ? a->seq > b->seq : a->domain_id > b->domain_id;
 }
 
-static void elect(const mp_ranking *ranking, group *members)
+static void find_best(const mp_ranking *ranking, group *members)
 {
     const mp_candidate *candidates = MP_ITEMS(mp_candidate, ranking->scorer.candidates);
     float best = 0;
@@ -111,7 +111,7 @@ static void order(mp_ranking *ranking, size_t first)
         return;
     combine_scores(ranking, groups[first].first);
     for (size_t i = first; i < count; i++)
-        elect(ranking, &groups[i]);
+        find_best(ranking, &groups[i]);
     for (size_t i = count; i-- > 0;)
         sift_down(ranking, i);
 }
@@ -213,7 +213,7 @@ mp_ranking *mp_rank(mp_db *db, const mp_query *query, mp_error *err)
     }
     mp_scorer *scorer = &ranking->scorer;
     ranking->query = *query;
-    ranking->fusion.likenesses = mp_db_lend(db, MP_FOR_LIKENESSES);
+    ranking->fusion.similarities = mp_db_lend(db, MP_FOR_SIMILARITIES);
     scorer->db = db;
     scorer->err = err;
     scorer->query = &ranking->query;
@@ -242,7 +242,7 @@ bool mp_ranking_next(mp_ranking *ranking, mp_hit *hit)
     *hit = top->best;
     hit->score /= ranking->top_score;
     MP_ITEMS(mp_candidate, ranking->scorer.candidates)[top->best_at].words = 0;
-    elect(ranking, top);
+    find_best(ranking, top);
     sift_down(ranking, 0);
     return true;
 }
@@ -311,7 +311,7 @@ void mp_ranking_free(mp_ranking *ranking)
         return;
     mp_db *db = ranking->scorer.db;
     mp_db_take_back(db, MP_FOR_CANDIDATES, &ranking->scorer.candidates);
-    mp_db_take_back(db, MP_FOR_LIKENESSES, &ranking->fusion.likenesses);
+    mp_db_take_back(db, MP_FOR_SIMILARITIES, &ranking->fusion.similarities);
     mp_db_take_back(db, MP_FOR_POSTINGS, &ranking->matches.postings);
     mp_buf_free(&ranking->groups);
     mp_buf_free(&ranking->told);

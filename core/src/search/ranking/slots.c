@@ -5,7 +5,7 @@
 /* An episode that fills a block gets a new number after it. A search reads only some blocks, and
  * which of them it leaves out then changes no score. One that opens within a gap of its block's
  * start counts too, since it looks the same as one that comes from a block that was left out. */
-static inline void add_turn(mp_lane *lane, uint32_t *episodes, mp_slot *slots, size_t at,
+static inline void add_turn(mp_episode_lane *lane, uint32_t *episodes, mp_slot *slots, size_t at,
                             const mp_traits *traits)
 {
     mp_slot *turn = &slots[at];
@@ -36,13 +36,13 @@ static void change_lane(mp_slots_tail *tail, uint32_t thread)
 {
     uint8_t idlest = 0;
     for (tail->lane = 0; tail->lane < MP_LANES; tail->lane++) {
-        const mp_lane *lane = &tail->lanes[tail->lane];
+        const mp_episode_lane *lane = &tail->lanes[tail->lane];
         if (lane->traits.thread == thread)
             return;
         idlest = lane->last_turn < tail->lanes[idlest].last_turn ? tail->lane : idlest;
     }
     tail->lane = idlest;
-    tail->lanes[idlest] = (mp_lane){0};
+    tail->lanes[idlest] = (mp_episode_lane){0};
 }
 
 bool mp_slots_add(mp_buf *slots, mp_slots_tail *tail, size_t first, const uint8_t *records,
@@ -53,7 +53,7 @@ bool mp_slots_add(mp_buf *slots, mp_slots_tail *tail, size_t first, const uint8_
         return false;
     mp_slot *all = MP_ITEMS(mp_slot, *slots);
     /* Copies, which can stay in registers. */
-    mp_lane lane = tail->lanes[tail->lane];
+    mp_episode_lane lane = tail->lanes[tail->lane];
     uint32_t episodes = tail->episodes;
     memset(all + held, 0, (first + count - held) * sizeof *all);
     for (size_t at = first; at < first + count; at++, records += MP_TRAITS_SIZE) {

@@ -30,13 +30,13 @@ typedef struct {
     size_t last_turn; /* Its slot plus 1, or 0 when there is none. */
     mp_traits traits;
     bool fills_block; /* Its episode goes back to the start of its block. */
-} mp_lane;
+} mp_episode_lane;
 
 /* What the next slot follows on. Starts as zero. */
 typedef struct {
     uint32_t episodes; /* How many have a number. */
     uint8_t lane;      /* Of the last turn. */
-    mp_lane lanes[MP_LANES];
+    mp_episode_lane lanes[MP_LANES];
 } mp_slots_tail;
 
 /* Makes `count` slots from `first` on, after empty ones for any gap. The slot 0 is the first of a

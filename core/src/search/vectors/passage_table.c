@@ -4,7 +4,7 @@
 
 #define SPACE(space) mp_int((space)->domain_id), mp_int((space)->id)
 
-bool mp_passages_enlist(mp_db *db, const mp_space *space, mp_passage_key from, mp_error *err)
+bool mp_passages_enqueue(mp_db *db, const mp_space *space, mp_passage_key from, mp_error *err)
 {
     static const char sql[] =
         "INSERT INTO passage_vector (domain_id, space_id, seq, number) VALUES ($1, $2, $3, $4)"

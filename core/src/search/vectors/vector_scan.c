@@ -18,7 +18,7 @@ typedef struct {
     size_t dimensions;
     mp_dot *dot;
     float query_square;
-    mp_buf *likenesses;
+    mp_buf *similarities;
 } comparison;
 
 /* In the copy, each block's records follow one of these. */
@@ -33,7 +33,7 @@ static void compare(const comparison *c, heading block, const int8_t *records, s
     size_t stride = MP_MARK_SIZE + c->dimensions;
     float products[MP_VECTORS_PER_BLOCK] = {0};
     int32_t marks[MP_VECTORS_PER_BLOCK] = {0};
-    mp_likenesses *out = MP_EXTEND(mp_likenesses, *c->likenesses, 1);
+    mp_similarities *out = MP_EXTEND(mp_similarities, *c->similarities, 1);
     if (!out)
         return;
     for (size_t i = 0; i < block.count; i++, records += stride) {
@@ -115,11 +115,11 @@ void mp_space_expect_scan(mp_db *db, const mp_space *space)
         mp_db_expect(db, BLOCKS_FROM(space, first));
 }
 
-bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *likenesses,
+bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *similarities,
                    mp_error *err)
 {
     mp_cache *cache = &db->vector_cache;
-    comparison c = {query, space->dimensions, mp_dot_fastest(), .likenesses = likenesses};
+    comparison c = {query, space->dimensions, mp_dot_fastest(), .similarities = similarities};
     c.query_square = (float)c.dot(query, query, space->dimensions);
     if (mp_cache_compare(cache, space->state, space->id) == MP_CACHE_MISS) {
         if (is_worth_caching(space))

@@ -11,12 +11,12 @@ typedef struct {
     int64_t block;
     float similarity[MP_VECTORS_PER_BLOCK];
     uint32_t has_close_part; /* A bit for each, left for ranking. */
-} mp_likenesses;
+} mp_similarities;
 
 void mp_space_expect_scan(mp_db *db, const mp_space *space);
 
-/* Appends an mp_likenesses for each block that has a vector, in order. */
-bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *likenesses,
+/* Appends an mp_similarities for each block that has a vector, in order. */
+bool mp_space_scan(mp_db *db, const mp_space *space, const int8_t *query, mp_buf *similarities,
                    mp_error *err);
 
 #endif

@@ -47,7 +47,7 @@ typedef struct {
 static void take_notice(void *context, const char *message)
 {
     mp_pg *db = context;
-    db->lacks_standbys_word |= strstr(message, " SyncRepWaitForLSN,") != NULL;
+    db->is_unreplicated |= strstr(message, " SyncRepWaitForLSN,") != NULL;
 }
 
 /* libpq keeps no time for a caller that polls, and cannot be told to try a name's next address. But
@@ -60,7 +60,7 @@ static bool log_in(mp_pg *db)
     db->quiet_since = mp_time_monotonic();
     while (state == PQ_POLLING_READING || state == PQ_POLLING_WRITING) {
         bool is_ready = false;
-        if (!mp_pg_glance(db, state == PQ_POLLING_READING ? POLLIN : POLLOUT, &is_ready))
+        if (!mp_pg_poll(db, state == PQ_POLLING_READING ? POLLIN : POLLOUT, &is_ready))
             return false;
         if (is_ready)
             state = libpq.connectPoll(db->conn);

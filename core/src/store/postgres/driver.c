@@ -159,7 +159,7 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
     /* The end of the last read is still to be heard. If that fails, it was only the connection. */
     if (db->conn)
         mp_pg_collect(db);
-    base->failure_may_pass = db->was_refused = db->lacks_standbys_word = false;
+    base->failure_may_pass = db->was_refused = db->is_unreplicated = false;
     base->format = 0;
     db->access = access;
     mp_pg_review_host(db);
@@ -175,7 +175,7 @@ static bool begin(mp_db *base, mp_access access, mp_error *err)
     ask_for_format(db);
     if (access == MP_WRITING)
         write_receipt(db);
-    if (access == MP_JOTTING)
+    if (access == MP_WRITING_UNSYNCED)
         mp_pg_send(db, MP_SQL_PLAIN("SET LOCAL synchronous_commit = off"));
     return (access == MP_CHANGING_SCHEMA ? check_format(db) : db->conn != NULL) || fail(db, err);
 }
@@ -196,7 +196,7 @@ static mp_commit commit(mp_db *base, mp_error *err)
         mp_pg_dispatch(db); /* Its answer could change nothing. */
     } else if (outcome == MP_COMMITTED && !mp_pg_collect(db)) {
         outcome = db->was_refused ? MP_NOT_COMMITTED : MP_IN_DOUBT;
-    } else if (outcome == MP_COMMITTED && db->lacks_standbys_word) {
+    } else if (outcome == MP_COMMITTED && db->is_unreplicated) {
         /* A failover could still undo it. Finding out is a commit too, which waits anew. */
         mp_pg_fail_as_unreplicated(db);
         outcome = MP_IN_DOUBT;

@@ -33,7 +33,7 @@ typedef struct {
     mp_access access;
     bool is_format_known;
     bool server_sees_hangups;
-    bool lacks_standbys_word;      /* The server gave up waiting for a synchronous standby. */
+    bool is_unreplicated;          /* The server gave up waiting for a synchronous standby. */
     mp_lock_history *lock_history; /* NULL unless its waits are limited. */
     bool may_wait_long;
     bool lock_timed_out;
@@ -68,9 +68,9 @@ void mp_pg_forget_results(mp_pg *db);
 mp_value mp_pg_value(const PGresult *result, int row, int column);
 
 /* Waits a moment for one of `events` on the socket. Fails once the work should stop. */
-bool mp_pg_glance(mp_pg *db, short events, bool *is_ready);
+bool mp_pg_poll(mp_pg *db, short events, bool *is_ready);
 
-/* After a glance: whether `most_silence` has passed with nothing heard. It then starts anew. */
+/* After a poll: whether `most_silence` has passed with nothing heard. It then starts anew. */
 bool mp_pg_has_fallen_silent(mp_pg *db, bool is_ready);
 
 /* Call it once `failure` is set. Returns false. */

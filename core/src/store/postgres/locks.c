@@ -26,7 +26,7 @@ static bool join_long_waiters(mp_remote_notes *notes, const mp_lock_history *his
 /* The others wait only for a whole table, and so would any call that took their place. */
 int64_t mp_pg_first_wait_ms(mp_access access)
 {
-    return access == MP_WRITING || access == MP_JOTTING ? FIRST_WAIT_MS : LONG_WAIT_MS;
+    return access == MP_WRITING || access == MP_WRITING_UNSYNCED ? FIRST_WAIT_MS : LONG_WAIT_MS;
 }
 
 void mp_pg_limit_waits(mp_db *base, mp_lock_history *history, size_t pool_size)

@@ -38,7 +38,7 @@ bool mp_pg_drop(mp_pg *db)
     return false;
 }
 
-bool mp_pg_glance(mp_pg *db, short events, bool *is_ready)
+bool mp_pg_poll(mp_pg *db, short events, bool *is_ready)
 {
     enum { MOMENT_MS = 5 };
     struct pollfd socket = {libpq.socket(db->conn), events, 0};
@@ -65,7 +65,7 @@ bool mp_pg_has_fallen_silent(mp_pg *db, bool is_ready)
 static bool take_input(mp_pg *db, short events)
 {
     bool is_ready = false;
-    if (!mp_pg_glance(db, events, &is_ready))
+    if (!mp_pg_poll(db, events, &is_ready))
         return false;
     if (mp_pg_has_fallen_silent(db, is_ready))
         return mp_pg_fail_as_silent(db);

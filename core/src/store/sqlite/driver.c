@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "store/sqlite/connection.h"
 #include "store/schema.h"
+#include "store/sqlite/connection.h"
 #include "store/sqlite/file.h"
 #include "store/sqlite/recovery/recover.h"
 #include "store/sqlite/vfs.h"
@@ -166,8 +166,7 @@ static const char rollback_sql[] = "ROLLBACK";
 
 static bool end_if_open(mp_db *base, mp_error *err)
 {
-    return sqlite3_get_autocommit(((mp_sqlite *)base)->handle) ||
-           end_with(base, rollback_sql, err);
+    return sqlite3_get_autocommit(((mp_sqlite *)base)->handle) || end_with(base, rollback_sql, err);
 }
 
 /* Preparing it takes memory, and the lack of that may be the reason to roll back. */
@@ -211,10 +210,11 @@ static bool check_format(mp_sqlite *db, mp_access access, mp_error *err)
 /* Only a write-ahead log stays whole without a sync. A later one that syncs it covers this too. */
 static bool choose_sync(mp_sqlite *db, mp_access access, mp_error *err)
 {
-    bool skips = access == MP_JOTTING && db->wal;
+    bool skips = access == MP_WRITING_UNSYNCED && db->wal;
     if (access == MP_READING || skips == db->skips_sync)
         return true;
-    if (!mp_sqlite_execute(db, skips ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = EXTRA", err))
+    if (!mp_sqlite_execute(db, skips ? "PRAGMA synchronous = NORMAL" : "PRAGMA synchronous = EXTRA",
+                           err))
         return false;
     db->skips_sync = skips;
     return true;
@@ -274,7 +274,8 @@ static bool check(mp_db *base, json_t *report, json_t *problems, mp_error *err)
     if (!db->is_copy && !mp_sqlite_verify(base, &damage)) {
         *err = damage;
         return damage.code == MP_STORE_CORRUPT &&
-               ((ok && mp_json_push(problems, json_string(MP_FAILS_CHECKSUM))) || mp_no_memory(err));
+               ((ok && mp_json_push(problems, json_string(MP_FAILS_CHECKSUM))) ||
+                mp_no_memory(err));
     }
     rows = mp_db_query(base, MP_SQL_PLAIN("PRAGMA integrity_check(20)"), err);
     while (ok && mp_rows_next(&rows)) {

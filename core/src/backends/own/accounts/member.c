@@ -6,9 +6,9 @@ typedef struct {
     bool is_member;
     bool can_write;
     bool is_owner;
-} standing;
+} membership;
 
-static bool read_standing(mp_txn *txn, const char *room_id, standing *found)
+static bool read_membership(mp_txn *txn, const char *room_id, membership *found)
 {
     static const char sql[] =
         "SELECT r.archived, m.can_write, r.owner_id - m.account_id FROM room r"
@@ -19,16 +19,16 @@ static bool read_standing(mp_txn *txn, const char *room_id, standing *found)
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
     if (mp_rows_next(&rows)) {
         bool is_member = rows.column[1].type != MP_NULL;
-        *found = (standing){true, rows.column[0].number, is_member, rows.column[1].number,
-                            is_member && rows.column[2].number == 0};
+        *found = (membership){true, rows.column[0].number, is_member, rows.column[1].number,
+                              is_member && rows.column[2].number == 0};
     }
     return mp_rows_end(&rows);
 }
 
 bool mp_member_check(mp_txn *txn, const char *room_id, mp_purpose purpose, bool *is_owner)
 {
-    standing found = {0};
-    if (!read_standing(txn, room_id, &found))
+    membership found = {0};
+    if (!read_membership(txn, room_id, &found))
         return false;
     if (is_owner)
         *is_owner = found.is_owner;

@@ -97,11 +97,11 @@ static bool read_probe(const json_t *space, mp_model *model, mp_buf *probe, mp_e
 }
 
 /* Their vectors do not travel, and are made again as the backlog is. */
-static bool enlist_passages(mp_txn *txn, int64_t domain_id, const mp_model *model, int64_t seq)
+static bool enqueue_passages(mp_txn *txn, int64_t domain_id, const mp_model *model, int64_t seq)
 {
     mp_space space;
     return mp_space_look_up(txn->db, domain_id, model, &space, txn->err) &&
-           (!space.id || mp_passages_enlist(txn->db, &space, (mp_passage_key){seq, 0}, txn->err));
+           (!space.id || mp_passages_enqueue(txn->db, &space, (mp_passage_key){seq, 0}, txn->err));
 }
 
 bool mp_copy_store_vectors(mp_txn *txn, int64_t domain_id, int64_t seq, const json_t *item)
@@ -120,7 +120,7 @@ bool mp_copy_store_vectors(mp_txn *txn, int64_t domain_id, int64_t seq, const js
               (vector.size == model.dimensions || mp_fail_as_altered_part(txn->err)) &&
               mp_vectors_put(txn->db, domain_id, &model, seq, (void *)vector.data, txn->err) &&
               (!mp_memory_is_long(json_object_get(item, "memory")) ||
-               enlist_passages(txn, domain_id, &model, seq)));
+               enqueue_passages(txn, domain_id, &model, seq)));
         mp_buf_free(&vector);
         mp_buf_free(&probe);
     }

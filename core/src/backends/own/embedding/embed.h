@@ -27,7 +27,7 @@ typedef struct {
 /* A memory or a passage in a batch. */
 typedef struct {
     mp_row_key key;
-    mp_id print;      /* Of what was read, which may be updated while the embedder works. */
+    mp_id digest;     /* Of what was read, which may be updated while the embedder works. */
     int64_t passage;  /* Its number, or MP_WHOLE_MEMORY. */
     bool has_next;    /* A passage follows it. */
     size_t sentences; /* How many of the texts after its own are those of its sentences. */
@@ -165,7 +165,7 @@ json_t *mp_embed_keep_result(const mp_txn *txn);
 
 /* passages.c */
 
-mp_id mp_embed_print(const json_t *memory);
+mp_id mp_embed_digest(const json_t *memory);
 bool mp_memory_is_long(const json_t *memory);
 
 /* Adds to the batch, while it has room, the passages that the memories from `first` to `last` lack.
@@ -177,9 +177,9 @@ bool mp_embed_gather_passages(mp_txn *txn, const mp_space *space, int64_t first,
 bool mp_embed_store(mp_txn *txn, const mp_model *model, const mp_batch_member *member,
                     const int8_t *vector);
 
-/* Enlists the passages of long memories that have a vector and none for them, as an earlier format
+/* Queues the passages of long memories that have a vector and none for them, as an earlier format
  * or a copy leaves them. */
-bool mp_embed_enlist_passages(mp_txn *txn, const mp_space *space);
+bool mp_embed_enqueue_passages(mp_txn *txn, const mp_space *space);
 
 /* sentences.c */
 

@@ -52,13 +52,13 @@ static size_t batch_size(const mp_embedding *embedding)
     return MP_LENGTH(mp_batch_member, embedding->batch) + MP_LENGTH(mp_sample, embedding->samples);
 }
 
-static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
+static bool add_to_batch(mp_txn *txn, mp_row_key key, json_t *texts)
 {
     mp_embedding *embedding = txn->task->embedding;
     json_t *memory = mp_row_load(txn, key);
     if (!memory)
         return false;
-    mp_batch_member added = {key, mp_embed_print(memory), MP_WHOLE_MEMORY,
+    mp_batch_member added = {key, mp_embed_digest(memory), MP_WHOLE_MEMORY,
                              mp_memory_is_long(memory), 0};
     bool ok = mp_json_push(texts, mp_embed_memory_text(txn->task, memory)) &&
               mp_embed_add_sentences(txn->task, memory, texts, &added.sentences);
@@ -91,7 +91,7 @@ static bool gather_written(mp_txn *txn, json_t *texts)
             return false;
         if (is_done ? space.id && mp_memory_is_long(given) &&
                           !mp_embed_gather_passages(txn, &space, key.seq, key.seq, texts)
-                    : !enlist(txn, key, texts))
+                    : !add_to_batch(txn, key, texts))
             return false;
         embedding->position += !batch_size(embedding);
     }
@@ -135,7 +135,8 @@ static bool gather_scope(mp_txn *txn, json_t *texts)
         most = missing < (int64_t)most ? (size_t)missing : most;
         ok = ok && (!most || mp_space_find_gaps(txn->db, &space, most, &seqs, txn->err));
         for (size_t k = 0; ok && k < MP_LENGTH(int64_t, seqs); k++)
-            ok = enlist(txn, (mp_row_key){space.domain_id, MP_ITEMS(int64_t, seqs)[k]}, texts);
+            ok =
+                add_to_batch(txn, (mp_row_key){space.domain_id, MP_ITEMS(int64_t, seqs)[k]}, texts);
         if (ok && takes_memories && space.id)
             ok = mp_embed_gather_passages(txn, &space, 0, INT64_MAX, texts);
         embedding->position += ok && !batch_size(embedding);
@@ -171,8 +172,8 @@ static bool is_unchanged(mp_txn *txn, const mp_batch_member *it, bool *unchanged
         return false;
     json_t *memory = exists ? mp_row_load(txn, it->key) : NULL;
     bool ok = memory || !exists;
-    mp_id print = mp_embed_print(memory);
-    *unchanged = memcmp(&print, &it->print, sizeof print) == 0;
+    mp_id digest = mp_embed_digest(memory);
+    *unchanged = memcmp(&digest, &it->digest, sizeof digest) == 0;
     json_decref(memory);
     return ok;
 }

@@ -6,13 +6,13 @@
 #include "search/vectors/passage_table.h"
 #include "search/vectors/sentence_table.h"
 
-mp_id mp_embed_print(const json_t *memory)
+mp_id mp_embed_digest(const json_t *memory)
 {
     static const char *const parts[] = {"id", "speaker", "content"};
-    mp_id print = {{0}};
+    mp_id digest = {{0}};
     for (size_t i = 0; i < MP_COUNT(parts); i++)
-        print = mp_id_derive_text(print, mp_json_text(memory, parts[i]));
-    return print;
+        digest = mp_id_derive_text(digest, mp_json_text(memory, parts[i]));
+    return digest;
 }
 
 bool mp_memory_is_long(const json_t *memory)
@@ -47,7 +47,7 @@ static bool gather_from(mp_txn *txn, mp_row_key key, int64_t number, json_t *tex
         return false;
     const json_t *content = json_object_get(memory, "content");
     mp_passages reader = mp_passages_of(json_string_value(content), json_string_length(content));
-    mp_batch_member member = {key, .print = mp_embed_print(memory)};
+    mp_batch_member member = {key, .digest = mp_embed_digest(memory)};
     mp_passage passage;
     bool ok = true;
     for (bool has_one = mp_passages_next(&reader, &passage); ok && has_one && room_in(embedding);) {
@@ -95,11 +95,11 @@ bool mp_embed_store(mp_txn *txn, const mp_model *model, const mp_batch_member *m
              mp_sentence_vectors_put(txn->db, &space, key.seq, vector + model->dimensions,
                                      member->sentences, txn->err)) &&
             (!member->has_next ||
-             mp_passages_enlist(txn->db, &space, (mp_passage_key){key.seq, member->passage + 1},
-                                txn->err)));
+             mp_passages_enqueue(txn->db, &space, (mp_passage_key){key.seq, member->passage + 1},
+                                 txn->err)));
 }
 
-bool mp_embed_enlist_passages(mp_txn *txn, const mp_space *space)
+bool mp_embed_enqueue_passages(mp_txn *txn, const mp_space *space)
 {
     /* The engines agree only on a length in characters, of which one has up to four bytes. */
     static const char sql[] =
@@ -117,7 +117,7 @@ bool mp_embed_enlist_passages(mp_txn *txn, const mp_space *space)
         json_t *memory = mp_row_load(txn, (mp_row_key){space->domain_id, seq});
         ok = memory && mp_db_may_continue(txn->db, txn->err) &&
              (!mp_memory_is_long(memory) ||
-              mp_passages_enlist(txn->db, space, (mp_passage_key){seq, 0}, txn->err));
+              mp_passages_enqueue(txn->db, space, (mp_passage_key){seq, 0}, txn->err));
         json_decref(memory);
     }
     mp_buf_free(&seqs);

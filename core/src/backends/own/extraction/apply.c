@@ -20,7 +20,7 @@ typedef struct {
     json_int_t replaced;
     json_int_t retracted;
     json_int_t rejected;
-} verdict;
+} applier;
 
 /* A fact or a retraction that has passed the checks. */
 typedef struct {
@@ -40,11 +40,12 @@ static void free_proposal(proposal *p)
 }
 
 /* Sets `*is_valid` to false unless that `n` was shown. */
-static bool add_target(const verdict *v, proposal *p, const json_t *n, bool *is_valid)
+static bool add_target(const applier *self, proposal *p, const json_t *n, bool *is_valid)
 {
-    json_t *known = json_integer_value(n) > 0 ? json_array_get(json_object_get(v->brief, "known"),
-                                                               (size_t)json_integer_value(n) - 1)
-                                              : NULL;
+    json_t *known = json_integer_value(n) > 0
+                        ? json_array_get(json_object_get(self->brief, "known"),
+                                         (size_t)json_integer_value(n) - 1)
+                        : NULL;
     *is_valid &= known != NULL;
     return !known || json_array_append(p->targets, known) == 0;
 }
@@ -54,9 +55,9 @@ static bool is_absent(const json_t *value)
     return !value || json_is_null(value);
 }
 
-static bool read_expiry(const verdict *v, const json_t *given, mp_time *expiry)
+static bool read_expiry(const applier *self, const json_t *given, mp_time *expiry)
 {
-    const mp_zone *zone = v->txn->task->target->zone;
+    const mp_zone *zone = self->txn->task->target->zone;
     bool is_date = false;
     if (is_absent(given) || mp_json_is(given, ""))
         return true;
@@ -67,13 +68,13 @@ static bool read_expiry(const verdict *v, const json_t *given, mp_time *expiry)
     return true;
 }
 
-static bool is_fit_text(const verdict *v, json_t *text, bool *is_valid)
+static bool is_fit_text(const applier *self, json_t *text, bool *is_valid)
 {
     const char *start = json_string_value(text);
     size_t size = json_string_length(text);
     *is_valid &= start && strlen(start) == size && !mp_text_is_blank(start, size) &&
                  mp_text_length(start, size) <= LONGEST_FACT && !strstr(start, MP_SECRET_MARK);
-    if (!*is_valid || !v->txn->task->target->redacts)
+    if (!*is_valid || !self->txn->task->target->redacts)
         return true;
     json_t *redacted = mp_redacted(text);
     *is_valid = redacted == text;
@@ -81,7 +82,7 @@ static bool is_fit_text(const verdict *v, json_t *text, bool *is_valid)
     return redacted != NULL;
 }
 
-static bool read_fact(const verdict *v, const json_t *given, proposal *p, bool *is_valid)
+static bool read_fact(const applier *self, const json_t *given, proposal *p, bool *is_valid)
 {
     static const char *const inherited[] = {"timestamp", "date_only", "thread", "author",
                                             "metadata"};
@@ -91,17 +92,18 @@ static bool read_fact(const verdict *v, const json_t *given, proposal *p, bool *
     *is_valid = (is_absent(replaces) || json_is_array(replaces)) &&
                 json_array_size(replaces) <= MP_MAX_SUPERSEDED &&
                 (is_absent(standing) || json_is_boolean(standing)) &&
-                read_expiry(v, json_object_get(given, "expires"), &expiry);
-    bool ok = is_fit_text(v, json_object_get(given, "text"), is_valid);
+                read_expiry(self, json_object_get(given, "expires"), &expiry);
+    bool ok = is_fit_text(self, json_object_get(given, "text"), is_valid);
     for (size_t i = 0; ok && *is_valid && i < json_array_size(replaces); i++)
-        ok = add_target(v, p, json_array_get(replaces, i), is_valid);
+        ok = add_target(self, p, json_array_get(replaces, i), is_valid);
     mp_span text = mp_json_span(given, "text");
-    *is_valid = *is_valid && mp_brief_backs_numbers(v->brief, p->targets, text.start, p->said_at);
+    *is_valid =
+        *is_valid && mp_brief_backs_numbers(self->brief, p->targets, text.start, p->said_at);
     if (!ok || !*is_valid)
         return ok;
     text.start = mp_text_trim(text.start, &text.size);
     p->fact = json_pack("{s:s%,s:s,s:b}", "content", text.start, text.size, "domain",
-                        v->txn->task->domain, "standing", json_is_true(standing));
+                        self->txn->task->domain, "standing", json_is_true(standing));
     ok = p->fact && (expiry == MP_NEVER ||
                      mp_json_put_text(p->fact, "expires_at", mp_time_format(expiry).text));
     for (size_t i = 0; ok && i < MP_COUNT(inherited); i++)
@@ -109,25 +111,25 @@ static bool read_fact(const verdict *v, const json_t *given, proposal *p, bool *
     return ok;
 }
 
-static bool read_proposal(verdict *v, const json_t *given, bool is_fact, mp_buf *proposals)
+static bool read_proposal(applier *self, const json_t *given, bool is_fact, mp_buf *proposals)
 {
     proposal p = {.targets = json_array(), .order = proposals->size};
     mp_span words = {0};
     bool ok = p.targets &&
-              mp_brief_find_quote(v->brief, json_object_get(given, "quote"), &p.turn, &words);
+              mp_brief_find_quote(self->brief, json_object_get(given, "quote"), &p.turn, &words);
     bool is_valid = ok && p.turn;
     if (is_valid) {
         p.said_at = mp_memory_date(json_object_get(p.turn, "memory"));
         p.quote = json_stringn(words.start, words.size);
-        ok = p.quote && (is_fact ? read_fact(v, given, &p, &is_valid)
-                                 : add_target(v, &p, json_object_get(given, "n"), &is_valid));
+        ok = p.quote && (is_fact ? read_fact(self, given, &p, &is_valid)
+                                 : add_target(self, &p, json_object_get(given, "n"), &is_valid));
     }
-    v->rejected += !is_valid;
+    self->rejected += !is_valid;
     if (ok && is_valid)
         mp_buf_add(proposals, &p, sizeof p);
     if (!ok || !is_valid || proposals->failed)
         free_proposal(&p);
-    return (ok && !proposals->failed) || mp_no_memory(v->txn->err);
+    return (ok && !proposals->failed) || mp_no_memory(self->txn->err);
 }
 
 static int as_said(const void *left, const void *right)
@@ -141,41 +143,41 @@ static int as_said(const void *left, const void *right)
 }
 
 /* Leaves `*live` NULL if it has no live version. */
-static bool load_live(const verdict *v, mp_row_key *key, json_t **live)
+static bool load_live(const applier *self, mp_row_key *key, json_t **live)
 {
     bool ok = true;
-    *live = mp_row_load_if_there(v->txn, *key, &ok);
-    return ok && mp_history_follow(v->txn, key, live);
+    *live = mp_row_load_if_there(self->txn, *key, &ok);
+    return ok && mp_history_follow(self->txn, key, live);
 }
 
 /* An old chat that arrives late must not bring back a fact that has ended since it was said. */
-static bool find_outdated_twin(const verdict *v, const proposal *p, mp_id fingerprint,
+static bool find_outdated_twin(const applier *self, const proposal *p, mp_id fingerprint,
                                mp_row_key *twin)
 {
     static const char sql[] =
         "SELECT max(m.seq) FROM memory m CROSS JOIN memory heir WHERE m.domain_id = $1"
         " AND m.superseded_by > $2 AND m.fingerprint = $3 AND heir.id = m.superseded_by"
         " AND heir.domain_id = $1 AND coalesce(heir.updated_at, heir.timestamp) > $4";
-    *twin = (mp_row_key){v->domain_id, -1};
-    return mp_db_int(v->txn->db,
-                     MP_SQL(sql, mp_int(v->domain_id), mp_blob("", 0),
+    *twin = (mp_row_key){self->domain_id, -1};
+    return mp_db_int(self->txn->db,
+                     MP_SQL(sql, mp_int(self->domain_id), mp_blob("", 0),
                             mp_blob(&fingerprint, sizeof fingerprint), mp_int(p->said_at)),
-                     &twin->seq, v->txn->err);
+                     &twin->seq, self->txn->err);
 }
 
 /* Once two chats have said it, it is neither's to take along. */
-static bool leave_thread(const verdict *v, const proposal *p, mp_row_key key)
+static bool leave_thread(const applier *self, const proposal *p, mp_row_key key)
 {
-    json_t *old = mp_row_load(v->txn, key);
+    json_t *old = mp_row_load(self->txn, key);
     const json_t *thread = json_object_get(old, "thread");
     if (!old || !thread || !json_object_get(old, "source") ||
         json_equal(thread, json_object_get(p->fact, "thread"))) {
         json_decref(old);
         return old != NULL;
     }
-    json_t *fact = mp_own_made(v->txn, mp_json_shallow_copy(old));
+    json_t *fact = mp_own_made(self->txn, mp_json_shallow_copy(old));
     json_object_del(fact, "thread");
-    bool ok = fact && mp_own_rewrite(v->txn, key, old, fact);
+    bool ok = fact && mp_own_rewrite(self->txn, key, old, fact);
     json_decref(fact);
     json_decref(old);
     return ok;
@@ -183,8 +185,8 @@ static bool leave_thread(const verdict *v, const proposal *p, mp_row_key key)
 
 typedef enum { IS_NEW, IS_SAID_AGAIN, IS_OUTDATED, HAS_NO_ROOM } outcome;
 
-static bool take_in(const verdict *v, const proposal *p, mp_intake *intake, mp_incoming *incoming,
-                    outcome *how)
+static bool take_in(const applier *self, const proposal *p, mp_intake *intake,
+                    mp_incoming *incoming, outcome *how)
 {
     mp_repeat repeat;
     mp_row_key twin;
@@ -197,7 +199,7 @@ static bool take_in(const verdict *v, const proposal *p, mp_intake *intake, mp_i
         incoming->id = repeat.id;
         return mp_intake_say_again(intake, repeat.key, p->fact, p->said_at);
     }
-    if (!find_outdated_twin(v, p, incoming->fingerprint, &twin))
+    if (!find_outdated_twin(self, p, incoming->fingerprint, &twin))
         return false;
     *how = twin.seq >= 0 ? IS_OUTDATED : mp_intake_has_room(intake, p->fact) ? IS_NEW : HAS_NO_ROOM;
     incoming->key = twin;
@@ -206,31 +208,32 @@ static bool take_in(const verdict *v, const proposal *p, mp_intake *intake, mp_i
 
 /* The time at which each was said decides which gives way. Two facts of one turn may share an old
  * one's place. */
-static bool replace(verdict *v, const proposal *p, const mp_incoming *stored, const json_t *target,
-                    bool *is_live)
+static bool replace(applier *self, const proposal *p, const mp_incoming *stored,
+                    const json_t *target, bool *is_live)
 {
-    mp_row_key key = {v->domain_id, mp_json_int(target, "seq")};
+    mp_row_key key = {self->domain_id, mp_json_int(target, "seq")};
     json_t *old = NULL;
-    json_t *own = mp_row_load(v->txn, stored->key);
-    bool ok = own && load_live(v, &key, &old);
+    json_t *own = mp_row_load(self->txn, stored->key);
+    bool ok = own && load_live(self, &key, &old);
     bool is_rival = ok && old && key.seq != stored->key.seq &&
                     !json_equal(json_object_get(json_object_get(old, "source"), "id"),
                                 json_object_get(json_object_get(p->turn, "memory"), "id"));
     if (is_rival) {
         *is_live = mp_memory_date(own) >= mp_memory_date(old);
-        v->replaced += *is_live;
-        ok = *is_live ? mp_history_mark(v->txn, key, stored->id)
-                      : mp_history_mark(v->txn, stored->key, mp_row_id(old));
-        ok = ok && (!*is_live || mp_history_inherit_standing(v->txn, v->domain_id, stored->id));
+        self->replaced += *is_live;
+        ok = *is_live ? mp_history_mark(self->txn, key, stored->id)
+                      : mp_history_mark(self->txn, stored->key, mp_row_id(old));
+        ok = ok &&
+             (!*is_live || mp_history_inherit_standing(self->txn, self->domain_id, stored->id));
     }
     json_decref(own);
     json_decref(old);
     return ok;
 }
 
-static bool store(verdict *v, const proposal *p)
+static bool store(applier *self, const proposal *p)
 {
-    mp_txn *txn = v->txn;
+    mp_txn *txn = self->txn;
     mp_id turn = mp_row_id(json_object_get(p->turn, "memory"));
     const char *quote = json_string_value(p->quote);
     mp_incoming incoming = {p->fact, "", .id = mp_id_new()};
@@ -239,34 +242,35 @@ static bool store(verdict *v, const proposal *p)
     if (mp_row_is_expired(txn->task, p->fact))
         return true;
     bool ok = mp_intake_open(&intake, txn, txn->task->domain, false) &&
-              take_in(v, p, &intake, &incoming, &how);
+              take_in(self, p, &intake, &incoming, &how);
     if (!mp_intake_close(&intake, ok))
         return false;
-    v->rejected += how == HAS_NO_ROOM;
+    self->rejected += how == HAS_NO_ROOM;
     if (how == IS_NEW)
         ok = mp_source_set(txn, incoming.key, turn, quote) &&
-             (mp_json_push(v->items, json_pack("{s:s,s:s}", "id", mp_id_format(incoming.id).text,
-                                               "domain", txn->task->domain)) ||
+             (mp_json_push(self->items, json_pack("{s:s,s:s}", "id", mp_id_format(incoming.id).text,
+                                                  "domain", txn->task->domain)) ||
               mp_no_memory(txn->err));
     else if (how != HAS_NO_ROOM)
-        ok = mp_source_add(txn, incoming.key, turn, quote) && leave_thread(v, p, incoming.key);
+        ok = mp_source_add(txn, incoming.key, turn, quote) && leave_thread(self, p, incoming.key);
     bool is_live = how == IS_NEW || how == IS_SAID_AGAIN;
     for (size_t i = 0; ok && is_live && i < json_array_size(p->targets); i++)
-        ok = replace(v, p, &incoming, json_array_get(p->targets, i), &is_live);
+        ok = replace(self, p, &incoming, json_array_get(p->targets, i), &is_live);
     return ok;
 }
 
 /* One that has been replaced meanwhile, or said again since, stays as it is. */
-static bool retract(verdict *v, const proposal *p)
+static bool retract(applier *self, const proposal *p)
 {
     static const char sql[] =
         "UPDATE memory SET superseded_by = id, updated_at = $3 WHERE domain_id = $1 AND seq = $2"
         " AND superseded_by IS NULL AND coalesce(updated_at, timestamp) <= $3 RETURNING 1";
     int64_t count = 0;
     mp_value seq = mp_int(mp_json_int(json_array_get(p->targets, 0), "seq"));
-    bool ok = mp_db_int(v->txn->db, MP_SQL(sql, mp_int(v->domain_id), seq, mp_int(p->said_at)),
-                        &count, v->txn->err);
-    v->retracted += count;
+    bool ok =
+        mp_db_int(self->txn->db, MP_SQL(sql, mp_int(self->domain_id), seq, mp_int(p->said_at)),
+                  &count, self->txn->err);
+    self->retracted += count;
     return ok;
 }
 
@@ -275,28 +279,29 @@ json_t *mp_extraction_apply(mp_txn *txn, int64_t domain_id, const json_t *brief,
 {
     const json_t *facts = json_object_get(answer, "facts");
     const json_t *retracts = json_object_get(answer, "retracts");
-    verdict v = {txn, domain_id, brief, .items = mp_own_made(txn, json_array())};
+    applier self = {txn, domain_id, brief, .items = mp_own_made(txn, json_array())};
     mp_buf proposals = {0};
-    bool ok = v.items != NULL;
+    bool ok = self.items != NULL;
     for (size_t i = 0; ok && i < json_array_size(facts); i++)
-        ok = read_proposal(&v, json_array_get(facts, i), true, &proposals);
+        ok = read_proposal(&self, json_array_get(facts, i), true, &proposals);
     for (size_t i = 0; ok && i < json_array_size(retracts); i++)
-        ok = read_proposal(&v, json_array_get(retracts, i), false, &proposals);
+        ok = read_proposal(&self, json_array_get(retracts, i), false, &proposals);
     proposal *all = MP_ITEMS(proposal, proposals);
     size_t count = MP_LENGTH(proposal, proposals);
     if (count)
         qsort(all, count, sizeof *all, as_said);
     for (size_t i = 0; i < count; i++) {
         ok = ok && mp_db_may_continue(txn->db, txn->err) &&
-             (all[i].fact ? store : retract)(&v, &all[i]);
+             (all[i].fact ? store : retract)(&self, &all[i]);
         free_proposal(&all[i]);
     }
-    json_t *result = ok ? mp_own_made(txn, json_pack("{s:O,s:I,s:I,s:I,s:I}", "items", v.items,
-                                                     "added", (json_int_t)json_array_size(v.items),
-                                                     "replaced", v.replaced, "retracted",
-                                                     v.retracted, "rejected", v.rejected))
-                        : NULL;
+    json_t *result =
+        ok ? mp_own_made(txn, json_pack("{s:O,s:I,s:I,s:I,s:I}", "items", self.items, "added",
+                                        (json_int_t)json_array_size(self.items), "replaced",
+                                        self.replaced, "retracted", self.retracted, "rejected",
+                                        self.rejected))
+           : NULL;
     mp_buf_free(&proposals);
-    json_decref(v.items);
+    json_decref(self.items);
     return result;
 }

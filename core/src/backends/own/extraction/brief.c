@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "backends/own/extraction/extraction.h"
-#include "backends/own/facts/likeness.h"
+#include "backends/own/facts/nearest.h"
 #include "backends/own/facts/source.h"
 #include "base/array.h"
 #include "base/text.h"
@@ -51,8 +51,8 @@ static bool add_turn(mp_txn *txn, mp_row_key key, json_t *turns)
     const char *speaker = mp_json_text(memory, "speaker");
     bool is_users = strcasecmp(speaker, "user") == 0 || strcasecmp(speaker, "human") == 0;
     json_t *turn =
-        json_pack("{s:I,s:s,s:b,s:o,s:O}", "seq", (json_int_t)key.seq, "print",
-                  mp_given_print(memory).text, "is_users", is_users, "text",
+        json_pack("{s:I,s:s,s:b,s:o,s:O}", "seq", (json_int_t)key.seq, "digest",
+                  mp_given_digest(memory).text, "is_users", is_users, "text",
                   shown(txn, memory, is_users ? MP_USERS_TURN_SHOWN : MP_OTHERS_TURN_SHOWN),
                   "memory", memory);
     json_object_del(memory, "content");
@@ -84,16 +84,16 @@ static bool know_nearest(knowledge *k, const json_t *turn, size_t most)
     mp_query query = {
         mp_json_text(turn, "text"), &k->domain_id, 1, &k->live, MP_TIME_MIN, MP_TIME_MAX,
         .now = txn->task->now};
-    mp_likes likes = {-1, &k->live, .least = 0.1F};
+    mp_nearest nearest = {-1, &k->live, .least = 0.1F};
     mp_ranking *ranking = mp_rank(txn->db, &query, txn->err);
     mp_hit hit;
     for (size_t n = 0; ranking && n < most && mp_ranking_next(ranking, &hit); n++)
         know(k, hit.seq);
     bool ok = ranking && !mp_ranking_has_failed(ranking);
     mp_ranking_free(ranking);
-    ok = ok && mp_likes_find(txn, (mp_row_key){k->domain_id, mp_json_int(turn, "seq")}, &likes);
-    for (size_t i = 0; i < likes.count && i < most; i++)
-        know(k, likes.seqs[i]);
+    ok = ok && mp_nearest_find(txn, (mp_row_key){k->domain_id, mp_json_int(turn, "seq")}, &nearest);
+    for (size_t i = 0; i < nearest.count && i < most; i++)
+        know(k, nearest.seqs[i]);
     return ok;
 }
 
@@ -146,8 +146,8 @@ static bool add_known(mp_txn *txn, int64_t domain_id, json_t *brief)
         mp_row_expect_some(txn, domain_id, k.seqs, k.count, i);
         json_t *fact = mp_row_load(txn, (mp_row_key){domain_id, k.seqs[i]});
         ok = fact && (mp_json_push(json_object_get(brief, "known"),
-                                   json_pack("{s:I,s:s,s:o}", "seq", (json_int_t)k.seqs[i], "print",
-                                             mp_given_print(fact).text, "text",
+                                   json_pack("{s:I,s:s,s:o}", "seq", (json_int_t)k.seqs[i],
+                                             "digest", mp_given_digest(fact).text, "text",
                                              shown(txn, fact, FACT_SHOWN))) ||
                       mp_no_memory(txn->err));
         json_decref(fact);
@@ -195,7 +195,7 @@ static bool check_all(mp_txn *txn, int64_t domain_id, const json_t *shown, bool 
         json_t *memory =
             mp_row_load_if_there(txn, (mp_row_key){domain_id, mp_json_int(entry, "seq")}, &ok);
         *holds = memory && !mp_memory_is_superseded(memory) &&
-                 mp_json_is(json_object_get(entry, "print"), mp_given_print(memory).text);
+                 mp_json_is(json_object_get(entry, "digest"), mp_given_digest(memory).text);
         json_decref(memory);
     }
     mp_db_forget_expected(txn->db);

@@ -3,7 +3,7 @@
  *
  * A brief is what it is shown, with what the core needs to judge its answer:
  *
- *   {known: [{seq, print, text}], turns: [{seq, print, is_users, text, memory}]} */
+ *   {known: [{seq, digest, text}], turns: [{seq, digest, is_users, text, memory}]} */
 #ifndef MP_OWN_EXTRACTION_H
 #define MP_OWN_EXTRACTION_H
 

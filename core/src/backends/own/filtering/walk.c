@@ -10,12 +10,12 @@ enum { SCAN_WIDTH = 1024 };
 
 static size_t place_count(const mp_walk *walk)
 {
-    return MP_LENGTH(mp_place, walk->places);
+    return MP_LENGTH(mp_position, walk->places);
 }
 
-static mp_place *places_of(const mp_walk *walk)
+static mp_position *places_of(const mp_walk *walk)
 {
-    return MP_ITEMS(mp_place, walk->places);
+    return MP_ITEMS(mp_position, walk->places);
 }
 
 static const mp_seq_set *set_at(const mp_walk *walk, size_t domain)
@@ -25,7 +25,7 @@ static const mp_seq_set *set_at(const mp_walk *walk, size_t domain)
 
 /* What a statement has come to. */
 typedef struct {
-    mp_place last;
+    mp_position last;
     size_t rows;
 } progress;
 
@@ -47,8 +47,8 @@ static bool collect(mp_walk *walk, mp_sql query, const mp_seq_set *set, progress
 
 static int newest_first(const void *left, const void *right)
 {
-    const mp_place *a = left;
-    const mp_place *b = right;
+    const mp_position *a = left;
+    const mp_position *b = right;
     if (a->time != b->time)
         return a->time < b->time ? 1 : -1;
     if (a->key.seq != b->key.seq)
@@ -63,10 +63,10 @@ static mp_time widened(const mp_task *task, const char *key, mp_time none, mp_ti
 }
 
 /* The place that all of a batch is older than. */
-static mp_place start_of(const mp_walk *walk)
+static mp_position start_of(const mp_walk *walk)
 {
-    mp_place until = {widened(walk->txn->task, "until", MP_TIME_MAX, MP_OFFSET_LIMIT),
-                      {0, INT64_MAX}};
+    mp_position until = {widened(walk->txn->task, "until", MP_TIME_MAX, MP_OFFSET_LIMIT),
+                         {0, INT64_MAX}};
     return walk->has_begun && walk->after.time <= until.time ? walk->after : until;
 }
 
@@ -77,7 +77,7 @@ static size_t rows_at_once(const mp_walk *walk)
 
 /* Its last conditions only spare the reading of rows that would be left out. With a bare parameter
  * for its limit, SQLite would prepare it anew each time. */
-static mp_sql newest_in(const mp_walk *walk, int64_t id, mp_time since, mp_place before,
+static mp_sql newest_in(const mp_walk *walk, int64_t id, mp_time since, mp_position before,
                         mp_value params[7])
 {
     static const char sql[] =
@@ -103,7 +103,7 @@ static bool scan_by_time(mp_walk *walk, size_t domain, mp_time since)
     int64_t id = walk->scope.ids[domain];
     size_t enough = place_count(walk) + walk->width;
     mp_value params[7];
-    for (mp_place before = start_of(walk);;) {
+    for (mp_position before = start_of(walk);;) {
         progress made = {.last.key.domain_id = id};
         if (!collect(walk, newest_in(walk, id, since, before, params), set_at(walk, domain), &made))
             return false;
@@ -121,7 +121,7 @@ static bool look_up_each(mp_walk *walk, size_t domain, mp_time since)
     static const char sql[] = "SELECT timestamp, seq FROM memory WHERE domain_id = $1 AND seq = $2";
     const mp_seq_set *set = set_at(walk, domain);
     mp_value id = mp_int(walk->scope.ids[domain]);
-    mp_place before = start_of(walk);
+    mp_position before = start_of(walk);
     for (int64_t seq = -1; (seq = mp_seq_set_first(set, seq + 1, INT64_MAX)) >= 0;)
         mp_db_expect(walk->txn->db, MP_SQL(sql, id, mp_int(seq)));
     for (int64_t seq = -1; (seq = mp_seq_set_first(set, seq + 1, INT64_MAX)) >= 0;) {
@@ -168,9 +168,9 @@ static bool add_newest(mp_walk *walk, mp_time *since)
             return false;
     }
     if (place_count(walk) > 1)
-        qsort(places_of(walk), place_count(walk), sizeof(mp_place), newest_first);
+        qsort(places_of(walk), place_count(walk), sizeof(mp_position), newest_first);
     if (place_count(walk) >= walk->width) {
-        mp_buf_truncate(&walk->places, walk->width * sizeof(mp_place));
+        mp_buf_truncate(&walk->places, walk->width * sizeof(mp_position));
         *since = places_of(walk)[walk->width - 1].time;
     }
     return true;
@@ -233,7 +233,7 @@ static bool scan_by_seq(mp_walk *walk, size_t domain)
         after = made.last.key.seq;
     }
     if (place_count(walk) > walk->width)
-        mp_buf_truncate(&walk->places, walk->width * sizeof(mp_place));
+        mp_buf_truncate(&walk->places, walk->width * sizeof(mp_position));
     return true;
 }
 

@@ -9,16 +9,16 @@
 typedef struct {
     mp_time time;
     mp_row_key key;
-} mp_place;
+} mp_position;
 
 /* Starts with the first two set, perhaps the next two, and the rest zero. */
 typedef struct {
     mp_txn *txn;
     bool is_newest_first; /* Otherwise in order of writing. */
     bool has_begun;
-    mp_place after;
+    mp_position after;
 
-    mp_buf places; /* The batch, of mp_place. */
+    mp_buf places; /* The batch, of mp_position. */
     bool is_rated; /* In order of writing: a domain so far has had feedback. */
 
     size_t width;

@@ -13,14 +13,14 @@ typedef struct {
     int64_t outcome;
     int64_t valences; /* Their sum, after the change. */
     json_t *touched;
-} verdict;
+} rater;
 
-static bool move_toward_outcome(verdict *v, mp_row_key key, int64_t partner, mp_rating *rating)
+static bool move_toward_outcome(rater *r, mp_row_key key, int64_t partner, mp_rating *rating)
 {
-    rating->valence += (v->outcome - rating->valence) / 2;
+    rating->valence += (r->outcome - rating->valence) / 2;
     rating->count += rating->count < MP_MAX_RATINGS;
-    rating->rated_at = v->txn->task->now;
-    return mp_rating_save(v->txn, key, partner, *rating, v->touched);
+    rating->rated_at = r->txn->task->now;
+    return mp_rating_save(r->txn, key, partner, *rating, r->touched);
 }
 
 static bool has_room_for_partner(mp_txn *txn, mp_row_key key, bool *has_room)
@@ -35,14 +35,14 @@ static bool has_room_for_partner(mp_txn *txn, mp_row_key key, bool *has_room)
     return ok;
 }
 
-static bool join(verdict *v, mp_row_key later, mp_row_key earlier)
+static bool join(rater *r, mp_row_key later, mp_row_key earlier)
 {
     mp_rating rating;
     bool has_room = true;
-    return mp_rating_load(v->txn, later, earlier.seq, &rating) &&
-           (rating.count || (has_room_for_partner(v->txn, later, &has_room) &&
-                             has_room_for_partner(v->txn, earlier, &has_room))) &&
-           (!has_room || move_toward_outcome(v, later, earlier.seq, &rating));
+    return mp_rating_load(r->txn, later, earlier.seq, &rating) &&
+           (rating.count || (has_room_for_partner(r->txn, later, &has_room) &&
+                             has_room_for_partner(r->txn, earlier, &has_room))) &&
+           (!has_room || move_toward_outcome(r, later, earlier.seq, &rating));
 }
 
 static bool lock(mp_txn *txn, mp_row_key key)
@@ -55,10 +55,10 @@ static bool lock(mp_txn *txn, mp_row_key key)
 }
 
 /* Takes the memories of one domain, latest first. */
-static bool rate_run(verdict *v, const mp_row_key *keys, size_t count)
+static bool rate_run(rater *r, const mp_row_key *keys, size_t count)
 {
     static const char sql[] = "SELECT 1 FROM concept WHERE domain_id = $1 AND seq = $2 LIMIT 1";
-    mp_txn *txn = v->txn;
+    mp_txn *txn = r->txn;
     mp_row_key joined[MAX_JOINED];
     size_t joined_count = 0;
     if (!lock(txn, *keys))
@@ -68,15 +68,15 @@ static bool rate_run(verdict *v, const mp_row_key *keys, size_t count)
         int64_t has_concepts = 0;
         if (!mp_db_may_continue(txn->db, txn->err) ||
             !mp_rating_load(txn, *key, key->seq, &rating) ||
-            !move_toward_outcome(v, *key, key->seq, &rating) ||
+            !move_toward_outcome(r, *key, key->seq, &rating) ||
             !mp_db_int(txn->db, MP_SQL(sql, mp_int(key->domain_id), mp_int(key->seq)),
                        &has_concepts, txn->err))
             return false;
-        v->valences += rating.valence;
+        r->valences += rating.valence;
         if (!has_concepts || joined_count == MAX_JOINED)
             continue;
         for (size_t i = 0; i < joined_count; i++) {
-            if (!join(v, joined[i], *key))
+            if (!join(r, joined[i], *key))
                 return false;
         }
         joined[joined_count++] = *key;
@@ -111,12 +111,12 @@ static bool find_all(mp_txn *txn, const json_t *ids, mp_row_key *keys, size_t *c
     return true;
 }
 
-static json_t *describe(const verdict *v, size_t count)
+static json_t *describe(const rater *r, size_t count)
 {
-    double mean = count ? round((double)v->valences / (double)count) / MP_UNIT : 0;
-    return mp_own_made(v->txn, json_pack("{s:I,s:f,s:I}", "updated_count", (json_int_t)count,
+    double mean = count ? round((double)r->valences / (double)count) / MP_UNIT : 0;
+    return mp_own_made(r->txn, json_pack("{s:I,s:f,s:I}", "updated_count", (json_int_t)count,
                                          "avg_valence", mean, "coactivation_edges",
-                                         (json_int_t)json_object_size(v->touched)));
+                                         (json_int_t)json_object_size(r->touched)));
 }
 
 static json_t *rate(mp_txn *txn)
@@ -124,20 +124,20 @@ static json_t *rate(mp_txn *txn)
     const mp_task *task = txn->task;
     const json_t *ids = json_object_get(task->args, "ids");
     double outcome = json_number_value(json_object_get(task->args, "outcome"));
-    verdict v = {txn, llround(outcome * MP_UNIT), 0, json_object()};
+    rater r = {txn, llround(outcome * MP_UNIT), 0, json_object()};
     mp_row_key *keys = calloc(json_array_size(ids) + 1, sizeof *keys);
     mp_domain named;
     size_t count = 0;
-    bool ok = ((keys && v.touched) || mp_no_memory(txn->err)) &&
+    bool ok = ((keys && r.touched) || mp_no_memory(txn->err)) &&
               (!task->domain || mp_domain_find(txn, task->domain, MP_TO_WRITE, &named)) &&
               find_all(txn, ids, keys, &count);
     for (size_t start = 0, end = 0; ok && start < count; start = end) {
         while (end < count && keys[end].domain_id == keys[start].domain_id)
             end++;
-        ok = rate_run(&v, keys + start, end - start);
+        ok = rate_run(&r, keys + start, end - start);
     }
-    json_t *result = ok ? describe(&v, count) : NULL;
-    json_decref(v.touched);
+    json_t *result = ok ? describe(&r, count) : NULL;
+    json_decref(r.touched);
     free(keys);
     return result;
 }

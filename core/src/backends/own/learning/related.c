@@ -35,9 +35,9 @@ typedef struct {
     size_t seed_count;
     neighbour neighbours[MAX_SEEDS * NEIGHBOURS_PER_SEED]; /* Heaviest first. */
     size_t count;
-} reach;
+} finder;
 
-static bool add_neighbour(reach *r, int64_t domain_id, const mp_value *row)
+static bool add_neighbour(finder *r, int64_t domain_id, const mp_value *row)
 {
     double weight = mp_edge_weight(row[1].number);
     if (weight < MP_WEAKEST_LINK)
@@ -60,7 +60,7 @@ static const char neighbours_sql[] =
     MP_SQL(neighbours_sql, mp_int((from)->domain_id), mp_blob((from)->name, strlen((from)->name)), \
            mp_int(NEIGHBOURS_PER_SEED))
 
-static bool add_neighbours(reach *r, const seed *from)
+static bool add_neighbours(finder *r, const seed *from)
 {
     mp_sql query = NEIGHBOURS_OF(from);
     mp_rows rows = mp_db_query(r->txn->db, query, r->txn->err);
@@ -71,7 +71,7 @@ static bool add_neighbours(reach *r, const seed *from)
 }
 
 /* Takes over `*name`. */
-static bool add_seed(reach *r, const char *domain, char **name)
+static bool add_seed(finder *r, const char *domain, char **name)
 {
     seed *added = &r->seeds[r->seed_count++];
     added->name = *name;
@@ -83,7 +83,7 @@ static bool add_seed(reach *r, const char *domain, char **name)
 }
 
 /* A concept is a seed if the query has all of its words. */
-static bool try_seed(reach *r, const char *domain, const char *concept)
+static bool try_seed(finder *r, const char *domain, const char *concept)
 {
     mp_error *err = r->txn->err;
     mp_question words = {0};
@@ -107,7 +107,7 @@ static bool try_seed(reach *r, const char *domain, const char *concept)
     return ok;
 }
 
-static bool find_neighbours(reach *r)
+static bool find_neighbours(finder *r)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < json_array_size(r->hits); i++) {
@@ -125,7 +125,7 @@ static bool find_neighbours(reach *r)
     return ok;
 }
 
-static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling)
+static bool consider(finder *r, const neighbour *via, int64_t seq, double ceiling)
 {
     mp_row_key key = {via->domain_id, seq};
     json_t *memory = mp_row_load(r->txn, key);
@@ -143,7 +143,7 @@ static bool consider(reach *r, const neighbour *via, int64_t seq, double ceiling
 }
 
 /* The latest written first, and none that feedback has called misleading. */
-static mp_sql holders_of(const reach *r, const neighbour *via, mp_value params[5])
+static mp_sql holders_of(const finder *r, const neighbour *via, mp_value params[5])
 {
     static const char sql[] =
         "SELECT c.seq FROM concept c CROSS JOIN memory m WHERE c.domain_id = $1 AND c.name = $2"
@@ -164,7 +164,7 @@ typedef struct {
     int64_t seq;
 } holder;
 
-static bool list_holders(reach *r, const neighbour *via, mp_buf *holders)
+static bool list_holders(finder *r, const neighbour *via, mp_buf *holders)
 {
     mp_value params[5];
     mp_rows rows = mp_db_query(r->txn->db, holders_of(r, via, params), r->txn->err);
@@ -179,7 +179,7 @@ static bool list_holders(reach *r, const neighbour *via, mp_buf *holders)
     return mp_rows_end(&rows) && (!holders->failed || mp_no_memory(r->txn->err));
 }
 
-static bool take_holders(reach *r, double ceiling)
+static bool take_holders(finder *r, double ceiling)
 {
     mp_value params[5];
     mp_buf holders = {0};
@@ -205,11 +205,11 @@ static bool take_holders(reach *r, double ceiling)
 bool mp_related_find(mp_txn *txn, const mp_candidates *candidates, const json_t *hits,
                      json_t *related)
 {
-    reach r = {.txn = txn,
-               .candidates = candidates,
-               .hits = hits,
-               .related = related,
-               .tried = json_object()};
+    finder r = {.txn = txn,
+                .candidates = candidates,
+                .hits = hits,
+                .related = related,
+                .tried = json_object()};
     double lowest = 1;
     for (size_t i = 0; i < json_array_size(hits); i++)
         lowest = fmin(lowest, json_number_value(json_object_get(json_array_get(hits, i), "score")));

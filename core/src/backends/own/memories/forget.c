@@ -130,8 +130,8 @@ static json_t *forget_batch(mp_txn *txn)
         (!f.domain.id || (turn_to(&f, txn->task->domain) && mp_walk_on(&walk, MP_REMOVAL_ROWS)));
     int64_t end = state ? mp_json_int(state, "end") : f.domain.next_seq;
     int64_t after = end;
-    const mp_place *places = MP_ITEMS(mp_place, walk.places);
-    size_t count = MP_LENGTH(mp_place, walk.places);
+    const mp_position *places = MP_ITEMS(mp_position, walk.places);
+    size_t count = MP_LENGTH(mp_position, walk.places);
     size_t at = 0;
     for (; ok && at < count && places[at].key.seq < end && f.removal.chars < MP_REMOVAL_CHARS;
          at++) {

@@ -61,10 +61,10 @@ bool mp_intake_make_way(mp_intake *intake, const json_t *memory, const char *wri
     mp_txn *txn = intake->txn;
     const char *name = mp_json_text(memory, "domain");
     mp_id id = mp_row_id(memory);
-    mp_id print = {{0}};
+    mp_id fingerprint = {{0}};
     if (!intake->domain.has_expired)
         return true;
-    if (mp_row_is_fact(memory) && !mp_row_fingerprint(memory, &print, txn->err))
+    if (mp_row_is_fact(memory) && !mp_row_fingerprint(memory, &fingerprint, txn->err))
         return false;
     mp_id stand_in = mp_row_stand_in(id, name ? name : "");
     mp_buf seqs = {0};
@@ -72,7 +72,8 @@ bool mp_intake_make_way(mp_intake *intake, const json_t *memory, const char *wri
         mp_row_list_seqs(txn,
                          MP_SQL(sql, mp_int(intake->domain.id), mp_blob(&id, sizeof id),
                                 mp_blob(&stand_in, sizeof id), mp_text(mp_json_text(memory, "ref")),
-                                mp_text(writer), mp_blob(&print, sizeof print), MP_EXPIRY(txn)),
+                                mp_text(writer), mp_blob(&fingerprint, sizeof fingerprint),
+                                MP_EXPIRY(txn)),
                          &seqs) &&
         mp_remove_rows(txn, &intake->domain, MP_ITEMS(int64_t, seqs), MP_LENGTH(int64_t, seqs));
     mp_buf_free(&seqs);

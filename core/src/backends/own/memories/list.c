@@ -16,13 +16,13 @@ typedef struct {
     size_t to_skip;
     json_t *items;
     size_t weight;
-    mp_place last; /* Of those in `items`. */
+    mp_position last; /* Of those in `items`. */
     bool has_more;
 } listing;
 
 /* A cursor is the place of the last memory sent, so that writes and forgets between pages neither
  * repeat nor skip any other. */
-static json_t *write_cursor(const mp_task *task, mp_place last)
+static json_t *write_cursor(const mp_task *task, mp_position last)
 {
     /* A domain's id would tell a pinned reader how many others there are. */
     return json_sprintf("%" PRIx64 "_%" PRIx64 "_%" PRIx64, (uint64_t)(last.time - MP_TIME_MIN),
@@ -44,7 +44,8 @@ static bool read_cursor(mp_txn *txn, mp_walk *walk)
         parts[i] = strtoll(text, NULL, 16);
         text += digits + 1;
     }
-    walk->after = (mp_place){parts[0] + MP_TIME_MIN, {txn->task->domain ? 0 : parts[2], parts[1]}};
+    walk->after =
+        (mp_position){parts[0] + MP_TIME_MIN, {txn->task->domain ? 0 : parts[2], parts[1]}};
     walk->has_begun = true;
     return true;
 }
@@ -58,7 +59,7 @@ static bool is_listed(const mp_txn *txn, const json_t *memory)
            mp_filters_match(task->args, memory);
 }
 
-static bool add_item(listing *list, mp_place place, json_t *memory)
+static bool add_item(listing *list, mp_position place, json_t *memory)
 {
     mp_txn *txn = list->txn;
     bool ok = (json_array_append(list->items, memory) == 0 || mp_no_memory(txn->err)) &&
@@ -69,7 +70,7 @@ static bool add_item(listing *list, mp_place place, json_t *memory)
     return ok;
 }
 
-static bool consider(listing *list, mp_place place)
+static bool consider(listing *list, mp_position place)
 {
     mp_txn *txn = list->txn;
     json_t *memory = mp_row_load(txn, place.key);
@@ -89,8 +90,8 @@ static bool consider(listing *list, mp_place place)
 
 static bool read_batch(listing *list)
 {
-    const mp_place *places = MP_ITEMS(mp_place, list->walk.places);
-    size_t count = MP_LENGTH(mp_place, list->walk.places);
+    const mp_position *places = MP_ITEMS(mp_position, list->walk.places);
+    size_t count = MP_LENGTH(mp_position, list->walk.places);
     for (size_t i = 0; i < count && !list->has_more; i++) {
         size_t end = mp_walk_expect_rows(&list->walk, i);
         for (size_t k = i; list->walk.is_rated && k < end; k++)
@@ -110,7 +111,7 @@ static bool fill(listing *list)
         width = width < WIDEST ? width : WIDEST;
         if (!mp_walk_on(&list->walk, width) || !read_batch(list))
             return false;
-        if (list->has_more || MP_LENGTH(mp_place, list->walk.places) < width)
+        if (list->has_more || MP_LENGTH(mp_position, list->walk.places) < width)
             return true;
     }
 }

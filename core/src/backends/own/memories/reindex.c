@@ -99,7 +99,7 @@ static json_t *review(mp_txn *txn)
     if (*reviewed != INT64_MAX)
         return json_false();
     bool ok = (!space.id || (mp_space_review(txn->db, &space, txn->err) &&
-                             mp_embed_enlist_passages(txn, &space))) &&
+                             mp_embed_enqueue_passages(txn, &space))) &&
               mp_embed_count_missing(txn, id, &space, &missing);
     return ok ? mp_own_made(txn, json_integer(missing)) : NULL;
 }

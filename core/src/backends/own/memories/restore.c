@@ -38,10 +38,11 @@ static bool displace_twin(mp_txn *txn, const mp_domain *domain, const json_t *me
 {
     static const char sql[] = "SELECT seq" MP_WITH_SAME_TEXT;
     mp_row_key twin = {domain->id, -1};
-    mp_id print;
+    mp_id fingerprint;
     return !mp_row_is_fact(memory) ||
-           (mp_row_fingerprint(memory, &print, txn->err) &&
-            mp_db_int(txn->db, MP_SQL(sql, mp_int(domain->id), mp_blob(&print, sizeof print)),
+           (mp_row_fingerprint(memory, &fingerprint, txn->err) &&
+            mp_db_int(txn->db,
+                      MP_SQL(sql, mp_int(domain->id), mp_blob(&fingerprint, sizeof fingerprint)),
                       &twin.seq, txn->err) &&
             (twin.seq < 0 || displace(txn, domain, twin, id)));
 }

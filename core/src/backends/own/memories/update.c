@@ -55,11 +55,10 @@ static bool follow_with_sources(mp_txn *txn, mp_row_key key, const json_t *old,
 
 bool mp_own_rewrite(mp_txn *txn, mp_row_key key, const json_t *old, const json_t *memory)
 {
-    mp_id print;
-    const mp_id *fingerprint = mp_row_is_fact(memory) ? &print : NULL;
-    if ((fingerprint &&
-         (!mp_row_fingerprint(memory, &print, txn->err) ||
-          (!mp_memory_is_superseded(memory) && !check_distinct(txn, key, &print)))) ||
+    mp_id hash;
+    const mp_id *fingerprint = mp_row_is_fact(memory) ? &hash : NULL;
+    if ((fingerprint && (!mp_row_fingerprint(memory, &hash, txn->err) ||
+                         (!mp_memory_is_superseded(memory) && !check_distinct(txn, key, &hash)))) ||
         !unindex(txn, key, old, memory))
         return false;
     mp_document document = mp_row_document(key.seq, memory);

@@ -191,9 +191,9 @@ static bool draw(const mp_choice *c, mp_reorder *source, reader *r)
             break;
         if (hit.is_turn && !turns_left)
             continue;
-        mp_bearing bearing = mp_relevance_of(&c->relevance, hit);
-        misses = bearing >= MP_RELATED ? 0 : misses + 1;
-        if (bearing == MP_PERHAPS)
+        mp_relevance_level level = mp_relevance_of(&c->relevance, hit);
+        misses = level >= MP_RELATED ? 0 : misses + 1;
+        if (level == MP_PERHAPS)
             note_guess(c, r, hit);
         if (misses)
             continue;

@@ -44,10 +44,10 @@ bool mp_given_drop(mp_txn *txn, const char *thread)
                      txn->err);
 }
 
-static void make_key(unsigned char *key, const char *print)
+static void make_key(unsigned char *key, const char *digest)
 {
-    crypto_generichash(key, crypto_secretbox_KEYBYTES, (const unsigned char *)print, strlen(print),
-                       NULL, 0);
+    crypto_generichash(key, crypto_secretbox_KEYBYTES, (const unsigned char *)digest,
+                       strlen(digest), NULL, 0);
 }
 
 static json_t *sealed(const json_t *line)
@@ -59,7 +59,7 @@ static json_t *sealed(const json_t *line)
     unsigned char *box = malloc(size + encoded);
     if (!box)
         return NULL;
-    make_key(key, mp_json_text(line, "print"));
+    make_key(key, mp_json_text(line, "digest"));
     randombytes_buf(box, NONCE);
     crypto_secretbox_easy(box + NONCE, (const unsigned char *)text.start, text.size, box, key);
     json_t *value = json_string(sodium_bin2base64((char *)box + size, encoded, box, size, BASE64));
@@ -68,13 +68,13 @@ static json_t *sealed(const json_t *line)
 }
 
 /* Leaves the line with no `text` if the key does not fit. */
-static bool unseal(json_t *line, const char *print)
+static bool unseal(json_t *line, const char *digest)
 {
     mp_span encoded = mp_json_span(line, "sealed");
     unsigned char key[crypto_secretbox_KEYBYTES];
     unsigned char *box = malloc(encoded.size + 1);
     size_t size = 0;
-    make_key(key, print);
+    make_key(key, digest);
     bool opens =
         box &&
         sodium_base642bin(box, encoded.size, encoded.start, encoded.size, NULL, &size, NULL,
@@ -84,7 +84,7 @@ static bool unseal(json_t *line, const char *print)
     bool ok =
         box && (!opens ||
                 (mp_json_put(line, "text", json_stringn((char *)box + OVERHEAD, size - OVERHEAD)) &&
-                 mp_json_put_text(line, "print", print)));
+                 mp_json_put_text(line, "digest", digest)));
     free(box);
     return ok;
 }
@@ -129,11 +129,11 @@ static bool check_line(void *context, json_t *line)
     mp_row_key key;
     bool ok = locate(r, line, &key);
     json_t *memory = ok && key.domain_id ? mp_row_load_if_there(txn, key, &ok) : NULL;
-    mp_id_text print = mp_given_print(memory);
+    mp_id_text digest = mp_given_digest(memory);
     bool is_there = memory && !mp_row_is_expired(txn->task, memory) && !mp_memory_is_hidden(memory);
     if (is_there && !json_object_get(line, "text"))
-        ok = unseal(line, print.text) || mp_no_memory(txn->err);
-    if (!is_there || !mp_json_is(json_object_get(line, "print"), print.text))
+        ok = unseal(line, digest.text) || mp_no_memory(txn->err);
+    if (!is_there || !mp_json_is(json_object_get(line, "digest"), digest.text))
         json_object_del(line, "text");
     else if (ok)
         ok = (mp_json_carry(line, "id", memory, "id") &&
@@ -218,7 +218,7 @@ mp_step mp_own_given(mp_task *task)
         !(task->settled = json_pack("{s:I}", "asked_at", (json_int_t)mp_time_monotonic())))
         return mp_task_finish(task, NULL);
     task->wait_ms = PATIENCE_MS;
-    mp_step step = mp_own_transact(task, MP_JOTTING, keep);
+    mp_step step = mp_own_transact(task, MP_WRITING_UNSYNCED, keep);
     bool has_waited = mp_time_monotonic() - mp_json_int(task->settled, "asked_at") >=
                       PATIENCE_MS * MP_MILLISECOND;
     return (step == MP_STEP_RETRY || step == MP_STEP_LOCKED) && has_waited ? MP_STEP_FAILED : step;

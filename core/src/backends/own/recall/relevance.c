@@ -81,7 +81,7 @@ bool mp_relevance_begin(mp_relevance *r, const mp_ranking *ranking, const mp_que
     return mp_gist_read(&r->gist, text, err);
 }
 
-static mp_bearing by_words(const mp_relevance *r, mp_hit hit, size_t *telling)
+static mp_relevance_level by_words(const mp_relevance *r, mp_hit hit, size_t *telling)
 {
     enum { MANY = 4, AMONG = 6 };
     float held[MP_QUESTION_TERMS_MAX] = {0};
@@ -103,17 +103,17 @@ static mp_bearing by_words(const mp_relevance *r, mp_hit hit, size_t *telling)
     return is_enough ? MP_RELATED : MP_UNRELATED;
 }
 
-mp_bearing mp_relevance_of(const mp_relevance *r, mp_hit hit)
+mp_relevance_level mp_relevance_of(const mp_relevance *r, mp_hit hit)
 {
     size_t telling = 0;
     if (!r->telling && !r->said.asks && r->said.cues & MP_CUE_COURTESY)
         return MP_UNRELATED;
-    mp_bearing bearing = by_words(r, hit, &telling);
+    mp_relevance_level level = by_words(r, hit, &telling);
     float closeness = mp_ranking_closeness(r->ranking, hit);
     if (closeness >= SAME_SUBJECT)
         return MP_SAME_SUBJECT;
-    if (bearing)
-        return bearing;
+    if (level)
+        return level;
     bool may_guess = asks_of_self(&r->said);
     float floor = may_guess ? r->floor * FOR_THE_USER / FOR_A_GUESS : r->floor;
     if ((closeness >= 0 && closeness >= floor * (telling ? WITH_A_WORD : 1)) ||

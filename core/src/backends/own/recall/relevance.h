@@ -12,7 +12,7 @@ typedef enum {
     MP_PERHAPS, /* It is worth a line if the user says it of themselves, and nothing is better. */
     MP_RELATED,
     MP_SAME_SUBJECT, /* It has most of what the message asks about. */
-} mp_bearing;
+} mp_relevance_level;
 
 typedef struct {
     const mp_ranking *ranking;
@@ -30,6 +30,6 @@ float mp_relevance_scale(const char *message);
 
 bool mp_relevance_begin(mp_relevance *relevance, const mp_ranking *ranking, const mp_query *query,
                         mp_error *err);
-mp_bearing mp_relevance_of(const mp_relevance *relevance, mp_hit hit);
+mp_relevance_level mp_relevance_of(const mp_relevance *relevance, mp_hit hit);
 
 #endif

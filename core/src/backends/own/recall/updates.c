@@ -1,7 +1,7 @@
 /* "I switched to Helix" shares no word with "Which editor do I use?", though it may with the turn
  * that names the old editor. So where no extractor has joined the two, the chosen turns are looked
  * up in their turn, for later ones that tell of a change. */
-#include "backends/own/facts/likeness.h"
+#include "backends/own/facts/nearest.h"
 #include "backends/own/recall/choice.h"
 #include "base/array.h"
 
@@ -59,10 +59,10 @@ static bool follow_by_words(mp_choice *c, const mp_chosen *old, bool *is_found)
 
 static bool follow_by_meaning(mp_choice *c, const mp_chosen *old, bool *is_found)
 {
-    mp_likes likes = {old->key.seq, .least = LEAST_SIMILARITY};
-    bool ok = mp_likes_find(c->txn, old->key, &likes);
-    for (size_t i = 0; ok && !*is_found && i < likes.count; i++)
-        ok = consider(c, old, likes.seqs[i], false, is_found);
+    mp_nearest nearest = {old->key.seq, .least = LEAST_SIMILARITY};
+    bool ok = mp_nearest_find(c->txn, old->key, &nearest);
+    for (size_t i = 0; ok && !*is_found && i < nearest.count; i++)
+        ok = consider(c, old, nearest.seqs[i], false, is_found);
     return ok;
 }
 

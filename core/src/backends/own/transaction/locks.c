@@ -30,7 +30,7 @@ typedef struct {
 } wanted;
 
 /* Part of the format: two versions that named a lock differently would not exclude each other. */
-static int64_t name_of(kind what, const char *account, const char *name)
+static int64_t lock_id(kind what, const char *account, const char *name)
 {
     mp_id hash = mp_id_derive_text((mp_id){{(uint8_t)what}}, account);
     hash = mp_id_derive_text(hash, name);
@@ -62,9 +62,9 @@ static bool add_to_set(int64_t number, int64_t set[MP_MOST_LOCKS], size_t *count
 static void want_part(group *locks, kind whole, kind part, const char *account, const char *name)
 {
     if (!locks->count)
-        locks->whole = name_of(whole, account, "");
+        locks->whole = lock_id(whole, account, "");
     locks->needs_whole = locks->needs_whole ||
-                         !add_to_set(name_of(part, account, name), locks->parts, &locks->count);
+                         !add_to_set(lock_id(part, account, name), locks->parts, &locks->count);
 }
 
 static void want_room(wanted *locks, const char *room_id)
@@ -83,7 +83,7 @@ static void want_domain(wanted *locks, const char *account, const char *domain)
 
 static void want_other(wanted *locks, kind what, const char *account, const char *name)
 {
-    locks->others[locks->other_count++] = name_of(what, account, name);
+    locks->others[locks->other_count++] = lock_id(what, account, name);
 }
 
 /* Gives the list's new end. */
@@ -192,7 +192,7 @@ static bool want_unnamed(mp_txn *txn, wanted *locks)
         want_other(locks, OF_APPROVAL, account, mp_json_text(txn->task->args, "token"));
         return true;
     default:
-        locks->domains = (group){name_of(OF_ACCOUNT, account, ""), .needs_whole = true};
+        locks->domains = (group){lock_id(OF_ACCOUNT, account, ""), .needs_whole = true};
         return true;
     }
 }

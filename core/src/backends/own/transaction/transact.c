@@ -131,7 +131,8 @@ mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
         return mp_task_finish(task, grouped);
     json_decref(grouped);
     /* Overtaking would store a conversation's turns out of order. */
-    bool needs_turn = access == MP_WRITING || (access == MP_JOTTING && !task->link->driver->remote);
+    bool needs_turn =
+        access == MP_WRITING || (access == MP_WRITING_UNSYNCED && !task->link->driver->remote);
     if (needs_turn && !mp_own_take_turn(task))
         return MP_STEP_LOCKED;
     if (task->doubt.body != body)

@@ -1,4 +1,4 @@
-#include "backends/own/facts/likeness.h"
+#include "backends/own/facts/nearest.h"
 
 #include <stdlib.h>
 
@@ -25,41 +25,42 @@ static bool find_fullest_space(mp_txn *txn, int64_t domain_id, mp_space *space)
     return ok;
 }
 
-static void offer(mp_likes *likes, int64_t seq, float similarity)
+static void offer(mp_nearest *nearest, int64_t seq, float similarity)
 {
-    if (similarity < likes->least || seq <= likes->after ||
-        (likes->among && !mp_seq_set_has(likes->among, seq)) ||
-        (likes->count == MP_MOST_LIKES && similarity <= likes->similarities[MP_MOST_LIKES - 1]))
+    if (similarity < nearest->least || seq <= nearest->after ||
+        (nearest->among && !mp_seq_set_has(nearest->among, seq)) ||
+        (nearest->count == MP_MOST_NEAREST &&
+         similarity <= nearest->similarities[MP_MOST_NEAREST - 1]))
         return;
-    size_t at = likes->count < MP_MOST_LIKES ? likes->count++ : MP_MOST_LIKES - 1;
-    for (; at && likes->similarities[at - 1] < similarity; at--) {
-        likes->seqs[at] = likes->seqs[at - 1];
-        likes->similarities[at] = likes->similarities[at - 1];
+    size_t at = nearest->count < MP_MOST_NEAREST ? nearest->count++ : MP_MOST_NEAREST - 1;
+    for (; at && nearest->similarities[at - 1] < similarity; at--) {
+        nearest->seqs[at] = nearest->seqs[at - 1];
+        nearest->similarities[at] = nearest->similarities[at - 1];
     }
-    likes->seqs[at] = seq;
-    likes->similarities[at] = similarity;
+    nearest->seqs[at] = seq;
+    nearest->similarities[at] = similarity;
 }
 
-bool mp_likes_find(mp_txn *txn, mp_row_key key, mp_likes *likes)
+bool mp_nearest_find(mp_txn *txn, mp_row_key key, mp_nearest *nearest)
 {
     mp_space space;
     if (!find_fullest_space(txn, key.domain_id, &space))
         return false;
     if (!space.id)
         return true;
-    mp_buf blocks = mp_db_lend(txn->db, MP_FOR_LIKENESSES);
+    mp_buf blocks = mp_db_lend(txn->db, MP_FOR_SIMILARITIES);
     int8_t *vector = calloc(space.dimensions, 1);
     bool ok = (vector || mp_no_memory(txn->err)) &&
               mp_space_read(txn->db, &space, &key.seq, 1, vector, txn->err);
     bool has_vector = ok && (vector[0] || memcmp(vector, vector + 1, space.dimensions - 1) != 0);
     ok = ok && (!has_vector || mp_space_scan(txn->db, &space, vector, &blocks, txn->err)) &&
          (!blocks.failed || mp_no_memory(txn->err));
-    for (size_t i = 0; ok && i < MP_LENGTH(mp_likenesses, blocks); i++) {
-        const mp_likenesses *block = &MP_ITEMS(mp_likenesses, blocks)[i];
+    for (size_t i = 0; ok && i < MP_LENGTH(mp_similarities, blocks); i++) {
+        const mp_similarities *block = &MP_ITEMS(mp_similarities, blocks)[i];
         for (int64_t k = 0; k < MP_VECTORS_PER_BLOCK; k++)
-            offer(likes, block->block * MP_VECTORS_PER_BLOCK + k, block->similarity[k]);
+            offer(nearest, block->block * MP_VECTORS_PER_BLOCK + k, block->similarity[k]);
     }
-    mp_db_take_back(txn->db, MP_FOR_LIKENESSES, &blocks);
+    mp_db_take_back(txn->db, MP_FOR_SIMILARITIES, &blocks);
     free(vector);
     return ok;
 }

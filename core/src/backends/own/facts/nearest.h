@@ -1,11 +1,11 @@
 /* How alike memories are to one of them, by the vectors that the store has. No model is asked. */
-#ifndef MP_OWN_LIKENESS_H
-#define MP_OWN_LIKENESS_H
+#ifndef MP_OWN_NEAREST_H
+#define MP_OWN_NEAREST_H
 
 #include "backends/own/rows/row.h"
 #include "search/index/seq_set.h"
 
-enum { MP_MOST_LIKES = 8 };
+enum { MP_MOST_NEAREST = 8 };
 
 /* Starts with the first three set, and the rest zero. */
 typedef struct {
@@ -14,11 +14,11 @@ typedef struct {
     float least;
 
     size_t count;
-    int64_t seqs[MP_MOST_LIKES]; /* The closest first. */
-    float similarities[MP_MOST_LIKES];
-} mp_likes;
+    int64_t seqs[MP_MOST_NEAREST]; /* The closest first. */
+    float similarities[MP_MOST_NEAREST];
+} mp_nearest;
 
 /* Finds none if that memory has no vector. */
-bool mp_likes_find(mp_txn *txn, mp_row_key key, mp_likes *likes);
+bool mp_nearest_find(mp_txn *txn, mp_row_key key, mp_nearest *nearest);
 
 #endif
