@@ -27,7 +27,7 @@ void mp_queue_for_slot(mp_job *job)
     mp_pool *pool = job->client->pool;
     mp_job *earlier = TAILQ_LAST(&pool->waiting, mp_jobs);
     job->rounds[FOR_SLOT] = 0;
-    /* All of a file's writers wait for this one. */
+    /* It is first to write, so it goes to the front: all of the file's writers wait for it. */
     if (pool->is_concurrent && job->wants_lock && !pool->is_remote)
         earlier = NULL;
     else if (pool->is_concurrent)

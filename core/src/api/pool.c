@@ -3,7 +3,9 @@
 #include "api/runtime.h"
 
 /* A server with a file per user must not run out of descriptors. */
-enum { MAX_IDLE_CONNECTIONS = 32, REMOTE_BUCKETS = 256 };
+enum { MAX_IDLE_CONNECTIONS = 32 };
+
+enum { REMOTE_BUCKETS = 256 };
 #define IDLE_TIME (10 * MP_SECOND)
 
 static TAILQ_HEAD(, mp_pool) pools = TAILQ_HEAD_INITIALIZER(pools);

@@ -44,7 +44,7 @@ mempin_event *mp_event_from(mp_buf *text);
 typedef enum { MP_READS_ONE, MP_WRITES_ONE, MP_READS_ANY, MP_WRITES_ANY, MP_UNREAD } mp_mode;
 
 typedef struct mp_lane {
-    mp_job *first, *last; /* Of those that wait. */
+    mp_job *first, *last; /* The calls that wait, in order of arrival. */
     size_t admitted[MP_UNREAD];
     uint64_t last_round[2]; /* See fairness.c. */
 

@@ -175,7 +175,7 @@ void mp_job_proceed(mp_job *job)
     proceed(job);
 }
 
-/* One that is held ends when its holder lets go. */
+/* A job that a thread, libcurl or the encoder has ends only when that hands it back. */
 static void stop_job(mp_job *job, mp_code why)
 {
     if (why == MP_CANCELLED)

@@ -44,8 +44,8 @@ static bool take_turn(void *context)
 }
 
 /* `close` waits for the client's other calls. The last client to close takes the connections with
- * it, so that the file can then be copied or replaced. Those to a server are left for the next
- * client. */
+ * it, so that the file can then be copied or replaced. Connections to a database server are left
+ * for the next client. */
 static mp_step close_client(mp_job *job)
 {
     mempin_client *client = job->client;

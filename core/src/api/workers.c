@@ -53,8 +53,8 @@ size_t mp_workers_capacity(void)
     return known;
 }
 
-/* A thread that waits for a database is not counted among the busy. One more than a file can keep
- * busy is left for deadlines and other stores. */
+/* A thread that waits for a database does not count toward the capacity. One thread beyond the
+ * capacity is allowed, so that a busy file leaves one for deadlines and other stores. */
 bool mp_workers_wake(void)
 {
     if (is_stopped)

@@ -101,7 +101,7 @@ struct mp_embedder {
     const char *document_prefix;
     int64_t dimensions; /* To ask for, or 0. */
     int64_t recipe;     /* See mp_model. */
-    uint64_t identity;  /* Two with the same one are up and down together. */
+    uint64_t identity;  /* Embedders with the same one share their health. */
 
     /* Of a local model. */
     const char *local;      /* Its repository, or its folder, which starts with a slash. */
@@ -116,7 +116,8 @@ struct mp_extractor {
     const char *instructions; /* Or NULL. */
 };
 
-/* Its `args` are as core/spec describes them, except for these steps:
+/* One operation, as a backend runs it. Its `args` are as core/spec describes them, except for
+ * these:
  *
  *   MP_OP_WRITE    always a list of `items`, each with its domain
  *   MP_OP_CAPTURE  as a write of the turns that end its `conversation`: see chat/conversation.h
@@ -167,7 +168,7 @@ struct mp_task {
     mp_scrub_tries scrub_tries;
 
     json_t *result;
-    json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
+    json_t *settled; /* The result even if the rest fails, which is then optional work. */
     json_t *progress;
     json_t *diagnostics;   /* What else a model should be told, such as why nothing was found. */
     json_t *warning;       /* For the developer, about something that the result goes without. */
@@ -216,7 +217,8 @@ extern const mp_backend mp_mnemoverse_backend;
 extern const mp_backend mp_past_backend;
 extern const mp_backend mp_supermemory_backend;
 
-/* No backends to choose: they carry the service's wording, and the header for its key. */
+/* Not among `mp_backends`. Each describes a model's endpoint as a service: how its errors read, and
+ * which header takes its key. */
 extern const mp_backend mp_embedder_backend;
 extern const mp_backend mp_azure_embedder_backend;
 extern const mp_backend mp_extractor_backend;
@@ -278,7 +280,7 @@ static inline json_t *mp_task_state(const mp_task *task, const char *key)
 /* Whether it stores text that its caller gives, as a copy does not. */
 bool mp_task_adds_text(const mp_task *task);
 
-/* The option `also_read` if the task is a search or replays one, and otherwise NULL. */
+/* The option `also_read` for a search, a replayed block or a profile, and otherwise NULL. */
 const json_t *mp_task_also_reads(const mp_task *task);
 
 /* `domain` may be NULL. */

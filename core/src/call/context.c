@@ -100,7 +100,8 @@ static mp_step after_keeping(mp_call *call, bool succeeded)
     return mp_call_finish(call, json_incref(call->first.result));
 }
 
-/* An own store reads them anew. Only the last block's are needed again from a service. */
+/* Takes a line's memory out of the record. An own store reads it anew, and from a service only
+ * those of the last block, in `kept`, are needed again. */
 static bool drop_item(void *kept, json_t *line)
 {
     size_t i = 0;

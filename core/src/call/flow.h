@@ -27,7 +27,7 @@ struct mp_call {
     int64_t removals_at_start;
     _Atomic int64_t *removals; /* Its pool's, once it has started a forget or an erase. */
     struct mp_import *import;
-    json_t *dialogue; /* These three are a recall's: see chat/dialogue.h and chat/given.h. */
+    json_t *dialogue; /* Of a recall, as are the next two. See chat/dialogue.h and chat/given.h. */
     json_t *given;
     mp_continuation *after_recall;
     bool was_redacted; /* A tool's arguments had a secret. */

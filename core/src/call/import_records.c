@@ -147,7 +147,8 @@ static bool check(mp_import *import, const mp_record *record, mp_error *err)
            mp_memory_place(record->memory, NULL, err);
 }
 
-/* A note's ref is noted with a content that no look-up has. */
+/* Reading a note files its ref with the value 1. A look-up offers 0, so a clash says it was read.
+ */
 static bool look_up_note(mp_import *import, const json_t *memory, bool is_read, bool *was_read,
                          mp_error *err)
 {
@@ -184,7 +185,7 @@ static bool enter_chat(mp_import *import, const json_t *turn)
     return import->chat != NULL;
 }
 
-/* Of any conversation, but a backup is restored as it was. */
+/* Redacts the turns of any conversation, but restores a backup as it was. */
 static bool redact(mp_import *import, const mp_record *record, mp_error *err)
 {
     json_t *memory = record->memory;

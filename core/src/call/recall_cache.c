@@ -52,7 +52,8 @@ bool mp_recall_find_cached(const mp_call *call, json_t **record)
     return ok;
 }
 
-/* The one before stays, for an edit of the last message. The first may open other chats too. */
+/* Also drops the record of two messages ago. That of one ago stays, for an edit of the last
+ * message, and so does that of the first message, which may open other chats too. */
 void mp_recall_cache(const mp_call *call, const json_t *record)
 {
     name made;

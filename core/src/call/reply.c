@@ -79,7 +79,7 @@ static void use_local_times(mp_call *call)
     mp_call_finish(call, local);
 }
 
-/* The same for two that would do the same work. */
+/* Two follow-ups that would do the same work get the same name. */
 static mp_id_text name_follow_up(const mp_call *call)
 {
     const mp_target *target = &call->config->target;
@@ -90,7 +90,7 @@ static mp_id_text name_follow_up(const mp_call *call)
     return mp_id_format(name);
 }
 
-/* They are extras, and are lost if memory has run out. */
+/* Notices are optional, and are lost if memory has run out. */
 void mp_call_take_notices(mp_call *call)
 {
     const mp_task *task = &call->task;

@@ -7,7 +7,7 @@
 #include "chat/utterance.h"
 #include "tools/block.h"
 
-/* Each is read again for every prompt. */
+/* The record's lines are checked again for every prompt, so their number is bounded. */
 enum { MOST_LINES = 200 };
 
 static json_t *given_lines(const mp_call *call)

@@ -41,8 +41,8 @@ static json_t *words_of(const json_t *message, bool is_user)
     return words;
 }
 
-/* By the user's words before it too, which outlast a window that slides, and tell one "yes" from
- * another. */
+/* A message's key covers the user's previous message too. That tells one "yes" from another, and
+ * unlike a position it stays the same when a host drops old messages. */
 static bool add_user(reading *r, const json_t *words, size_t index)
 {
     mp_id own = extend((mp_id){{0}}, words);

@@ -162,7 +162,7 @@ json_t *mp_given_held(const json_t *record, const json_t *dialogue)
     return mp_json_keep_if(ok, held);
 }
 
-/* The last message that has one. */
+/* The user's last message whose block has a cut. */
 static const json_t *find_cut(const json_t *record, const json_t *dialogue, const json_t **cut)
 {
     const json_t *users = json_object_get(dialogue, "users");

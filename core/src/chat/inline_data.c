@@ -12,7 +12,7 @@ static bool is_between(char c, char first, char last)
     return c >= first && c <= last;
 }
 
-/* Of both alphabets. */
+/* In the standard alphabet or the URL-safe one. */
 static size_t base64_run(const char *text)
 {
     const char *at = text;
@@ -42,7 +42,7 @@ static const char *base64_end(const char *text)
     return end + strspn(end, "=");
 }
 
-/* Which a path, a slug, a hexadecimal number and a gene's sequence do not. */
+/* Whether it mixes cases and digits as base64 does, unlike a path, a hex number or a gene. */
 static bool looks_encoded(const char *at, const char *end)
 {
     size_t size = (size_t)(end - at);

@@ -16,7 +16,7 @@ typedef struct {
     mp_target target;
     mp_embedder embedder;
     mp_extractor extractor;
-    mp_target hub;  /* Only to reach it by. */
+    mp_target hub;  /* How to reach Hugging Face's hub. */
     mp_id identity; /* Zero, but for a store that no other client can have. */
     mp_offer offer;
     mp_toolset toolset;

@@ -112,8 +112,8 @@ typedef struct {
 
 typedef struct {
     int64_t name; /* Any number. */
-    /* The third is exclusive too, on a lock that others share. Each of those must also hold an
-     * exclusive one. */
+    /* MP_LOCK_WHOLE excludes those who hold the lock as MP_LOCK_SHARED. Whoever shares a lock must
+     * also hold some exclusive one. */
     enum { MP_LOCK_EXCLUSIVE, MP_LOCK_SHARED, MP_LOCK_WHOLE } mode;
 } mp_db_lock;
 
@@ -200,7 +200,7 @@ struct mp_db {
     int64_t time_left_ms;
     bool must_exist;      /* A remote engine that holds no store then fails with MP_NOT_FOUND. */
     int64_t format;       /* As this transaction found it, or 0 if it has not looked yet. */
-    bool lacks_checksums; /* The same. */
+    bool lacks_checksums; /* As this transaction found the file. */
     bool ignores_deadline;
     bool gives_way; /* Set for a long read, which then stops if it is in an erasure's way... */
     bool gave_way;  /* ...and sets this. */
@@ -259,7 +259,7 @@ bool mp_db_int(mp_db *db, mp_sql sql, int64_t *number, mp_error *err);
 bool mp_db_delete_some(mp_db *db, const char *const *statements, size_t count, int64_t domain_id,
                        bool *done, mp_error *err);
 
-/* Voids what any connection keeps of the domain. Adding a memory or a vector need not. */
+/* Invalidates every connection's caches of the domain. Adding a memory or a vector need not. */
 bool mp_db_revise(mp_db *db, int64_t domain_id, mp_error *err);
 
 /* A restore or a failover takes a domain's counters back, to reach the same values by other writes.

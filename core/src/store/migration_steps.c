@@ -81,8 +81,8 @@ const mp_migration_step mp_migration_steps[] = {
                   " WHERE ref IS NOT NULL;"
                   "CREATE INDEX memory_by_thread ON memory (domain_id, thread, seq)"
                   "  WHERE thread IS NOT NULL;"
-                  "CREATE INDEX memory_by_expiry ON memory (domain_id, expires_at) WHERE "
-                  "expires_at IS NOT NULL;"
+                  "CREATE INDEX memory_by_expiry ON memory (domain_id, expires_at)"
+                  " WHERE expires_at IS NOT NULL;"
                   "CREATE INDEX memory_by_turn_time ON memory (domain_id, timestamp)"
                   "  WHERE speaker IS NOT NULL AND is_document = 0;"},
     {2, .script = "ALTER TABLE domain ADD COLUMN trail_key BLOB;"
@@ -98,8 +98,8 @@ const mp_migration_step mp_migration_steps[] = {
                   "  said_at INTEGER NOT NULL,"
                   "  expires_at INTEGER,"
                   "  PRIMARY KEY (domain_id, thread, number)) WITHOUT ROWID;"
-                  "CREATE INDEX trail_by_expiry ON trail (domain_id, expires_at) WHERE expires_at "
-                  "IS NOT NULL;"},
+                  "CREATE INDEX trail_by_expiry ON trail (domain_id, expires_at)"
+                  " WHERE expires_at IS NOT NULL;"},
     {2, .script = MP_SCHEMA_SHARE("trail"), .is_for_postgres = true},
     {2, .script = "ALTER TABLE collection ADD COLUMN further_passages INTEGER NOT NULL DEFAULT 0;"
                   "CREATE TABLE passage_vector ("

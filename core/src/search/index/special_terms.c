@@ -44,7 +44,7 @@ mp_special_term mp_told_term(mp_told kind, mp_time time)
     return term;
 }
 
-/* One with no year is the nearest. */
+/* A period with no year is taken in the year that puts it nearest to `now`. */
 static bool find_bounds(mp_period period, mp_time now, mp_time *start, mp_time *end)
 {
     const mp_time half_a_year = 183 * MP_DAY;

@@ -72,8 +72,8 @@ static float trust_in_words(const mp_scorer *scorer)
     return mp_larger(share * share, MP_LEAST_TRUST);
 }
 
-/* Of many parts one is close by chance, so the whole still counts. But one close part makes a hit.
- */
+/* Moves a memory's similarity only partly toward that of its best sentence or passage, since one of
+ * many is close by chance. A part that is close enough still makes the memory a hit. */
 static void add_part(mp_fusion *fusion, mp_similarities *block, int64_t seq, float part,
                      float share)
 {

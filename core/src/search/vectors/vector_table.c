@@ -288,8 +288,8 @@ static bool open_space(mp_db *db, int64_t domain_id, const mp_model *model, mp_s
 {
     static const char sql[] =
         "INSERT INTO vector_space (domain_id, id, model, recipe, dimensions, probe)"
-        " SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5 FROM vector_space WHERE domain_id = "
-        "$1"
+        " SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5"
+        " FROM vector_space WHERE domain_id = $1"
         " ON CONFLICT (domain_id, model, recipe, dimensions) DO UPDATE SET covered = 0";
     if (!mp_space_look_up(db, domain_id, model, space, err))
         return false;
@@ -378,7 +378,7 @@ bool mp_vectors_remove(mp_db *db, int64_t domain_id, int64_t seq, mp_error *err)
     return !space.id;
 }
 
-/* Its counts are zeroed first: until it is gone, it claims nothing. */
+/* Deletes one batch. The space's counts are zeroed meanwhile, so that no search relies on it. */
 bool mp_space_purge(mp_db *db, const mp_space *space, mp_error *err)
 {
     static const char blocks[] =

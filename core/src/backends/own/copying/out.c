@@ -68,7 +68,7 @@ static bool find_next(mp_txn *txn, int64_t from, reading *at)
     return mp_rows_end(&rows) && (!is_found || at->part);
 }
 
-/* A memory shows only its first. */
+/* All of a fact's sources, since the memory itself shows only the first. */
 static bool add_sources(mp_txn *txn, mp_row_key key, json_t *item)
 {
     json_t *found = mp_sources_of_fact(txn, key);

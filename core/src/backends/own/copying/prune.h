@@ -16,10 +16,10 @@
 /* Whether rows of that kind of part can be deleted, and so are listed. */
 bool mp_prune_covers(const char *kind);
 
-/* The second move. */
+/* Move 2. */
 mp_step mp_prune_compare(mp_task *task);
 
-/* The third. The erasure's fields lie beside the task's arguments. */
+/* Move 3. The erasure's fields lie beside the task's arguments. */
 mp_step mp_prune_remove(mp_task *task);
 
 #endif

@@ -18,7 +18,7 @@ typedef struct {
      * The first two columns order the rows, and those that may be NULL come last. */
     const char *types;
     const char *select;
-    const char *find; /* These two take a row's columns. This gives one of the three above. */
+    const char *find; /* Gives TO_STORE, STORED or CLASHES. It and `put` take a row's columns. */
     const char *put;
     const char *clash;
 } table;

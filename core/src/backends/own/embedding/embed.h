@@ -35,7 +35,7 @@ typedef struct {
 
 enum { MP_WHOLE_MEMORY = -1 };
 
-/* A task's, between steps. */
+/* What a task keeps between steps while it works with an embedder. */
 typedef struct mp_embedding {
     const mp_embedder *embedder; /* The client's, `stored`, or NULL. */
 
@@ -109,7 +109,7 @@ bool mp_embed_find_model(const mp_task *task);
 /* Downloads a local model that is missing, for as long as the task can wait. */
 mp_step mp_embed_prepare(mp_task *task, mp_embed_then *then);
 
-/* Gives `texts` to the encoder. Afterwards the second sets `vectors`, or else the task's error. */
+/* Gives `texts` to the encoder. In `then`, mp_embed_take_encoded() sets `vectors` or the error. */
 mp_step mp_embed_encode(mp_task *task, mp_step (*then)(mp_task *task));
 bool mp_embed_take_encoded(mp_task *task);
 
@@ -126,7 +126,8 @@ mp_model mp_embed_model(const mp_task *task);
 /* False while the embedder rests after a slow failure. */
 bool mp_embed_is_worth_asking(const mp_task *task);
 
-/* For one that has just failed: the longer that took, the longer it is left alone. */
+/* When to ask again an embedder that has just failed: the slower the failure, the later. 0 if there
+ * is no need to wait. */
 int64_t mp_embed_rest_until(const mp_task *task);
 
 /* The start of a text, as much as models read, after the parts that may be NULL. */
@@ -160,7 +161,7 @@ json_t *mp_embed_memory_text(const mp_task *task, const json_t *memory);
  * it. None once the domain is erased. */
 bool mp_embed_count_missing(mp_txn *txn, int64_t domain_id, mp_space *space, int64_t *missing);
 
-/* For a transaction that is not the operation's own: what leaves the task's result as it is. */
+/* What a transaction's body returns so as to leave the task's result as it is. */
 json_t *mp_embed_keep_result(const mp_txn *txn);
 
 /* passages.c */
@@ -187,8 +188,8 @@ bool mp_embed_enqueue_passages(mp_txn *txn, const mp_space *space);
 bool mp_embed_add_sentences(const mp_task *task, const json_t *memory, json_t *texts,
                             size_t *count);
 
-/* Uncovers some of the memories after `*seq` that lack those vectors, as a copy or another
- * program's embedding leaves them. Moves `*seq` on, and to INT64_MAX at the end. */
+/* Drops the vectors of some memories after `*seq` that have none for their sentences, as after a
+ * copy, so that they are embedded again. Moves `*seq` on, and to INT64_MAX at the end. */
 bool mp_embed_review_sentences(mp_txn *txn, mp_space *space, int64_t *seq);
 
 /* query.c */

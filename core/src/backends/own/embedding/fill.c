@@ -372,7 +372,8 @@ static mp_step next_batch(mp_task *task)
     if (embedding->samples.size && task->op == MP_OP_SEARCH)
         return mp_embed_ask(task, mp_json_shallow_copy(task->state), task->time_left_ms / 2,
                             after_batch);
-    /* One call at a time, or all would send the same texts. It stays so if this one fails. */
+    /* Only one call works on the backlog, or all would send the same texts. A success lifts this.
+     */
     if (embedding->fill == MP_FILL_BACKLOG)
         mp_embed_health(task)->backlog_rests_until = embedding->until;
     return mp_embed_ask(task, mp_json_shallow_copy(task->state), time_left_ms(task), after_batch);

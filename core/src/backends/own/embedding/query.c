@@ -46,7 +46,7 @@ static bool find_names(mp_txn *txn, const char *text, mp_question *names)
     return ok;
 }
 
-/* Letters without case are not: in Chinese, no space ends a name. */
+/* Letters without case do not count, since in Chinese no space ends a name. */
 static bool is_in_word(int32_t c)
 {
     utf8proc_category_t category = utf8proc_category(c);

@@ -39,10 +39,9 @@ bool mp_embed_add_sentences(const mp_task *task, const json_t *memory, json_t *t
 
 bool mp_embed_review_sentences(mp_txn *txn, mp_space *space, int64_t *seq)
 {
-    static const char sql[] = "SELECT seq FROM memory m WHERE domain_id = $1 AND seq > $3 AND "
-                              "is_hidden = 0 AND NOT EXISTS"
-                              " (SELECT 1 FROM sentence_vector s WHERE s.domain_id = $1 AND "
-                              "s.space_id = $2 AND s.seq = m.seq)"
+    static const char sql[] = "SELECT seq FROM memory m WHERE domain_id = $1 AND seq > $3"
+                              " AND is_hidden = 0 AND NOT EXISTS (SELECT 1 FROM sentence_vector s"
+                              " WHERE s.domain_id = $1 AND s.space_id = $2 AND s.seq = m.seq)"
                               " ORDER BY seq LIMIT 128";
     mp_buf seqs = {0};
     bool ok =

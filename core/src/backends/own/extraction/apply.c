@@ -1,4 +1,4 @@
-/* The model has proposed, and here the core decides. */
+/* Checks the facts and retractions that the extractor has proposed, and stores those that pass. */
 #include <stdlib.h>
 
 #include "backends/own/extraction/extraction.h"
@@ -165,7 +165,7 @@ static bool find_outdated_twin(const applier *self, const proposal *p, mp_id fin
                      &twin->seq, self->txn->err);
 }
 
-/* Once two chats have said it, it is neither's to take along. */
+/* A fact that two threads have said belongs to neither, so deleting one of them must leave it. */
 static bool leave_thread(const applier *self, const proposal *p, mp_row_key key)
 {
     json_t *old = mp_row_load(self->txn, key);
@@ -206,8 +206,8 @@ static bool take_in(const applier *self, const proposal *p, mp_intake *intake,
     return *how != IS_NEW || mp_intake_add(intake, incoming);
 }
 
-/* The time at which each was said decides which gives way. Two facts of one turn may share an old
- * one's place. */
+/* Of the new fact and the one that it replaces, the one said earlier is superseded. Two facts from
+ * one turn may both replace the same old one, and do not supersede each other. */
 static bool replace(applier *self, const proposal *p, const mp_incoming *stored,
                     const json_t *target, bool *is_live)
 {

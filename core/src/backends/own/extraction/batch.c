@@ -27,11 +27,14 @@ enum { MOST_TURNS = 48, MOST_CHARS = 12000, DUE_TURNS = 6, STUBBORN = 3 };
 /* clang-format on */
 #define BETWEEN(txn, batch, last, most)                                                            \
     mp_int((batch)->domain_id), mp_int((batch)->first), mp_int(last), MP_EXPIRY(txn), mp_int(most)
+#define INSERT_BATCH                                                                               \
+    "INSERT INTO batch (domain_id, first_seq, last_seq, failures, token, machine, process,"        \
+    " free_at)"
 #define OF_BATCH " WHERE domain_id = $1 AND first_seq = $2"
 #define KEY(batch) mp_int((batch)->domain_id), mp_int((batch)->first)
 
-/* The tokens of this process's calls. One that finds no slot only risks that its work is done
- * twice. */
+/* The tokens of this process's calls. A call that finds no free slot here only risks that its work
+ * is done twice. */
 static _Atomic int64_t claims[1024];
 
 static bool swap_claim(int64_t from, int64_t to)
@@ -64,7 +67,8 @@ static int64_t this_machine(void)
     return (int64_t)(mp_hash(0, name, strlen(name)) >> 1);
 }
 
-/* One on another machine is believed until its time is up. If this errs, two calls ask the model,
+/* Whether a claim's holder still runs. One on another machine is believed until its time is up.
+ * If this errs, two calls ask the model,
  * and still only one stores the answer. */
 static bool is_alive(int64_t token, int64_t machine, int64_t process)
 {
@@ -164,10 +168,8 @@ bool mp_batch_take(mp_txn *txn, const mp_batch *batch, int64_t token)
 {
     static const char move[] = "UPDATE domain SET first_unread = $2 WHERE id = $1";
     static const char hold[] =
-        "INSERT INTO batch (domain_id, first_seq, last_seq, failures, token, machine, process, "
-        "free_at)"
-        " VALUES ($1, $2, $3, 0, $4, $5, $6, $7) ON CONFLICT (domain_id, first_seq)"
-        " DO UPDATE SET token = $4, machine = $5, process = $6, free_at = $7";
+        INSERT_BATCH " VALUES ($1, $2, $3, 0, $4, $5, $6, $7) ON CONFLICT (domain_id, first_seq)"
+                     " DO UPDATE SET token = $4, machine = $5, process = $6, free_at = $7";
     mp_time until = txn->task->now + txn->task->time_left_ms * MP_MILLISECOND + 10 * MP_SECOND;
     return (!batch->is_new ||
             mp_db_run(txn->db, MP_SQL(move, mp_int(batch->domain_id), mp_int(batch->last + 1)),
@@ -198,13 +200,10 @@ bool mp_batch_give_up(mp_txn *txn, const mp_batch *batch, int64_t token, int64_t
     enum { MOST_DOUBLINGS = 10 };
     static const char leave[] = "UPDATE batch SET last_seq = $3, failures = $4, token = $5, "
                                 "process = 0, free_at = $6" OF_BATCH;
-    static const char split[] = "INSERT INTO batch (domain_id, first_seq, last_seq, failures, "
-                                "token, machine, process, free_at)"
-                                " SELECT domain_id, last_seq + 1, $3, failures, token, machine, 0, "
-                                "free_at FROM batch" OF_BATCH;
-    int doublings = batch->failures > 0 && batch->failures < MOST_DOUBLINGS ? (int)batch->failures
-                    : batch->failures                                       ? MOST_DOUBLINGS
-                                                                            : 0;
+    static const char split[] = INSERT_BATCH " SELECT domain_id, last_seq + 1, $3, failures,"
+                                             " token, machine, 0, free_at FROM batch" OF_BATCH;
+    int doublings =
+        (uint64_t)batch->failures < MOST_DOUBLINGS ? (int)batch->failures : MOST_DOUBLINGS;
     mp_time free_at = token ? txn->task->now + (MP_MINUTE << doublings) : 0;
     int64_t failures = batch->failures + (token && batch->failures < INT32_MAX);
     return mp_db_run(txn->db,

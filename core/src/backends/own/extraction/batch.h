@@ -21,19 +21,19 @@ typedef struct {
 int64_t mp_claim_begin(void);
 void mp_claim_end(int64_t token);
 
-/* The next that this call has not tried, of the turns before `end`. There is none while another
- * call works on the domain, since each batch must know the facts of the last. */
+/* The next batch that this call has not tried, of the turns before `end`. There is none while
+ * another call works on the domain, since each batch must know the facts of the last. */
 bool mp_batch_choose(mp_txn *txn, int64_t domain_id, int64_t token, int64_t end, mp_batch *batch);
 
-/* Of the turns from `batch->first` on, whether or not they are due. */
+/* Sets where a new batch that starts at `batch->first` ends, and whether it is due yet. */
 bool mp_batch_measure(mp_txn *txn, int64_t end, mp_batch *batch, bool *is_due);
 
 bool mp_batch_take(mp_txn *txn, const mp_batch *batch, int64_t token);
 bool mp_batch_is_held(mp_txn *txn, const mp_batch *batch, int64_t token, bool *is_held);
 bool mp_batch_finish(mp_txn *txn, const mp_batch *batch);
 
-/* Leaves it for a later call, or with no `token` for this one. With `middle` it is cut in two
- * there. */
+/* Releases the batch. With a `token` that counts as a failure, and only a later call tries again.
+ * With 0, this call may. A `middle` other than 0 splits the batch before that seq. */
 bool mp_batch_give_up(mp_txn *txn, const mp_batch *batch, int64_t token, int64_t middle);
 
 /* Appends the seqs of its turns, as int64_t. */

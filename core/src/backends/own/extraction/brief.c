@@ -101,10 +101,9 @@ static bool know_nearest(knowledge *k, const json_t *turn, size_t most)
 static bool choose_known(knowledge *k, const json_t *turns)
 {
     static const char sql[] =
-        "SELECT seq, is_standing FROM memory WHERE domain_id = $1 AND speaker IS NULL AND "
-        "is_document = 0"
-        " AND is_hidden = 0 AND superseded_by IS NULL AND (expires_at IS NULL OR expires_at + 0 > "
-        "$2)"
+        "SELECT seq, is_standing FROM memory WHERE domain_id = $1 AND speaker IS NULL"
+        " AND is_document = 0 AND is_hidden = 0 AND superseded_by IS NULL"
+        " AND (expires_at IS NULL OR expires_at + 0 > $2)"
         " ORDER BY is_standing DESC, coalesce(updated_at, timestamp) DESC, seq DESC LIMIT 100000";
     mp_txn *txn = k->txn;
     mp_buf all = {0};

@@ -39,7 +39,7 @@ static bool release(squeezed *text)
     return ok;
 }
 
-/* Letters without case are not: in Chinese, no space ends a word. */
+/* Letters without case do not count, since in Chinese no space ends a word. */
 static bool is_in_word(int32_t c)
 {
     utf8proc_category_t kind = utf8proc_category(c);

@@ -181,7 +181,7 @@ static mp_step after_answer(mp_task *task, bool succeeded)
     if (succeeded)
         return go_on(task, commit);
     x->failure = *task->err;
-    /* An answer that is wrong says nothing of the next batch's, and no answer does. */
+    /* A batch that gets a bad answer again is no sign of an outage, and a timeout is a sure one. */
     int weight = task->err->code == MP_UNREADABLE_ANSWER && x->batch.failures ? 0
                  : task->err->code == MP_TIMEOUT                              ? MOST_FAILURES
                                                                               : 1;

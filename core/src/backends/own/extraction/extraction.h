@@ -9,7 +9,7 @@
 
 #include "backends/own/extraction/batch.h"
 
-/* A task's, between steps. */
+/* What an `extract` task keeps between steps. */
 typedef struct mp_extraction {
     int64_t token;
     const mp_target *caller;

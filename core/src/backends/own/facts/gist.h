@@ -22,7 +22,7 @@ bool mp_gist_read(mp_gist *gist, mp_span text, mp_error *err);
 
 bool mp_word_is_everyday(const char *word, const char *stem);
 
-/* The terms that `a` has and `b` has too, or lacks. */
+/* The terms of `a` that `b` has too, and those that `b` lacks. */
 mp_gist mp_gist_shared(const mp_gist *a, const mp_gist *b);
 mp_gist mp_gist_added(const mp_gist *a, const mp_gist *b);
 

@@ -1,4 +1,4 @@
-/* How alike memories are to one of them, by the vectors that the store has. No model is asked. */
+/* A memory's nearest neighbours, by the vectors that the store has. No model is asked. */
 #ifndef MP_OWN_NEAREST_H
 #define MP_OWN_NEAREST_H
 

@@ -10,11 +10,11 @@
 /* What stands in place of words that were forgotten. */
 #define MP_GAP "…"
 
-/* The first is for a fact that has just been stored, and the second for one that is said again. */
+/* `set` is for a fact that has just been stored, and `add` for one that is said again. */
 bool mp_source_set(mp_txn *txn, mp_row_key fact, mp_id turn, const char *quote);
 bool mp_source_add(mp_txn *txn, mp_row_key fact, mp_id turn, const char *quote);
 
-/* From now on it stands by itself. */
+/* Makes an extracted fact independent of its turns, so that forgetting them leaves it. */
 bool mp_source_release(mp_txn *txn, mp_row_key fact);
 
 bool mp_sources_exist(mp_txn *txn, int64_t domain_id, bool *exist);
@@ -31,7 +31,8 @@ bool mp_sources_unlink(mp_txn *txn, int64_t domain_id, mp_id turn, mp_buf *orpha
 /* For a turn whose text has changed: erases the quotes that no longer stand in it. */
 bool mp_sources_prune(mp_txn *txn, int64_t domain_id, mp_id turn, const char *content);
 
-/* For a turn whose branch is left, or taken up again: so are the facts that rest on it alone. */
+/* When a chat leaves a turn's branch, retracts the facts that rest on that turn alone. With
+ * `is_live` the chat has returned to it, and they are revived. */
 bool mp_sources_follow_branch(mp_txn *txn, int64_t domain_id, mp_id turn, bool is_live);
 
 #endif

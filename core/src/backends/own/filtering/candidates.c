@@ -9,8 +9,8 @@
 #include "search/index/facet_table.h"
 #include "search/index/postings.h"
 
-/* One look-up. A memory that a run of them finds is kept by that clause, or with `excludes` ruled
- * out. */
+/* One look-up in an index. Consecutive ones form a clause. A candidate must be found by some probe
+ * of each clause, or by none if the clause `excludes`. */
 typedef struct {
     enum { BY_FACETS, BY_THREAD, BY_REF } way;
     mp_facet_span span;

@@ -48,7 +48,7 @@ void mp_intake_expect_repeat(const mp_intake *intake, const json_t *memory, cons
 bool mp_intake_say_again(const mp_intake *intake, mp_row_key key, const json_t *memory,
                          mp_time when);
 
-/* Whether `max_memories` and `max_bytes` allow the domain this one more. The second says why not.
+/* Whether `max_memories` and `max_bytes` allow the domain this one more. `check` sets an error.
  */
 bool mp_intake_has_room(const mp_intake *intake, const json_t *memory);
 bool mp_intake_check_room(const mp_intake *intake, const json_t *memory);

@@ -4,7 +4,7 @@
 
 #include "backends/own/rows/row.h"
 
-/* What four of the steps do, apart from asking an embedder. */
+/* These steps without their requests to an embedder, which with_embedder.c adds. */
 mp_step mp_own_put(mp_task *task);
 mp_step mp_own_update(mp_task *task);
 mp_step mp_own_search(mp_task *task);

@@ -19,9 +19,9 @@ typedef struct {
     size_t chars;    /* In all that has gone. */
 } mp_removal;
 
-/* At the end, a memory takes its earlier versions with it, a fact its traces in turns, and a turn
- * the facts that rest on it alone. One that has expired goes alone, and what it replaced is live
- * again. */
+/* Removes a memory. mp_removal_end() then removes its earlier versions, a fact's traces in turns,
+ * and the facts that rest on a turn alone. An expired memory takes none of these with it, and what
+ * it replaced is live again. */
 bool mp_removal_add(mp_removal *removal, mp_row_key key, const json_t *memory);
 
 /* Writes the index and the domain's count if `ok`, and returns whether all went well. */

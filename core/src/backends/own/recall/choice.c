@@ -163,7 +163,7 @@ typedef struct {
     float closenesses[GUESSES_READ + 1];
 } reader;
 
-/* They go by their own meaning alone, the closest first. */
+/* Guesses are ordered by closeness in meaning alone, the closest first. */
 static void note_guess(const mp_choice *c, reader *r, mp_hit hit)
 {
     float closeness = mp_ranking_closeness(c->relevance.ranking, hit);
@@ -214,7 +214,7 @@ static bool take_fact(mp_choice *c, candidate *next)
     return ok;
 }
 
-/* Most of what a project's sessions know, its agent has found out. */
+/* In a coding project most knowledge is the agent's own findings, so its turns may be recalled. */
 static bool asks_for_findings(const mp_choice *c, mp_hit hit)
 {
     enum { SHORTEST_ORDER = 5 };

@@ -25,7 +25,7 @@ typedef struct {
     mp_id thread;
 } names;
 
-/* By its name, since a first call may come before the domain has a memory. */
+/* A domain goes by its name and not its id, since a first call may come before it has a memory. */
 static names names_of(const mp_task *task, const char *thread)
 {
     const char *account = task->target->account;

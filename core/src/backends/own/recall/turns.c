@@ -164,7 +164,7 @@ bool mp_choice_add_turn(mp_choice *c, mp_hit hit, json_t *turn)
     return add_selection(c, hit, turn, &s, ok);
 }
 
-/* What it says of the user it has either repeated or made up. */
+/* What the assistant says about the user is left out, since it is either an echo or made up. */
 static bool is_worth_repeating(const mp_choice *c, mp_span sentence, const mp_gist *gist)
 {
     mp_utterance said = mp_utterance_of(sentence);

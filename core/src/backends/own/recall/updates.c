@@ -14,7 +14,7 @@ static bool is_users(const json_t *memory)
            !json_object_get(memory, "source");
 }
 
-/* It comes right after the old one, if need be in the place of the last. */
+/* Adds the memory at `seq` if it tells of a change to `old`, even to a block that is full. */
 static bool consider(mp_choice *c, const mp_chosen *old, int64_t seq, bool needs_word,
                      bool *is_found)
 {

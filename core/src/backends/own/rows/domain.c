@@ -114,8 +114,8 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 static bool lock(mp_txn *txn, int64_t id, bool is_private, mp_domain *domain)
 {
     static const char sql[] = "UPDATE domain SET generation = generation + 1,"
-                              " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id "
-                              "= $1 AND name IS NOT NULL";
+                              " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END"
+                              " WHERE id = $1 AND name IS NOT NULL";
     return mp_db_run(txn->db, MP_SQL(sql, mp_int(id), mp_int(is_private)), txn->err) &&
            read_domain(txn, MP_SQL(locked_sql, mp_int(id), MP_EXPIRY(txn)), domain);
 }

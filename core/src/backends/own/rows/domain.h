@@ -43,7 +43,8 @@ bool mp_domain_lock(mp_txn *txn, const char *name, mp_domain *domain);
 /* The same by an id, for work that shows none of it. Its `id` is 0 if it has been erased. */
 bool mp_domain_lock_for_upkeep(mp_txn *txn, int64_t id, mp_domain *domain);
 
-/* In a room, the account must have written `memory`, or own the room. The second says why not. */
+/* In a room, the account must have written `memory`, or own the room. `may_change` sets an error.
+ */
 bool mp_domain_lets_change(const mp_domain *domain, const json_t *memory);
 bool mp_domain_may_change(mp_txn *txn, const mp_domain *domain, const json_t *memory);
 
@@ -52,7 +53,7 @@ bool mp_domain_save(mp_txn *txn, mp_domain *domain);
 /* For a change that goes through no mp_domain. `growth` may be negative. */
 bool mp_domain_add_bytes(mp_txn *txn, int64_t id, int64_t growth);
 
-/* Whether `max_bytes` allows that many more. Shrinking always passes. The second says why not. */
+/* Whether `max_bytes` allows that many more. Shrinking always passes. `check` sets an error. */
 bool mp_domain_can_grow(const mp_txn *txn, const mp_domain *domain, int64_t growth);
 bool mp_domain_check_growth(mp_txn *txn, const mp_domain *domain, int64_t growth);
 

@@ -11,7 +11,7 @@ bool mp_row_find(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
 /* The same, but also if it has expired. */
 bool mp_row_find_any(mp_txn *txn, const char *domain, mp_id id, mp_row_key *key);
 
-/* The same as the first, in a domain that the task has reached. */
+/* As mp_row_find(), in a domain that the task is known to be allowed to read. */
 bool mp_row_find_in(mp_txn *txn, int64_t domain_id, mp_id id, mp_row_key *key);
 
 /* In a room, a `ref` is its writer's own. The row may have expired. */

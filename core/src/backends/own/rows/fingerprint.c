@@ -1,4 +1,4 @@
-/* Recognising a fact that is stored again. */
+/* A fact's fingerprint: the hash of its normalised text, by which a repeat is recognised. */
 #include <stdlib.h>
 #include <utf8proc.h>
 

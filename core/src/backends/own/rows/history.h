@@ -13,7 +13,7 @@ bool mp_history_supersede(mp_txn *txn, const mp_domain *domain, const char *name
 bool mp_history_mark(mp_txn *txn, mp_row_key key, mp_id successor);
 bool mp_history_unmark(mp_txn *txn, mp_row_key key);
 
-/* The same, unless its text is live in another row, which it then names. */
+/* Unmarks it, unless its text is live in another row, which then becomes its successor. */
 bool mp_history_revive(mp_txn *txn, mp_row_key key);
 
 /* Moves `*key` and `*memory`, which it takes over, on to the live version. That is NULL if the
@@ -30,7 +30,7 @@ bool mp_history_redirect(mp_txn *txn, int64_t domain_id, const char *writer, mp_
 bool mp_history_list_replaced(mp_txn *txn, const mp_domain *domain, const json_t *memory,
                               mp_buf *keys);
 
-/* A correction of a standing fact matters as much. */
+/* Makes the successor a standing fact if it replaced one. */
 bool mp_history_inherit_standing(mp_txn *txn, int64_t domain_id, mp_id successor);
 
 #endif

@@ -46,9 +46,8 @@ static mp_value json_of(const json_t *memory, const char *key, mp_buf *text)
 #define INSERT                                                                                     \
     "INSERT INTO memory (domain_id, seq, id, timestamp, fingerprint, ref, speaker, author,"        \
     " label, concepts, metadata, content, writer, thread, is_document, is_hidden, is_date,"        \
-    " updated_at, expires_at, is_standing) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, " \
-    "$12, $13,"                                                                                    \
-    " $14, $15, $16, $17, $18, $19, $20)"
+    " updated_at, expires_at, is_standing) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10,"       \
+    " $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)"
 
 static bool insert(mp_txn *txn, const char *sql, const mp_domain *domain, mp_id id,
                    const mp_id *fingerprint, const json_t *memory, mp_document *stored)

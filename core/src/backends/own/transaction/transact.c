@@ -136,7 +136,7 @@ mp_step mp_own_transact(mp_task *task, mp_access access, mp_body *body)
     if (needs_turn && !mp_own_take_turn(task))
         return MP_STEP_LOCKED;
     if (task->doubt.body != body)
-        drop_doubt(task); /* It was an extra, which the task has gone on without. */
+        drop_doubt(task); /* That write was optional, and the task has gone on without it. */
     mp_db *db = mp_link_connect(task->link, task->err);
     if (!db)
         return after_failure(task, NULL, access);

@@ -49,11 +49,11 @@ mp_step mp_own_transact_and_scrub(mp_task *task, mp_body *body);
 /* The same, but only if the write sets the task's `has_overwritten`. */
 mp_step mp_own_transact_and_scrub_if_overwritten(mp_task *task, mp_body *body);
 
-/* The last step of these alone. */
+/* Only the scrubbing, for a task that has committed its removals already. */
 mp_step mp_own_scrub(mp_task *task);
 
-/* The same as the first, and in between runs `purge`, once a step, until that moves the task's
- * phase on. */
+/* As mp_own_transact_and_scrub(), but before the scrub it runs `purge` once in each step, until
+ * that sets the task's `phase` to MP_SCRUBBING. */
 enum { MP_REMOVING, MP_PURGING, MP_SCRUBBING };
 mp_step mp_own_transact_purge_and_scrub(mp_task *task, mp_body *body, mp_body *purge);
 
