@@ -13,6 +13,8 @@ typedef struct {
     size_t size;
 } mp_span;
 
+#define MP_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 /* Decodes the character at `*at`, which is before `end`, and steps past it.
  * An invalid byte gives -1 and is stepped over alone. */
 int32_t mp_text_next(const char **at, const char *end);
@@ -29,6 +31,12 @@ size_t mp_text_prefix(const char *text, size_t size, size_t length);
 
 /* Skips white space at both ends: returns the new start and shrinks `*size`. */
 const char *mp_text_trim(const char *text, size_t *size);
+
+static inline mp_span mp_span_trim(mp_span text)
+{
+    text.start = mp_text_trim(text.start, &text.size);
+    return text;
+}
 
 bool mp_text_is_blank(const char *text, size_t size);
 bool mp_text_is_valid(const char *text, size_t size);

@@ -101,8 +101,7 @@ json_t *mp_recall_explained(const mp_call *call, const json_t *lines, bool is_pr
     for (size_t i = 0; ok && i < json_array_size(lines); i++) {
         const json_t *line = json_array_get(lines, i);
         const json_t *item = json_object_get(line, "item");
-        mp_span text = mp_json_span(line, "text");
-        text.start = mp_text_trim(text.start, &text.size);
+        mp_span text = mp_span_trim(mp_json_span(line, "text"));
         ok = mp_json_push(explained, json_pack("{s:O*,s:s%,s:O*,s:s}", "id",
                                                json_object_get(item, "id"), "text", text.start,
                                                text.size, "score", json_object_get(item, "score"),

@@ -153,7 +153,7 @@ static bool start_note(mp_file *file, mp_record *record, mp_error *err)
 
 bool mp_file_is_note(const mp_file *file)
 {
-    return file->format == MP_FORMAT_MARKDOWN || file->format == MP_FORMAT_TEXT;
+    return mp_format_is_note(file->format);
 }
 
 static bool start(mp_file *file, mp_record *record, mp_error *err)

@@ -206,7 +206,7 @@ json_t *mp_hit_excerpt(json_t *hit, const char *query, size_t most)
     const char *found = passage && whole.size ? strstr(whole.start, passage) : NULL;
     if (!found && mp_text_cost(whole.start, whole.size) <= most)
         return json_incref(hit);
-    whole.start = mp_text_trim(whole.start, &whole.size);
+    whole = mp_span_trim(whole);
     mp_span shown = found ? (mp_span){found, strlen(passage)} : whole;
     bool fits = found && mp_text_cost(shown.start, shown.size) + 2 * (size_t)ELLIPSIS_COST <= most;
     mp_buf text = {0};

@@ -154,8 +154,8 @@ static mp_step retry_or_give_up(mp_task *task)
 /* A host's fetch() drops a byte order mark, and the two drivers must agree. */
 static json_t *parse_body(const mp_buf *body, mp_error *err)
 {
-    static const char mark[] = "\xEF\xBB\xBF";
-    size_t skipped = mp_text_starts_with(body->data, mark) ? strlen(mark) : 0;
+    size_t skipped =
+        mp_text_starts_with(body->data, MP_BYTE_ORDER_MARK) ? strlen(MP_BYTE_ORDER_MARK) : 0;
     return mp_json_parse(body->data + skipped, body->size - skipped, NULL, MP_UNREADABLE_ANSWER,
                          err);
 }

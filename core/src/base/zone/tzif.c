@@ -1,6 +1,7 @@
 /* The format of the system's zone files: RFC 8536, from version 2, which is of 2005. */
 #include <string.h>
 
+#include "base/bytes.h"
 #include "base/zone/table.h"
 
 enum { HEADER_SIZE = 44, COUNTS_AT = 20, TYPE_SIZE = 6, LONGEST_RULE = 127 };
@@ -13,14 +14,6 @@ typedef struct {
     const uint8_t *end;
 } section;
 
-static uint64_t big_endian(const uint8_t *bytes, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value = value << 8 | bytes[i];
-    return value;
-}
-
 static bool find_section(const uint8_t *at, const uint8_t *end, size_t time_size, section *found)
 {
     enum { UT_FLAGS, STANDARD_FLAGS, LEAP_SECONDS, TRANSITIONS, TYPES, LETTERS, COUNTS };
@@ -30,7 +23,7 @@ static bool find_section(const uint8_t *at, const uint8_t *end, size_t time_size
     if (end - at < HEADER_SIZE || memcmp(at, "TZif", 4) != 0 || at[4] < '2')
         return false;
     for (size_t i = 0; i < COUNTS; i++) {
-        counts[i] = big_endian(at + COUNTS_AT + 4 * i, 4);
+        counts[i] = (uint64_t)mp_big_endian(at + COUNTS_AT + 4 * i, 4);
         size += counts[i] * sizes[i];
     }
     if (size > (uint64_t)(end - at) || !counts[TYPES])
@@ -44,12 +37,12 @@ static bool read_transitions(mp_zone *zone, section from)
 {
     const uint8_t *type_numbers = from.data + 8 * from.transitions;
     const uint8_t *types = type_numbers + from.transitions;
-    bool ok = mp_zone_add_transition(zone, INT64_MIN, (int32_t)big_endian(types, 4));
+    bool ok = mp_zone_add_transition(zone, INT64_MIN, (int32_t)mp_big_endian(types, 4));
     for (size_t i = 0; ok && i < from.transitions; i++)
         ok = type_numbers[i] < from.types &&
              mp_zone_add_transition(
-                 zone, (int64_t)big_endian(from.data + 8 * i, 8),
-                 (int32_t)big_endian(types + (size_t)type_numbers[i] * TYPE_SIZE, 4));
+                 zone, mp_big_endian(from.data + 8 * i, 8),
+                 (int32_t)mp_big_endian(types + (size_t)type_numbers[i] * TYPE_SIZE, 4));
     return ok;
 }
 

@@ -26,16 +26,12 @@ static bool is_passed_over(const char *name, size_t size)
     return *name == '.';
 }
 
-static bool is_note(mp_format format)
-{
-    return format == MP_FORMAT_MARKDOWN || format == MP_FORMAT_TEXT;
-}
-
 /* A large export of ChatGPT's has conversations-000.json, and so on. */
 static bool is_wanted(const char *name)
 {
     mp_format format = mp_format_by_name(name, strlen(name));
-    return is_note(format) || format == MP_FORMAT_JSON_LINES || format == MP_FORMAT_AGENT_FILE ||
+    return mp_format_is_note(format) || format == MP_FORMAT_JSON_LINES ||
+           format == MP_FORMAT_AGENT_FILE ||
            (format == MP_FORMAT_JSON &&
             strncasecmp(name, "conversations", strlen("conversations")) == 0);
 }
@@ -48,7 +44,7 @@ bool mp_folder_reads_note(const char *path, size_t size)
             return false;
         name = slash ? slash + 1 : end;
     }
-    return is_note(mp_format_by_name(path, size));
+    return mp_format_is_note(mp_format_by_name(path, size));
 }
 
 /* A folder's path ends with a slash. */

@@ -84,7 +84,7 @@ static int next_mark(mp_source *source, size_t *at)
 
 bool mp_format_looks_like_json(mp_source *source, mp_format named)
 {
-    size_t at = mp_text_starts_with(mp_source_text(source), "\xEF\xBB\xBF") ? 3 : 0;
+    size_t at = mp_text_starts_with(mp_source_text(source), MP_BYTE_ORDER_MARK) ? 3 : 0;
     int first = next_mark(source, &at);
     int second = next_mark(source, &at);
     if (named == MP_FORMAT_UNKNOWN)

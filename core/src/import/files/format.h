@@ -16,6 +16,11 @@ typedef enum {
 
 mp_format mp_format_by_name(const char *name, size_t size);
 
+static inline bool mp_format_is_note(mp_format format)
+{
+    return format == MP_FORMAT_MARKDOWN || format == MP_FORMAT_TEXT;
+}
+
 /* Refuses an archive, a workbook and the like, and says what to do with it. */
 bool mp_format_check_is_text(mp_source *source, mp_error *err);
 

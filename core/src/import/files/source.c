@@ -306,7 +306,7 @@ void mp_source_take(mp_source *source, size_t size)
 void mp_source_skip_bom(mp_source *source)
 {
     if (mp_source_peek(source, 2) >= 0 &&
-        mp_text_starts_with(mp_source_text(source), "\xEF\xBB\xBF"))
+        mp_text_starts_with(mp_source_text(source), MP_BYTE_ORDER_MARK))
         mp_source_take(source, 3);
 }
 

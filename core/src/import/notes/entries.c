@@ -17,12 +17,6 @@ mp_span mp_take_line(mp_span *rest)
     return line;
 }
 
-mp_span mp_span_trim(mp_span text)
-{
-    text.start = mp_text_trim(text.start, &text.size);
-    return text;
-}
-
 static size_t run_of(mp_span text, const char *set)
 {
     size_t size = 0;

@@ -15,6 +15,4 @@ json_t *mp_entries_of(mp_span text, int64_t first_line, mp_span title, bool is_m
 /* Takes the first line off `rest`, which is not empty. */
 mp_span mp_take_line(mp_span *rest);
 
-mp_span mp_span_trim(mp_span text);
-
 #endif

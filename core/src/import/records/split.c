@@ -6,7 +6,7 @@
 #include "import/records/explain.h"
 #include "import/records/keys.h"
 
-#define BOM "\xEF\xBB\xBF"
+#define BOM MP_BYTE_ORDER_MARK
 
 /* A key and its colon. Places count from the start of the source's window. */
 typedef struct {

@@ -46,7 +46,7 @@ static bool line_is_header(const char *text, size_t size)
 
 bool mp_sheet_has_header(mp_source *source)
 {
-    size_t at = mp_text_starts_with(mp_source_text(source), "\xEF\xBB\xBF") ? 3 : 0;
+    size_t at = mp_text_starts_with(mp_source_text(source), MP_BYTE_ORDER_MARK) ? 3 : 0;
     for (int i = 0; i < MOST_LINES_ABOVE; i++) {
         size_t size = mp_source_line(source, at);
         const char *text = mp_source_text(source) + at;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/bytes.h"
+#include "base/error.h"
 
 enum { COVERED = MP_PAGE_SIZE - MP_PAGE_RESERVE };
 
@@ -29,7 +30,7 @@ static void zero_changing_fields(uint8_t *page)
 {
     static const uint8_t fields[][2] = {
         {MP_HEADER_JOURNAL, 3}, {24, 8}, {40, 4}, {MP_HEADER_USER_VERSION, 12}, {92, 8}};
-    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    for (size_t i = 0; i < MP_COUNT(fields); i++)
         memset(page + fields[i][0], 0, fields[i][1]);
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/bytes.h"
+
 /* The last bytes of each page are ours. A store of format 1 has none such. */
 enum { MP_PAGE_SIZE = 4096, MP_PAGE_RESERVE = 16 };
 
@@ -21,14 +23,6 @@ enum {
     MP_HEADER_APPLICATION_ID = 68,
     MP_HEADER_SIZE = 100
 };
-
-static inline int64_t mp_big_endian(const uint8_t *bytes, size_t size)
-{
-    uint64_t number = 0;
-    for (size_t i = 0; i < size; i++)
-        number = number << 8 | bytes[i];
-    return (int64_t)number;
-}
 
 /* By its first 16 bytes. */
 bool mp_page_is_first(const uint8_t *page);

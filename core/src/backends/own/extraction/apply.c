@@ -101,7 +101,7 @@ static bool read_fact(const applier *self, const json_t *given, proposal *p, boo
         *is_valid && mp_brief_backs_numbers(self->brief, p->targets, text.start, p->said_at);
     if (!ok || !*is_valid)
         return ok;
-    text.start = mp_text_trim(text.start, &text.size);
+    text = mp_span_trim(text);
     p->fact = json_pack("{s:s%,s:s,s:b}", "content", text.start, text.size, "domain",
                         self->txn->task->domain, "standing", json_is_true(standing));
     ok = p->fact && (expiry == MP_NEVER ||

@@ -21,7 +21,7 @@ static mp_step refuse(mp_task *task, const char *what)
 static mp_span unwrapped(const json_t *content)
 {
     mp_span text = {json_string_value(content), json_string_length(content)};
-    text.start = mp_text_trim(text.start, &text.size);
+    text = mp_span_trim(text);
     const char *end = text.start + text.size;
     const char *thought =
         mp_text_starts_with(text.start, "<think>") ? strstr(text.start, "</think>") : NULL;
