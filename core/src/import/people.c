@@ -121,7 +121,8 @@ static void spell(mp_buf *out, const char *kind, const json_t *value)
     }
 }
 
-/* A record may have two fields of a kind. The second is compared only with those in its place. */
+/* A record may have two fields of a kind. The second is compared only with fields at the same path.
+ */
 static bool report(walk *w, const char *kind, const json_t *value)
 {
     bool is_second = json_object_get(w->kinds, kind) != NULL;

@@ -159,9 +159,6 @@ const char mp_sqlite_schema[] =
     "  sealed BLOB NOT NULL,"
     "  PRIMARY KEY (account_id, alias));"
 
-    /* A claim names the account that had the first key to a domain's name. It outlasts that key,
-     * as the domain's memories in a hosted backend do, so it holds a hash: `erase` removes names.
-     */
     "CREATE TABLE access_key ("
     "  id TEXT PRIMARY KEY,"
     "  hash BLOB NOT NULL UNIQUE,"
@@ -173,6 +170,10 @@ const char mp_sqlite_schema[] =
     "  revoked INTEGER NOT NULL DEFAULT 0,"
     "  max_bytes INTEGER) WITHOUT ROWID;"
     "CREATE INDEX access_key_by_account ON access_key (account_id, domain);"
+
+    /* A claim names the account that had the first key to a domain's name. It outlasts that key,
+     * as the domain's memories in a hosted backend do, so it holds a hash: `erase` removes names.
+     */
     "CREATE TABLE claim ("
     "  domain_hash BLOB PRIMARY KEY,"
     "  account_id INTEGER NOT NULL) WITHOUT ROWID;"

@@ -9,13 +9,13 @@
 #include "base/json.h"
 #include "json/text.h"
 
-typedef enum { MP_UTF8, MP_UTF16_LE, MP_UTF16_BE, MP_NAMED_ENCODING } mp_encoding;
+typedef enum { MP_UTF8, MP_UTF16_LE, MP_UTF16_BE, MP_NAMED_ENCODING } mp_charset;
 
 typedef struct {
     int fd;
     int64_t size;
     struct timespec modified;
-    mp_encoding encoding;
+    mp_charset encoding;
     const char *encoding_name; /* With MP_NAMED_ENCODING, as is the next. */
     iconv_t converter;
     bool is_binary; /* By its first bytes. */

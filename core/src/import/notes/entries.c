@@ -124,7 +124,7 @@ typedef struct {
     mp_span last_line;
     bool after_blank;
     bool in_fence;
-} parter;
+} splitter;
 
 static bool is_named(mp_span title, mp_span name)
 {
@@ -132,7 +132,7 @@ static bool is_named(mp_span title, mp_span name)
 }
 
 /* A heading that only repeats the title, or calls the file a memory, says nothing. */
-static void add_label(const parter *p, mp_buf *label)
+static void add_label(const splitter *p, mp_buf *label)
 {
     enum { LONGEST = 100 };
     mp_buf_add(label, p->title.start, mp_text_prefix(p->title.start, p->title.size, LONGEST));
@@ -147,7 +147,7 @@ static void add_label(const parter *p, mp_buf *label)
     }
 }
 
-static void end_entry(parter *p)
+static void end_entry(splitter *p)
 {
     mp_span text = p->entry.start ? mp_span_trim(p->entry) : (mp_span){"", 0};
     p->entry = (mp_span){0};
@@ -162,7 +162,7 @@ static void end_entry(parter *p)
     mp_buf_free(&label);
 }
 
-static void extend_entry(parter *p, mp_span text, int64_t number)
+static void extend_entry(splitter *p, mp_span text, int64_t number)
 {
     if (!p->entry.start) {
         p->entry.start = text.start;
@@ -172,7 +172,7 @@ static void extend_entry(parter *p, mp_span text, int64_t number)
     p->entry.size = (size_t)(text.start + text.size - p->entry.start);
 }
 
-static void set_heading(parter *p, int level, mp_span title)
+static void set_heading(splitter *p, int level, mp_span title)
 {
     title = after(title, run_of(title, "#*"));
     while (ends_with_any(title, "#*: "))
@@ -182,13 +182,13 @@ static void set_heading(parter *p, int level, mp_span title)
 }
 
 /* Whether the entry so far is one short line of a paragraph. */
-static bool may_be_heading(const parter *p)
+static bool may_be_heading(const splitter *p)
 {
     return p->entry.start && p->indent == SIZE_MAX && p->entry.size <= LONGEST_HEADING &&
            !memchr(p->entry.start, '\n', p->entry.size);
 }
 
-static void begin_bullet(parter *p, mp_span line, size_t indent, int64_t number)
+static void begin_bullet(splitter *p, mp_span line, size_t indent, int64_t number)
 {
     if (may_be_heading(p) && ends_with_any(p->entry, ":")) {
         set_heading(p, LEVELS + 1, p->entry);
@@ -199,7 +199,7 @@ static void begin_bullet(parter *p, mp_span line, size_t indent, int64_t number)
     p->indent = indent;
 }
 
-static bool goes_on(const parter *p, mp_span line, size_t indent)
+static bool goes_on(const splitter *p, mp_span line, size_t indent)
 {
     bool is_inside = p->indent != SIZE_MAX && indent > p->indent;
     if (!p->entry.start || is_inside || is_fence(line))
@@ -208,7 +208,7 @@ static bool goes_on(const parter *p, mp_span line, size_t indent)
            (p->is_markdown || indent || is_wrapped(p->last_line));
 }
 
-static void take_line(parter *p, mp_span raw, int64_t number)
+static void take_line(splitter *p, mp_span raw, int64_t number)
 {
     mp_span line = mp_span_trim(raw);
     size_t indent = run_of(raw, " \t");
@@ -241,7 +241,7 @@ static void take_line(parter *p, mp_span raw, int64_t number)
 
 json_t *mp_entries_of(mp_span text, int64_t first_line, mp_span title, bool is_markdown)
 {
-    parter p = {json_array(), title, .is_markdown = is_markdown};
+    splitter p = {json_array(), title, .is_markdown = is_markdown};
     bool by_signs = has_section_signs(text);
     for (int64_t number = first_line; text.size; number++) {
         mp_span line = mp_take_line(&text);

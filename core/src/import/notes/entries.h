@@ -1,4 +1,4 @@
-/* Parts a list of notes, such as a MEMORY.md, into its entries. */
+/* Splits a list of notes, such as a MEMORY.md, into its entries. */
 #ifndef MP_ENTRIES_H
 #define MP_ENTRIES_H
 

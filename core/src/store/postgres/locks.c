@@ -6,7 +6,7 @@
 #include "base/time.h"
 #include "store/postgres/driver.h"
 
-enum { FIRST_WAIT_MS = 50, LOOK_MS = 5, LONG_WAIT_MS = 2000, ONLY_CONNECTIONS_WAIT_MS = 250 };
+enum { FIRST_WAIT_MS = 50, BRIEF_WAIT_MS = 5, LONG_WAIT_MS = 2000, SOLE_CONNECTION_WAIT_MS = 250 };
 #define REST (2 * MP_SECOND)
 
 /* One that has waited long in vain is probably behind a frozen worker, and leaves room for those
@@ -23,7 +23,8 @@ static bool join_long_waiters(mp_remote_notes *notes, const mp_lock_history *his
     return false;
 }
 
-/* The others wait only for a whole table, and so would any call that took their place. */
+/* A read or a migration waits only for a lock on a whole table, which would hold up any other call
+ * on that connection just as long. */
 int64_t mp_pg_first_wait_ms(mp_access access)
 {
     return access == MP_WRITING || access == MP_WRITING_UNSYNCED ? FIRST_WAIT_MS : LONG_WAIT_MS;
@@ -33,13 +34,13 @@ void mp_pg_limit_waits(mp_db *base, mp_lock_history *history, size_t pool_size)
 {
     static const char sql[] = "SELECT set_config('lock_timeout', CAST($1 AS text), true)";
     mp_pg *db = (mp_pg *)base;
-    int64_t long_ms = pool_size > 1 ? LONG_WAIT_MS : ONLY_CONNECTIONS_WAIT_MS;
+    int64_t long_ms = pool_size > 1 ? LONG_WAIT_MS : SOLE_CONNECTION_WAIT_MS;
     db->lock_history = history;
     if (!history->has_timed_out)
         return;
     db->may_wait_long = mp_time_monotonic() >= history->rests_until &&
                         join_long_waiters(base->notes, history, pool_size);
-    mp_pg_send(db, MP_SQL(sql, mp_int(db->may_wait_long ? long_ms : LOOK_MS)));
+    mp_pg_send(db, MP_SQL(sql, mp_int(db->may_wait_long ? long_ms : BRIEF_WAIT_MS)));
 }
 
 void mp_pg_end_waits(mp_pg *db, bool has_committed)
@@ -86,9 +87,10 @@ static void outwait_sharers(mp_pg *db, int64_t name)
     libpq.clear(result);
 }
 
-/* Others queue behind a transaction that holds one lock and waits for the next, or that waits for a
- * whole. So it first sees the present holders out, with nothing in hand, and a frozen one stops it
- * there. Then it takes its place in each queue, and so cannot starve. */
+/* Others queue behind a transaction that holds one lock and waits for the next, or that waits for
+ * MP_LOCK_WHOLE. So it first waits for the present holders while it holds nothing, and a frozen
+ * holder then stops only this transaction. After that it queues for each lock, so it cannot starve.
+ */
 static void outwait_all(mp_pg *db, const mp_db_lock *locks, size_t count)
 {
     mp_pg_send(db, MP_SQL_PLAIN("SAVEPOINT empty_handed"));

@@ -57,7 +57,7 @@ bool mp_sqlite_scrub(mp_db *db, mp_scrub_tries *tries, mp_error *err);
 /* SQLite's hook for each commit. */
 int mp_sqlite_after_commit(void *db, sqlite3 *handle, const char *name, int frames);
 
-/* For a long read: the first comes before its transaction begins. */
+/* For a long read that gives way. mp_sqlite_watch() comes before its transaction begins. */
 void mp_sqlite_watch(mp_sqlite *db);
 bool mp_sqlite_is_in_the_way(mp_db *db);
 

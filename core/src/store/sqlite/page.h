@@ -11,7 +11,7 @@
 /* The last bytes of each page are ours. A store of format 1 has none such. */
 enum { MP_PAGE_SIZE = 4096, MP_PAGE_RESERVE = 16 };
 
-/* See mp_page_zero_gap(). */
+/* The driver's `max_page_count`, which page.c relies on to tell a page's kind. */
 enum { MP_MOST_PAGES = 33554431 };
 
 /* Places in the first page: sqlite.org/fileformat.html. */
@@ -24,7 +24,7 @@ enum {
     MP_HEADER_SIZE = 100
 };
 
-/* By its first 16 bytes. */
+/* Whether it is a file's first page, by its first 16 bytes. */
 bool mp_page_is_first(const uint8_t *page);
 
 void mp_page_zero_gap(uint8_t *page, size_t size);

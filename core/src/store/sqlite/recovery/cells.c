@@ -1,14 +1,14 @@
 /* From a b-tree's page to its records. */
 #include "base/text.h"
-#include "store/sqlite/recovery/wreck.h"
+#include "store/sqlite/recovery/damaged_file.h"
 
 typedef struct {
     const uint8_t *at, *end;
 } bytes;
 
-static size_t usable_size(const mp_wreck *wreck)
+static size_t usable_size(const mp_damaged_file *damaged)
 {
-    return MP_PAGE_SIZE - (wreck->has_checksums ? MP_PAGE_RESERVE : 0U);
+    return MP_PAGE_SIZE - (damaged->has_checksums ? MP_PAGE_RESERVE : 0U);
 }
 
 static bool is_branch(const mp_node *node)
@@ -16,10 +16,10 @@ static bool is_branch(const mp_node *node)
     return node->kind == MP_INDEX_BRANCH || node->kind == MP_TABLE_BRANCH;
 }
 
-bool mp_node_read(const mp_wreck *wreck, int64_t number, mp_node *node)
+bool mp_node_read(const mp_damaged_file *damaged, int64_t number, mp_node *node)
 {
     enum { MOST_CELLS = (MP_PAGE_SIZE - MP_HEADER_SIZE - 12) / 2 };
-    if (!mp_wreck_read(wreck, number, node->bytes))
+    if (!mp_damaged_file_read(damaged, number, node->bytes))
         return false;
     node->header = node->bytes + (number == 1 ? MP_HEADER_SIZE : 0);
     node->kind = node->header[0];
@@ -75,10 +75,10 @@ static size_t local_size(size_t usable, bool is_table, size_t size)
     return even <= most ? even : least;
 }
 
-static bool gather(mp_wreck *wreck, bytes cell, bool is_table, size_t size)
+static bool gather(mp_damaged_file *damaged, bytes cell, bool is_table, size_t size)
 {
-    mp_buf *payload = &wreck->payload;
-    size_t usable = usable_size(wreck);
+    mp_buf *payload = &damaged->payload;
+    size_t usable = usable_size(damaged);
     size_t part = local_size(usable, is_table, size);
     const uint8_t *local = take(&cell, part);
     const uint8_t *next = take(&cell, 4);
@@ -88,7 +88,7 @@ static bool gather(mp_wreck *wreck, bytes cell, bool is_table, size_t size)
         return false;
     mp_buf_add(payload, local, part);
     for (; payload->size < size && !payload->failed; next = page) {
-        if (!next || !mp_wreck_read(wreck, mp_big_endian(next, 4), page))
+        if (!next || !mp_damaged_file_read(damaged, mp_big_endian(next, 4), page))
             return false;
         part = size - payload->size;
         mp_buf_add(payload, page + 4, part < usable - 4 ? part : usable - 4);
@@ -115,7 +115,7 @@ static bool take_value(bytes *body, uint64_t type, mp_value *value)
     return true;
 }
 
-static bool decode(const mp_buf *payload, mp_record *record)
+static bool decode(const mp_buf *payload, mp_cell_record *record)
 {
     const uint8_t *start = (const uint8_t *)payload->data;
     bytes types = {start, start + payload->size};
@@ -132,7 +132,8 @@ static bool decode(const mp_buf *payload, mp_record *record)
     return record->count && body.at == body.end;
 }
 
-bool mp_node_record(mp_wreck *wreck, const mp_node *node, size_t cell, mp_record *record)
+bool mp_node_record(mp_damaged_file *damaged, const mp_node *node, size_t cell,
+                    mp_cell_record *record)
 {
     bytes from = cell_of(node, cell);
     bool is_table = node->kind == MP_TABLE_LEAF;
@@ -140,7 +141,7 @@ bool mp_node_record(mp_wreck *wreck, const mp_node *node, size_t cell, mp_record
     uint64_t rowid = 0;
     bool ok = (!is_branch(node) || take(&from, 4)) && take_varint(&from, &size) &&
               size <= MP_JSON_MAX_SIZE && (!is_table || take_varint(&from, &rowid)) &&
-              gather(wreck, from, is_table, (size_t)size) && decode(&wreck->payload, record);
+              gather(damaged, from, is_table, (size_t)size) && decode(&damaged->payload, record);
     record->rowid = (int64_t)rowid;
     return ok;
 }

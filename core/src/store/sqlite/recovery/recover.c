@@ -14,7 +14,7 @@ static const char *const kept[] = {"account",    "domain", "memory", "source", "
 enum { ACCOUNT, DOMAIN, TABLES = MP_COUNT(kept), DEEPEST = 20 };
 
 typedef struct {
-    mp_wreck wreck;
+    mp_damaged_file damaged;
     mp_db *caller;
     mp_sqlite *db;
     mp_new_table tables[TABLES];
@@ -27,7 +27,7 @@ typedef struct {
 } recovery;
 
 /* `table` is the place of the one that is being walked, or TABLES for none. */
-typedef bool record_taker(recovery *r, size_t table, const mp_record *record);
+typedef bool record_taker(recovery *r, size_t table, const mp_cell_record *record);
 
 static bool is_text(mp_value value, const char *text)
 {
@@ -35,7 +35,7 @@ static bool is_text(mp_value value, const char *text)
            memcmp(value.data, text, value.size) == 0;
 }
 
-static bool take_root(recovery *r, size_t table, const mp_record *record)
+static bool take_root(recovery *r, size_t table, const mp_cell_record *record)
 {
     static const char *const indexes[] = {"sqlite_autoindex_account_1",
                                           "sqlite_autoindex_domain_1"};
@@ -53,7 +53,7 @@ static bool take_root(recovery *r, size_t table, const mp_record *record)
     return true;
 }
 
-static bool take_row(recovery *r, size_t table, const mp_record *record)
+static bool take_row(recovery *r, size_t table, const mp_cell_record *record)
 {
     for (size_t i = 0; table == TABLES && i < TABLES; i++)
         table = r->is_incomplete[i] && r->tables[i].has_rowid &&
@@ -69,7 +69,7 @@ static bool take_row(recovery *r, size_t table, const mp_record *record)
 }
 
 /* How many memories such a domain had is unknown, which -1 stands for. */
-static bool take_name(recovery *r, size_t table, const mp_record *record)
+static bool take_name(recovery *r, size_t table, const mp_cell_record *record)
 {
     static const char account[] = "INSERT OR IGNORE INTO account (name, id) VALUES ($1, $2)";
     static const char domain[] =
@@ -85,19 +85,19 @@ static bool take_records(recovery *r, const mp_node *node, size_t table, record_
 {
     bool ok = mp_db_may_continue(r->caller, r->err);
     for (size_t i = 0; ok && node->kind != MP_TABLE_BRANCH && i < node->cell_count; i++) {
-        mp_record record;
-        if (mp_node_record(&r->wreck, node, i, &record))
+        mp_cell_record record;
+        if (mp_node_record(&r->damaged, node, i, &record))
             ok = take(r, table, &record);
         else if (table < TABLES && take == take_row)
             r->is_incomplete[table] = true;
     }
-    return ok && (!r->wreck.payload.failed || mp_no_memory(r->err));
+    return ok && (!r->damaged.payload.failed || mp_no_memory(r->err));
 }
 
 static bool walk(recovery *r, int64_t number, int depth, size_t table, record_taker *take)
 {
     mp_node node;
-    if (depth > DEEPEST || !mp_node_read(&r->wreck, number, &node) || r->visited[number]) {
+    if (depth > DEEPEST || !mp_node_read(&r->damaged, number, &node) || r->visited[number]) {
         r->is_incomplete[table] |= take == take_row;
         return true;
     }
@@ -114,8 +114,8 @@ static bool scan_leaves(recovery *r, record_taker *take)
 {
     mp_node node;
     bool ok = true;
-    for (int64_t number = 1; ok && number <= r->wreck.page_count; number++) {
-        if (!r->visited[number] && mp_node_read(&r->wreck, number, &node) &&
+    for (int64_t number = 1; ok && number <= r->damaged.page_count; number++) {
+        if (!r->visited[number] && mp_node_read(&r->damaged, number, &node) &&
             node.kind == MP_TABLE_LEAF)
             ok = take_records(r, &node, TABLES, take);
     }
@@ -131,7 +131,7 @@ static bool take_all(recovery *r)
     }
     /* A store with no checksums is of format 1, which had fewer tables. */
     for (size_t i = 0; ok && i < TABLES; i++)
-        ok = (!r->roots[i] && !r->wreck.has_checksums) || walk(r, r->roots[i], 0, i, take_row);
+        ok = (!r->roots[i] && !r->damaged.has_checksums) || walk(r, r->roots[i], 0, i, take_row);
     ok = ok && scan_leaves(r, take_row);
     for (size_t i = 0; ok && i <= DOMAIN; i++)
         ok = walk(r, r->name_roots[i], 0, i, take_name);
@@ -158,8 +158,8 @@ static const char give_owners[] =
 
 static const char recount[] =
     "UPDATE domain SET memories = (SELECT count(*) FROM memory WHERE domain_id = domain.id),"
-    " next_seq = max(next_seq, coalesce((SELECT max(seq) + 1 FROM memory WHERE domain_id = "
-    "domain.id), 0)),"
+    " next_seq = max(next_seq, coalesce((SELECT max(seq) + 1 FROM memory"
+    " WHERE domain_id = domain.id), 0)),"
     " is_rated = EXISTS (SELECT 1 FROM rating WHERE domain_id = domain.id)";
 
 static bool list_losses(recovery *r)
@@ -203,7 +203,7 @@ static bool fill(void *context, int fd, const char *draft, mp_error *err)
     bool ok = db->driver->begin(db, MP_WRITING, err) && take_all(r) &&
               mp_sqlite_execute(r->db, give_owners, err) && list_losses(r) &&
               mp_sqlite_execute(r->db, recount, err) &&
-              (r->wreck.has_checksums ||
+              (r->damaged.has_checksums ||
                mp_sqlite_execute(r->db, "UPDATE domain SET is_private = 1", err)) &&
               db->driver->commit(db, err) == MP_COMMITTED &&
               db->driver->scrub(db, &(mp_scrub_tries){0}, err);
@@ -223,13 +223,14 @@ json_t *mp_sqlite_recover(const char *from, const char *to, mp_db *caller, mp_er
     }
     r->caller = caller;
     r->err = err;
-    bool ok = mp_wreck_open(&r->wreck, from, caller, err);
-    json_t *report = r->report = json_pack("{s:s,s:I,s:[],s:[]}", "path", to, "damaged_pages",
-                                           (json_int_t)r->wreck.damaged_pages, "domains", "tables");
-    r->visited = calloc((size_t)r->wreck.page_count + 1, 1);
+    bool ok = mp_damaged_file_open(&r->damaged, from, caller, err);
+    json_t *report = r->report =
+        json_pack("{s:s,s:I,s:[],s:[]}", "path", to, "damaged_pages",
+                  (json_int_t)r->damaged.damaged_pages, "domains", "tables");
+    r->visited = calloc((size_t)r->damaged.page_count + 1, 1);
     ok = ok && ((report && r->visited) || mp_no_memory(err)) &&
          mp_sqlite_write_new(to, fill, r, &size, err);
-    mp_wreck_close(&r->wreck);
+    mp_damaged_file_close(&r->damaged);
     free(r->visited);
     free(r);
     return mp_json_keep_if(ok, report);

@@ -25,7 +25,7 @@ bool mp_new_table_describe(mp_new_table *table, mp_sqlite *db, mp_error *err)
     return mp_rows_end(&rows);
 }
 
-bool mp_new_table_fits(const mp_new_table *table, const mp_record *record)
+bool mp_new_table_fits(const mp_new_table *table, const mp_cell_record *record)
 {
     bool fits = record->count <= table->count;
     for (size_t i = 0; fits && i < table->count; i++) {
@@ -58,7 +58,8 @@ static int prepare(mp_new_table *table, mp_sqlite *db, size_t count)
     return rc;
 }
 
-bool mp_new_table_insert(mp_new_table *table, mp_sqlite *db, const mp_record *record, mp_error *err)
+bool mp_new_table_insert(mp_new_table *table, mp_sqlite *db, const mp_cell_record *record,
+                         mp_error *err)
 {
     int rc = record->count == table->inserted_count ? SQLITE_OK : prepare(table, db, record->count);
     for (size_t i = 0; rc == SQLITE_OK && i < record->count; i++) {

@@ -3,7 +3,7 @@
 #define MP_SQLITE_TABLES_H
 
 #include "store/sqlite/connection.h"
-#include "store/sqlite/recovery/wreck.h"
+#include "store/sqlite/recovery/damaged_file.h"
 
 typedef struct {
     char name[32];
@@ -24,10 +24,10 @@ typedef struct {
 bool mp_new_table_describe(mp_new_table *table, mp_sqlite *db, mp_error *err);
 
 /* Whether the record has the table's types. It may lack columns that a migration added. */
-bool mp_new_table_fits(const mp_new_table *table, const mp_record *record);
+bool mp_new_table_fits(const mp_new_table *table, const mp_cell_record *record);
 
 /* Leaves out one that repeats a key. */
-bool mp_new_table_insert(mp_new_table *table, mp_sqlite *db, const mp_record *record,
+bool mp_new_table_insert(mp_new_table *table, mp_sqlite *db, const mp_cell_record *record,
                          mp_error *err);
 
 #endif

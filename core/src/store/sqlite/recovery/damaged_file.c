@@ -1,4 +1,4 @@
-#include "store/sqlite/recovery/wreck.h"
+#include "store/sqlite/recovery/damaged_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,26 +36,26 @@ static void add_to_sums(uint32_t sums[2], const uint8_t *bytes, size_t size, boo
     }
 }
 
-static bool note_frame(mp_wreck *wreck, int64_t number, int64_t offset)
+static bool note_frame(mp_damaged_file *damaged, int64_t number, int64_t offset)
 {
-    while (MP_LENGTH(int64_t, wreck->frames) <= (size_t)number && !wreck->frames.failed)
-        mp_buf_add(&wreck->frames, &(int64_t){0}, sizeof(int64_t));
-    if (!wreck->frames.failed)
-        MP_ITEMS(int64_t, wreck->frames)[number] = offset;
-    return !wreck->frames.failed;
+    while (MP_LENGTH(int64_t, damaged->frames) <= (size_t)number && !damaged->frames.failed)
+        mp_buf_add(&damaged->frames, &(int64_t){0}, sizeof(int64_t));
+    if (!damaged->frames.failed)
+        MP_ITEMS(int64_t, damaged->frames)[number] = offset;
+    return !damaged->frames.failed;
 }
 
 /* Up to the last commit whose frames all add up, as SQLite reads it after a crash. */
-static bool read_wal(mp_wreck *wreck)
+static bool read_wal(mp_damaged_file *damaged)
 {
     uint8_t header[MP_WAL_HEADER_SIZE];
     uint8_t frame[FRAME_SIZE];
     uint32_t sums[2] = {0};
     int64_t end = 0;
-    if (pread(wreck->wal_fd, header, sizeof header, 0) != sizeof header)
+    if (pread(damaged->wal_fd, header, sizeof header, 0) != sizeof header)
         return true;
     add_to_sums(sums, header, 24, header[3] & 1);
-    for (int64_t at = sizeof header; pread(wreck->wal_fd, frame, FRAME_SIZE, at) == FRAME_SIZE;
+    for (int64_t at = sizeof header; pread(damaged->wal_fd, frame, FRAME_SIZE, at) == FRAME_SIZE;
          at += FRAME_SIZE) {
         add_to_sums(sums, frame, 8, header[3] & 1);
         add_to_sums(sums, frame + MP_FRAME_HEADER_SIZE, MP_PAGE_SIZE, header[3] & 1);
@@ -64,43 +64,44 @@ static bool read_wal(mp_wreck *wreck)
             mp_big_endian(frame + 4, 4) > MP_MOST_PAGES)
             break;
         if (mp_big_endian(frame + 4, 4)) {
-            wreck->page_count = mp_big_endian(frame + 4, 4);
+            damaged->page_count = mp_big_endian(frame + 4, 4);
             end = at + FRAME_SIZE;
         }
     }
-    for (int64_t at = sizeof header; at < end && pread(wreck->wal_fd, frame, 4, at) == 4;
+    for (int64_t at = sizeof header; at < end && pread(damaged->wal_fd, frame, 4, at) == 4;
          at += FRAME_SIZE) {
-        if (!note_frame(wreck, mp_big_endian(frame, 4), at + MP_FRAME_HEADER_SIZE))
+        if (!note_frame(damaged, mp_big_endian(frame, 4), at + MP_FRAME_HEADER_SIZE))
             return false;
     }
     return true;
 }
 
-bool mp_wreck_read(const mp_wreck *wreck, int64_t number, uint8_t page[MP_PAGE_SIZE])
+bool mp_damaged_file_read(const mp_damaged_file *damaged, int64_t number,
+                          uint8_t page[MP_PAGE_SIZE])
 {
-    if (number < 1 || number > wreck->page_count)
+    if (number < 1 || number > damaged->page_count)
         return false;
-    bool is_listed = (size_t)number < MP_LENGTH(int64_t, wreck->frames);
-    int64_t frame = is_listed ? MP_ITEMS(int64_t, wreck->frames)[number] : 0;
-    return pread(frame ? wreck->wal_fd : wreck->fd, page, MP_PAGE_SIZE,
+    bool is_listed = (size_t)number < MP_LENGTH(int64_t, damaged->frames);
+    int64_t frame = is_listed ? MP_ITEMS(int64_t, damaged->frames)[number] : 0;
+    return pread(frame ? damaged->wal_fd : damaged->fd, page, MP_PAGE_SIZE,
                  frame ? frame : (number - 1) * MP_PAGE_SIZE) == MP_PAGE_SIZE &&
-           (!wreck->has_checksums || mp_page_number(page) == number);
+           (!damaged->has_checksums || mp_page_number(page) == number);
 }
 
 /* The header may be what is damaged, so the pages themselves say whether they have checksums. */
-static bool survey(mp_wreck *wreck, const char *path, mp_db *caller, mp_error *err)
+static bool survey(mp_damaged_file *damaged, const char *path, mp_db *caller, mp_error *err)
 {
     uint8_t page[MP_PAGE_SIZE];
     int64_t sealed = 0;
-    int64_t all = wreck->page_count - (wreck->page_count > LOCK_BYTES / MP_PAGE_SIZE);
-    for (int64_t number = 1; number <= wreck->page_count; number++) {
+    int64_t all = damaged->page_count - (damaged->page_count > LOCK_BYTES / MP_PAGE_SIZE);
+    for (int64_t number = 1; number <= damaged->page_count; number++) {
         if (!mp_db_may_continue(caller, err))
             return false;
-        sealed += mp_wreck_read(wreck, number, page) && mp_page_number(page) == number;
+        sealed += mp_damaged_file_read(damaged, number, page) && mp_page_number(page) == number;
     }
-    wreck->has_checksums = sealed > 0;
-    wreck->damaged_pages = sealed ? all - sealed : 0;
-    bool has_header = mp_wreck_read(wreck, 1, page) && mp_page_is_first(page);
+    damaged->has_checksums = sealed > 0;
+    damaged->damaged_pages = sealed ? all - sealed : 0;
+    bool has_header = mp_damaged_file_read(damaged, 1, page) && mp_page_is_first(page);
     int64_t format = has_header ? mp_big_endian(page + MP_HEADER_USER_VERSION, 4) : 1;
     int64_t owner = has_header && !sealed ? mp_big_endian(page + MP_HEADER_APPLICATION_ID, 4)
                                           : MP_APPLICATION_ID;
@@ -108,30 +109,30 @@ static bool survey(mp_wreck *wreck, const char *path, mp_db *caller, mp_error *e
     return mp_sqlite_file_accept(path, owner, format && format < 64 ? format : 1, false, err);
 }
 
-bool mp_wreck_open(mp_wreck *wreck, const char *path, mp_db *caller, mp_error *err)
+bool mp_damaged_file_open(mp_damaged_file *damaged, const char *path, mp_db *caller, mp_error *err)
 {
     char resolved[PATH_MAX];
     char wal[PATH_MAX + sizeof "-wal"];
     struct stat status;
-    *wreck = (mp_wreck){.fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK), .wal_fd = -1};
-    if (wreck->fd < 0 || fstat(wreck->fd, &status) != 0 || !realpath(path, resolved))
+    *damaged = (mp_damaged_file){.fd = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK), .wal_fd = -1};
+    if (damaged->fd < 0 || fstat(damaged->fd, &status) != 0 || !realpath(path, resolved))
         return mp_sqlite_file_fail(path, errno, err);
     (void)snprintf(wal, sizeof wal, "%s-wal", resolved);
-    if (!keep_others_out(wreck->fd, path, err))
+    if (!keep_others_out(damaged->fd, path, err))
         return false;
-    wreck->wal_fd = open(wal, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (wreck->wal_fd < 0 && errno != ENOENT)
+    damaged->wal_fd = open(wal, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (damaged->wal_fd < 0 && errno != ENOENT)
         return mp_sqlite_file_fail(wal, errno, err);
-    wreck->page_count = (status.st_size + MP_PAGE_SIZE - 1) / MP_PAGE_SIZE;
-    return (read_wal(wreck) || mp_no_memory(err)) && survey(wreck, path, caller, err);
+    damaged->page_count = (status.st_size + MP_PAGE_SIZE - 1) / MP_PAGE_SIZE;
+    return (read_wal(damaged) || mp_no_memory(err)) && survey(damaged, path, caller, err);
 }
 
-void mp_wreck_close(mp_wreck *wreck)
+void mp_damaged_file_close(mp_damaged_file *damaged)
 {
-    if (wreck->fd >= 0)
-        close(wreck->fd);
-    if (wreck->wal_fd >= 0)
-        close(wreck->wal_fd);
-    mp_buf_free(&wreck->frames);
-    mp_buf_free(&wreck->payload);
+    if (damaged->fd >= 0)
+        close(damaged->fd);
+    if (damaged->wal_fd >= 0)
+        close(damaged->wal_fd);
+    mp_buf_free(&damaged->frames);
+    mp_buf_free(&damaged->payload);
 }
