@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <string.h>
 #include <utf8proc.h>
 
 #include "json/text.h"

@@ -4,7 +4,6 @@
 #include "chat/dialogue.h"
 #include "chat/given.h"
 #include "chat/message.h"
-#include "chat/secrets.h"
 #include "chat/utterance.h"
 #include "tools/block.h"
 

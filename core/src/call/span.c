@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "call/flow.h"
-#include "chat/secrets.h"
 
 static const char *name_of(const char *operation)
 {

@@ -1,6 +1,5 @@
 /* It is the process's and not a client's, since servers make a client for each request. */
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "chat/given.h"

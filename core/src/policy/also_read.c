@@ -1,7 +1,6 @@
 #include "policy/also_read.h"
 
 #include "base/fields.h"
-#include "base/text.h"
 
 enum { MAX_DOMAINS = 16 };
 

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "import/records/keys.h"
 
 enum { TYPE, NAME, ENTITY_TYPE, OBSERVATIONS, FROM, RELATION, TO, ID, REF, PARTS };

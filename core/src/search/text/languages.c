@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "search/text/tokenizer.h"
 #include "search/text/word_table.h"
 #include "search/text/words.h"
 

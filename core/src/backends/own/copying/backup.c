@@ -1,11 +1,6 @@
 /* `backup` and `recover`, which only a store in a file has. */
 #include "backends/own/copying/copy.h"
 
-#include <sodium.h>
-
-#include "backends/own/copying/prune.h"
-#include "base/tally.h"
-
 mp_step mp_own_backup(mp_task *task)
 {
     const char *path = mp_json_text(task->args, "path");

@@ -8,7 +8,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "chat/given.h"
-#include "chat/secrets.h"
 #include "chat/utterance.h"
 #include "search/ranking/rank.h"
 

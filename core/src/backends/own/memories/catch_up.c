@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "backends/own/embedding/embed.h"
-#include "backends/own/memories/memories.h"
 #include "base/text.h"
 
 static mp_step finish(mp_task *task, bool succeeded)

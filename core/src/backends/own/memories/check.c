@@ -1,12 +1,9 @@
 /* `check`: whether the engine's files are sound, and the index agrees with the memories. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "backends/own/embedding/embed.h"
 #include "backends/own/learning/rating.h"
 #include "backends/own/memories/memories.h"
-#include "backends/own/rows/find.h"
-#include "base/text.h"
 
 static bool audit_rows(mp_txn *txn, int64_t domain_id, mp_auditor *auditor, mp_domain *counted,
                        bool *links_agree)

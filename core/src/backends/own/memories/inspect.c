@@ -4,7 +4,6 @@
 
 #include "backends/own/embedding/embed.h"
 #include "backends/own/learning/rating.h"
-#include "backends/own/memories/memories.h"
 #include "backends/own/rows/find.h"
 #include "base/text.h"
 
