@@ -78,9 +78,7 @@ static const char *skip_blanks(const char *at, const char *end)
 
 static mp_span trimmed(const char *start, const char *end)
 {
-    mp_span span = {start, (size_t)(end - start)};
-    span.start = mp_text_trim(start, &span.size);
-    return span;
+    return mp_span_trim((mp_span){start, (size_t)(end - start)});
 }
 
 /* Where the line ends, or NULL if it is too long for a heading. */

@@ -135,13 +135,13 @@ size_t mp_csv_width(const mp_csv *csv)
     return MP_LENGTH(size_t, csv->ends);
 }
 
-mp_cell mp_csv_cell(const mp_csv *csv, size_t index)
+mp_span mp_csv_cell(const mp_csv *csv, size_t index)
 {
     if (index >= mp_csv_width(csv))
-        return (mp_cell){"", 0};
+        return (mp_span){"", 0};
     const size_t *ends = MP_ITEMS(size_t, csv->ends);
     size_t start = index ? ends[index - 1] + 1 : 0;
-    return (mp_cell){csv->text.data + start, ends[index] - start};
+    return (mp_span){csv->text.data + start, ends[index] - start};
 }
 
 void mp_csv_free(mp_csv *csv)

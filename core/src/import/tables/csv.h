@@ -6,13 +6,9 @@
 #define MP_CSV_H
 
 #include "base/buf.h"
+#include "base/text.h"
 
 typedef struct mp_csv mp_csv;
-
-typedef struct {
-    const char *text; /* A NUL follows it. */
-    size_t size;
-} mp_cell;
 
 mp_csv *mp_csv_new(char separator, mp_error *err);
 
@@ -25,8 +21,8 @@ bool mp_csv_is_in_row(const mp_csv *csv);
 
 size_t mp_csv_width(const mp_csv *csv);
 
-/* Its line ends are LF. Past the row's end, it is empty. */
-mp_cell mp_csv_cell(const mp_csv *csv, size_t index);
+/* Its line ends are LF, and a NUL follows it. Past the row's end, it is empty. */
+mp_span mp_csv_cell(const mp_csv *csv, size_t index);
 
 void mp_csv_free(mp_csv *csv);
 

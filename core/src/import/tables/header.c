@@ -16,12 +16,12 @@ typedef struct {
     bool has_text;
 } candidate;
 
-int mp_header_text_rank(mp_cell name, const char *column)
+int mp_header_text_rank(mp_span name, const char *column)
 {
     static const char *const lesser[] = {"title", "summary",     "comment", "description",
                                          "entry", "observation", "message", "notes",
                                          "note",  "facts",       "memories"};
-    const char *text = mp_text_trim(name.text, &name.size);
+    const char *text = mp_text_trim(name.start, &name.size);
     if (column)
         return name.size == strlen(column) && strncasecmp(text, column, name.size) == 0;
     const mp_key *known = mp_key_find(text, name.size);
@@ -38,10 +38,10 @@ static candidate weigh(const mp_csv *csv, mp_header header, const char *column)
 {
     candidate row = {header, .width = mp_csv_width(csv)};
     for (size_t i = 0; i < row.width; i++) {
-        mp_cell cell = mp_csv_cell(csv, i);
+        mp_span cell = mp_csv_cell(csv, i);
         bool is_text = mp_header_text_rank(cell, column) > 0;
-        row.filled += !mp_text_is_blank(cell.text, cell.size);
-        row.known += is_text || mp_key_find(cell.text, cell.size);
+        row.filled += !mp_text_is_blank(cell.start, cell.size);
+        row.known += is_text || mp_key_find(cell.start, cell.size);
         row.has_text = row.has_text || is_text;
     }
     return row;

@@ -11,7 +11,7 @@ typedef struct {
 } mp_header;
 
 /* How surely a column of this name holds the text, or 0. With a `column`, only that one does. */
-int mp_header_text_rank(mp_cell name, const char *column);
+int mp_header_text_rank(mp_span name, const char *column);
 
 /* Takes a BOM and Excel's `sep=` line, and nothing else. */
 bool mp_header_find(mp_source *source, const char *column, mp_header *header, mp_error *err);

@@ -72,18 +72,16 @@ static bool read_row(mp_sheet *sheet, mp_source *source, mp_sheet_row *row, mp_e
             return true;
     }
     for (size_t i = 0; i < mp_csv_width(sheet->csv); i++) {
-        mp_cell cell = mp_csv_cell(sheet->csv, i);
-        if (!mp_check_utf8(cell.text, cell.size, err))
+        mp_span cell = mp_csv_cell(sheet->csv, i);
+        if (!mp_check_utf8(cell.start, cell.size, err))
             return false;
     }
     return true;
 }
 
-static mp_cell trimmed(const mp_sheet *sheet, size_t index)
+static mp_span trimmed(const mp_sheet *sheet, size_t index)
 {
-    mp_cell cell = mp_csv_cell(sheet->csv, index);
-    cell.text = mp_text_trim(cell.text, &cell.size);
-    return cell;
+    return mp_span_trim(mp_csv_cell(sheet->csv, index));
 }
 
 static bool is_content(const column *in)
@@ -93,14 +91,14 @@ static bool is_content(const column *in)
 
 static bool add_column(mp_sheet *sheet, size_t index, mp_error *err)
 {
-    mp_cell name = trimmed(sheet, index);
+    mp_span name = trimmed(sheet, index);
     column *added = MP_EXTEND(column, sheet->columns, 1);
     if (!added)
         return mp_no_memory(err);
     *added = (column){
         .name =
-            name.size ? json_stringn(name.text, name.size) : json_sprintf("column_%zu", index + 1),
-        .known = mp_key_find(name.text, name.size),
+            name.size ? json_stringn(name.start, name.size) : json_sprintf("column_%zu", index + 1),
+        .known = mp_key_find(name.start, name.size),
     };
     sheet->filled += name.size > 0;
     if (!added->name)
@@ -142,16 +140,16 @@ mp_sheet *mp_sheet_open(mp_source *source, const char *text_column, mp_error *er
     return NULL;
 }
 
-static json_t *split_tags(mp_cell cell, mp_error *err)
+static json_t *split_tags(mp_span cell, mp_error *err)
 {
     json_t *tags = NULL;
-    if (*cell.text == '[' && !mp_literal_read(cell.text, cell.size, &tags, err))
+    if (*cell.start == '[' && !mp_literal_read(cell.start, cell.size, &tags, err))
         return NULL;
     if (tags)
         return tags;
     tags = json_array();
-    const char *separators = memchr(cell.text, ';', cell.size) ? ";\n" : ",|\n";
-    for (const char *at = cell.text, *end = at + cell.size; tags && at < end; at++) {
+    const char *separators = memchr(cell.start, ';', cell.size) ? ";\n" : ",|\n";
+    for (const char *at = cell.start, *end = at + cell.size; tags && at < end; at++) {
         size_t length = strcspn(at, separators);
         size_t size = length < (size_t)(end - at) ? length : (size_t)(end - at);
         const char *tag = mp_text_trim(at, &size);
@@ -165,24 +163,24 @@ static json_t *split_tags(mp_cell cell, mp_error *err)
 }
 
 /* 1.23457E+17 is what a spreadsheet makes of a long number, and of those near it. */
-static bool is_rounded(mp_cell cell)
+static bool is_rounded(mp_span cell)
 {
-    const char *rest = cell.text + strspn(cell.text, MP_DIGITS ".,");
-    return rest > cell.text && mp_text_starts_with(rest, "E+") &&
-           rest + 2 + strspn(rest + 2, MP_DIGITS) == cell.text + cell.size;
+    const char *rest = cell.start + strspn(cell.start, MP_DIGITS ".,");
+    return rest > cell.start && mp_text_starts_with(rest, "E+") &&
+           rest + 2 + strspn(rest + 2, MP_DIGITS) == cell.start + cell.size;
 }
 
-static bool is_missing(const column *in, mp_cell cell)
+static bool is_missing(const column *in, mp_span cell)
 {
     mp_key_meaning meaning = in->known ? in->known->meaning : MP_KEY_AS_METADATA;
     if (meaning == MP_KEY_TIMESTAMP || meaning == MP_KEY_CONCEPTS || meaning == MP_KEY_SPEAKER)
-        return mp_literal_is_missing(cell.text, cell.size);
+        return mp_literal_is_missing(cell.start, cell.size);
     /* Nan and Na are names. */
-    return !cell.size || (cell.size == 4 && memcmp(cell.text, "NULL", 4) == 0) ||
-           (cell.size == 2 && memcmp(cell.text, "\\N", 2) == 0);
+    return !cell.size || (cell.size == 4 && memcmp(cell.start, "NULL", 4) == 0) ||
+           (cell.size == 2 && memcmp(cell.start, "\\N", 2) == 0);
 }
 
-static bool add_cell(json_t *cells, const column *in, mp_cell cell, mp_error *err)
+static bool add_cell(json_t *cells, const column *in, mp_span cell, mp_error *err)
 {
     const char *name = json_string_value(in->name);
     if (in->names_person && is_rounded(cell))
@@ -193,11 +191,11 @@ static bool add_cell(json_t *cells, const column *in, mp_cell cell, mp_error *er
     json_t *value = NULL;
     if (in->known && in->known->meaning == MP_KEY_CONCEPTS)
         value = split_tags(cell, err);
-    else if (*cell.text == '{' && !is_content(in) &&
-             !mp_literal_read(cell.text, cell.size, &value, err))
+    else if (*cell.start == '{' && !is_content(in) &&
+             !mp_literal_read(cell.start, cell.size, &value, err))
         return false;
     else if (!value)
-        value = json_stringn(cell.text, cell.size);
+        value = json_stringn(cell.start, cell.size);
     /* The text has its own key, so another column of that kind is only a detail. */
     mp_buf key = {0};
     mp_buf_printf(&key, "%s%s", is_content(in) ? "column_" : "", name);
@@ -238,9 +236,9 @@ static bool repeats_header(const mp_sheet *sheet)
     size_t same = 0;
     for (size_t i = 0; i < MP_LENGTH(column, sheet->columns); i++) {
         const json_t *name = MP_ITEMS(column, sheet->columns)[i].name;
-        mp_cell cell = trimmed(sheet, i);
+        mp_span cell = trimmed(sheet, i);
         same += cell.size == json_string_length(name) &&
-                memcmp(cell.text, json_string_value(name), cell.size) == 0;
+                memcmp(cell.start, json_string_value(name), cell.size) == 0;
     }
     return same == sheet->filled;
 }
@@ -255,7 +253,7 @@ static size_t find_text(const mp_sheet *sheet)
     size_t found = count;
     int best = 0;
     for (size_t i = 0; i < count; i++) {
-        mp_cell name = {json_string_value(columns[i].name), json_string_length(columns[i].name)};
+        mp_span name = {json_string_value(columns[i].name), json_string_length(columns[i].name)};
         int rank = is_missing(&columns[i], trimmed(sheet, i)) ? 0 : mp_header_text_rank(name, NULL);
         found = rank > best ? i : found;
         best = rank > best ? rank : best;
@@ -266,11 +264,11 @@ static size_t find_text(const mp_sheet *sheet)
 static bool fill(const mp_sheet *sheet, size_t text, json_t *cells, mp_error *err)
 {
     const column *columns = MP_ITEMS(column, sheet->columns);
-    mp_cell content = trimmed(sheet, text);
-    if (!mp_json_put(cells, "content", json_stringn(content.text, content.size)))
+    mp_span content = trimmed(sheet, text);
+    if (!mp_json_put(cells, "content", json_stringn(content.start, content.size)))
         return mp_no_memory(err);
     for (size_t i = 0; i < MP_LENGTH(column, sheet->columns); i++) {
-        mp_cell cell = trimmed(sheet, i);
+        mp_span cell = trimmed(sheet, i);
         if (i != text && !is_missing(&columns[i], cell) && !add_cell(cells, &columns[i], cell, err))
             return false;
     }
