@@ -24,10 +24,8 @@ bool mp_safetensors_open(mp_safetensors *tensors, const char *folder, mp_error *
     char *text = malloc((size_t)size);
     mp_json_reading reading = {.max_depth = MP_JSON_MAX_DEPTH, .fault = MP_JSON_NO_MEMORY};
     bool ok = !text || mp_model_file_read(&tensors->file, sizeof length, text, (size_t)size, err);
-    if (ok && text) {
-        reading.fault = MP_JSON_SOUND;
+    if (ok && text)
         tensors->header = mp_json_read(text, (size_t)size, &reading);
-    }
     free(text);
     tensors->start = (int64_t)(sizeof length + size);
     return ok && (tensors->header ||

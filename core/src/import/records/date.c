@@ -32,13 +32,6 @@ typedef struct {
     mp_time offset;
 } spelling;
 
-static bool take(spelling *s, char expected)
-{
-    bool found = *s->at == expected;
-    s->at += found;
-    return found;
-}
-
 static number take_number(spelling *s)
 {
     number n = {0};
@@ -71,7 +64,7 @@ static bool set_clock(spelling *s, int64_t hour, int64_t minute, int64_t second)
 static bool take_clock(spelling *s, number hour)
 {
     number minute = take_number(s);
-    bool has_seconds = take(s, ':');
+    bool has_seconds = mp_take(&s->at, ':');
     number second = has_seconds ? take_number(s) : (number){.digits = 2};
     if (minute.digits != 2 || second.digits != 2 ||
         !set_clock(s, hour.value, minute.value, second.value))
@@ -106,7 +99,7 @@ static bool read_digits(spelling *s)
 {
     number n = take_number(s);
     s->inside_date = false;
-    if (take(s, ':'))
+    if (mp_take(&s->at, ':'))
         return take_clock(s, n);
     if (n.digits == 8)
         return add_packed_date(s, n.value);
@@ -128,7 +121,7 @@ static bool read_offset(spelling *s)
     if (hours.digits == 4) {
         minutes.value = hours.value % 100;
         hours = (number){hours.value / 100, 2};
-    } else if (take(s, ':')) {
+    } else if (mp_take(&s->at, ':')) {
         minutes = take_number(s);
     }
     /* One digit is an offset only after a zone, as in GMT+1; "3:00-5:00" is a range. */
@@ -185,7 +178,7 @@ static bool read_word(spelling *s)
     for (size_t size = 0; mp_is_letter(*s->at) && size < sizeof word - 1;) {
         word[size++] = (char)(*s->at++ | 0x20);
         if (size == 1)
-            take(s, '.'); /* p.m. */
+            mp_take(&s->at, '.'); /* p.m. */
     }
     s->inside_date = false;
     if (strcmp(word, "am") == 0 || strcmp(word, "pm") == 0) {

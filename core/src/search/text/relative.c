@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/ascii.h"
 #include "search/text/date_words.h"
 #include "search/text/words.h"
@@ -164,7 +165,7 @@ size_t mp_relative_read(mp_period *period, const mp_phrase *at)
     static size_t (*const forms[])(reader, mp_period *) = {read_day, read_counted, read_which_first,
                                                            read_which_last};
     for (const mp_date_words *in = NULL; (in = mp_date_words_next(in, at->languages));) {
-        for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        for (size_t i = 0; i < MP_COUNT(forms); i++) {
             size_t taken = forms[i]((reader){at, in, 0}, period);
             if (taken)
                 return taken;

@@ -16,7 +16,7 @@
 #include "store/sqlite/page.h"
 #include "store/sqlite/vfs.h"
 
-enum { PAGES_AT_ONCE = 64, FRAME_SIZE = MP_FRAME_HEADER_SIZE + MP_PAGE_SIZE };
+enum { PAGES_AT_ONCE = 64 };
 
 /* SQLite keeps its locks there, and never writes it. */
 enum { LOCK_PAGE = (1 << 30) / MP_PAGE_SIZE + 1 };
@@ -84,7 +84,7 @@ static bool take_commits(reader *r)
     uint8_t *frame = (uint8_t *)r->pages;
     r->seen = now;
     for (int64_t i = first; i < now.frames; i++) {
-        if (!read_bytes(r, wal, FRAME_SIZE, MP_WAL_HEADER_SIZE + i * FRAME_SIZE))
+        if (!read_bytes(r, wal, MP_FRAME_SIZE, MP_WAL_HEADER_SIZE + i * MP_FRAME_SIZE))
             return false;
         int64_t number = mp_big_endian(frame, 4);
         if (!number || number > MP_MOST_PAGES)

@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "store/sqlite/page.h"
+
 /* One for each open store file. */
 typedef struct {
     const sqlite3_io_methods *system;
@@ -30,6 +32,10 @@ typedef struct {
 /* For a store whose connection has read from its WAL. */
 mp_wal_state mp_wal_state_of(sqlite3_file *store);
 
-enum { MP_WAL_HEADER_SIZE = 32, MP_FRAME_HEADER_SIZE = 24 };
+enum {
+    MP_WAL_HEADER_SIZE = 32,
+    MP_FRAME_HEADER_SIZE = 24,
+    MP_FRAME_SIZE = MP_FRAME_HEADER_SIZE + MP_PAGE_SIZE
+};
 
 #endif

@@ -13,7 +13,7 @@
 #include "store/sqlite/file.h"
 #include "store/sqlite/wal.h"
 
-enum { LOCK_BYTES = 1 << 30, FRAME_SIZE = MP_FRAME_HEADER_SIZE + MP_PAGE_SIZE };
+enum { LOCK_BYTES = 1 << 30 };
 
 /* Every connection holds a shared lock on some of these. */
 static bool keep_others_out(int fd, const char *path, mp_error *err)
@@ -49,14 +49,14 @@ static bool note_frame(mp_damaged_file *damaged, int64_t number, int64_t offset)
 static bool read_wal(mp_damaged_file *damaged)
 {
     uint8_t header[MP_WAL_HEADER_SIZE];
-    uint8_t frame[FRAME_SIZE];
+    uint8_t frame[MP_FRAME_SIZE];
     uint32_t sums[2] = {0};
     int64_t end = 0;
     if (pread(damaged->wal_fd, header, sizeof header, 0) != sizeof header)
         return true;
     add_to_sums(sums, header, 24, header[3] & 1);
-    for (int64_t at = sizeof header; pread(damaged->wal_fd, frame, FRAME_SIZE, at) == FRAME_SIZE;
-         at += FRAME_SIZE) {
+    for (int64_t at = sizeof header;
+         pread(damaged->wal_fd, frame, MP_FRAME_SIZE, at) == MP_FRAME_SIZE; at += MP_FRAME_SIZE) {
         add_to_sums(sums, frame, 8, header[3] & 1);
         add_to_sums(sums, frame + MP_FRAME_HEADER_SIZE, MP_PAGE_SIZE, header[3] & 1);
         if (memcmp(frame + 8, header + 16, 8) != 0 || sums[0] != mp_big_endian(frame + 16, 4) ||
@@ -65,11 +65,11 @@ static bool read_wal(mp_damaged_file *damaged)
             break;
         if (mp_big_endian(frame + 4, 4)) {
             damaged->page_count = mp_big_endian(frame + 4, 4);
-            end = at + FRAME_SIZE;
+            end = at + MP_FRAME_SIZE;
         }
     }
     for (int64_t at = sizeof header; at < end && pread(damaged->wal_fd, frame, 4, at) == 4;
-         at += FRAME_SIZE) {
+         at += MP_FRAME_SIZE) {
         if (!note_frame(damaged, mp_big_endian(frame, 4), at + MP_FRAME_HEADER_SIZE))
             return false;
     }
