@@ -216,7 +216,7 @@ static bool ensure_thread(void)
     return current && (is_paused || has_thread);
 }
 
-/* In that order, or the thread would wake only to wait for the lock. */
+/* Unlocks first, or the thread would wake only to wait for the lock. */
 static void unlock_and_wake(void)
 {
     mp_wakeup wakeup = has_thread && !is_signalled ? current->wakeup : (mp_wakeup){-1, -1};
@@ -269,7 +269,7 @@ void mp_curl_resume(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Cleaning up would send TLS's farewell down connections that the parent still uses. */
+/* Cleaning up would send TLS's close_notify down connections that the parent still uses. */
 void mp_curl_forget(void)
 {
     pthread_mutex_lock(&lock);

@@ -27,7 +27,7 @@ static int before_sending(void *context, char *remote, char *local, int remote_p
      * may have acted on the first, and only the backend knows whether a second is safe. */
     if (attempt->was_sent)
         return CURL_PREREQFUNC_ABORT;
-    /* It also leans on that habit: it takes an idle connection for live when TLS's farewell is
+    /* It also leans on that habit: it takes an idle connection for live when a close_notify is
      * waiting on it. Aborting closes the connection. */
     libcurl.easy_getinfo(attempt->easy, CURLINFO_NUM_CONNECTS, &new_connections);
     attempt->met_stale_connection =

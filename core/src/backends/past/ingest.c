@@ -134,7 +134,8 @@ static mp_step after_audience(mp_task *task, json_t *answer)
     return make_next_audience(task);
 }
 
-/* Waiting to be told costs two requests once in a domain's life, not one in each client's. */
+/* An audience is made only when the service says that it is unknown. That costs two more requests
+ * once for a domain, where making it first would cost one for every client. */
 static mp_step make_audiences_if_unknown(mp_task *task)
 {
     if (strcmp(task->err->http.service_code, "audience-unknown") != 0 ||

@@ -8,8 +8,8 @@
 #define NESTED_KEY "mempin_json"
 #define DIGEST_KEY "mempin_digest"
 
-/* Errs towards yes, which costs only a mark. Earlier marks are skipped, so that adding one can
- * always be undone. */
+/* Whether the service might take the text for a URL and fetch it. Errs towards yes, which costs
+ * only a mark. Earlier marks are skipped, so that adding one can always be undone. */
 static bool may_be_fetched(const char *text)
 {
     while (mp_text_starts_with(text, LINK_MARK))

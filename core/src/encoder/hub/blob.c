@@ -57,7 +57,7 @@ bool mp_blob_open(mp_blob_file *blob, mp_error *err)
     return ok;
 }
 
-bool mp_blob_review(mp_blob_file *blob, mp_error *err)
+bool mp_blob_hash_more(mp_blob_file *blob, mp_error *err)
 {
     enum { BLOCKS = 64 };
     uint8_t block[64 << 10];

@@ -29,7 +29,7 @@ typedef struct {
 bool mp_blob_open(mp_blob_file *blob, mp_error *err);
 
 /* Hashes some more of what was there when it was opened. */
-bool mp_blob_review(mp_blob_file *blob, mp_error *err);
+bool mp_blob_hash_more(mp_blob_file *blob, mp_error *err);
 
 bool mp_blob_append(mp_blob_file *blob, const void *bytes, size_t size, mp_error *err);
 

@@ -128,8 +128,8 @@ static step continue_blob(mp_download *d, mp_error *err)
     mp_blob_file *blob = &d->blob;
     int64_t left = blob->size - blob->present;
     if (left >= 0 && blob->hashed < blob->present)
-        return mp_blob_review(blob, err) ? go_on(d, continue_blob, MP_DOWNLOAD_ADVANCED)
-                                         : MP_DOWNLOAD_FAILED;
+        return mp_blob_hash_more(blob, err) ? go_on(d, continue_blob, MP_DOWNLOAD_ADVANCED)
+                                            : MP_DOWNLOAD_FAILED;
     if (left <= 0 || blob->was_whole)
         return finish_blob(d, err);
     d->asked_at = mp_time_monotonic();

@@ -64,9 +64,9 @@ static void pack_output(const mp_kernels *kernels, mp_linear *layer, size_t outp
         memcpy(place + k * MP_PANEL, bytes + k, 2);
 }
 
-/* A few inputs have far larger weights than the rest, which would leave those few of the 255 steps.
- * So half of the difference is moved to the activations, which have bits to spare. Two more rows
- * follow `weights`, to work in. */
+/* A few inputs have far larger weights than the rest, which would leave the rest few of the 255
+ * levels. So half of the difference is moved to the activations, which have bits to spare. Two more
+ * rows follow `weights`, to work in. */
 static void pack(const mp_kernels *kernels, mp_linear *layer, float *weights)
 {
     size_t inputs = layer->inputs;
@@ -130,7 +130,8 @@ static bool read_linear(loader *l, const char *const *parts, mp_linear *layer, s
 
 #define PARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Taking them in small pages is a fifth of a new process's time to its first vector. */
+/* Asks for huge pages: page faults are otherwise a fifth of the time to a process's first vector.
+ */
 static int8_t *allocate_panels(size_t size)
 {
     enum { HUGE_PAGE = 2 << 20 };

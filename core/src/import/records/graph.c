@@ -111,7 +111,7 @@ static bool open_entity(mp_graph_item *item, const parts *found, mp_error *err)
            mp_no_memory(err);
 }
 
-/* Or a small file could stand for terabytes. */
+/* Each observation gets a copy of the entity's fields, so a small file could grow to terabytes. */
 static bool check_repeats(const mp_graph_item *item, mp_error *err)
 {
     return mp_json_size(item->shared) <= MP_JSON_MAX_SIZE / item->count ||

@@ -9,7 +9,7 @@ typedef enum {
     MP_GRAPH_ENTITY,        /* {name, entityType, observations} */
     MP_GRAPH_RELATION,      /* {from, relationType, to} */
     MP_GRAPH_MEM0_RELATION, /* {source, relationship, target} */
-    MP_GRAPH_MARK,          /* The line by which a fork knows its own files. */
+    MP_GRAPH_MARK,          /* {"type": "_aim"}, by which one MCP memory server marks its files. */
 } mp_graph_kind;
 
 /* Starts as {0}, and is done once `next` reaches `count`. */

@@ -174,7 +174,7 @@ size_t mp_question_original(const mp_question *question, size_t at)
 static bool add_related(mp_question *question, mp_stemmer *stemmer, const char *word)
 {
     char other[MP_WORD_MAX + 1];
-    for (const char *rest = mp_word_kin(word); *rest != '|'; rest++) {
+    for (const char *rest = mp_word_synonyms(word); *rest != '|'; rest++) {
         size_t size = strcspn(rest, " ");
         memcpy(other, rest, size);
         other[size] = '\0';

@@ -216,76 +216,77 @@ static const entry base_forms[][2] = {
     {"wrote", "write"},
 };
 
-/* Everyday words that people use for one another. One text is searched faster than many. */
-static const char kin[] = "advice tip | "
-                          "afraid scared fear | "
-                          "application app | "
-                          "award prize | "
-                          "bike bicycle | "
-                          "birthday born | "
-                          "book novel | "
-                          "boss manager supervisor | "
-                          "buy purchase | "
-                          "car vehicle | "
-                          "cat kitten | "
-                          "child kid son daughter | "
-                          "choose pick select decide | "
-                          "city town | "
-                          "class course lesson | "
-                          "colleague coworker teammate | "
-                          "college university | "
-                          "company firm employer business | "
-                          "competition contest tournament | "
-                          "computer laptop pc | "
-                          "configuration config settings | "
-                          "customer client | "
-                          "database db | "
-                          "deadline due | "
-                          "delete remove | "
-                          "doctor physician | "
-                          "dog puppy pup | "
-                          "drink beverage | "
-                          "email mail | "
-                          "error bug | "
-                          "exam test | "
-                          "exercise workout | "
-                          "father dad | "
-                          "finish complete | "
-                          "fix repair | "
-                          "food meal dish eat | "
-                          "friend buddy pal | "
-                          "gift present | "
-                          "goal aim | "
-                          "grandfather grandpa | "
-                          "grandmother grandma granny | "
-                          "happy glad | "
-                          "hate dislike | "
-                          "hobby pastime | "
-                          "home house apartment | "
-                          "ill sick illness | "
-                          "injury hurt | "
-                          "invoice bill | "
-                          "job work career profession occupation | "
-                          "like love enjoy prefer favorite | "
-                          "live reside | "
-                          "medicine medication pill | "
-                          "meeting appointment | "
-                          "mother mom mum | "
-                          "movie film | "
-                          "phone mobile smartphone | "
-                          "photo picture pic photograph | "
-                          "price cost fee | "
-                          "problem issue trouble | "
-                          "repository repo | "
-                          "salary wage income | "
-                          "shop store | "
-                          "sibling brother sister | "
-                          "song music | "
-                          "spouse wife husband | "
-                          "start begin | "
-                          "suggest recommend | "
-                          "trip travel vacation holiday | "
-                          "tv television | ";
+/* Everyday words that people use for one another. It is one string, so that one strstr() searches
+ * it. */
+static const char synonyms[] = "advice tip | "
+                               "afraid scared fear | "
+                               "application app | "
+                               "award prize | "
+                               "bike bicycle | "
+                               "birthday born | "
+                               "book novel | "
+                               "boss manager supervisor | "
+                               "buy purchase | "
+                               "car vehicle | "
+                               "cat kitten | "
+                               "child kid son daughter | "
+                               "choose pick select decide | "
+                               "city town | "
+                               "class course lesson | "
+                               "colleague coworker teammate | "
+                               "college university | "
+                               "company firm employer business | "
+                               "competition contest tournament | "
+                               "computer laptop pc | "
+                               "configuration config settings | "
+                               "customer client | "
+                               "database db | "
+                               "deadline due | "
+                               "delete remove | "
+                               "doctor physician | "
+                               "dog puppy pup | "
+                               "drink beverage | "
+                               "email mail | "
+                               "error bug | "
+                               "exam test | "
+                               "exercise workout | "
+                               "father dad | "
+                               "finish complete | "
+                               "fix repair | "
+                               "food meal dish eat | "
+                               "friend buddy pal | "
+                               "gift present | "
+                               "goal aim | "
+                               "grandfather grandpa | "
+                               "grandmother grandma granny | "
+                               "happy glad | "
+                               "hate dislike | "
+                               "hobby pastime | "
+                               "home house apartment | "
+                               "ill sick illness | "
+                               "injury hurt | "
+                               "invoice bill | "
+                               "job work career profession occupation | "
+                               "like love enjoy prefer favorite | "
+                               "live reside | "
+                               "medicine medication pill | "
+                               "meeting appointment | "
+                               "mother mom mum | "
+                               "movie film | "
+                               "phone mobile smartphone | "
+                               "photo picture pic photograph | "
+                               "price cost fee | "
+                               "problem issue trouble | "
+                               "repository repo | "
+                               "salary wage income | "
+                               "shop store | "
+                               "sibling brother sister | "
+                               "song music | "
+                               "spouse wife husband | "
+                               "start begin | "
+                               "suggest recommend | "
+                               "trip travel vacation holiday | "
+                               "tv television | ";
 
 static int compare(const void *word, const void *listed)
 {
@@ -320,19 +321,19 @@ static const char *find_in(const char *word, const char *list)
     return NULL;
 }
 
-const char *mp_word_kin(const char *word)
+const char *mp_word_synonyms(const char *word)
 {
     entry singular = "";
     word = mp_word_base(word);
     size_t size = strlen(word);
     if (size > 3 && size < sizeof singular && word[size - 1] == 's')
         memcpy(singular, word, size - 1);
-    const char *at = find_in(word, kin);
-    if (!at && !(at = find_in(singular, kin)))
+    const char *at = find_in(word, synonyms);
+    if (!at && !(at = find_in(singular, synonyms)))
         return "|";
-    while (at - kin >= 2 && at[-2] != '|')
+    while (at - synonyms >= 2 && at[-2] != '|')
         at--;
-    return at - kin >= 2 ? at : kin;
+    return at - synonyms >= 2 ? at : synonyms;
 }
 
 size_t mp_word_root_size(const char *stem)

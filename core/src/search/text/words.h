@@ -16,7 +16,7 @@ const char *mp_word_base(const char *word);
 
 /* The words that mean much the same as this one, itself included. Each ends in a space, and a `|`
  * follows them. */
-const char *mp_word_kin(const char *word);
+const char *mp_word_synonyms(const char *word);
 
 /* How much of a stem is the word that it derives from, as "mentor" is of "mentorship"; or 0. */
 size_t mp_word_root_size(const char *stem);

@@ -14,7 +14,7 @@ typedef struct {
 /* Notes that this passage and those after it are to be embedded, unless it has a row. */
 bool mp_passages_enqueue(mp_db *db, const mp_space *space, mp_passage_key from, mp_error *err);
 
-/* Appends up to `most` of what was enlisted, from the memories `first` to `last`. */
+/* Appends up to `most` of what is queued, from the memories `first` to `last`. */
 bool mp_passages_find_lacking(mp_db *db, const mp_space *space, int64_t first, int64_t last,
                               size_t most, mp_buf *keys, mp_error *err);
 

@@ -2,10 +2,8 @@
 #ifndef MP_VECTOR_H
 #define MP_VECTOR_H
 
-#include "base/json.h"
-
-/* No sum of this many products overflows 32 bits. */
 #include "base/constants.gen.h"
+#include "base/json.h"
 
 /* Fills one byte for each of `numbers`. False unless all are numbers, and one is not zero. */
 bool mp_vector_quantize(const json_t *numbers, int8_t *vector);
@@ -19,7 +17,8 @@ float mp_cosine(const int8_t *query, const int8_t *stored, size_t dimensions);
 /* Whether one model could have given both for one text. `fresh` is as mp_dot's `query`. */
 bool mp_vectors_agree(const int8_t *fresh, const int8_t *stored, size_t dimensions);
 
-/* `stored` may hold any bytes. `query` holds no -128, like all that is quantized here. */
+/* `stored` may hold any bytes. `query` holds no -128, like all that is quantized here. No sum of
+ * MP_MAX_DIMENSIONS products overflows 32 bits. */
 typedef int32_t mp_dot(const int8_t *query, const int8_t *stored, size_t dimensions);
 
 mp_dot mp_dot_portable;
