@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/environment.h"
 #include "base/text.h"
 #include "policy/also_read.h"
+#include "policy/environment.h"
 #include "policy/location.h"
 #include "policy/memory.h"
 #include "policy/models/embedder.h"

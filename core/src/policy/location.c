@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/ascii.h"
-#include "base/environment.h"
 #include "base/text.h"
+#include "policy/environment.h"
 
 #define DEFAULT_PATH ".mempin/memory.db"
 #define IN_DATA_FOLDER "/mempin/memory.db"

@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/ascii.h"
-#include "base/environment.h"
 #include "base/text.h"
+#include "policy/environment.h"
 #include "policy/url.h"
 
 /* Keeps a copy for as long as the client lives. NULL only for NULL, or with `*ok` cleared. */

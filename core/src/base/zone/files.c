@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/environment.h"
 #include "base/zone/table.h"
 
 /* The largest zone's file has 4 KB. */
@@ -15,8 +14,8 @@ enum { LARGEST_FILE = 64 << 10 };
 
 static const char *folder(void)
 {
-    const char *chosen = mp_getenv("TZDIR");
-    return chosen ? chosen : "/usr/share/zoneinfo";
+    const char *chosen = getenv("TZDIR");
+    return chosen && *chosen ? chosen : "/usr/share/zoneinfo";
 }
 
 static bool fail_to_read(mp_error *err)

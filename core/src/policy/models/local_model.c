@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/environment.h"
 #include "base/text.h"
+#include "policy/environment.h"
 #include "policy/service.h"
 #include "policy/tables.gen.h"
 
