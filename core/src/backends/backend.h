@@ -3,6 +3,7 @@
 #ifndef MP_BACKEND_H
 #define MP_BACKEND_H
 
+#include "backends/memory.h"
 #include "backends/steps.gen.h"
 #include "base/zone.h"
 #include "encoder/hub/hub.h"
@@ -100,7 +101,7 @@ struct mp_embedder {
     const char *document_prefix;
     int64_t dimensions; /* To ask for, or 0. */
     int64_t recipe;     /* See mp_model. */
-    uint64_t identity;  /* Two with the same one are up and down together. */
+    uint64_t identity;  /* Embedders with the same one share their health. */
 
     /* Of a local model. */
     const char *local;      /* Its repository, or its folder, which starts with a slash. */
@@ -115,7 +116,8 @@ struct mp_extractor {
     const char *instructions; /* Or NULL. */
 };
 
-/* Its `args` are as core/spec describes them, except for these steps:
+/* One operation, as a backend runs it. Its `args` are as core/spec describes them, except for
+ * these:
  *
  *   MP_OP_WRITE    always a list of `items`, each with its domain
  *   MP_OP_CAPTURE  as a write of the turns that end its `conversation`: see chat/conversation.h
@@ -166,7 +168,7 @@ struct mp_task {
     mp_scrub_tries scrub_tries;
 
     json_t *result;
-    json_t *settled; /* The result already, whatever ends the task: what is left is an extra. */
+    json_t *settled; /* The result even if the rest fails, which is then optional work. */
     json_t *progress;
     json_t *diagnostics;   /* What else a model should be told, such as why nothing was found. */
     json_t *warning;       /* For the developer, about something that the result goes without. */
@@ -215,7 +217,8 @@ extern const mp_backend mp_mnemoverse_backend;
 extern const mp_backend mp_past_backend;
 extern const mp_backend mp_supermemory_backend;
 
-/* No backends to choose: they carry the service's wording, and the header for its key. */
+/* Not among `mp_backends`. Each describes a model's endpoint as a service: how its errors read, and
+ * which header takes its key. */
 extern const mp_backend mp_embedder_backend;
 extern const mp_backend mp_azure_embedder_backend;
 extern const mp_backend mp_extractor_backend;
@@ -265,10 +268,19 @@ bool mp_task_awaits_change(const mp_task *task);
 /* Fails if the store is a file that is not there yet, which opening it would create. */
 bool mp_target_require(const mp_target *target, mp_error *err);
 
+/* A new reference to `text`, with its secrets taken out unless the option `redact` is off. */
+json_t *mp_target_redact(const mp_target *target, json_t *text);
+
+/* A member of the task's `state`, or NULL. */
+static inline json_t *mp_task_state(const mp_task *task, const char *key)
+{
+    return json_object_get(task->state, key);
+}
+
 /* Whether it stores text that its caller gives, as a copy does not. */
 bool mp_task_adds_text(const mp_task *task);
 
-/* The option `also_read` if the task is a search or replays one, and otherwise NULL. */
+/* The option `also_read` for a search, a replayed block or a profile, and otherwise NULL. */
 const json_t *mp_task_also_reads(const mp_task *task);
 
 /* `domain` may be NULL. */
@@ -282,22 +294,6 @@ bool mp_fail_as_unknown_id(mp_error *err);
 
 /* The same for a part of a copy that `copy_out` cannot have given. */
 bool mp_fail_as_altered_part(mp_error *err);
-
-bool mp_memory_is_among(const json_t *memory, const json_t *memories);
-bool mp_memory_is_superseded(const json_t *memory);
-bool mp_memory_is_document(const json_t *memory);
-bool mp_memory_is_hidden(const json_t *memory);
-bool mp_memory_is_turn(const json_t *memory);
-bool mp_memory_is_fact(const json_t *memory);
-bool mp_memory_is_assistants(const json_t *memory);
-bool mp_memory_has_date_only(const json_t *memory);
-
-/* Fails if its `kind`, its `speaker` and its `standing` disagree. */
-bool mp_memory_check_kind(const json_t *memory, mp_error *err);
-
-/* The key of the time that a reader is shown. A turn was said when it was said. */
-const char *mp_memory_date_key(const json_t *memory);
-mp_time mp_memory_date(const json_t *memory);
 
 /* Shares `hit`, the best not yet added, in the place that the task's `order_by` gives it. */
 bool mp_hits_add(const mp_task *task, json_t *hits, json_t *hit);

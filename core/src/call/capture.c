@@ -29,7 +29,7 @@ static bool list_turns(const mp_call *call, const json_t *conversation, json_t *
     bool is_hosted = task->target->backend->service != NULL;
     /* With `verbatim_ids` refs span domains, and two users who say the same must not share one. */
     const char *domain = task->domain ? task->domain : MP_DEFAULT_DOMAIN;
-    mp_id start = mp_id_derive((mp_id){{0}}, domain, strlen(domain));
+    mp_id start = mp_id_derive_text((mp_id){{0}}, domain);
     start = thread ? extend(mp_id_derive(start, "", 1), thread) : start;
     mp_id history = start;
     for (size_t i = 0; i < json_array_size(turns); i++) {
@@ -70,8 +70,7 @@ static bool redact(json_t *conversation, const json_t *stored)
     bool ok = seen != NULL;
     for (size_t i = 0; ok && i < json_array_size(turns); i++) {
         json_t *turn = json_array_get(turns, i);
-        const json_t *before =
-            i ? json_array_get(turns, i - 1) : json_array_get(stored, json_array_size(stored) - 1);
+        const json_t *before = i ? json_array_get(turns, i - 1) : mp_json_last(stored);
         mp_span question = mp_json_span(mp_turn_is_users(turn) ? before : NULL, "text");
         ok = mp_json_put(turn, "text",
                          mp_redacted_after(json_object_get(turn, "text"), question, seen)) &&

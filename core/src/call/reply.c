@@ -27,10 +27,7 @@ static json_t *error_json(const mp_error *err)
         mp_json_put_text(error, "request_id", unless_empty(http->request_id)) &&
         mp_json_put_text(error, "service_code", unless_empty(http->service_code)) &&
         mp_json_put_text(error, "service_message", unless_empty(http->service_message));
-    if (ok)
-        return error;
-    json_decref(error);
-    return NULL;
+    return mp_json_keep_if(ok, error);
 }
 
 void mp_write_outcome(mp_buf *out, const json_t *result, const mp_error *err)
@@ -52,10 +49,9 @@ void mp_call_write_progress(mp_call *call, mp_buf *out)
 static json_t *failure_for_model(const mp_call *call)
 {
     json_t *result = mp_tool_failure(call->tool, &call->err);
-    if (!mp_json_flag(call->request, "raw") || mp_json_put(result, "error", error_json(&call->err)))
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(!mp_json_flag(call->request, "raw") ||
+                               mp_json_put(result, "error", error_json(&call->err)),
+                           result);
 }
 
 /* A host may pass a tool's result on whole, and a service's answer holds what a model must not
@@ -83,18 +79,18 @@ static void use_local_times(mp_call *call)
     mp_call_finish(call, local);
 }
 
-/* The same for two that would do the same work. */
+/* Two follow-ups that would do the same work get the same name. */
 static mp_id_text name_follow_up(const mp_call *call)
 {
     const mp_target *target = &call->config->target;
     const char *parts[] = {target->location, target->account, call->task.domain};
     mp_id name = {{0}};
     for (size_t i = 0; i < MP_COUNT(parts) && parts[i]; i++)
-        name = mp_id_derive(name, parts[i], strlen(parts[i]));
+        name = mp_id_derive_text(name, parts[i]);
     return mp_id_format(name);
 }
 
-/* They are extras, and are lost if memory has run out. */
+/* Notices are optional, and are lost if memory has run out. */
 void mp_call_take_notices(mp_call *call)
 {
     const mp_task *task = &call->task;

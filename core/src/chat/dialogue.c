@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/id.h"
+#include "base/sentences.h"
 #include "base/text.h"
 #include "chat/message.h"
 #include "chat/secrets.h"
@@ -40,8 +41,8 @@ static json_t *words_of(const json_t *message, bool is_user)
     return words;
 }
 
-/* By the user's words before it too, which outlast a window that slides, and tell one "yes" from
- * another. */
+/* A message's key covers the user's previous message too. That tells one "yes" from another, and
+ * unlike a position it stays the same when a host drops old messages. */
 static bool add_user(reading *r, const json_t *words, size_t index)
 {
     mp_id own = extend((mp_id){{0}}, words);
@@ -68,7 +69,7 @@ static bool add_message(reading *r, const json_t *message, size_t index, const j
 {
     enum { TELLING_START = 256 };
     mp_role role = mp_message_role(message);
-    json_t *last_user = json_array_get(r->users, json_array_size(r->users) - 1);
+    json_t *last_user = mp_json_last(r->users);
     if (role == MP_ROLE_OTHER)
         return true;
     bool ok = role == MP_ROLE_USER || !r->is_in_run ||

@@ -206,7 +206,7 @@ json_t *mp_hit_excerpt(json_t *hit, const char *query, size_t most)
     const char *found = passage && whole.size ? strstr(whole.start, passage) : NULL;
     if (!found && mp_text_cost(whole.start, whole.size) <= most)
         return json_incref(hit);
-    whole.start = mp_text_trim(whole.start, &whole.size);
+    whole = mp_span_trim(whole);
     mp_span shown = found ? (mp_span){found, strlen(passage)} : whole;
     bool fits = found && mp_text_cost(shown.start, shown.size) + 2 * (size_t)ELLIPSIS_COST <= most;
     mp_buf text = {0};
@@ -217,10 +217,7 @@ json_t *mp_hit_excerpt(json_t *hit, const char *query, size_t most)
     json_t *copy = mp_json_shallow_copy(hit);
     bool ok = mp_json_put(copy, "content", mp_json_from_buf(&text));
     mp_buf_free(&text);
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }
 
 bool mp_show_passages(json_t *result)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 typedef struct {
@@ -34,7 +35,7 @@ static bool is_gap(const rule *how, int32_t c)
     if (!how->is_token)
         return c < 0 || mp_is_control(c) || mp_is_space(c);
     bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    return !is_letter && !(c > 0 && c < 0x80 && strchr("0123456789_.@:+/-", c));
+    return !is_letter && !(c > 0 && c < 0x80 && strchr(MP_DIGITS "_.@:+/-", c));
 }
 
 static json_t *sanitize_string(const json_t *string, const rule *how)
@@ -74,10 +75,7 @@ static json_t *sanitize(json_t *value, const rule *how)
         const char *key = json_object_iter_key(it);
         ok = mp_json_put(copy, key, sanitize(json_object_iter_value(it), rule_for(key)));
     }
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }
 
 json_t *mp_sanitized(const json_t *value)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 #include "encoder/model/bert.h"
 
@@ -127,8 +128,8 @@ static step continue_blob(mp_download *d, mp_error *err)
     mp_blob_file *blob = &d->blob;
     int64_t left = blob->size - blob->present;
     if (left >= 0 && blob->hashed < blob->present)
-        return mp_blob_review(blob, err) ? go_on(d, continue_blob, MP_DOWNLOAD_ADVANCED)
-                                         : MP_DOWNLOAD_FAILED;
+        return mp_blob_hash_more(blob, err) ? go_on(d, continue_blob, MP_DOWNLOAD_ADVANCED)
+                                            : MP_DOWNLOAD_FAILED;
     if (left <= 0 || blob->was_whole)
         return finish_blob(d, err);
     d->asked_at = mp_time_monotonic();
@@ -151,7 +152,7 @@ static step open_blob(mp_download *d, mp_error *err)
 
 static bool is_hexadecimal(const char *text, size_t size)
 {
-    return strlen(text) == size && strspn(text, "0123456789abcdef") == size;
+    return strlen(text) == size && strspn(text, MP_DIGITS "abcdef") == size;
 }
 
 /* A large file's are those of what it is linked to. */

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
+
 typedef enum {
     OF_ACCOUNT, /* All of its domains. Whoever locks one of them shares this. */
     OF_DOMAIN,
@@ -28,10 +30,10 @@ typedef struct {
 } wanted;
 
 /* Part of the format: two versions that named a lock differently would not exclude each other. */
-static int64_t name_of(kind what, const char *account, const char *name)
+static int64_t lock_id(kind what, const char *account, const char *name)
 {
-    mp_id hash = mp_id_derive((mp_id){{(uint8_t)what}}, account, strlen(account));
-    hash = mp_id_derive(hash, name, strlen(name));
+    mp_id hash = mp_id_derive_text((mp_id){{(uint8_t)what}}, account);
+    hash = mp_id_derive_text(hash, name);
     uint64_t number = 0;
     for (size_t i = sizeof number; i < sizeof hash; i++)
         number = number << 8 | hash.bytes[i];
@@ -60,9 +62,9 @@ static bool add_to_set(int64_t number, int64_t set[MP_MOST_LOCKS], size_t *count
 static void want_part(group *locks, kind whole, kind part, const char *account, const char *name)
 {
     if (!locks->count)
-        locks->whole = name_of(whole, account, "");
+        locks->whole = lock_id(whole, account, "");
     locks->needs_whole = locks->needs_whole ||
-                         !add_to_set(name_of(part, account, name), locks->parts, &locks->count);
+                         !add_to_set(lock_id(part, account, name), locks->parts, &locks->count);
 }
 
 static void want_room(wanted *locks, const char *room_id)
@@ -81,13 +83,7 @@ static void want_domain(wanted *locks, const char *account, const char *domain)
 
 static void want_other(wanted *locks, kind what, const char *account, const char *name)
 {
-    locks->others[locks->other_count++] = name_of(what, account, name);
-}
-
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
+    locks->others[locks->other_count++] = lock_id(what, account, name);
 }
 
 /* Gives the list's new end. */
@@ -95,7 +91,7 @@ static mp_db_lock *list_group(group *locks, mp_db_lock *end)
 {
     if (locks->needs_whole || locks->count)
         *end++ = (mp_db_lock){locks->whole, locks->needs_whole ? MP_LOCK_WHOLE : MP_LOCK_SHARED};
-    qsort(locks->parts, locks->count, sizeof(int64_t), ascending);
+    qsort(locks->parts, locks->count, sizeof(int64_t), mp_compare_int64);
     for (size_t i = 0; !locks->needs_whole && i < locks->count; i++)
         *end++ = (mp_db_lock){locks->parts[i], MP_LOCK_EXCLUSIVE};
     return end;
@@ -196,7 +192,7 @@ static bool want_unnamed(mp_txn *txn, wanted *locks)
         want_other(locks, OF_APPROVAL, account, mp_json_text(txn->task->args, "token"));
         return true;
     default:
-        locks->domains = (group){name_of(OF_ACCOUNT, account, ""), .needs_whole = true};
+        locks->domains = (group){lock_id(OF_ACCOUNT, account, ""), .needs_whole = true};
         return true;
     }
 }

@@ -9,7 +9,7 @@ mp_id mp_nonce_hash(const mp_task *task, const char *domain, const char *token)
     const char *parts[] = {task->target->account, domain, token};
     mp_id hash = {{0}};
     for (size_t i = 0; i < MP_COUNT(parts); i++)
-        hash = mp_id_derive(hash, parts[i], strlen(parts[i]));
+        hash = mp_id_derive_text(hash, parts[i]);
     return hash;
 }
 
@@ -67,10 +67,7 @@ static json_t *use_approval(mp_txn *txn)
                mp_fail(txn->err, MP_CONFLICT, "that approval has been used; ask the user again")) &&
               mp_nonce_save(txn, hash, result);
     json_decref(earlier);
-    if (ok)
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(ok, result);
 }
 
 mp_step mp_own_use_approval(mp_task *task)
