@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 
 # Every package's version, and the Mnemoverse tools that it matches. scripts/version changes them.
-project(mempin VERSION 0.1.0 DESCRIPTION "Long-term memory for AI agents" LANGUAGES C)
+project(mempin VERSION 0.2.0 DESCRIPTION "Long-term memory for AI agents" LANGUAGES C)
 set(MEMPIN_SURFACE_VERSION 0.15.0)
 
 option(MEMPIN_PROGRAM "Build the mempin program" ON)

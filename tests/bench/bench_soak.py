@@ -7,6 +7,7 @@ Every user knows what their domain must hold, and repeats a call until it is ans
 import argparse
 import json
 import random
+import re
 import subprocess
 import sys
 import time
@@ -141,7 +142,7 @@ class User:
             content = self.chance.choice(list(self.held.values()))
             hits = [hit["content"] for hit in self.call("search", query=content)["items"]]
             assert content in hits
-            assert all(hit.startswith(f"u{self.number}x") for hit in hits), hits
+            assert set(re.findall(r"\bu(\d+)x", " ".join(hits))) == {str(self.number)}, hits
 
     def chat(self) -> None:
         messages = [{"role": "user", "content": self.text()}]

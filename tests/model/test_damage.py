@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from abi import BUILD, Client
+from sealing import edited
 
 PAGE = 4096
 FORMAT_1 = Path(__file__).resolve().parents[1] / "compat/format-1/memory.db"
@@ -179,6 +180,17 @@ def test_a_new_account_inherits_nothing_from_a_lost_one(tmp_path):
         client.call({"op": "write", "args": {"content": "Hello."}})
         assert client.call({"op": "list_rooms"})["result"]["rooms"] == []
         assert client.call({"op": "list_keys"})["result"]["keys"] == []
+
+
+def test_turns_whose_extraction_failed_are_still_pending(tmp_path):
+    path = tmp_path / "store.db"
+    ask(path, {"op": "write", "args": {"content": "I keep bees.", "speaker": "user"}})
+    with edited(path) as db:
+        db.execute("UPDATE domain SET first_unread = next_seq")
+        db.execute("INSERT INTO batch SELECT id, 0, next_seq - 1, 1, 0, 0, 0, 0 FROM domain")
+    recover(path, tmp_path / "saved.db")
+    [answer] = ask(tmp_path / "saved.db", {"op": "extract", "args": {"dry_run": True}})
+    assert answer["result"]["pending"] == 1
 
 
 def test_a_page_in_anothers_place_is_damage(tmp_path):

@@ -8,9 +8,9 @@
 
 #include "store/sqlite/recovery/tables.h"
 
-static const char *const kept[] = {"account",    "domain", "memory", "source", "secret",
-                                   "rating",     "trail",  "room",   "member", "invite",
-                                   "access_key", "claim",  "nonce",  "setting"};
+static const char *const kept[] = {"account",    "domain", "memory", "source",  "secret",
+                                   "rating",     "trail",  "room",   "member",  "invite",
+                                   "access_key", "claim",  "nonce",  "setting", "batch"};
 enum { ACCOUNT, DOMAIN, TABLES = MP_COUNT(kept), DEEPEST = 20 };
 
 typedef struct {
@@ -152,6 +152,7 @@ static const char give_owners[] =
     "DELETE FROM memory WHERE domain_id IN (SELECT id FROM domain WHERE name IS NULL);"
     "DELETE FROM domain WHERE name IS NULL;"
     "DELETE FROM trail WHERE domain_id NOT IN (SELECT id FROM domain WHERE trail_key IS NOT NULL);"
+    "DELETE FROM batch WHERE domain_id NOT IN (SELECT id FROM domain);"
     "DELETE FROM source WHERE (domain_id, seq) NOT IN (SELECT domain_id, seq FROM memory);"
     "DELETE FROM rating WHERE (domain_id, seq) NOT IN (SELECT domain_id, seq FROM memory)"
     " OR (domain_id, partner) NOT IN (SELECT domain_id, seq FROM memory);";
