@@ -1,12 +1,10 @@
-/* copy, which carries parts from one client to another and counts them, and backup. */
+/* `mempin copy`: carries parts from one client to another, and counts them. */
 #include <stdio.h>
 
 #include "cli/commands.h"
 #include "cli/commands/copy_prune.h"
-#include "cli/operation.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/store.h"
 
 enum { MAX_PROBLEMS = 10 };
 
@@ -50,8 +48,9 @@ static bool count_outcome(cli_run *run, pass *p, const json_t *part, const json_
     return true;
 }
 
-static bool carry(cli_run *run, const copy_ends *ends, pass *p, json_t *part)
+static bool copy_part(cli_run *run, const copy_ends *ends, void *context, json_t *part)
 {
+    pass *p = context;
     json_t *outcome = copy_perform(run, ends, ends->target, "copy_in", "copy_in",
                                    json_pack("{sOsb}", "part", part, "rehearse", p->is_dry_run));
     bool ok = outcome && count_outcome(run, p, part, outcome);
@@ -62,23 +61,8 @@ static bool carry(cli_run *run, const copy_ends *ends, pass *p, json_t *part)
 
 static bool make_pass(cli_run *run, const copy_ends *ends, pass *p)
 {
-    json_t *cursor = NULL;
-    bool ok = (p->problems = json_array()) != NULL || fail_no_memory(run);
-    while (ok && !json_is_null(cursor)) {
-        json_t *page = copy_perform(run, ends, ends->source, "copy_out", "copy_out",
-                                    json_pack("{sO*}", "cursor", cursor));
-        const json_t *parts = json_object_get(page, "parts");
-        json_decref(cursor);
-        cursor = json_incref(json_object_get(page, "next_cursor"));
-        p->total += count_of(page, "total");
-        ok = page != NULL;
-        for (size_t i = 0; ok && i < json_array_size(parts); i++)
-            ok = carry(run, ends, p, json_array_get(parts, i));
-        json_decref(page);
-    }
-    json_decref(cursor);
-    progress_wipe();
-    return ok;
+    return ((p->problems = json_array()) != NULL || fail_no_memory(run)) &&
+           copy_each_part(run, ends, ends->source, "copy_out", &p->total, copy_part, p);
 }
 
 /* What a second reading would copy is missing from the target. */
@@ -252,22 +236,4 @@ bool command_copy(cli_run *run)
     bool ok = copy_open(run, &ends) && copy(run, &ends);
     copy_close(run, &ends);
     return ok;
-}
-
-static void describe_backup(const json_t *result)
-{
-    fputs("Wrote ", stdout);
-    print_count(count_of(result, "bytes"), "byte", "bytes");
-    print_field(" to ", text_of(result, "path"), ".\n");
-}
-
-bool command_backup(cli_run *run)
-{
-    if (!store_path(run))
-        return fail(run, "unsupported",
-                    "only the embedded store can be backed up; use 'mempin copy', or pg_dump for "
-                    "PostgreSQL");
-    if (text_of(run->options, "account"))
-        return fail_usage(run, "a backup holds every account; for one, use 'mempin copy'");
-    return store_operands(run) && report_operation(run, describe_backup);
 }

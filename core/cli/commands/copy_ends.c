@@ -1,10 +1,11 @@
 #include "cli/commands/copy_ends.h"
 
 #include "cli/client.h"
+#include "cli/progress.h"
 #include "cli/signals.h"
 #include "cli/store.h"
 
-static void copy_blame(cli_run *run, const char *end)
+static void prefix_error(cli_run *run, const char *end)
 {
     const char *message = text_of(run->error, "message");
     if (has_failed_with(run, "cancelled"))
@@ -28,8 +29,30 @@ json_t *copy_perform(cli_run *run, const copy_ends *ends, mempin_client *client,
         result = client_request(run, json_pack("{sssO}", "op", operation, "args", more));
     json_decref(more);
     if (!result)
-        copy_blame(run, client == ends->source ? "the source" : "the target");
+        prefix_error(run, client == ends->source ? "the source" : "the target");
     return result;
+}
+
+bool copy_each_part(cli_run *run, const copy_ends *ends, mempin_client *client, const char *key,
+                    long long *total, copy_visit *visit, void *context)
+{
+    json_t *cursor = NULL;
+    bool ok = true;
+    while (ok && !json_is_null(cursor)) {
+        json_t *page =
+            copy_perform(run, ends, client, "copy_out", key, json_pack("{sO*}", "cursor", cursor));
+        const json_t *parts = json_object_get(page, "parts");
+        json_decref(cursor);
+        cursor = json_incref(json_object_get(page, "next_cursor"));
+        *total += count_of(page, "total");
+        ok = page != NULL;
+        for (size_t i = 0; ok && i < json_array_size(parts); i++)
+            ok = visit(run, ends, context, json_array_get(parts, i));
+        json_decref(page);
+    }
+    json_decref(cursor);
+    progress_wipe();
+    return ok;
 }
 
 /* Leaves `options[key]` as it is if `value` is NULL. */
@@ -117,7 +140,7 @@ static bool open_end(cli_run *run, const json_t *options, const char *end, mempi
     bool ok = client_open_with(run, options);
     *client = run->client;
     if (!ok)
-        copy_blame(run, end);
+        prefix_error(run, end);
     return ok;
 }
 

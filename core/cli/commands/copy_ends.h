@@ -20,4 +20,11 @@ void copy_close(cli_run *run, copy_ends *ends);
 json_t *copy_perform(cli_run *run, const copy_ends *ends, mempin_client *client,
                      const char *operation, const char *key, json_t *more);
 
+typedef bool copy_visit(cli_run *run, const copy_ends *ends, void *context, json_t *part);
+
+/* Pages through `copy_out` at one end, with the plan's arguments under `key`. Adds that end's own
+ * count of its memories to `*total`. */
+bool copy_each_part(cli_run *run, const copy_ends *ends, mempin_client *client, const char *key,
+                    long long *total, copy_visit *visit, void *context);
+
 #endif

@@ -8,8 +8,9 @@ typedef struct {
     long long total;
 } walk;
 
-static bool compare(cli_run *run, const copy_ends *ends, walk *w, json_t *part)
+static bool compare(cli_run *run, const copy_ends *ends, void *context, json_t *part)
 {
+    walk *w = context;
     json_t *answer = copy_perform(run, ends, ends->source, "copy_out", "copy_out",
                                   json_pack("{sO}", "compare", part));
     json_t *erasure = json_object_get(answer, "part");
@@ -36,23 +37,7 @@ static bool compare(cli_run *run, const copy_ends *ends, walk *w, json_t *part)
 
 static bool walk_target(cli_run *run, const copy_ends *ends, walk *w)
 {
-    json_t *cursor = NULL;
-    bool ok = true;
-    while (ok && !json_is_null(cursor)) {
-        json_t *page = copy_perform(run, ends, ends->target, "copy_out", "list",
-                                    json_pack("{sO*}", "cursor", cursor));
-        const json_t *parts = json_object_get(page, "parts");
-        json_decref(cursor);
-        cursor = json_incref(json_object_get(page, "next_cursor"));
-        w->total += count_of(page, "total");
-        ok = page != NULL;
-        for (size_t i = 0; ok && i < json_array_size(parts); i++)
-            ok = compare(run, ends, w, json_array_get(parts, i));
-        json_decref(page);
-    }
-    json_decref(cursor);
-    progress_wipe();
-    return ok;
+    return copy_each_part(run, ends, ends->target, "list", &w->total, compare, w);
 }
 
 bool copy_count_surplus(cli_run *run, const copy_ends *ends, copy_surplus *found)
