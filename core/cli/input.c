@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
+#include "cli/paths.h"
 #include "cli/signals.h"
 
 /* No request may be larger, so there is no point in reading on. */
@@ -149,9 +150,9 @@ static bool fail_to_spool(cli_run *run)
 
 static int make_unnamed_file(void)
 {
-    const char *folder = getenv("TMPDIR");
+    const char *folder = variable("TMPDIR");
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/mempin-XXXXXX", folder && *folder ? folder : "/tmp") >=
+    if (snprintf(path, sizeof path, "%s/mempin-XXXXXX", folder ? folder : "/tmp") >=
         (int)sizeof path) {
         errno = ENAMETOOLONG;
         return -1;

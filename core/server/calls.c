@@ -131,7 +131,7 @@ static void warn_once(srv_calls *calls, const char *message)
 static void follow_up(srv_calls *calls, mempin_client *client, const json_t *asked)
 {
     enum { MOST = 256 };
-    const char *key = json_string_value(json_object_get(asked, "key"));
+    const char *key = text_of(asked, "key");
     if (!client || !key || json_object_get(calls->follow_ups, key) ||
         json_object_size(calls->follow_ups) == MOST)
         return;
@@ -149,7 +149,7 @@ static void end_follow_up(srv_calls *calls, uint64_t id, const json_t *error)
         it = json_object_iter_next(calls->follow_ups, it);
     if (it)
         json_object_del(calls->follow_ups, json_object_iter_key(it));
-    warn_once(calls, json_string_value(json_object_get(error, "message")));
+    warn_once(calls, text_of(error, "message"));
 }
 
 void calls_catch_up(srv_calls *calls, mempin_client *client)
@@ -190,7 +190,7 @@ void calls_deliver(srv_calls *calls)
         json_t *error = json_object_get(body, "error");
         count_error(calls, body);
         if (link) {
-            warn_once(calls, json_string_value(json_object_get(body, "warning")));
+            warn_once(calls, text_of(body, "warning"));
             follow_up(calls, LIST_MEMBER(link, call, link)->client,
                       json_object_get(body, "follow_up"));
             finish(calls, link, json_object_get(body, "result"), error);

@@ -31,17 +31,33 @@ static inline bool is_set(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
-/* The first key that is not among `names`, or NULL. `names` ends in NULL, or is NULL. */
+/* In these three, `names` ends in NULL, or is NULL. */
+static inline bool is_among(const char *text, const char *const *names)
+{
+    while (names && *names && !same_text(text, *names))
+        names++;
+    return names && *names;
+}
+
+/* The first key that is not among `names`, or NULL. */
 static inline const char *key_outside(json_t *object, const char *const *names)
 {
     for (void *it = json_object_iter(object); it; it = json_object_iter_next(object, it)) {
-        const char *const *name = names;
-        while (name && *name && !same_text(*name, json_object_iter_key(it)))
-            name++;
-        if (!name || !*name)
+        if (!is_among(json_object_iter_key(it), names))
             return json_object_iter_key(it);
     }
     return NULL;
+}
+
+/* Sets in `to` those of `names` that `from` has. False if memory ran out, or `to` is NULL. */
+static inline bool copy_members(json_t *to, const json_t *from, const char *const *names)
+{
+    for (; names && *names; names++) {
+        json_t *value = json_object_get(from, *names);
+        if (value && json_object_set(to, *names, value) != 0)
+            return false;
+    }
+    return to != NULL;
 }
 
 #endif

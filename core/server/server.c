@@ -18,11 +18,8 @@ static mempin_client *client_with(const json_t *base, const json_t *key, const c
 {
     json_t *options = json_copy((json_t *)base);
     /* A key that is not confined was made to reach its whole account. */
-    bool is_whole = json_object_set_new(options, "all_domains", json_true()) == 0;
-    for (; is_whole && *names; names++) {
-        json_t *value = json_object_get(key, *names);
-        is_whole = !value || json_object_set(options, *names, value) == 0;
-    }
+    bool is_whole = json_object_set_new(options, "all_domains", json_true()) == 0 &&
+                    copy_members(options, key, names);
     *error = NULL;
     mempin_client *client = is_whole ? client_from(options, error) : NULL;
     json_decref(options);

@@ -1,16 +1,14 @@
 #include "server/signup.h"
 
-#include <sodium.h>
+#include "server/random.h"
 
 #define PREFIX "visitor_"
 enum { NAME_DIGITS = 24 };
 
 json_t *signup_new(const srv_settings *settings)
 {
-    unsigned char random[NAME_DIGITS / 2];
     char hex[NAME_DIGITS + 1];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(hex, sizeof hex, random, sizeof random);
+    random_hex(hex, sizeof hex);
     json_t *key = json_pack("{ss+ss+si}", "account", PREFIX, hex, "domain", PREFIX, hex,
                             "max_memories", SIGNUP_MEMORIES);
     if (signup_cap_bytes(settings, key))

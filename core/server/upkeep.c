@@ -34,16 +34,12 @@ static void end_extraction(void *context, json_t *result, json_t *error)
 /* Its options must not reach beyond the account or the domain that it was started for. */
 static mempin_client *open_client(const srv_settings *settings, bool extracts)
 {
-    static const char *const names[] = {"account",  "domain", "retain_days", "extractor",
-                                        "embedder", "redact", "time_zone"};
-    enum { FOR_A_SWEEP = 3 };
+    static const char *const scope[] = {"account", "domain", "retain_days", NULL};
+    static const char *const extraction[] = {"extractor", "embedder", "redact", "time_zone", NULL};
     json_t *options = json_copy((json_t *)settings->key_options);
     json_t *error = NULL;
-    bool ok = options != NULL;
-    for (size_t i = 0; ok && i < (extracts ? COUNT(names) : FOR_A_SWEEP); i++) {
-        json_t *value = json_object_get(settings->options, names[i]);
-        ok = !value || json_object_set(options, names[i], value) == 0;
-    }
+    bool ok = copy_members(options, settings->options, scope) &&
+              (!extracts || copy_members(options, settings->options, extraction));
     mempin_client *client = ok ? client_from(options, &error) : NULL;
     json_decref(error);
     json_decref(options);

@@ -19,13 +19,6 @@
 static const char *const passed[] = {"path",      "domain",   "account", "retain_days",
                                      "time_zone", "embedder", NULL};
 
-static bool is_among(const char *key, const char *const *keys)
-{
-    while (*keys && !same_text(key, *keys))
-        keys++;
-    return *keys != NULL;
-}
-
 static bool keep_option(const settings *file, const char *word, const char *value)
 {
     static const char *const ours[] = {"project", "tools", "profile_chars", NULL};

@@ -64,17 +64,13 @@ static bool put_text(cli_run *run, json_t *options, const char *key, const char 
 /* With no pin, since the plan names the domain. */
 static json_t *place_of(const json_t *options)
 {
-    static const char *const keys[] = {"backend",  "path",    "url",        "pool_size",
-                                       "base_url", "account", "deadline_ms"};
+    static const char *const keys[] = {"backend",  "path",    "url",         "pool_size",
+                                       "base_url", "account", "deadline_ms", NULL};
     json_t *place = json_object();
-    for (size_t i = 0; place && i < COUNT(keys); i++) {
-        json_t *value = json_object_get(options, keys[i]);
-        if (value && json_object_set(place, keys[i], value) != 0) {
-            json_decref(place);
-            place = NULL;
-        }
-    }
-    return place;
+    if (copy_members(place, options, keys))
+        return place;
+    json_decref(place);
+    return NULL;
 }
 
 static const char *backend_of(const json_t *options)

@@ -7,23 +7,18 @@
 #include "cli/operation.h"
 #include "cli/output.h"
 
-static bool carry(cli_run *run, json_t *options, const char *key)
-{
-    json_t *value = json_object_get(run->options, key);
-    return !value || set_member(run, options, key, json_incref(value));
-}
-
 /* Only the core knows which services there are, and which can count, as a capped key needs. So it
  * is asked for a client, which sends nothing and needs no real credential. */
 static bool check_service(cli_run *run)
 {
+    static const char *const service[] = {"backend", "base_url", NULL};
     if (!client_is_hosted(run->options))
         return true;
     json_t *options =
         json_pack("{sO*sO*ss}", "max_memories", json_object_get(run->args, "max_memories"),
                   "max_bytes", json_object_get(run->args, "max_bytes"), "api_key", "unused");
-    bool ok = (options || fail_no_memory(run)) && carry(run, options, "backend") &&
-              carry(run, options, "base_url") && client_open_with(run, options);
+    bool ok = (copy_members(options, run->options, service) || fail_no_memory(run)) &&
+              client_open_with(run, options);
     json_decref(options);
     client_close(run);
     return ok;
@@ -31,11 +26,12 @@ static bool check_service(cli_run *run)
 
 static bool open_key_store(cli_run *run)
 {
+    static const char *const owner[] = {"account", "domain", NULL};
     if (!check_service(run) || !client_complete_options(run))
         return false;
     json_t *options = client_key_options(run->options);
-    bool ok = (options || fail_no_memory(run)) && carry(run, options, "account") &&
-              carry(run, options, "domain") && client_open_with(run, options);
+    bool ok = (copy_members(options, run->options, owner) || fail_no_memory(run)) &&
+              client_open_with(run, options);
     json_decref(options);
     return ok;
 }

@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "server/mcp/protocol.h"
+#include "server/random.h"
 
 enum {
     MIB = 1024 * 1024,
@@ -39,7 +40,7 @@ static void send_message(void *context, const json_t *message)
 
 static void finish(void *context, const mcp_outcome *outcome)
 {
-    if (outcome->verdict != MCP_ACCEPTED && outcome->verdict != MCP_WITHDRAWN)
+    if (mcp_needs_reply(outcome))
         send_message(context, outcome->reply);
 }
 
@@ -160,16 +161,15 @@ bool command_mcp(cli_run *run)
         mempin_client_free(approvals);
         return fail_no_memory(run);
     }
-    unsigned char random[32];
-    char secret[2 * sizeof random + 1];
-    randombytes_buf(random, sizeof random);
+    char secret[64 + 1];
+    random_hex(secret, sizeof secret);
     size_t allowance = ALLOWANCE;
     conversation c = {
         .run = run,
         .channel = {.calls = calls,
                     .client = run->client,
                     .approvals = approvals,
-                    .secret = sodium_bin2hex(secret, sizeof secret, random, sizeof random),
+                    .secret = secret,
                     .allowance = &allowance,
                     .context = &c,
                     .send = send_message,

@@ -1,10 +1,10 @@
 /* `mempin serve`: from flags to the server's settings. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/paths.h"
 #include "cli/signals.h"
 #include "server/server.h"
 
@@ -85,8 +85,7 @@ static bool read_settings(cli_run *run, srv_settings *settings)
     settings->tls_key = text_of(flags, "tls_key");
     settings->is_behind_proxy = is_set(flags, "behind_proxy");
     settings->allows_signup = is_set(flags, "signup");
-    const char *token = getenv("MEMPIN_METRICS_TOKEN");
-    settings->metrics_token = token && *token ? token : NULL;
+    settings->metrics_token = variable("MEMPIN_METRICS_TOKEN");
     return read_numbers(run, settings) && check_settings(run, settings);
 }
 

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "server/mcp/message.h"
+#include "server/random.h"
 
 #define QUESTION_KEY "approval"
 enum {
@@ -65,10 +66,8 @@ static request_state seal(long long expiry, const char *nonce, const json_t *mes
 
 json_t *approval_required(const json_t *message, const char *secret)
 {
-    unsigned char random[NONCE_DIGITS / 2];
     char nonce[NONCE_DIGITS + 1];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(nonce, sizeof nonce, random, sizeof random);
+    random_hex(nonce, sizeof nonce);
     request_state state = seal((long long)time(NULL) + LIFETIME_SECONDS, nonce, message, secret);
     return json_pack("{sss{so}ss}", "resultType", "input_required", "inputRequests", QUESTION_KEY,
                      approval_question(message), "requestState", state.text);

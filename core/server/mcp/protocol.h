@@ -31,6 +31,11 @@ typedef struct {
     const char *method;  /* A constant, for a log, or NULL. */
 } mcp_outcome;
 
+static inline bool mcp_needs_reply(const mcp_outcome *outcome)
+{
+    return outcome->verdict != MCP_ACCEPTED && outcome->verdict != MCP_WITHDRAWN;
+}
+
 /* On whose behalf a dispatch runs, and where its messages go. What it points to must last until
  * `finish`. No callback may call into the protocol. */
 typedef struct {

@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "server/random.h"
 #include "server/share.h"
 
 enum { KEY_ALLOWANCE = 64 * 1024 * 1024, RETRY_SECONDS = 30, MOST_DELETED = 10000 };
@@ -117,9 +118,7 @@ mcp_session *session_open_stream(srv_exchange *x)
         return NULL;
     }
     mcp_session_id id;
-    unsigned char random[sizeof id.text / 2];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(id.text, sizeof id.text, random, sizeof random);
+    random_hex(id.text, sizeof id.text);
     mcp_session *session = session_new(sessions, owner, id, (mcp_peer){0});
     if (!session) {
         exchange_refuse(x, 0, NULL);

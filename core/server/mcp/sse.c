@@ -31,7 +31,7 @@ static void send_message(void *stream, const json_t *message)
 
 static void finish(void *stream, const mcp_outcome *outcome)
 {
-    if (outcome->verdict != MCP_ACCEPTED && outcome->verdict != MCP_WITHDRAWN)
+    if (mcp_needs_reply(outcome))
         send_message(stream, outcome->reply);
 }
 

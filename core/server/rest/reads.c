@@ -29,17 +29,8 @@ static json_t *provenance_of(const json_t *memory)
 }
 
 /* The API has no names for these, so they keep ours. */
-static bool add_own_fields(json_t *atom, const json_t *memory)
-{
-    static const char *const keys[] = {"kind",       "thread",  "speaker", "updated_at",
-                                       "expires_at", "passage", "heading"};
-    for (size_t i = 0; i < COUNT(keys); i++) {
-        json_t *value = json_object_get(memory, keys[i]);
-        if (value && json_object_set(atom, keys[i], value) != 0)
-            return false;
-    }
-    return true;
-}
+static const char *const own_fields[] = {"kind",       "thread",  "speaker", "updated_at",
+                                         "expires_at", "passage", "heading", NULL};
 
 /* Takes `more`, the members that are the route's own. */
 static json_t *atom_of(const json_t *memory, const char *id_name, json_t *more)
@@ -54,7 +45,7 @@ static json_t *atom_of(const json_t *memory, const char *id_name, json_t *more)
                   json_object_get(memory, "superseded_by"));
     if (json_is_null(json_object_get(atom, "provenance")))
         json_object_del(atom, "provenance");
-    if (json_object_update_new(atom, more) == 0 && add_own_fields(atom, memory))
+    if (json_object_update_new(atom, more) == 0 && copy_members(atom, memory, own_fields))
         return atom;
     json_decref(atom);
     return NULL;
