@@ -7,14 +7,6 @@
 #include "cli/progress.h"
 #include "cli/store.h"
 
-static void print_value(const json_t *value)
-{
-    if (json_is_string(value))
-        print_inline(stdout, json_string_value(value));
-    else
-        print_json(stdout, (json_t *)value);
-}
-
 /* On one line, so that no text can pass for another item. */
 static void print_item(json_t *item)
 {

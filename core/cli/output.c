@@ -164,9 +164,24 @@ void print_json_line(json_t *value)
     putchar('\n');
 }
 
+void print_value(const json_t *value)
+{
+    if (json_is_string(value))
+        print_inline(stdout, json_string_value(value));
+    else
+        print_json(stdout, (json_t *)value);
+}
+
 void print_count(long long count, const char *one, const char *many)
 {
     printf("%lld %s", count, count == 1 ? one : many);
+}
+
+void print_count_line(const char *before, long long count, const char *one, const char *many)
+{
+    fputs(before, stdout);
+    print_count(count, one, many);
+    puts(".");
 }
 
 static bool fail_to_write(cli_run *run)

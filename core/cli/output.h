@@ -31,8 +31,14 @@ void print_json(FILE *out, json_t *value);
 /* As one line of stdout. */
 void print_json_line(json_t *value);
 
+/* A string as print_inline() does, and any other value as JSON, on stdout. */
+void print_value(const json_t *value);
+
 /* "1 memory", "2 memories", on stdout. */
 void print_count(long long count, const char *one, const char *many);
+
+/* The same after `before`, and then a full stop and a line break. */
+void print_count_line(const char *before, long long count, const char *one, const char *many);
 
 /* Fails if anything printed to stdout so far did not arrive. */
 bool flush_output(cli_run *run);

@@ -84,10 +84,7 @@ static void describe(const json_t *report)
         if (!value || json_is_null(value))
             continue;
         printf("%-10s", rows[i]);
-        if (json_is_string(value))
-            print_inline(stdout, json_string_value(value));
-        else
-            print_json(stdout, value);
+        print_value(value);
         putchar('\n');
     }
 
@@ -135,9 +132,7 @@ void print_reindexed(const json_t *result)
 {
     fputs("Rebuilt the index of ", stdout);
     print_count(count_of(result, "rebuilt"), "domain", "domains");
-    fputs(", and embedded ", stdout);
-    print_count(count_of(result, "embedded"), "memory", "memories");
-    puts(".");
+    print_count_line(", and embedded ", count_of(result, "embedded"), "memory", "memories");
     if (count_of(result, "refused"))
         printf("The embedder refused %lld, which only their words will find.\n",
                count_of(result, "refused"));

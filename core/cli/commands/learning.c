@@ -6,9 +6,7 @@
 
 void print_rated(const json_t *result)
 {
-    fputs("Rated ", stdout);
-    print_count(count_of(result, "updated_count"), "memory", "memories");
-    puts(".");
+    print_count_line("Rated ", count_of(result, "updated_count"), "memory", "memories");
 }
 
 static void print_edge(const json_t *edge)

@@ -94,16 +94,12 @@ static void describe_forgotten(const json_t *result)
 
 static void describe_matched(const json_t *result)
 {
-    fputs("Forgot ", stdout);
-    print_count(count_of(result, "erased"), "memory", "memories");
-    puts(".");
+    print_count_line("Forgot ", count_of(result, "erased"), "memory", "memories");
 }
 
 static void describe_dry_run(const json_t *result)
 {
-    fputs("This would forget ", stdout);
-    print_count(count_of(result, "erased"), "memory", "memories");
-    puts(".");
+    print_count_line("This would forget ", count_of(result, "erased"), "memory", "memories");
 }
 
 bool command_forget(cli_run *run)
@@ -119,9 +115,7 @@ bool command_forget(cli_run *run)
 
 static void describe_erased(const json_t *result)
 {
-    fputs("Erased ", stdout);
-    print_count(count_of(result, "erased"), "memory", "memories");
-    puts(".");
+    print_count_line("Erased ", count_of(result, "erased"), "memory", "memories");
 }
 
 bool command_erase(cli_run *run)

@@ -57,10 +57,9 @@ static void describe_extracted(const json_t *result)
 {
     fputs("Added ", stdout);
     print_count(count_of(result, "added"), "fact", "facts");
-    printf(", replaced %lld and retracted %lld. Rejected ", count_of(result, "replaced"),
+    printf(", replaced %lld and retracted %lld. ", count_of(result, "replaced"),
            count_of(result, "retracted"));
-    print_count(count_of(result, "rejected"), "proposal", "proposals");
-    puts(".");
+    print_count_line("Rejected ", count_of(result, "rejected"), "proposal", "proposals");
     if (count_of(result, "pending")) {
         print_count(count_of(result, "pending"), "turn is", "turns are");
         puts(" still pending.");

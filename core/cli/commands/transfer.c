@@ -19,11 +19,8 @@
 static void report_count(const json_t *result, const char *key, const char *verb, const char *one,
                          const char *many)
 {
-    if (!count_of(result, key))
-        return;
-    fputs(verb, stdout);
-    print_count(count_of(result, key), one, many);
-    puts(".");
+    if (count_of(result, key))
+        print_count_line(verb, count_of(result, key), one, many);
 }
 
 static void describe_imported(const json_t *result)
