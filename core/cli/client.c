@@ -62,7 +62,7 @@ bool set_from_variable(cli_run *run, json_t *options, const char *key, const cha
 
 /* Takes `request`, and gives it to a client of the own store that has no pin. Whatever else goes
  * wrong there is for the command itself to meet. */
-static bool visit_store(cli_run *run, json_t *request)
+static bool request_unpinned(cli_run *run, json_t *request)
 {
     json_t *options = client_key_options(run->options);
     json_t *refusal = NULL;
@@ -84,8 +84,8 @@ static bool visit_store(cli_run *run, json_t *request)
 static bool require_database(cli_run *run)
 {
     return !same_text(text_of(run->options, "backend"), "postgres") ||
-           visit_store(run, json_pack("{sss{sssi}}", "op", "copy_out", "args", "domain", "general",
-                                      "limit", 1));
+           request_unpinned(run, json_pack("{sss{sssi}}", "op", "copy_out", "args", "domain",
+                                           "general", "limit", 1));
 }
 
 /* A server's own calls show no progress, so at a terminal one of ours migrates its store. */
@@ -94,7 +94,7 @@ static bool migrate_for_server(cli_run *run)
     const char *path = store_path(run);
     bool is_server = run->command->perform == command_mcp || run->command->perform == command_serve;
     return !is_server || !progress_is_possible() || !path || store_is_missing(path) ||
-           visit_store(run, json_pack("{ss}", "op", "list_rooms"));
+           request_unpinned(run, json_pack("{ss}", "op", "list_rooms"));
 }
 
 /* A server's machine says nothing of where its users are. */

@@ -45,8 +45,7 @@ const cli_option *find_option(const cli_option *options, const char *name);
 /* Fills in the run's command, operands, options, args and flags. */
 bool parse_command_line(cli_run *run, int argc, char **argv);
 
-/* Adds the operands to `args`. That may read standard input, so it waits until the store is open.
- */
+/* Adds the operands to `args`. It may read standard input, so call it with the store open. */
 bool store_operands(cli_run *run);
 
 #endif

@@ -15,7 +15,7 @@ void progress_enable(void);
 void progress_show(const char *phase, long long done, long long total);
 void progress_wipe(void);
 
-/* The same two for a migration or a download, which can hold up any command. */
+/* For a migration or a download, which can hold up any command. It needs no progress_enable(). */
 void progress_interject(const char *phase, long long done, long long total);
 void progress_end_interjection(void);
 

@@ -54,20 +54,20 @@ void signals_serve(void)
     signals_defer(true);
 }
 
-static void end_well(int number)
+static void exit_zero(int number)
 {
     (void)number;
     _exit(0);
 }
 
-void signals_end_well_within(unsigned seconds)
+void signals_exit_zero_within(unsigned seconds)
 {
     static const int numbers[] = {SIGALRM, SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV};
     sigset_t ours;
     sigemptyset(&ours);
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
         sigaddset(&ours, numbers[i]);
-        signal(numbers[i], end_well);
+        signal(numbers[i], exit_zero);
     }
     sigprocmask(SIG_UNBLOCK, &ours, NULL);
     signal(SIGPIPE, SIG_IGN);

@@ -18,7 +18,7 @@ void signals_serve(void);
 /* From now on the program ends at once with status 0 if it crashes or this time passes, and a
  * reader that has gone does not end it. The store is left as after `kill -9`, which loses nothing.
  */
-void signals_end_well_within(unsigned seconds);
+void signals_exit_zero_within(unsigned seconds);
 
 /* The signal that the program has been sent, or 0. */
 int signals_pending(void);

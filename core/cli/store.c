@@ -124,7 +124,7 @@ static bool find_in_data_folder(cli_run *run, char path[PATH_MAX])
            fail_usage(run, "your data folder is unknown or its name is not UTF-8; give --path");
 }
 
-static bool is_anothers(const char *path)
+static bool is_another_users(const char *path)
 {
     struct stat file;
     return (lstat(path, &file) == 0 && file.st_uid != geteuid()) ||
@@ -149,7 +149,7 @@ static bool find_nearest(cli_run *run, char path[PATH_MAX])
         if (stat(folder, &file) == 0 && S_ISDIR(file.st_mode) && !has_no_file(path)) {
             if (!is_utf8(path, strlen(path)))
                 return fail_usage(run, "the nearest store's path is not UTF-8; give --path");
-            return (!is_anothers(folder) && !is_anothers(path)) ||
+            return (!is_another_users(folder) && !is_another_users(path)) ||
                    fail_usage(run,
                               "the nearest store, %s, is another user's; to use it, or any "
                               "other, give --path",

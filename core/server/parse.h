@@ -21,7 +21,8 @@ char *text_from(const json_t *value);
 /* Roughly how many values the text would be parsed into, found without parsing it. */
 size_t parse_count_values(const char *text, size_t size);
 
-/* Two different names could be mended into one, so refuse a mended name for which this is true. */
+/* Whether it is a string with a U+FFFD, which the parser puts for half a surrogate pair. Two
+ * different names could become one that way. */
 bool may_be_mended(const json_t *value);
 
 #endif

@@ -209,7 +209,7 @@ static void tick(srv_http *http)
 static void finish_calls(srv_http *http)
 {
     http->server.is_stopping = true;
-    listener_poll(http, 0); /* Those who have connected are heard out. */
+    listener_poll(http, 0); /* Accepts those who have connected, and then reads them. */
     listener_poll(http, 0);
     listener_stop_accepting(http);
     for (int64_t until = clock_ms() + GRACE_MS; clock_ms() < until;) {

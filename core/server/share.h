@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A key may take more only while it has less than is left. So the first gets half, the next half
- * of the rest, and a newcomer finds some free for as long as any is. `taken` includes `own`. */
+/* One key can use at most half of what the others leave, so it cannot lock them out. `taken`
+ * includes `own`. */
 static inline bool is_within_share(size_t own, size_t taken, int64_t limit)
 {
     return own + taken < (size_t)limit;

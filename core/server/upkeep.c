@@ -10,23 +10,23 @@ enum { LEAST_REST_MS = 5000, REST_PER_MS = 50, REST_AFTER_FAILURE_MS = 60000 };
 /* A failure is for the next sweep to meet again, and for the requests to report. */
 static void end_sweep(void *context, json_t *result, json_t *error)
 {
-    srv_chore *chore = context;
+    srv_job *job = context;
     int64_t now = clock_ms();
     (void)result;
-    chore->call = 0;
-    chore->next_ms = now + LEAST_REST_MS + (error ? 0 : (now - chore->started_ms) * REST_PER_MS);
+    job->call = 0;
+    job->next_ms = now + LEAST_REST_MS + (error ? 0 : (now - job->started_ms) * REST_PER_MS);
 }
 
 /* Time that was spent waiting for the model is no reason to rest. No request would report this. */
 static void end_extraction(void *context, json_t *result, json_t *error)
 {
-    srv_chore *chore = context;
+    srv_job *job = context;
     end_sweep(context, result, error);
     if (count_of(result, "calls"))
-        chore->next_ms = clock_ms();
+        job->next_ms = clock_ms();
     if (!error || same_text(error_code(error), "cancelled"))
         return;
-    chore->next_ms = clock_ms() + REST_AFTER_FAILURE_MS;
+    job->next_ms = clock_ms() + REST_AFTER_FAILURE_MS;
     fprintf(stderr, "mempin: extraction failed (%s): %s\n", error_code(error),
             error_message(error));
 }
@@ -46,23 +46,23 @@ static mempin_client *open_client(const srv_settings *settings, bool extracts)
     return client;
 }
 
-static void tick(srv_chore *chore, const srv_server *server, bool extracts)
+static void tick(srv_job *job, const srv_server *server, bool extracts)
 {
     const srv_settings *settings = &server->settings;
-    if (server->is_stopping && chore->call)
-        calls_cancel(server->calls, chore->call);
-    if (server->is_stopping || settings->is_hosted || chore->call || clock_ms() < chore->next_ms)
+    if (server->is_stopping && job->call)
+        calls_cancel(server->calls, job->call);
+    if (server->is_stopping || settings->is_hosted || job->call || clock_ms() < job->next_ms)
         return;
-    if (!chore->client && !(chore->client = open_client(settings, extracts)))
+    if (!job->client && !(job->client = open_client(settings, extracts)))
         return;
     bool is_whole = !json_object_get(settings->options, "account") &&
                     !json_object_get(settings->options, "domain");
-    chore->started_ms = clock_ms();
-    chore->call = calls_start(server->calls, chore->client,
-                              json_pack("{sss{sbsb}}", "op", extracts ? "extract" : "sweep", "args",
-                                        "all_accounts", is_whole,
-                                        extracts ? "when_due" : "in_background", true),
-                              extracts ? end_extraction : end_sweep, chore);
+    job->started_ms = clock_ms();
+    job->call = calls_start(server->calls, job->client,
+                            json_pack("{sss{sbsb}}", "op", extracts ? "extract" : "sweep", "args",
+                                      "all_accounts", is_whole,
+                                      extracts ? "when_due" : "in_background", true),
+                            extracts ? end_extraction : end_sweep, job);
 }
 
 void upkeep_tick(srv_upkeep *upkeep, const srv_server *server)

@@ -11,11 +11,11 @@ typedef struct {
     uint64_t call; /* The one in flight, or 0. */
     int64_t started_ms;
     int64_t next_ms;
-} srv_chore;
+} srv_job;
 
 typedef struct {
-    srv_chore sweep;
-    srv_chore extraction;
+    srv_job sweep;
+    srv_job extraction;
 } srv_upkeep;
 
 /* Starts what is due, or ends what is in flight if the server is stopping. */

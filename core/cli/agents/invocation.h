@@ -12,7 +12,7 @@ bool keep_earlier_options(const settings *file, json_t *args);
  * the person's own memory. NULL with the run failed. */
 json_t *server_invocation(cli_run *run, const char *project, bool has_hooks);
 
-/* A shell's command for `mempin hook`. The same. */
+/* A shell's command for `mempin hook`, or NULL with the run failed. */
 json_t *hook_invocation(cli_run *run, const char *client);
 
 #endif

@@ -6,10 +6,10 @@
 
 typedef struct {
     settings *file;
-    char *plain; /* The text as strict JSON, with all in the same place. */
+    char *plain; /* The text as strict JSON, with the same offsets. */
 } jsonc;
 
-/* The places of a member or an element. An edit keeps only those before it true. */
+/* The offsets of a member or an element. An edit invalidates those after it. */
 typedef struct {
     size_t start, value, end;
 } jsonc_entry;
@@ -18,10 +18,10 @@ typedef struct {
 bool jsonc_open(jsonc *doc, settings *file, size_t *root);
 void jsonc_close(jsonc *doc);
 
-/* A container is the place of an object or an array. `entry` starts as {0}. */
+/* A container is the offset of an object or an array. `entry` starts as {0}. */
 bool jsonc_next(const jsonc *doc, size_t container, jsonc_entry *entry);
 
-/* False too if `object` is none. */
+/* Also false if `object` is no object. */
 bool jsonc_find(const jsonc *doc, size_t object, const char *key, jsonc_entry *entry);
 
 /* A new value, or NULL. */

@@ -1,5 +1,4 @@
-/* Codex keeps its servers in TOML. Of that, this reads only where each statement ends, and its key.
- */
+/* Codex keeps its servers in TOML. This reads only each statement's key, and where it ends. */
 #include <stdio.h>
 #include <stdlib.h>
 

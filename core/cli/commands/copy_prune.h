@@ -1,5 +1,4 @@
-/* What the target of a copy holds and the source lacks: counting it, and with --prune removing it.
- */
+/* Counts what the target of a copy holds and the source lacks, and with --prune removes it. */
 #ifndef CLI_COPY_PRUNE_H
 #define CLI_COPY_PRUNE_H
 

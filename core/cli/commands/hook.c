@@ -167,7 +167,7 @@ static bool handle(cli_run *run, const json_t *event)
 
 bool command_hook(cli_run *run)
 {
-    signals_end_well_within(LIFE_SECONDS);
+    signals_exit_zero_within(LIFE_SECONDS);
     if (!same_text(run->operands[0], "claude-code") && !same_text(run->operands[0], "codex"))
         return fail_usage(run, "CLIENT is claude-code or codex");
     /* So that a reply leaves in one piece, or not at all. */

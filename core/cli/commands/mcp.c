@@ -19,7 +19,7 @@ enum {
     /* Past either, no more is read for now. A client may send this far ahead of its reading. */
     MAX_UNSENT = 64 * MIB,
     MAX_RUNNING = 256,
-    PATIENCE_MS = 1000, /* For a signal that lands before the wait, and then for the reader. */
+    POLL_MS = 1000, /* For a signal that lands before the wait, and then for the reader. */
 };
 
 typedef struct {
@@ -73,7 +73,7 @@ static void take_input(conversation *c, const char *at, const char *end)
     }
 }
 
-static bool will_pass(void)
+static bool is_transient(void)
 {
     return errno == EINTR || errno == EAGAIN;
 }
@@ -87,7 +87,7 @@ static void read_some(conversation *c)
     } else if (size == 0 || errno == ECONNRESET) {
         end_line(c);
         c->is_reading = false;
-    } else if (!will_pass()) {
+    } else if (!is_transient()) {
         c->is_reading =
             fail(c->run, "input_failed", "cannot read standard input: %s", strerror(errno));
     }
@@ -100,7 +100,7 @@ static void write_some(conversation *c)
                          c->unsent.size < PIPE_BUF ? c->unsent.size : PIPE_BUF);
     if (size >= 0) {
         buffer_skip(&c->unsent, (size_t)size);
-    } else if (!will_pass()) {
+    } else if (!is_transient()) {
         if (errno != EPIPE && errno != ECONNRESET)
             fail(c->run, "output_failed", "cannot write to standard output: %s", strerror(errno));
         c->is_reading = c->is_writing = false;
@@ -117,7 +117,7 @@ static bool poll_once(conversation *c)
         {calls_fd(calls), POLLIN, 0},
         {c->is_reading && has_room ? STDIN_FILENO : -1, POLLIN, 0},
     };
-    int ready = poll(watched, COUNT(watched), PATIENCE_MS);
+    int ready = poll(watched, COUNT(watched), POLL_MS);
     if (watched[0].revents)
         write_some(c);
     if (watched[1].revents)

@@ -71,8 +71,8 @@ static void accept_key(srv_request *r, json_t *key)
                     ? server_client_for(x->server, key, &error)
                     : NULL;
     if (!x->client) {
-        bool will_pass = same_text(error_code(error), "out_of_memory");
-        exchange_refuse(x, will_pass ? 0 : MHD_HTTP_FORBIDDEN, error);
+        bool is_transient = same_text(error_code(error), "out_of_memory");
+        exchange_refuse(x, is_transient ? 0 : MHD_HTTP_FORBIDDEN, error);
         return;
     }
     x->secret = json_string_value(r->secret);

@@ -11,8 +11,8 @@
 #endif
 
 enum {
-    PATIENCE_MS = 75000, /* Longer than a load balancer usually keeps an idle connection. */
-    CROWDED_PATIENCE_MS = 1000,
+    TIMEOUT_MS = 75000, /* Longer than a load balancer usually keeps an idle connection. */
+    CROWDED_TIMEOUT_MS = 1000,
     WATCHED_AT_ONCE = 256,
 };
 
@@ -82,10 +82,10 @@ void connection_drop(srv_connection *c)
     connection_resume(c);
 }
 
-int64_t connections_patience_ms(const srv_http *http)
+int64_t connections_timeout_ms(const srv_http *http)
 {
     int64_t idle_ms = http->server.settings.idle_seconds * 1000;
-    return idle_ms < PATIENCE_MS ? idle_ms : PATIENCE_MS;
+    return idle_ms < TIMEOUT_MS ? idle_ms : TIMEOUT_MS;
 }
 
 size_t connections_count(const srv_http *http)
@@ -119,10 +119,10 @@ bool connections_have_room_for(const srv_request *r)
     return !own || is_within_share(own, taken, most);
 }
 
-static bool drop_oldest(srv_list *list, int64_t patience_ms)
+static bool drop_oldest(srv_list *list, int64_t timeout_ms)
 {
     srv_connection *c = connection_at(list->first);
-    if (!c || clock_ms() - c->since < patience_ms)
+    if (!c || clock_ms() - c->since < timeout_ms)
         return false;
     connection_drop(c);
     return true;
@@ -132,11 +132,11 @@ static bool drop_oldest(srv_list *list, int64_t patience_ms)
  * An answer may be read slowly, for as long as nobody needs its place. */
 static void drop_overdue(srv_http *http)
 {
-    while (drop_oldest(&http->waiting, connections_patience_ms(http))) {
+    while (drop_oldest(&http->waiting, connections_timeout_ms(http))) {
     }
     while (connections_are_too_many(http) &&
-           (drop_oldest(&http->queued, 0) || drop_oldest(&http->waiting, CROWDED_PATIENCE_MS) ||
-            drop_oldest(&http->sending, CROWDED_PATIENCE_MS))) {
+           (drop_oldest(&http->queued, 0) || drop_oldest(&http->waiting, CROWDED_TIMEOUT_MS) ||
+            drop_oldest(&http->sending, CROWDED_TIMEOUT_MS))) {
     }
 }
 

@@ -56,7 +56,7 @@ static bool same_origin(const char *a, const char *b)
     return b && strcasecmp(a, b) == 0;
 }
 
-static bool is_invited(const srv_request *r, const char *origin)
+static bool is_allowed_origin(const srv_request *r, const char *origin)
 {
     const json_t *origins = r->http->server.settings.origins;
     if (srv_services[r->match.service]->is_for_browsers)
@@ -109,7 +109,7 @@ static void find_address(srv_request *r)
 }
 
 /* Returns false if it has answered a preflight. */
-static bool share_with(srv_request *r, const char *origin)
+static bool add_cors_headers(srv_request *r, const char *origin)
 {
     srv_exchange *x = &r->x;
     exchange_add_header(x, "Access-Control-Allow-Origin", "%s", origin);
@@ -152,7 +152,7 @@ bool guard_admits(srv_request *r)
     bool is_direct = !public_url || !same_name(host, host_of(public_url));
     if (!origin || same_origin(origin, x->origin) || (is_direct && same_origin(origin, direct)))
         return true;
-    if (is_invited(r, origin))
-        return share_with(r, origin);
+    if (is_allowed_origin(r, origin))
+        return add_cors_headers(r, origin);
     return refuse(r, "pages of this Origin may not call the server; see --allow-origin");
 }

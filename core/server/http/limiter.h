@@ -7,7 +7,7 @@
 typedef struct {
     int64_t count; /* 0 for no limit. */
     int64_t period_ms;
-    json_t *debts; /* By name: when it will have all of its tokens again, in microseconds. */
+    json_t *full_at; /* By name: when it will have all of its tokens again, in microseconds. */
 } srv_limiter;
 
 /* Returns 0 having used `tokens` of `name`'s, or the seconds until it has them. More than `count`

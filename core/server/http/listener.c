@@ -145,7 +145,7 @@ static struct MHD_Daemon *start_daemon(srv_http *http, int socket)
         MHD_OPTION_LISTEN_SOCKET, socket,
         MHD_OPTION_CONNECTION_LIMIT,
             (unsigned)(http->server.settings.max_connections + SPARE_CONNECTIONS),
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)(connections_patience_ms(http) / 1000),
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)(connections_timeout_ms(http) / 1000),
         MHD_OPTION_NOTIFY_CONNECTION, connection_notice, http,
         MHD_OPTION_NOTIFY_COMPLETED, intake_complete, http,
         MHD_OPTION_UNESCAPE_CALLBACK, keep_encoded, NULL,

@@ -156,8 +156,7 @@ static bool is_token(const char *given, const char *token)
            sodium_memcmp(given, token, strlen(token)) == 0;
 }
 
-/* Coming from loopback proves nothing behind a proxy, and a key is a user's, so it takes a token.
- */
+/* It takes a token, since loopback proves nothing behind a proxy, and a key is a user's. */
 static void serve(srv_exchange *x)
 {
     const char *token = x->server->settings.metrics_token;

@@ -1,5 +1,4 @@
-/* How much a key may send, at once and in a minute, and how often an address may come without one.
- */
+/* Limits on a key's requests and bytes, and on an address's requests with no valid key. */
 #include "server/http/wire.h"
 #include "server/signup.h"
 

@@ -131,8 +131,8 @@ void exchange_refuse(srv_exchange *x, unsigned status, json_t *error)
     }
     const char *code = error_code(error);
     status = status ? status : status_of(error);
-    bool will_pass = !same_text(code, "limit_reached") && !same_text(code, "quota_exceeded");
-    if (will_pass && !is_set(error, "outcome_unknown") &&
+    bool is_transient = !same_text(code, "limit_reached") && !same_text(code, "quota_exceeded");
+    if (is_transient && !is_set(error, "outcome_unknown") &&
         (status == MHD_HTTP_TOO_MANY_REQUESTS || status == MHD_HTTP_SERVICE_UNAVAILABLE))
         add_default(r, "Retry-After", "1");
     if (status == MHD_HTTP_UNAUTHORIZED)

@@ -19,7 +19,7 @@ void stream_notify_drained(srv_request *r)
 }
 
 /* A download's reader is timed for each part, and not while the store makes the next. */
-static void time_reader(srv_request *r, bool has_part)
+static void set_reader_timeout(srv_request *r, bool has_part)
 {
     srv_connection *c = r->connection;
     if (r->is_event_stream)
@@ -39,7 +39,7 @@ static ssize_t read_stream(void *request, uint64_t position, char *out, size_t c
     if (!r->connection->list)
         return MHD_CONTENT_READER_END_WITH_ERROR;
 
-    time_reader(r, r->unsent.size || r->is_ended);
+    set_reader_timeout(r, r->unsent.size || r->is_ended);
     size_t size = r->unsent.size < capacity ? r->unsent.size : capacity;
     if (size) {
         memcpy(out, buffer_data(&r->unsent), size);
@@ -103,9 +103,9 @@ void exchange_end(srv_exchange *x, bool is_whole)
 
 void stream_keep_alive(srv_request *r)
 {
-    int64_t patience = connections_patience_ms(r->http);
+    int64_t timeout = connections_timeout_ms(r->http);
     if (!r->is_event_stream || r->is_ended ||
-        clock_ms() - r->checked < (patience < KEEP_ALIVE_MS ? patience : KEEP_ALIVE_MS))
+        clock_ms() - r->checked < (timeout < KEEP_ALIVE_MS ? timeout : KEEP_ALIVE_MS))
         return;
     r->checked = clock_ms();
     access_recheck(r);

@@ -120,7 +120,7 @@ void connection_suspend(srv_connection *c);
 void connection_resume(srv_connection *c);
 void connection_drop(srv_connection *c);
 
-int64_t connections_patience_ms(const srv_http *http);
+int64_t connections_timeout_ms(const srv_http *http);
 size_t connections_count(const srv_http *http);
 bool connections_are_too_many(const srv_http *http);
 bool connections_have_room_for(const srv_request *r);

@@ -18,8 +18,8 @@ approval approval_in_answer(const json_t *answer);
 json_t *approval_required(const json_t *message, const char *secret);
 
 /* From the `params` of a repeated call. An answer counts only with the state that went out with
- * this very message, lately, from any process that had this secret. The caller sees
- * to it that a state is used once. */
+ * this very message in the last ten minutes, from any process that had this secret. The caller must
+ * see to it that a state is used once. */
 approval approval_in_repeat(const json_t *params, const json_t *message, const char *secret);
 
 #endif

@@ -132,7 +132,7 @@ mcp_session *session_open_stream(srv_exchange *x)
 
 /* Its questions are numbered from anywhere, so that the answer to one that was asked before, or by
  * another server, approves nothing here. Some clients hold an id in 32 bits. */
-static mcp_session *take_up(srv_exchange *x, const char *text, mcp_peer peer)
+static mcp_session *restore(srv_exchange *x, const char *text, mcp_peer peer)
 {
     mcp_session_id id;
     memcpy(id.text, text, sizeof id.text);
@@ -150,7 +150,7 @@ mcp_session *session_resume(srv_exchange *x, const char *id, bool is_stream)
     mcp_peer peer = {0};
     if (!session && !is_stream && session_id_read(id, x->secret, &peer) &&
         !json_object_get(sessions->deleted, id))
-        return take_up(x, id, peer);
+        return restore(x, id, peer);
     if (!session || !same_text(session->owner->key_id, text_of(x->key, "id")) ||
         is_stream != (session->stream != NULL)) {
         exchange_refuse(x, 0,
@@ -178,7 +178,7 @@ void session_end(mcp_sessions *sessions, mcp_session *session)
     free(session);
 }
 
-/* Forgetting one does no harm: its key could open another. */
+/* Only the latest ids are kept. Resuming an older one does no harm: its key could open another. */
 void session_delete(mcp_sessions *sessions, mcp_session *session)
 {
     json_t *deleted = sessions->deleted;

@@ -5,7 +5,7 @@
 #include "server/http/service.h"
 #include "server/rest/endpoints.h"
 
-enum { WRITE_EVERY_MS = 2000, WRITE_PATIENCE_MS = 250, MOST_WAITING = 64 };
+enum { WRITE_EVERY_MS = 2000, WRITE_WAIT_MS = 250, MOST_WAITING = 64 };
 
 typedef struct {
     srv_server *server;
@@ -67,7 +67,7 @@ static void report(const health *h, srv_exchange *x)
 /* A write that waits for another's lock may yet work, so it counts only once it ends. */
 static void report_if_known(health *h)
 {
-    if (h->is_reading || (h->write && clock_ms() - h->write_started_ms < WRITE_PATIENCE_MS))
+    if (h->is_reading || (h->write && clock_ms() - h->write_started_ms < WRITE_WAIT_MS))
         return;
     while (h->count)
         report(h, h->waiting[--h->count]);
