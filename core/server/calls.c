@@ -1,11 +1,11 @@
 #include "server/calls.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "server/list.h"
 #include "server/parse.h"
+#include "server/stderr.h"
 
 typedef struct {
     srv_link link;
@@ -124,7 +124,7 @@ static void warn_once(srv_calls *calls, const char *message)
 {
     if (message && !json_object_get(calls->warnings, message) &&
         json_object_set_new(calls->warnings, message, json_true()) == 0)
-        fprintf(stderr, "mempin: %s\n", message);
+        stderr_warn("%s", message);
 }
 
 /* A later call asks again for one that is left out. */

@@ -1,8 +1,7 @@
 #include "server/upkeep.h"
 
-#include <stdio.h>
-
 #include "server/errors.h"
+#include "server/stderr.h"
 
 /* A sweep looks at every domain, so a large store rests for longer. */
 enum { LEAST_REST_MS = 5000, REST_PER_MS = 50, REST_AFTER_FAILURE_MS = 60000 };
@@ -27,8 +26,7 @@ static void end_extraction(void *context, json_t *result, json_t *error)
     if (!error || same_text(error_code(error), "cancelled"))
         return;
     job->next_ms = clock_ms() + REST_AFTER_FAILURE_MS;
-    fprintf(stderr, "mempin: extraction failed (%s): %s\n", error_code(error),
-            error_message(error));
+    stderr_warn("extraction failed (%s): %s", error_code(error), error_message(error));
 }
 
 /* Its options must not reach beyond the account or the domain that it was started for. */

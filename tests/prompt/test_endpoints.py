@@ -1,11 +1,12 @@
 """An extractor behind a URL, from a library, the program and the server."""
 
 import json
-import time
+import os
 
 import mempin
 import pytest
 from chatting import LYON, Extractor, completion, facts, say
+from serving import eventually
 from speaking import Stdio, initialize, request
 
 KEY = "extractor-key-5e1f09"
@@ -86,12 +87,26 @@ def test_the_server_extracts_for_every_account_in_the_background(site, service):
     with mempin.Memory(path=site.store, account="shop", domain="ana") as memory:
         say(memory, "I live in Lyon.", timestamp="2026-01-05T10:00:00Z")
         server = site.serve(*flags(service))
-        deadline = time.monotonic() + 60
-        while not facts(memory) and time.monotonic() < deadline:
-            time.sleep(0.05)
+        eventually(lambda: facts(memory))
         assert facts(memory) == ["Lives in Lyon."]
     assert "Lyon" not in server.stop()
     assert len(service.requests) == 1
+
+
+@pytest.mark.parametrize("is_read", [True, False])
+def test_a_failed_extraction_is_logged_but_never_waits_for_the_log(site, service, is_read):
+    service.reply = lambda _: (400, {})
+    with mempin.Memory(path=site.store, domain="ana") as memory:
+        say(memory, "I live in Lyon.", timestamp="2026-01-05T10:00:00Z")
+    token = site.env["MEMPIN_METRICS_TOKEN"] = "token-of-the-metrics"
+    os.mkfifo(path := site.folder / "unread")
+    with open(os.open(path, os.O_RDWR | os.O_NONBLOCK), "wb", buffering=0) as pipe:
+        while pipe.write(bytes(4096)):
+            pass
+        launcher = () if is_read else ("sh", "-c", 'exec "$@" 2>"$0"', str(path))
+        server = site.serve(*flags(service), launcher=launcher)
+        eventually(lambda: b"errors_total{" in server.request("GET", "/metrics", key=token).body)
+        assert ("mempin: extraction failed (" in server.stop()) == is_read
 
 
 def over_mcp(site, *args):

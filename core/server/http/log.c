@@ -1,13 +1,12 @@
 /* One line for each request, on stderr. None of it is a client's own text: a path may hold a key,
  * so the line shows the route that it matched. */
 #include <ctype.h>
-#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "server/http/wire.h"
+#include "server/stderr.h"
 
 typedef struct {
     char text[512]; /* What any pipe takes in one piece. */
@@ -37,13 +36,10 @@ const char *log_method_of(const srv_request *r)
     return "-";
 }
 
-/* A reader that has stopped must not stop the server, so the line is lost and counted. */
 static void put(srv_http *http, line *l)
 {
-    struct pollfd out = {.fd = STDERR_FILENO, .events = POLLOUT};
     l->text[l->size++] = '\n';
-    bool is_written = poll(&out, 1, 0) == 1 && out.revents == POLLOUT &&
-                      write(STDERR_FILENO, l->text, l->size) == (ssize_t)l->size;
+    bool is_written = stderr_write(l->text, l->size);
     http->lines_lost = is_written ? 0 : http->lines_lost + 1;
     http->lines_ever_lost += !is_written;
 }
