@@ -89,6 +89,12 @@ class Client:
         question = encode({"ask": topic, **fields_of(fields)})
         return result_of(take(lib.mempin_client_ask(self.handle, question)))
 
+    def admit(self, op: str, given: Mapping[str, object], *, as_options: bool = False) -> None:
+        """Refuses now what `run` would refuse later. `as_options` adds an adapter's own rules."""
+        args = fields_of(given, "invalid_option")
+        deadline = args.pop("deadline_ms", None)
+        self.ask("admit", op=op, args=args, deadline_ms=deadline, as_options=as_options)
+
     def _submit(
         self, request: dict[str, Any], handlers: Mapping[str, Handler], **spare: Function
     ) -> Plan[Any]:

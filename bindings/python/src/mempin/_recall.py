@@ -20,7 +20,7 @@ from ._frameworks import AnyMemory, DomainOf, for_checking, resolved, sync_view
 from ._models import Extract
 from ._recalled import Recalled
 from ._results import Context
-from ._values import ABSENT, Domain, Time, fields_of
+from ._values import ABSENT, Domain, Time
 from ._warnings import warn_once
 
 _DEGRADED = (
@@ -144,14 +144,10 @@ class Recall:
                 raise InvalidInputError("invalid_option", f"`{name}` must be True or False")
         domain = for_checking(memory, self._domain)
         thread = None if callable(self._thread) else self._thread
-        self._admit("context", {**self._limits, "domain": domain, "thread": thread})
+        args = {**self._limits, "domain": domain, "thread": thread}
+        self._client.admit("context", args, as_options=True)
         if learn:
-            self._admit("extract", {"domain": domain, "host": True})
-
-    def _admit(self, op: str, given: Mapping[str, object]) -> None:
-        args = fields_of(given, "invalid_option")
-        deadline = args.pop("deadline_ms", None)
-        self._client.ask("admit", op=op, args=args, deadline_ms=deadline, as_options=True)
+            self._client.admit("extract", {"domain": domain, "host": True}, as_options=True)
 
     @contextmanager
     def _reported(self, work: str = "recall or capture", is_fatal: bool = False) -> Iterator[None]:

@@ -25,10 +25,9 @@ class _Files:
         cache_control: BetaCacheControlEphemeralParam | None = None,
     ) -> None:
         self._client, self._cache_control = sync_view(memory)._client, cache_control
-        self._scope = {} if domain is ABSENT else {"domain": domain}
+        self._domain = domain
         # The runner would hand a later refusal to the model, and the application would not see it.
-        args: dict[str, object] = {**self._scope, "input": {}}
-        self._client.ask("admit", op="file_command", args=args, as_options=True)
+        self._client.admit("file_command", {"domain": domain, "input": {}}, as_options=True)
 
     def to_dict(self) -> BetaMemoryTool20250818Param:
         definition: BetaMemoryTool20250818Param = {"type": "memory_20250818", "name": "memory"}
@@ -37,7 +36,8 @@ class _Files:
         return definition
 
     def _running(self, input: object) -> Plan[str]:
-        result = yield from self._client.run("file_command", dict, {**self._scope, "input": input})
+        args = {"domain": self._domain, "input": input}
+        result = yield from self._client.run("file_command", dict, args)
         if result["is_error"]:
             raise ToolError(result["text"])
         return str(result["text"])

@@ -55,17 +55,13 @@ class MempinStore(BaseStore):
         ttl: TTLConfig | None = None,
     ) -> None:
         memory = sync_view(memory)
-        self._client, self._domain, self._fields, self.ttl_config = (
-            memory._client,
-            domain,
-            fields,
-            ttl,
-        )
+        self._client, self._domain = memory._client, domain
+        self._fields, self.ttl_config = fields, ttl
         if isinstance(fields, str):
             raise InvalidInputError("invalid_option", "`fields` must be a list of paths")
-        scope = {} if domain is ABSENT else {"domain": for_checking(memory, domain)}
-        self._client.ask("admit", op="context", args=scope, as_options=True)
-        self._client.ask("admit", op="put", args={**scope, "ref": _ROOT, "content": ""})
+        scope = {"domain": for_checking(memory, domain)}
+        self._client.admit("context", scope, as_options=True)
+        self._client.admit("put", {**scope, "ref": _ROOT, "content": ""})
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         return _blocking.run(self._batch(list(ops)))

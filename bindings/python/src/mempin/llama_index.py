@@ -9,7 +9,7 @@ from ._errors import InvalidInputError
 from ._frameworks import AnyMemory, CoreTool, is_pinned, needs_extra, sync_view, tools_of
 from ._recall import Changes, Chat, Recall, RecallOptions
 from ._result import ToolResult
-from ._values import ABSENT, Domain, fields_of
+from ._values import ABSENT, Domain
 
 with needs_extra("llama-index"):
     from llama_index.core.base.llms.types import (
@@ -190,7 +190,7 @@ class _WholeHistory(BaseChatStoreMemory):
 def _check_extractor(memory: AnyMemory, domain: Domain) -> None:
     """A memory is not told its agent's model, and `Settings.llm` may be another company's."""
     try:
-        sync_view(memory)._client.ask("admit", op="extract", args=fields_of({"domain": domain}))
+        sync_view(memory)._client.admit("extract", {"domain": domain})
     except InvalidInputError as error:
         message = "`learn` needs the agent's model as `llm`, or the option `extractor`"
         raise InvalidInputError("invalid_option", message) from error

@@ -122,6 +122,11 @@ def test_a_missing_user_or_a_hosted_backend_is_refused_at_once(kind, memory, eve
         assert caught.value.code == code
 
 
+def test_a_domain_may_be_an_integer_of_any_size(everyones):
+    MemoryTool(everyones, domain=2**100).call(CREATE)
+    assert [item.domain for item in everyones.export()] == [str(2**100)]
+
+
 def test_the_example(service, memory, tmp_path, monkeypatch):
     monkeypatch.setenv("MEMPIN_PATH", str(tmp_path / "memory.db"))
     script(service, [CREATE])

@@ -145,3 +145,8 @@ def test_one_graph_keeps_each_runs_user_apart(tmp_path):
 def test_a_label_cannot_reach_into_another_namespace(memory):
     with pytest.raises(InvalidNamespaceError):
         MempinStore(memory).batch([PutOp(("a.b",), "k", {})])
+
+
+def test_a_domain_may_be_an_integer_of_any_size(everyones):
+    MempinStore(everyones, domain=2**100).put(("notes",), "k", {"text": "Likes tea."})
+    assert [item.domain for item in everyones.export()] == [str(2**100)]
