@@ -68,4 +68,4 @@ class Calls:
     @operation
     def close(self) -> Plan[None]:
         """Waits for the calls in flight. Later ones raise ClosedError. Safe to repeat."""
-        return self._client.run("close", lambda _: None, {})
+        return self._client.close()

@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Generator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from . import _tracing
-from ._errors import InvalidInputError
+from ._errors import ClosedError, InvalidInputError
 from ._models import Extract, Function, take_functions
 from ._native import lib
 from ._queue import result_of, take
@@ -52,6 +52,7 @@ def _failure(message: str) -> ToolResult:
 
 class Client:
     handle: object = None
+    _is_closed = False
 
     def __init__(self, options: dict[str, Any]) -> None:
         given = dict(options)
@@ -76,6 +77,8 @@ class Client:
 
     def pinned(self, domain: object) -> "Client":
         """Another client of the same store. The core refuses a domain that is None."""
+        if self._is_closed:
+            raise ClosedError("closed", "the memory has been closed")
         if domain is ABSENT:
             raise InvalidInputError("invalid_domain", "a pin needs a `domain`; pass the user's id")
         path = self.ask("client").get("path")
@@ -125,6 +128,10 @@ class Client:
         if progress:
             request["progress"] = True
         return kind((yield from self._submit(request, {"progress": progress} if progress else {})))
+
+    def close(self) -> Plan[None]:
+        self._is_closed = True
+        return self.run("close", lambda _: None, {})
 
     def learn(self, domain: object, model: Extract) -> Plan[None]:
         """Extracts what is due, with the option `extractor` or else with `model`."""

@@ -154,6 +154,13 @@ def test_one_agent_serves_the_user_of_each_run(host, everyones):
     assert everyones.stats(domain="ben").memories == 2
 
 
+def test_the_tools_of_a_closed_memory_write_nothing(everyones):
+    tools = {tool.name: tool for tool in mempin.langchain.tools(everyones, domain=lambda _: "ana")}
+    everyones.close()
+    with pytest.raises(mempin.ClosedError):
+        tools["memory_write"].invoke({"content": "Likes tea."})
+
+
 @with_a_context
 @pytest.mark.parametrize("context", [Context(None), Context(""), None])
 def test_a_run_with_no_user_reaches_no_memory(framework, everyones, context):
