@@ -40,7 +40,7 @@ _ADAPTERS = (
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name):
+    def __getattr__(name: str) -> object:
         """Each adapter imports its framework, so it is loaded when first named."""
         if name in _ADAPTERS:
             return _import_module(f"{__name__}.{name}")

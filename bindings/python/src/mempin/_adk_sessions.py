@@ -31,7 +31,7 @@ def text_of(content: Content | None) -> str:
 
 
 def is_users(event: Event) -> bool:
-    """A tool's result that the application sends, and a workflow node's input, have that author."""
+    """ADK also gives the author "user" to a tool's result and to a workflow node's input."""
     is_said = event.content and not (event.get_function_responses() or event.node_info.path)
     return event.author == "user" and bool(is_said)
 

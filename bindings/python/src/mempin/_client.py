@@ -110,9 +110,11 @@ class Client:
         if span := event[2].pop("span", None):
             _tracing.record(span, start)
         if notices := event[2]:
-            from ._notices import heed  # It needs a way to run plans, which needs this module.
+            from ._notices import (
+                handle_notices,  # It needs a way to run plans, which needs this module.
+            )
 
-            heed(notices, lambda follow_up: self._submit(follow_up, {}))
+            handle_notices(notices, lambda follow_up: self._submit(follow_up, {}))
         return result_of(event)
 
     def run(

@@ -52,7 +52,7 @@ def is_pinned(memory: AnyMemory) -> bool:
 
 
 def for_checking(memory: Memory, domain: Domain | DomainOf) -> Domain:
-    """What stands in for a function while options are checked."""
+    """A domain to check options with, since a function gives one only in a run."""
     if not callable(domain):
         return domain
     if is_pinned(memory):

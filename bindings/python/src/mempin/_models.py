@@ -1,4 +1,4 @@
-"""The functions of `embedder` and `extractor` at work. The core keeps the time: docs/c-api.md."""
+"""Runs the functions of `embedder` and `extractor`. The core times them out: docs/c-api.md."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def _numbers(vector: Any) -> list[float]:
 
 
 class Attempt:
-    """One run of the function, beside the call that waits for it, which it thus cannot hold up."""
+    """One run of the function, on a thread or task of its own, so that a call can time out."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class Attempt:
             self._fail(error)
 
     def stop(self) -> None:
-        """After this the queue is left alone, and so may be freed. A thread runs on unheard."""
+        """After this the queue may be freed. A thread runs on, and its answer is dropped."""
         with self._lock:
             self._feed = None
         if self._task:

@@ -16,7 +16,7 @@ from ._warnings import warn_once
 
 
 class _FollowUps:
-    """They run one after another on a thread, for which a process waits if it ends well."""
+    """They run one after another on a thread, which the process waits for at a normal exit."""
 
     def __init__(self) -> None:
         self._pending: dict[str, Plan[Any]] = {}
@@ -57,7 +57,9 @@ def _follow_ups(_process: int) -> _FollowUps:
     return _FollowUps()
 
 
-def heed(notices: Mapping[str, Any], submit: Callable[[dict[str, Any]], Plan[Any]]) -> None:
+def handle_notices(
+    notices: Mapping[str, Any], submit: Callable[[dict[str, Any]], Plan[Any]]
+) -> None:
     if "warning" in notices:
         warn_once(notices["warning"])
     if follow_up := notices.get("follow_up"):

@@ -29,8 +29,8 @@ _DEGRADED = (
 )
 # With the code alone, since a service's own words may quote a memory.
 _FAILED = "{} failed ({}), and the chat went on without it; `on_error` is told of each failure"
-# Enough for an extraction that finds nothing due, which so leaves no work behind.
-_HEAD_START = 0.02
+# Long enough for an extraction with nothing to do, so that it does not outlive the run.
+_LEARN_WAIT_SECONDS = 0.02
 _CALLBACKS = ("on_error", "on_recall", "before_capture")
 # A loop holds its tasks weakly.
 _tasks: set[asyncio.Task[None]] = set()
@@ -96,7 +96,7 @@ class Changes:
         return f"{own}\n\n{self.profile}" if own and self.profile else own or self.profile or None
 
 
-def _fitted(thread: str | None) -> str | None:
+def _thread_id(thread: str | None) -> str | None:
     """A framework's own id may be longer than a thread's can be."""
     return sha256(ascii(thread).encode()).hexdigest() if thread and len(thread) > 255 else thread
 
@@ -166,7 +166,7 @@ class Recall:
         domain = resolved("domain", self._domain, chat.context)
         if chat.is_delegated:
             return {"domain": domain}
-        thread = resolved("thread", self._thread, chat.context) or _fitted(chat.thread)
+        thread = resolved("thread", self._thread, chat.context) or _thread_id(chat.thread)
         return {"domain": domain, "thread": thread}
 
     def _recalling(self, chat: Chat) -> Plan[Changes]:
@@ -180,7 +180,7 @@ class Recall:
                     self._on_recall(Recalled.of(context, time.perf_counter() - start))
         return _changes(chat.places, context)
 
-    def _screened(self, turn: Turn) -> Turn:
+    def _apply_before_capture(self, turn: Turn) -> Turn:
         """A turn with no words keeps its place in the thread, and is not stored."""
         if not self._before_capture or turn["role"] == "tool" or not turn["text"]:
             return turn
@@ -197,10 +197,10 @@ class Recall:
         if not chat.is_delegated and (turns := chat.up_to_user()):
             args = {
                 "messages": [
-                    {**self._screened(turn), "id": chat.ids.get(at)}
+                    {**self._apply_before_capture(turn), "id": chat.ids.get(at)}
                     for at, turn in enumerate(turns)
                 ],
-                "answer": self._screened(answer)["text"] or None,
+                "answer": self._apply_before_capture(answer)["text"] or None,
                 "timestamp": timestamp,
                 "deadline_ms": self._limits.get("deadline_ms"),
             }
@@ -231,7 +231,7 @@ class Recall:
             work = self._learning(chat, model)
             thread = threading.Thread(target=_blocking.run, args=[work], name="mempin")
             thread.start()
-            thread.join(_HEAD_START)
+            thread.join(_LEARN_WAIT_SECONDS)
 
     async def alearn(self, chat: Chat, model: Extract) -> None:
         if self._learns:
@@ -239,4 +239,4 @@ class Recall:
             task = Variables().run(asyncio.create_task, _awaiting.run(self._learning(chat, model)))
             _tasks.add(task)
             task.add_done_callback(_tasks.discard)
-            await asyncio.wait([task], timeout=_HEAD_START)
+            await asyncio.wait([task], timeout=_LEARN_WAIT_SECONDS)

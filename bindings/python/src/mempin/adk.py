@@ -47,9 +47,9 @@ if TYPE_CHECKING:
 
 __all__ = ["MempinMemoryService", "domain_of", "recall", "tools"]
 
-# Capture knows only a thread's latest messages again, which is at least this many exchanges.
-_RECOGNISED = 500
-# So many go before each exchange, since redaction knows a secret by what was said earlier.
+# Capture recognises a stored message only among a thread's latest: at least this many exchanges.
+_DEDUPLICATED = 500
+# The earlier exchanges sent with each one, since redaction finds some secrets by what came before.
 _HISTORY = 20
 
 
@@ -62,7 +62,7 @@ def domain_of(app_name: str, user_id: str) -> str:
 
 def tools(memory: AnyMemory, *, domain: DomainOf | Absent = ABSENT) -> list[ToolUnion]:
     """For `Agent(tools=...)`. With no pin, each call is pinned to its session's app and user."""
-    return [_Tool(tool) for tool in tools_of(memory, _whose(memory, domain))]
+    return [_Tool(tool) for tool in tools_of(memory, _domain_or_default(memory, domain))]
 
 
 def recall(
@@ -73,7 +73,7 @@ def recall(
     **options: Unpack[RecallOptions],
 ) -> BasePlugin:
     """For `App(plugins=...)`. Adds the profile and the recall blocks to each model call."""
-    options["domain"] = _whose(memory, options.get("domain", ABSENT))
+    options["domain"] = _domain_or_default(memory, options.get("domain", ABSENT))
     return _Plugin(Recall(memory, options, RecallOptions, learn), capture or learn)
 
 
@@ -89,7 +89,7 @@ class MempinMemoryService(BaseMemoryService):
         deadline_ms: int | None = None,
         before_capture: Callable[[Turn], str | Literal[False] | None] | None = None,
     ) -> None:
-        self._domain = _whose(memory, domain)
+        self._domain = _domain_or_default(memory, domain)
         if is_pinned(memory) or not callable(self._domain):
             message = "a memory service serves every user, so it takes no pin or fixed `domain`"
             raise InvalidInputError("invalid_domain", message)
@@ -101,7 +101,7 @@ class MempinMemoryService(BaseMemoryService):
     async def add_session_to_memory(self, session: Session) -> None:
         """Stores each exchange once, however often the session is added."""
         exchanges = exchanges_of(session.events)
-        old = len(exchanges) - _RECOGNISED
+        old = len(exchanges) - _DEDUPLICATED
         last = await self._last_stored(session) if old > 0 else None
         for at, exchange in enumerate(exchanges):
             if at < old and last and exchange.time <= last:
@@ -131,7 +131,7 @@ class MempinMemoryService(BaseMemoryService):
         )
 
 
-def _whose(memory: AnyMemory, domain: Any) -> Any:
+def _domain_or_default(memory: AnyMemory, domain: Any) -> Any:
     if domain is ABSENT and not is_pinned(memory):
         return lambda session: domain_of(session.app_name, session.user_id)
     return domain

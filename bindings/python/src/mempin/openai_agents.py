@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 __all__ = ["MempinSession", "capture", "recall", "tools"]
 
-_WINDOW = 200
+_CAPTURE_WINDOW = 200
 _TOO_LARGE = (
     "a session's item can have 1 MiB, and one call's items 32 MiB; "
     "give an image or a file by its URL or id, or keep this chat in another session"
@@ -119,7 +119,7 @@ class MempinSession:
             return
         self._asked = sum(item.get("role") == "user" for item in items) or self._asked
         # The items before these show capture where they belong.
-        earlier = await self.get_items(_WINDOW) if _ends_step(items) else None
+        earlier = await self.get_items(_CAPTURE_WINDOW) if _ends_step(items) else None
         await self._append([*map(json.dumps, items)])
         if earlier is not None:
             chat = _chat_of(_without_refused([*earlier, *items], self._asked), None)

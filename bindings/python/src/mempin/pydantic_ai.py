@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 __all__ = ["recall", "tools"]
 
-_ENDED = "Final result processed."
+_OUTPUT_ACCEPTED = "Final result processed."
 _is_in_tool = ContextVar("mempin_is_in_tool", default=False)
 
 
@@ -151,7 +151,7 @@ def _chat_of(messages: Sequence[ModelMessage], context: RunContext[Any]) -> Chat
             chat.add(last, "tool" if message.tool_calls else "assistant", message.text or "")
         results = [part.content for part in message.parts if isinstance(part, ToolReturnPart)]
         # The request that ended a run with a structured output is merged with the next one.
-        is_merged = _ENDED in results and message is not messages[-1]
+        is_merged = _OUTPUT_ACCEPTED in results and message is not messages[-1]
         for place, part in enumerate(message.parts, start):
             # A tool's extra content, such as a fetched page, also travels as a user's part.
             if isinstance(part, UserPromptPart) and (
