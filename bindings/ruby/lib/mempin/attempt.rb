@@ -5,7 +5,7 @@ require_relative "errors"
 
 module Mempin
   # One run of the function of `embedder` or `extractor`. It has a thread of its own, so that it
-  # cannot hold a call past its deadline. The core keeps the time and judges the answer: docs/c-api.md.
+  # cannot hold a call past its deadline. The core times it out and checks the answer: docs/c-api.md.
   class Attempt
     # Set while an embedder runs: one that uses a memory would otherwise call itself without end.
     INSIDE = :mempin_embedding

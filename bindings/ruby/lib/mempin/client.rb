@@ -41,7 +41,7 @@ module Mempin
       started = Time.now if Tracing.on?
       event = exchange(Encoder.dump(request.merge(span: started && true).compact), extract, &)
       Tracing.record(event["span"], started) if event["span"]
-      Notices.heed(event) { submit(_1) }
+      Notices.handle(event) { submit(_1) }
       result_of(event)
     end
 

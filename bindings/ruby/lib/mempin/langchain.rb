@@ -2,6 +2,7 @@
 
 require "langchain"
 require_relative "recall"
+require_relative "stand_ins"
 
 module Mempin
   # Tools and recall for langchainrb's Assistant.

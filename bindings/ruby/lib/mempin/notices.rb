@@ -6,13 +6,13 @@ require_relative "warnings"
 
 module Mempin
   # What a final event may carry beside its result: docs/c-api.md. Follow-ups run one after another
-  # on a thread, for which the process waits if it ends well.
+  # on a thread, which the process waits for at a normal exit.
   module Notices
     @pending = {}
     @lock = Mutex.new
 
     class << self
-      def heed(event, &submit)
+      def handle(event, &submit)
         Warnings.once(event["warning"]) if event["warning"]
         key, request = event["follow_up"]&.values_at("key", "request")
         later(key) { submit.call(request) } if key

@@ -48,7 +48,7 @@ module Mempin
       return unless (@capture || @learn) && turns.last&.role == "assistant"
 
       reporting(false) do
-        *messages, answer = turns.map { screened(_1) }
+        *messages, answer = turns.map { apply_before_capture(_1) }
         @memory.capture(messages, answer: answer[:text], **@limits.slice(:domain, :thread, :deadline_ms))
         learn(model) if @learn
       end
@@ -59,7 +59,7 @@ module Mempin
     def recall(turns)
       started = milliseconds
       context = @memory.context(messages: turns.map(&:to_h), **@limits)
-      tell(@on_recall, recalled(context, milliseconds - started)) if @on_recall
+      notify(@on_recall, recalled(context, milliseconds - started)) if @on_recall
       context
     end
 
@@ -82,7 +82,7 @@ module Mempin
     end
 
     # A turn with no words keeps its place in the thread, and is not stored.
-    def screened(turn)
+    def apply_before_capture(turn)
       return turn.to_h if !@before_capture || turn.text.empty? || !(turn.role in "user" | "assistant")
 
       text = @before_capture.call(turn.to_h)
@@ -103,7 +103,7 @@ module Mempin
     rescue CancelledError
       raise
     rescue Error => e
-      tell(@on_error, e)
+      notify(@on_error, e)
       raise e if required
 
       Warnings.once(format(FAILED, work, e.code)) unless @on_error
@@ -111,58 +111,13 @@ module Mempin
     end
 
     # A broken logger must not cost the user an answer.
-    def tell(callback, news)
-      callback&.call(news)
+    def notify(callback, argument)
+      callback&.call(argument)
     rescue StandardError
       nil
     end
 
     def refuse(message) = raise(Error.of("invalid_option", message))
   end
-
-  # Changed copies of a chat's messages, which stand in for them while the model is being asked. So
-  # what memory adds is never persisted, and the application's own messages stay as they are.
-  class StandIns
-    # Most messages have no writers, and one that was made anew would lose some of its fields.
-    def self.set(copy, field, value)
-      return copy.public_send(:"#{field}=", value) if copy.respond_to?(:"#{field}=")
-
-      copy.instance_variable_set(:"@#{field}", value)
-    end
-
-    def initialize
-      @originals = {}.compare_by_identity
-    end
-
-    # The block changes the copy.
-    def replace(messages, at, &)
-      copy = messages[at].dup.tap(&)
-      @originals[copy] = @originals.fetch(messages[at], messages[at])
-      messages[at] = copy
-    end
-
-    def prepend(messages, message)
-      @originals[message] = nil
-      messages.unshift(message)
-    end
-
-    def taken_out_of(messages) = messages.filter_map { @originals.fetch(_1, _1) }
-  end
-
-  # For a chat that has recall. A copy gets recall of its own, through the chat's `mempin_detach`.
-  module Copying
-    # Object#dup keeps instance variables, but drops the modules that use them.
-    def dup
-      modules = singleton_class.included_modules - self.class.included_modules
-      super.extend(*modules.select { _1.name&.start_with?("Mempin::") }).tap { _1.__send__(:mempin_detach) }
-    end
-
-    private
-
-    def initialize_clone(...)
-      super
-      mempin_detach
-    end
-  end
-  private_constant :Recall, :StandIns, :Copying
+  private_constant :Recall
 end

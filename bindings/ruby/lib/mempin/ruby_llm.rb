@@ -2,6 +2,7 @@
 
 require "ruby_llm"
 require_relative "recall"
+require_relative "stand_ins"
 
 module Mempin
   # Tools and recall for RubyLLM 1.9 and later, and 2.x.
