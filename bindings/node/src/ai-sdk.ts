@@ -66,6 +66,7 @@ export const toolsOf = (client: Client, always?: RequestOptions): Record<string,
   Object.fromEntries(coreTools(client, {}).map((tool) => [tool.name, toolOf(tool, always)]));
 
 export function toolsFor(client: Client, options: unknown): Record<string, MemoryTool> {
+  // A `domain` that was left out becomes undefined, which is refused.
   const { domain, ...others } = fieldsOf(options, 'the options', 'invalid_option');
   const tools = coreTools(client, { domain, ...others });
   return Object.fromEntries(tools.map((tool) => [tool.name, toolOf(tool)]));

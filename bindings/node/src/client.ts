@@ -4,7 +4,7 @@ import { type Fields, respelled, toolArguments } from './encode.js';
 import type { Engine, Handle } from './engine.js';
 import { MempinError } from './error.js';
 import { type CoreError, type CoreEvent, errorOf, parseEvent, resultOf } from './events.js';
-import { heedNotices } from './notices.js';
+import { handleNotices } from './notices.js';
 import { reworded, type Settings } from './options.js';
 import type { Queue } from './queue.js';
 import { startSpan } from './tracing.js';
@@ -124,7 +124,7 @@ export class Client {
     const drivers = { ...own, extract: own.extract ?? options.extract };
     const event = await this.#queue.submit(this.#handle, whole, options, drivers);
     if (event.span) endSpan?.(event.span);
-    heedNotices(event, async (next) => resultOf(await this.#submit(next, {})));
+    handleNotices(event, async (next) => resultOf(await this.#submit(next, {})));
     return event;
   }
 

@@ -1,4 +1,4 @@
-// The `embedder` option as a driver. The core keeps the time and judges the vectors: docs/c-api.md.
+// The `embedder` option as a driver. The core times it out and checks the vectors: docs/c-api.md.
 import type { Embed, EmbeddingModel } from './embedder-types.js';
 import { embedding } from './embedding.js';
 import { type Fields, fieldsOf, kindOf, respelled } from './encode.js';

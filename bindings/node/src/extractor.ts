@@ -1,4 +1,4 @@
-// The `extractor` option as a driver. The core keeps the time and judges the answer: docs/c-api.md.
+// The `extractor` option as a driver. The core times it out and checks the answer: docs/c-api.md.
 import { failureOf } from './embedder.js';
 import { type Fields, fieldsOf, isObject, respelled } from './encode.js';
 import { MempinError } from './error.js';

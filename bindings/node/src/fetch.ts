@@ -1,4 +1,4 @@
-// The `fetch` option as a driver. The core keeps the time and decides on retries: docs/c-api.md.
+// The `fetch` option as a driver. The core times it out and decides on retries: docs/c-api.md.
 
 import type { Fetch } from './values.js';
 

@@ -7,7 +7,10 @@ const pending = new Set<string>();
 let last: Promise<unknown> = Promise.resolve();
 
 /** Follow-ups run one after another, and keep the process alive as any call does. */
-export function heedNotices(event: CoreEvent, submit: (request: Fields) => Promise<unknown>): void {
+export function handleNotices(
+  event: CoreEvent,
+  submit: (request: Fields) => Promise<unknown>,
+): void {
   if (event.warning) warnOnce(event.warning);
   if (!event.follow_up || pending.has(event.follow_up.key)) return;
   const { key, request } = event.follow_up;

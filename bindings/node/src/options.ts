@@ -1,6 +1,6 @@
 // The options that JSON cannot carry, or that only JavaScript has.
 import { embedderOf } from './embedder.js';
-import { type Fields, fieldsOf, kindOf, respelled } from './encode.js';
+import { type Fields, fieldsOf, isObject, kindOf, respelled } from './encode.js';
 import { MempinError } from './error.js';
 import { extractorOf } from './extractor.js';
 import type { Drivers } from './queue.js';
@@ -19,7 +19,7 @@ const isAbsent = (value: unknown): value is null | undefined =>
   value === undefined || value === null;
 
 function pairsOf(headers: unknown): unknown[] | undefined {
-  if (typeof headers !== 'object' || headers === null) return undefined;
+  if (!isObject(headers)) return undefined;
   if (Symbol.iterator in headers) return Array.from(headers as Iterable<unknown>);
   return kindOf(headers) === 'Object' ? Object.entries(headers) : undefined;
 }

@@ -2,7 +2,7 @@
 import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
-import { anyones, resolved, whose } from './scope.js';
+import { domainArgument, domainForChecking, resolved } from './scope.js';
 import type { Extract, Line, RecallOptions } from './types.js';
 import { warnOnce } from './warnings.js';
 
@@ -68,12 +68,12 @@ function failureNotice(error: unknown, work: string): string {
 }
 
 /** The chat neither waits for a callback nor fails with it. */
-function tell(callback: () => unknown): void {
+function notify(callback: () => unknown): void {
   (async () => callback())().catch(() => {});
 }
 
 /** A framework's own id may be longer than a thread's can be. */
-async function fitted(thread: string | undefined): Promise<string | undefined> {
+async function threadId(thread: string | undefined): Promise<string | undefined> {
   if (!thread || thread.length <= LONGEST_THREAD) return thread || undefined;
   const hash = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(thread));
   return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, '0')).join('');
@@ -124,9 +124,13 @@ export class Recall {
       throw new MempinError('invalid_option', message);
     }
     const thread = typeof limits.thread === 'function' ? undefined : limits.thread;
-    client.checkAsOptions('context', { ...limits, ...anyones(limits), thread }, deadlineMs);
+    client.checkAsOptions(
+      'context',
+      { ...limits, ...domainForChecking(limits), thread },
+      deadlineMs,
+    );
     if (options.learn) {
-      client.checkAsOptions('extract', { ...anyones(limits), host: true }, undefined);
+      client.checkAsOptions('extract', { ...domainForChecking(limits), host: true }, undefined);
     }
     this.#client = client;
     this.#options = options;
@@ -157,8 +161,10 @@ export class Recall {
     if (chat.isDelegated) return false;
     try {
       const scope = await this.#scope(chat);
-      const messages = await Promise.all(messagesOf(chat).map((turn) => this.#screened(turn)));
-      const { text } = await this.#screened({ role: 'assistant', text: answer });
+      const messages = await Promise.all(
+        messagesOf(chat).map((turn) => this.#applyBeforeCapture(turn)),
+      );
+      const { text } = await this.#applyBeforeCapture({ role: 'assistant', text: answer });
       const args = { ...scope, messages, answer: text || undefined };
       await this.#client.run('capture', args, { deadlineMs: this.#options.deadlineMs });
       return true;
@@ -172,7 +178,7 @@ export class Recall {
   learn({ context }: Chat, extract: Extract): void {
     if (!this.#options.learn) return;
     const learning = async (): Promise<void> => {
-      const args = { ...whose(this.#limits, context), host: true, whenDue: true };
+      const args = { ...domainArgument(this.#limits, context), host: true, whenDue: true };
       await this.#client.run('extract', args, { extract });
     };
     const work = learning().catch((error) => this.#report(error, 'extraction'));
@@ -184,10 +190,10 @@ export class Recall {
   }
 
   async #scope({ context, thread, isDelegated }: Chat): Promise<Fields> {
-    if (isDelegated) return whose(this.#limits, context);
+    if (isDelegated) return domainArgument(this.#limits, context);
     return {
-      ...whose(this.#limits, context),
-      thread: resolved('thread', this.#limits.thread, context) ?? (await fitted(thread)),
+      ...domainArgument(this.#limits, context),
+      thread: resolved('thread', this.#limits.thread, context) ?? (await threadId(thread)),
     };
   }
 
@@ -200,7 +206,7 @@ export class Recall {
       const recalled = await this.#client.run<Recalled>('context', args, { signal, deadlineMs });
       const { degraded, query, lines, profile_lines: profileLines } = recalled;
       if (degraded) warnOnce(DEGRADED);
-      tell(() => onRecall?.({ query, lines, profileLines, ms: performance.now() - started }));
+      notify(() => onRecall?.({ query, lines, profileLines, ms: performance.now() - started }));
       return recalled;
     } catch (error) {
       signal?.throwIfAborted();
@@ -211,7 +217,7 @@ export class Recall {
   }
 
   /** A turn with no words keeps its place in the thread, and is not stored. */
-  async #screened({ role, text }: Said): Promise<Said> {
+  async #applyBeforeCapture({ role, text }: Said): Promise<Said> {
     const { beforeCapture } = this.#options;
     if (!beforeCapture || !text || (role !== 'user' && role !== 'assistant')) return { role, text };
     const kept = await beforeCapture({ role, text });
@@ -220,7 +226,7 @@ export class Recall {
 
   #report(error: unknown, work = 'recall or capture', isThrown = false): void {
     const { onError } = this.#options;
-    if (onError) tell(() => onError(this.#convert(error)));
+    if (onError) notify(() => onError(this.#convert(error)));
     else if (!isThrown) warnOnce(failureNotice(error, work));
   }
 }

@@ -3,6 +3,9 @@ import type { Client } from './client.js';
 import { type Fields, fieldsOf } from './encode.js';
 import { MempinError } from './error.js';
 
+/** Stands for any user while options are checked. */
+export const ANY_DOMAIN = 'general';
+
 /** The option's value for one run. */
 export function resolved(name: 'domain' | 'thread', option: unknown, context: unknown): unknown {
   if (typeof option !== 'function') return option;
@@ -16,20 +19,22 @@ export function resolved(name: 'domain' | 'thread', option: unknown, context: un
 }
 
 /** A `domain` that is present but undefined stays so, for the core to refuse. */
-export const whose = (options: Fields, context: unknown): Fields =>
+export const domainArgument = (options: Fields, context: unknown): Fields =>
   'domain' in options ? { domain: resolved('domain', options.domain, context) } : {};
 
-/** As `whose`, with a name standing in for a function while options are checked. */
-export const anyones = (options: Fields): Fields =>
-  typeof options.domain === 'function' ? { domain: 'general' } : whose(options, undefined);
+/** The same for checking options, with a name in place of a function, which needs a run. */
+export const domainForChecking = (options: Fields): Fields =>
+  typeof options.domain === 'function'
+    ? { domain: ANY_DOMAIN }
+    : domainArgument(options, undefined);
 
 /** Refuses now a memory that all users would share, or a backend that cannot do `op`. */
 export function checkScope(client: Client, options: Fields, op: string, args: Fields): void {
-  client.checkAsOptions('context', anyones(options), undefined);
+  client.checkAsOptions('context', domainForChecking(options), undefined);
   client.ask({
     ask: 'admit',
     op,
-    args: { ...args, ...(!client.isPinned && { domain: 'general' }) },
+    args: { ...args, ...(!client.isPinned && { domain: ANY_DOMAIN }) },
   });
 }
 

@@ -2,7 +2,7 @@
 import type { Client, RequestOptions } from './client.js';
 import { MempinError } from './error.js';
 import { parseEvent, resultOf } from './events.js';
-import { optionsOf, resolved } from './scope.js';
+import { ANY_DOMAIN, optionsOf, resolved } from './scope.js';
 import type { ToolAnnotations, ToolResult } from './types.js';
 
 interface Definition {
@@ -61,7 +61,7 @@ export function coreTools(shared: Client, given: unknown): CoreTool[] {
   const clientFor = (context: unknown): Client =>
     isPerCall ? shared.pinned(resolved('domain', options.domain, context)) : shared;
 
-  const offering = isPerCall ? shared.pinned('general') : shared;
+  const offering = isPerCall ? shared.pinned(ANY_DOMAIN) : shared;
   return offerOf(offering).map(
     ({ name, schemaText, mayNeedApproval, annotations, ...definition }) => {
       // An `approve` callback takes the place of the framework's approval step.
@@ -73,7 +73,8 @@ export function coreTools(shared: Client, given: unknown): CoreTool[] {
         schema: JSON.parse(schemaText),
         mayAsk,
         mustAsk: (input) => mayAsk && offering.needsApproval(name, input),
-        call: async (context, input, conduct) => clientFor(context).call(name, input, conduct),
+        call: async (context, input, callOptions) =>
+          clientFor(context).call(name, input, callOptions),
       };
     },
   );

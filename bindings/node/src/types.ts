@@ -2,6 +2,7 @@
 
 import type { Operations } from './api.gen.js';
 import type { MempinError } from './error.js';
+import type { OfHost } from './host.js';
 import type { RecallOptions, ToolsOptions } from './recall-types.js';
 import type { CallOptions } from './values.js';
 
@@ -40,9 +41,6 @@ export type ApprovalStatus = 'user-approval' | undefined;
 /** A function as `domain` or `thread` is given the params of each model call. */
 export interface MiddlewareOptions<Failure = MempinError> extends RecallOptions<OfHost, Failure> {}
 
-// biome-ignore lint/suspicious/noExplicitAny: each major has its own types for a model call.
-type OfHost = any;
-
 /** For `wrapLanguageModel` in ai 5, 6 and 7. */
 export interface MemoryMiddleware {
   readonly specificationVersion: 'v3';
@@ -57,9 +55,6 @@ export interface MemoryMiddleware {
 
 /** See docs/providers.md. */
 export type ProviderFormat = 'openai_chat' | 'openai_responses' | 'anthropic' | 'gemini';
-
-// biome-ignore lint/suspicious/noExplicitAny: it must fit the types of each provider's own SDK.
-type OfProvider = any;
 
 /** MCP's hints about what a tool does. Not an interface, which would not pass for JSON. */
 export type ToolAnnotations = {
@@ -111,9 +106,9 @@ export interface Memory extends Operations, AsyncDisposable {
   /** Runs a tool as a model would. `args` may be JSON text. A failure is an `isError` result. */
   call(name: string, args?: unknown, options?: ToolCallOptions): Promise<ToolResult>;
   /** The value of `tools` in a request to the provider's own API. */
-  providerTools(format: ProviderFormat, options?: { strict?: boolean | undefined }): OfProvider[];
+  providerTools(format: ProviderFormat, options?: { strict?: boolean | undefined }): OfHost[];
   /** Runs one tool call of that provider's reply, and gives what answers it, on failure too. */
-  respond(format: ProviderFormat, call: object, options?: ToolCallOptions): Promise<OfProvider>;
+  respond(format: ProviderFormat, call: object, options?: ToolCallOptions): Promise<OfHost>;
 
   /** Waits for the calls in flight. Later ones reject with `closed`. Safe to repeat. */
   close(): Promise<void>;

@@ -4,7 +4,7 @@ import type { Progress } from './api.gen.js';
 /** A named space of memories, usually one end user. An integer means its decimal text. */
 export type Domain = string | number | bigint;
 
-/** ISO 8601 text, which is UTC unless it has an offset, or a Date. */
+/** ISO 8601 text or a Date. Text with no offset is in the memory's `timeZone`. */
 export type Time = string | Date;
 
 export interface ApprovalRequest {

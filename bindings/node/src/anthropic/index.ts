@@ -2,7 +2,7 @@
 import { contextOf } from '../ai-sdk.js';
 import { MempinError } from '../error.js';
 import { clientOf } from '../memory.js';
-import { checkScope, optionsOf, whose } from '../scope.js';
+import { checkScope, domainArgument, optionsOf } from '../scope.js';
 import type { Domain, DomainOf, ExecuteOptions, Memory } from '../types.js';
 
 /** For the `tools` of @anthropic-ai/sdk's tool runner. */
@@ -18,7 +18,7 @@ function commandsOf(memory: Memory, given: unknown) {
   const [client, options] = [clientOf(memory), optionsOf(given, 'domain')];
   checkScope(client, options, 'file_command', { input: {} });
   return async (input: unknown, context: unknown, signal?: AbortSignal): Promise<string> => {
-    const args = { ...whose(options, context), input };
+    const args = { ...domainArgument(options, context), input };
     type Result = { text: string; is_error: boolean };
     const result = await client.run<Result>('file_command', args, { signal });
     // The tool runner puts that word before the message itself.

@@ -1,7 +1,7 @@
 // Whether the user's last message reached a model, as one that a guard blocked has not.
 import { type Message, turnOf } from './messages.js';
 
-/** A run that fails never takes its id back. */
+/** A run that fails never removes its id, so only the latest are kept. */
 const MOST_KEPT = 10_000;
 
 const lastAsked = (messages: Message[]): number =>

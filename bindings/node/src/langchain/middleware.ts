@@ -1,12 +1,11 @@
 // Recall and capture as the middleware of an agent.
+
+import type { OfHost } from '../host.js';
 import { clientOf } from '../memory.js';
 import { type Chat, Recall, upToUser } from '../recall.js';
 import type { Extract, Memory, RecallOptions } from '../types.js';
 import { Asked } from './asked.js';
 import { changed, type Message, systemWith, textOf, turnOf } from './messages.js';
-
-// biome-ignore lint/suspicious/noExplicitAny: it must fit LangChain's own types.
-type OfHost = any;
 
 export interface AgentMiddleware {
   name: string;

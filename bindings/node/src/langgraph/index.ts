@@ -3,7 +3,7 @@ import type { Client } from '../client.js';
 import { type Fields, respelled } from '../encode.js';
 import { MempinError } from '../error.js';
 import { clientOf } from '../memory.js';
-import { checkScope, optionsOf, whose } from '../scope.js';
+import { checkScope, domainArgument, optionsOf } from '../scope.js';
 import type { Memory } from '../types.js';
 import { itemOf, prefixOf, ROOT, refOf, type Stored, textsOf } from './layout.js';
 import type {
@@ -116,7 +116,11 @@ export class MempinStore {
   stop(): void {}
 
   #run<T extends object>(op: string, args: Fields): Promise<T> {
-    return this.#client.run(op, { ...args, ...whose({ ...this.#options }, undefined) }, {});
+    return this.#client.run(
+      op,
+      { ...args, ...domainArgument({ ...this.#options }, undefined) },
+      {},
+    );
   }
 
   #record(op: 'get' | 'update', args: Fields): Promise<Stored | undefined> {

@@ -2,9 +2,7 @@
 import type { Client } from '../client.js';
 import { type Fields, fieldsOf } from '../encode.js';
 import { MempinError } from '../error.js';
-
-// biome-ignore lint/suspicious/noExplicitAny: it must fit Mastra's own types.
-export type OfHost = any;
+import type { OfHost } from '../host.js';
 
 export interface RequestContext {
   get(key: string): OfHost;

@@ -1,5 +1,6 @@
 // Recall and capture as a processor.
 import { extractWith } from '../extractor.js';
+import type { OfHost } from '../host.js';
 import { clientOf } from '../memory.js';
 import { type Message, withMemory } from '../prompt.js';
 import { type Chat, Recall, upToUser } from '../recall.js';
@@ -7,7 +8,6 @@ import type { LanguageModel, Memory, RecallOptions } from '../types.js';
 import {
   beginRun,
   isDelegated,
-  type OfHost,
   type RequestContext,
   type RunContext,
   threadOf,

@@ -1,9 +1,10 @@
 // The core's tools for Mastra, which would send the model the AI SDK's wrapper as their schema.
 import { toModelOutput } from '../ai-sdk.js';
+import type { OfHost } from '../host.js';
 import { clientOf } from '../memory.js';
 import { type CoreTool, coreTools } from '../tools.js';
 import type { Memory, ModelOutput, ToolResult, ToolsOptions } from '../types.js';
-import { type OfHost, type RequestContext, withUser } from './context.js';
+import { type RequestContext, withUser } from './context.js';
 
 export interface MastraTool {
   id: string;

@@ -2,10 +2,11 @@
 
 import { fieldsOf } from '../encode.js';
 import { MempinError } from '../error.js';
+import type { OfHost } from '../host.js';
 import { clientOf } from '../memory.js';
 import { Recall, withProfile } from '../recall.js';
 import type { Memory, RecallOptions } from '../types.js';
-import { change, type Item, type OfHost, turnOf } from './items.js';
+import { change, type Item, turnOf } from './items.js';
 
 interface ModelInput {
   input: OfHost[];

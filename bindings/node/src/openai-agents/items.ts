@@ -1,8 +1,7 @@
 // Reads the SDK's items, and puts the blocks of a `context` into them. See docs/prompt.md.
-import type { Changes, Said } from '../recall.js';
 
-// biome-ignore lint/suspicious/noExplicitAny: it must fit the SDK's own types.
-export type OfHost = any;
+import type { OfHost } from '../host.js';
+import type { Changes, Said } from '../recall.js';
 
 interface Part {
   type: string;

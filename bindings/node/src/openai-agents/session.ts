@@ -2,11 +2,12 @@
 import type { Client } from '../client.js';
 import type { Fields } from '../encode.js';
 import { MempinError } from '../error.js';
+import type { OfHost } from '../host.js';
 import { clientOf } from '../memory.js';
 import { Recall, upToUser } from '../recall.js';
-import { checkScope, optionsOf, whose } from '../scope.js';
+import { checkScope, domainArgument, optionsOf } from '../scope.js';
 import type { CaptureOptions, Extract, Memory } from '../types.js';
-import { type Item, type OfHost, textOf, turnOf, withoutBlock } from './items.js';
+import { type Item, textOf, turnOf, withoutBlock } from './items.js';
 
 interface Model {
   getResponse(request: OfHost): Promise<{ output: OfHost[] }>;
@@ -120,7 +121,7 @@ export class MempinSession<Context = OfHost> {
   }
 
   async #run<T extends object>(op: string, args: Fields, run?: Run<Context>): Promise<T> {
-    const scope = { ...whose(this.#options, run?.context), thread: this.#id };
+    const scope = { ...domainArgument(this.#options, run?.context), thread: this.#id };
     const deadlineMs = this.#options.deadlineMs as number | undefined;
     return this.#client.run<T>(op, { ...args, ...scope }, { deadlineMs });
   }

@@ -1,8 +1,9 @@
 // The core's tools in the shape that the SDK's `tool()` makes.
+
+import type { OfHost } from '../host.js';
 import { clientOf } from '../memory.js';
 import { type CoreTool, coreTools, textOf } from '../tools.js';
 import type { Memory, ToolResult, ToolsOptions } from '../types.js';
-import type { OfHost } from './items.js';
 
 export interface FunctionTool {
   type: 'function';

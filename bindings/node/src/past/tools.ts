@@ -42,7 +42,7 @@ export function pastTools(options: PastToolsOptions): PastTools {
 export function pastRecallMiddleware(options: PastMiddlewareOptions): MemoryMiddleware {
   const settings = renamed(options, 'invalid_option');
   const limits = take(settings, 'limit', 'maxTokens', 'maxChars', 'skipSuperseded', 'deadlineMs');
-  const conduct = take(settings, 'onError', 'required', 'capture');
+  const behaviour = take(settings, 'onError', 'required', 'capture');
   const client = connectPast({ ...settings, toolset: 'past' });
-  return middlewareOf(client, { ...limits, ...conduct }, { convert: asApiError });
+  return middlewareOf(client, { ...limits, ...behaviour }, { convert: asApiError });
 }
