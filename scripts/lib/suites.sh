@@ -1,4 +1,5 @@
 # What each suite of scripts/test runs. They run side by side, on a build/ that none of them changes.
+# A suite with no function here is pytest on the folder of its name in tests/.
 # shellcheck shell=bash disable=SC2154
 
 # with_lock LOCK COMMAND...: for what two suites share.
@@ -18,6 +19,10 @@ run_check() {
 
 run_pytest() {
     scripts/env "$python_home/bin/pytest" "$@"
+}
+
+run_node_tests() {
+    scripts/env node --test --test-reporter=spec --test-timeout=180000 "$@"
 }
 
 suite_core() {
@@ -40,32 +45,8 @@ suite_sanitize() {
         --ignore tests/cli/test_copy.py --ignore tests/server/test_page.py && return $status
 }
 
-suite_abi() {
-    run_pytest tests/abi
-}
-
-suite_model() {
-    run_pytest tests/model
-}
-
-suite_prompt() {
-    run_pytest tests/prompt
-}
-
-suite_net() {
-    run_pytest tests/net
-}
-
-suite_cli() {
-    run_pytest tests/cli
-}
-
-suite_server() {
-    run_pytest tests/server
-}
-
 suite_mcp() {
-    scripts/env node --test --test-reporter=spec --test-timeout=180000 tests/mcp/*.test.mjs
+    run_node_tests tests/mcp/*.test.mjs
 }
 
 suite_node() {
@@ -87,18 +68,6 @@ suite_conformance() {
     scripts/env conformance/run
 }
 
-suite_postgres() {
-    run_pytest tests/postgres
-}
-
-suite_meaning() {
-    run_pytest tests/meaning
-}
-
-suite_extractor() {
-    run_pytest tests/extractor
-}
-
 # In a network of their own, which has only loopback.
 suite_agents() {
     # shellcheck disable=SC2016
@@ -106,17 +75,12 @@ suite_agents() {
         "$python_home/bin/pytest" tests/agents
 }
 
-suite_peers() {
-    run_pytest tests/peers
-}
-
 suite_edge() {
     local status=0
     source scripts/lib/edge.sh
     with_lock sources build_edge bindings/node/edge || return
     scripts/env conformance/run --adapter wasm || status=$?
-    scripts/env node --test --test-reporter=spec --test-timeout=180000 tests/edge/*.test.mjs ||
-        status=$?
+    run_node_tests tests/edge/*.test.mjs || status=$?
     run_pytest tests/edge && return $status
 }
 
@@ -126,14 +90,6 @@ suite_package() {
     # The packages have a libcurl and an OpenSSL of their own.
     MEMPIN_BUILD=$root/build-package run_pytest tests/net || status=$?
     run_pytest tests/package && return $status
-}
-
-suite_release() {
-    run_pytest tests/release
-}
-
-suite_compat() {
-    run_pytest tests/compat
 }
 
 suite_fuzz() {
@@ -146,10 +102,6 @@ suite_torture() {
     configure build-threads CMAKE_BUILD_TYPE=Debug CMAKE_C_FLAGS=-O1 MEMPIN_TESTS=ON \
         MEMPIN_WERROR=ON MEMPIN_SANITIZE=thread && compile build-threads torture_threads || return
     run_pytest tests/torture
-}
-
-suite_docs() {
-    run_pytest tests/docs
 }
 
 # With no hub. The meaning suite runs it with one.
@@ -184,12 +136,13 @@ count() {
 # The output is shown in one piece at the end, unless it is live.
 run_suite() {
     local log=build/logs/$1.log times=build/logs/$1.times status=0 note='' verdict=ok
-    local passed failed wall user system TIMEFORMAT='%0R %0U %0S'
+    local passed failed wall user system TIMEFORMAT='%0R %0U %0S' suite=("suite_$1")
+    declare -F "suite_$1" >/dev/null || suite=(run_pytest "tests/$1")
     if [[ ${2-} ]]; then
         printf '\n== %s\n' "$1"
-        { time "suite_$1" 2>&1 | tee "$log" || status=$?; } 2>"$times"
+        { time "${suite[@]}" 2>&1 | tee "$log" || status=$?; } 2>"$times"
     else
-        { time { ("suite_$1") &>"$log" || status=$?; }; } 2>"$times"
+        { time { ("${suite[@]}") &>"$log" || status=$?; }; } 2>"$times"
         with_lock output cat - "$log" <<<$'\n'"== $1"
     fi
     read -r wall user system < <(tail -n 1 "$times")
