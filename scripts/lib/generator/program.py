@@ -125,7 +125,7 @@ def command_row(op: Operation, command: Command) -> Iterator[str]:
 
 def details_of(op: Operation) -> str:
     rest = plain(op.doc).removeprefix(first_sentence(op.doc)).removeprefix(".")
-    return "\n".join(wrapped(re.sub("`", "", rest).strip(), "", width=80))
+    return "\n".join(wrapped(rest.replace("`", "").strip(), "", width=80))
 
 
 def tables() -> Iterator[str]:

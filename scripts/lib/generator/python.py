@@ -25,10 +25,12 @@ def module(doc: str, imports: Iterable[str], body: Iterable[str]) -> str:
     return page([f"# {NOTICE}", f'"""{doc}"""', IMPORTS, *imports, "", *body])
 
 
+def respelled(doc: str) -> str:
+    return doc.replace("Null", "None").replace("`true`", "`True`").replace("`false`", "`False`")
+
+
 def docstring(doc: str, indent: str, sections: Iterable[str] = ()) -> list[str]:
-    doc = (
-        plain(doc).replace("Null", "None").replace("`true`", "`True`").replace("`false`", "`False`")
-    )
+    doc = respelled(plain(doc))
     if len(line := f'{indent}"""{doc}"""') <= 100 and not sections:
         return [line] if doc else []
     return [*wrapped(doc, f'{indent}"""', indent), *sections, f'{indent}"""']
@@ -36,8 +38,7 @@ def docstring(doc: str, indent: str, sections: Iterable[str] = ()) -> list[str]:
 
 def explained(fields: list[Field]) -> list[str]:
     def entry(field: Field) -> list[str]:
-        text = described(field).replace("Null", "None")
-        text = text.replace("`true`", "`True`").replace("`false`", "`False`")
+        text = respelled(described(field))
         return wrapped(f"{field.name}: {text}", f"{BODY}    ", f"{BODY}        ")
 
     return ["", f"{BODY}Args:", *(line for f in fields for line in entry(f))] if fields else []
