@@ -3,10 +3,9 @@
 import json
 import os
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import json_service
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -81,23 +80,5 @@ def mempin(tmp_path):
 
 @pytest.fixture
 def service():
-    """A loopback server. Set `reply` to a function from a request's body to a status and JSON."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.requests.append((self.path, self.headers["Authorization"], body))
-            status, answer = server.reply(body)
-            data = json.dumps(answer).encode()
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(data)))
-            self.end_headers()
-            self.wfile.write(data)
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url, server.requests = f"http://127.0.0.1:{server.server_port}", []
-        thread = threading.Thread(target=server.serve_forever, args=[0.01])
-        thread.start()
-        yield server
-        server.shutdown()
-        thread.join()
+    with json_service.serving() as service:
+        yield service

@@ -24,7 +24,7 @@ def test_flags_win_over_the_environment(mempin, service, flags):
     for options, path, model in ([], "/env", "other"), (flags, "/v1", "tiny"):
         mempin(*options, "write", "Switched to Neovim.")
         assert mempin.contents(*options, "search", "editor")[0] == "Switched to Neovim."
-        sent = {(url, key, body["model"]) for url, key, body in service.requests}
+        sent = {(url, head["Authorization"], body["model"]) for url, head, body in service.requests}
         assert sent == {(f"{path}/embeddings", "Bearer k3y-for-the-mock", model)}
         service.requests.clear()
 

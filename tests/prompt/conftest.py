@@ -1,13 +1,11 @@
 """Each test that takes `store` or `memory` runs on a file and on PostgreSQL."""
 
-import json
 import subprocess
 import sys
-import threading
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import json_service
 import mempin
 import pytest
 from postgres import Postgres, program
@@ -77,29 +75,5 @@ def site(tmp_path):
 
 @pytest.fixture
 def service():
-    """A loopback server. Set `reply` to a function from a request's body to a status and JSON,
-    or to None for no answer."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.requests.append((self.path, self.headers, body))
-            if not (reply := server.reply(body)):
-                return
-            status, answer = reply
-            data = json.dumps(answer).encode()
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(data)))
-            self.end_headers()
-            self.wfile.write(data)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.url, server.requests = f"http://127.0.0.1:{server.server_port}", []
-        thread = threading.Thread(target=server.serve_forever, args=[0.01])
-        thread.start()
-        yield server
-        server.shutdown()
-        thread.join()
+    with json_service.serving() as service:
+        yield service

@@ -6,7 +6,7 @@ import pytest
 from sealing import lose_table
 
 HEALTH, STATS = "/api/v1/health", "/api/v1/memory/stats"
-WRITE, READ = "/api/v1/memory/write", "/api/v1/memory/read"
+READ = "/api/v1/memory/read"
 PUBLIC = "https://memory.example"
 
 

@@ -14,7 +14,7 @@ from contextlib import closing
 import pytest
 from serving import PROGRAM
 
-HEALTH, STATS = "/api/v1/health", "/api/v1/memory/stats"
+HEALTH = "/api/v1/health"
 WRITE, READ = "/api/v1/memory/write", "/api/v1/memory/read"
 
 
