@@ -9,7 +9,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench_search import timed
-from conversations import read_sets, repeated, sentences
+from conversations import facts_and_turns, questions_in, read_sets, repeated, sentences
 from engines import Mempin
 
 MEMORIES, FACTS, CHATS, EXCHANGES = 10_000, 500, 60, 10
@@ -30,13 +30,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds <set>/<conversation>.json")
     sets = read_sets(parser.parse_args().folder)
     texts = [turn.text for turn in repeated(sentences(sets), MEMORIES)]
-    turns = [{"content": t, "speaker": ("user", "assistant")[n % 2]} for n, t in enumerate(texts)]
-    facts = [{"content": text} for text in texts[:FACTS]]
-    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    asked = questions_in(sets)
     times: dict[str, list[float]] = {"search": [], "context": [], "context, with a thread": []}
     gc.freeze()
     with TemporaryDirectory() as folder, closing(Mempin(Path(folder, "store.db"))) as engine:
-        engine.call("import", domain=0, items=facts + turns[FACTS:])
+        engine.call("import", domain=0, items=facts_and_turns(texts, FACTS))
         for number in range(CHATS):
             questions = asked[number::CHATS][:EXCHANGES]
             answers = texts[number::CHATS][: len(questions)]

@@ -9,7 +9,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench_search import timed
-from conversations import read_sets, repeated, sentences
+from conversations import questions_in, read_sets, repeated, sentences
 from engines import HITS, Fts5, Mempin
 
 SIZES = (10_000, 100_000)
@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds <set>/<conversation>.json")
     sets = read_sets(parser.parse_args().folder)
     turns = repeated(sentences(sets), SIZES[-1])
-    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    asked = questions_in(sets)
     questions = asked[:: len(asked) // CALLS + 1]
     print(f"{'CPU time, ms':<20}{'FTS5':>9}{'mempin':>9}")
     with (

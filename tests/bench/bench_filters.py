@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from bench_search import BATCH, QUESTIONS, timed
-from conversations import Turn, read_sets, repeated, sentences
+from conversations import Turn, questions_in, read_sets, repeated, sentences
 from engines import Mempin
 
 MEMORIES = 100_000
@@ -41,7 +41,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds <set>/<conversation>.json")
     sets = read_sets(parser.parse_args().folder)
     records = [record(*pair) for pair in enumerate(repeated(sentences(sets), MEMORIES))]
-    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    asked = questions_in(sets)
     gc.freeze()
     with TemporaryDirectory() as folder, closing(Mempin(Path(folder, "store.db"))) as engine:
         for first in range(0, MEMORIES, BATCH):

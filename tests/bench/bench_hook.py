@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from conversations import read_sets, repeated, sentences
+from conversations import facts_and_turns, questions_in, read_sets, repeated, sentences
 
 PROGRAM = os.environ.get("MEMPIN_PROGRAM", Path(__file__).resolve().parents[2] / "build/mempin")
 MEMORIES, FACTS, SESSIONS, PROMPTS = 10_000, 500, 10, 10
@@ -54,9 +54,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds <set>/<conversation>.json")
     sets = read_sets(parser.parse_args().folder)
     texts = [turn.text for turn in repeated(sentences(sets), MEMORIES)]
-    turns = [{"content": t, "speaker": ("user", "assistant")[n % 2]} for n, t in enumerate(texts)]
-    memories = [{"content": text} for text in texts[:FACTS]] + turns[FACTS:]
-    prompts = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    memories = facts_and_turns(texts, FACTS)
+    prompts = questions_in(sets)
     answers = [" ".join(texts[n : n + 10]) for n in range(0, 10 * PROMPTS, 10)]
     print(f"{'':<20}{'p50, ms':>8}{'p90':>8}{'node / this':>12}")
     with TemporaryDirectory() as folder:

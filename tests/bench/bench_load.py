@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from conversations import read_sets, repeated, sentences
+from conversations import questions_in, read_sets, repeated, sentences
 from engines import LIBRARY, Mempin
 
 PROGRAM = LIBRARY.with_name("mempin")
@@ -111,7 +111,7 @@ def main() -> None:
     args = parser.parse_args()
     sets = read_sets(args.folder)
     turns = repeated(sentences(sets), max(args.memories, USERS * OF_A_USER))
-    questions = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    questions = questions_in(sets)
     random.Random(1).shuffle(questions)
     gc.freeze()
     with TemporaryDirectory() as name, ExitStack() as stack:

@@ -9,7 +9,13 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from bench_search import timed
-from conversations import Conversation, read_sets, repeated, sentences
+from conversations import (
+    Conversation,
+    questions_in,
+    read_sets,
+    repeated,
+    sentences,
+)
 from engines import Fts5, Mempin
 
 LENGTHS = (100, 1000, 10_000, 100_000)
@@ -19,7 +25,7 @@ BATCH, MESSAGES, PEER_MESSAGES = 10_000, 41, 3
 def messages_of(sets: dict[str, list[Conversation]], length: int) -> list[str]:
     """Each has something pasted, and then a question."""
     prose = " ".join(turn.text for turn in sentences(sets))
-    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    asked = questions_in(sets)
     starts = range(0, len(prose) - length, (len(prose) - length) // MESSAGES + 1)
     return [
         f"{prose[start : start + length]}\n{question}"[-length:]

@@ -10,7 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import process_time
 
-from conversations import Turn, read_sets, repeated, sentences
+from conversations import Turn, questions_in, read_sets, repeated, sentences
 from engines import ENGINES, Engine
 
 BATCH = 10_000
@@ -72,7 +72,7 @@ def main() -> None:
 
     distinct = sentences(sets)
     turns = repeated(distinct, args.memories)
-    asked = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    asked = questions_in(sets)
     step = max(1, len(asked) // QUESTIONS)
     questions, others = asked[::step], asked[step // 2 :: step]
     gc.freeze()  # Or collections would go through this whole corpus on an engine's time.

@@ -71,3 +71,13 @@ def sentences(sets: dict[str, list[Conversation]]) -> list[Turn]:
 def repeated(turns: list[Turn], count: int) -> list[Turn]:
     source = cycle(turns)
     return [replace(next(source), ref=str(number)) for number in range(count)]
+
+
+def questions_in(sets: dict[str, list[Conversation]]) -> list[str]:
+    return [q.text for each in sets.values() for talk in each for q in talk.questions]
+
+
+def facts_and_turns(texts: list[str], facts: int) -> list[dict[str, str]]:
+    """Records to import: so many facts, and then the user's and the assistant's turns."""
+    turns = [{"content": t, "speaker": ("user", "assistant")[n % 2]} for n, t in enumerate(texts)]
+    return [{"content": text} for text in texts[:facts]] + turns[facts:]

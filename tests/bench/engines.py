@@ -37,9 +37,8 @@ STOP_WORDS = re.compile(
 class Mempin:
     def __init__(self, path: Path, embed: Embed | None = None, **settings: object) -> None:
         self.embed = embed
-        self.embeds = isinstance(
-            settings.get("embedder"), dict
-        )  # A local model needs no `reindex`.
+        # A local model needs no `reindex`.
+        self.embeds = isinstance(settings.get("embedder"), dict)
         self.abi = ctypes.CDLL(str(LIBRARY))
         for name, signature in SIGNATURES.items():
             function = getattr(self.abi, f"mempin_{name}")
