@@ -5,24 +5,33 @@ import re
 import ssl
 import subprocess
 import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Self
 
 COMMIT = "c0ffee" * 6 + "c0de"
 
 
+class Server(ThreadingHTTPServer):
+    hub: "Hub"
+
+
 class Handler(BaseHTTPRequestHandler):
+    server: Server
     protocol_version = "HTTP/1.1"
 
-    def answer(self, status, headers, body=b""):
+    def answer(self, status: int, headers: Mapping[str, object], body: bytes = b"") -> None:
         self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | headers).items():
+        for name, value in {"Content-Length": len(body), **headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         with suppress(OSError):
             self.wfile.write(body if self.command == "GET" else b"")
 
-    def do_GET(self):
+    def do_GET(self) -> None:
         hub, is_storage = self.server.hub, self.server is self.server.hub.storage
         name = re.sub(r".*/resolve/\w+/|^/signed/|\?.*", "", self.path)
         content = hub.files.get(name)
@@ -48,24 +57,33 @@ class Handler(BaseHTTPRequestHandler):
         hub.sent += len(part) * is_storage
         return self.answer(206, {"Content-Range": f"bytes {first}-{last}/{len(content)}"}, part)
 
-    def do_HEAD(self):
+    def do_HEAD(self) -> None:
         self.do_GET()
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
 class Hub:
-    def __init__(self, files, folder):
-        self.files, self.requests, self.sent = files, [], 0
-        self.hash, self.ignores_ranges, self.before_range = None, False, lambda first: None
-        self.front, self.storage = (ThreadingHTTPServer(("127.0.0.1", 0), Handler) for _ in "ab")
+    def __init__(self, files: dict[str, bytes], folder: Path) -> None:
+        self.files, self.sent, self.ignores_ranges = files, 0, False
+        self.requests: list[tuple[bool, str, str, Message]] = []
+        self.hash: str | None = None
+        self.before_range: Callable[[int], int | None] = lambda first: None
+        self.front, self.storage = (Server(("127.0.0.1", 0), Handler) for _ in "ab")
         self.front.hub = self.storage.hub = self
         key, certificate = folder / "key.pem", folder / "certificate.pem"
         request = (
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub"
         )
-        names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+        names = [
+            "-addext",
+            "subjectAltName=IP:127.0.0.1",
+            "-keyout",
+            str(key),
+            "-out",
+            str(certificate),
+        ]
         subprocess.run([*request.split(), *names], check=True, capture_output=True)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         context.load_cert_chain(certificate, key)
@@ -82,7 +100,7 @@ class Hub:
         }
 
     @contextmanager
-    def serving(self):
+    def serving(self) -> Iterator[Self]:
         with self.front, self.storage:
             for server in (self.front, self.storage):
                 threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()

@@ -2,13 +2,19 @@
 
 import json
 import string
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+
+Weights = dict[str, NDArray[np.float32]]
 
 WIDTH, INNER, POSITIONS = 64, 96, 40
 PIECES = ["[UNK]", "[CLS]", "[SEP]", ":", *string.ascii_lowercase]
 PIECES += [f"##{letter}" for letter in string.ascii_lowercase]
-CONFIG = {
+CONFIG: dict[str, Any] = {
     "model_type": "bert",
     "hidden_size": WIDTH,
     "intermediate_size": INNER,
@@ -28,14 +34,14 @@ TOKENIZER = {
 }
 
 
-def tensors(seed=1):
+def tensors(seed: int = 1) -> Weights:
     random = np.random.default_rng(seed)
-    shapes = {
+    shapes: dict[str, tuple[int, ...]] = {
         "embeddings.word_embeddings.weight": (len(PIECES), WIDTH),
         "embeddings.position_embeddings.weight": (POSITIONS, WIDTH),
         "embeddings.token_type_embeddings.weight": (2, WIDTH),
     }
-    parts = {"embeddings.LayerNorm": (WIDTH,)}
+    parts: dict[str, tuple[int, ...]] = {"embeddings.LayerNorm": (WIDTH,)}
     for number in range(CONFIG["num_hidden_layers"]):
         layer = {f"attention.self.{name}": (WIDTH, WIDTH) for name in ("query", "key", "value")} | {
             "attention.output.dense": (WIDTH, WIDTH),
@@ -48,18 +54,20 @@ def tensors(seed=1):
     for name, shape in parts.items():
         shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[:1]}
     return {
-        name: np.float32(random.normal(name.endswith("Norm.weight"), 0.1, shape))
+        name: random.normal(name.endswith("Norm.weight"), 0.1, shape).astype(np.float32)
         for name, shape in shapes.items()
     }
 
 
-def safetensors(weights, dtype="F32", edit=lambda header: None):
+def safetensors(
+    weights: Weights, dtype: str = "F32", edit: Callable[[Any], object] = lambda header: None
+) -> bytes:
     header, data = {}, b""
     for name, values in weights.items():
         stored = {
             "F32": values,
-            "F16": np.float16(values),
-            "BF16": np.uint16(values.view(np.uint32) >> 16),
+            "F16": values.astype(np.float16),
+            "BF16": (values.view(np.uint32) >> 16).astype(np.uint16),
         }[dtype].tobytes()
         offsets = [len(data), len(data) + len(stored)]
         header[name] = {"dtype": dtype, "shape": list(values.shape), "data_offsets": offsets}
@@ -69,7 +77,7 @@ def safetensors(weights, dtype="F32", edit=lambda header: None):
     return len(text).to_bytes(8, "little") + text + data
 
 
-def files(changes=None):
+def files(changes: Mapping[str, object] | None = None) -> dict[str, bytes]:
     """By name, as bytes. A change is bytes, JSON, or None to leave the file out."""
     usual = {
         "config.json": CONFIG,
@@ -78,12 +86,12 @@ def files(changes=None):
     }
     return {
         name: content if isinstance(content, bytes) else json.dumps(content).encode()
-        for name, content in (usual | (changes or {})).items()
+        for name, content in {**usual, **(changes or {})}.items()
         if content is not None
     }
 
 
-def make(folder, changes=None):
+def make(folder: Path, changes: Mapping[str, object] | None = None) -> Path:
     for name, content in files(changes).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
