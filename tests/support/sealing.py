@@ -42,9 +42,7 @@ def edited(path: Path | str) -> Iterator[sqlite3.Connection]:
 def seal(path: Path | str) -> None:
     data = bytearray(Path(path).read_bytes())
     for number, at in enumerate(range(0, len(data), PAGE), 1):
-        data[at + COVERED : at + COVERED + 8] = checksum(
-            bytes(data[at : at + PAGE]), number
-        )
+        data[at + COVERED : at + COVERED + 8] = checksum(bytes(data[at : at + PAGE]), number)
     with Path(path).open("r+b") as file:
         file.write(data)
 
