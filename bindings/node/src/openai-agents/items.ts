@@ -1,6 +1,4 @@
 // Reads the SDK's items, and puts the blocks of a `context` into them. See docs/prompt.md.
-
-import type { OfHost } from '../host.js';
 import type { Changes, Said } from '../recall.js';
 
 interface Part {
