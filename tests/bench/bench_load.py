@@ -87,7 +87,7 @@ def disturb(store: Path, file: Path, few: Path, questions: list[str]) -> None:
 def delete_beside(store: Path, *command: str) -> None:
     times = []
     with closing(Mempin(store, embedder="none")) as engine:
-        words = [PROGRAM, "--path", store, "--embedder=none", *command]
+        words = [str(PROGRAM), "--path", str(store), "--embedder=none", *command]
         with subprocess.Popen(words, stdout=subprocess.DEVNULL) as other:
             began = time.perf_counter()
             while other.poll() is None:

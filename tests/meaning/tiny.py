@@ -64,11 +64,12 @@ def safetensors(
 ) -> bytes:
     header, data = {}, b""
     for name, values in weights.items():
-        stored = {
+        forms: dict[str, NDArray[Any]] = {
             "F32": values,
             "F16": values.astype(np.float16),
             "BF16": (values.view(np.uint32) >> 16).astype(np.uint16),
-        }[dtype].tobytes()
+        }
+        stored = forms[dtype].tobytes()
         offsets = [len(data), len(data) + len(stored)]
         header[name] = {"dtype": dtype, "shape": list(values.shape), "data_offsets": offsets}
         data += stored
