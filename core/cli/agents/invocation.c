@@ -29,7 +29,7 @@ static bool keep_option(const settings *file, const char *word, const char *valu
                                                               : option->key;
     if (is_among(key, ours))
         return true;
-    if (!is_among(key, passed) || !value)
+    if (!option || !is_among(key, passed) || !value)
         return settings_refuse(file,
                                "its server named mempin has options that setup does not write; "
                                "rename or remove that one, and try again");
