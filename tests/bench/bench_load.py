@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
-from conversations import read_sets, repeated, sentences
+from conversations import questions_in, read_sets, repeated, sentences
 from engines import LIBRARY, Mempin
 
 PROGRAM = LIBRARY.with_name("mempin")
@@ -87,7 +87,7 @@ def disturb(store: Path, file: Path, few: Path, questions: list[str]) -> None:
 def delete_beside(store: Path, *command: str) -> None:
     times = []
     with closing(Mempin(store, embedder="none")) as engine:
-        words = [PROGRAM, "--path", store, "--embedder=none", *command]
+        words = [str(PROGRAM), "--path", str(store), "--embedder=none", *command]
         with subprocess.Popen(words, stdout=subprocess.DEVNULL) as other:
             began = time.perf_counter()
             while other.poll() is None:
@@ -111,7 +111,7 @@ def main() -> None:
     args = parser.parse_args()
     sets = read_sets(args.folder)
     turns = repeated(sentences(sets), max(args.memories, USERS * OF_A_USER))
-    questions = [q.text for each in sets.values() for talk in each for q in talk.questions]
+    questions = questions_in(sets)
     random.Random(1).shuffle(questions)
     gc.freeze()
     with TemporaryDirectory() as name, ExitStack() as stack:

@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/signals.h"
 #include "server/mcp/protocol.h"
+#include "server/random.h"
 
 enum {
     MIB = 1024 * 1024,
@@ -18,7 +19,7 @@ enum {
     /* Past either, no more is read for now. A client may send this far ahead of its reading. */
     MAX_UNSENT = 64 * MIB,
     MAX_RUNNING = 256,
-    PATIENCE_MS = 1000, /* For a signal that lands before the wait, and then for the reader. */
+    POLL_MS = 1000, /* For a signal that lands before the wait, and then for the reader. */
 };
 
 typedef struct {
@@ -39,7 +40,7 @@ static void send_message(void *context, const json_t *message)
 
 static void finish(void *context, const mcp_outcome *outcome)
 {
-    if (outcome->verdict != MCP_ACCEPTED && outcome->verdict != MCP_WITHDRAWN)
+    if (mcp_needs_reply(outcome))
         send_message(context, outcome->reply);
 }
 
@@ -72,7 +73,7 @@ static void take_input(conversation *c, const char *at, const char *end)
     }
 }
 
-static bool will_pass(void)
+static bool is_transient(void)
 {
     return errno == EINTR || errno == EAGAIN;
 }
@@ -86,7 +87,7 @@ static void read_some(conversation *c)
     } else if (size == 0 || errno == ECONNRESET) {
         end_line(c);
         c->is_reading = false;
-    } else if (!will_pass()) {
+    } else if (!is_transient()) {
         c->is_reading =
             fail(c->run, "input_failed", "cannot read standard input: %s", strerror(errno));
     }
@@ -99,7 +100,7 @@ static void write_some(conversation *c)
                          c->unsent.size < PIPE_BUF ? c->unsent.size : PIPE_BUF);
     if (size >= 0) {
         buffer_skip(&c->unsent, (size_t)size);
-    } else if (!will_pass()) {
+    } else if (!is_transient()) {
         if (errno != EPIPE && errno != ECONNRESET)
             fail(c->run, "output_failed", "cannot write to standard output: %s", strerror(errno));
         c->is_reading = c->is_writing = false;
@@ -116,7 +117,7 @@ static bool poll_once(conversation *c)
         {calls_fd(calls), POLLIN, 0},
         {c->is_reading && has_room ? STDIN_FILENO : -1, POLLIN, 0},
     };
-    int ready = poll(watched, COUNT(watched), PATIENCE_MS);
+    int ready = poll(watched, COUNT(watched), POLL_MS);
     if (watched[0].revents)
         write_some(c);
     if (watched[1].revents)
@@ -160,16 +161,15 @@ bool command_mcp(cli_run *run)
         mempin_client_free(approvals);
         return fail_no_memory(run);
     }
-    unsigned char random[32];
-    char secret[2 * sizeof random + 1];
-    randombytes_buf(random, sizeof random);
+    char secret[64 + 1];
+    random_hex(secret, sizeof secret);
     size_t allowance = ALLOWANCE;
     conversation c = {
         .run = run,
         .channel = {.calls = calls,
                     .client = run->client,
                     .approvals = approvals,
-                    .secret = sodium_bin2hex(secret, sizeof secret, random, sizeof random),
+                    .secret = secret,
                     .allowance = &allowance,
                     .context = &c,
                     .send = send_message,

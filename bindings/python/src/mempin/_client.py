@@ -10,7 +10,7 @@ from collections.abc import Awaitable, Callable, Generator, Mapping
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from . import _tracing
-from ._errors import InvalidInputError
+from ._errors import ClosedError, InvalidInputError
 from ._models import Extract, Function, take_functions
 from ._native import lib
 from ._queue import result_of, take
@@ -52,6 +52,7 @@ def _failure(message: str) -> ToolResult:
 
 class Client:
     handle: object = None
+    _is_closed = False
 
     def __init__(self, options: dict[str, Any]) -> None:
         given = dict(options)
@@ -76,6 +77,8 @@ class Client:
 
     def pinned(self, domain: object) -> "Client":
         """Another client of the same store. The core refuses a domain that is None."""
+        if self._is_closed:
+            raise ClosedError("closed", "the memory has been closed")
         if domain is ABSENT:
             raise InvalidInputError("invalid_domain", "a pin needs a `domain`; pass the user's id")
         path = self.ask("client").get("path")
@@ -89,6 +92,12 @@ class Client:
         question = encode({"ask": topic, **fields_of(fields)})
         return result_of(take(lib.mempin_client_ask(self.handle, question)))
 
+    def admit(self, op: str, given: Mapping[str, object], *, as_options: bool = False) -> None:
+        """Refuses now what `run` would refuse later. `as_options` adds an adapter's own rules."""
+        args = fields_of(given, "invalid_option")
+        deadline = args.pop("deadline_ms", None)
+        self.ask("admit", op=op, args=args, deadline_ms=deadline, as_options=as_options)
+
     def _submit(
         self, request: dict[str, Any], handlers: Mapping[str, Handler], **spare: Function
     ) -> Plan[Any]:
@@ -101,9 +110,11 @@ class Client:
         if span := event[2].pop("span", None):
             _tracing.record(span, start)
         if notices := event[2]:
-            from ._notices import heed  # It needs a way to run plans, which needs this module.
+            from ._notices import (
+                handle_notices,  # It needs a way to run plans, which needs this module.
+            )
 
-            heed(notices, lambda follow_up: self._submit(follow_up, {}))
+            handle_notices(notices, lambda follow_up: self._submit(follow_up, {}))
         return result_of(event)
 
     def run(
@@ -119,6 +130,10 @@ class Client:
         if progress:
             request["progress"] = True
         return kind((yield from self._submit(request, {"progress": progress} if progress else {})))
+
+    def close(self) -> Plan[None]:
+        self._is_closed = True
+        return self.run("close", lambda _: None, {})
 
     def learn(self, domain: object, model: Extract) -> Plan[None]:
         """Extracts what is due, with the option `extractor` or else with `model`."""
