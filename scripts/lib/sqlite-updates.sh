@@ -22,5 +22,5 @@ check_pinned_sqlite() {
     changes=$(sqlite_changes "$newest") || die "apt could not fetch the changelog of sqlite3 $newest"
     urgent=$(grep -iE 'CVE-|security|corrupt|urgency=(high|critical|emergency)' <<<"$changes") || return 0
     die "SQLite $sqlite_version is behind a security update in Debian's sqlite3 $newest;" \
-        "move the pin in scripts/lib/sqlite.sh, as docs/releasing.md says. The changelog has:"$'\n'"$urgent"
+        "move the pin in scripts/lib/sqlite.sh, as scripts/README.md says. The changelog has:"$'\n'"$urgent"
 }

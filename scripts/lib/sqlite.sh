@@ -1,5 +1,5 @@
 # The SQLite of every build that the scripts make, compiled once into .tools/sqlite.
-# docs/releasing.md says how to move the pin.
+# scripts/README.md says how to move the pin.
 # shellcheck shell=bash disable=SC2034,SC2154
 source scripts/lib/mirrors.sh
 

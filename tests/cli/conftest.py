@@ -13,6 +13,8 @@ PROGRAM = os.environ.get("MEMPIN_PROGRAM", ROOT / "build/mempin")
 
 
 class Mempin:
+    program = PROGRAM
+
     def __init__(self, folder):
         self.folder = folder
         self.store = folder / "store.db"
@@ -24,7 +26,7 @@ class Mempin:
     def start(self, *args, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = subprocess.Popen(
-            [PROGRAM, *args], cwd=self.folder, env=self.env, **pipes | options
+            [self.program, *args], cwd=self.folder, env=self.env, **pipes | options
         )
         self.started.append(process)
         return process

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 import tomllib
-from conftest import PROGRAM
 
 FILES = {
     "claude-code": [".claude.json", ".claude/settings.json"],
@@ -118,7 +117,7 @@ def test_all_else_stays_to_the_byte(mempin, client, text):
     mempin("setup", client)
     after, written = read(path), path.read_bytes()
     servers = LISTS.get(client, "mcpServers")
-    assert after[servers].pop("mempin")["command"] == str(Path(PROGRAM).resolve())
+    assert after[servers].pop("mempin")["command"] == str(Path(mempin.program).resolve())
     assert after == {servers: {}} | before
     assert b"\r" not in written or written.count(b"\r\n") == written.count(b"\n")
     assert changes(mempin, client) == []

@@ -106,7 +106,7 @@ def test_what_a_tool_reads_back(example, memory):
     assert line in memory.call("memory_read", {"query": "Neovim"}).text.splitlines()
 
 
-@runs("core/src/backends/README.md", "Quoted")
+@runs("core/src/tools/README.md", "Quoted")
 def test_what_recall_reads_back(example, services):
     with Memory(backend="past", toolset="past", base_url=services, **KEY) as memory:
         assert example.strip() in memory.call("recall", {"query": "desk"}).text

@@ -54,7 +54,7 @@ def test_the_paths_that_are_named_exist():
 
 @pytest.mark.parametrize("page", tables.PAGES)
 def test_the_generated_tables_are_current(page):
-    assert "<!-- generated: " in read(page)
+    assert read(page).count("<!-- generated: ") == read(page).count(" |\n\n<!-- end -->") > 0
     assert read(page) == tables.current(page), "run scripts/generate"
 
 

@@ -39,7 +39,8 @@ def test_a_handbook(reader, example):
 
 @runs("docs/recipes.md", "erase --yes")
 def test_exporting_and_erasing_a_person(reader, example):
-    reader.shell("mempin --domain ana write Bees.; mempin --domain ben write Boats.\n" + example)
+    write = "mempin --path .mempin/memory.db --domain"
+    reader.shell(f"{write} ana write Bees.; {write} ben write Boats.\n{example}")
     assert "Bees." in (reader.folder / "ana.jsonl").read_text()
     assert reader.contents() == ["Boats."]
 

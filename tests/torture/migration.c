@@ -81,7 +81,7 @@ START_TEST(the_store_opens_whole_afterwards)
     lay_out_old_store();
     const char *whole = contents();
     int trials = 0;
-    for (long nth = 1;; nth += is_long() ? 1 : 17, trials++) {
+    for (long nth = 1;; nth += is_long() ? 1 : 53, trials++) {
         int status = 0;
         lay_out_old_store();
         pid_t child = fork_child();

@@ -141,9 +141,9 @@ static void break_line(FILE *out, const jsonc *doc, size_t at, size_t steps)
     const char *text = doc->file->text;
     const char *line = line_of(text, at);
     const char *step = text + skip_space(doc, 0);
-    while (step && !strspn(step, " \t"))
-        step = strchr(step, '\n') ? strchr(step, '\n') + 1 : NULL;
-    step = step ? step : "  ";
+    while (!strspn(step, " \t") && step[strcspn(step, "\n")])
+        step += strcspn(step, "\n") + 1;
+    step = strspn(step, " \t") ? step : "  ";
     fprintf(out, "%s%.*s", settings_newline(doc->file), (int)strspn(line, " \t"), line);
     while (steps--)
         fprintf(out, "%.*s", (int)strspn(step, " \t"), step);

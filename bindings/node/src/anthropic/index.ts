@@ -1,4 +1,4 @@
-// Anthropic's memory tool, on the core's `file_command`. See docs/node-frameworks.md.
+// Anthropic's memory tool, on the core's `file_command`. See docs/memory-tool.md.
 import { contextOf } from '../ai-sdk.js';
 import { MempinError } from '../error.js';
 import { clientOf } from '../memory.js';

@@ -39,7 +39,10 @@ export interface PastToolsOptions extends PastClientOptions, Budget {
 
 export interface PastMiddlewareOptions
   extends PastClientOptions,
-    Omit<MiddlewareOptions<PastApiError>, 'domain' | 'beforeCapture' | 'learn' | 'waitUntil'> {
+    Omit<
+      MiddlewareOptions<PastApiError>,
+      'domain' | 'thread' | 'onRecall' | 'beforeCapture' | 'learn' | 'waitUntil'
+    > {
   identity: string;
   /** For what `capture` stores. */
   audience?: string | undefined;

@@ -16,11 +16,10 @@ static bool fail(const char *path, int number, mp_error *err)
 {
     if (number == EEXIST)
         return mp_fail(err, MP_CONFLICT,
-                       "%s exists, and is never replaced; remove it or choose another name",
-                       path);
+                       "%s exists, and is never replaced; remove it or choose another name", path);
     bool is_full = number == ENOSPC || number == EDQUOT || number == EFBIG;
-    return mp_fail(err, is_full ? MP_STORE_FULL : MP_STORE_UNAVAILABLE,
-                   "cannot write %s: %s", path, mp_strerror(number));
+    return mp_fail(err, is_full ? MP_STORE_FULL : MP_STORE_UNAVAILABLE, "cannot write %s: %s", path,
+                   mp_strerror(number));
 }
 
 /* SQLite deletes such a file when it next opens or closes the store of the shorter name. */
@@ -94,7 +93,8 @@ static void discard(const char *draft)
     }
 }
 
-bool mp_sqlite_write_new(const char *path, mp_draft_filler *fill, void *context, int64_t *size, mp_error *err)
+bool mp_sqlite_write_new(const char *path, mp_draft_filler *fill, void *context, int64_t *size,
+                         mp_error *err)
 {
     char draft[PATH_MAX];
     struct stat status = {0};
@@ -107,7 +107,8 @@ bool mp_sqlite_write_new(const char *path, mp_draft_filler *fill, void *context,
     int fd = mkostemp(draft, O_CLOEXEC);
     if (fd < 0)
         return fail(path, errno, err);
-    bool ok = (fill(context, fd, draft, err) || (err->code == MP_STORE_FULL && fail(path, ENOSPC, err))) &&
+    bool ok = (fill(context, fd, draft, err) ||
+               (err->code == MP_STORE_FULL && fail(path, ENOSPC, err))) &&
               ((fsync(fd) == 0 && fstat(fd, &status) == 0 && rename_whole(draft, path)) ||
                fail(path, errno, err));
     close(fd);

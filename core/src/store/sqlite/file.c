@@ -28,8 +28,10 @@ bool mp_sqlite_file_fail(const char *path, int number, mp_error *err)
 
 bool mp_sqlite_file_damaged(const char *path, const char *symptom, mp_error *err)
 {
-    return mp_fail(err, MP_STORE_CORRUPT, "%s is damaged (%s); restore it from a backup, or save what is left with `mempin recover`", path,
-                   symptom);
+    return mp_fail(
+        err, MP_STORE_CORRUPT,
+        "%s is damaged (%s); restore it from a backup, or save what is left with `mempin recover`",
+        path, symptom);
 }
 
 bool mp_sqlite_file_accept(const char *path, int64_t application_id, int64_t format, bool is_empty,
@@ -119,7 +121,8 @@ static bool check_header(int fd, const char *path, mp_error *err)
         mp_big_endian(header + MP_HEADER_APPLICATION_ID, 4) == MP_APPLICATION_ID)
         return mp_sqlite_file_damaged(path, "its header gives the wrong size of a page", err);
     /* Ours is stamped before it has a WAL. Another's may have all of its tables there. */
-    bool is_empty = mp_big_endian(header + SCHEMA_ROWS_AT, 2) == 0 && header[MP_HEADER_JOURNAL] != WAL;
+    bool is_empty =
+        mp_big_endian(header + SCHEMA_ROWS_AT, 2) == 0 && header[MP_HEADER_JOURNAL] != WAL;
     return mp_sqlite_file_accept(path, mp_big_endian(header + MP_HEADER_APPLICATION_ID, 4),
                                  mp_big_endian(header + MP_HEADER_USER_VERSION, 4), is_empty, err);
 }

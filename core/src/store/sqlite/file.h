@@ -29,7 +29,8 @@ void mp_sqlite_file_drop_wal(const char *path, uint64_t wal);
 /* Removes the index beside a file of no bytes. Only while holding that file's write lock. */
 void mp_sqlite_file_drop_orphan(const char *path);
 
-#define MP_FAILS_CHECKSUM "a page fails its checksum, as it also does after another program has written to it"
+#define MP_FAILS_CHECKSUM                                                                          \
+    "a page fails its checksum, as it also does after another program has written to it"
 bool mp_sqlite_file_damaged(const char *path, const char *symptom, mp_error *err);
 
 /* Fails with the code and advice that fit a system call's `errno`. */

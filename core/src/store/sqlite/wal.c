@@ -37,8 +37,8 @@ mp_wal_state mp_wal_state_of(sqlite3_file *store)
         uint32_t salt[] = {words[SALT_WORD], words[SALT_WORD + 1]};
         state = (mp_wal_state){(uint64_t)salt[0] << 32 | salt[1], words[FRAMES_WORD],
                                words[BACKFILLED_WORD]};
-        if (state.frames == words[COPY_WORD + FRAMES_WORD] && salt[0] == words[COPY_WORD + SALT_WORD] &&
-            salt[1] == words[COPY_WORD + SALT_WORD + 1])
+        if (state.frames == words[COPY_WORD + FRAMES_WORD] &&
+            salt[0] == words[COPY_WORD + SALT_WORD] && salt[1] == words[COPY_WORD + SALT_WORD + 1])
             break;
         sched_yield();
     }
