@@ -120,6 +120,11 @@ operations:
       id: {type: id, doc: The memory.}
       ref: &by_ref {type: id, max: ref_length, needs: own, operand: REF, doc: "Or its `ref`."}
       content: {type: string, stdin: true, doc: Its new text.}
+      if_match:
+        type: name
+        if_null: refused
+        only: [core]
+        doc: Fails with `conflict` unless the memory still has this `etag`.
     one_of: [id, ref]
     positional: [id]
     result: Record
@@ -211,6 +216,24 @@ operations:
       details: When more follow, prints a cursor. Give it with the same filters to go on.
       example: --domain ana recent --since 2026-03-01
 
+  find:
+    doc: >-
+      List and count the memories that have some words, newest first. It is for a person who looks through their
+      own, so it covers superseded and hidden ones. It reads all of their text.
+    scope: domain
+    effect: read
+    only: [core]
+    include: [Scope]
+    arguments:
+      words:
+        type: words
+        required: true
+        max: 500
+        doc: Each of the first 32 must start a word of the `content`, `label` or `concepts`, apart from case and accents.
+      limit: {type: integer, min: 1, max: 1000, default: 20, doc: The most on a page.}
+      offset: {type: integer, max: 2147483647, doc: Skips this many.}
+    result: Found
+
   get:
     doc: Get one memory by its id or its `ref`. Fails with `not_found` if there is none.
     scope: domain
@@ -221,6 +244,7 @@ operations:
       id: {type: id, doc: The memory.}
       ref: *by_ref
       with_valence: *with_valence
+      with_etag: {type: boolean, needs: own, only: [core], doc: "Also gives the `etag`, as a call by `ref` does."}
     one_of: [id, ref]
     positional: [id]
     result: Record
@@ -438,6 +462,12 @@ results:
         optional: true
         only: [core]
         doc: Comes with `left_out`. A binding passes it to the language's warnings.
+
+  Found:
+    only: [core]
+    fields:
+      items: {type: [Record], doc: "They end early past 4,000,000 characters."}
+      total: {type: integer, doc: "How many have the words, on all pages."}
 
   Versions:
     list: items

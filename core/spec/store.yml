@@ -30,14 +30,14 @@ operations:
     arguments:
       path: {type: path, doc: "The file, or a folder of notes and chats."}
       items: {type: [ImportRecord], flag: false, doc: Or the records themselves.}
-      format:
+      format: &format
         choices: [json, csv, facts, document]
         default: by its name and its content
         operand: FORMAT
         doc: "How to read it. Of a note, `facts` makes a memory of each entry and `document` one of it all."
-      encoding: {type: string, max: 40, default: UTF-8 or UTF-16, operand: NAME, doc: "The file's, such as `windows-1252`."}
-      column: {type: string, max: 200, operand: NAME, doc: A table's column that holds the text.}
-      date_order: {choices: [dmy, mdy, ymd], operand: ORDER, doc: "How to read a date such as `02.04.2024`."}
+      encoding: &encoding {type: string, max: 40, default: UTF-8 or UTF-16, operand: NAME, doc: "The file's, such as `windows-1252`."}
+      column: &column {type: string, max: 200, operand: NAME, doc: A table's column that holds the text.}
+      date_order: &date_order {choices: [dmy, mdy, ymd], operand: ORDER, doc: "How to read a date such as `02.04.2024`."}
     one_of: [path, items]
     positional: [path]
     result: Imported
@@ -50,6 +50,25 @@ operations:
         standard input. All is checked before anything is stored, and an import is
         safe to repeat.
       example: import backup.jsonl
+
+  upload:
+    doc: >-
+      Import a file that is given as bytes. It opens nothing, so a server can take one from a stranger. A note is
+      known by its text, and replaces none that had the same name.
+    scope: domain
+    effect: create
+    step: import
+    flow: upload
+    only: [core]
+    include: [Scope]
+    arguments:
+      data: {type: string, required: true, doc: "The file's bytes, in Base64."}
+      name: {type: string, max: 255, doc: "The file's name, which suggests its format and a note's title."}
+      format: *format
+      encoding: *encoding
+      column: *column
+      date_order: *date_order
+    result: Imported
 
   check:
     doc: Read the whole store to test it. Other calls on that file wait meanwhile.

@@ -35,6 +35,11 @@ mp_step mp_import_start(mp_call *call)
     return refuse("import", &call->err);
 }
 
+mp_step mp_upload_start(mp_call *call)
+{
+    return mp_import_start(call);
+}
+
 mp_step mp_file_command_start(mp_call *call)
 {
     return refuse("file_command", &call->err);

@@ -8,94 +8,26 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from headless import chromium
+from browsing import (
+    ANA,
+    add,
+    delete,
+    download,
+    exported,
+    fill,
+    follow,
+    id_of,
+    listed,
+    row,
+    said,
+    search,
+    sign_in,
+    stored,
+)
 from mcp import Client
 from playwright.sync_api import expect
 
 MARKUP = "</textarea><img src=x onerror=\"document.title=1\"> '{{token}}' &amp; %41+ é🙂"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def tab(browser):
-    """Opens a page in a profile of its own. Each must stay on its server and leak no key."""
-    contexts, faults = [], []
-
-    def open_tab(url, **options):
-        def check_request(request):
-            referer = request.headers.get("referer", f"{url}/")
-            if "mpk_" in request.url or not request.url.startswith(url) or referer != f"{url}/":
-                faults.append((request.url, referer))
-
-        contexts.append(browser.new_context(base_url=url, **options))
-        contexts[-1].grant_permissions(["clipboard-read", "clipboard-write"])
-        page = contexts[-1].new_page()
-        page.on("request", check_request)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda m: "Security Policy" in m.text and faults.append(m.text))
-        page.goto("/")
-        return page
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def follow(page, name, role="button", within=None):
-    with page.expect_navigation():
-        (within or page).get_by_role(role, name=name, exact=True).click()
-
-
-def sign_in(page, key):
-    page.get_by_label("Your key").fill(key)
-    follow(page, "Sign in")
-    return page
-
-
-def add(page, text):
-    page.get_by_label("New memory").fill(text)
-    follow(page, "Remember")
-
-
-def search(page, query):
-    page.get_by_role("searchbox").fill(query)
-    follow(page, "Search")
-
-
-def delete_first(page):
-    page.locator(".actions summary").first.click()
-    follow(page, "Delete for good")
-
-
-def listed(page):
-    return page.locator(".content").all_text_contents()
-
-
-def said(page):
-    return page.locator("[role=status], [role=alert]").text_content()
-
-
-def fill(site, records, *owner):
-    file = site.folder / "records.jsonl"
-    file.write_text("".join(f"{json.dumps(record)}\n" for record in records))
-    site.run(*owner, "import", str(file))
-
-
-def stored(site, *owner):
-    return [memory["content"] for memory in site.run(*owner, "recent")["items"]]
-
-
-def download(page, name):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=name).click()
-    assert started.value.suggested_filename == "memories.jsonl"
-    return [json.loads(line) for line in started.value.path().read_bytes().splitlines()]
 
 
 def recall(url, query):
@@ -117,17 +49,18 @@ def test_a_visitor_signs_up_leaves_and_comes_back(site, tab):
     [cookie] = page.context.cookies()
     assert (cookie["httpOnly"], cookie["sameSite"], cookie["secure"]) == (True, "Lax", False)
 
-    follow(page, "Memories", "link")
+    follow(page, "Memory", "link")
     add(page, "Likes tea")
-    expect(page.locator(".count")).to_have_text("1 of 2,000 memories")
+    expect(page.locator(".title .count")).to_have_text("1 of 2,000 memories")
     assert "Likes tea" in recall(url, "tea")
 
     stranger = tab(server.url)
     follow(stranger, "Create my memory")
-    follow(stranger, "Memories", "link")
+    follow(stranger, "Memory", "link")
     assert listed(stranger) == []
 
-    follow(page, "Sign out")
+    page.get_by_role("button", name="Sign out").click()
+    follow(page, "Yes, sign out")
     assert page.context.cookies() == []
     page.goto("/memories")
     assert said(page) == "Sign in with your key to go on."
@@ -141,7 +74,7 @@ def test_a_visitor_replaces_a_leaked_key_and_later_closes_the_account(site, tab)
     page, stranger = tab(server.url), tab(server.url)
     for visitor, text in ((stranger, "Likes coffee"), (page, "Likes tea")):
         follow(visitor, "Create my memory")
-        follow(visitor, "Memories", "link")
+        follow(visitor, "Memory", "link")
         add(visitor, text)
 
     def new_key():
@@ -159,8 +92,8 @@ def test_a_visitor_replaces_a_leaked_key_and_later_closes_the_account(site, tab)
     follow(page, "Turn off every other key")
     assert working(*keys) == [False, False, True]
     keys.append(new_key())
-    follow(page, "Memories", "link")
-    expect(page.locator(".count")).to_have_text("1 of 2,000 memories")
+    follow(page, "Memory", "link")
+    expect(page.locator(".title .count")).to_have_text("1 of 2,000 memories")
 
     follow(page, "Your data", "link")
     page.get_by_label("“close”").fill("erase")
@@ -208,9 +141,8 @@ def test_each_clients_set_up_is_copied(site, tab):
 
 
 def test_everything_works_with_no_script(site, tab):
-    ana = ("--domain", "ana")
     site.run("--domain", "ben", "write", "Likes coffee")
-    page = sign_in(tab(site.serve().url, java_script_enabled=False), site.key(*ana))
+    page = sign_in(tab(site.serve().url, java_script_enabled=False), site.key(*ANA))
     for text in ("Likes tea", "Cycles to work", "Likes tea"):
         add(page, text)
     assert said(page) == "That was already remembered."
@@ -219,30 +151,40 @@ def test_everything_works_with_no_script(site, tab):
 
     search(page, "likes")
     follow(page, "Edit", "link")
-    page.get_by_label("Memory").fill("Cycles to work")
+    page.get_by_label("Text").fill("Cycles to work")
     follow(page, "Save")
     assert said(page) == "Another memory already says exactly that."
-    assert page.get_by_label("Memory").input_value() == "Cycles to work"
-    page.get_by_label("Memory").fill("Likes green tea")
+    assert page.get_by_label("Text").input_value() == "Cycles to work"
+    page.get_by_label("Text").fill("Likes green tea")
     follow(page, "Save")
     assert listed(page) == ["Likes green tea"]
-    delete_first(page)
-    assert (said(page), stored(site, *ana)) == ("Deleted.", ["Cycles to work"])
+    delete(page, row(page, "Likes green tea"))
+    assert (said(page), stored(site, *ANA)) == ("Deleted.", ["Cycles to work"])
+
+    follow(page, "Memory", "link")
+    follow(page, "Star")
+    expect(page.locator(".profile .starred")).to_contain_text("Cycles to work")
 
     follow(page, "Your data", "link")
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": "MEMORY.md", "mimeType": "text/plain", "buffer": b"- Cycles to work"}
+    )
+    follow(page, "Import")
+    assert said(page) == "Imported 0 memories. 1 was here already."
+    follow(page, "Your data", "link")
     page.get_by_label("“erase”").fill("no")
-    follow(page, "Erase everything")
-    assert stored(site, *ana) == ["Cycles to work"]
+    follow(page, "Erase all memories")
+    assert stored(site, *ANA) == ["Cycles to work"]
     page.get_by_label("“erase”").fill("Erase")
-    follow(page, "Erase everything")
-    assert (said(page), stored(site)) == ("Everything was erased.", ["Likes coffee"])
+    follow(page, "Erase all memories")
+    assert (said(page), stored(site)) == ("The memories were erased.", ["Likes coffee"])
 
 
 def test_everything_works_by_keyboard(site, tab):
     page = tab(site.serve("--signup").url)
 
     def reach(name):
-        for _ in range(20):
+        for _ in range(30):
             page.keyboard.press("Tab")
             if page.evaluate("(e = document.activeElement).ariaLabel ?? e.textContent") == name:
                 return
@@ -252,7 +194,7 @@ def test_everything_works_by_keyboard(site, tab):
         with page.expect_navigation():
             page.keyboard.press(keys)
 
-    for name in ("Create my memory", "Memories"):
+    for name in ("Create my memory", "Memory"):
         reach(name)
         leave_with("Enter")
     reach("New memory")
@@ -260,7 +202,7 @@ def test_everything_works_by_keyboard(site, tab):
     leave_with("Control+Enter")
     reach("Edit")
     leave_with("Enter")
-    expect(page.get_by_label("Memory")).to_be_focused()
+    expect(page.get_by_label("Text")).to_be_focused()
     page.keyboard.press("Home")
     page.keyboard.type("Likes ")
     leave_with("Control+Enter")
@@ -279,7 +221,7 @@ def test_everything_works_by_keyboard(site, tab):
 
 def test_text_stays_text_wherever_it_is_shown(site, tab):
     text, fields = f"\n  {MARKUP}\n\nend ", ("content", "domain", "label", "speaker", "author")
-    fill(site, [{**dict.fromkeys(fields, MARKUP), "concepts": [MARKUP]}])
+    fill(site, [exported(0, thread=MARKUP, concepts=[MARKUP], **dict.fromkeys(fields, MARKUP))])
     page = sign_in(tab(site.serve().url), site.key())
 
     def shown():
@@ -288,45 +230,26 @@ def test_text_stays_text_wherever_it_is_shown(site, tab):
 
     assert shown() == 1
     with page.expect_navigation():
-        page.locator(".domains a").click()
-    assert shown() == 6
+        page.locator(".links a").click()
+    assert shown() == 2  # The space's name, and the message that stands for its chat.
+    with page.expect_navigation():
+        page.locator(".links a").click()
+    assert shown() == 8
+    page.go_back()
     search(page, MARKUP)
-    assert (shown(), page.get_by_role("searchbox").input_value()) == (7, MARKUP)
+    assert (shown(), page.get_by_role("searchbox").input_value()) == (8, MARKUP)
     follow(page, "Edit", "link")
-    page.get_by_label("Memory").fill(text)
+    page.get_by_label("Text").fill(text)
     follow(page, "Save")
     assert listed(page) == stored(site, "--domain", MARKUP) == [text]
     follow(page, "Edit", "link")
-    assert page.get_by_label("Memory").input_value() == text
+    assert page.get_by_label("Text").input_value() == text
     follow(page, "Your data", "link")
     assert shown() == 2
-
-
-def test_a_long_list_is_paged_and_downloaded_whole(site, tab):
-    texts = [f"Fact {n}" for n in range(260)]
-    fill(site, [{"content": t, "timestamp": 1.7e9 + n} for n, t in enumerate(texts)])
-    page = sign_in(tab(site.serve().url), site.key("--domain", "general"))
-    newest = texts[::-1]
-    assert listed(page) == newest[:25]
-    follow(page, "Older", "link")
-    delete_first(page)
-    assert listed(page) == newest[26:51]
-    follow(page, "Newest", "link")
-    assert listed(page) == newest[:25]
-    search(page, "fact")
-    expect(page.locator(".found")).to_contain_text("The best 50 memories for “fact”")
-
-    follow(page, "Your data", "link")
-    texts.remove(newest[25])
-    assert [memory["content"] for memory in download(page, "Download memories")] == texts
-
-
-def test_a_replaced_memory_is_shown_as_such(site, tab):
-    old = site.run("write", "Lives in Oslo")["id"]
-    site.run("call", "memory_write", json.dumps({"content": "Lives in Porto", "supersedes": [old]}))
-    page = sign_in(tab(site.serve().url), site.key("--domain", "general"))
-    assert listed(page) == ["Lives in Porto", "Lives in Oslo"]
-    expect(page.locator("li", has_text="replaced by")).to_contain_text("Oslo")
+    follow(page, "Try it", "link")
+    page.get_by_label("Message").fill(MARKUP)
+    follow(page, "Try it")
+    assert shown()
 
 
 def test_a_full_memory_gives_the_text_back(site, tab):
@@ -334,26 +257,29 @@ def test_a_full_memory_gives_the_text_back(site, tab):
     add(page, "First")
     add(page, "Second")
     assert said(page) == "Your memory is full. Delete something to make room."
-    assert page.get_by_label("Memory").input_value() == "Second"
+    assert page.get_by_label("Text").input_value() == "Second"
 
 
 def test_a_key_that_is_not_confined_works_in_one_domain_at_a_time(site, tab):
     site.run("--domain", "ana", "write", "Likes tea")
     site.run("--account", "other", "--domain", "zoe", "write", "Likes milk")
     page = sign_in(tab(site.serve().url), site.key())
-    assert page.locator(".domains a").all_text_contents() == ["ana 1 memory"]
-    page.get_by_label("Domain").fill("ben & co")
+    assert page.locator(".links a").all_text_contents() == ["ana 1 memory"]
+    page.get_by_label("Name of a space").fill("ben & co")
     follow(page, "Open")
     add(page, "Likes coffee")
     search(page, "likes")
     assert listed(page) == stored(site, "--domain", "ben & co") == ["Likes coffee"]
 
-    follow(page, "Domains", "link")
-    assert {memory["domain"] for memory in download(page, "Download all")} == {"ana", "ben & co"}
+    follow(page, "Spaces", "link")
+    assert {memory["domain"] for memory in download(page, "Download everything")} == {
+        "ana",
+        "ben & co",
+    }
     follow(page, "Your data", "link")
     assert [memory["content"] for memory in download(page, "Download")] == ["Likes coffee"]
     page.get_by_label("“erase”").fill("erase")
-    follow(page, "Erase everything")
+    follow(page, "Erase all memories")
     assert stored(site) == ["Likes tea"]
 
 
@@ -388,8 +314,17 @@ CONTRAST = """() => {
 
 def test_each_view_fits_a_small_phone_and_is_legible_in_both_schemes(site, tab):
     domain = "d" * 100
-    fill(site, [{"content": "w" * 5000, "concepts": ["c" * 200], "domain": domain}])
-    [memory] = site.run("recent")["items"]
+    long = {"concepts": ["c" * 200], "domain": domain, "thread": "t"}
+    source = {"id": id_of(0), "quote": "w" * 200}
+    fill(
+        site,
+        [
+            exported(0, "w" * 5000, speaker="user", **long),
+            exported(1, "o" * 200, superseded_by=id_of(2), **long),
+            exported(2, "w" * 200, standing=True, source=source, **long),
+            exported(3, "d" * 5000, kind="document", **long),
+        ],
+    )
     page = tab(site.serve("--signup").url, viewport={"width": 320, "height": 568})
 
     def check():
@@ -404,6 +339,10 @@ def test_each_view_fits_a_small_phone_and_is_legible_in_both_schemes(site, tab):
     sign_in(page, "wrong")
     check()
     sign_in(page, site.key())
-    for path in ("domains", "memories", "edit", "connect", "data", "nothing"):
-        page.goto(f"/{path}?domain={domain}&id={memory['id']}&done=saved")
+    paths = "domains memories memory chats documents edit try connect data personal-url nothing"
+    for path in paths.split():
+        page.goto(f"/{path}?domain={domain}&id={id_of(2)}")
         check()
+    page.goto(f"/chat?domain={domain}&id={id_of(0)}")
+    page.get_by_role("button", name="Delete chat").click()
+    check()

@@ -1,15 +1,26 @@
 """What the page refuses, and what it offers in front of a hosted backend's loopback mock."""
 
+import html
 import json
+import re
 import threading
 from contextlib import closing
 from http.client import IncompleteRead
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from browsing import Visitor, signed_up
+from browsing import ANA, Visitor, exported, fill, id_of, signed_up
 
-ANA = ("--domain", "ana")
+CHANGES = [
+    "/memories",
+    "/edit",
+    "/star",
+    "/restore",
+    "/delete",
+    "/delete-chat",
+    "/import",
+    "/erase",
+]
 
 
 def stored(site):
@@ -54,7 +65,9 @@ def test_only_a_visitor_manages_keys_and_only_from_the_page(site):
         assert path.encode() not in ana.get("/connect").body + ana.get("/data").body
         assert ana.post(path, token=ana.token(), confirm="close").status == 403
         assert visitor.post(path, confirm="close").status == 403
-    assert [visitor.post("/new-key", token=visitor.token()).status for _ in range(2)] == [303, 429]
+    cookie = visitor.post("/new-key", token=visitor.token()).headers["Set-Cookie"]
+    renewed = Visitor(server, re.search(r"mpk_\w+", cookie)[0])
+    assert renewed.post("/new-key", token=renewed.token()).status == 429
     assert [key["revoked"] for key in site.run("keys", "list")["keys"]] == [False] * 3
 
 
@@ -65,7 +78,7 @@ def test_a_form_from_elsewhere_changes_nothing(site):
     fields = {"id": memory, "content": "Changed", "confirm": "erase", "key": key}
     elsewhere = [{"Origin": origin} for origin in ("https://app.example", "null")]
     replies = []
-    for path in ("/memories", "/edit", "/delete", "/erase"):
+    for path in CHANGES:
         replies += [ana.post(path, **fields)]
         replies += [ana.post(path, token=token, **fields) for token in ("", others)]
         replies += [ana.post(path, sent, token=ana.token(), **fields) for sent in elsewhere]
@@ -76,19 +89,26 @@ def test_a_form_from_elsewhere_changes_nothing(site):
 
 
 def test_a_confined_key_reaches_no_other_domain(site):
-    bens = site.run("--domain", "ben", "write", "Likes coffee")["id"]
+    bens = site.run("--domain", "ben", "write", "Likes coffee", "--thread", "t")["id"]
     ana = Visitor(site.serve(), site.key(*ANA))
     for path in (
         "/memories?",
         "/memories?q=likes&",
         f"/edit?id={bens}&",
+        f"/memory?id={bens}&",
+        f"/chat?id={bens}&",
+        "/chat?thread=t&",
+        "/chats?",
+        "/documents?",
         "/download?",
         "/domains?",
     ):
         assert b"coffee" not in ana.get(path).body
         assert ana.get(f"{path}domain=ben").status == 403
     fields = {"token": ana.token(), "id": bens, "content": "Changed", "confirm": "erase"}
-    paths = {"/memories": 303, "/edit": 404, "/delete": 303, "/erase": 303}
+    fields["thread"] = "t"
+    assert b"coffee" not in ana.post("/try", token=ana.token(), message="Likes").body
+    paths = dict(zip(CHANGES, [303, 404, 404, 404, 303, 303, 400, 303], strict=True))
     assert {ana.post(f"{path}?domain=ben", **fields).status for path in paths} == {403}
     assert {path: ana.post(f"{path}?domain=ana", **fields).status for path in paths} == paths
     assert stored(site) == ["Likes coffee"]
@@ -119,7 +139,8 @@ def test_a_key_that_no_longer_works_is_signed_out(site):
 def test_every_view_has_the_strict_policy_and_only_one_the_key(site):
     key = site.key(*ANA)
     ana = Visitor(site.serve(), key)
-    for path in ("/memories", "/connect", "/data", "/edit", "/assets/layout.html", f"/{key}/x"):
+    views = "/memories /chats /chat /documents /try /connect /data /edit /personal-url"
+    for path in (*views.split(), "/assets/layout.html", f"/{key}/x"):
         reply = ana.get(path)
         policy = dict(p.split(" ", 1) for p in reply.headers["Content-Security-Policy"].split("; "))
         assert policy["default-src"] == policy["frame-ancestors"] == policy["base-uri"] == "'none'"
@@ -142,8 +163,84 @@ def test_bad_input_is_refused_with_its_cause(site):
     reply = ana.post("/memories", token=token, content=huge)
     assert (reply.status, huge.encode() in reply.body) == (413, True)
     assert ana.get("/memories?cursor=x").status == 400
-    assert b"Call+us" not in ana.get("/memories?done=Call+us").body
+    assert ana.post("/delete-chat", token=token, thread="").status == 400
+    elsewhere = ana.post("/delete?in=/example.com&at=x", token=token, id="none")
+    assert elsewhere.headers["Location"] == "/memories"
+    ana.headers["Cookie"] += "; mempin_done=Call-us"
+    assert b"Call-us" not in ana.get("/memories").body
     assert stored(site) == []
+
+
+def test_an_upload_names_no_path_and_stays_inside_the_pin(site):
+    secret = site.folder / "MEMORY.md"
+    secret.write_text("- The operator's own")
+    ana = Visitor(site.serve(), site.key(*ANA))
+    for field in ("path", "file"):
+        assert ana.post("/import", token=ana.token(), **{field: str(secret)}).status == 400
+    assert ana.upload(str(secret), b"").status == 400
+    assert ana.upload(str(secret), b"- Likes tea").status == 303
+    assert ana.upload("ben.jsonl", b'{"content": "Likes milk", "domain": "ben"}').status == 303
+    assert stored(site) == ["Likes milk", "Likes tea"]
+    assert [domain["name"] for domain in site.run("stats")["domains"]] == ["ana"]
+
+
+def test_an_upload_replaces_no_other_of_its_name(site):
+    ana = Visitor(site.serve(), site.key(*ANA))
+    for text in (b"Feed the cat.", b"Water the fern.", b"Feed the cat."):
+        assert ana.upload("Notes.md", text, format="document").status == 303
+    assert stored(site) == ["Feed the cat.", "Water the fern."]
+
+
+def test_an_upload_keeps_to_the_keys_caps_and_limits(site):
+    server = site.serve("--signup")
+    ana = Visitor(server, site.key(*ANA, "--max-memories", "2"))
+    assert b"no room for all of it" in ana.upload("MEMORY.md", b"- a\n- b\n- c\n").body
+    assert ana.upload("a.json", b"[" + b"{}," * 300_000 + b"{}]").status == 413
+    visitor = signed_up(server)
+    assert visitor.upload("a.txt", b"a" * 140_000).status == 413
+    blank_rows = b"text,tags\n" + b",\n" * 1500
+    assert [visitor.upload("a.csv", blank_rows).status for _ in range(2)] == [303, 429]
+    assert site.run("stats")["memories"] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "words"),
+    [
+        ("export.zip", b"PK\x03\x04rest", "Unzip it"),
+        ("a.pdf", b"%PDF-1.7", "Save it as plain text"),
+        ("a.txt", b"caf\xe9 au lait", "choose its alphabet"),
+        ("a.csv", b"one,two\n1,2\n", "name that column"),
+        ("a.csv", b"text,date\nTea,02.04.2024\n", "choose their order"),
+        ("a.jsonl", b'{"content": "a"}\n{"content": ', "exporting it again. See line 2."),
+        ("a.json", b'[{"text":"a","user_id":"1"},{"text":"b","user_id":"2"}]', "several people"),
+    ],
+)
+def test_a_file_that_is_refused_is_explained_in_plain_words(site, name, data, words):
+    reply = Visitor(site.serve(), site.key(*ANA)).upload(name, data)
+    alert = re.search('role="alert">(.*?)<', reply.body.decode())[1]
+    assert (reply.status, words in alert, re.search("`|--", alert)) == (400, True, None), alert
+    assert stored(site) == []
+
+
+def test_a_malformed_upload_is_refused(site):
+    ana = Visitor(site.serve(), site.key(*ANA))
+    part = b'--e\r\nContent-Disposition: form-data; name="file"; filename="a"\r\n\r\na\r\n'
+    unnamed = part.replace(b' name="file";', b"")
+    for body in (b"--e", b"x", part, part[:30], unnamed + b"--e--", part * 2 + b"--e--"):
+        for kind in ("multipart/form-data; boundary=e", "multipart/form-data"):
+            headers = ana.headers | {"Content-Type": kind}
+            assert ana.server.request("POST", "/import", body, headers=headers).status == 400
+
+
+def test_a_search_counts_across_the_stores_batches(site):
+    records = [exported(n, f"{'Crème' if n % 2 else 'Milk'} 東京都 {n}") for n in range(2100)]
+    fill(site, [*records, exported(2100, "Gone crème", expires_at="2020-01-01T00:00:00Z")])
+    ana = Visitor(site.serve(), site.key(*ANA))
+    for query, count in (("CREM", "1,050"), ("%E4%BA%AC%E9%83%BD", "2,100"), ("mil+209", "5")):
+        assert f"{count} matches" in ana.get(f"/memories?q={query}").body.decode()
+    last = ana.get("/memories?q=crem&from=1025").body.decode()
+    assert (last.count('<li id="row-'), id_of(1) in last, 'rel="next"' in last) == (25, True, False)
+    assert b"No match" in ana.get("/memories?q=%3F%21").body
 
 
 def test_a_large_download_is_streamed_until_it_is_abandoned_or_its_key_revoked(site):
@@ -188,7 +285,7 @@ class Service(BaseHTTPRequestHandler):
             "documents": [memory],
             "results": [],
             "pagination": {"currentPage": 1, "totalItems": 1, "totalPages": 1},
-        }
+        } | self.server.more
         reply = json.dumps(answer).encode()
         self.send_response(self.server.status)
         self.send_header("Content-Length", str(len(reply)))
@@ -204,7 +301,7 @@ class Service(BaseHTTPRequestHandler):
 @pytest.fixture
 def service():
     with ThreadingHTTPServer(("127.0.0.1", 0), Service) as mock:
-        mock.requests, mock.status = [], 200
+        mock.requests, mock.status, mock.more = [], 200, {}
         threading.Thread(target=mock.serve_forever, args=(0.01,)).start()
         yield mock
         mock.shutdown()
@@ -226,14 +323,32 @@ def hosted(site, service, backend):
 )
 def test_only_what_a_hosted_backend_can_do_is_offered(site, service, backend, offered):
     ana = Visitor(site.serve(*hosted(site, service, backend)), site.key(*ANA))
-    html = ana.get("/memories").body.decode()
-    if 'href="/data"' in html:
-        html += ana.get("/data").body.decode()
+    shown = ana.get("/memories").body.decode()
+    if 'href="/data"' in shown:
+        shown += ana.get("/data").body.decode()
     signs = {"Likes tea", "1 memory", "Search to see", "/edit", "/delete", "/download", "/erase"}
-    assert {sign for sign in signs if sign in html} == offered
+    signs |= {"/star", "/memory?", "/chats", "/documents", "/import", "Your profile"}
+    assert {sign for sign in signs if sign in shown} == offered
+    assert ana.post("/try", token=ana.token(), message="Which tea do I like?").status == 200
+    assert {ana.get(path).status for path in ("/chats", "/chat", "/documents")} == {501}
     assert ana.get("/memories?q=tea").status == 200
     assert ana.get("/edit?id=d1").status == 501
     assert ana.get("/download").status == (200 if "/download" in offered else 501)
+
+
+def test_a_services_list_is_paged_both_ways(site, service):
+    ana = Visitor(site.serve(*hosted(site, service, "mnemoverse")), site.key(*ANA))
+
+    def links(path, next_cursor):
+        service.more = {"next_cursor": next_cursor}
+        found = re.findall(r'href="([^"]*)" rel="(\w+)"', ana.get(path).body.decode())
+        return {rel: html.unescape(href) for href, rel in found}
+
+    second = links("/memories", "two")["next"]
+    third = links(second, "three")["next"]
+    assert links(third, None) == {"prev": second}
+    assert '"cursor":"three"' in service.requests[-1]
+    assert links(second, "three")["prev"] == "/memories"
 
 
 def test_a_visitor_to_a_hosted_backend_gets_a_namespace(site, service):
@@ -242,7 +357,11 @@ def test_a_visitor_to_a_hosted_backend_gets_a_namespace(site, service):
     token = visitor.token()
     assert visitor.post("/memories", token=token, content="Likes coffee").status == 303
     assert "Likes coffee" in service.requests[-1]
-    assert visitor.post("/delete", token=token, id="d1").headers["Location"].endswith("=deleted")
+    assert (
+        visitor.post("/delete", token=token, id="d1")
+        .headers["Set-Cookie"]
+        .startswith("mempin_done=deleted")
+    )
     [key] = site.run("keys", "list")["keys"]
     assert all(f" /ns/{key['domain']}/" in request for request in service.requests)
 
@@ -255,7 +374,7 @@ def test_an_account_stays_open_until_the_service_has_erased_its_memories(site, s
     assert b"service that holds your memories failed" in visitor.post("/close", **fields).body
     assert site.run("keys", "list")["keys"] == [key]
     service.status = 200
-    assert visitor.post("/close", **fields).headers["Location"] == "/?done=closed"
+    assert visitor.post("/close", **fields).headers["Location"] == "/"
     assert service.requests[-1].startswith("DELETE ")
     assert key["domain"] in service.requests[-1]
     assert site.run("keys", "list")["keys"] == []

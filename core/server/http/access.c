@@ -152,9 +152,9 @@ void exchange_authenticate(srv_exchange *x, const char *secret, void (*next)(srv
     json_decref(earlier);
 }
 
-void access_check(srv_request *r)
+void access_check(srv_request *r, void (*next)(srv_exchange *x))
 {
-    exchange_authenticate(&r->x, secret_of(r), NULL);
+    exchange_authenticate(&r->x, secret_of(r), next);
 }
 
 /* A store that cannot answer now is no reason to end a stream: each call is checked by itself. */

@@ -85,6 +85,10 @@ void exchange_operate(srv_exchange *x, const char *operation, json_t *args,
 void exchange_operate_on_keys(srv_exchange *x, const char *operation, json_t *args,
                               srv_exchange_next *next);
 
+/* Counts the values in an uploaded file against the limits on those of a JSON body. False if that
+ * has ended the exchange. */
+bool exchange_admit_values(srv_exchange *x, size_t values);
+
 /* Checks a key, or the exchange's own again, and goes on in `next`, or refuses. */
 void exchange_authenticate(srv_exchange *x, const char *secret, void (*next)(srv_exchange *x));
 

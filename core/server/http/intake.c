@@ -131,6 +131,21 @@ static void refuse_as_busy(srv_request *r, json_t *error)
     exchange_refuse(&r->x, 0, error);
 }
 
+static bool is_opened_in_a_browser(srv_exchange *x)
+{
+    const char *accept = exchange_header(x, "accept");
+    return same_text(x->method, "GET") && accept && strstr(accept, "text/html") &&
+           !strstr(accept, "text/event-stream");
+}
+
+/* It leaves room for a key, so that the form that signs in again can carry the same fields. */
+static bool is_small_form(srv_request *r)
+{
+    enum { ROOM_FOR_A_KEY = 1024 };
+    return r->x.route->key == KEY_IN_COOKIE && !exchange_header(&r->x, "transfer-encoding") &&
+           declared_size(r) && declared_size(r) <= KEYLESS_BODY - ROOM_FOR_A_KEY;
+}
+
 static void admit(srv_request *r, const char *path)
 {
     srv_exchange *x = &r->x;
@@ -144,6 +159,7 @@ static void admit(srv_request *r, const char *path)
     x->service = r->http->services[r->match.service];
     x->is_secret_in_url = r->match.secret != NULL;
 
+    const char *explained_at = srv_services[r->match.service]->explained_at;
     if (!guard_admits(r))
         return;
     if (connections_are_too_many(r->http)) {
@@ -155,12 +171,17 @@ static void admit(srv_request *r, const char *path)
                                   "the URL must be percent-encoded UTF-8, with no NUL in it"));
     } else if (!r->match.pattern) {
         exchange_refuse(x, 0, error_new("not_found", "there is nothing at this path"));
+    } else if (explained_at && is_opened_in_a_browser(x)) {
+        exchange_add_header(x, "Location", "%s", explained_at);
+        exchange_respond(x, MHD_HTTP_SEE_OTHER, NULL, NULL, 0);
     } else if (!x->route) {
         exchange_add_header(x, "Allow", "%s", r->match.methods);
         exchange_refuse(x, MHD_HTTP_METHOD_NOT_ALLOWED,
                         error_new("invalid_request", "this path takes %s", r->match.methods));
     } else if (rates_admit_size(r, declared_size(r)) && x->route->key != KEY_NONE) {
-        access_check(r);
+        r->is_key_after = is_small_form(r);
+        if (!r->is_key_after)
+            access_check(r, NULL);
     }
 }
 
@@ -187,6 +208,25 @@ static bool has_room(const srv_request *r)
     return connections_have_room_for(r) || (service->is_brief && service->is_brief(&r->x));
 }
 
+/* False once it has refused the request. */
+static bool hold_values(srv_request *r, size_t values)
+{
+    if (values <= MAX_VALUES && budget_take(r, values * VALUE_COST))
+        return true;
+    exchange_refuse(&r->x, 0,
+                    values <= MAX_VALUES
+                        ? budget_refusal()
+                        : error_new("too_large",
+                                    "the body holds over %d JSON values; send it in parts",
+                                    MAX_VALUES));
+    return false;
+}
+
+bool exchange_admit_values(srv_exchange *x, size_t values)
+{
+    return hold_values(request_of(x), values) && rates_admit_values(request_of(x), values);
+}
+
 static void hand_over(srv_exchange *x)
 {
     srv_request *r = request_of(x);
@@ -197,13 +237,8 @@ static void hand_over(srv_exchange *x)
         exchange_end(x, false);
     } else if (unknown && x->route->key != KEY_NONE) {
         exchange_refuse(x, 0, error_unknown("query parameter", unknown));
-    } else if (values > MAX_VALUES) {
-        exchange_refuse(x, 0,
-                        error_new("too_large",
-                                  "the body holds over %d JSON values; send it in parts",
-                                  MAX_VALUES));
-    } else if (!budget_take(r, values * VALUE_COST)) {
-        exchange_refuse(x, 0, budget_refusal());
+    } else if (!hold_values(r, values)) {
+        return;
     } else if (!has_room(r)) {
         refuse_as_busy(r, error_new("rate_limited", "this key has its share of the server's "
                                                     "--max-connections; let some calls finish"));
@@ -252,8 +287,9 @@ static enum MHD_Result on_whole_request(srv_request *r)
         r->x.body = buffer_data(&r->body);
         r->x.body_size = r->body.size;
         /* Or a body that was held back would outlast its key. */
-        if (!r->is_ended && r->x.secret && clock_ms() - r->checked > FRESH_KEY_MS)
-            exchange_authenticate(&r->x, r->x.secret, hand_over);
+        bool is_stale = r->x.secret && clock_ms() - r->checked > FRESH_KEY_MS;
+        if (!r->is_ended && (r->is_key_after || is_stale))
+            access_check(r, hand_over);
         else if (!r->is_ended)
             hand_over(&r->x);
     }

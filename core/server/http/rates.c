@@ -54,9 +54,14 @@ bool rates_admit_content(srv_request *r, size_t values)
     return !r->x.key || take_from_key(r, RATE_OF_BYTES, bytes, "bytes");
 }
 
+bool rates_admit_values(srv_request *r, size_t values)
+{
+    return !is_signup(r->x.key) ||
+           take_from_key(r, RATE_OF_SIGNUP_BYTES, values * VALUE_COST, "bytes");
+}
+
 bool rates_admit_size(srv_request *r, size_t size)
 {
-    enum { KEYLESS_BODY = 4 * 1024 };
     size_t limit = (size_t)r->x.server->settings.max_body;
     const char *whose = ", which is this server's --max-body";
     if (r->x.route->key == KEY_NONE) {

@@ -16,10 +16,10 @@ static inline const char *key_cookie_name(const srv_exchange *x)
 }
 
 typedef enum {
-    KEY_NONE,      /* And so no more than 4 KiB of body. */
+    KEY_NONE,      /* And so no more than 32 KiB of body. */
     KEY_IN_HEADER, /* `Authorization: Bearer` or `X-Api-Key`. */
     KEY_IN_HEADER_OR_URL,
-    KEY_IN_COOKIE,
+    KEY_IN_COOKIE, /* A small form is read first, so that a refusal can give back what was typed. */
 } srv_key_place;
 
 struct srv_route {
@@ -33,6 +33,9 @@ typedef struct {
     const srv_route *routes; /* The first match wins. Ends in zeros. */
     const char *prefix;      /* It also words the 404s below this path, if not NULL. */
     bool is_for_browsers;    /* Only its own origin may call it. */
+
+    /* Where to send a person who opens one of its paths in a browser, or NULL. */
+    const char *explained_at;
 
     /* What a query string may hold, on the routes that take a key. Ends in NULL, or is NULL. */
     const char *const *parameters;

@@ -75,7 +75,8 @@ struct srv_request {
     size_t held;
     int64_t checked; /* When its key last was. */
     bool is_checking_key;
-    bool is_queued; /* And that check has not begun. */
+    bool is_queued;    /* And that check has not begun. */
+    bool is_key_after; /* It is checked after the body. */
     void (*after_key)(srv_exchange *x);
     srv_exchange_next *after_operation;
 
@@ -144,10 +145,12 @@ json_t *budget_refusal(void);
 
 /* rates.c. Each that admits is false once it has refused the request. */
 enum { VALUE_COST = 256 }; /* What a JSON value may take once it is parsed, from three bytes. */
+enum { KEYLESS_BODY = 32 * 1024 };
 void rates_open(srv_http *http);
 bool rates_admit_request(srv_request *r);
 bool rates_admit_size(srv_request *r, size_t size);
 bool rates_admit_content(srv_request *r, size_t values);
+bool rates_admit_values(srv_request *r, size_t values); /* More, found after that. */
 
 /* Takes the error of a 401. Returns it, or `rate_limited` if the address has had too many. */
 json_t *rates_count_bad_key(srv_request *r, json_t *error);
@@ -157,8 +160,8 @@ bool guard_admits(srv_request *r);
 bool is_origin(const char *text);
 
 /* access.c */
-const char *access_bearer_token(srv_exchange *x); /* Or NULL. */
-void access_check(srv_request *r);
+const char *access_bearer_token(srv_exchange *x);                 /* Or NULL. */
+void access_check(srv_request *r, void (*next)(srv_exchange *x)); /* `next` may be NULL. */
 void access_recheck(srv_request *r);
 
 /* response.c. Takes `response`, which is NULL if it could not be made. */

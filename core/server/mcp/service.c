@@ -77,6 +77,7 @@ static const srv_route routes[] = {
 
 const srv_service mcp_service = {
     .routes = routes,
+    .explained_at = "/personal-url",
     .parameters = (const char *const[]){"sessionId", NULL},
     .refuse = refuse,
     .is_brief = is_brief,

@@ -36,19 +36,26 @@ static bool read_field(json_t *form, const char *text, size_t size)
     return is_read;
 }
 
-json_t *form_read(const char *body, size_t size)
+static json_t *read_fields(const char *body, size_t size)
 {
-    enum { MAX_FIELDS = 16 };
     json_t *form = strlen(body) == size ? json_object() : NULL;
     for (size_t at = 0, count = 0; form && at < size; count++) {
         size_t field_size = strcspn(body + at, "&");
-        if (count == MAX_FIELDS || !read_field(form, body + at, field_size)) {
+        if (count == FORM_MAX_FIELDS || !read_field(form, body + at, field_size)) {
             json_decref(form);
             return NULL;
         }
         at += field_size + 1;
     }
     return form;
+}
+
+page_form form_read(const char *type, const char *body, size_t size)
+{
+    static const char multipart[] = "multipart/form-data";
+    if (type && strncasecmp(type, multipart, strlen(multipart)) == 0)
+        return form_read_parts(type, body, size);
+    return (page_form){.fields = read_fields(body, size)};
 }
 
 static bool add_field(srv_buffer *query, const char *name, const char *value)

@@ -1,7 +1,10 @@
-/* The page on which a key's holder sees and changes their memories. */
+/* The page on which a key's holder sees and changes their memories.
+ *
+ * routes/ has the handlers, and this folder what they share. The templates, the stylesheet and the
+ * script are plain files in web/, which the build puts into the program. template.h has the
+ * templates' syntax, and words.h the words to use in them. */
 #include <stdlib.h>
 
-#include "server/http/limiter.h"
 #include "server/page/handlers.h"
 #include "server/page/template.h"
 
@@ -41,39 +44,48 @@ static void refuse(srv_exchange *x, unsigned status, const json_t *error)
     const char *accept = exchange_header(x, "accept");
     if (!x->route && !(accept && strstr(accept, "text/html"))) {
         exchange_respond_json(x, status, json_pack("{sO*}", "error", error));
-    } else if (is_cookie_refused(x, status, error)) {
-        if (exchange_cookie(x, key_cookie_name(x)))
-            page_forget_key(x);
-        view_fail(x, status, error, "welcome");
-    } else {
-        view_fail(x, status, error,
-                  view_of(x) && view_of(x)->retry ? view_of(x)->retry : "problem");
+        return;
     }
+    page_view *view = view_of(x) ? view_of(x) : view_start(x);
+    if (!view)
+        return;
+    if (is_cookie_refused(x, status, error)) {
+        if (exchange_cookie(x, key_cookie_name(x)))
+            cookie_forget_key(x);
+        view->retry = "welcome";
+    }
+    view_fail(x, status, error);
 }
 
 static void *open_page(srv_server *server, json_t **error)
 {
     *error = NULL;
-    srv_limiter *signups = malloc(sizeof *signups);
-    if (signups)
-        *signups = (srv_limiter){.count = server->settings.signups_per_hour, .period_ms = 3600000};
-    return signups;
+    page_state *state = calloc(1, sizeof *state);
+    if (state)
+        state->signups =
+            (srv_limiter){.count = server->settings.signups_per_hour, .period_ms = 3600000};
+    return state;
 }
 
-static void tick(void *signups)
+static void tick(void *service)
 {
-    limiter_sweep(signups);
+    page_state *state = service;
+    limiter_sweep(&state->signups);
+    once_sweep(&state->submissions, ONCE_KEPT_MS);
 }
 
-static void close_page(void *signups)
+static void close_page(void *service)
 {
-    limiter_free(signups);
-    free(signups);
+    page_state *state = service;
+    limiter_free(&state->signups);
+    once_sweep(&state->submissions, 0);
+    free(state);
 }
 
 static const srv_route routes[] = {
     {"GET", "/", KEY_NONE, page_welcome},
     {"GET", "/assets/*", KEY_NONE, serve_asset},
+    {"GET", "/personal-url", KEY_NONE, page_personal_url},
     {"POST", "/sign-up", KEY_NONE, page_sign_up},
     {"POST", "/sign-in", KEY_NONE, page_sign_in},
     {"POST", "/sign-out", KEY_NONE, page_sign_out},
@@ -84,11 +96,21 @@ static const srv_route routes[] = {
     {"GET", "/domains", KEY_IN_COOKIE, page_domains},
     {"GET", "/memories", KEY_IN_COOKIE, page_memories},
     {"POST", "/memories", KEY_IN_COOKIE, page_add},
+    {"GET", "/memory", KEY_IN_COOKIE, page_versions},
+    {"GET", "/documents", KEY_IN_COOKIE, page_documents},
+    {"GET", "/chats", KEY_IN_COOKIE, page_chats},
+    {"GET", "/chat", KEY_IN_COOKIE, page_chat},
+    {"POST", "/delete-chat", KEY_IN_COOKIE, page_delete_chat},
     {"GET", "/edit", KEY_IN_COOKIE, page_edit},
     {"POST", "/edit", KEY_IN_COOKIE, page_save},
+    {"POST", "/star", KEY_IN_COOKIE, page_star},
+    {"POST", "/restore", KEY_IN_COOKIE, page_restore},
     {"POST", "/delete", KEY_IN_COOKIE, page_delete},
+    {"GET", "/try", KEY_IN_COOKIE, page_try},
+    {"POST", "/try", KEY_IN_COOKIE, page_try},
     {"GET", "/data", KEY_IN_COOKIE, page_data},
     {"GET", "/download", KEY_IN_COOKIE, page_download},
+    {"POST", "/import", KEY_IN_COOKIE, page_import},
     {"POST", "/erase", KEY_IN_COOKIE, page_erase},
     {0},
 };
@@ -97,7 +119,8 @@ const srv_service page_service = {
     .routes = routes,
     .prefix = "/",
     .is_for_browsers = true,
-    .parameters = (const char *const[]){"domain", "q", "cursor", "id", "done", NULL},
+    .parameters = (const char *const[]){"in", "domain", "q", "show", "thread", "id", "from",
+                                        "cursor", "at", NULL},
     .refuse = refuse,
     .open = open_page,
     .tick = tick,

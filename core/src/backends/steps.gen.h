@@ -7,6 +7,7 @@ typedef enum {
     MP_OP_UPDATE,
     MP_OP_SEARCH,
     MP_OP_RECENT,
+    MP_OP_FIND,
     MP_OP_GET,
     MP_OP_HISTORY,
     MP_OP_FORGET,

@@ -2,6 +2,7 @@
 #include "call/import.h"
 
 #include <inttypes.h>
+#include <sodium.h>
 #include <stdlib.h>
 
 enum { BATCH_SIZE = 1 << 20, BATCH_STEPS = 4 * MP_BATCH_RECORDS, SEEN_SLOTS = 1 << 21 };
@@ -179,24 +180,55 @@ static mp_step after_batch(mp_call *call, bool succeeded)
     return MP_STEP_MORE;
 }
 
-mp_step mp_import_start(mp_call *call)
+static mp_import *import_new(mp_call *call)
 {
     mp_import *import = call->import = calloc(1, sizeof *import);
     if (!import)
-        return mp_call_finish(call, NULL);
+        return NULL;
     import->args = json_incref(call->task.args);
     import->redacts = call->config->target.redacts;
     import->seen = mp_spill_map_new(SEEN_SLOTS, call->config->temporary_folder.data);
+    return import;
+}
+
+static mp_reader_options reader_options(const mp_call *call)
+{
+    const json_t *args = call->import->args;
+    return (mp_reader_options){mp_json_text(args, "format"), mp_json_text(args, "encoding"),
+                               mp_json_text(args, "column"), mp_json_text(args, "date_order"),
+                               call->config->zone};
+}
+
+mp_step mp_import_start(mp_call *call)
+{
+    mp_import *import = import_new(call);
+    if (!import)
+        return mp_call_finish(call, NULL);
     const char *path = mp_json_text(import->args, "path");
-    mp_reader_options options = {mp_json_text(import->args, "format"),
-                                 mp_json_text(import->args, "encoding"),
-                                 mp_json_text(import->args, "column"),
-                                 mp_json_text(import->args, "date_order"), call->config->zone};
     if (path)
-        import->reader = mp_reader_open(path, options, &call->err);
+        import->reader = mp_reader_open(path, reader_options(call), &call->err);
     else
         import->zone = call->config->zone;
     return path && !import->reader ? MP_STEP_FAILED : run_batch(call, true);
+}
+
+mp_step mp_upload_start(mp_call *call)
+{
+    mp_span data = mp_json_span(call->task.args, "data");
+    mp_import *import = import_new(call);
+    size_t size = data.size / 4 * 3 + 1;
+    if (!import || !mp_buf_grow(&import->upload, size))
+        return mp_call_finish(call, NULL);
+    if (sodium_base642bin((unsigned char *)import->upload.data, size, data.start, data.size, NULL,
+                          &size, NULL, sodium_base64_VARIANT_ORIGINAL) != 0) {
+        mp_error_set(&call->err, MP_INVALID_ARGUMENT,
+                     "`data` must be Base64, with its padding and no line breaks");
+        return MP_STEP_FAILED;
+    }
+    import->reader =
+        mp_reader_open_bytes((mp_span){import->upload.data, size},
+                             mp_json_text(import->args, "name"), reader_options(call), &call->err);
+    return import->reader ? run_batch(call, true) : MP_STEP_FAILED;
 }
 
 void mp_import_explain(const mp_import *import, mp_error *err)
@@ -212,6 +244,7 @@ void mp_import_free(mp_import *import)
     if (!import)
         return;
     mp_reader_close(import->reader);
+    mp_buf_free(&import->upload);
     mp_spill_map_free(&import->seen);
     json_decref(import->first_domain);
     json_decref(import->chat);

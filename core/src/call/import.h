@@ -19,6 +19,7 @@ typedef struct mp_import {
     json_t *domains;   /* As keys, those whose memories a local model has yet to embed. */
     json_t *args;      /* The operation's. The task's own are one batch. */
     mp_reader *reader; /* NULL when the records are the list in `args`. */
+    mp_buf upload;     /* The reader's file, if that is in memory. */
     bool redacts;
     json_t *chat;        /* For redacting: `{thread, seen, said?}`, as of the last turn. */
     const mp_zone *zone; /* For a list's times. A reader has seen to its own. */

@@ -32,6 +32,7 @@ typedef struct {
 struct mp_file {
     const mp_reader_options *options;
     const char *resolved;
+    const char *name; /* The same, or what an upload is called. */
     bool in_folder;
     mp_format named; /* What its name suggests. */
     mp_format format;
@@ -40,8 +41,7 @@ struct mp_file {
     pass pass;
 };
 
-mp_file *mp_file_open(const char *path, const char *resolved, bool in_folder,
-                      const mp_reader_options *options, mp_error *err)
+static mp_file *file_new(const char *name, const mp_reader_options *options, mp_error *err)
 {
     mp_file *file = calloc(1, sizeof *file);
     if (!file) {
@@ -49,13 +49,35 @@ mp_file *mp_file_open(const char *path, const char *resolved, bool in_folder,
         return NULL;
     }
     file->options = options;
-    file->resolved = resolved;
+    file->named = name ? mp_format_by_name(name, strlen(name)) : MP_FORMAT_UNKNOWN;
+    file->dates.order = mp_date_order_named(options->date_order);
+    return file;
+}
+
+mp_file *mp_file_open(const char *path, const char *resolved, bool in_folder,
+                      const mp_reader_options *options, mp_error *err)
+{
+    mp_file *file = file_new(path, options, err);
+    if (!file)
+        return NULL;
+    file->name = file->resolved = resolved;
     file->in_folder = in_folder;
-    file->named = mp_format_by_name(path, strlen(path));
     if (file->named == MP_FORMAT_UNKNOWN && resolved)
         file->named = mp_format_by_name(resolved, strlen(resolved));
-    file->dates.order = mp_date_order_named(options->date_order);
     if (mp_source_open(&file->source, path, options->encoding, !in_folder, err))
+        return file;
+    mp_file_close(file);
+    return NULL;
+}
+
+mp_file *mp_file_open_bytes(mp_span bytes, const char *name, const mp_reader_options *options,
+                            mp_error *err)
+{
+    mp_file *file = file_new(name, options, err);
+    if (!file)
+        return NULL;
+    file->name = name;
+    if (mp_source_open_bytes(&file->source, bytes, options->encoding, err))
         return file;
     mp_file_close(file);
     return NULL;
@@ -137,6 +159,7 @@ static bool start_note(mp_file *file, mp_record *record, mp_error *err)
         .text = mp_buf_text(&text),
         .size = text.size,
         .path = file->resolved,
+        .name = file->name,
         .form = !form                        ? MP_NOTE_BY_SHAPE
                 : strcmp(form, "facts") == 0 ? MP_NOTE_FACTS
                                              : MP_NOTE_DOCUMENT,

@@ -13,6 +13,10 @@ typedef struct mp_file mp_file;
 mp_file *mp_file_open(const char *path, const char *resolved, bool in_folder,
                       const mp_reader_options *options, mp_error *err);
 
+/* The same for one in memory. `name` may be NULL. All must outlast the file. */
+mp_file *mp_file_open_bytes(mp_span bytes, const char *name, const mp_reader_options *options,
+                            mp_error *err);
+
 /* Fails if it has changed since it had this size and time. */
 bool mp_file_check_version(const mp_file *file, int64_t size, struct timespec modified,
                            mp_error *err);

@@ -75,15 +75,30 @@ static bool open_path(mp_reader *reader, const char *path, mp_error *err)
     return reader->file != NULL;
 }
 
-mp_reader *mp_reader_open(const char *path, mp_reader_options options, mp_error *err)
+static mp_reader *reader_new(mp_reader_options options, mp_error *err)
 {
     mp_reader *reader = calloc(1, sizeof *reader);
-    if (!reader) {
+    if (reader)
+        reader->options = options;
+    else
         mp_no_memory(err);
-        return NULL;
-    }
-    reader->options = options;
-    if (open_path(reader, path, err) && (!reader->prefix.failed || mp_no_memory(err)))
+    return reader;
+}
+
+mp_reader *mp_reader_open(const char *path, mp_reader_options options, mp_error *err)
+{
+    mp_reader *reader = reader_new(options, err);
+    if (reader && open_path(reader, path, err) && (!reader->prefix.failed || mp_no_memory(err)))
+        return reader;
+    mp_reader_close(reader);
+    return NULL;
+}
+
+mp_reader *mp_reader_open_bytes(mp_span bytes, const char *name, mp_reader_options options,
+                                mp_error *err)
+{
+    mp_reader *reader = reader_new(options, err);
+    if (reader && (reader->file = mp_file_open_bytes(bytes, name, &reader->options, err)))
         return reader;
     mp_reader_close(reader);
     return NULL;

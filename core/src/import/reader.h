@@ -47,6 +47,10 @@ typedef struct mp_reader mp_reader;
 /* Refuses all but a regular file or a folder: a pipe could block, and cannot be read twice. */
 mp_reader *mp_reader_open(const char *path, mp_reader_options options, mp_error *err);
 
+/* The same for a file in memory. `name` may be NULL. Both must outlast the reader. */
+mp_reader *mp_reader_open_bytes(mp_span bytes, const char *name, mp_reader_options options,
+                                mp_error *err);
+
 /* Does a bounded amount of work in bounded memory. A failure's message starts with its place. */
 bool mp_reader_next(mp_reader *reader, mp_record *record, mp_error *err);
 

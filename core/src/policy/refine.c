@@ -58,15 +58,15 @@ static bool note_removals(const json_t *given, json_t *changes)
 
 bool mp_refine_update(mp_admission *a)
 {
+    static const char *const not_changes[] = {"id", "ref", "domain", "if_match"};
     json_t *changes = a->args;
-    if (!mp_refine_by_ref(a) ||
-        !replace_args(a, json_pack("{s:O*,s:O*,s:O*,s:O}", "id", json_object_get(changes, "id"),
-                                   "ref", json_object_get(changes, "ref"), "domain",
-                                   json_object_get(changes, "domain"), "changes", changes)))
+    if (!mp_refine_by_ref(a) || !replace_args(a, json_pack("{s:O}", "changes", changes)))
         return false;
-    json_object_del(changes, "id");
-    json_object_del(changes, "ref");
-    json_object_del(changes, "domain");
+    for (size_t i = 0; i < MP_COUNT(not_changes); i++) {
+        if (!mp_json_carry(a->args, not_changes[i], changes, not_changes[i]))
+            return mp_no_memory(a->err);
+        json_object_del(changes, not_changes[i]);
+    }
     return (note_removals(a->given, changes) || mp_no_memory(a->err)) &&
            mp_memory_check_changes(a->config, changes, a->err);
 }

@@ -163,6 +163,7 @@ static const mp_field update_fields[] = {
     {"id", .type = MP_NAME},
     {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
     {"content", .type = MP_STRING},
+    {"if_match", .type = MP_NAME, .refuses_null = true},
     {"timestamp", .type = MP_DATE_OR_TIME},
     {"speaker", .type = MP_STRING, .max = 200},
     {"author", .type = MP_STRING, .max = MP_AUTHOR_LENGTH},
@@ -225,10 +226,19 @@ static const mp_field recent_fields[] = {
     {0},
 };
 
+static const mp_field find_fields[] = {
+    {"words", .type = MP_WORDS, .required = true, .max = 500},
+    {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 20},
+    {"offset", .type = MP_INTEGER, .max = 2147483647},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
 static const mp_field get_fields[] = {
     {"id", .type = MP_NAME},
     {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_REF_LENGTH},
     {"with_valence", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
+    {"with_etag", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -391,6 +401,18 @@ static const mp_field graph_fields[] = {
 static const mp_field import_fields[] = {
     {"path", .type = MP_NAME},
     {"items", .type = MP_ARRAY},
+    {"format", .type = MP_STRING,
+     .choices = (const char *const[]){"json", "csv", "facts", "document", NULL}},
+    {"encoding", .type = MP_STRING, .max = 40},
+    {"column", .type = MP_STRING, .max = 200},
+    {"date_order", .type = MP_STRING, .choices = (const char *const[]){"dmy", "mdy", "ymd", NULL}},
+    {"domain", .type = MP_DOMAIN},
+    {0},
+};
+
+static const mp_field upload_fields[] = {
+    {"data", .type = MP_STRING, .required = true},
+    {"name", .type = MP_STRING, .max = 255},
     {"format", .type = MP_STRING,
      .choices = (const char *const[]){"json", "csv", "facts", "document", NULL}},
     {"encoding", .type = MP_STRING, .max = 40},
@@ -621,6 +643,7 @@ const mp_operation mp_operations[] = {
      .refine = mp_refine_search},
     {"recent", MP_OP_RECENT, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = recent_fields,
      .refine = mp_refine_filters},
+    {"find", MP_OP_FIND, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = find_fields},
     {"get", MP_OP_GET, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = get_fields,
      .one_of = {"id", "ref"}, .refine = mp_refine_by_ref},
     {"history", MP_OP_HISTORY, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = history_fields},
@@ -653,6 +676,8 @@ const mp_operation mp_operations[] = {
     {"graph", MP_OP_GRAPH, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = graph_fields},
     {"import", MP_OP_IMPORT, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = import_fields,
      .one_of = {"path", "items"}, .flow = mp_import_start},
+    {"upload", MP_OP_IMPORT, MP_SCOPE_DOMAIN, MP_EFFECT_CREATE, .fields = upload_fields,
+     .flow = mp_upload_start},
     {"check", MP_OP_CHECK, MP_SCOPE_DOMAIN, MP_EFFECT_READ, .fields = check_fields},
     {"reindex", MP_OP_REINDEX, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = reindex_fields},
     {"catch_up", MP_OP_CATCH_UP, MP_SCOPE_DOMAIN, MP_EFFECT_CHANGE, .fields = catch_up_fields},

@@ -33,6 +33,7 @@ bool mp_refine_extract(mp_admission *a);
 
 mp_step mp_capture_start(mp_call *call);
 mp_step mp_import_start(mp_call *call);
+mp_step mp_upload_start(mp_call *call);
 mp_step mp_copy_out_start(mp_call *call);
 mp_step mp_copy_in_start(mp_call *call);
 mp_step mp_file_command_start(mp_call *call);

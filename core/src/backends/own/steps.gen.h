@@ -8,6 +8,7 @@ mp_step mp_own_write_and_embed(mp_task *task);
 mp_step mp_own_update_and_embed(mp_task *task);
 mp_step mp_own_embed_and_search(mp_task *task);
 mp_step mp_own_list(mp_task *task);
+mp_step mp_own_find(mp_task *task);
 mp_step mp_own_get(mp_task *task);
 mp_step mp_own_history(mp_task *task);
 mp_step mp_own_forget(mp_task *task);
@@ -60,6 +61,7 @@ mp_step mp_own_given(mp_task *task);
     [MP_OP_UPDATE] = mp_own_update_and_embed, \
     [MP_OP_SEARCH] = mp_own_embed_and_search, \
     [MP_OP_RECENT] = mp_own_list, \
+    [MP_OP_FIND] = mp_own_find, \
     [MP_OP_GET] = mp_own_get, \
     [MP_OP_HISTORY] = mp_own_history, \
     [MP_OP_FORGET] = mp_own_forget, \

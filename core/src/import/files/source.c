@@ -38,6 +38,8 @@ bool mp_source_check_version(const mp_source *source, int64_t size, struct times
 static bool check_unchanged(const mp_source *source, mp_error *err)
 {
     struct stat now;
+    if (source->bytes)
+        return true;
     if (fstat(source->fd, &now) != 0)
         return fail_unreadable(errno, err);
     return mp_source_check_version(source, now.st_size, now.st_mtim, err);
@@ -52,6 +54,10 @@ static size_t next_size(const mp_source *source, size_t most)
 /* Checks the file after each read, so that a second pass never sees what the first did not. */
 static bool read_next(const mp_source *source, void *bytes, size_t size, mp_error *err)
 {
+    if (source->bytes) {
+        memcpy(bytes, source->bytes + source->offset, size);
+        return true;
+    }
     for (size_t done = 0; done < size;) {
         ssize_t got =
             pread(source->fd, (char *)bytes + done, size - done, source->offset + (int64_t)done);
@@ -127,6 +133,12 @@ bool mp_source_open(mp_source *source, const char *path, const char *encoding, b
     return encoding ? open_converter(source, encoding, err) : detect_encoding(source, err);
 }
 
+bool mp_source_open_bytes(mp_source *source, mp_span bytes, const char *encoding, mp_error *err)
+{
+    *source = (mp_source){.fd = -1, .bytes = bytes.start, .size = (int64_t)bytes.size, .line = 1};
+    return encoding ? open_converter(source, encoding, err) : detect_encoding(source, err);
+}
+
 bool mp_source_rewind(mp_source *source, mp_error *err)
 {
     const char *name = source->encoding_name;
@@ -134,6 +146,7 @@ bool mp_source_rewind(mp_source *source, mp_error *err)
     mp_buf_free(&source->window);
     *source = (mp_source){
         .fd = source->fd,
+        .bytes = source->bytes,
         .size = source->size,
         .modified = source->modified,
         .encoding = source->encoding,

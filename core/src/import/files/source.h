@@ -13,6 +13,7 @@ typedef enum { MP_UTF8, MP_UTF16_LE, MP_UTF16_BE, MP_NAMED_ENCODING } mp_encodin
 
 typedef struct {
     int fd;
+    const char *bytes; /* In place of `fd`, if the file is in memory. */
     int64_t size;
     struct timespec modified;
     mp_encoding encoding;
@@ -31,6 +32,9 @@ typedef struct {
 /* `encoding` is NULL for Unicode, and must outlast the source. Close it even if this fails. */
 bool mp_source_open(mp_source *source, const char *path, const char *encoding, bool follows_link,
                     mp_error *err);
+
+/* The same for a file in memory, which must outlast the source. */
+bool mp_source_open_bytes(mp_source *source, mp_span bytes, const char *encoding, mp_error *err);
 
 /* Fails if the file has changed since it had this size and time. */
 bool mp_source_check_version(const mp_source *source, int64_t size, struct timespec modified,

@@ -50,7 +50,7 @@ typedef struct {
 static mp_span name_of(const char *path)
 {
     const char *slash = path ? strrchr(path, '/') : NULL;
-    const char *name = slash ? slash + 1 : "";
+    const char *name = slash ? slash + 1 : path ? path : "";
     const char *dot = strrchr(name, '.');
     size_t size = dot ? (size_t)(dot - name) : strlen(name);
     return (mp_span){name, mp_text_is_valid(name, size) ? size : 0};
@@ -184,13 +184,13 @@ static bool add_document(const reading *r, mp_span text, int64_t line)
 
 bool mp_note_open(mp_note *note, const mp_note_source *source, mp_error *err)
 {
-    const char *path = source->path;
-    bool is_markdown = path && mp_format_by_name(path, strlen(path)) == MP_FORMAT_MARKDOWN;
+    const char *name = source->name;
+    bool is_markdown = name && mp_format_by_name(name, strlen(name)) == MP_FORMAT_MARKDOWN;
     mp_span text = {source->text, source->size};
     int64_t line = 1;
     mp_note_close(note);
     *note = (mp_note){json_array(), .front_matter = mp_front_matter_take(&text, &line)};
-    reading r = {note, source, name_of(path), json_object()};
+    reading r = {note, source, name_of(name), json_object()};
     bool is_list = source->form == MP_NOTE_BY_SHAPE
                        ? is_memory_file(r.name) || mp_looks_like_entries(text, is_markdown)
                        : source->form == MP_NOTE_FACTS;

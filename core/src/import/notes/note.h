@@ -13,6 +13,7 @@ typedef struct {
     const char *text; /* Valid UTF-8, with LF for line ends. */
     size_t size;
     const char *path; /* Absolute, or NULL. */
+    const char *name; /* A path or a file's name, for the title and the format, or NULL. */
     mp_note_form form;
     mp_date_style *dates;
 } mp_note_source;

@@ -11,9 +11,11 @@
 static json_t *get(mp_txn *txn)
 {
     mp_row_key key;
+    const json_t *args = txn->task->args;
+    bool wants_etag = json_object_get(args, "ref") || mp_json_flag(args, "with_etag");
     json_t *memory = mp_row_require(txn, &key);
     if (memory && mp_rating_describe(txn, key, memory) &&
-        (!json_object_get(txn->task->args, "ref") || mp_row_add_etag(txn, memory)))
+        (!wants_etag || mp_row_add_etag(txn, memory)))
         return memory;
     json_decref(memory);
     return NULL;

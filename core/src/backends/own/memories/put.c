@@ -6,20 +6,11 @@
 /* `stored` is NULL if the `ref` is free. */
 static bool check_conditions(mp_txn *txn, json_t *stored)
 {
-    const json_t *args = txn->task->args;
-    const json_t *expected = json_object_get(args, "if_match");
-    if (stored && mp_json_flag(args, "if_absent"))
+    if (stored && mp_json_flag(txn->task->args, "if_absent"))
         return mp_fail(txn->err, MP_CONFLICT,
                        "a record has that `ref`, so nothing was stored; use another, or leave out "
                        "`if_absent` to replace it");
-    if (!expected)
-        return true;
-    if (stored && !mp_row_add_etag(txn, stored))
-        return false;
-    return json_equal(expected, json_object_get(stored, "etag")) ||
-           mp_fail(txn->err, MP_CONFLICT,
-                   "the record has %s since it was read, so nothing was stored; get it again",
-                   stored ? "changed" : "gone");
+    return mp_row_check_etag(txn, stored);
 }
 
 static bool store(mp_intake *intake, mp_row_key *key)

@@ -156,7 +156,7 @@ static json_t *update(mp_txn *txn)
     mp_domain domain;
     json_t *old = mp_row_require(txn, &key);
     bool ok = old && mp_domain_lock(txn, mp_json_text(old, "domain"), &domain) &&
-              mp_domain_may_change(txn, &domain, old) &&
+              mp_domain_may_change(txn, &domain, old) && mp_row_check_etag(txn, old) &&
               change(txn, &domain, key, old, json_object_get(txn->task->args, "changes"));
     json_decref(old);
     return ok ? mp_row_answer(txn, key) : NULL;

@@ -57,6 +57,9 @@ void mp_row_expect_some(mp_txn *txn, int64_t domain_id, const int64_t *seqs, siz
 json_t *mp_row_answer(mp_txn *txn, mp_row_key key);
 bool mp_row_add_etag(mp_txn *txn, json_t *memory);
 
+/* Fails unless `stored`, which is NULL if it has gone, meets the task's `if_match`. */
+bool mp_row_check_etag(mp_txn *txn, json_t *stored);
+
 /* Appends the first column of each row, as int64_t. */
 bool mp_row_list_seqs(mp_txn *txn, mp_sql query, mp_buf *seqs);
 

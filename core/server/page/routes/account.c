@@ -1,4 +1,7 @@
-/* What those who signed up may do with their keys. Any other key is for the operator to manage. */
+/* What those who signed up may do with their keys. Any other key is for the operator to manage.
+ *
+ * Only an account's newest key may manage it. An older one may be the key that leaked, and could
+ * otherwise revoke its replacement: at once, by closing the account, or with a newer key still. */
 #include <strings.h>
 
 #include "server/page/handlers.h"
@@ -21,10 +24,12 @@ static bool is_own(const srv_exchange *x, const json_t *key)
 
 typedef struct {
     bool own_works;
-    size_t others; /* That work. */
+    bool is_replaced; /* By a newer key that works. */
+    size_t others;    /* The older ones that work. */
     const char *other_id;
 } key_census;
 
+/* The list has the oldest first. */
 static key_census count_keys(const srv_exchange *x, const json_t *list)
 {
     const json_t *keys = json_object_get(list, "keys");
@@ -35,6 +40,8 @@ static key_census count_keys(const srv_exchange *x, const json_t *list)
             continue;
         if (is_own(x, key)) {
             census.own_works = true;
+        } else if (census.own_works) {
+            census.is_replaced = true;
         } else {
             census.others++;
             census.other_id = text_of(key, "id");
@@ -43,11 +50,24 @@ static key_census count_keys(const srv_exchange *x, const json_t *list)
     return census;
 }
 
+/* False if it has ended the exchange. */
+static bool may_manage(srv_exchange *x, key_census census)
+{
+    if (!census.own_works)
+        exchange_refuse(x, 0, error_new("unauthorized", "that key has been turned off"));
+    else if (census.is_replaced)
+        exchange_refuse(x, 0,
+                        error_new("forbidden", "a newer key has replaced this one, so nothing was "
+                                               "changed; sign in with the newer key to do that"));
+    return census.own_works && !census.is_replaced;
+}
+
 static void show_connect(srv_exchange *x, json_t *list)
 {
-    size_t others = count_keys(x, list).others;
-    view_set(x, "other_keys", json_integer((json_int_t)others));
-    view_set(x, "has_one_other", json_boolean(others == 1));
+    key_census census = count_keys(x, list);
+    view_set(x, "is_replaced", json_boolean(census.is_replaced));
+    view_set(x, "other_keys", json_integer((json_int_t)census.others));
+    view_set(x, "has_one_other", json_boolean(census.others == 1));
     view_set(x, "key", json_string(x->secret));
     view_set(x, "url", json_sprintf("%s/%s/mcp", x->origin, x->secret));
     view_set(x, "origin", json_string(x->origin));
@@ -67,7 +87,7 @@ void page_connect(srv_exchange *x)
 
 static void hand_over_key(srv_exchange *x)
 {
-    page_keep_key(x, text_of(view_of(x)->data, "new_key"));
+    cookie_keep_key(x, text_of(view_of(x)->data, "new_key"));
     view_redirect(x, "/connect", "new-key");
 }
 
@@ -81,12 +101,18 @@ static void on_key_made(srv_exchange *x, json_t *key)
         exchange_refuse(x, 0, NULL);
 }
 
+static void make_key(srv_exchange *x, json_t *list)
+{
+    if (may_manage(x, count_keys(x, list)) && page_may_make_key(x))
+        exchange_operate_on_keys(x, "create_key", page_key_arguments(x->key), on_key_made);
+}
+
 /* The old key goes in a second step, which only the new one's holder can take. So a response that
- * is lost, as the first of a double click is, locks nobody out. */
+ * is lost keeps nobody from their memories. */
 void page_new_key(srv_exchange *x)
 {
-    if (open_account(x) && page_may_make_key(x))
-        exchange_operate_on_keys(x, "create_key", page_key_arguments(x->key), on_key_made);
+    if (open_account(x))
+        exchange_operate_on_keys(x, "list_keys", json_object(), make_key);
 }
 
 static void revoke_another(srv_exchange *x, json_t *list);
@@ -101,13 +127,13 @@ static void revoke_others(srv_exchange *x, json_t *unused)
 static void revoke_another(srv_exchange *x, json_t *list)
 {
     key_census census = count_keys(x, list);
-    if (!census.own_works)
-        exchange_refuse(x, 0, error_new("unauthorized", "that key has been revoked"));
-    else if (census.others)
+    if (!may_manage(x, census))
+        return;
+    if (census.others)
         exchange_operate_on_keys(x, "revoke_key", json_pack("{ss}", "id", census.other_id),
                                  revoke_others);
     else
-        view_of(x)->after_revoking(x);
+        view_of(x)->then(x);
 }
 
 static void on_others_revoked(srv_exchange *x)
@@ -120,14 +146,14 @@ void page_revoke_others(srv_exchange *x)
     page_view *view = open_account(x);
     if (!view)
         return;
-    view->after_revoking = on_others_revoked;
+    view->then = on_others_revoked;
     revoke_others(x, NULL);
 }
 
 static void on_closed(srv_exchange *x, json_t *unused)
 {
     (void)unused;
-    page_forget_key(x);
+    cookie_forget_key(x);
     view_redirect(x, "/", "closed");
 }
 
@@ -156,9 +182,9 @@ void page_close(srv_exchange *x)
     page_view *view = open_account(x);
     if (!view)
         return;
-    view->retry = "data";
-    view->after_revoking = erase_memories;
-    const char *typed = text_of(view->form, "confirm");
+    page_retry_on_data(x);
+    view->then = erase_memories;
+    const char *typed = view_field(x, "confirm");
     if (typed && strcasecmp(typed, "close") == 0)
         revoke_others(x, NULL);
     else

@@ -1,16 +1,8 @@
-/* All of the memories at once: downloading them, and erasing them. */
-#include <strings.h>
-
+/* The export, streamed a page at a time. An account's has no rooms, so each of those follows it. */
 #include "server/page/handlers.h"
 #include "server/parse.h"
 
 enum { PAGE_SIZE = 100, PAGE_CHARS = 500000 };
-
-void page_data(srv_exchange *x)
-{
-    if (view_open_in_domain(x))
-        view_show(x, 200, "data");
-}
 
 static bool send_lines(srv_exchange *x, const json_t *items)
 {
@@ -24,11 +16,22 @@ static bool send_lines(srv_exchange *x, const json_t *items)
     return is_whole;
 }
 
-/* Takes `error`. Once the stream has begun, this breaks it, so no browser keeps half a file. */
+/* Once the stream has begun, this breaks it, so no browser keeps half a file. */
 static void fail_download(srv_exchange *x, json_t *error)
 {
     view_close(x);
-    exchange_refuse(x, 0, error);
+    exchange_refuse(x, 0, json_incref(error));
+}
+
+/* False if there is none left. Nobody can read one that is archived. */
+static bool turn_to_next_room(page_view *view)
+{
+    const json_t *room;
+    do
+        room = json_array_get(json_object_get(view->data, "rooms"), view->at++);
+    while (is_set(room, "archived"));
+    view->domain = text_of(room, "address");
+    return room != NULL;
 }
 
 static void export_next(srv_exchange *x);
@@ -37,17 +40,17 @@ static void on_exported(void *exchange, json_t *page, json_t *error)
 {
     srv_exchange *x = exchange;
     if (!page) {
-        fail_download(x, json_incref(error));
+        fail_download(x, error);
         return;
     }
-    if (!text_of(view_of(x)->data, "next_cursor")) {
+    if (!json_object_get(view_of(x)->data, "next_cursor")) {
         exchange_add_header(x, "Content-Disposition", "attachment; filename=\"memories.jsonl\"");
         exchange_stream(x, "application/x-ndjson");
     }
     view_set(x, "next_cursor", json_incref(json_object_get(page, "next_cursor")));
     if (!view_of(x)->is_whole || !send_lines(x, json_object_get(page, "items"))) {
         fail_download(x, NULL);
-    } else if (text_of(page, "next_cursor")) {
+    } else if (text_of(page, "next_cursor") || turn_to_next_room(view_of(x))) {
         exchange_when_drained(x, export_next);
     } else {
         view_close(x);
@@ -70,28 +73,18 @@ static void export_next(srv_exchange *x)
         fail_download(x, NULL);
 }
 
+static void on_rooms(srv_exchange *x, json_t *list)
+{
+    view_set(x, "rooms", json_incref(json_object_get(list, "rooms")));
+    export_next(x);
+}
+
 void page_download(srv_exchange *x)
 {
-    if (view_open(x))
-        export_next(x);
-}
-
-static void on_erased(srv_exchange *x, json_t *result)
-{
-    (void)result;
-    view_redirect(x, "/memories", "erased");
-}
-
-void page_erase(srv_exchange *x)
-{
-    page_view *view = view_open_in_domain(x);
-    if (!view)
+    if (!view_open(x))
         return;
-    view->retry = "data";
-    const char *typed = text_of(view->form, "confirm");
-    if (typed && strcasecmp(typed, "erase") == 0)
-        view_operate(x, "erase", json_object(), on_erased);
+    if (view_is(x, "has_domain"))
+        export_next(x);
     else
-        exchange_refuse(
-            x, 0, error_new("invalid_argument", "nothing was erased; type “erase” to confirm"));
+        exchange_operate(x, "list_rooms", json_object(), on_rooms);
 }

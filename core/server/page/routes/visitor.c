@@ -1,27 +1,7 @@
-/* Signing up, in and out. The cookie holds the key itself, so the server keeps no sessions. */
+/* Signing up, in and out. */
 #include <stdlib.h>
 
-#include "server/http/limiter.h"
 #include "server/page/handlers.h"
-
-enum { COOKIE_SECONDS = 30 * 24 * 60 * 60 };
-
-/* Not Strict: whoever followed a link here would look signed out, and sign up over their key. */
-static void set_cookie(srv_exchange *x, const char *secret, int seconds)
-{
-    exchange_add_header(x, "Set-Cookie", "%s=%s; Path=/; Max-Age=%d; HttpOnly; SameSite=Lax%s",
-                        key_cookie_name(x), secret, seconds, is_https(x) ? "; Secure" : "");
-}
-
-void page_keep_key(srv_exchange *x, const char *secret)
-{
-    set_cookie(x, secret, COOKIE_SECONDS);
-}
-
-void page_forget_key(srv_exchange *x)
-{
-    set_cookie(x, "", 0);
-}
 
 static bool has_cookie(srv_exchange *x)
 {
@@ -39,10 +19,19 @@ void page_welcome(srv_exchange *x)
         view_show(x, 200, "welcome");
 }
 
+/* It signs nobody in, or a link could put a visitor into someone else's memory. */
+void page_personal_url(srv_exchange *x)
+{
+    if (!view_open(x))
+        return;
+    view_set(x, "has_cookie", json_boolean(has_cookie(x)));
+    view_show(x, 200, "personal_url");
+}
+
 static void on_key_created(srv_exchange *x, json_t *key)
 {
     json_object_set(x->key, "id", json_object_get(key, "id")); /* For the log. */
-    page_keep_key(x, text_of(key, "key"));
+    cookie_keep_key(x, text_of(key, "key"));
     view_redirect(x, "/connect", "created");
 }
 
@@ -64,7 +53,8 @@ static void create_key(srv_exchange *x)
 
 bool page_may_make_key(srv_exchange *x)
 {
-    long long seconds = limiter_take(x->service, x->address, 1), minutes = (seconds + 59) / 60;
+    page_state *state = x->service;
+    long long seconds = limiter_take(&state->signups, x->address, 1), minutes = (seconds + 59) / 60;
     if (!seconds)
         return true;
     exchange_add_header(x, "Retry-After", "%lld", seconds);
@@ -94,9 +84,23 @@ void page_sign_up(srv_exchange *x)
         create_key(x);
 }
 
+static void resume_draft(srv_exchange *x)
+{
+    view_of(x)->retry = NULL;
+    if (!place_part(x, "domain")) /* Its key was confined, and this one may not be. */
+        place_set(x, "domain", json_string("general"));
+    view_describe_key(x);
+    view_set(x, "is_resumed", json_true());
+    view_show(x, 200, "compose");
+}
+
 static void on_signed_in(srv_exchange *x)
 {
-    page_keep_key(x, x->secret);
+    if (view_field(x, "content")) {
+        resume_draft(x);
+        return;
+    }
+    cookie_keep_key(x, x->secret);
     view_redirect(x, "/memories", NULL);
 }
 
@@ -113,7 +117,7 @@ void page_sign_in(srv_exchange *x)
     if (!view)
         return;
     view->retry = "welcome";
-    const char *typed = text_of(view->form, "key");
+    const char *typed = view_field(x, "key");
     char *key = key_within(typed ? typed : "");
     if (key)
         exchange_authenticate(x, key, on_signed_in);
@@ -126,6 +130,6 @@ void page_sign_out(srv_exchange *x)
 {
     if (!view_open(x))
         return;
-    page_forget_key(x);
+    cookie_forget_key(x);
     view_redirect(x, "/", "signed-out");
 }
