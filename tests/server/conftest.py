@@ -1,3 +1,14 @@
+import pytest
+from headless import chromium
+from serving import Site
+
+
+@pytest.fixture
+def site(tmp_path):
+    with Site(tmp_path) as made:
+        yield made
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:

@@ -8,7 +8,7 @@ enum {
     LONG_TEXT = 600, /* In bytes. It then gets a box that scrolls. */
     LONG_LINES = 10,
     EXCERPT = 140,
-    PASSAGE = 320,
+    PASSAGE = 240,
     LONGEST_TRAIL = 2000, /* Past this the earliest cursors go, and the way back ends in a jump. */
 };
 
