@@ -19,7 +19,7 @@ class Visitor:
     def get(self, path: str) -> Reply:
         return self.server.request("GET", path, headers=self.headers)
 
-    def post(self, path: str, headers: dict[str, str] | None = None, **fields: str) -> Reply:
+    def post(self, path: str, /, headers: dict[str, str] | None = None, **fields: str) -> Reply:
         sent = self.headers | ({"Origin": self.server.url} if headers is None else headers)
         return self.server.request("POST", path, urlencode(fields).encode(), headers=sent)
 

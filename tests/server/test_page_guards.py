@@ -340,7 +340,8 @@ def test_a_services_list_is_paged_both_ways(site, service):
     ana = Visitor(site.serve(*hosted(site, service, "mnemoverse")), site.key(*ANA))
 
     def links(path, next_cursor):
-        service.more = {"next_cursor": next_cursor}
+        items = [{"atom_id": f"a{n}", "content": "Tea", "domain": "ana"} for n in range(25)]
+        service.more = {"items": items, "next_cursor": next_cursor}
         found = re.findall(r'href="([^"]*)" rel="(\w+)"', ana.get(path).body.decode())
         return {rel: html.unescape(href) for href, rel in found}
 

@@ -40,7 +40,7 @@ page_submission *once_begin(srv_list *all, srv_exchange *x, const page_form *for
  * be tried again. */
 void once_end(srv_list *all, page_submission *submission, const page_reply *reply);
 
-/* Forgets the answers that were given before `ms` ago. */
+/* Forgets the answers that were given `ms` or longer ago. */
 enum { ONCE_KEPT_MS = 5 * 60 * 1000 };
 void once_sweep(srv_list *all, int64_t ms);
 

@@ -36,7 +36,8 @@ static const char *cause_in_message(const char *message)
         {"`column`", "It is not clear which column holds the text. " HELP "name that column."},
         {"`date_order`", "Its dates can be read in more than one way. " HELP "choose their order."},
         {"`format`", "It is not clear what kind of file it is. " HELP "say how to read it."},
-        {"JSON", "It is damaged or cut short. Try exporting it again."},
+        {"cut short", "It was cut short. Try exporting it again."},
+        {"JSON", "It is damaged. Try exporting it again."},
     };
     for (size_t i = 0; i < COUNT(causes); i++) {
         if (strstr(message, causes[i][0]))
