@@ -45,7 +45,8 @@ document.addEventListener('click', (event) => {
   if (event.detail > 1 && event.target.closest('a, button')) event.preventDefault();
 
   const row = event.target.closest('li[id]');
-  if (row) sessionStorage.row = JSON.stringify({ id: row.id, top: row.getBoundingClientRect().top });
+  if (row)
+    sessionStorage.row = JSON.stringify({ id: row.id, top: row.getBoundingClientRect().top });
 });
 
 // The server sends the visitor back to a row. This puts it at the height that it had.
