@@ -18,11 +18,8 @@ static mempin_client *client_with(const json_t *base, const json_t *key, const c
 {
     json_t *options = json_copy((json_t *)base);
     /* A key that is not confined was made to reach its whole account. */
-    bool is_whole = json_object_set_new(options, "all_domains", json_true()) == 0;
-    for (; is_whole && *names; names++) {
-        json_t *value = json_object_get(key, *names);
-        is_whole = !value || json_object_set(options, *names, value) == 0;
-    }
+    bool is_whole = json_object_set_new(options, "all_domains", json_true()) == 0 &&
+                    copy_members(options, key, names);
     *error = NULL;
     mempin_client *client = is_whole ? client_from(options, error) : NULL;
     json_decref(options);
@@ -212,7 +209,7 @@ static void tick(srv_http *http)
 static void finish_calls(srv_http *http)
 {
     http->server.is_stopping = true;
-    listener_poll(http, 0); /* Those who have connected are heard out. */
+    listener_poll(http, 0); /* Accepts those who have connected, and then reads them. */
     listener_poll(http, 0);
     listener_stop_accepting(http);
     for (int64_t until = clock_ms() + GRACE_MS; clock_ms() < until;) {

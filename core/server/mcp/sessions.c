@@ -4,6 +4,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
+#include "server/random.h"
 #include "server/share.h"
 
 enum { KEY_ALLOWANCE = 64 * 1024 * 1024, RETRY_SECONDS = 30, MOST_DELETED = 10000 };
@@ -117,9 +118,7 @@ mcp_session *session_open_stream(srv_exchange *x)
         return NULL;
     }
     mcp_session_id id;
-    unsigned char random[sizeof id.text / 2];
-    randombytes_buf(random, sizeof random);
-    sodium_bin2hex(id.text, sizeof id.text, random, sizeof random);
+    random_hex(id.text, sizeof id.text);
     mcp_session *session = session_new(sessions, owner, id, (mcp_peer){0});
     if (!session) {
         exchange_refuse(x, 0, NULL);
@@ -133,7 +132,7 @@ mcp_session *session_open_stream(srv_exchange *x)
 
 /* Its questions are numbered from anywhere, so that the answer to one that was asked before, or by
  * another server, approves nothing here. Some clients hold an id in 32 bits. */
-static mcp_session *take_up(srv_exchange *x, const char *text, mcp_peer peer)
+static mcp_session *restore(srv_exchange *x, const char *text, mcp_peer peer)
 {
     mcp_session_id id;
     memcpy(id.text, text, sizeof id.text);
@@ -151,7 +150,7 @@ mcp_session *session_resume(srv_exchange *x, const char *id, bool is_stream)
     mcp_peer peer = {0};
     if (!session && !is_stream && session_id_read(id, x->secret, &peer) &&
         !json_object_get(sessions->deleted, id))
-        return take_up(x, id, peer);
+        return restore(x, id, peer);
     if (!session || !same_text(session->owner->key_id, text_of(x->key, "id")) ||
         is_stream != (session->stream != NULL)) {
         exchange_refuse(x, 0,
@@ -179,7 +178,7 @@ void session_end(mcp_sessions *sessions, mcp_session *session)
     free(session);
 }
 
-/* Forgetting one does no harm: its key could open another. */
+/* Only the latest ids are kept. Resuming an older one does no harm: its key could open another. */
 void session_delete(mcp_sessions *sessions, mcp_session *session)
 {
     json_t *deleted = sessions->deleted;

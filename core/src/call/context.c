@@ -4,7 +4,6 @@
 #include "chat/dialogue.h"
 #include "chat/given.h"
 #include "chat/message.h"
-#include "chat/secrets.h"
 #include "chat/utterance.h"
 #include "tools/block.h"
 
@@ -72,9 +71,7 @@ static bool explain(const mp_call *call, const json_t *lines, json_t *result)
 {
     json_t *query = json_object_get(call->dialogue, "query");
     return mp_json_put(result, "query",
-                       !query                         ? json_string("")
-                       : call->config->target.redacts ? mp_redacted(query)
-                                                      : json_incref(query)) &&
+                       query ? mp_target_redact(&call->config->target, query) : json_string("")) &&
            mp_json_put(result, "lines", mp_recall_explained(call, lines, false)) &&
            mp_json_put(result, "profile_lines",
                        mp_recall_explained(call, json_object_get(call->given, "profile"), true));
@@ -89,10 +86,8 @@ static json_t *describe(const mp_call *call, const json_t *lines, const json_t *
         mp_profile_frame(json_object_get(call->given, "profile")), "earlier", "message_index",
         json_object_get(last, "index"), "items", mp_recall_items(call, lines), "degraded",
         mp_json_flag(found, "degraded"), "loading", json_object_get(found, "loading"));
-    if (result && add_earlier(call, result) && explain(call, lines, result))
-        return result;
-    json_decref(result);
-    return NULL;
+    return mp_json_keep_if(result && add_earlier(call, result) && explain(call, lines, result),
+                           result);
 }
 
 static mp_step after_keeping(mp_call *call, bool succeeded)
@@ -104,7 +99,8 @@ static mp_step after_keeping(mp_call *call, bool succeeded)
     return mp_call_finish(call, json_incref(call->first.result));
 }
 
-/* An own store reads them anew. Only the last block's are needed again from a service. */
+/* Takes a line's memory out of the record. An own store reads it anew, and from a service only
+ * those of the last block, in `kept`, are needed again. */
 static bool drop_item(void *kept, json_t *line)
 {
     size_t i = 0;

@@ -1,6 +1,7 @@
 #include "tools/print.h"
 
 #include "backends/backend.h"
+#include "base/ascii.h"
 #include "base/text.h"
 #include "json/text.h"
 
@@ -75,8 +76,7 @@ void mp_print_name(mp_buf *out, const char *name)
 void mp_print_id(mp_buf *out, const char *id)
 {
     enum { ID_LENGTH = 512 };
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.@:+/=-";
+    static const char alphabet[] = MP_ALPHANUMERIC "_.@:+/=-";
     size_t size = strspn(id, alphabet);
     if (size && size <= ID_LENGTH && !id[size])
         mp_buf_puts(out, id);
@@ -96,7 +96,8 @@ void mp_print_figure(mp_buf *out, const char *label, const json_t *number)
                   hundredths / 100, hundredths % 100);
 }
 
-void mp_print_time(mp_buf *out, const char *time)
+/* One of the library's own ISO 8601 texts, to the minute and with its offset, or a bare date. */
+static void print_time(mp_buf *out, const char *time)
 {
     const char *offset = strlen(time) > MP_DATE_SIZE ? strpbrk(time + MP_DATE_SIZE, "Z+-") : NULL;
     mp_buf_printf(out, "%.10s", time);
@@ -155,7 +156,7 @@ void mp_print_memory(mp_buf *out, const json_t *memory, unsigned showing)
     const json_t *concepts = json_object_get(memory, "concepts");
     mp_buf_puts(out, "[");
     if (time)
-        mp_print_time(out, time);
+        print_time(out, time);
     else
         mp_buf_puts(out, "undated");
     if (mp_memory_is_superseded(memory))
@@ -208,10 +209,7 @@ static json_t *cleaned(json_t *value)
         ok = mp_json_push(copy, cleaned(json_array_get(value, i)));
     for (void *it = json_object_iter(value); ok && it; it = json_object_iter_next(value, it))
         ok = mp_json_put(copy, json_object_iter_key(it), cleaned(json_object_iter_value(it)));
-    if (ok)
-        return copy;
-    json_decref(copy);
-    return NULL;
+    return mp_json_keep_if(ok, copy);
 }
 
 void mp_print_json(mp_buf *out, json_t *structured)

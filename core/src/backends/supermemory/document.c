@@ -1,23 +1,22 @@
 /* Between our memories and the service's documents. Stored data depends on every detail. */
 #include "backends/supermemory/supermemory.h"
+#include "base/ascii.h"
 #include "base/id.h"
 #include "base/text.h"
 
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-#define DIGITS "0123456789"
 #define LINK_MARK "(link) "
 #define NESTED_KEY "mempin_json"
 #define DIGEST_KEY "mempin_digest"
 
-/* Errs towards yes, which costs only a mark. Earlier marks are skipped, so that adding one can
- * always be undone. */
+/* Whether the service might take the text for a URL and fetch it. Errs towards yes, which costs
+ * only a mark. Earlier marks are skipped, so that adding one can always be undone. */
 static bool may_be_fetched(const char *text)
 {
     while (mp_text_starts_with(text, LINK_MARK))
         text += strlen(LINK_MARK);
     size_t size = strlen(text);
     text = mp_text_trim(text, &size);
-    size_t scheme = strspn(text, LETTERS DIGITS "+.-");
+    size_t scheme = strspn(text, MP_ALPHANUMERIC "+.-");
     if (scheme && text[scheme] == ':' && text[scheme + 1] == '/')
         return true;
     /* One word, such as example.com/page or data:text. */
@@ -30,7 +29,7 @@ static bool is_flat(const char *key, const json_t *value)
         if (!json_is_string(json_array_get(value, i)))
             return false;
     }
-    return *key && !key[strspn(key, LETTERS DIGITS "_-")] && !json_is_object(value) &&
+    return *key && !key[strspn(key, MP_ALPHANUMERIC "_-")] && !json_is_object(value) &&
            !json_is_null(value);
 }
 
@@ -99,10 +98,7 @@ json_t *mp_supermemory_document(const json_t *memory, mp_time now)
         ref ? mp_digest_of(mp_json_text(memory, "domain"), ref).text
             : mp_id_format(mp_id_new()).text,
         "date", mp_time_format(mp_json_time(memory, "timestamp", now)).text);
-    if (document && add_metadata(document, memory))
-        return document;
-    json_decref(document);
-    return NULL;
+    return mp_json_keep_if(document && add_metadata(document, memory), document);
 }
 
 /* The service shows content only once it has processed it, and may have reformatted it by then. */

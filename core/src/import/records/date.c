@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/ascii.h"
 #include "base/text.h"
 
 enum { MAX_SIZE = 120, PARTS = 3 };
@@ -31,27 +32,10 @@ typedef struct {
     mp_time offset;
 } spelling;
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
-static bool take(spelling *s, char expected)
-{
-    bool found = *s->at == expected;
-    s->at += found;
-    return found;
-}
-
 static number take_number(spelling *s)
 {
     number n = {0};
-    for (; is_digit(*s->at) && n.value < INT64_MAX / 10; n.digits++)
+    for (; mp_is_digit(*s->at) && n.value < INT64_MAX / 10; n.digits++)
         n.value = n.value * 10 + (*s->at++ - '0');
     return n;
 }
@@ -62,7 +46,7 @@ static mp_time take_fraction(spelling *s)
     if (*s->at != '.' && *s->at != ',')
         return 0;
     s->at++;
-    for (int64_t unit = MP_SECOND / 10; is_digit(*s->at); unit /= 10)
+    for (int64_t unit = MP_SECOND / 10; mp_is_digit(*s->at); unit /= 10)
         fraction += (*s->at++ - '0') * unit;
     return fraction;
 }
@@ -80,7 +64,7 @@ static bool set_clock(spelling *s, int64_t hour, int64_t minute, int64_t second)
 static bool take_clock(spelling *s, number hour)
 {
     number minute = take_number(s);
-    bool has_seconds = take(s, ':');
+    bool has_seconds = mp_take(&s->at, ':');
     number second = has_seconds ? take_number(s) : (number){.digits = 2};
     if (minute.digits != 2 || second.digits != 2 ||
         !set_clock(s, hour.value, minute.value, second.value))
@@ -115,14 +99,14 @@ static bool read_digits(spelling *s)
 {
     number n = take_number(s);
     s->inside_date = false;
-    if (take(s, ':'))
+    if (mp_take(&s->at, ':'))
         return take_clock(s, n);
     if (n.digits == 8)
         return add_packed_date(s, n.value);
     if (s->count < PARTS)
         return add_part(s, n);
     if (n.digits <= 2) /* 3 PM */
-        return *s->at && is_letter(s->at[*s->at == ' ']) && set_clock(s, n.value, 0, 0);
+        return *s->at && mp_is_letter(s->at[*s->at == ' ']) && set_clock(s, n.value, 0, 0);
     if (n.digits != 6 || !set_packed_clock(s, n.value))
         return false;
     s->past_hour += take_fraction(s);
@@ -137,7 +121,7 @@ static bool read_offset(spelling *s)
     if (hours.digits == 4) {
         minutes.value = hours.value % 100;
         hours = (number){hours.value / 100, 2};
-    } else if (take(s, ':')) {
+    } else if (mp_take(&s->at, ':')) {
         minutes = take_number(s);
     }
     /* One digit is an offset only after a zone, as in GMT+1; "3:00-5:00" is a range. */
@@ -191,10 +175,10 @@ static bool read_word(spelling *s)
         "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "t",
         "at",     "on",      "of",        "st",       "nd",     "rd",       "th",     NULL};
     char word[12] = "";
-    for (size_t size = 0; is_letter(*s->at) && size < sizeof word - 1;) {
+    for (size_t size = 0; mp_is_letter(*s->at) && size < sizeof word - 1;) {
         word[size++] = (char)(*s->at++ | 0x20);
         if (size == 1)
-            take(s, '.'); /* p.m. */
+            mp_take(&s->at, '.'); /* p.m. */
     }
     s->inside_date = false;
     if (strcmp(word, "am") == 0 || strcmp(word, "pm") == 0) {
@@ -211,11 +195,11 @@ static bool read_word(spelling *s)
 static bool read_piece(spelling *s)
 {
     char c = *s->at;
-    if (is_digit(c))
+    if (mp_is_digit(c))
         return read_digits(s);
-    if (is_letter(c))
+    if (mp_is_letter(c))
         return read_word(s);
-    if ((c == '+' || c == '-') && s->has_clock && !s->inside_date && is_digit(s->at[1]))
+    if ((c == '+' || c == '-') && s->has_clock && !s->inside_date && mp_is_digit(s->at[1]))
         return read_offset(s);
     if ((c == '(' || c == '[') && (s->has_offset || s->has_zone)) {
         s->at = s->end; /* The zone's name once more: (Central European Time), [Europe/Paris]. */

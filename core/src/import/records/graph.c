@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "import/records/keys.h"
 
 enum { TYPE, NAME, ENTITY_TYPE, OBSERVATIONS, FROM, RELATION, TO, ID, REF, PARTS };
@@ -77,8 +76,7 @@ static void add_text(mp_buf *out, const json_t *text)
 
 static bool has_text(const json_t *value)
 {
-    return json_is_string(value) &&
-           !mp_text_is_blank(json_string_value(value), json_string_length(value));
+    return json_is_string(value) && !mp_json_is_blank(value);
 }
 
 /* Renames a part, or removes it if `as` is NULL. A name that is taken leaves it as it was. */
@@ -113,7 +111,7 @@ static bool open_entity(mp_graph_item *item, const parts *found, mp_error *err)
            mp_no_memory(err);
 }
 
-/* Or a small file could stand for terabytes. */
+/* Each observation gets a copy of the entity's fields, so a small file could grow to terabytes. */
 static bool check_repeats(const mp_graph_item *item, mp_error *err)
 {
     return mp_json_size(item->shared) <= MP_JSON_MAX_SIZE / item->count ||

@@ -52,13 +52,13 @@ static size_t batch_size(const mp_embedding *embedding)
     return MP_LENGTH(mp_batch_member, embedding->batch) + MP_LENGTH(mp_sample, embedding->samples);
 }
 
-static bool enlist(mp_txn *txn, mp_row_key key, json_t *texts)
+static bool add_to_batch(mp_txn *txn, mp_row_key key, json_t *texts)
 {
     mp_embedding *embedding = txn->task->embedding;
     json_t *memory = mp_row_load(txn, key);
     if (!memory)
         return false;
-    mp_batch_member added = {key, mp_embed_print(memory), MP_WHOLE_MEMORY,
+    mp_batch_member added = {key, mp_embed_digest(memory), MP_WHOLE_MEMORY,
                              mp_memory_is_long(memory), 0};
     bool ok = mp_json_push(texts, mp_embed_memory_text(txn->task, memory)) &&
               mp_embed_add_sentences(txn->task, memory, texts, &added.sentences);
@@ -74,11 +74,10 @@ static bool gather_written(mp_txn *txn, json_t *texts)
     mp_model model = mp_embed_model(task);
     for (size_t i = embedding->position;
          written(task, task->result, i) && batch_size(embedding) < embedding->width; i++) {
-        mp_id id = {{0}};
+        mp_id id = mp_row_id(written(task, task->result, i));
         mp_row_key key = {0};
         mp_space space = {0};
         bool is_done = true;
-        mp_id_parse(mp_json_text(written(task, task->result, i), "id"), &id);
         const json_t *given = written(task, task->args, i);
         if (!mp_memory_is_hidden(given) &&
             !mp_row_find(txn, mp_json_text(given, "domain"), id, &key))
@@ -92,7 +91,7 @@ static bool gather_written(mp_txn *txn, json_t *texts)
             return false;
         if (is_done ? space.id && mp_memory_is_long(given) &&
                           !mp_embed_gather_passages(txn, &space, key.seq, key.seq, texts)
-                    : !enlist(txn, key, texts))
+                    : !add_to_batch(txn, key, texts))
             return false;
         embedding->position += !batch_size(embedding);
     }
@@ -136,7 +135,8 @@ static bool gather_scope(mp_txn *txn, json_t *texts)
         most = missing < (int64_t)most ? (size_t)missing : most;
         ok = ok && (!most || mp_space_find_gaps(txn->db, &space, most, &seqs, txn->err));
         for (size_t k = 0; ok && k < MP_LENGTH(int64_t, seqs); k++)
-            ok = enlist(txn, (mp_row_key){space.domain_id, MP_ITEMS(int64_t, seqs)[k]}, texts);
+            ok =
+                add_to_batch(txn, (mp_row_key){space.domain_id, MP_ITEMS(int64_t, seqs)[k]}, texts);
         if (ok && takes_memories && space.id)
             ok = mp_embed_gather_passages(txn, &space, 0, INT64_MAX, texts);
         embedding->position += ok && !batch_size(embedding);
@@ -172,8 +172,8 @@ static bool is_unchanged(mp_txn *txn, const mp_batch_member *it, bool *unchanged
         return false;
     json_t *memory = exists ? mp_row_load(txn, it->key) : NULL;
     bool ok = memory || !exists;
-    mp_id print = mp_embed_print(memory);
-    *unchanged = memcmp(&print, &it->print, sizeof print) == 0;
+    mp_id digest = mp_embed_digest(memory);
+    *unchanged = memcmp(&digest, &it->digest, sizeof digest) == 0;
     json_decref(memory);
     return ok;
 }
@@ -370,11 +370,13 @@ static mp_step next_batch(mp_task *task)
         return run_out_of_time(task, true);
     /* A search cannot go by meaning without the answer, so this gets as long as its query did. */
     if (embedding->samples.size && task->op == MP_OP_SEARCH)
-        return mp_embed_ask(task, json_copy(task->state), task->time_left_ms / 2, after_batch);
-    /* One call at a time, or all would send the same texts. It stays so if this one fails. */
+        return mp_embed_ask(task, mp_json_shallow_copy(task->state), task->time_left_ms / 2,
+                            after_batch);
+    /* Only one call works on the backlog, or all would send the same texts. A success lifts this.
+     */
     if (embedding->fill == MP_FILL_BACKLOG)
         mp_embed_health(task)->backlog_rests_until = embedding->until;
-    return mp_embed_ask(task, json_copy(task->state), time_left_ms(task), after_batch);
+    return mp_embed_ask(task, mp_json_shallow_copy(task->state), time_left_ms(task), after_batch);
 }
 
 mp_step mp_embed_fill(mp_task *task, mp_fill fill, int64_t limit_ms, mp_embed_then *then)

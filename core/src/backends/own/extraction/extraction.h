@@ -3,13 +3,13 @@
  *
  * A brief is what it is shown, with what the core needs to judge its answer:
  *
- *   {known: [{seq, print, text}], turns: [{seq, print, is_users, text, memory}]} */
+ *   {known: [{seq, digest, text}], turns: [{seq, digest, is_users, text, memory}]} */
 #ifndef MP_OWN_EXTRACTION_H
 #define MP_OWN_EXTRACTION_H
 
 #include "backends/own/extraction/batch.h"
 
-/* A task's, between steps. */
+/* What an `extract` task keeps between steps. */
 typedef struct mp_extraction {
     int64_t token;
     const mp_target *caller;

@@ -163,7 +163,7 @@ typedef struct {
     float closenesses[GUESSES_READ + 1];
 } reader;
 
-/* They go by their own meaning alone, the closest first. */
+/* Guesses are ordered by closeness in meaning alone, the closest first. */
 static void note_guess(const mp_choice *c, reader *r, mp_hit hit)
 {
     float closeness = mp_ranking_closeness(c->relevance.ranking, hit);
@@ -191,9 +191,9 @@ static bool draw(const mp_choice *c, mp_reorder *source, reader *r)
             break;
         if (hit.is_turn && !turns_left)
             continue;
-        mp_bearing bearing = mp_relevance_of(&c->relevance, hit);
-        misses = bearing >= MP_RELATED ? 0 : misses + 1;
-        if (bearing == MP_PERHAPS)
+        mp_relevance_level level = mp_relevance_of(&c->relevance, hit);
+        misses = level >= MP_RELATED ? 0 : misses + 1;
+        if (level == MP_PERHAPS)
             note_guess(c, r, hit);
         if (misses)
             continue;
@@ -214,7 +214,7 @@ static bool take_fact(mp_choice *c, candidate *next)
     return ok;
 }
 
-/* Most of what a project's sessions know, its agent has found out. */
+/* In a coding project most knowledge is the agent's own findings, so its turns may be recalled. */
 static bool asks_for_findings(const mp_choice *c, mp_hit hit)
 {
     enum { SHORTEST_ORDER = 5 };
@@ -355,6 +355,8 @@ static bool list_chosen(const mp_choice *c, json_t *items)
 static bool choose(mp_choice *c, reader *r, mp_buf *answers)
 {
     size_t limit = c->limit;
+    if (!note_held(c) || !mp_choice_add_news(c))
+        return false;
     if (!r->candidates.size && !r->guess_count)
         return true;
     for (size_t i = 0; i < c->query->domain_count && !c->has_sources; i++) {
@@ -363,8 +365,7 @@ static bool choose(mp_choice *c, reader *r, mp_buf *answers)
     }
     /* What the message asks for by name keeps a place. */
     c->limit -= limit > 1 && c->relevance.said.cues & MP_CUE_YOU_SAID;
-    bool ok = note_held(c) && take_candidates(c, r, answers) && take_guesses(c, r) &&
-              mp_choice_add_updates(c);
+    bool ok = take_candidates(c, r, answers) && take_guesses(c, r) && mp_choice_add_updates(c);
     c->limit = limit;
     return ok && take_answers(c, answers);
 }

@@ -1,7 +1,7 @@
 /* "I switched to Helix" shares no word with "Which editor do I use?", though it may with the turn
  * that names the old editor. So where no extractor has joined the two, the chosen turns are looked
  * up in their turn, for later ones that tell of a change. */
-#include "backends/own/facts/likeness.h"
+#include "backends/own/facts/nearest.h"
 #include "backends/own/recall/choice.h"
 #include "base/array.h"
 
@@ -14,7 +14,7 @@ static bool is_users(const json_t *memory)
            !json_object_get(memory, "source");
 }
 
-/* It comes right after the old one, if need be in the place of the last. */
+/* Adds the memory at `seq` if it tells of a change to `old`, even to a block that is full. */
 static bool consider(mp_choice *c, const mp_chosen *old, int64_t seq, bool needs_word,
                      bool *is_found)
 {
@@ -59,10 +59,10 @@ static bool follow_by_words(mp_choice *c, const mp_chosen *old, bool *is_found)
 
 static bool follow_by_meaning(mp_choice *c, const mp_chosen *old, bool *is_found)
 {
-    mp_likes likes = {old->key.seq, .least = LEAST_SIMILARITY};
-    bool ok = mp_likes_find(c->txn, old->key, &likes);
-    for (size_t i = 0; ok && !*is_found && i < likes.count; i++)
-        ok = consider(c, old, likes.seqs[i], false, is_found);
+    mp_nearest nearest = {old->key.seq, .least = LEAST_SIMILARITY};
+    bool ok = mp_nearest_find(c->txn, old->key, &nearest);
+    for (size_t i = 0; ok && !*is_found && i < nearest.count; i++)
+        ok = consider(c, old, nearest.seqs[i], false, is_found);
     return ok;
 }
 
@@ -93,7 +93,7 @@ bool mp_choice_add_updates(mp_choice *c)
     size_t limit = c->limit;
     size_t count = MP_LENGTH(mp_chosen, c->chosen);
     bool ok = true;
-    c->is_following = true;
+    c->reason = "tells of a later change to another line";
     for (size_t i = 0, followed = 0; ok && i < count && followed < MOST_FOLLOWED; i++) {
         mp_chosen old = MP_ITEMS(mp_chosen, c->chosen)[i];
         bool is_found = false;
@@ -109,6 +109,6 @@ bool mp_choice_add_updates(mp_choice *c)
     while (c->count > limit)
         drop_weakest(c);
     c->limit = limit;
-    c->is_following = false;
+    c->reason = NULL;
     return ok;
 }

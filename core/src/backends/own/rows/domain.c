@@ -114,8 +114,8 @@ static bool create(mp_txn *txn, const char *name, mp_domain *domain)
 static bool lock(mp_txn *txn, int64_t id, bool is_private, mp_domain *domain)
 {
     static const char sql[] = "UPDATE domain SET generation = generation + 1,"
-                              " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END WHERE id "
-                              "= $1 AND name IS NOT NULL";
+                              " is_private = CASE WHEN $2 = 1 THEN 1 ELSE is_private END"
+                              " WHERE id = $1 AND name IS NOT NULL";
     return mp_db_run(txn->db, MP_SQL(sql, mp_int(id), mp_int(is_private)), txn->err) &&
            read_domain(txn, MP_SQL(locked_sql, mp_int(id), MP_EXPIRY(txn)), domain);
 }
@@ -240,12 +240,6 @@ static bool load_named(mp_txn *txn, mp_scope *scope)
     return true;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 /* Each domain has an index of its own, so a search takes a time in proportion to their number. */
 static bool load_all(mp_txn *txn, mp_scope *scope)
 {
@@ -263,7 +257,7 @@ static bool load_all(mp_txn *txn, mp_scope *scope)
                        "a search with no `domain` covers at most 10,000 domains, and this account "
                        "has more; name the `domain` to search");
     if (scope->count)
-        qsort(scope->ids, scope->count, sizeof *scope->ids, ascending);
+        qsort(scope->ids, scope->count, sizeof *scope->ids, mp_compare_int64);
     return true;
 }
 
@@ -275,8 +269,8 @@ bool mp_scope_load(mp_txn *txn, mp_scope *scope)
 
 static int latest_first(const void *left, const void *right)
 {
-    return ascending(&((const mp_dated_domain *)right)->newest,
-                     &((const mp_dated_domain *)left)->newest);
+    return mp_compare_int64(&((const mp_dated_domain *)right)->newest,
+                            &((const mp_dated_domain *)left)->newest);
 }
 
 bool mp_scope_load_by_time(mp_txn *txn, mp_time until, mp_buf *domains)
