@@ -41,14 +41,11 @@ static void add_policies(srv_exchange *x)
 static void describe_page(srv_exchange *x, const char *template)
 {
     static const char *const of_memory[] = {"memories", "results",   "versions", "chats",
-                                            "chat",     "documents", "compose"};
+                                            "chat",     "documents", "compose",  NULL};
     json_t *flag = json_sprintf("on_%s", template);
     view_set(x, json_string_value(flag), json_true());
     json_decref(flag);
-    for (size_t i = 0; i < COUNT(of_memory); i++) {
-        if (same_text(template, of_memory[i]))
-            view_set(x, "in_memory", json_true());
-    }
+    view_set(x, "in_memory", json_boolean(is_among(template, of_memory)));
     view_set(x, "template", json_string(template));
     view_set(x, "page_title", json_string(words_for_page(template)));
     view_set(x, "place", query_from(json_incref(view_of(x)->place)));

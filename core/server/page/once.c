@@ -3,7 +3,9 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-enum { VALUE_BYTES = 16, MOST_KEPT = 1024 };
+#include "server/random.h"
+
+enum { VALUE_DIGITS = 32, MOST_KEPT = 1024 };
 
 typedef struct {
     unsigned char bytes[crypto_generichash_BYTES];
@@ -38,15 +40,14 @@ void reply_send(srv_exchange *x, const page_reply *reply)
 
 json_t *once_new_value(void)
 {
-    unsigned char random[VALUE_BYTES];
-    char hex[2 * sizeof random + 1];
-    randombytes_buf(random, sizeof random);
-    return json_string(sodium_bin2hex(hex, sizeof hex, random, sizeof random));
+    char value[VALUE_DIGITS + 1];
+    random_hex(value, sizeof value);
+    return json_string(value);
 }
 
 static bool has_value(const page_form *form)
 {
-    return json_string_length(json_object_get(form->fields, "once")) == 2 * (size_t)VALUE_BYTES;
+    return json_string_length(json_object_get(form->fields, "once")) == VALUE_DIGITS;
 }
 
 static void add_text(crypto_generichash_state *state, const char *text)

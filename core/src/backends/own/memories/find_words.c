@@ -80,7 +80,7 @@ static bool consider(mp_txn *txn, mp_row_key key, matcher *m, findings *found)
            mp_db_may_continue(txn->db, txn->err);
 }
 
-static json_t *as_state(const findings *found, mp_place last, bool is_done)
+static json_t *as_state(const findings *found, mp_position last, bool is_done)
 {
     return json_pack("{s:O,s:I,s:I,s:I,s:I,s:I,s:b}", "items", found->items, "weight",
                      (json_int_t)found->weight, "total", (json_int_t)found->total, "time",
@@ -92,8 +92,8 @@ static json_t *as_state(const findings *found, mp_place last, bool is_done)
 static json_t *read_batch(mp_txn *txn)
 {
     const json_t *state = txn->task->state;
-    mp_place last = {mp_json_int(state, "time"),
-                     {mp_json_int(state, "domain_id"), mp_json_int(state, "seq")}};
+    mp_position last = {mp_json_int(state, "time"),
+                        {mp_json_int(state, "domain_id"), mp_json_int(state, "seq")}};
     mp_walk walk = {txn, .is_newest_first = true, .has_begun = state != NULL, .after = last};
     findings found = {mp_own_made(txn, json_array()), .weight = mp_json_int(state, "weight"),
                       .total = mp_json_int(state, "total")};
@@ -104,11 +104,11 @@ static json_t *read_batch(mp_txn *txn)
                 (!state || json_array_extend(found.items, json_object_get(state, "items")) == 0)) ||
                mp_no_memory(txn->err)) &&
               mp_walk_on(&walk, BATCH_ROWS);
-    size_t count = MP_LENGTH(mp_place, walk.places);
+    size_t count = MP_LENGTH(mp_position, walk.places);
     size_t at = 0;
     for (; ok && at < count && found.chars_read < BATCH_CHARS; at++) {
         mp_walk_expect_rows(&walk, at);
-        last = MP_ITEMS(mp_place, walk.places)[at];
+        last = MP_ITEMS(mp_position, walk.places)[at];
         ok = consider(txn, last.key, &m, &found);
     }
     json_t *next =
