@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import chdir
 from pathlib import Path
@@ -72,6 +73,8 @@ def own_events() -> Iterator[tuple[str, Json]]:
         yield (page := call("copy_out", domain="general"))
         yield call("write", content="Only the target has this.")
         yield from (call("copy_in", part=part) for part in page[1]["result"]["parts"])
+        yield call("find", words="only")
+        yield call("upload", data=b64encode(b'{"content": "Uploaded."}').decode())
         yield call("catch_up")
         yield call("extract", dry_run=True)
         yield call("use_approval", token="once")

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,13 @@ def test_a_file_is_migrated_to_the_layout_of_a_new_one(folder, tmp_path):
             ]
 
     assert layout({"path": str(tmp_path / "new.db")}) == layout(copy_file(folder, tmp_path))
+
+
+def test_no_released_store_has_been_made_again():
+    """They stand for users' files. A format's lines go into SHA256SUMS at its release."""
+    frozen = dict(reversed(line.split()) for line in (HERE / "SHA256SUMS").read_text().splitlines())
+    assert {Path(name).parent.name for name in frozen} >= {"format-1", "format-2"}
+    assert {name: sha256((HERE / name).read_bytes()).hexdigest() for name in frozen} == frozen
 
 
 def test_the_newest_format_has_its_stores(tmp_path):

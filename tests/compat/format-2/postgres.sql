@@ -278,9 +278,9 @@ CREATE TABLE mempin.vector_space (
     probe bytea
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked, max_bytes) FROM stdin;
-key_01MB71FY4GF3WRSY0DHSHTXV6S	\\x6d2dded3639d84a6e12c90d62f2fa6c750c741c26a6eeb53f1315aa28da4b5c3	1	ana	laptop	100	1798754007183000	0	10000000
-key_01MB71FY4KE29R2ZBJFJ0VQSTZ	\\x2b15bd8e6a232ed0c1385dfb1cdb91acd77af8f3f02e7c441f7a062a1cbaeef7	2	\N	\N	\N	1798754007186000	0	\N
-key_01MB71FY4PF2NVWHJ3Y00XYCMQ	\\x08fb51117a73267f68be481c2329773d743d79203994cb579d41eafa6c9fbfd0	1	claimed	\N	\N	1798754007189000	1	\N
+key_01MB741TVRETF9GVD3GED3069T	\\xdc7b54505358adbf882d06895102df4998e832f924c88b95bc7c56faff8016d7	1	ana	laptop	100	1798756690807000	0	10000000
+key_01MB741TVYER5R034TQR12YN5W	\\xa1dad9cde1ce8cf4e5f27e05b06296031d87e52e163bea4f65114af4c0aff744	2	\N	\N	\N	1798756690813000	0	\N
+key_01MB741TW4FFBS0C5F627RNHPM	\\xde324c42dc919413e20baede0e56707d34b9d1359be7df6b3540518d1797a3aa	1	claimed	\N	\N	1798756690820000	1	\N
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -318,10 +318,10 @@ COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 1	2	1	\\x6d6f726e696e6773
 \.
 COPY mempin.domain (id, account_id, name, generation, revision, memories, next_seq, is_rated, is_private, trail_key, first_unread, bytes) FROM stdin;
-8	0	xroom:room_01MB71FXZ9FNXTGBPHEX2WHGG2	1	0	2	2	0	0	\N	0	561
+8	0	xroom:room_01MB741TJ5EQ49PJ9RHT2XQ0FM	1	0	2	2	0	0	\N	0	561
 6	20	ivo	1	0	11	11	0	1	\N	0	4283
 1	1	ana	1	0	5	5	1	1	\N	0	1544
-9	0	xroom:room_01MB71FY0EE51AM63A6ZG0WWCJ	1	0	1	1	0	0	\N	0	267
+9	0	xroom:room_01MB741TKNFPZ8F9WZ3ZQQ4FYG	1	0	1	1	0	0	\N	0	267
 2	1	general	1	0	1	1	0	0	\N	0	284
 3	2	ana	1	0	1	1	0	1	\N	0	291
 4	18	general	1	0	1	1	0	0	\N	0	5202
@@ -336,12 +336,12 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798754006751000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798754006720000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798754006725000	1
-1	\\x6472696e6b73	\\x73706f7274	1798754006748000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798754006748000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798754006748000	2
+1	\\x6d656574696e6773	\\x776f726b	1798756689985000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798756689935000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798756689940000	1
+1	\\x6472696e6b73	\\x73706f7274	1798756689978000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798756689978000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798756689978000	2
 \.
 COPY mempin.format (version) FROM stdin;
 2
@@ -349,48 +349,48 @@ COPY mempin.format (version) FROM stdin;
 COPY mempin.given (domain_hash, thread_hash, given_at, record) FROM stdin;
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MB71FXZ9FNXTGBPHEX2WHGG2	1	inv_01MB71FXZCEGPSGFCYBXZHNGMK	\\x56fe273c32002bbddf731b4d30d1d6629a7d6096948038e38dd726ed6aa6fcc2	1	7258118400000000	5	2	0
-room_01MB71FXZ9FNXTGBPHEX2WHGG2	2	inv_01MB71FXZEF7GAGNMVHVC57PBS	\\x088724ea556bde68cd3162eeceafc7c520536417b81fca8ad4ec49ab6cab44a3	0	7258118400000000	1	1	0
-room_01MB71FXZ9FNXTGBPHEX2WHGG2	3	inv_01MB71FXZHFTMVEYS4Z27CEXY4	\\x5653354bce7ce644536e09a98742bc7a16a93f6c5d7621b5fd28cc30946bc516	1	7258118400000000	1	0	1
+room_01MB741TJ5EQ49PJ9RHT2XQ0FM	1	inv_01MB741TJ7FB8AGC0Q4RBW9BW5	\\xd9709a88d7f9b37d308086c5d51f49d160190a621695c75cc3dd406c859256fe	1	7258118400000000	5	2	0
+room_01MB741TJ5EQ49PJ9RHT2XQ0FM	2	inv_01MB741TJAFGGT3X0828S0X6B6	\\x792e47fa27cca584e90c0e0a188c120c889bbf68cc5cdd479280be8b4922e2fa	0	7258118400000000	1	1	0
+room_01MB741TJ5EQ49PJ9RHT2XQ0FM	3	inv_01MB741TJFFES93HZEQQ1R1CM9	\\x2cd64a00a0fe14c9cd0d03fe5012749f8f3e71cdbfa9841b5c69c484e6a7f0ec	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MB71FXZ9FNXTGBPHEX2WHGG2	1	1798754007016000	1	0
-2	room_01MB71FXZ9FNXTGBPHEX2WHGG2	1	1798754007030000	1	0
-10	room_01MB71FXZ9FNXTGBPHEX2WHGG2	0	1798754007033000	1	0
-11	room_01MB71FXZ9FNXTGBPHEX2WHGG2	1	1798754007035000	0	3
-1	room_01MB71FY0EE51AM63A6ZG0WWCJ	1	1798754007053000	1	0
+1	room_01MB741TJ5EQ49PJ9RHT2XQ0FM	1	1798756690501000	1	0
+2	room_01MB741TJ5EQ49PJ9RHT2XQ0FM	1	1798756690519000	1	0
+10	room_01MB741TJ5EQ49PJ9RHT2XQ0FM	0	1798756690525000	1	0
+11	room_01MB741TJ5EQ49PJ9RHT2XQ0FM	1	1798756690527000	0	3
+1	room_01MB741TKNFPZ8F9WZ3ZQQ4FYG	1	1798756690549000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content, thread, is_document, is_hidden, is_date, updated_at, expires_at, is_standing) FROM stdin;
-1	0	\\x01a2ce17f6ba7c5b80ef8a261c4b55de	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
-1	1	\\x01a2ce17f6c17937b39d937c6a891a5f	1798754006720000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
-1	2	\\x01a2ce17f6c574eeafc9327202cf9980	1798754006725000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
-1	3	\\x01a2ce17f6ca7dbfb23423be000240da	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2ce17f6ce7779b2e9bf119f5e4466		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
-1	4	\\x01a2ce17f6ce7779b2e9bf119f5e4466	1798754006733000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798754006737000	\N	0
-2	0	\\x01a2ce17f6e27b91a1d275973c6b57f7	1798754006753000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
-3	0	\\x01a2ce17f6f077ddb4bca73dff708c4d	1798754006767000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
-4	0	\\x01a2ce17f6f473f6b5b399a4b6acf3ea	1798754006772000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
-5	260	\\x01a2ce17f76f7103bd2e4d4ae27c6b18	1798754006895000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
-6	0	\\x01a2ce17f7747edc88b65e7297921f45	1798754006899000	\N	\N		turn-01a2ce17-f774-7edc-88b6-5e7297921f45	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
-6	1	\\x01a2ce17f774738aa2c6e23e80ad102c	1798754006899000	\N	\\x01a2ce17f77b7c20b3107e6a3c863f0a		turn-01a2ce17-f774-738a-a2c6-e23e80ad102c	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
-6	2	\\x01a2ce17f77b7c20b3107e6a3c863f0a	1798754006906000	\N	\N		turn-01a2ce17-f77b-7c20-b310-7e6a3c863f0a	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
-6	3	\\x01a2ce17f78175009ce2684186c45da6	1798754006912000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
-6	4	\\x01a2ce17f7817501b6f3f1f4e5acadd7	1798754006912000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
-6	5	\\x01a2ce17f7857757af0c8a8e4bcae71e	1798754006916000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
-6	6	\\x01a2ce17f789783cb8d3ad9b5b3d3da2	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
-6	7	\\x01a2ce17f78f773798df59568c2230fd	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
-6	8	\\x01a2ce17f7957b6cb52958f415aad6c1	1798754006932000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
-6	9	\\x01a2ce17f79d760f80b93cd01454f1d6	1798754006940000	\\x362cd212cec88723959014741c59f610	\\x01a2ce17f7a370b4aa1dee89761350bc		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
-6	10	\\x01a2ce17f7a370b4aa1dee89761350bc	1798754006946000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798754006953000	\N	0
-7	0	\\x01a2ce17f7ae7378984c674e6574bd72	1798754006957000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
-7	1	\\x01a2ce17f7b57689ab5d05f24bb39987	1798754006964000	\N	\N		turn-01a2ce17-f7b5-7689-ab5d-05f24bb39987	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
-7	2	\\x01a2ce17f7b5760085cfb2645528c552	1798754006964000	\N	\N		turn-01a2ce17-f7b5-7600-85cf-b2645528c552	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
-7	3	\\x01a2ce17f7bf7b4eb841aa832030465c	1798754006964000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798754006981000	\N	0
-7	4	\\x01a2ce17f7c678db858f84324f68d3f8	1798754006981000	\N	\N		turn-01a2ce17-f7c6-78db-858f-84324f68d3f8	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
-7	5	\\x01a2ce17f7c67342832af37f207f66df	1798754006981000	\N	\N		turn-01a2ce17-f7c6-7342-832a-f37f207f66df	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
-7	6	\\x01a2ce17f7d67b3abf440fba45fe8ab6	1798754006996000	\N	\N		turn-01a2ce17-f7d6-7b3a-bf44-0fba45fe8ab6	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
-8	0	\\x01a2ce17f802752daac51e0b208d7ed9	1798754007041000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
-8	1	\\x01a2ce17f8087448917033b7517273de	1798754007047000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
-9	0	\\x01a2ce17f811754ebf2cc3b520530918	1798754007056000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
+1	0	\\x01a2ce40e7ff731b8340002a746e72f2	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
+1	1	\\x01a2ce40e8107dd5a24325b74c212308	1798756689935000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
+1	2	\\x01a2ce40e8157f4da771655d826decc6	1798756689940000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
+1	3	\\x01a2ce40e81d7837a3a0e7254dfb471e	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2ce40e8237f6d83c12ba8bfb00878		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
+1	4	\\x01a2ce40e8237f6d83c12ba8bfb00878	1798756689954000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798756689960000	\N	0
+2	0	\\x01a2ce40e8447e15856847938ede91eb	1798756689987000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
+3	0	\\x01a2ce40e85b7816945aeaba4e9738f5	1798756690011000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
+4	0	\\x01a2ce40e8647fe7b534f34bb92697d0	1798756690020000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
+5	260	\\x01a2ce40e97b7fb6b8d28b10a8e6cbc5	1798756690299000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
+6	0	\\x01a2ce40e9817d13bda120e9f99cd37c	1798756690304000	\N	\N		turn-01a2ce40-e981-7d13-bda1-20e9f99cd37c	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
+6	1	\\x01a2ce40e9817e06b82b19fc76ed319c	1798756690304000	\N	\\x01a2ce40e99377269588e3e7109b28f7		turn-01a2ce40-e981-7e06-b82b-19fc76ed319c	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
+6	2	\\x01a2ce40e99377269588e3e7109b28f7	1798756690321000	\N	\N		turn-01a2ce40-e993-7726-9588-e3e7109b28f7	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
+6	3	\\x01a2ce40e99e71009a0eb8de39425192	1798756690332000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
+6	4	\\x01a2ce40e99e7101981d15e76da1630c	1798756690332000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
+6	5	\\x01a2ce40e9a57b5a9dfdaf4e8a9a27bf	1798756690340000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
+6	6	\\x01a2ce40e9a97bb9bb62aead552d571e	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
+6	7	\\x01a2ce40e9b478c9b51f5c8b7622db54	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
+6	8	\\x01a2ce40e9bf7901ad4529b4878a41de	1798756690363000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
+6	9	\\x01a2ce40e9c877138cb9905e15285569	1798756690375000	\\x362cd212cec88723959014741c59f610	\\x01a2ce40e9d3783989ee2835c6efb660		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
+6	10	\\x01a2ce40e9d3783989ee2835c6efb660	1798756690384000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798756690395000	\N	0
+7	0	\\x01a2ce40e9e271f4a898927758ecbf74	1798756690401000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
+7	1	\\x01a2ce40e9ec7ec38bbdc307b30443af	1798756690411000	\N	\N		turn-01a2ce40-e9ec-7ec3-8bbd-c307b30443af	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
+7	2	\\x01a2ce40e9ec7e9b886a6f60e06535aa	1798756690411000	\N	\N		turn-01a2ce40-e9ec-7e9b-886a-6f60e06535aa	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
+7	3	\\x01a2ce40ea007b61950411e2769cf970	1798756690411000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798756690443000	\N	0
+7	4	\\x01a2ce40ea0c7c06b51463193d69153a	1798756690443000	\N	\N		turn-01a2ce40-ea0c-7c06-b514-63193d69153a	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
+7	5	\\x01a2ce40ea0c76eebf06bd8a3f26d409	1798756690443000	\N	\N		turn-01a2ce40-ea0c-76ee-bf06-bd8a3f26d409	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
+7	6	\\x01a2ce40ea1f7090bc4464e9c86db538	1798756690462000	\N	\N		turn-01a2ce40-ea1f-7090-bc44-64e9c86db538	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
+8	0	\\x01a2ce40ea66775ca8235ab716eb78b2	1798756690533000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
+8	1	\\x01a2ce40ea6e720288d8ab76a79b21f5	1798756690541000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
+9	0	\\x01a2ce40ea777b57b368a317212ee897	1798756690550000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
 \.
 COPY mempin.nonce (hash, expires_at, outcome) FROM stdin;
 \.
@@ -523,42 +523,42 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 9	\\xff6b66	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798754006751000
-1	1	1	1	500000	1798754006748000
-1	2	2	1	500000	1798754006748000
-1	2	1	1	500000	1798754006748000
+1	0	0	1	-250000	1798756689985000
+1	1	1	1	500000	1798756689978000
+1	2	2	1	500000	1798756689978000
+1	2	1	1	500000	1798756689978000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2ce17fd1271708446c15080ed35cd	15	2026-12-31 21:53:28.388881+00
+\\x01a2ce40f089799ebbf84f635624c3c8	15	2026-12-31 22:38:12.153934+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MB71FXZ9FNXTGBPHEX2WHGG2	1	Launch	Plans for the launch	1798754007016000	0
-room_01MB71FY0EE51AM63A6ZG0WWCJ	1	Last year	\N	1798754007053000	1
+room_01MB741TJ5EQ49PJ9RHT2XQ0FM	1	Launch	Plans for the launch	1798756690501000	0
+room_01MB741TKNFPZ8F9WZ3ZQQ4FYG	1	Last year	\N	1798756690549000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798754007066000	[]		\\x01cb8d42d6d420ab0c31b1afd658d22b0a101378f2c47b059ca999cd10bf736b0841bc523a7f7fdf787b1d23477eca13629a47f0cf9a04aed880e2eb86
-1	shop	1798754007064000	["pay"]	Refunds	\\x016ad853540659e579f38bf64a03e96ba32de8526d804dd892d92861247f23581ba97f172c35aaea558e336c9a0ad0d2711f2506d18096dc29459c28ad2e22ac
+2	door	1798756690576000	[]		\\x01ce6d2e15314a7431c5f3f531be0dd51cbda76ed84dec8d221d12d2030bcdb65303c167ba514f9d4acad54f94528cba08bdbfb65384837091af64b225
+1	shop	1798756690572000	["pay"]	Refunds	\\x013e7d955d7102ef74c6b64a01487a46ed0fe834d8cc90fb434ef3a75ac805bed88bf12a10b2d82f574c0b3abf6b8a57eeeb2a0c021adf2fb3572a1f71278d3e
 \.
 COPY mempin.sentence_vector (domain_id, space_id, seq, data) FROM stdin;
 \.
 COPY mempin.setting (name, value) FROM stdin;
 \.
 COPY mempin.source (domain_id, seq, place, turn_id, quote) FROM stdin;
-7	3	0	\\x01a2ce17f7b57689ab5d05f24bb39987	I keep two ferrets
-7	3	1	\\x01a2ce17f7c678db858f84324f68d3f8	I keep two ferrets
+7	3	0	\\x01a2ce40e9ec7ec38bbdc307b30443af	I keep two ferrets
+7	3	1	\\x01a2ce40ea0c7c06b51463193d69153a	I keep two ferrets
 \.
 COPY mempin.trail (domain_id, thread, number, parent, flags, text_hash, id_hash, memory_id, said_at, expires_at) FROM stdin;
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798754006733000	\\x1426d67b83d2e200030c00a57e10000000000000009ec70cf423e30001050000000600000000000088b1c70cf423e30001040000000500000000000000e05ac307b3dc00410200000002000000000000c8d0c70cf423e300010200000002000000000000
-2	0	1798754006753000	1798754006753000	\\xe81ec80cf423e300210300000006000000000000
-3	0	1798754006767000	1798754006767000	\\x9855c80cf423e300010500000006000000000000
-4	0	1798754006772000	1798754006772000	\\x2069c80cf423e30001030000008b020000000000
-5	1	1798754006895000	1798754006895000	\\x0000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000009849ca0cf423e300010200000002000000000000
-6	0	1709942400000000	1798754006946000	\\x3859ca0cf423e3002703003246040000fb9aa1da3859ca0cf423e300030200088e020000fb9aa1da9074ca0cf423e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e20041040000000700000000000020daca0cf423e3000103000000ce00000000000060f9ca0cf423e300010200000003000000000000d010cb0cf423e300010200000003000000000000
-7	0	1798754006957000	1798754006996000	\\xc83bcb0cf423e3000102000000040000000000002057cb0cf423e3000704003246050000645485262057cb0cf423e300030400088e040000645485262057cb0cf423e3000103000000030000000000008899cb0cf423e30007040032460500004f14732d8899cb0cf423e300030400088e0400004f14732d20d4cb0cf423e300070300324605000000000000
-8	0	1798754007041000	1798754007047000	\\xe883cc0cf423e300010100000006000000000000589bcc0cf423e300010400000005000000000000
-9	0	1798754007056000	1798754007056000	\\x80becc0cf423e300010100000002000000000000
+1	0	-14256000000000	1798756689954000	\\x1426d67b83d2e200030c00a57e10000000000000983ab6acf423e300010500000006000000000000204eb6acf423e30001040000000500000000000000e05ac307b3dc00410200000002000000000000d084b6acf423e300010200000002000000000000
+2	0	1798756689987000	1798756689987000	\\xb805b7acf423e300210300000006000000000000
+3	0	1798756690011000	1798756690011000	\\x7863b7acf423e300010500000006000000000000
+4	0	1798756690020000	1798756690020000	\\xa086b7acf423e30001030000008b020000000000
+5	1	1798756690299000	1798756690299000	\\x00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000078c8bbacf423e300010200000002000000000000
+6	0	1709942400000000	1798756690384000	\\x00dcbbacf423e3002703003246040000fb9aa1da00dcbbacf423e300030200088e020000fb9aa1da681ebcacf423e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e20041040000000700000000000078c2bcacf423e3000103000000ce00000000000058f1bcacf423e3000102000000030000000000008014bdacf423e300010200000003000000000000
+7	0	1798756690401000	1798756690462000	\\xe856bdacf423e300010200000004000000000000f87dbdacf423e300070400324605000064548526f87dbdacf423e300030400088e04000064548526f87dbdacf423e300010300000003000000000000f8fabdacf423e30007040032460500004f14732df8fabdacf423e300030400088e0400004f14732d3045beacf423e300070300324605000000000000
+8	0	1798756690533000	1798756690541000	\\x885abfacf423e300010100000006000000000000c879bfacf423e300010400000005000000000000
+9	0	1798756690550000	1798756690550000	\\xf09cbfacf423e300010100000002000000000000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 7	1	0	\\x04fc0000000000007f0000000000000000000000000000000000007f00000000000000000000007f0000000000000000000000000000000000000000000000000000007f053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000003bd000000000000000000000000007f0000007f000000000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b010000000000000000007f7f00000000000000000000000000000000007f000000000000000000000000000000007f000000007f0000000000000000000000000000
