@@ -42,9 +42,9 @@ suite_sanitize() {
         tests/postgres/test_{databases,exactly_once}.py || status=$?
     conformance/run --adapter c --build build-sanitize || status=$?
     MEMPIN_PROGRAM=$root/build-sanitize/mempin run_pytest tests/cli tests/server \
-        --ignore tests/cli/test_copy.py --ignore tests/server/test_page.py --ignore tests/server/test_page_mishaps.py \
-        \
-        --ignore tests/server/test_chat_example.py && return $status
+        --ignore tests/cli/test_copy.py --ignore tests/server/test_chat_example.py \
+        --ignore tests/server/test_page.py --ignore tests/server/test_page_mishaps.py &&
+        return $status
 }
 
 suite_mcp() {
