@@ -66,7 +66,8 @@ FROM_CASES = {"options": _options, "arguments": _arguments, "replies": _replies}
 
 
 def seeds_of(target: str) -> list[bytes]:
-    texts = (HERE / "seeds" / f"{target}.txt").read_text().removesuffix("\n").split("\n---\n")
+    written = (HERE / "seeds" / f"{target}.txt").read_bytes().decode()  # Keeps a form's CR LF.
+    texts = written.removesuffix("\n").split("\n---\n")
     if target in FROM_CASES:
         texts += [text for case in CASES for text in FROM_CASES[target](case)]
     seeds = {text.encode() for text in texts}

@@ -23,13 +23,14 @@ class Visitor:
         sent = self.headers | ({"Origin": self.server.url} if headers is None else headers)
         return self.server.request("POST", path, urlencode(fields).encode(), headers=sent)
 
-    def upload(self, name: str, data: bytes, **fields: str) -> Reply:
-        parts = [(f'"{k}"', v.encode()) for k, v in ({"token": self.token()} | fields).items()]
+    def upload(self, name: str, data: bytes, query: str = "", **fields: str) -> Reply:
+        fields = {"token": self.token(f"/try{query}")} | fields
+        parts = [(f'"{k}"', v.encode()) for k, v in fields.items()]
         parts.append((f'"file"; filename="{name}"', data))
         head = "--edge\r\nContent-Disposition: form-data; name={}\r\n\r\n"
         body = b"".join(head.format(what).encode() + value + b"\r\n" for what, value in parts)
         sent = self.headers | {"Content-Type": "multipart/form-data; boundary=edge"}
-        return self.server.request("POST", "/import", body + b"--edge--\r\n", headers=sent)
+        return self.server.request("POST", f"/import{query}", body + b"--edge--\r\n", headers=sent)
 
     def token(self, path: str = "/memories") -> str:
         found = re.search(r'name="token" value="(\w+)"', self.get(path).body.decode())
