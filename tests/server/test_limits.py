@@ -130,6 +130,27 @@ def test_unread_answers_use_up_only_their_own_keys_share(site):
         assert replies[0].headers["Retry-After"] == "1"
 
 
+def unread_draft(stack, server):
+    """Posts a text that the page gives back six times as long, and reads only the answer's head."""
+    connection = stack.enter_context(socket.socket())
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 256)
+    connection.connect(server.address)
+    body = b"content=" + b'"' * 31_000
+    lines = f"Host: localhost\r\nContent-Length: {len(body)}"
+    connection.sendall(f"POST /memories HTTP/1.1\r\n{lines}\r\n\r\n".encode() + body)
+    answer = stack.enter_context(http.client.HTTPResponse(connection))
+    answer.begin()
+    return int(answer.headers["Content-Length"])
+
+
+def test_unread_drafts_with_no_key_have_one_share_between_them(site):
+    server = site.serve()
+    with ExitStack() as stack:
+        sizes = [unread_draft(stack, server) for _ in range(700)]
+    assert sizes[0] > 186_000 > 10_000 > sizes[-1]
+
+
 def test_each_key_has_its_own_rate(site):
     key, other, server = site.key(), site.key(), site.serve("--rate-limit", "2")
     replies = [server.request("GET", STATS, key=key) for _ in range(3)]

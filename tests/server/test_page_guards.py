@@ -4,12 +4,13 @@ import html
 import json
 import re
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing
 from http.client import IncompleteRead
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from browsing import ANA, Visitor, exported, fill, id_of, signed_up
+from serving import Reply
 
 CHANGES = [
     "/memories",
@@ -203,6 +204,111 @@ def test_an_upload_keeps_to_the_keys_caps_and_limits(site):
     assert site.run("stats")["memories"] == 0
 
 
+def test_no_way_of_writing_a_file_hides_its_values_from_the_limit(site):
+    ana = Visitor(site.serve(), site.key(*ANA))
+    many = "[" + "{}," * 130_000 + "{}]"
+    assert ana.upload("a.csv", f'text,metadata\nTea,"{many}"'.encode()).status == 413
+    assert ana.upload("a.json", json.dumps([many]).encode()).status == 413
+    assert ana.upload("MEMORY.md", b"- Tea" + b"\r" * 260_000).status == 413
+    assert ana.upload("a.txt", "Tea".encode("cp037"), encoding="IBM037").status == 400
+    assert stored(site) == []
+    prose = json.dumps({"content": "a, " * 260_000})
+    assert ana.upload("a.json", prose.encode()).status == 303
+
+
+def test_an_upload_cannot_hide_text_from_the_cap_in_a_quote(site):
+    record = json.dumps(exported(0, "Tea", source={"id": id_of(1), "quote": "a" * 5000})).encode()
+    server = site.serve()
+    capped = Visitor(server, site.key(*ANA, "--max-bytes", "1000"))
+    assert (capped.upload("a.jsonl", record).status, stored(site)) == (413, [])
+    assert Visitor(server, site.key(*ANA)).upload("a.jsonl", record).status == 303
+
+
+def test_a_sign_up_can_import_a_file_that_costs_over_a_minutes_allowance(site):
+    visitor = signed_up(site.serve("--signup"))
+    download = "".join(f"{json.dumps(exported(n, f'Fact {n}'))}\n" for n in range(800)).encode()
+    assert visitor.upload("memories.jsonl", download).status == 303
+    again = visitor.upload("memories.jsonl", download)
+    assert (again.status, b"Wait a minute" in again.body) == (429, True)
+
+
+def test_a_sign_up_pays_for_each_tag(site):
+    visitor = signed_up(site.serve("--signup"))
+    fields = {"token": visitor.token(), "content": "Tea", "tags": "a\n" * 5000}
+    assert [visitor.post("/memories", **fields).status for _ in range(2)][1] == 429
+
+
+def test_a_draft_comes_back_with_no_other_field(site):
+    server = site.serve()
+    fields = {"content": "Likes tea", "back": "//elsewhere", "place": "/elsewhere"}
+    for key in ("", site.key(*ANA)):
+        page = Visitor(server, key).post("/memories", **fields).body
+        assert (b"Likes tea" in page, b"/elsewhere" in page) == (True, False)
+
+
+def test_a_draft_that_is_resumed_with_a_wider_key_says_where_it_will_go(site):
+    page = Visitor(site.serve()).post("/sign-in", key=site.key(), content="Likes tea").body
+    assert b"New memory in <bdi>general</bdi>" in page
+
+
+def test_after_signing_out_an_old_sign_up_form_gives_nobody_that_key(site):
+    server = site.serve("--signup")
+
+    def sign_up():
+        cookie = Visitor(server).post("/sign-up", once="0" * 32).headers["Set-Cookie"]
+        return re.search(r"mpk_\w+", cookie)[0]
+
+    key = sign_up()
+    Visitor(server, key[:-1]).post("/sign-out")
+    assert sign_up() == key
+    Visitor(server, key).post("/sign-out")
+    assert sign_up() != key
+
+
+def test_starring_from_a_stale_list_says_that_the_fact_is_outdated(site):
+    fill(site, [exported(0, "Lives in Oslo", superseded_by=id_of(1)), exported(1, "Lives in Rome")])
+    ana = Visitor(site.serve(), site.key(*ANA))
+    reply = ana.post("/star", token=ana.token(), id=id_of(0), standing="yes")
+    assert reply.headers["Set-Cookie"].startswith("mempin_done=outdated")
+
+
+@pytest.mark.parametrize("scope", ["read", "read_write"])
+@pytest.mark.parametrize("is_confined", [False, True])
+def test_a_guest_of_a_room_changes_nothing_of_anothers(site, scope, is_confined):
+    made = site.run("--account", "ben", "rooms", "create", "Choir")
+    code = site.run("--account", "ben", "rooms", "invite", made["room_id"], "--scope", scope)[
+        "code"
+    ]
+    site.run("rooms", "join", code)
+    room = ("--domain", made["address"])
+    source = {"id": id_of(0), "quote": "at six"}
+    records = [
+        exported(0, "We sing at six", speaker="user", thread="t"),
+        exported(1, "Starts at five", superseded_by=id_of(2)),
+        exported(2, "Starts at six", thread="t", source=source),
+    ]
+    fill(site, records, "--account", "ben", *room)
+    before = site.run(*room, "recent", "--include-superseded")
+    guest = Visitor(site.serve(), site.key(*room) if is_confined else site.key())
+    query = f"?domain={made['address']}"
+
+    page = guest.get(f"/memories{query}").body.decode()
+    signs = {"Choir", "From a chat:", "You said", "/edit", "/delete", "Remember<"}
+    offered = {"Choir", "From a chat:"} | ({"Remember<"} if scope == "read_write" else set())
+    if not is_confined:  # Such a key cannot list rooms, so the page does not know its role.
+        assert {sign for sign in signs if sign in page} == offered
+
+    token = guest.token(f"/try{query}")
+    fields = {"token": token, "content": "Changed", "thread": "t", "confirm": "erase"}
+    for path in ("/edit", "/star", "/restore", "/delete", "/erase"):
+        assert guest.post(path + query, id=id_of(1), **fields).status == 403, path
+    guest.post(f"/delete-chat{query}", **fields)
+    forged = json.dumps(exported(9, "Sings at six", source=source, writer="ben")).encode()
+    assert guest.upload("a.jsonl", forged, query).status == (403 if scope == "read" else 303)
+    guest.post(f"/delete{query}", token=token, id=id_of(9))
+    assert site.run(*room, "recent", "--include-superseded") == before
+
+
 @pytest.mark.parametrize(
     ("name", "data", "words"),
     [
@@ -210,6 +316,7 @@ def test_an_upload_keeps_to_the_keys_caps_and_limits(site):
         ("a.pdf", b"%PDF-1.7", "Save it as plain text"),
         ("a.txt", b"caf\xe9 au lait", "choose its alphabet"),
         ("a.csv", b"one,two\n1,2\n", "name that column"),
+        ("a.csv", b"binary,two\n1,2\n", "name that column"),
         ("a.csv", b"text,date\nTea,02.04.2024\n", "choose their order"),
         ("a.jsonl", b'{"content": "a"}\n{"content": ', "exporting it again. See line 2."),
         ("a.json", b'[{"text":"a","user_id":"1"},{"text":"b","user_id":"2"}]', "several people"),
@@ -241,6 +348,17 @@ def test_a_search_counts_across_the_stores_batches(site):
     last = ana.get("/memories?q=crem&from=1025").body.decode()
     assert (last.count('<li id="row-'), id_of(1) in last, 'rel="next"' in last) == (25, True, False)
     assert b"No match" in ana.get("/memories?q=%3F%21").body
+
+
+def test_a_key_runs_only_a_few_searches_at_once(site):
+    fill(site, [exported(n, f"{n} {'tea ' * 200_000}", hidden=True) for n in range(10)])
+    ana = Visitor(site.serve(), site.key(*ANA))
+    with ExitStack() as stack:
+        connections = [stack.enter_context(closing(ana.server.connect())) for _ in range(12)]
+        for connection in connections:
+            connection.request("GET", "/memories?q=tea+milk", headers=ana.headers)
+        assert {Reply(c.getresponse()).status for c in connections} == {200, 429}
+    assert [ana.get(f"/memories?q={'a' * 501}").status for _ in range(5)] == [400] * 5
 
 
 def test_a_large_download_is_streamed_until_it_is_abandoned_or_its_key_revoked(site):
@@ -329,6 +447,7 @@ def test_only_what_a_hosted_backend_can_do_is_offered(site, service, backend, of
     signs = {"Likes tea", "1 memory", "Search to see", "/edit", "/delete", "/download", "/erase"}
     signs |= {"/star", "/memory?", "/chats", "/documents", "/import", "Your profile"}
     assert {sign for sign in signs if sign in shown} == offered
+    assert b"sent as a search to the service" in ana.get("/try").body
     assert ana.post("/try", token=ana.token(), message="Which tea do I like?").status == 200
     assert {ana.get(path).status for path in ("/chats", "/chat", "/documents")} == {501}
     assert ana.get("/memories?q=tea").status == 200

@@ -4,12 +4,13 @@
 
 enum { ALL_REQUESTS = 256 * 1024 * 1024 };
 
+/* Requests with no key have one share between them. */
 static size_t held_by_key_of(const srv_request *r)
 {
     size_t bytes = 0;
     for (srv_link *link = r->http->holding.first; link; link = link->next) {
         const srv_request *other = LIST_MEMBER(link, srv_request, holding);
-        if (have_same_key(other, r))
+        if (have_same_key(other, r) || (!other->x.key && !r->x.key))
             bytes += other->held;
     }
     return bytes;

@@ -44,7 +44,7 @@ const char *exchange_cookie(srv_exchange *x, const char *name);
 void exchange_add_header(srv_exchange *x, const char *name, const char *format, ...) PRINTF_LIKE(3);
 
 /* Ends the exchange. `type` is NULL for no body. If the key has too much unread, a large body gives
- * way to the route's `refuse`, which then finds no `state`. */
+ * way to the route's `refuse`, which then finds no `state` and no `body`. */
 void exchange_respond(srv_exchange *x, unsigned status, const char *type, const char *body,
                       size_t size);
 
@@ -85,7 +85,7 @@ void exchange_operate(srv_exchange *x, const char *operation, json_t *args,
 void exchange_operate_on_keys(srv_exchange *x, const char *operation, json_t *args,
                               srv_exchange_next *next);
 
-/* Counts the values in an uploaded file against the limits on those of a JSON body. False if that
+/* Counts the values in a form or its file against the limits on those of a JSON body. False if that
  * has ended the exchange. */
 bool exchange_admit_values(srv_exchange *x, size_t values);
 

@@ -42,21 +42,30 @@ bool rates_admit_request(srv_request *r)
     return take_from_key(r, RATE_OF_REQUESTS, 1, "requests");
 }
 
-/* A sign-up pays for its values too, since the store may write a row for an item of a few bytes. */
-bool rates_admit_content(srv_request *r, size_t values)
+static size_t bytes_sent(const srv_request *r)
 {
     size_t bytes = r->x.body_size;
     for (void *it = json_object_iter(r->query); it; it = json_object_iter_next(r->query, it))
         bytes += json_string_length(json_object_iter_value(it));
+    return bytes;
+}
+
+/* A sign-up pays for its values too, since the store may write a row for an item of a few bytes. */
+bool rates_admit_content(srv_request *r, size_t values)
+{
+    size_t bytes = bytes_sent(r);
     if (is_signup(r->x.key))
         return take_from_key(r, RATE_OF_SIGNUP_BYTES, bytes + values * VALUE_COST, "bytes");
     return !r->x.key || take_from_key(r, RATE_OF_BYTES, bytes, "bytes");
 }
 
+/* With its bytes, a request pays for a minute at most, or no wait would ever let it in. */
 bool rates_admit_values(srv_request *r, size_t values)
 {
+    size_t most = (size_t)r->http->rates[RATE_OF_SIGNUP_BYTES].count, paid = bytes_sent(r);
+    size_t left = paid < most ? most - paid : 0, cost = values * VALUE_COST;
     return !is_signup(r->x.key) ||
-           take_from_key(r, RATE_OF_SIGNUP_BYTES, values * VALUE_COST, "bytes");
+           take_from_key(r, RATE_OF_SIGNUP_BYTES, cost < left ? cost : left, "bytes");
 }
 
 bool rates_admit_size(srv_request *r, size_t size)

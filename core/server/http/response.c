@@ -97,9 +97,12 @@ void response_end(srv_request *r)
 void exchange_respond(srv_exchange *x, unsigned status, const char *type, const char *body,
                       size_t size)
 {
-    bool is_counted = size > SMALL_MESSAGE && status != MHD_HTTP_TOO_MANY_REQUESTS;
-    if (is_counted && !budget_take(request_of(x), size)) {
+    /* A refusal may give back what was sent. The budget's own has nothing left to give. */
+    bool is_bare_refusal = status == MHD_HTTP_TOO_MANY_REQUESTS && !x->body_size;
+    if (size > SMALL_MESSAGE && !is_bare_refusal && !budget_take(request_of(x), size)) {
         x->state = NULL;
+        x->body = "";
+        x->body_size = 0;
         exchange_refuse(x, 0, budget_refusal());
         return;
     }

@@ -19,7 +19,10 @@ void cookie_keep_key(srv_exchange *x, const char *secret)
 
 void cookie_forget_key(srv_exchange *x)
 {
-    set_cookie(x, key_cookie_name(x), "", 0);
+    const char *name = key_cookie_name(x), *secret = exchange_cookie(x, name);
+    if (secret && *secret)
+        once_forget_cookie(&((page_state *)x->service)->submissions, name, secret);
+    set_cookie(x, name, "", 0);
 }
 
 static const char *notice_cookie_name(const srv_exchange *x)

@@ -66,6 +66,6 @@ void page_download(srv_exchange *x);
 
 /* import.c */
 void page_import(srv_exchange *x);
-long long page_largest_file(const srv_exchange *x); /* In bytes. */
+void page_describe_import(srv_exchange *x); /* For its form. */
 
 #endif

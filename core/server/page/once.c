@@ -121,6 +121,28 @@ void once_sweep(srv_list *all, int64_t ms)
     }
 }
 
+static bool sets_cookie(const json_t *headers, const char *name, const char *value)
+{
+    size_t at = strlen(name) + strlen("="), size = strlen(value);
+    for (size_t i = 0; i < json_array_size(headers); i++) {
+        const char *text = json_string_value(json_array_get(json_array_get(headers, i), 1));
+        if (strncmp(text, name, strlen(name)) == 0 && strcspn(text, ";") == at + size &&
+            sodium_memcmp(text + at, value, size) == 0)
+            return true;
+    }
+    return false;
+}
+
+void once_forget_cookie(srv_list *all, const char *name, const char *value)
+{
+    for (srv_link *link = all->first, *next; link; link = next) {
+        page_submission *submission = LIST_MEMBER(link, page_submission, link);
+        next = link->next;
+        if (sets_cookie(submission->redirect, name, value))
+            drop(all, submission);
+    }
+}
+
 page_submission *once_begin(srv_list *all, srv_exchange *x, const page_form *form)
 {
     page_submission *submission = has_value(form) ? calloc(1, sizeof *submission) : NULL;

@@ -40,6 +40,10 @@ page_submission *once_begin(srv_list *all, srv_exchange *x, const page_form *for
  * be tried again. */
 void once_end(srv_list *all, page_submission *submission, const page_reply *reply);
 
+/* Forgets the answers that set this cookie, or a page left open would give its key to whoever uses
+ * the browser next. */
+void once_forget_cookie(srv_list *all, const char *name, const char *value);
+
 /* Forgets the answers that were given `ms` or longer ago. */
 enum { ONCE_KEPT_MS = 5 * 60 * 1000 };
 void once_sweep(srv_list *all, int64_t ms);

@@ -61,9 +61,12 @@ static void *open_page(srv_server *server, json_t **error)
 {
     *error = NULL;
     page_state *state = calloc(1, sizeof *state);
-    if (state)
-        state->signups =
-            (srv_limiter){.count = server->settings.signups_per_hour, .period_ms = 3600000};
+    if (!state || !(state->searches = json_object())) {
+        free(state);
+        return NULL;
+    }
+    state->signups =
+        (srv_limiter){.count = server->settings.signups_per_hour, .period_ms = 3600000};
     return state;
 }
 
@@ -79,6 +82,7 @@ static void close_page(void *service)
     page_state *state = service;
     limiter_free(&state->signups);
     once_sweep(&state->submissions, 0);
+    json_decref(state->searches);
     free(state);
 }
 

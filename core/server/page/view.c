@@ -29,6 +29,14 @@ void view_close(srv_exchange *x)
     x->state = NULL;
 }
 
+/* Only these fields, since any other would hide the view's own value of that name. */
+static json_t *draft_of(srv_exchange *x)
+{
+    return json_pack("{ssss*ss*ss*ss*}", "content", view_field(x, "content"), "label",
+                     view_field(x, "label"), "tags", view_field(x, "tags"), "id",
+                     view_field(x, "id"), "etag", view_field(x, "etag"));
+}
+
 page_view *view_start(srv_exchange *x)
 {
     page_view *view = x->state = malloc(sizeof *view);
@@ -52,11 +60,7 @@ page_view *view_start(srv_exchange *x)
     view_set(x, "once", once_new_value());
     view_set(x, "allows_signup", json_boolean(x->server->settings.allows_signup));
     if (view_field(x, "content")) /* Whatever goes wrong, a memory that was typed comes back. */
-        view_set(x, "draft", json_copy(view->form.fields));
-    json_t *draft = json_object_get(view->data, "draft");
-    json_object_del(draft, "token");
-    json_object_del(draft, "once");
-    json_object_del(draft, "key");
+        view_set(x, "draft", draft_of(x));
     if (x->secret)
         view_describe_key(x);
     return view;
@@ -157,5 +161,5 @@ void view_try(srv_exchange *x, const char *operation, json_t *args, srv_exchange
     view_of(x)->on_error = on_error;
     json_t *request = json_pack("{ssso}", "op", operation, "args", in_domain(x, args));
     if (!calls_start(x->server->calls, x->client, request, on_tried, x))
-        exchange_refuse(x, 0, NULL);
+        on_error(x, NULL);
 }

@@ -10,6 +10,7 @@
 typedef struct {
     srv_limiter signups;
     srv_list submissions;
+    json_t *searches; /* How many each key has running, by its id. */
 } page_state;
 
 typedef void page_step(srv_exchange *x);
@@ -66,7 +67,7 @@ void view_set(srv_exchange *x, const char *name, json_t *value);
 /* exchange_operate() in the chosen domain. */
 void view_operate(srv_exchange *x, const char *operation, json_t *args, srv_exchange_next *next);
 
-/* The same, but `on_error` gets a failure, and must end the exchange. */
+/* The same, but `on_error` gets a failure, NULL if memory ran out, and must end the exchange. */
 void view_try(srv_exchange *x, const char *operation, json_t *args, srv_exchange_next *on_result,
               srv_exchange_next *on_error);
 

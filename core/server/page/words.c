@@ -72,10 +72,10 @@ json_t *words_for_notice(const char *done)
         {"known", "That was already remembered."},
         {"declined", "The service chose not to keep that."},
         {"saved", "Saved."},
-        {"starred", "Starred. It now comes first in your profile."},
+        {"starred", "Starred. Starred facts come first in your profile."},
         {"unstarred", "The star is off."},
         {"restored", "That version is in use again."},
-        {"outdated", "That version is outdated. Bring it back if you want to edit it."},
+        {"outdated", "That version is outdated. Bring it back to use or edit it."},
         {"deleted", "Deleted."},
         {"gone", "That was already gone."},
         {"chat-deleted", "The chat was deleted."},
@@ -128,6 +128,8 @@ static const char *reword(unsigned status, const json_t *error, bool is_signup)
     if (is_signup && same_text(error_code(error), "too_large"))
         return "That is more than this server takes at once from a sign-up. Send it in smaller "
                "parts.";
+    if (strstr(error_message(error), "this key is over") == error_message(error))
+        return "You have sent a lot in a short time. Wait a minute, and try again.";
     return find(reworded, status == 401 ? text_of(error, "service_code") : error_code(error));
 }
 

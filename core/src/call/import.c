@@ -225,6 +225,7 @@ mp_step mp_upload_start(mp_call *call)
                      "`data` must be Base64, with its padding and no line breaks");
         return MP_STEP_FAILED;
     }
+    import->limits_quotes = call->config->target.max_bytes != 0;
     import->reader =
         mp_reader_open_bytes((mp_span){import->upload.data, size},
                              mp_json_text(import->args, "name"), reader_options(call), &call->err);

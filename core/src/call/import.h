@@ -21,6 +21,7 @@ typedef struct mp_import {
     mp_reader *reader; /* NULL when the records are the list in `args`. */
     mp_buf upload;     /* The reader's file, if that is in memory. */
     bool redacts;
+    bool limits_quotes;
     json_t *chat;        /* For redacting: `{thread, seen, said?}`, as of the last turn. */
     const mp_zone *zone; /* For a list's times. A reader has seen to its own. */
     size_t listed;       /* How many of that list have been read. */

@@ -140,11 +140,21 @@ static bool check_one_person(mp_import *import, const mp_record *record, mp_erro
     return import->is_storing || mp_people_visit(record, named, note_person, &to, err);
 }
 
+/* `max_bytes` does not count a fact's quote, so a stranger's upload could store far more there. */
+static bool check_quote(const mp_import *import, const json_t *memory, mp_error *err)
+{
+    enum { LONGEST = 4096 };
+    return !import->limits_quotes ||
+           mp_json_span(json_object_get(memory, "source"), "quote").size <= LONGEST ||
+           mp_fail(err, MP_TOO_LARGE,
+                   "the `quote` of `source` is over the limit of %d bytes; shorten it", LONGEST);
+}
+
 static bool check(mp_import *import, const mp_record *record, mp_error *err)
 {
     return mp_memory_check_record(record->memory, import->zone, record->repaired, err) &&
-           check_one_person(import, record, err) && redirect(import, record->memory, err) &&
-           mp_memory_place(record->memory, NULL, err);
+           check_quote(import, record->memory, err) && check_one_person(import, record, err) &&
+           redirect(import, record->memory, err) && mp_memory_place(record->memory, NULL, err);
 }
 
 /* Reading a note files its ref with the value 1. A look-up offers 0, so a clash says it was read.

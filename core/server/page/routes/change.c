@@ -8,7 +8,8 @@ static json_t *named_memory(srv_exchange *x)
 
 static void on_starred(srv_exchange *x, json_t *memory)
 {
-    view_return(x, is_set(memory, "standing") ? "starred" : "unstarred");
+    const char *done = is_set(memory, "standing") ? "starred" : "unstarred";
+    view_return(x, text_of(memory, "superseded_by") ? "outdated" : done);
 }
 
 void page_star(srv_exchange *x)

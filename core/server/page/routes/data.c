@@ -3,19 +3,9 @@
 
 #include "server/page/handlers.h"
 
-static void describe_limit(srv_exchange *x)
-{
-    enum { KB = 1000, MB = 1000 * KB };
-    long long bytes = page_largest_file(x);
-    view_set(x, "largest_bytes", json_integer(bytes));
-    view_set(x, "largest",
-             bytes >= MB ? json_sprintf("%lld MB", bytes / MB)
-                         : json_sprintf("%lld KB", bytes / KB));
-}
-
 static void show_data(srv_exchange *x)
 {
-    describe_limit(x);
+    page_describe_import(x);
     view_show(x, 200, "data");
 }
 
@@ -26,7 +16,7 @@ void page_data(srv_exchange *x)
 
 void page_retry_on_data(srv_exchange *x)
 {
-    describe_limit(x);
+    page_describe_import(x);
     view_of(x)->retry = "data";
 }
 

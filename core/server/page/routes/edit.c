@@ -39,13 +39,21 @@ static json_t *join_tags(const json_t *tags)
     return text;
 }
 
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; text && *text; text++)
+        count += *text == '\n' || !text[1];
+    return count;
+}
+
 /* False if it has ended the exchange. */
 static bool open_draft(srv_exchange *x)
 {
     if (!view_open_in_domain(x))
         return false;
     if (!is_blank(view_field(x, "content")))
-        return true;
+        return exchange_admit_values(x, count_lines(view_field(x, "tags")));
     exchange_refuse(x, 0, error_new("invalid_argument", "a memory needs some text"));
     return false;
 }

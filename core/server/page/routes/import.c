@@ -1,4 +1,5 @@
 /* Importing a file. Its bytes go to `upload`, which has no argument that could name a path. */
+#include <ctype.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,7 +9,25 @@
 
 #define HELP "Under “If the file is not read properly”, "
 
-long long page_largest_file(const srv_exchange *x)
+/* Each writes commas and brackets as ASCII does. Any other could hide them from count_values(). */
+static const char *const alphabets[][2] = {
+    {"", "Any (Unicode)"},
+    {"windows-1252", "Western European"},
+    {"windows-1250", "Central European"},
+    {"windows-1251", "Cyrillic"},
+    {"shift_jis", "Japanese"},
+    {"gb18030", "Chinese"},
+};
+
+static bool is_offered(const char *encoding)
+{
+    size_t i = 0;
+    while (i < COUNT(alphabets) && !same_text(alphabets[i][0], encoding))
+        i++;
+    return i < COUNT(alphabets);
+}
+
+static long long largest_file(const srv_exchange *x)
 {
     enum {
         REST_OF_FORM = 2048,
@@ -17,6 +36,22 @@ long long page_largest_file(const srv_exchange *x)
     long long most = is_signup(x->key) ? SIGNUP_BODY : LARGEST_BODY;
     long long body = x->server->settings.max_body < most ? x->server->settings.max_body : most;
     return body > REST_OF_FORM ? body - REST_OF_FORM : 0;
+}
+
+void page_describe_import(srv_exchange *x)
+{
+    enum { KB = 1000, MB = 1000 * KB };
+    long long bytes = largest_file(x);
+    view_set(x, "largest_bytes", json_integer(bytes));
+    view_set(x, "largest",
+             bytes >= MB ? json_sprintf("%lld MB", bytes / MB)
+                         : json_sprintf("%lld KB", bytes / KB));
+    json_t *offered = json_array();
+    for (size_t i = 0; i < COUNT(alphabets); i++) {
+        json_t *option = json_pack("{ssss}", "encoding", alphabets[i][0], "name", alphabets[i][1]);
+        view_of(x)->is_whole &= json_array_append_new(offered, option) == 0;
+    }
+    view_set(x, "alphabets", offered);
 }
 
 /* The importer's messages name arguments and flags. Each of these words tells one kind. */
@@ -29,7 +64,8 @@ static const char *cause_in_message(const char *message)
         {"is a workbook", "It is a spreadsheet. Save its sheet as CSV, and choose that file."},
         {"an Office file", "It is an Office file. Save it as CSV or as plain text first."},
         {"formatted document", "It is a formatted document. Save it as plain text first."},
-        {"binary", "It is not a text file."},
+        {"or binary;", "It is not a text file."},
+        {"binary character", "It is not a text file."},
         {"is a database", "It is not a text file."},
         {"`encoding`", "Some of its letters could not be read. " HELP
                        "choose its alphabet, or save the file as UTF-8."},
@@ -93,14 +129,23 @@ static void on_imported(srv_exchange *x, json_t *result)
     view_redirect(x, "/memories", done);
 }
 
-/* Each line may become a memory. In UTF-16, which has NULs, a byte cannot be taken for a quote. */
+static bool is_in_prose(const char *comma, const char *end)
+{
+    return end - comma > 2 && comma[1] == ' ' &&
+           (isalpha((unsigned char)comma[2]) || (unsigned char)comma[2] >= 0x80);
+}
+
+/* Each line may become a memory. Quotes do not always hide values, since the importer reads JSON
+ * in a table's cell and in a string, so a second count ignores them. */
 static size_t count_values(const char *file, size_t size)
 {
-    bool is_wide = memchr(file, '\0', size) != NULL;
-    size_t count = is_wide ? 0 : parse_count_values(file, size);
-    for (const char *c = file; c < file + size; c++)
-        count += *c == '\n' || (is_wide && (*c == ',' || *c == '[' || *c == '{'));
-    return count;
+    size_t unquoted = parse_count_values(file, size), anywhere = 0, feeds = 0, returns = 0;
+    for (const char *c = file, *end = file + size; c < end; c++) {
+        anywhere += *c == '[' || *c == '{' || (*c == ',' && !is_in_prose(c, end));
+        feeds += *c == '\n';
+        returns += *c == '\r';
+    }
+    return (unquoted > anywhere ? unquoted : anywhere) + (feeds > returns ? feeds : returns);
 }
 
 static json_t *as_base64(const char *bytes, size_t size)
@@ -122,6 +167,10 @@ static void upload(srv_exchange *x)
     page_retry_on_data(x);
     if (!form->file_size) {
         exchange_refuse(x, 0, error_new("invalid_argument", "choose a file that is not empty"));
+        return;
+    }
+    if (view_field(x, "encoding") && !is_offered(view_field(x, "encoding"))) {
+        exchange_refuse(x, 0, error_new("invalid_argument", "choose an alphabet from the list"));
         return;
     }
     if (!exchange_admit_values(x, count_values(form->file, form->file_size)))
