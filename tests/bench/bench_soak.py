@@ -82,6 +82,14 @@ class Store:
     def run(self, *words: str) -> Any:
         return json.loads(subprocess.check_output([*self.command, *words], env={}))
 
+    def check(self, *other: str) -> None:
+        """While the users are at work, one of them may be in the middle of an erase."""
+        command = [str(PROGRAM), "--json", *other] if other else self.command
+        done = subprocess.run([*command, "doctor"], env={}, stdout=subprocess.PIPE, check=False)
+        problems = json.loads(done.stdout)["problems"]
+        assert [each for each in problems if "erase has not finished" not in each] == [], problems
+        self.counts["checks"] += 1
+
     def holds(self, word: str) -> bool:
         return any(word.encode() in path.read_bytes() for path in self.folder.glob("memory.db*"))
 
@@ -100,10 +108,10 @@ class Store:
                 self.counts["restarts"] += 1
             else:
                 self.run("backup", str(copy := self.folder / "copy.db"))
-                subprocess.check_output([PROGRAM, "--path", copy, "doctor"], env={})
+                self.check(f"--path={copy}")
                 copy.unlink()
                 self.counts["backups"] += 1
-            self.run("doctor")
+            self.check()
 
 
 class User:
