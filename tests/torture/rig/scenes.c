@@ -80,7 +80,7 @@ const scene scenes[] = {
     {"op", "import", .args = "{'path':'list.json'}", .traits = OWN_ONLY},
     {"op", "import", .args = "{'path':'table.csv'}", .traits = OWN_ONLY},
     {"op", "import", .args = "{'path':'notes'}", .traits = OWN_ONLY},
-    {"op", "upload", .args = "{'data':'LSBTYWlscwotIFJvd3MK','name':'MEMORY.md'}", .traits = OWN_ONLY},
+    {"op", "upload", .args = "{'data':'LSBTYWlscwotIFJvd3MK','name':'MEMORY.md'}"},
     {"op", "recover", .args = "{'path':'backup.db'}", .traits = ON_DISK | UNOPENED},
     {"op", "check", .args = "{}"},
     {"op", "reindex", .args = "{}"},
