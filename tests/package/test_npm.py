@@ -335,8 +335,8 @@ def test_a_git_url_builds_from_source(git_url, tmp_path):
     clones = run(tmp_path, "npm", "config", "get", "cache").strip()
     run(*npm_install(tmp_path, git_url, *AI), CCACHE_BASEDIR=clones, **SHARED_BUILD)
     check_examples(tmp_path, NODES[22])
-    assert "Likes oolong tea." in run(
-        tmp_path, "npx", "--offline", "mempin", "--domain", "ana", "search", "tea"
+    assert "I keep bees." in run(
+        tmp_path, "npx", "--offline", "mempin", "--domain", "ana", "search", "bees"
     )
 
 

@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from serving import Reply, Server
+from playwright.sync_api import Locator, Page
+from serving import Reply, Server, Site
 
 ANA = ("--domain", "ana")
 
@@ -43,68 +46,68 @@ def signed_up(server: Server) -> Visitor:
     return Visitor(server, cookie.split(";")[0].split("=")[1])
 
 
-def follow(page, name, role="button", within=None):
+def follow(page: Page, name: str, role: Any = "button", within: Locator | None = None) -> None:
     with page.expect_navigation():
         (within or page).get_by_role(role, name=name, exact=True).click()
 
 
-def sign_in(page, key):
+def sign_in(page: Page, key: str) -> Page:
     page.get_by_label("Your key").fill(key)
     follow(page, "Sign in")
     return page
 
 
-def add(page, text):
+def add(page: Page, text: str) -> None:
     page.get_by_label("New memory").fill(text)
     follow(page, "Remember")
 
 
-def search(page, query):
+def search(page: Page, query: str) -> None:
     page.get_by_role("searchbox").fill(query)
     follow(page, "Search")
 
 
-def row(page, text):
+def row(page: Page, text: str) -> Locator:
     return page.locator("li[id]").filter(has=page.get_by_text(text, exact=True)).first
 
 
-def delete(page, within):
+def delete(page: Page, within: Locator) -> None:
     within.get_by_role("button", name="Delete", exact=True).click()
     follow(page, "Delete for good")
 
 
-def listed(page):
+def listed(page: Page) -> list[str]:
     return page.locator(".memory > .content").all_text_contents()
 
 
-def said(page):
+def said(page: Page) -> str:
     return "".join(page.locator("[role=status], [role=alert]").all_text_contents())
 
 
-def fill(site, records, *owner):
+def fill(site: Site, records: Iterable[object], *owner: str) -> None:
     file = site.folder / "records.jsonl"
     file.write_text("".join(f"{json.dumps(record)}\n" for record in records))
     site.run(*owner, "import", str(file))
 
 
-def stored(site, *owner):
+def stored(site: Site, *owner: str) -> list[str]:
     return [memory["content"] for memory in site.run(*owner, "recent")["items"]]
 
 
-def download(page, name):
+def download(page: Page, name: str) -> list[Any]:
     with page.expect_download() as started:
         page.get_by_role("link", name=name).click()
     assert started.value.suggested_filename == "memories.jsonl"
     return [json.loads(line) for line in started.value.path().read_bytes().splitlines()]
 
 
-def exported(number, content, **fields):
+def exported(number: int, content: str, **fields: object) -> dict[str, object]:
     """A line of an export, which alone can give a memory its past."""
     kind = "turn" if "speaker" in fields else "fact"
     when = (datetime(2026, 3, 2, 9, tzinfo=UTC) + timedelta(minutes=number)).isoformat()
     record = {"id": id_of(number), "content": content, "domain": "ana", "kind": kind}
-    return record | {"timestamp": when} | fields
+    return {**record, "timestamp": when, **fields}
 
 
-def id_of(number):
+def id_of(number: int) -> str:
     return str(UUID(int=number + 1, version=4))

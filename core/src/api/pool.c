@@ -120,6 +120,15 @@ void mp_pool_slot_take(mp_pool_slot *slot)
     slot->is_taken = true;
 }
 
+bool mp_pool_is_changing(const mp_pool *pool)
+{
+    for (const mp_pool_slot *slot = pool->slots; slot < pool->slots + pool->slot_count; slot++) {
+        if (slot->is_opening || slot->is_closing)
+            return true;
+    }
+    return false;
+}
+
 /* Always the first that is free, so that those that a burst opened fall idle and close. */
 mp_pool_slot *mp_pool_take_slot(mp_pool *pool)
 {

@@ -94,7 +94,8 @@ typedef struct mp_pool_slot {
     mp_pool *pool;
     mp_link link; /* Belongs to whoever has the slot. */
     bool is_taken;
-    bool is_idle; /* Connected, and not taken. */
+    bool is_idle;    /* Connected, and not taken. */
+    bool is_opening; /* Its step began with no connection. */
     bool is_closing;
     int64_t close_at;
 } mp_pool_slot;
@@ -125,6 +126,9 @@ struct mp_pool {
 
 mp_pool *mp_pool_join(const mp_target *target);
 void mp_pool_leave(mp_pool *pool);
+
+/* Whether one of its connections is being opened or closed, which may lock the store. */
+bool mp_pool_is_changing(const mp_pool *pool);
 
 /* NULL if all are taken. */
 mp_pool_slot *mp_pool_take_slot(mp_pool *pool);

@@ -8,8 +8,8 @@
 #define LONGEST_PAUSE (8 * MP_MILLISECOND)
 #define LONGEST_REMOTE_PAUSE (250 * MP_MILLISECOND)
 
-/* For this long a call that finds the store busy keeps later ones behind it. That outlasts what the
- * process's own connections do to each other, such as opening and closing. */
+/* For this long a call that finds the store busy keeps later ones behind it. The time in which the
+ * process's own connections open or close does not count. */
 #define KEEPS_ORDER_FOR (50 * MP_MILLISECOND)
 
 static mp_jobs jobs = TAILQ_HEAD_INITIALIZER(jobs);
@@ -323,7 +323,8 @@ static void update_order(mp_job *job, mp_step step)
         return;
     }
     int64_t now = mp_time_monotonic();
-    job->busy_since = !is_held_up ? 0 : job->busy_since ? job->busy_since : now;
+    bool starts_anew = !job->busy_since || mp_pool_is_changing(pool);
+    job->busy_since = !is_held_up ? 0 : starts_anew ? now : job->busy_since;
     if (is_held_up && now - job->busy_since < KEEPS_ORDER_FOR && !pool->is_locked_out)
         return;
     mp_order_leave(job);
@@ -385,9 +386,11 @@ static void take_step(mp_job *job)
     mp_pool_slot *slot = job->slot;
     bool is_remote = slot->pool->is_remote;
     slot->link.group = !job->has_stepped && mp_group_next(job) ? MP_GROUP_OFFERED : MP_NO_GROUP;
+    slot->is_opening = !slot->link.db;
     remote_count += is_remote;
     mp_jobs_wake_worker();
     mp_step step = mp_job_step(job);
+    slot->is_opening = false;
     remote_count -= is_remote;
     if (step == MP_STEP_GROUPED) {
         run_group(job);

@@ -37,29 +37,29 @@ bool mp_sqlite_execute(mp_sqlite *db, const char *script, mp_error *err);
 int mp_sqlite_bind(sqlite3_stmt *statement, int index, const mp_value *value);
 
 /* Inside a transaction that changes the schema. */
-bool mp_sqlite_set_format(mp_db *db, int64_t format, mp_error *err);
+bool mp_sqlite_set_format(mp_db *base, int64_t format, mp_error *err);
 
 /* connection.c */
 
 mp_db *mp_sqlite_open(const char *path, mp_error *err);
-void mp_sqlite_close(mp_db *db, mp_closing how);
-bool mp_sqlite_is_stale(mp_db *db);
+void mp_sqlite_close(mp_db *base, mp_closing how);
+bool mp_sqlite_is_stale(mp_db *base);
 
 /* Opens the file `name`, which may be empty still, as a copy of the store at `path`. */
 mp_sqlite *mp_sqlite_open_copy(const char *path, const char *name, mp_error *err);
 
-bool mp_sqlite_add_checksums(mp_db *db, mp_error *err);
+bool mp_sqlite_add_checksums(mp_db *base, mp_error *err);
 
 /* checkpoint.c */
 
-bool mp_sqlite_scrub(mp_db *db, mp_scrub_tries *tries, mp_error *err);
+bool mp_sqlite_scrub(mp_db *base, mp_scrub_tries *tries, mp_error *err);
 
 /* SQLite's hook for each commit. */
-int mp_sqlite_after_commit(void *db, sqlite3 *handle, const char *name, int frames);
+int mp_sqlite_after_commit(void *context, sqlite3 *handle, const char *name, int frames);
 
 /* For a long read that gives way. mp_sqlite_watch() comes before its transaction begins. */
 void mp_sqlite_watch(mp_sqlite *db);
-bool mp_sqlite_is_in_the_way(mp_db *db);
+bool mp_sqlite_is_in_the_way(mp_db *base);
 
 /* snapshot.c */
 
@@ -67,8 +67,8 @@ bool mp_sqlite_is_in_the_way(mp_db *db);
  * -1. `is_intact` says whether all passed their checksums. A failure to write leaves `errno`. */
 bool mp_sqlite_read_pages(mp_sqlite *db, int fd, bool *is_intact, mp_error *err);
 
-bool mp_sqlite_verify(mp_db *db, mp_error *err);
-mp_db *mp_sqlite_copy(mp_db *db, mp_error *err);
+bool mp_sqlite_verify(mp_db *base, mp_error *err);
+mp_db *mp_sqlite_copy(mp_db *base, mp_error *err);
 
 /* backup.c */
 

@@ -52,18 +52,17 @@ json_t *mp_file_path(const json_t *input, const char *key, mp_error *err)
     json_t *result = NULL;
     bool is_sound = *given == '/' && is_plain(given) && add_names(&path, given);
     const char *text = mp_buf_text(&path);
-    if (path.failed)
-        mp_no_memory(err);
-    else if (!is_sound ||
-             (strcmp(text, MP_FILES_ROOT) != 0 && !mp_text_starts_with(text, MP_FILES_ROOT "/")))
+    bool is_inside =
+        strcmp(text, MP_FILES_ROOT) == 0 || mp_text_starts_with(text, MP_FILES_ROOT "/");
+    if (!path.failed && !(is_sound && is_inside))
         mp_error_set(err, MP_INVALID_ARGUMENT,
                      "`%s` must be inside " MP_FILES_ROOT ", with no \"..\", backslash, control "
                      "character or percent-encoding",
                      key);
-    else if (mp_text_length(text, path.size) >= MP_REF_LENGTH)
+    else if (!path.failed && mp_text_length(text, path.size) >= MP_REF_LENGTH)
         mp_error_set(err, MP_INVALID_ARGUMENT, "`%s` must be under %d characters", key,
                      MP_REF_LENGTH);
-    else if (!(result = mp_json_from_buf(&path)))
+    else if (path.failed || !(result = mp_json_from_buf(&path)))
         mp_no_memory(err);
     mp_buf_free(&path);
     return result;
