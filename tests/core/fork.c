@@ -67,7 +67,8 @@ START_TEST(calls_in_flight_go_on_in_the_parent_and_are_cancelled_in_the_child)
         /* The queue is not empty, but nobody here has been told so. */
         require(wakes == 0);
         submit(queue, client, "{'op':'stats'}");
-        count_memories(client);
+        /* Reads pass each other, but a `close` waits for them. */
+        close_client(client);
         require(wakes == 1);
         require(poll(&(struct pollfd){mempin_queue_fd(queue), POLLIN, 0}, 1, 0) == 1);
         require(!strcmp(next_outcome(queue, NULL), "cancelled"));

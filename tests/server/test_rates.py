@@ -62,7 +62,7 @@ def test_a_key_sends_only_so_much_in_a_minute(site, send):
     server = site.serve("--byte-limit", "10000")
     first, second = (send(server, key, letter * 9000) for letter in "ab")
     assert (first.status < 400, second.status) == (True, 429)
-    assert b"10000 bytes a minute" in second.body
+    assert (b"Wait a minute" if send is on_the_page else b"10000 bytes a minute") in second.body
     assert 1 <= int(second.headers["Retry-After"]) <= 60
     assert server.request("GET", STATS, key=key).status == 200
     assert send(server, other, "c" * 20000).status < 400  # More than a minute's, and all of it.

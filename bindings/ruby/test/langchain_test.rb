@@ -76,6 +76,17 @@ class LangchainTest < MempinTest
     assert_equal ["Lives in Porto."], memory.profile.map(&:content)
   end
 
+  def test_learning_that_is_asked_for_while_it_runs_runs_once_more
+    notices = Mempin.const_get(:Notices)
+    go = Queue.new
+    runs = 0
+    3.times { notices.later(:learning, again: true) { runs += 1 if go.pop.nil? } }
+    worker = notices.instance_variable_get(:@thread)
+    go.close
+    worker.join
+    assert_equal 2, runs
+  end
+
   def test_recall_reaches_a_model_that_has_no_tools
     memory = local(domain: "ana").tap { _1.write("Likes tea") }
     %i[openai anthropic google_gemini].each do |format|

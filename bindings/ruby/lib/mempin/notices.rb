@@ -18,10 +18,12 @@ module Mempin
         later(key) { submit.call(request) } if key
       end
 
-      # Unless work under that key is waiting or under way.
-      def later(key, &work)
+      # Unless work under that key is waiting or under way. With `again`, work that is under way does
+      # not count, since it may have looked too early.
+      def later(key, again: false, &work)
         @lock.synchronize do
           start unless @thread&.alive?
+          key = [key, :again] if again && @pending.first&.first == key
           @pending[key] ||= work
         end
       end

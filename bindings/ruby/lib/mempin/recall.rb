@@ -93,7 +93,7 @@ module Mempin
 
     def learn(model)
       scope = @limits.slice(:domain)
-      Notices.later([@memory.__id__, scope]) do
+      Notices.later([@memory.__id__, scope], again: true) do
         reporting(false, "extraction") { @memory.__send__(:learn, scope, model) }
       end
     end
