@@ -150,7 +150,7 @@ def add_threads_and_records(s: Script) -> None:
     s.change(ivo, "pop_items", thread="week")
     s.change(ivo, "append_items", thread="week", contents=["{}"])
     s.change(ivo, "clear_items", thread="week")
-    s.change(ivo, "put", content="Light.", ref="settings/theme")
+    s.change(ivo, "put", content="Light.", ref="settings/theme", timestamp="2024-04-01")
     s.change(ivo, "rename", ref_prefix="settings/", to="look/")
     s.change(
         ivo,
