@@ -150,14 +150,15 @@ def add_threads_and_records(s: Script) -> None:
     s.change(ivo, "pop_items", thread="week")
     s.change(ivo, "append_items", thread="week", contents=["{}"])
     s.change(ivo, "clear_items", thread="week")
-    s.change(ivo, "put", content="Light.", ref="settings/theme", timestamp="2024-04-01")
+    # Before any fact changes, since its answer would then hold the day of the test.
+    s.change(ivo, "session_context", thread="coding", restart=True)
+    s.change(ivo, "put", content="Light.", ref="settings/theme")
     s.change(ivo, "rename", ref_prefix="settings/", to="look/")
     s.change(
         ivo,
         "file_command",
         input={"command": "create", "path": "/memories/a", "file_text": "Rows."},
     )
-    s.change(ivo, "session_context", thread="coding", restart=True)
     s.change(ivo, "restore", id=old)
     s.change(ivo, "forget", kind="document")
     s.change(ivo | {"retain_days": 36500}, "sweep")

@@ -278,9 +278,9 @@ CREATE TABLE mempin.vector_space (
     probe bytea
 );
 COPY mempin.access_key (id, hash, account_id, domain, label, max_memories, created_at, revoked, max_bytes) FROM stdin;
-key_01MB793NTTE9JASYA0QBDG9PJT	\\x07051f2ced0d33e758d81dd23867a8462f9fbcc36f5eec52e385a85fb5e7bbc6	1	ana	laptop	100	1798761994073000	0	10000000
-key_01MB793NTXEX5B8HN5TWJTN72E	\\xdd07868d021d326045c0d8fc02aba95fe0401ebd29e0087b0607ce7e03e4c66e	2	\N	\N	\N	1798761994076000	0	\N
-key_01MB793NV0E8KTWEPD9H4YSQY3	\\x61fe1b523491e324207d65c1cacd59f37b4ef2ebc64fc19b71230506ba4d1e42	1	claimed	\N	\N	1798761994079000	1	\N
+key_01MB7976F4EX8RAN6YVF5Q59F4	\\x896865d3e47f7259d55b5b95d1137c59bc8acf6fcb3caa84df71be4f1c0bbcb8	1	ana	laptop	100	1798762109412000	0	10000000
+key_01MB7976F7EF2B904PBT6MCHCD	\\xa29658a16cb525adc8f4d640995082840192c2cec36d31dd596c384122cb2c9d	2	\N	\N	\N	1798762109414000	0	\N
+key_01MB7976FAF1TRSM8QR9X6XB1Y	\\xe6729b70e3a38876bb47be9239286d5df3b95ca2a4921d81fcc5f8ca6cbf111b	1	claimed	\N	\N	1798762109417000	1	\N
 \.
 COPY mempin.account (id, name) FROM stdin;
 1	acme
@@ -318,10 +318,10 @@ COPY mempin.concept (domain_id, seq, place, name) FROM stdin;
 1	2	1	\\x6d6f726e696e6773
 \.
 COPY mempin.domain (id, account_id, name, generation, revision, memories, next_seq, is_rated, is_private, trail_key, first_unread, bytes) FROM stdin;
-8	0	xroom:room_01MB793NNGFAWVMZSZTBY4JB5Q	1	0	2	2	0	0	\N	0	561
+8	0	xroom:room_01MB79769NE7PBNSMZDCRC0J9H	1	0	2	2	0	0	\N	0	561
 6	20	ivo	1	0	11	11	0	1	\N	0	4283
 1	1	ana	1	0	5	5	1	1	\N	0	1544
-9	0	xroom:room_01MB793NPQEV8BHQD5VB4WDQYK	1	0	1	1	0	0	\N	0	267
+9	0	xroom:room_01MB7976AZFHDT4KT0R77M8A0W	1	0	1	1	0	0	\N	0	267
 2	1	general	1	0	1	1	0	0	\N	0	284
 3	2	ana	1	0	1	1	0	1	\N	0	291
 4	18	general	1	0	1	1	0	0	\N	0	5202
@@ -336,12 +336,12 @@ COPY mempin.edge (domain_id, source, target, count, strength, valence) FROM stdi
 \.
 COPY mempin.edge_moment (domain_id, source, target, moment, shares) FROM stdin;
 1	\\x6d656574696e6773	\\x776f726b	1709210096789012	1
-1	\\x6d656574696e6773	\\x776f726b	1798761993554000	1
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798761993506000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798761993513000	1
-1	\\x6472696e6b73	\\x73706f7274	1798761993550000	1
-1	\\x6d6f726e696e6773	\\x73706f7274	1798761993550000	2
-1	\\x6472696e6b73	\\x6d6f726e696e6773	1798761993550000	2
+1	\\x6d656574696e6773	\\x776f726b	1798762108880000	1
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798762108830000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798762108837000	1
+1	\\x6472696e6b73	\\x73706f7274	1798762108876000	1
+1	\\x6d6f726e696e6773	\\x73706f7274	1798762108876000	2
+1	\\x6472696e6b73	\\x6d6f726e696e6773	1798762108876000	2
 \.
 COPY mempin.format (version) FROM stdin;
 2
@@ -349,48 +349,48 @@ COPY mempin.format (version) FROM stdin;
 COPY mempin.given (domain_hash, thread_hash, given_at, record) FROM stdin;
 \.
 COPY mempin.invite (room_id, number, id, code_hash, can_write, expires_at, max_uses, uses, revoked) FROM stdin;
-room_01MB793NNGFAWVMZSZTBY4JB5Q	1	inv_01MB793NNJFMSAW52SKMJPEJPW	\\x65cf95c108fdc5f6780730fa9f55e66e2a2a63343fe02e99f8fed8675e9c96e5	1	7258118400000000	5	2	0
-room_01MB793NNGFAWVMZSZTBY4JB5Q	2	inv_01MB793NNNE4CB771H575Z4NVH	\\xad834d0ce5ea9bdd7763ef5e86b2af14982e65041e3082dc1fdc67414a4d2d8f	0	7258118400000000	1	1	0
-room_01MB793NNGFAWVMZSZTBY4JB5Q	3	inv_01MB793NNSE7PBQ2847NYNZ9T1	\\x85ebdf55d351a24d78dd93b77fa6b4c45144f4c7af684913d8312bd95fcc9bba	1	7258118400000000	1	0	1
+room_01MB79769NE7PBNSMZDCRC0J9H	1	inv_01MB79769SFJHR93SY364SMMFE	\\x2863ea3405552bad7218d180178860a7d0711e65388b357b6a9aa21088b64499	1	7258118400000000	5	2	0
+room_01MB79769NE7PBNSMZDCRC0J9H	2	inv_01MB79769WE1XA4V7P7RNQW9CR	\\xadf77a97bc88d28d84b731a87352a167a4e197d02f1ca13448951240aa9bca32	0	7258118400000000	1	1	0
+room_01MB79769NE7PBNSMZDCRC0J9H	3	inv_01MB79769ZFA7T9H3PHM8X0WPQ	\\xe0cb4f89de4dd1e273a7128480a3f39b4e7a912975ce4623b1932dcdb0a53fcf	1	7258118400000000	1	0	1
 \.
 COPY mempin.member (account_id, room_id, can_write, joined_at, is_active, barred_through) FROM stdin;
-1	room_01MB793NNGFAWVMZSZTBY4JB5Q	1	1798761993903000	1	0
-2	room_01MB793NNGFAWVMZSZTBY4JB5Q	1	1798761993917000	1	0
-10	room_01MB793NNGFAWVMZSZTBY4JB5Q	0	1798761993920000	1	0
-11	room_01MB793NNGFAWVMZSZTBY4JB5Q	1	1798761993923000	0	3
-1	room_01MB793NPQEV8BHQD5VB4WDQYK	1	1798761993942000	1	0
+1	room_01MB79769NE7PBNSMZDCRC0J9H	1	1798762109236000	1	0
+2	room_01MB79769NE7PBNSMZDCRC0J9H	1	1798762109253000	1	0
+10	room_01MB79769NE7PBNSMZDCRC0J9H	0	1798762109256000	1	0
+11	room_01MB79769NE7PBNSMZDCRC0J9H	1	1798762109259000	0	3
+1	room_01MB7976AZFHDT4KT0R77M8A0W	1	1798762109278000	1	0
 \.
 COPY mempin.memory (domain_id, seq, id, "timestamp", fingerprint, superseded_by, writer, ref, speaker, author, label, concepts, metadata, content, thread, is_document, is_hidden, is_date, updated_at, expires_at, is_standing) FROM stdin;
-1	0	\\x01a2ce91d51a73799a5a3c6fa875fe14	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
-1	1	\\x01a2ce91d5237b76b668973e5492adae	1798761993506000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
-1	2	\\x01a2ce91d52a7aafba8966920732e4b7	1798761993513000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
-1	3	\\x01a2ce91d5317a4e940546b4fa317ced	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2ce91d5377047a27261a4f4057440		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
-1	4	\\x01a2ce91d5377047a27261a4f4057440	1798761993526000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798761993532000	\N	0
-2	0	\\x01a2ce91d5567e29a9448d1d5fed17dd	1798761993557000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
-3	0	\\x01a2ce91d56a72108b0afa89e562906f	1798761993577000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
-4	0	\\x01a2ce91d5717c8c973bac8cd4190107	1798761993584000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
-5	260	\\x01a2ce91d63277b9a896c56f5b619438	1798761993777000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
-6	0	\\x01a2ce91d6387166aa81ba9dee2c49fa	1798761993783000	\N	\N		turn-01a2ce91-d638-7166-aa81-ba9dee2c49fa	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
-6	1	\\x01a2ce91d6387211a9e4ba35be2a9fb7	1798761993783000	\N	\\x01a2ce91d6407dd9a0048fab70e39ee2		turn-01a2ce91-d638-7211-a9e4-ba35be2a9fb7	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
-6	2	\\x01a2ce91d6407dd9a0048fab70e39ee2	1798761993790000	\N	\N		turn-01a2ce91-d640-7dd9-a004-8fab70e39ee2	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
-6	3	\\x01a2ce91d6477100a45cd80501578d86	1798761993797000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
-6	4	\\x01a2ce91d64771018f958267342defd9	1798761993797000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
-6	5	\\x01a2ce91d64a7fdda0eb031930ea9ede	1798761993801000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
-6	6	\\x01a2ce91d64e7557bd84982cb0a1d7da	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
-6	7	\\x01a2ce91d6557ef4ab9d54d4ff3f416b	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
-6	8	\\x01a2ce91d65b7f9ba810b600de14663e	1798761993818000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
-6	9	\\x01a2ce91d6627dffba90da4ce45d4a96	1798761993825000	\\x362cd212cec88723959014741c59f610	\\x01a2ce91d6687fc9bc577154ee84e15e		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
-6	10	\\x01a2ce91d6687fc9bc577154ee84e15e	1798761993831000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798761993838000	\N	0
-7	0	\\x01a2ce91d6727869aa42ab51847f8c4b	1798761993841000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
-7	1	\\x01a2ce91d679752abbd910173dc4330f	1798761993848000	\N	\N		turn-01a2ce91-d679-752a-bbd9-10173dc4330f	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
-7	2	\\x01a2ce91d6797ffd97adf74fbcc6effb	1798761993848000	\N	\N		turn-01a2ce91-d679-7ffd-97ad-f74fbcc6effb	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
-7	3	\\x01a2ce91d68479aaa0f19c91d8eb804b	1798761993848000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798761993866000	\N	0
-7	4	\\x01a2ce91d68b7a7eb2480d87fab45781	1798761993866000	\N	\N		turn-01a2ce91-d68b-7a7e-b248-0d87fab45781	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
-7	5	\\x01a2ce91d68b7261bdcdb7241ce73f89	1798761993866000	\N	\N		turn-01a2ce91-d68b-7261-bdcd-b7241ce73f89	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
-7	6	\\x01a2ce91d69c73af88bc360d226778e5	1798761993882000	\N	\N		turn-01a2ce91-d69c-73af-88bc-360d226778e5	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
-8	0	\\x01a2ce91d6ca7742b81dc0bb48f52a68	1798761993929000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
-8	1	\\x01a2ce91d6d17a62ac7df379b81b07fd	1798761993936000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
-9	0	\\x01a2ce91d6da7455a5faaf483586e818	1798761993945000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
+1	0	\\x01a2ce93979579d5812839ff73519709	1709210096789012	\N	\N		turn-1	Ana	calendar	Weekly rhythm	["Meetings","work"]	{"source":{"app":"chat","ids":[1,2.5,null,true]}}	Moved the standup to Tuesdays.\nЗустріч, 会議, café 🍵	\N	0	0	0	\N	\N	0
+1	1	\\x01a2ce93979f79538bad952a56af19c6	1798762108830000	\\x6446ab9ef3d68747a1969d66a436c7a7	\N		\N	\N	\N	\N	["drinks","mornings"]	\N	Likes green tea.	\N	0	0	0	\N	\N	0
+1	2	\\x01a2ce9397a67e2fafccee98cff7d3af	1798762108837000	\\x040699cf09e287ed83dc1c29b210f38d	\N		\N	\N	\N	\N	["sport","mornings"]	\N	Runs at dawn.	\N	0	0	0	\N	\N	0
+1	3	\\x01a2ce9397ae7e89b632eddf1f29a585	-14256000000000	\\x5ec7370b7df28fc486115369bbd68f25	\\x01a2ce9397b473ff9993dc74eee4d22d		\N	\N	\N	\N	\N	\N	Uses Neovim.	\N	0	0	1	\N	\N	0
+1	4	\\x01a2ce9397b473ff9993dc74eee4d22d	1798762108851000	\\xc85007ed63f48d42b2fa3424f2756988	\N		\N	\N	\N	\N	\N	\N	Uses Helix.	\N	0	0	0	1798762108858000	\N	0
+2	0	\\x01a2ce9397d5717f8e475a7421997e19	1798762108884000	\\x5800135aa17d83679df3a5e294158cd6	\N		\N	\N	\N	\N	\N	\N	The office closes in August.	\N	0	0	0	\N	\N	0
+3	0	\\x01a2ce9397ea7f77884ec3fd906d2dc1	1798762108905000	\\x3bc7ca6e643d8acd8812732cb7746e98	\N		\N	\N	\N	\N	\N	\N	Another account's Ana dislikes tea.	\N	0	0	0	\N	\N	0
+4	0	\\x01a2ce9397f1745bac8809fd9e362926	1798762108912000	\\xf122ab4a3fcc85638c572ef6e0e36086	\N		\N	\N	\N	\N	\N	\N	Long. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. The default account's pages overflow. 	\N	0	0	0	\N	\N	0
+5	260	\\x01a2ce9398b97e5b95f9f10300bd6dfb	1798762109112000	\\x56ad67072b65871cbd58bf3e7c93639e	\N		\N	\N	\N	\N	\N	\N	Brews tea.	\N	0	0	0	\N	\N	0
+6	0	\\x01a2ce9398c07a25ae60e3fa713c9808	1798762109119000	\N	\N		turn-01a2ce93-98c0-7a25-ae60-e3fa713c9808	user	\N	\N	\N	\N	Plan my week.	week	0	0	0	\N	\N	0
+6	1	\\x01a2ce9398c0715c8419c3f719b2c2f1	1798762109119000	\N	\\x01a2ce9398c778149d11947c408b09c7		turn-01a2ce93-98c0-715c-8419-c3f719b2c2f1	assistant	\N	\N	\N	\N	Rest.	week	0	0	0	\N	\N	0
+6	2	\\x01a2ce9398c778149d11947c408b09c7	1798762109126000	\N	\N		turn-01a2ce93-98c7-7814-9d11-947c408b09c7	assistant	\N	\N	\N	\N	Sail.	week	0	0	0	\N	\N	0
+6	3	\\x01a2ce9398ce7f008dd108c09e3ebb62	1798762109133000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 1}	week	1	1	0	\N	\N	0
+6	4	\\x01a2ce9398ce7f0196666cde91d2ed3b	1798762109133000	\N	\N		\N	\N	\N	\N	\N	\N	{"n": 2}	week	1	1	0	\N	\N	0
+6	5	\\x01a2ce9398d1733490b7e74b24597a16	1798762109136000	\N	\N		settings/theme	\N	\N	\N	\N	{"size":2}	Dark.	\N	0	1	0	\N	\N	0
+6	6	\\x01a2ce9398d673beaeb4f349dcf4ec01	1710460800000000	\\x3a066998c2328f59ba38921f7fa7ee4b	\N		\N	\N	\N	\N	\N	\N	Is in Oslo.	\N	0	0	1	\N	7258204799999999	0
+6	7	\\x01a2ce9398dc73828aa78cc6ebc0c7bf	1709942400000000	\\x4c69272fb239886a8c8830d8d9562ab4	\N		\N	\N	\N	\N	\N	\N	Meine Krankenversicherung endet morgen.	\N	0	0	1	\N	\N	0
+6	8	\\x01a2ce9398e27e0daa779d32d97112aa	1798762109153000	\N	\N		\N	\N	\N	\N	\N	\N	# Handbook\n\nTrains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. Trains are booked early. \n\n## Pets\n\nFerrets only.	\N	1	0	0	\N	\N	0
+6	9	\\x01a2ce9398e97fb99233cd5410118087	1798762109160000	\\x362cd212cec88723959014741c59f610	\\x01a2ce9398ef7b49aa991768284dcaa7		\N	\N	\N	\N	\N	\N	Lives in Lyon.	\N	0	0	0	\N	\N	0
+6	10	\\x01a2ce9398ef7b49aa991768284dcaa7	1798762109166000	\\xa881e4a9fa9b88ae90bce1fc9a768cce	\N		\N	\N	\N	\N	\N	\N	Lives in Porto.	\N	0	0	0	1798762109172000	\N	0
+7	0	\\x01a2ce9398f874e0bcacfd0e1eda0009	1798762109175000	\\xb2cf48234fff8e87839e12a61048e5f3	\N		\N	\N	\N	\N	\N	\N	Is allergic to nuts.	\N	0	0	0	\N	\N	1
+7	1	\\x01a2ce9398ff77ad98b710fe00e4b62c	1798762109182000	\N	\N		turn-01a2ce93-98ff-77ad-98b7-10fe00e4b62c	user	\N	\N	\N	\N	I keep two ferrets.	pets	0	0	0	\N	\N	0
+7	2	\\x01a2ce9398ff7e8e828685ae0c8d2416	1798762109182000	\N	\N		turn-01a2ce93-98ff-7e8e-8286-85ae0c8d2416	assistant	\N	\N	\N	\N	Two ferrets, noted.	pets	0	0	0	\N	\N	0
+7	3	\\x01a2ce9399097b3192f8b99045c640a5	1798762109182000	\\x0a15b8365936880e965da1840df37e37	\N		\N	\N	\N	\N	\N	\N	Keeps two ferrets.	\N	0	0	0	1798762109198000	\N	0
+7	4	\\x01a2ce93990f70a3b075869a8a7d6c03	1798762109198000	\N	\N		turn-01a2ce93-990f-70a3-b075-869a8a7d6c03	user	\N	\N	\N	\N	I keep two ferrets.	vet	0	0	0	\N	\N	0
+7	5	\\x01a2ce93990f75e586faac60e3902fc0	1798762109198000	\N	\N		turn-01a2ce93-990f-75e5-86fa-ac60e3902fc0	assistant	\N	\N	\N	\N	Two ferrets, noted.	vet	0	0	0	\N	\N	0
+7	6	\\x01a2ce9399207230bfb4973074812e69	1798762109215000	\N	\N		turn-01a2ce93-9920-7230-bfb4-973074812e69	user	\N	\N	\N	\N	I row on Sundays.	\N	0	0	0	\N	\N	0
+8	0	\\x01a2ce9399537f4e8e3cc3c32e36fc82	1798762109266000	\N	\N	acme	plan	\N	\N	\N	\N	\N	The launch is in May.	\N	0	0	0	\N	\N	0
+8	1	\\x01a2ce9399597887a3b7db65493380e8	1798762109272000	\N	\N	ben	plan	\N	\N	\N	\N	\N	Ben writes the launch notes.	\N	0	0	0	\N	\N	0
+9	0	\\x01a2ce9399627a529c19a5098e21c4a6	1798762109281000	\\xcce58dd3015e874c96698b17157ed3af	\N	acme	\N	\N	\N	\N	\N	\N	It shipped.	\N	0	0	0	\N	\N	0
 \.
 COPY mempin.nonce (hash, expires_at, outcome) FROM stdin;
 \.
@@ -523,42 +523,42 @@ COPY mempin.posting (domain_id, term, block, data) FROM stdin;
 9	\\xff6b66	0	\\x00
 \.
 COPY mempin.rating (domain_id, seq, partner, count, valence, rated_at) FROM stdin;
-1	0	0	1	-250000	1798761993554000
-1	1	1	1	500000	1798761993550000
-1	2	2	1	500000	1798761993550000
-1	2	1	1	500000	1798761993550000
+1	0	0	1	-250000	1798762108880000
+1	1	1	1	500000	1798762108876000
+1	2	2	1	500000	1798762108876000
+1	2	1	1	500000	1798762108876000
 \.
 COPY mempin.receipt (connection, number, written) FROM stdin;
-\\x01a2ce91dc0673c4a8ec1d297655f5c8	15	2027-01-01 00:06:35.345869+00
+\\x01a2ce939e0473a28e47f0e82cfb1436	15	2027-01-01 00:08:30.541494+00
 \.
 COPY mempin.room (id, owner_id, name, description, created_at, archived) FROM stdin;
-room_01MB793NNGFAWVMZSZTBY4JB5Q	1	Launch	Plans for the launch	1798761993903000	0
-room_01MB793NPQEV8BHQD5VB4WDQYK	1	Last year	\N	1798761993942000	1
+room_01MB79769NE7PBNSMZDCRC0J9H	1	Launch	Plans for the launch	1798762109236000	0
+room_01MB7976AZFHDT4KT0R77M8A0W	1	Last year	\N	1798762109278000	1
 \.
 COPY mempin.secret (account_id, alias, created_at, concepts, context, sealed) FROM stdin;
-2	door	1798761993957000	[]		\\x019525ccb36a57795d08fc3b310f63b5a75abedbc35788081b02d044fb1f9dd6f4c73309e51ad07e8e04be932e087b44645da4bc9773d37e97d242d9ec
-1	shop	1798761993955000	["pay"]	Refunds	\\x015cd1be52db2173eff3f99fd09999ef5050341d46867eafcf82c52ca2ca12e12df81a3e2674c890ef7435172dca9571d4998950842eff8be303eb9db3ac8bf3
+2	door	1798762109293000	[]		\\x016a9cd3bd51a99edd9f4345de3d10f39afde83e12aa2e519de76d18bbaba945a42b2ce11aeb083f0b2eb614d3f6fb23c8ff7320a21a278f82de00e25e
+1	shop	1798762109290000	["pay"]	Refunds	\\x01aa261bbe28567e3308c18988b3ef443904c974eef645b401b487d3b558c3ae1dbfedcc061e96f630e32cb8aa680d5611f2744613b994a76230d34c8878a183
 \.
 COPY mempin.sentence_vector (domain_id, space_id, seq, data) FROM stdin;
 \.
 COPY mempin.setting (name, value) FROM stdin;
 \.
 COPY mempin.source (domain_id, seq, place, turn_id, quote) FROM stdin;
-7	3	0	\\x01a2ce91d679752abbd910173dc4330f	I keep two ferrets
-7	3	1	\\x01a2ce91d68b7a7eb2480d87fab45781	I keep two ferrets
+7	3	0	\\x01a2ce9398ff77ad98b710fe00e4b62c	I keep two ferrets
+7	3	1	\\x01a2ce93990f70a3b075869a8a7d6c03	I keep two ferrets
 \.
 COPY mempin.trail (domain_id, thread, number, parent, flags, text_hash, id_hash, memory_id, said_at, expires_at) FROM stdin;
 \.
 COPY mempin.trait (domain_id, block, earliest, latest, data) FROM stdin;
-1	0	-14256000000000	1798761993526000	\\x1426d67b83d2e200030c00a57e10000000000000d04cd4e8f523e3000105000000060000000000002868d4e8f523e30001040000000500000000000000e05ac307b3dc00410200000002000000000000f09ad4e8f523e300010200000002000000000000
-2	0	1798761993557000	1798761993557000	\\x0814d5e8f523e300210300000006000000000000
-3	0	1798761993577000	1798761993577000	\\x2862d5e8f523e300010500000006000000000000
-4	0	1798761993584000	1798761993584000	\\x807dd5e8f523e30001030000008b020000000000
-5	1	1798761993777000	1798761993777000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000686fd8e8f523e300010200000002000000000000
-6	0	1709942400000000	1798761993831000	\\xd886d8e8f523e3002703003246040000fb9aa1dad886d8e8f523e300030200088e020000fb9aa1da30a2d8e8f523e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000900fd9e8f523e3000103000000ce000000000000e82ad9e8f523e3000102000000030000000000005842d9e8f523e300010200000003000000000000
-7	0	1798761993841000	1798761993882000	\\x6869d9e8f523e300010200000004000000000000c084d9e8f523e300070400324605000064548526c084d9e8f523e300030400088e04000064548526c084d9e8f523e30001030000000300000000000010cbd9e8f523e30007040032460500004f14732d10cbd9e8f523e300030400088e0400004f14732d9009dae8f523e300070300324605000000000000
-8	0	1798761993929000	1798761993936000	\\x28c1dae8f523e30001010000000600000000000080dcdae8f523e300010400000005000000000000
-9	0	1798761993945000	1798761993945000	\\xa8ffdae8f523e300010100000002000000000000
+1	0	-14256000000000	1798762108851000	\\x1426d67b83d2e200030c00a57e100000000000003001b4eff523e300010500000006000000000000881cb4eff523e30001040000000500000000000000e05ac307b3dc004102000000020000000000003853b4eff523e300010200000002000000000000
+2	0	1798762108884000	1798762108884000	\\x20d4b4eff523e300210300000006000000000000
+3	0	1798762108905000	1798762108905000	\\x2826b5eff523e300010500000006000000000000
+4	0	1798762108912000	1798762108912000	\\x8041b5eff523e30001030000008b020000000000
+5	1	1798762109112000	1798762109112000	\\x000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000c04eb8eff523e300010200000002000000000000
+6	0	1709942400000000	1798762109166000	\\x186ab8eff523e3002703003246040000fb9aa1da186ab8eff523e300030200088e020000fb9aa1da7085b8eff523e300030200088e020000fb9aa1da00000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000a08eafa6d3e200410100000003000000000000006082fc2dd3e200410400000007000000000000e8eeb8eff523e3000103000000ce000000000000400ab9eff523e300010200000003000000000000b021b9eff523e300010200000003000000000000
+7	0	1798762109175000	1798762109215000	\\xd844b9eff523e3000102000000040000000000003060b9eff523e3000704003246050000645485263060b9eff523e300030400088e040000645485263060b9eff523e300010300000003000000000000b09eb9eff523e30007040032460500004f14732db09eb9eff523e300030400088e0400004f14732d18e1b9eff523e300070300324605000000000000
+8	0	1798762109266000	1798762109272000	\\x50a8baeff523e300010100000006000000000000c0bfbaeff523e300010400000005000000000000
+9	0	1798762109281000	1798762109281000	\\xe8e2baeff523e300010100000002000000000000
 \.
 COPY mempin.vector (domain_id, space_id, block, data) FROM stdin;
 7	1	0	\\x04fc0000000000007f0000000000000000000000000000000000007f00000000000000000000007f0000000000000000000000000000000000000000000000000000007f053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f0000000000000000000000000000000000000000000000000003bd000000000000000000000000007f0000007f000000000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b01000000000000000000007f007f0000007f000000000000000000000000000000000000000000007f000000000000000000007f000000000000000000000000000004fc000000000000000000000000007f0000007f007f00000000000000000000000000000000000000007f00000000000000000000000000000000000000000000000000053b010000000000000000007f7f00000000000000000000000000000000007f000000000000000000000000000000007f000000007f0000000000000000000000000000
