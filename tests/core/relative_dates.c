@@ -76,10 +76,21 @@ START_TEST(a_phrase_names_exactly_its_days)
 }
 END_TEST
 
+START_TEST(a_day_comes_before_the_hour_after_it)
+{
+    mempin_client *client = open_client("{'path':':memory:','domain':'ana'}");
+    run(client, "write", "{'content':'Cooked soup.','timestamp':'2024-03-10T19:00:00Z'}");
+    run(client, "write", "{'content':'Cooked rice.','timestamp':'2024-03-11T00:10:00Z'}");
+    const json_t *found = run(client, "search", "{'query':'cooked on 10 March 2024'}");
+    ck_assert_str_eq(joined(at(found, "items"), "content"), "Cooked soup.|Cooked rice.");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("relative_dates");
     tcase_add_loop_test(add_case(suite, "relative_dates"), a_phrase_names_exactly_its_days, 0,
                         MP_COUNT(cases));
+    tcase_add_test(add_case(suite, "ranking"), a_day_comes_before_the_hour_after_it);
     return suite;
 }

@@ -38,7 +38,8 @@ static float period_nearness(growing_range *range, mp_time time)
 {
     mp_time hour = (time - MP_TIME_MIN) / MP_HOUR;
     if (hour != range->cached_hour) {
-        time = MP_TIME_MIN + hour * MP_HOUR;
+        /* Its middle, since its start would be no later than a period that has just ended. */
+        time = MP_TIME_MIN + hour * MP_HOUR + MP_HOUR / 2;
         mp_time lag = mp_periods_lag(&range->scorer->question->periods, time, time);
         range->cached_hour = hour;
         range->cached_period =
