@@ -20,7 +20,6 @@ enum { MOST_TURNS = 48, MOST_CHARS = 12000, DUE_TURNS = 6, STUBBORN = 3 };
     "m.speaker IS NOT NULL AND m.is_document = 0 AND m.is_hidden = 0 AND m.superseded_by IS NULL"  \
     " AND " MP_UNEXPIRED("m", now, cutoff) " AND NOT EXISTS (SELECT 1 FROM source s"               \
     "  WHERE s.domain_id = m.domain_id AND s.turn_id = m.id)"
-#define IS_USERS "lower(m.speaker) IN ('user', 'human')"
 #define TURNS_BETWEEN                                                                              \
     " FROM memory m WHERE m.domain_id = $1 AND m.seq >= $2 AND m.seq <= $3 AND "                   \
     IS_PENDING("$4", "$5") " ORDER BY m.seq LIMIT $6"
@@ -82,7 +81,7 @@ static bool is_alive(int64_t token, int64_t machine, int64_t process)
 bool mp_batch_measure(mp_txn *txn, int64_t end, mp_batch *batch, bool *is_due)
 {
     static const char sql[] =
-        "SELECT m.seq, CASE WHEN " IS_USERS " THEN 1 ELSE 0 END, m.timestamp, length(m.content),"
+        "SELECT m.seq, CASE WHEN " MP_IS_USERS " THEN 1 ELSE 0 END, m.timestamp, length(m.content),"
         " coalesce(m.thread, '')" TURNS_BETWEEN;
     mp_sql query = MP_SQL(sql, BETWEEN(txn, batch, end - 1, 2 * (int64_t)MOST_TURNS));
     mp_rows rows = mp_db_query(txn->db, query, txn->err);
@@ -226,10 +225,10 @@ bool mp_batch_count_backlog(mp_txn *txn, int64_t domain_id, mp_backlog *backlog)
     /* clang-format off */
     static const char sql[] =
         "SELECT (SELECT count(*) FROM memory m WHERE m.domain_id = $1 AND m.seq >= d.first_unread"
-        "  AND " IS_USERS " AND " IS_PENDING("$2", "$3") ")"
+        "  AND " MP_IS_USERS " AND " IS_PENDING("$2", "$3") ")"
         " + (SELECT count(*) FROM batch b CROSS JOIN memory m WHERE b.domain_id = $1"
         "  AND m.domain_id = $1 AND m.seq >= b.first_seq AND m.seq <= b.last_seq"
-        "  AND " IS_USERS " AND " IS_PENDING("$2", "$3") "),"
+        "  AND " MP_IS_USERS " AND " IS_PENDING("$2", "$3") "),"
         " (SELECT count(*) FROM batch WHERE domain_id = $1), d.first_unread"
         " FROM domain d WHERE d.id = $1 AND d.name IS NOT NULL";
     /* clang-format on */

@@ -9,10 +9,10 @@ enum { MOST_READ = 12, MOST_GIVEN = 2 };
 static bool list_waiting(mp_txn *txn, int64_t domain_id, int64_t seqs[MOST_READ], size_t *count)
 {
     static const char sql[] =
-        "SELECT seq, content FROM memory WHERE domain_id = $1 AND seq >= (SELECT coalesce("
+        "SELECT seq, content FROM memory m WHERE domain_id = $1 AND seq >= (SELECT coalesce("
         "  (SELECT min(first_seq) FROM batch WHERE domain_id = $1), nullif(first_unread, 0))"
         "  FROM domain WHERE id = $1)"
-        " AND lower(speaker) IN ('user', 'human') AND is_document = 0 AND is_hidden = 0"
+        " AND " MP_IS_USERS " AND is_document = 0 AND is_hidden = 0"
         " AND superseded_by IS NULL ORDER BY seq DESC LIMIT $2";
     mp_rows rows =
         mp_db_query(txn->db, MP_SQL(sql, mp_int(domain_id), mp_int(MOST_READ)), txn->err);
