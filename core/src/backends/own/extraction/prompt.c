@@ -28,18 +28,22 @@ static const char rules[] =
 #define FACT(quote, text, standing, replaces, expires)                                             \
     "{\"facts\":[{\"quote\":\"" quote "\",\"text\":\"" text "\",\"standing\":" standing            \
     ",\"replaces\":[" replaces "],\"expires\":" expires "}],\"retracts\":[]}"
+#define KNOWN(n, text) "{\"n\":" #n ",\"text\":\"" text "\"}"
 
-/* A small model copies the last one, which is therefore the commonest kind. */
+/* A small model copies these, and most of all the last, which is therefore the commonest kind. If
+ * they ended the only known fact, it would end the first one whatever was said. */
 static const char *const examples[] = {
     ASKED("", "01", "how do magnets work?"),
     "{\"facts\":[],\"retracts\":[]}",
-    ASKED("{\"n\":1,\"text\":\"Owns a boat.\"}", "01", "the boat was a joke"),
-    "{\"facts\":[],\"retracts\":[{\"n\":1,\"quote\":\"the boat was a joke\"}]}",
+    ASKED(KNOWN(1, "Keeps bees.") "," KNOWN(2, "Owns a boat."), "01", "the boat was a joke"),
+    "{\"facts\":[],\"retracts\":[{\"n\":2,\"quote\":\"the boat was a joke\"}]}",
     ASKED("", "02", "Bin bis morgen in Graz. Wo gibt es Kaffee?"),
     FACT("Bin bis morgen in Graz", "Ist bis 2024-05-03 in Graz.", "false", "", "\"2024-05-03\""),
-    ASKED("{\"n\":1,\"text\":\"Lives in Cork.\"}", "04", "we moved to turku, any good parks?"),
-    FACT("we moved to turku", "Lives in Turku.", "true", "1", "null"),
-    ASKED("{\"n\":1,\"text\":\"Lives in Turku.\"}", "06", "my son plays chess, any books?"),
+    ASKED(KNOWN(1, "Is a nurse.") "," KNOWN(2, "Lives in Cork.") "," KNOWN(3, "Keeps bees."), "04",
+          "we moved to turku, any good parks?"),
+    FACT("we moved to turku", "Lives in Turku.", "true", "2", "null"),
+    ASKED(KNOWN(1, "Is a nurse.") "," KNOWN(2, "Keeps bees."), "06",
+          "my son plays chess, any books?"),
     FACT("my son plays chess", "Their son plays chess.", "false", "", "null"),
 };
 
