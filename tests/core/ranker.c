@@ -324,6 +324,8 @@ START_TEST(the_speaker_that_is_named_comes_first)
     EXPECT("What does Ben paint?", "100 0");
     EXPECT("Who sails?", "300 200");
     EXPECT("Do I sail?", "200 300");
+    ADD(1, TURN(400, "HUMAN", "Rows often"), TURN(500, "AI", "Rows often"));
+    EXPECT("Do I row?", "400 500");
 }
 END_TEST
 

@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "chat/speaker.h"
 #include "search/index/special_terms.h"
 #include "search/text/date_words.h"
 #include "search/text/fold.h"
@@ -224,7 +225,7 @@ static int speaker_flags(const char *speaker)
 {
     if (!speaker)
         return 0;
-    return MP_IS_TURN | (mp_word_in(speaker, "user User USER human Human") ? MP_IS_BY_USER : 0);
+    return MP_IS_TURN | (mp_speaker_is_user(speaker) ? MP_IS_BY_USER : 0);
 }
 
 bool mp_analyze(mp_analyzer *analyzer, const mp_document *document, mp_traits *traits,

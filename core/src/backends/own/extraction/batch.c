@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "chat/speaker.h"
 
 enum { MOST_TURNS = 48, MOST_CHARS = 12000, DUE_TURNS = 6, STUBBORN = 3 };
 #define DUE_AGE (10 * MP_MINUTE)

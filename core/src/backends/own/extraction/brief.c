@@ -1,6 +1,5 @@
 /* What the extractor is shown of a batch: its turns, and the facts that they may bear on. */
 #include <stdlib.h>
-#include <strings.h>
 
 #include "backends/own/extraction/extraction.h"
 #include "backends/own/facts/nearest.h"
@@ -8,6 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "chat/given.h"
+#include "chat/speaker.h"
 #include "chat/utterance.h"
 #include "search/ranking/rank.h"
 
@@ -47,8 +47,7 @@ static bool add_turn(mp_txn *txn, mp_row_key key, json_t *turns)
     json_t *memory = mp_row_load(txn, key);
     if (!memory)
         return false;
-    const char *speaker = mp_json_text(memory, "speaker");
-    bool is_users = strcasecmp(speaker, "user") == 0 || strcasecmp(speaker, "human") == 0;
+    bool is_users = mp_speaker_is_user(mp_json_text(memory, "speaker"));
     json_t *turn =
         json_pack("{s:I,s:s,s:b,s:o,s:O}", "seq", (json_int_t)key.seq, "digest",
                   mp_given_digest(memory).text, "is_users", is_users, "text",

@@ -2,6 +2,7 @@
  * profile would then say "Lives in Lyon." to someone who has just told of a move. So until
  * extraction has read them, turns that tell of a change go into the block, whatever the message. */
 #include "backends/own/recall/choice.h"
+#include "chat/speaker.h"
 
 enum { MOST_READ = 12, MOST_GIVEN = 2 };
 

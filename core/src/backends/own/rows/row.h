@@ -88,7 +88,4 @@ int64_t mp_row_size(const json_t *memory);
 /* Borrows from `memory`. */
 mp_document mp_row_document(int64_t seq, const json_t *memory);
 
-/* In SQL, whether the memory `m` is a turn of the user's. */
-#define MP_IS_USERS "lower(m.speaker) IN ('user', 'human')"
-
 #endif
