@@ -3,7 +3,7 @@ groups:
   Matching:
     doc: The filters. A memory must pass all that are given. See docs/filters.md.
     fields:
-      thread: &thread {type: name, max: thread_length, needs: own, operand: ID, doc: Only this chat's.}
+      thread: &thread {type: thread, needs: own, operand: ID, doc: Only this chat's.}
       kind: &kind {choices: [fact, turn, document], needs: own, operand: KIND, doc: Only of this kind.}
       speaker: &speaker {type: string, max: 200, needs: own, operand: NAME, doc: Only this speaker's turns.}
       ref_prefix: &ref_prefix

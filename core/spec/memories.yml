@@ -40,7 +40,7 @@ groups:
         doc: Keywords to find it by.
       label: {type: string, max: 1000, doc: "A title, which is searched too."}
       metadata: {type: object, doc: "Up to 64 KiB of your own, never shown to a model."}
-      thread: {type: name, max: thread_length, needs: own, operand: ID, doc: Your id of the chat that it came from.}
+      thread: {type: thread, needs: own, operand: ID, doc: Your id of the chat that it came from.}
       kind:
         choices: [fact, turn, document]
         needs: own

@@ -29,7 +29,7 @@ operations:
         type: [Message]
         flag: false
         doc: Or the conversation, which makes the parts [one prompt](prompt.md).
-      thread: {type: name, max: thread_length, operand: ID, doc: "Your id of the [chat](threads.md)."}
+      thread: {type: thread, operand: ID, doc: "Your id of the [chat](threads.md)."}
     positional: [query]
     result: Context
     command:
@@ -53,7 +53,7 @@ operations:
     deadline_ms: 3000
     include: [RecallLimits]
     arguments:
-      thread: {type: name, required: true, max: thread_length, doc: The session.}
+      thread: {type: thread, required: true, doc: The session.}
       messages: {type: [Message], doc: Its last few.}
       restart: {type: boolean, doc: "The host's prompt is empty again, as after a compaction."}
     result: SessionContext

@@ -12,7 +12,7 @@ groups:
   ThreadScope:
     include: [Scope]
     fields:
-      thread: {type: name, required: true, max: thread_length, operand: THREAD, doc: Your id of the chat.}
+      thread: {type: thread, required: true, operand: THREAD, doc: Your id of the chat.}
 
 operations:
   capture:
@@ -27,7 +27,7 @@ operations:
     arguments:
       messages: {type: [Message], required: true, doc: "The conversation so far, or its end."}
       answer: {type: words, doc: The model's final answer.}
-      thread: {type: name, max: thread_length, doc: Your id of the chat.}
+      thread: {type: thread, doc: Your id of the chat.}
       timestamp: {type: time, default: the present, doc: When this was said.}
       stored:
         type: [Message]
@@ -55,7 +55,7 @@ operations:
     refine: append_items
     include: [Scope]
     arguments:
-      thread: {type: name, required: true, max: thread_length, needs: own, operand: THREAD, doc: Your id of the chat.}
+      thread: {type: thread, required: true, needs: own, operand: THREAD, doc: Your id of the chat.}
       contents: {type: [string], required: true, checked: later, doc: "Texts, such as JSON, of up to 1 MiB each."}
       expires_at: {type: end_time, doc: "When they [expire](expiry.md)."}
     positional: [thread, contents]

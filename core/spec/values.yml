@@ -11,6 +11,7 @@ values:
   words: {c: words, takes: a string, node: string, python: str, ruby: [text, String]}
   name: {c: name, takes: a string or an integer, node: string, python: str, ruby: [text, String]}
   id: {c: name, takes: an id, node: string, python: [Id, str], ruby: [text, String]}
+  thread: {c: thread, takes: a string or an integer, node: string, python: str, ruby: [text, String]}
   room: {c: name, takes: a room's id, node: string, python: str, ruby: String, flag: room}
   domain:
     c: domain
@@ -84,4 +85,3 @@ limits:
   max_superseded: 32
   part_items: 500
   ref_length: 255
-  thread_length: 255

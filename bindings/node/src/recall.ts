@@ -55,7 +55,6 @@ const OWN_OPTIONS = {
   learn: 'boolean',
   waitUntil: 'function',
 };
-const LONGEST_THREAD = 255;
 
 const DEGRADED =
   'recall may miss memories, since the embedder failed or some have no vector; ' +
@@ -70,13 +69,6 @@ function failureNotice(error: unknown, work: string): string {
 /** The chat neither waits for a callback nor fails with it. */
 function notify(callback: () => unknown): void {
   (async () => callback())().catch(() => {});
-}
-
-/** A framework's own id may be longer than a thread's can be. */
-async function threadId(thread: string | undefined): Promise<string | undefined> {
-  if (!thread || thread.length <= LONGEST_THREAD) return thread || undefined;
-  const hash = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(thread));
-  return Array.from(new Uint8Array(hash), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }
 
 const messagesOf = ({ turns }: Chat): Said[] => turns.filter((turn) => turn !== undefined);
@@ -160,7 +152,7 @@ export class Recall {
   async capture(chat: Chat, answer = ''): Promise<boolean> {
     if (chat.isDelegated) return false;
     try {
-      const scope = await this.#scope(chat);
+      const scope = this.#scope(chat);
       const messages = await Promise.all(
         messagesOf(chat).map((turn) => this.#applyBeforeCapture(turn)),
       );
@@ -189,11 +181,11 @@ export class Recall {
     }
   }
 
-  async #scope({ context, thread, isDelegated }: Chat): Promise<Fields> {
+  #scope({ context, thread, isDelegated }: Chat): Fields {
     if (isDelegated) return domainArgument(this.#limits, context);
     return {
       ...domainArgument(this.#limits, context),
-      thread: resolved('thread', this.#limits.thread, context) ?? (await threadId(thread)),
+      thread: resolved('thread', this.#limits.thread, context) ?? thread,
     };
   }
 
@@ -202,7 +194,7 @@ export class Recall {
     const { signal } = chat;
     const started = performance.now();
     try {
-      const args = { ...this.#limits, ...(await this.#scope(chat)), ...said };
+      const args = { ...this.#limits, ...this.#scope(chat), ...said };
       const recalled = await this.#client.run<Recalled>('context', args, { signal, deadlineMs });
       const { degraded, query, lines, profile_lines: profileLines } = recalled;
       if (degraded) warnOnce(DEGRADED);

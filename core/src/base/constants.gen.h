@@ -49,7 +49,6 @@ enum {
     MP_MAX_SUPERSEDED = 32,
     MP_PART_ITEMS = 500,
     MP_REF_LENGTH = 255,
-    MP_THREAD_LENGTH = 255,
 };
 
 #endif

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/ascii.h"
+#include "base/id.h"
 #include "base/text.h"
 #include "base/time.h"
 
@@ -142,6 +143,23 @@ static json_t *check_domain(const check *c, json_t *value)
     return check_name(c, value);
 }
 
+json_t *mp_thread_name(const char *id)
+{
+    enum { LONGEST = 255 };
+    size_t size = strlen(id);
+    bool fits = mp_text_length(id, size) <= LONGEST && !mp_text_is_blank(id, size);
+    return json_string(fits ? id : mp_id_format(mp_id_derive_text((mp_id){{0}}, id)).text);
+}
+
+/* A framework chooses its ids, so the application cannot be told to shorten one. */
+static json_t *check_thread(const check *c, json_t *value)
+{
+    json_t *id = check_name(c, value);
+    json_t *name = id ? made(c, mp_thread_name(json_string_value(id))) : NULL;
+    json_decref(id);
+    return name;
+}
+
 static json_t *check_time(const check *c, const json_t *value)
 {
     char text[64] = "";
@@ -236,6 +254,8 @@ static json_t *check_value(const check *c, json_t *value)
         return check_name(c, value);
     case MP_DOMAIN:
         return check_domain(c, value);
+    case MP_THREAD:
+        return check_thread(c, value);
     case MP_TIME:
     case MP_TIME_END:
     case MP_DATE_OR_TIME:

@@ -11,6 +11,7 @@ typedef enum {
     MP_WORDS,        /* Text that is searched for and not kept, so a NUL is just a gap. */
     MP_NAME,         /* Compared byte for byte, so never repaired. An integer means its digits. */
     MP_DOMAIN,       /* A name for which null is a mistake rather than "left out". */
+    MP_THREAD,       /* A name of any length: see mp_thread_name(). */
     MP_TIME,         /* Comes out in UTC. A bare date is the start of its day... */
     MP_TIME_END,     /* ...or here, the end... */
     MP_DATE_OR_TIME, /* ...or here, stays as it is. */
@@ -62,6 +63,9 @@ json_t *mp_fields_check(const mp_field *fields, const json_t *given, mp_checking
 /* The same without a copy, for the many records of an import. No field may have an `as`. */
 bool mp_fields_check_in_place(const mp_field *fields, json_t *given, mp_checking how,
                               mp_error *err);
+
+/* What a thread is stored under: its id, or a hash of one that is too long or is blank. */
+json_t *mp_thread_name(const char *id);
 
 const mp_field *mp_fields_find(const mp_field *fields, const char *name);
 

@@ -90,7 +90,7 @@ const mp_field mp_write_item_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
@@ -116,7 +116,7 @@ const mp_field mp_import_record_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
@@ -144,7 +144,7 @@ static const mp_field write_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
@@ -170,7 +170,7 @@ static const mp_field update_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
@@ -196,7 +196,7 @@ static const mp_field search_fields[] = {
     {"exclude_author", .type = MP_STRING, .needs = MP_FEATURE_AUTHOR_FILTER,
      .max = MP_AUTHOR_LENGTH},
     {"domain", .type = MP_DOMAIN},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
@@ -217,7 +217,7 @@ static const mp_field recent_fields[] = {
     {"exclude_author", .type = MP_STRING, .needs = MP_FEATURE_AUTHOR_FILTER,
      .max = MP_AUTHOR_LENGTH},
     {"domain", .type = MP_DOMAIN},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
@@ -256,8 +256,7 @@ static const mp_field forget_fields[] = {
     {"ref", .type = MP_NAME, .needs = MP_FEATURE_OWN, .refuses_null = true, .max = MP_REF_LENGTH},
     {"dry_run", .type = MP_BOOLEAN, .needs = MP_FEATURE_OWN},
     {"domain", .type = MP_DOMAIN},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .refuses_null = true,
-     .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN, .refuses_null = true},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN, .refuses_null = true,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .refuses_null = true, .max = 200},
@@ -286,7 +285,7 @@ static const mp_field export_fields[] = {
     {"cursor", .type = MP_STRING, .max = 512},
     {"max_chars", .type = MP_INTEGER, .min = 1, .max = 4000000, .fallback = 4000000},
     {"domain", .type = MP_DOMAIN},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"speaker", .type = MP_STRING, .needs = MP_FEATURE_OWN, .max = 200},
@@ -298,7 +297,7 @@ static const mp_field export_fields[] = {
 static const mp_field capture_fields[] = {
     {"messages", .type = MP_ARRAY, .required = true},
     {"answer", .type = MP_WORDS},
-    {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD},
     {"timestamp", .type = MP_TIME},
     {"stored", .type = MP_ARRAY},
     {"domain", .type = MP_DOMAIN},
@@ -313,7 +312,7 @@ static const mp_field threads_fields[] = {
 };
 
 static const mp_field append_items_fields[] = {
-    {"thread", .type = MP_NAME, .required = true, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .required = true, .needs = MP_FEATURE_OWN},
     {"contents", .type = MP_ANY, .required = true},
     {"expires_at", .type = MP_TIME_END},
     {"domain", .type = MP_DOMAIN},
@@ -321,21 +320,21 @@ static const mp_field append_items_fields[] = {
 };
 
 static const mp_field list_items_fields[] = {
-    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .required = true},
     {"limit", .type = MP_INTEGER, .max = 2147483647},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
 
 static const mp_field pop_items_fields[] = {
-    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .required = true},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 1000, .fallback = 1},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
 
 static const mp_field clear_items_fields[] = {
-    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .required = true},
     {"domain", .type = MP_DOMAIN},
     {0},
 };
@@ -352,7 +351,7 @@ static const mp_field put_fields[] = {
     {"concepts", .type = MP_STRINGS, .max = 256, .item_max = 1000},
     {"label", .type = MP_STRING, .max = 1000},
     {"metadata", .type = MP_OBJECT},
-    {"thread", .type = MP_NAME, .needs = MP_FEATURE_OWN, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .needs = MP_FEATURE_OWN},
     {"kind", .type = MP_STRING, .needs = MP_FEATURE_OWN,
      .choices = (const char *const[]){"fact", "turn", "document", NULL}},
     {"expires_at", .type = MP_TIME_END, .needs = MP_FEATURE_OWN},
@@ -597,7 +596,7 @@ static const mp_field file_command_fields[] = {
 static const mp_field context_fields[] = {
     {"query", .type = MP_WORDS},
     {"messages", .type = MP_ARRAY},
-    {"thread", .type = MP_NAME, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500, .fallback = 5},
     {"max_tokens", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 1000},
     {"max_chars", .type = MP_INTEGER, .min = 1, .max = 2147483647, .fallback = 4000},
@@ -607,7 +606,7 @@ static const mp_field context_fields[] = {
 };
 
 static const mp_field session_context_fields[] = {
-    {"thread", .type = MP_NAME, .required = true, .max = MP_THREAD_LENGTH},
+    {"thread", .type = MP_THREAD, .required = true},
     {"messages", .type = MP_ARRAY},
     {"restart", .type = MP_BOOLEAN},
     {"limit", .type = MP_INTEGER, .min = 1, .max = 500, .fallback = 5},

@@ -7,7 +7,7 @@ from .spec import Field, Operation, Shape, load
 from .text import NOTICE, camel_case, described, page, plain, wrapped
 
 spec = load()
-TEXT_TYPES = {"string", "words", "name", "id", "room", "path"}
+TEXT_TYPES = {"string", "words", "name", "id", "thread", "room", "path"}
 RESPELLED = {
     *spec.operations,
     *(f.name for f in spec.options.all_fields()),

@@ -181,7 +181,7 @@ describe('LangChain', () => {
     const memory = newMemory({ domain: 'ana' });
     const agent = langchain.start(memory, ['Hello.'], { capture: true, required: true });
     await agent.say('Hello!', { id: 't'.repeat(300) });
-    assert.equal((await memory.threads()).items[0].turns, 2);
+    assert.equal((await memory.forget({ thread: 't'.repeat(300) })).erased, 2);
   });
 });
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import Context as Variables
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any, Literal, TypedDict
 
 from . import _awaiting, _blocking
@@ -96,11 +95,6 @@ class Changes:
         return f"{own}\n\n{self.profile}" if own and self.profile else own or self.profile or None
 
 
-def _thread_id(thread: str | None) -> str | None:
-    """A framework's own id may be longer than a thread's can be."""
-    return sha256(ascii(thread).encode()).hexdigest() if thread and len(thread) > 255 else thread
-
-
 def _changes(places: Sequence[int], context: Context | None) -> Changes:
     """After a failure the earlier blocks are missing, so the reasoning on them no longer holds."""
     if context is None:
@@ -166,7 +160,7 @@ class Recall:
         domain = resolved("domain", self._domain, chat.context)
         if chat.is_delegated:
             return {"domain": domain}
-        thread = resolved("thread", self._thread, chat.context) or _thread_id(chat.thread)
+        thread = resolved("thread", self._thread, chat.context) or chat.thread
         return {"domain": domain, "thread": thread}
 
     def _recalling(self, chat: Chat) -> Plan[Changes]:

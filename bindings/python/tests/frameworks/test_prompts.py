@@ -112,7 +112,7 @@ def test_a_frameworks_long_id_is_a_thread_too(hosts, memory):
     agent = hosts["langchain"]("async", memory, ["Hello."], {"required": True}, capture=True)
     agent.config = {"configurable": {"thread_id": "t" * 300}}
     agent.say("Hello!")
-    assert [thread.turns for thread in memory.threads()] == [2]
+    assert memory.forget(thread="t" * 300).erased == 2
 
 
 @dataclass

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "backends/backend.h"
+#include "base/fields.h"
 #include "base/id.h"
 #include "base/text.h"
 #include "chat/spoken.h"
@@ -23,10 +24,8 @@ static bool note_time(mp_chat *chat, const json_t *time, mp_date_style *dates, m
 bool mp_chat_begin(mp_chat *chat, const char *thread, json_t *title, const json_t *time,
                    mp_date_style *dates, mp_error *err)
 {
-    mp_id_text hash = mp_id_format(mp_id_derive_text((mp_id){{0}}, thread));
-    bool fits = strlen(thread) <= MP_THREAD_LENGTH && !mp_text_is_blank(thread, strlen(thread));
     mp_chat_close(chat);
-    chat->thread = json_string(fits ? thread : hash.text);
+    chat->thread = mp_thread_name(thread);
     chat->title = json_string_length(title) ? json_incref(title) : NULL;
     chat->owner = json_object();
     chat->entries = json_array();
