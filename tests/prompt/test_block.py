@@ -1,7 +1,7 @@
 """What bears on a message, and nothing else."""
 
 import pytest
-from chatting import LYON, PORTO, Extractor, block, say
+from chatting import LYON, PORTO, Extractor, block, fact, say
 
 
 @pytest.fixture
@@ -60,3 +60,31 @@ def test_words_that_carry_a_superseded_fact_are_left_out(store):
     given = block(memory, "Where do I live?")
     assert "Porto" in given
     assert "Lyon" not in given
+
+
+@pytest.mark.parametrize("text", ["Sings in a choir.", "Lip trills warm the voice up."])
+def test_what_a_fact_leaves_out_of_its_quote_is_still_recalled(store, text):
+    said = "I sing alto in a choir, and we rehearse on Tuesdays."
+    memory = store.open(extractor=Extractor(fact(said, text)))
+    say(memory, said)
+    assert memory.extract().added == 1
+    assert said in block(memory, "Am I an alto?")
+    assert said in block(memory, "When do we rehearse?")
+
+
+def test_a_quote_is_not_given_for_what_its_fact_says(store):
+    said = "I sing alto in a choir, and we rehearse on Tuesdays."
+    memory = store.open(extractor=Extractor(fact(said, "Sings alto in a choir.")), profile_chars=0)
+    say(memory, said)
+    memory.extract()
+    given = block(memory, "Am I an alto?")
+    assert "Sings alto in a choir." in given
+    assert said not in given
+
+
+def test_a_corrected_fact_keeps_its_quote_out(store):
+    memory = store.open(extractor=Extractor(LYON))
+    say(memory, "I live in Lyon.")
+    memory.extract()
+    memory.update(memory.profile()[0].id, content="Lives in Porto.")
+    assert "Lyon" not in block(memory, "Do I live in Lyon?")

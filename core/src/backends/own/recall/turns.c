@@ -49,6 +49,7 @@ static bool read_part(const mp_choice *c, mp_hit hit, json_t *turn, mp_span *par
 /* The user's words for a fact, where they stand in the turn. */
 typedef struct {
     mp_span words;
+    mp_gist covered; /* Those of their terms that the fact stands in for. */
     bool is_stale;
 } quote;
 
@@ -57,24 +58,35 @@ static bool overlaps(mp_span a, mp_span b)
     return a.start < b.start + b.size && b.start < a.start + a.size;
 }
 
+/* An extractor may have left something out. Whoever corrects a fact means to. */
+static bool read_covered(const json_t *fact, const mp_gist *quoted, mp_gist *covered, mp_error *err)
+{
+    mp_gist said = *quoted;
+    bool ok =
+        !json_object_get(fact, "source") || mp_gist_read(&said, mp_json_span(fact, "content"), err);
+    *covered = mp_gist_shared(quoted, &said);
+    return ok;
+}
+
 /* A fact stands in for its quote if that is what matched, or if no word did. */
 static bool add_fact_of(mp_choice *c, mp_hit hit, mp_span part, const json_t *source,
                         bool has_words, mp_buf *quotes)
 {
-    mp_span words = mp_json_span(source, "quote");
+    quote found = {.words = mp_json_span(source, "quote")};
     mp_gist gist;
     hit.seq = mp_json_int(source, "seq");
-    json_t *fact = mp_gist_read(&gist, words, c->txn->err)
-                       ? mp_row_load(c->txn, (mp_row_key){hit.domain_id, hit.seq})
-                       : NULL;
-    if (!fact)
+    json_t *fact = mp_row_load(c->txn, (mp_row_key){hit.domain_id, hit.seq});
+    if (!fact || !mp_gist_read(&gist, found.words, c->txn->err) ||
+        !read_covered(fact, &gist, &found.covered, c->txn->err)) {
+        json_decref(fact);
         return false;
-    bool is_stale =
+    }
+    found.is_stale =
         mp_row_is_expired(c->txn->task, fact) ||
         (mp_memory_is_superseded(fact) && !mp_json_flag(c->txn->task->args, "include_superseded"));
-    words.start = memmem(part.start, part.size, words.start, words.size);
-    if (words.start)
-        mp_buf_add(quotes, &(quote){words, is_stale}, sizeof(quote));
+    found.words.start = memmem(part.start, part.size, found.words.start, found.words.size);
+    if (found.words.start)
+        mp_buf_add(quotes, &found, sizeof found);
     if (!has_words || mp_gist_shared(&c->relevance.gist, &gist).count ||
         part.size < MP_SENTENCE_MAX)
         return mp_choice_add_fact(c, hit, fact);
@@ -94,28 +106,23 @@ static bool add_facts_of(mp_choice *c, mp_hit hit, const json_t *turn, mp_span p
     return ok && (!quotes->failed || mp_no_memory(c->txn->err));
 }
 
-/* A sentence with a quote stays only for what else it says on the subject, and never with a stale
- * one. */
-static bool judge_quotes(const mp_choice *c, mp_span sentence, const mp_gist *gist,
-                         const mp_buf *quotes, bool *stays)
+/* A sentence with a quote stays only for what it says on the subject and its facts do not, and
+ * never with a stale one. */
+static bool outlasts_quotes(const mp_choice *c, mp_span sentence, const mp_gist *gist,
+                            const mp_buf *quotes)
 {
-    enum { WORTH_A_LINE = 3 };
     mp_gist rest = *gist;
     bool is_quoted = false;
-    for (size_t i = 0; *stays && i < MP_LENGTH(quote, *quotes); i++) {
+    for (size_t i = 0; i < MP_LENGTH(quote, *quotes); i++) {
         const quote *next = &MP_ITEMS(quote, *quotes)[i];
-        mp_gist quoted;
         if (!overlaps(sentence, next->words))
             continue;
-        if (!mp_gist_read(&quoted, next->words, c->txn->err))
+        if (next->is_stale)
             return false;
-        rest = mp_gist_added(&rest, &quoted);
+        rest = mp_gist_added(&rest, &next->covered);
         is_quoted = true;
-        *stays = !next->is_stale;
     }
-    if (is_quoted && *stays)
-        *stays = rest.telling >= WORTH_A_LINE && mp_gist_shared(&c->relevance.gist, &rest).telling;
-    return true;
+    return !is_quoted || mp_gist_shared(&c->relevance.gist, &rest).telling;
 }
 
 /* A question tells something only if it speaks of the user, and of more than the message does. */
@@ -149,9 +156,8 @@ bool mp_choice_add_turn(mp_choice *c, mp_hit hit, json_t *turn)
          ok && (quotes.size || c->stale.size) && mp_sentences_next(&reader, &next);) {
         mp_gist gist;
         ok = mp_gist_read(&gist, next.text, c->txn->err);
-        bool stays = !mp_choice_finds_stale(c, &gist, mp_memory_date(turn));
-        ok = ok && judge_quotes(c, next.text, &gist, &quotes, &stays);
-        if (stays)
+        if (ok && !mp_choice_finds_stale(c, &gist, mp_memory_date(turn)) &&
+            outlasts_quotes(c, next.text, &gist, &quotes))
             keep(&s, next.text);
         else
             skip(&s);
