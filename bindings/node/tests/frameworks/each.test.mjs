@@ -183,6 +183,14 @@ describe('LangChain', () => {
     await agent.say('Hello!', { id: 't'.repeat(300) });
     assert.equal((await memory.forget({ thread: 't'.repeat(300) })).erased, 2);
   });
+
+  test('an empty thread id is no thread', async () => {
+    const memory = newMemory({ domain: 'ana' });
+    const middleware = [forLangChain.recall(memory, { capture: true, required: true })];
+    const agent = createAgent({ model: new LangChainModel('Noted.'), middleware });
+    await agent.invoke({ messages: 'I keep bees.' }, { configurable: { thread_id: '' } });
+    assert.deepEqual((await stored(memory)).sort(), ['I keep bees.', 'Noted.']);
+  });
 });
 
 describe('the OpenAI Agents SDK', () => {
